@@ -1,0 +1,3 @@
+"""Check, preview and deploy VirtualMetric DataStream templates."""
+
+__version__ = "0.1.0"

@@ -1,0 +1,114 @@
+"""How a function is declared: its signature, its documentation and its body, in one place."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, TypeVar
+
+from bicepvm.model import kinds, types
+from bicepvm.model.budget import Budget
+from bicepvm.model.types import Type
+from bicepvm.model.values import Value
+
+
+class Context:
+    """What a function may know of the world outside its arguments."""
+
+    def __init__(
+        self,
+        *,
+        deployment: Value,
+        tenant: Value,
+        now: float | None = None,
+        new_guid: Callable[[], str] | None = None,
+    ) -> None:
+        """Without `now` (seconds since 1970) and `new_guid`, time and chance are unknown."""
+        self.budget = Budget()
+        self.deployment = deployment
+        self.tenant = tenant
+        self.now = now
+        self.new_guid = new_guid
+
+
+class Closure(NamedTuple):
+    """A lambda as a function's body receives it. `call` drops arguments it does not name."""
+
+    call: Callable[..., Value]
+    # Calls it for items that may not exist, so a failure in it is not certain.
+    try_call: Callable[..., Value]
+
+
+class LambdaShape(NamedTuple):
+    fewest: int
+    most: int
+    # The types of its parameters, given the types of the arguments before it.
+    parameters: Callable[[Sequence[Type]], list[Type]]
+
+
+class Parameter(NamedTuple):
+    name: str
+    kinds: int = kinds.ANY
+    optional: bool = False
+    repeated: bool = False
+    shape: LambdaShape | None = None
+
+
+class Function(NamedTuple):
+    """A body is called as `body(context, *arguments)`, with arguments of the declared kinds.
+
+    It sees neither secrets nor unknowns, unless the function is `structural`: one that
+    rearranges parts and so keeps marks on the leaves (see `calling.py`).
+    """
+
+    name: str
+    summary: str
+    parameters: tuple[Parameter, ...]
+    returns: Type | Callable[[Sequence[Type]], Type]
+    body: Callable[..., Value]
+    example: str
+    structural: bool
+    # Whether a result made from a secure value still counts as coming from it; a count does not.
+    carries_text: bool
+
+    @property
+    def fewest(self) -> int:
+        return sum(not each.optional for each in self.parameters)
+
+    @property
+    def most(self) -> int | None:
+        return None if self.parameters and self.parameters[-1].repeated else len(self.parameters)
+
+    def parameter_at(self, index: int) -> Parameter:
+        return self.parameters[min(index, len(self.parameters) - 1)]
+
+    def result_type(self, arguments: Sequence[Type]) -> Type:
+        return self.returns if isinstance(self.returns, Type) else self.returns(arguments)
+
+
+Body = TypeVar("Body", bound=Callable[..., Value])
+
+
+class FunctionTable(dict[str, Function]):
+    def declare(
+        self,
+        name: str,
+        *parameters: Parameter,
+        summary: str,
+        example: str,
+        returns: Type | Callable[[Sequence[Type]], Type] = types.ANY,
+        structural: bool = False,
+        carries_text: bool = True,
+    ) -> Callable[[Body], Body]:
+        """`example` is an expression that is true, such as `trim(' a ') == 'a'`. Tests run it."""
+
+        def register(body: Body) -> Body:
+            self[name] = Function(
+                name, summary, parameters, returns, body, example, structural, carries_text
+            )
+            return body
+
+        return register
+
+
+FUNCTIONS = FunctionTable()
+function = FUNCTIONS.declare

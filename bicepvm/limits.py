@@ -1,0 +1,41 @@
+"""Every limit, as a named constant. docs/limits.md explains them."""
+
+import sys
+
+MIB = 1024 * 1024
+
+TEMPLATE_BYTES = MIB
+PARAMETER_FILE_BYTES = 8 * MIB
+RESOURCES = 800
+LOOP_ITERATIONS = 800
+RANGE_NUMBERS = 10_000
+
+WRITTEN_NESTING = 128
+EXPRESSION_DEPTH = 1_000
+TYPE_HOPS = 64
+EVALUATION_DEPTH = 256
+
+STRING_BYTES = 4 * MIB
+VALUE_ITEMS = 262_144
+VALUE_DEPTH = 128
+# Values that are never handed on may nest deeper, but walks over them recurse.
+INTERMEDIATE_VALUE_DEPTH = 1_000
+
+INT_MIN = -(2**63)
+INT_MAX = 2**63 - 1
+
+# DataStream does not publish its budget. Ours runs out within about five seconds.
+WORK_STEPS = 4_000_000
+CHARACTERS_PER_STEP = 64
+TYPE_COMPARISONS = 262_144
+
+SUGGESTED_NAMES = 25
+NAMED_UNKNOWN_PARAMETERS = 20
+
+_PYTHON_FRAMES = 12_000
+
+
+def reserve_stack() -> None:
+    """Let the limits above, not the interpreter's, be what stops deep input."""
+    if sys.getrecursionlimit() < _PYTHON_FRAMES:
+        sys.setrecursionlimit(_PYTHON_FRAMES)

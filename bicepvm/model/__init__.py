@@ -1,0 +1,1 @@
+"""Values, types and the work budget. Knows nothing of syntax."""

@@ -1,0 +1,52 @@
+"""The work budget of one evaluation, and the ways an evaluation fails."""
+
+from bicepvm import limits
+from bicepvm.model.strings import rejoin_surrogates
+
+
+class EvaluationError(Exception):
+    """An operation has no result. The evaluator adds where; the message says why."""
+
+
+class BudgetExhaustedError(Exception):
+    """Ends the whole evaluation, not only the expression at hand."""
+
+
+class Budget:
+    __slots__ = ("left",)
+
+    def __init__(self, steps: int = limits.WORK_STEPS) -> None:
+        self.left = steps
+
+    def spend(self, steps: int) -> None:
+        self.left -= steps
+        if self.left < 0:
+            raise BudgetExhaustedError
+
+    def read(self, text: str) -> None:
+        self.spend(len(text) // limits.CHARACTERS_PER_STEP)
+
+    def reserve_text(self, length: int) -> None:
+        """Call before building a string, so that one past the limit is never allocated."""
+        if length > limits.STRING_BYTES:
+            raise EvaluationError("The string would be longer than the limit of 4 MiB.")
+        self.spend(length // limits.CHARACTERS_PER_STEP)
+
+    def join(self, pieces: list[str], separator: str = "") -> str:
+        self.reserve_text(sum(map(len, pieces)) + len(separator) * max(len(pieces) - 1, 0))
+        text = separator.join(pieces)
+        return text if text.isascii() else within_string_limit(rejoin_surrogates(text))
+
+
+def within_string_limit(text: str) -> str:
+    """The limit counts UTF-8 bytes, of which a character takes up to four."""
+    could_exceed = len(text) > limits.STRING_BYTES // 4
+    if could_exceed and len(text.encode("utf-8", "surrogatepass")) > limits.STRING_BYTES:
+        raise EvaluationError("The string would be longer than the limit of 4 MiB.")
+    return text
+
+
+def within_int_range(number: int) -> int:
+    if not limits.INT_MIN <= number <= limits.INT_MAX:
+        raise EvaluationError("The result does not fit in a 64-bit integer.")
+    return number

@@ -1,0 +1,349 @@
+"""Types: what is known about a value without evaluating it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Final
+
+from bicepvm.model import kinds
+from bicepvm.model.strings import upper
+
+if TYPE_CHECKING:
+    from bicepvm.model.values import Array
+
+# An inferred union wider than this is widened, so that unions cannot multiply.
+_WIDEST_INFERRED_UNION = 32
+
+
+class Type:
+    __slots__ = ()
+
+    @property
+    def kinds(self) -> int:
+        """The kinds of value that the type admits."""
+        raise NotImplementedError
+
+    @property
+    def alternatives(self) -> tuple[Type, ...]:
+        """The type with names and unions taken apart: no `Declared`, no `UnionType`."""
+        return (self,)
+
+
+class Primitive(Type):
+    __slots__ = ("_kinds", "name")
+
+    def __init__(self, name: str, admitted: int) -> None:
+        self.name = name
+        self._kinds = admitted
+
+    @property
+    def kinds(self) -> int:
+        return self._kinds
+
+
+ANY: Final = Primitive("any", kinds.ANY)
+NULL: Final = Primitive("null", kinds.NULL)
+BOOL: Final = Primitive("bool", kinds.BOOL)
+INT: Final = Primitive("int", kinds.INT)
+DECIMAL: Final = Primitive("decimal", kinds.DECIMAL)
+STRING: Final = Primitive("string", kinds.STRING)
+
+
+class LiteralType(Type):
+    __slots__ = ("value",)
+
+    def __init__(self, value: str | int | bool) -> None:
+        self.value = value
+
+    @property
+    def kinds(self) -> int:
+        return self.primitive.kinds
+
+    @property
+    def primitive(self) -> Primitive:
+        if isinstance(self.value, str):
+            return STRING
+        return BOOL if isinstance(self.value, bool) else INT
+
+
+class ArrayType(Type):
+    __slots__ = ("item",)
+
+    def __init__(self, item: Type) -> None:
+        self.item = item
+
+    @property
+    def kinds(self) -> int:
+        return kinds.ARRAY
+
+
+class TupleType(Type):
+    __slots__ = ("_item", "items")
+
+    def __init__(self, items: list[Type]) -> None:
+        self.items = items
+        self._item: Type | None = None
+
+    @property
+    def kinds(self) -> int:
+        return kinds.ARRAY
+
+    @property
+    def item(self) -> Type:
+        if self._item is None:
+            self._item = union_of(self.items)
+        return self._item
+
+
+class ObjectType(Type):
+    """A property is optional when its type admits null.
+
+    `others` is the type of properties that are not listed; None means there are none.
+    """
+
+    __slots__ = ("_by_folded_name", "others", "properties")
+
+    def __init__(self, properties: dict[str, Type], others: Type | None = ANY) -> None:
+        self.properties = properties
+        self.others = others
+        self._by_folded_name: dict[str, Type] | None = None
+
+    @property
+    def kinds(self) -> int:
+        return kinds.OBJECT
+
+    def listed(self, name: str) -> Type | None:
+        found = self.properties.get(name)
+        if found is not None:
+            return found
+        if self._by_folded_name is None:
+            self._by_folded_name = {upper(key): each for key, each in self.properties.items()}
+        return self._by_folded_name.get(upper(name))
+
+
+class ResourceReference(ObjectType):
+    """What a resource's symbol reads as."""
+
+    __slots__ = ("type_name",)
+
+    def __init__(self, type_name: str, properties: dict[str, Type]) -> None:
+        super().__init__(properties, None)
+        self.type_name = type_name
+
+
+class LambdaType(Type):
+    __slots__ = ("parameters", "result")
+
+    def __init__(self, parameters: list[Type], result: Type) -> None:
+        self.parameters = parameters
+        self.result = result
+
+    @property
+    def kinds(self) -> int:
+        return kinds.LAMBDA
+
+
+class UnionType(Type):
+    """Looks into its members only when asked, as they may be types still being declared."""
+
+    __slots__ = ("_alternatives", "_kinds", "members")
+
+    def __init__(self, members: Iterable[Type]) -> None:
+        self.members = tuple(members)
+        self._alternatives: tuple[Type, ...] | None = None
+        self._kinds = 0
+
+    @property
+    def kinds(self) -> int:
+        if not self._kinds:
+            for member in self.members:
+                self._kinds |= member.kinds
+        return self._kinds
+
+    @property
+    def alternatives(self) -> tuple[Type, ...]:
+        if self._alternatives is None:
+            self._alternatives = _distinct(a for each in self.members for a in each.alternatives)
+        return self._alternatives
+
+
+class Declared(Type):
+    """A type with what a declaration says about it: a name, a description, decorators."""
+
+    __slots__ = (
+        "allowed",
+        "description",
+        "max_length",
+        "max_value",
+        "min_length",
+        "min_value",
+        "name",
+        "secure",
+        "target",
+    )
+
+    def __init__(self, target: Type, *, name: str = "", description: str = "") -> None:
+        self.target = target
+        self.name = name
+        self.description = description
+        self.secure = False
+        self.allowed: Array | None = None
+        self.min_value: int | None = None
+        self.max_value: int | None = None
+        self.min_length: int | None = None
+        self.max_length: int | None = None
+
+    @property
+    def kinds(self) -> int:
+        return self.target.kinds
+
+    @property
+    def alternatives(self) -> tuple[Type, ...]:
+        return self.target.alternatives
+
+
+ARRAY: Final = ArrayType(ANY)
+OBJECT: Final = ObjectType({})
+
+_BY_KIND: Final[dict[int, Type]] = {
+    kinds.STRING: STRING,
+    kinds.INT: INT,
+    kinds.DECIMAL: DECIMAL,
+    kinds.BOOL: BOOL,
+    kinds.ARRAY: ARRAY,
+    kinds.OBJECT: OBJECT,
+    kinds.NULL: NULL,
+}
+
+
+def of_kinds(admitted: int) -> Type:
+    """The widest type of these kinds."""
+    members = [each for kind, each in _BY_KIND.items() if admitted & kind]
+    if len(members) in (0, len(_BY_KIND)):
+        return ANY
+    return members[0] if len(members) == 1 else UnionType(members)
+
+
+def _distinct(members: Iterable[Type]) -> tuple[Type, ...]:
+    by_identity = {
+        (type(each.value), each.value) if isinstance(each, LiteralType) else each: each
+        for each in members
+    }
+    return tuple(by_identity.values())
+
+
+def union_of(members: Iterable[Type]) -> Type:
+    flat: list[Type] = []
+    for member in members:
+        if member is ANY:
+            return ANY
+        if isinstance(member, UnionType):
+            flat.extend(member.members)
+        else:
+            flat.append(member)
+    if len(flat) == 1:
+        return flat[0]
+    distinct = _distinct(flat)
+    kept = [m for m in distinct if not (isinstance(m, LiteralType) and m.primitive in distinct[:8])]
+    if len(kept) == 1:
+        return kept[0]
+    union = UnionType(kept)
+    return union if 0 < len(kept) <= _WIDEST_INFERRED_UNION else of_kinds(union.kinds)
+
+
+def nullable(base: Type) -> Type:
+    return base if base.kinds & kinds.NULL else union_of((base, NULL))
+
+
+def non_null(base: Type) -> Type:
+    if not base.kinds & kinds.NULL or base.kinds in (kinds.NULL, kinds.ANY):
+        return base
+    if isinstance(base, UnionType):
+        return union_of(non_null(each) for each in base.members if each.kinds != kinds.NULL)
+    return non_null(base.target) if isinstance(base, Declared) else base
+
+
+def widened(base: Type) -> Type:
+    """Without literals: `'a' | 'b'` becomes `string`."""
+    if not any(isinstance(each, LiteralType) for each in base.alternatives):
+        return base
+    return union_of(a.primitive if isinstance(a, LiteralType) else a for a in base.alternatives)
+
+
+def item_of(base: Type, index: int | None = None) -> Type:
+    """The type of an array's item; `any` where the type does not say."""
+    found: list[Type] = []
+    for each in base.alternatives:
+        if isinstance(each, TupleType) and index is not None and 0 <= index < len(each.items):
+            found.append(each.items[index])
+        elif isinstance(each, ArrayType) or (isinstance(each, TupleType) and each.items):
+            found.append(each.item)
+        elif each is ANY:
+            return ANY
+    return union_of(found)
+
+
+def member_of(base: Type, name: str) -> Type:
+    """The type of an object's property; `any` where the type does not say."""
+    found: list[Type] = []
+    for each in base.alternatives:
+        if isinstance(each, ObjectType):
+            member = each.listed(name) or each.others
+            if member is not None:
+                found.append(member)
+        elif each is ANY:
+            return ANY
+    return union_of(found)
+
+
+def any_member_of(base: Type) -> Type:
+    """The type of a property whose name is not known."""
+    found: list[Type] = []
+    for each in base.alternatives:
+        if isinstance(each, ObjectType):
+            found.extend(each.properties.values())
+            if each.others is not None:
+                found.append(each.others)
+        elif each is ANY:
+            return ANY
+    return union_of(found)
+
+
+def is_secure(base: Type) -> bool:
+    """Whether the value as a whole is declared `@secure()`."""
+    if isinstance(base, Declared):
+        return base.secure or is_secure(base.target)
+    if isinstance(base, UnionType) and base.kinds & kinds.NULL and len(base.members) == 2:
+        return any(map(is_secure, base.members))
+    return False
+
+
+def holds_secure(base: Type) -> bool:
+    """Whether the value or any part of it is declared `@secure()`."""
+    pending, seen = [base], set()
+    while pending:
+        each = pending.pop()
+        if each in seen:
+            continue
+        seen.add(each)
+        if isinstance(each, Declared):
+            if each.secure:
+                return True
+            pending.append(each.target)
+        elif isinstance(each, UnionType):
+            pending.extend(each.members)
+        elif isinstance(each, TupleType):
+            pending.extend(each.items)
+        elif isinstance(each, ArrayType):
+            pending.append(each.item)
+        elif isinstance(each, ObjectType):
+            pending.extend([*each.properties.values(), each.others or ANY])
+    return False
+
+
+def description_of(base: Type) -> str:
+    if isinstance(base, Declared):
+        return base.description or description_of(base.target)
+    if isinstance(base, UnionType) and len(base.members) == 2 and base.members[1] is NULL:
+        return description_of(base.members[0])
+    return ""

@@ -1,0 +1,283 @@
+"""Values. They are immutable; scalars are Python's own (mind that `True == 1`).
+
+Secrets and unknowns are values too. Every non-scalar carries `marks`, the union of its own and
+those of its parts, so "does this hold a secret?" costs nothing, however large the value is.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import Final, TypeAlias
+
+from bicepvm import limits
+from bicepvm.model import kinds, types
+from bicepvm.model.budget import EvaluationError
+from bicepvm.model.strings import upper
+
+HIDDEN_TEXT: Final = "***"
+UNKNOWN_TEXT: Final = "(known after deploy)"
+
+HIDDEN: Final = 1  # Must not be shown.
+SECURE: Final = 2  # Its text was (or, without HIDDEN, may be) built from a secure parameter.
+UNKNOWN: Final = 4
+RUNTIME: Final = 8  # Unknown because it comes from a resource or the tenant.
+BROKEN: Final = 16  # Unknown because of a mistake that is already reported.
+
+
+class Compound:
+    """`size` counts the items at every level, repeated parts each time."""
+
+    __slots__ = ("depth", "marks", "size")
+
+    depth: int
+    marks: int
+    size: int
+
+    def _measure(self, parts: Iterable[Value], count: int) -> None:
+        depth = marks = 0
+        for part in parts:
+            if isinstance(part, Compound):
+                count += part.size
+                marks |= part.marks
+                if part.depth > depth:
+                    depth = part.depth
+        if depth >= limits.INTERMEDIATE_VALUE_DEPTH:
+            raise EvaluationError("The value is nested too deeply.")
+        self.size = count if count < limits.INT_MAX else limits.INT_MAX
+        self.depth = depth + 1
+        self.marks = marks
+
+
+class Array(Compound):
+    __slots__ = ("items",)
+
+    def __init__(self, items: Sequence[Value]) -> None:
+        self.items = items
+        self._measure(items, len(items))
+
+    def __repr__(self) -> str:
+        return f"Array({list(self.items)!r})"
+
+
+class Object(Compound):
+    """Keys keep their spelling and order. The caller sees to it that they differ beyond case."""
+
+    __slots__ = ("_spellings", "entries")
+
+    def __init__(self, entries: dict[str, Value]) -> None:
+        self.entries = entries
+        self._spellings: dict[str, str] | None = None
+        self._measure(entries.values(), len(entries))
+
+    def __repr__(self) -> str:
+        return f"Object({self.entries!r})"
+
+    def spelling(self, key: str) -> str | None:
+        """The key as this object spells it, or None if it has no such key."""
+        if key in self.entries:
+            return key
+        if self._spellings is None:
+            self._spellings = {upper(each): each for each in self.entries}
+        return self._spellings.get(upper(key))
+
+    def get(self, key: str) -> Value:
+        """Null if the key is missing."""
+        spelling = self.spelling(key)
+        return None if spelling is None else self.entries[spelling]
+
+
+class Secret(Compound):
+    """A value that must not be shown. Make one with `conceal`; `reveal` is the only way in.
+
+    `secure`: its text was built from a secure parameter, rather than merely chosen by one.
+    `sealed`: its keys are secret too, so it is never taken apart into secret leaves.
+    """
+
+    __slots__ = ("_value", "kind", "sealed", "secure")
+
+    def __init__(self, value: Value, *, secure: bool = True, sealed: bool = False) -> None:
+        self._value = value
+        self.kind = kind_of(value)
+        self.secure = secure
+        self.sealed = sealed
+        self.size = self.depth = 0
+        self.marks = HIDDEN | SECURE if secure else HIDDEN
+        if isinstance(value, Compound):
+            self.size, self.depth = value.size, value.depth
+            self.marks |= value.marks
+
+    def __repr__(self) -> str:
+        return HIDDEN_TEXT
+
+    def reveal(self) -> Value:
+        """One level only: the parts of a container may be secrets of their own."""
+        return self._value
+
+    def part(self, value: Value) -> Value:
+        """A part of this secret, or something made from it, hidden as it is."""
+        return conceal(value, secure=self.secure, sealed=self.sealed)
+
+    @property
+    def is_empty(self) -> bool:
+        """An empty secure value stands for "keep what is stored"."""
+        return self.secure and self._value == ""
+
+
+class Unknown(Compound):
+    """A value that is not known yet, with its type and the reason.
+
+    `options`: it is one of these, chosen by an unknown condition.
+    `sample`: it is an array, and each item is like this one.
+    `certain`: it is an object that has at least these entries.
+    """
+
+    __slots__ = ("cause", "certain", "options", "sample", "type")
+
+    def __init__(
+        self,
+        known_type: types.Type,
+        cause: str,
+        marks: int = 0,
+        *,
+        options: tuple[Value, ...] = (),
+        sample: Value = None,
+        certain: Object | None = None,
+    ) -> None:
+        self.type = known_type
+        self.cause = cause
+        self.marks = marks | UNKNOWN
+        self.options = options
+        self.sample = sample
+        self.certain = certain
+        self.size = self.depth = 0
+        if options or sample is not None or certain is not None:
+            self._measure((*options, sample, certain), 0)
+            self.marks = marks | UNKNOWN
+            # What is only a hint must never make a value too large.
+            if self.size > limits.VALUE_ITEMS // 64 or self.depth > limits.VALUE_DEPTH // 8:
+                self.options, self.sample, self.certain = (), None, None
+                self.size = self.depth = 0
+
+    def __repr__(self) -> str:
+        return UNKNOWN_TEXT
+
+
+Value: TypeAlias = bool | int | float | str | Array | Object | Secret | Unknown | None
+
+BROKEN_VALUE: Final = Unknown(types.ANY, "it has an error", BROKEN)
+EMPTY_OBJECT: Final = Object({})
+
+_KINDS: Final[dict[type, int]] = {
+    type(None): kinds.NULL,
+    bool: kinds.BOOL,
+    int: kinds.INT,
+    float: kinds.DECIMAL,
+    str: kinds.STRING,
+    Array: kinds.ARRAY,
+    Object: kinds.OBJECT,
+}
+
+
+def kind_of(value: Value) -> int:
+    """For an unknown value, every kind that it may turn out to be."""
+    kind = _KINDS.get(type(value))
+    if kind is not None:
+        return kind
+    if isinstance(value, Unknown):
+        return value.type.kinds
+    return value.kind if isinstance(value, Secret) else kinds.LAMBDA
+
+
+def describe_kind(value: Value) -> str:
+    return kinds.describe(kind_of(value))
+
+
+def type_of(value: Value) -> types.Type:
+    """Shallow: the parts of a known container are `any`."""
+    return value.type if isinstance(value, Unknown) else types.of_kinds(kind_of(value))
+
+
+def marks_of(value: Value) -> int:
+    return value.marks if isinstance(value, Compound) else 0
+
+
+def conceal(value: Value, *, secure: bool = True, sealed: bool = False) -> Value:
+    """Hide a value. Null stays null: it holds nothing to hide, and `??` must see it."""
+    if value is None:
+        return None
+    if isinstance(value, Unknown):
+        marks = value.marks | (HIDDEN | SECURE if secure else HIDDEN)
+        return Unknown(value.type, value.cause, marks, options=() if secure else value.options)
+    if isinstance(value, Secret):
+        if (value.secure or not secure) and (value.sealed or not sealed):
+            return value
+        secure, sealed = secure or value.secure, sealed or value.sealed
+        value = value.reveal()
+    return Secret(value, secure=secure, sealed=sealed and isinstance(value, Compound))
+
+
+def unfold(value: Value) -> Value:
+    """A secret array or object as a plain one whose parts are secret; anything else as it is."""
+    if not isinstance(value, Secret) or value.sealed or not value.kind & kinds.CONTAINER:
+        return value
+    inner = value.reveal()
+    if isinstance(inner, Array):
+        return Array([value.part(item) for item in inner.items])
+    if isinstance(inner, Object):
+        return Object({key: value.part(item) for key, item in inner.entries.items()})
+    return value
+
+
+def reveal_all(value: Value) -> Value:
+    """Without any secrets, at any depth. Whatever is made from it must be concealed again."""
+    if not isinstance(value, Compound) or not value.marks & HIDDEN:
+        return value
+    if isinstance(value, Secret):
+        return reveal_all(value.reveal())
+    if isinstance(value, Array):
+        return Array([reveal_all(item) for item in value.items])
+    if isinstance(value, Object):
+        return Object({key: reveal_all(item) for key, item in value.entries.items()})
+    return value
+
+
+def first_unknown(value: Value) -> Unknown | None:
+    while isinstance(value, Compound) and value.marks & UNKNOWN:
+        if isinstance(value, Unknown):
+            return value
+        if isinstance(value, Secret):
+            value = value.reveal()
+        else:
+            parts = value.items if isinstance(value, Array) else value.entries.values()
+            value = next(part for part in parts if marks_of(part) & UNKNOWN)
+    return None
+
+
+def unknown_from(
+    result: types.Type, sources: Iterable[Value], *, whole: bool = True, sample: Value = None
+) -> Unknown:
+    """What is computed from values of which one at least is unknown.
+
+    Without `whole` the result only rearranges their parts, so it may or may not be secret.
+    """
+    marks, cause = 0, ""
+    for source in sources:
+        if isinstance(source, Compound):
+            is_leaf = isinstance(source, Secret | Unknown)
+            marks |= source.marks if whole or is_leaf else source.marks & ~HIDDEN
+            if not cause and (unknown := first_unknown(source)):
+                cause = unknown.cause
+    if marks & BROKEN:
+        return BROKEN_VALUE
+    if not result.kinds & ~(kinds.BOOL | kinds.INT):
+        marks &= ~SECURE
+    return Unknown(result, cause, marks, sample=sample)
+
+
+def check_size(value: Value) -> None:
+    """The limits on a value that a template hands on."""
+    if isinstance(value, Compound):
+        if value.size > limits.VALUE_ITEMS:
+            raise EvaluationError(f"The value has more than {limits.VALUE_ITEMS:,} items.")
+        if value.depth > limits.VALUE_DEPTH:
+            raise EvaluationError(f"The value nests more than {limits.VALUE_DEPTH} levels deep.")
