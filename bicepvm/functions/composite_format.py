@@ -1,0 +1,69 @@
+""".NET composite formatting: the `{index[,width][:format]}` placeholders of `format()`."""
+
+import re
+from collections.abc import Sequence
+
+from bicepvm import limits
+from bicepvm.functions.conversion import text_of
+from bicepvm.functions.number_format import format_number
+from bicepvm.model.budget import Budget, EvaluationError
+from bicepvm.model.strings import utf16_length
+from bicepvm.model.values import Value
+
+_BRACES = (
+    r"\{\{|\}\}"
+    r"|\{(?P<index>[0-9]++) *+(?:, *+(?P<left>-)?(?P<width>[0-9]++) *+)?(?::(?P<format>[^{}]*+))?\}"
+    r"|[{}]"
+)
+_STEPS_PER_PLACEHOLDER = 4
+
+
+def format_composite(template: str, values: Sequence[Value], budget: Budget) -> str:
+    budget.read(template)
+    pieces: list[str] = []
+    position = filled_length = 0
+    for match in re.finditer(_BRACES, template):
+        budget.spend(_STEPS_PER_PLACEHOLDER)
+        piece = _literal_brace(match) if match["index"] is None else _filled(match, values, budget)
+        filled_length += len(piece)
+        if filled_length > limits.STRING_BYTES:
+            budget.reserve_text(filled_length)
+        pieces += (template[position : match.start()], piece)
+        position = match.end()
+    pieces.append(template[position:])
+    return budget.join(pieces)
+
+
+def _literal_brace(match: re.Match[str]) -> str:
+    brace = match[0][0]
+    if match[0] == brace:
+        raise EvaluationError(
+            f"The '{brace}' at index {match.start()} of the format is not part of a placeholder "
+            f"such as {{0}} or {{0,8:D3}}. Write '{brace}{brace}' for the brace itself."
+        )
+    return brace
+
+
+def _filled(placeholder: re.Match[str], values: Sequence[Value], budget: Budget) -> str:
+    index = _count(placeholder["index"])
+    if index >= len(values):
+        last = f"the last value is {{{len(values) - 1}}}" if values else "no value follows it"
+        raise EvaluationError(f"The format uses {{{index}}}, but {last}.")
+    value = values[index]
+    if placeholder["format"] and isinstance(value, int | float) and not isinstance(value, bool):
+        text = format_number(value, placeholder["format"], budget)
+    else:
+        text = text_of(value, budget)
+    if placeholder["width"] is None:
+        return text
+    budget.read(text)
+    missing = max(_count(placeholder["width"]) - utf16_length(text), 0)
+    budget.reserve_text(missing)
+    return text + " " * missing if placeholder["left"] else " " * missing + text
+
+
+def _count(digits: str) -> int:
+    digits = digits.lstrip("0")
+    if len(digits) > 9:
+        raise EvaluationError("A placeholder's index or width has more than nine digits.")
+    return int(digits or "0")

@@ -1,0 +1,99 @@
+"""A UTC time as .NET's `DateTime.ToString` writes it in the invariant culture."""
+
+import re
+import time
+
+from bicepvm.model.budget import Budget, EvaluationError
+
+_STANDARD = {
+    "d": "MM/dd/yyyy",
+    "D": "dddd, dd MMMM yyyy",
+    "f": "dddd, dd MMMM yyyy HH:mm",
+    "g": "MM/dd/yyyy HH:mm",
+    "G": "MM/dd/yyyy HH:mm:ss",
+    "s": "yyyy-MM-ddTHH:mm:ss",
+    "t": "HH:mm",
+    "T": "HH:mm:ss",
+    "u": "yyyy-MM-dd HH:mm:ssZ",
+    **dict.fromkeys("FU", "dddd, dd MMMM yyyy HH:mm:ss"),
+    **dict.fromkeys("Mm", "MMMM dd"),
+    **dict.fromkeys("Oo", "yyyy-MM-ddTHH:mm:ss.fffffffK"),
+    **dict.fromkeys("Rr", "ddd, dd MMM yyyy HH:mm:ss 'GMT'"),
+    **dict.fromkeys("Yy", "yyyy MMMM"),
+}
+_TOKEN = r"""(?s)([dfFghHmMstyz])\1*+|'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|\\.|%[^%'"\\]|."""
+# Spelt out, as `strftime` would follow the machine's locale.
+_DAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday"
+_MONTHS = "January February March April May June July August September October November December"
+_FRACTION_DIGITS = 7
+
+
+def format_utc(seconds: float, date_format: str, budget: Budget) -> str:
+    """`seconds` counts from 1970."""
+    budget.spend(10 + 2 * len(date_format))
+    if len(date_format) <= 1:
+        date_format = _standard_pattern(date_format or "G")
+    whole_seconds, microseconds = divmod(round(seconds * 1_000_000), 1_000_000)
+    moment = time.gmtime(whole_seconds)
+    pieces = [""]
+    for match in re.finditer(_TOKEN, date_format):
+        token = match[0]
+        if token in ("'", '"', "\\", "%"):
+            raise EvaluationError(
+                f"The {token} at index {match.start()} of the date format is left unfinished. "
+                "Put a backslash before it to write the character itself."
+            )
+        if token[0] in "'\"":
+            piece = re.sub(r"(?s)\\(.)", r"\1", token[1:-1])
+        elif token[0] == "\\":
+            piece = token[1]
+        else:
+            piece = _field(token.removeprefix("%"), moment, microseconds)
+            if not piece:  # `F` with nothing to show takes its decimal point with it.
+                pieces[-1] = pieces[-1].removesuffix(".")
+        pieces.append(piece)
+    return budget.join(pieces)
+
+
+def _standard_pattern(letter: str) -> str:
+    if letter not in _STANDARD:
+        raise EvaluationError(
+            f"A date format of one character must be one of {', '.join(sorted(_STANDARD))}. "
+            "For a single field, put % before its letter, as in '%H'."
+        )
+    return _STANDARD[letter]
+
+
+def _field(token: str, moment: time.struct_time, microseconds: int) -> str:
+    """`token` is one character, repeated. One that names no field stands for itself."""
+    letter, count = token[0], len(token)
+    if letter in "dM" and count > 2:
+        name = (
+            _DAYS.split()[moment.tm_wday] if letter == "d" else _MONTHS.split()[moment.tm_mon - 1]
+        )
+        return name[:3] if count == 3 else name
+    if letter in "dMhHms":
+        hour = moment.tm_hour
+        numbers = (
+            moment.tm_mday,
+            moment.tm_mon,
+            hour % 12 or 12,
+            hour,
+            moment.tm_min,
+            moment.tm_sec,
+        )
+        return str(numbers["dMhHms".index(letter)]).zfill(min(count, 2))
+    if letter == "y":
+        return str(moment.tm_year if count > 2 else moment.tm_year % 100).zfill(count)
+    if letter in "fF":
+        if count > _FRACTION_DIGITS:
+            raise EvaluationError(
+                f"A date format shows at most {_FRACTION_DIGITS} digits of a second, not {count}."
+            )
+        digits = f"{microseconds:06}0"[:count]
+        return digits if letter == "f" else digits.rstrip("0")
+    if letter == "t":
+        return ("AM" if moment.tm_hour < 12 else "PM")[:count]
+    if letter == "z":
+        return ("+0", "+00", "+00:00")[min(count, 3) - 1]
+    return {"g": "A.D.", "K": "Z"}.get(letter, token)

@@ -1,0 +1,129 @@
+"""Functions that find one text in another, or an item in an array."""
+
+from collections.abc import Iterable
+
+from bicepvm.functions.declare import Context, Parameter, function
+from bicepvm.model import kinds, types
+from bicepvm.model.budget import Budget, EvaluationError
+from bicepvm.model.equality import equal
+from bicepvm.model.strings import upper, utf16_length, well_formed
+from bicepvm.model.values import Array, Value, describe_kind
+
+_CONTAINER = Parameter("container", kinds.STRING | kinds.ARRAY)
+
+
+def read_closely(budget: Budget, text: str) -> None:
+    """For work that takes a table look-up for each character, unless the text is ASCII."""
+    budget.read(text)
+    if not text.isascii():
+        budget.spend(len(text) // 8)
+
+
+def _folded(text: str, budget: Budget) -> str:
+    read_closely(budget, text)
+    return upper(text)
+
+
+def has_half_pair(text: str) -> bool:
+    """Such a text can match inside a character, so it is searched for among UTF-16 units."""
+    return well_formed(text) != text
+
+
+def as_units(text: str, budget: Budget) -> str:
+    """One Python character for each UTF-16 unit."""
+    if text.isascii():
+        return text
+    budget.spend(len(text))
+    after_byte_order_mark = memoryview(text.encode("utf-16", "surrogatepass"))[2:]
+    return "".join(map(chr, after_byte_order_mark.cast("H")))
+
+
+def _comparable(text: str, sought: str, budget: Budget) -> tuple[str, str]:
+    """Both texts in the form in which one is found in the other, ignoring case."""
+    text, sought = _folded(text, budget), _folded(sought, budget)
+    if has_half_pair(sought):
+        return as_units(text, budget), as_units(sought, budget)
+    return text, sought
+
+
+def _sought_text(name: str, sought: Value) -> str:
+    if not isinstance(sought, str):
+        raise EvaluationError(
+            f"{name}() can only find a string in a string, not {describe_kind(sought)}. "
+            "Convert it with string()."
+        )
+    return sought
+
+
+def _first_equal(array: Array, sought: Value, indices: Iterable[int], budget: Budget) -> int:
+    for index in indices:
+        budget.spend(1)
+        if equal(array.items[index], sought, budget):
+            return index
+    return -1
+
+
+@function(
+    "startsWith",
+    Parameter("text", kinds.STRING),
+    Parameter("prefix", kinds.STRING),
+    summary="Whether the text begins with the prefix, ignoring case.",
+    example="startsWith('Syslog', 'sys')",
+    returns=types.BOOL,
+    carries_text=False,
+)
+def _starts_with(context: Context, text: str, prefix: str) -> bool:
+    text, prefix = _comparable(text[: len(prefix)], prefix, context.budget)
+    return text.startswith(prefix)
+
+
+@function(
+    "endsWith",
+    Parameter("text", kinds.STRING),
+    Parameter("suffix", kinds.STRING),
+    summary="Whether the text ends with the suffix, ignoring case.",
+    example="endsWith('events.JSON', '.json')",
+    returns=types.BOOL,
+    carries_text=False,
+)
+def _ends_with(context: Context, text: str, suffix: str) -> bool:
+    text, suffix = _comparable(text[max(len(text) - len(suffix), 0) :], suffix, context.budget)
+    return text.endswith(suffix)
+
+
+@function(
+    "indexOf",
+    _CONTAINER,
+    Parameter("sought"),
+    summary="Where a text (ignoring case) or an array item first occurs, or -1.",
+    example="indexOf('a-b-c', '-') == 1",
+    returns=types.INT,
+    carries_text=False,
+)
+def _index_of(context: Context, container: str | Array, sought: Value) -> int:
+    if isinstance(container, Array):
+        return _first_equal(container, sought, range(len(container.items)), context.budget)
+    text, needle = _comparable(container, _sought_text("indexOf", sought), context.budget)
+    found = text.find(needle)
+    return found if found < 0 else utf16_length(text[:found])
+
+
+@function(
+    "lastIndexOf",
+    _CONTAINER,
+    Parameter("sought"),
+    summary="Where a text (ignoring case) or an array item last occurs, or -1.",
+    example="lastIndexOf('a-b-c', '-') == 3",
+    returns=types.INT,
+    carries_text=False,
+)
+def _last_index_of(context: Context, container: str | Array, sought: Value) -> int:
+    if isinstance(container, Array):
+        backwards = reversed(range(len(container.items)))
+        return _first_equal(container, sought, backwards, context.budget)
+    text, needle = _comparable(container, _sought_text("lastIndexOf", sought), context.budget)
+    if not needle:
+        return max(utf16_length(text) - 1, 0)  # As ARM answers.
+    # `rfind` can take quadratic time; `find` cannot.
+    from_end = text[::-1].find(needle[::-1])
+    return from_end if from_end < 0 else utf16_length(text[: -from_end - len(needle)])
