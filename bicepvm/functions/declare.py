@@ -69,6 +69,8 @@ class Function(NamedTuple):
     structural: bool
     # Whether a result made from a secure value still counts as coming from it; a count does not.
     carries_text: bool
+    # Says more than "unknown" when an argument is. Gets that plain answer, then the arguments.
+    refine_unknown: Callable[..., Value] | None
 
     @property
     def fewest(self) -> int:
@@ -80,6 +82,15 @@ class Function(NamedTuple):
 
     def parameter_at(self, index: int) -> Parameter:
         return self.parameters[min(index, len(self.parameters) - 1)]
+
+    @property
+    def signature(self) -> str:
+        """Such as `substring(text, start, [length])`."""
+        parts = [f"{each.name}…" if each.repeated else each.name for each in self.parameters]
+        parts = [
+            f"[{p}]" if each.optional else p for p, each in zip(parts, self.parameters, strict=True)
+        ]
+        return f"{self.name}({', '.join(parts)})"
 
     def result_type(self, arguments: Sequence[Type]) -> Type:
         return self.returns if isinstance(self.returns, Type) else self.returns(arguments)
@@ -98,12 +109,21 @@ class FunctionTable(dict[str, Function]):
         returns: Type | Callable[[Sequence[Type]], Type] = types.ANY,
         structural: bool = False,
         carries_text: bool = True,
+        refine_unknown: Callable[..., Value] | None = None,
     ) -> Callable[[Body], Body]:
         """`example` is an expression that is true, such as `trim(' a ') == 'a'`. Tests run it."""
 
         def register(body: Body) -> Body:
             self[name] = Function(
-                name, summary, parameters, returns, body, example, structural, carries_text
+                name,
+                summary,
+                parameters,
+                returns,
+                body,
+                example,
+                structural,
+                carries_text,
+                refine_unknown,
             )
             return body
 

@@ -8,6 +8,10 @@ class EvaluationError(Exception):
     """An operation has no result. The evaluator adds where; the message says why."""
 
 
+class TooLargeError(EvaluationError):
+    """The result would be past a limit on size."""
+
+
 class BudgetExhaustedError(Exception):
     """Ends the whole evaluation, not only the expression at hand."""
 
@@ -29,7 +33,7 @@ class Budget:
     def reserve_text(self, length: int) -> None:
         """Call before building a string, so that one past the limit is never allocated."""
         if length > limits.STRING_BYTES:
-            raise EvaluationError("The string would be longer than the limit of 4 MiB.")
+            raise TooLargeError("The string would be longer than the limit of 4 MiB.")
         self.spend(length // limits.CHARACTERS_PER_STEP)
 
     def join(self, pieces: list[str], separator: str = "") -> str:
@@ -42,7 +46,7 @@ def within_string_limit(text: str) -> str:
     """The limit counts UTF-8 bytes, of which a character takes up to four."""
     could_exceed = len(text) > limits.STRING_BYTES // 4
     if could_exceed and len(text.encode("utf-8", "surrogatepass")) > limits.STRING_BYTES:
-        raise EvaluationError("The string would be longer than the limit of 4 MiB.")
+        raise TooLargeError("The string would be longer than the limit of 4 MiB.")
     return text
 
 

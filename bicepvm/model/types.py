@@ -166,6 +166,10 @@ class UnionType(Type):
             self._alternatives = _distinct(a for each in self.members for a in each.alternatives)
         return self._alternatives
 
+    def widen_to_any(self) -> None:
+        """For a union that is reported as invalid, so that nothing is reported against it."""
+        self.members, self._alternatives, self._kinds = (ANY,), (ANY,), kinds.ANY
+
 
 class Declared(Type):
     """A type with what a declaration says about it: a name, a description, decorators."""

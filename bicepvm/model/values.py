@@ -11,7 +11,7 @@ from typing import Final, TypeAlias
 
 from bicepvm import limits
 from bicepvm.model import kinds, types
-from bicepvm.model.budget import EvaluationError
+from bicepvm.model.budget import TooLargeError
 from bicepvm.model.strings import upper
 
 HIDDEN_TEXT: Final = "***"
@@ -42,7 +42,7 @@ class Compound:
                 if part.depth > depth:
                     depth = part.depth
         if depth >= limits.INTERMEDIATE_VALUE_DEPTH:
-            raise EvaluationError("The value is nested too deeply.")
+            raise TooLargeError("The value is nested too deeply.")
         self.size = count if count < limits.INT_MAX else limits.INT_MAX
         self.depth = depth + 1
         self.marks = marks
@@ -90,7 +90,7 @@ class Secret(Compound):
     """A value that must not be shown. Make one with `conceal`; `reveal` is the only way in.
 
     `secure`: its text was built from a secure parameter, rather than merely chosen by one.
-    `sealed`: its keys are secret too, so it is never taken apart into secret leaves.
+    `sealed`: its keys are secret too, so an object is never taken apart into secret leaves.
     """
 
     __slots__ = ("_value", "kind", "sealed", "secure")
@@ -218,12 +218,12 @@ def conceal(value: Value, *, secure: bool = True, sealed: bool = False) -> Value
 
 def unfold(value: Value) -> Value:
     """A secret array or object as a plain one whose parts are secret; anything else as it is."""
-    if not isinstance(value, Secret) or value.sealed or not value.kind & kinds.CONTAINER:
+    if not isinstance(value, Secret) or not value.kind & kinds.CONTAINER:
         return value
     inner = value.reveal()
     if isinstance(inner, Array):
         return Array([value.part(item) for item in inner.items])
-    if isinstance(inner, Object):
+    if isinstance(inner, Object) and not value.sealed:
         return Object({key: value.part(item) for key, item in inner.entries.items()})
     return value
 
@@ -278,6 +278,6 @@ def check_size(value: Value) -> None:
     """The limits on a value that a template hands on."""
     if isinstance(value, Compound):
         if value.size > limits.VALUE_ITEMS:
-            raise EvaluationError(f"The value has more than {limits.VALUE_ITEMS:,} items.")
+            raise TooLargeError(f"The value has more than {limits.VALUE_ITEMS:,} items.")
         if value.depth > limits.VALUE_DEPTH:
-            raise EvaluationError(f"The value nests more than {limits.VALUE_DEPTH} levels deep.")
+            raise TooLargeError(f"The value nests more than {limits.VALUE_DEPTH} levels deep.")

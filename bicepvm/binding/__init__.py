@@ -1,0 +1,1 @@
+"""Symbols, scopes, references, cycles and declared types. Evaluates nothing."""

@@ -1,0 +1,183 @@
+"""Binds a file: declares its names, resolves every reference and orders the declarations."""
+
+from collections.abc import Mapping
+from typing import Final
+
+from bicepvm.binding import cycles, resources, symbols
+from bicepvm.binding.declared_types import TypeResolver
+from bicepvm.binding.decorators import RESOURCE_LOOP, bind_decorators
+from bicepvm.binding.references import ANYWHERE, CONSTANT, DEFAULT, RESERVED_NAMES, Resolver
+from bicepvm.binding.symbols import Bindings, Resource, Symbol
+from bicepvm.diagnostics import name_codes, resource_codes, syntax_codes, unsupported_codes
+from bicepvm.diagnostics.finding import Finding, replacement
+from bicepvm.functions import FUNCTIONS
+from bicepvm.functions.declare import Function
+from bicepvm.model import kinds
+from bicepvm.syntax import tree
+from bicepvm.syntax.tree import Node
+from bicepvm.text import Span
+
+_KINDS: Final = {
+    "param": symbols.PARAMETER,
+    "var": symbols.VARIABLE,
+    "output": symbols.OUTPUT,
+    "metadata": symbols.METADATA,
+    "type": symbols.TYPE,
+}
+_PLACES: Final = {symbols.PARAMETER: DEFAULT, symbols.METADATA: CONSTANT}
+
+
+def bind_template(file: tree.File) -> Bindings:
+    return _Binder(file, FUNCTIONS, _PLACES).run()
+
+
+def bind_parameter_file(file: tree.File, functions: Mapping[str, Function]) -> Bindings:
+    """Here a parameter is given a value, which may use anything in the file."""
+    return _Binder(file, functions, {}).run()
+
+
+def bind_expression(expression: Node, template: Bindings) -> list[Finding]:
+    """Bind a lone expression as if it were one of the template's variables."""
+    own_findings, template.findings = template.findings, []
+    Resolver(template, FUNCTIONS).resolve(expression, Symbol(symbols.VARIABLE, None))
+    found, template.findings = template.findings, own_findings
+    return found
+
+
+class _Binder:
+    def __init__(
+        self, file: tree.File, functions: Mapping[str, Function], places: Mapping[str, str]
+    ) -> None:
+        self.bindings = Bindings(file)
+        self.resolver = Resolver(self.bindings, functions)
+        self.places = places
+
+    def run(self) -> Bindings:
+        bindings = self.bindings
+        self._declare_all()
+        TypeResolver(self.resolver).run()
+        for symbol in bindings.symbols:
+            self._bind_decorators(symbol)
+            if not isinstance(symbol, Resource):
+                self.resolver.resolve(symbol.value, symbol, self.places.get(symbol.kind, ANYWHERE))
+            elif symbol.enclosing is None:
+                self._bind_resource(symbol)
+        for symbol in bindings.symbols:
+            if isinstance(symbol, Resource):
+                resources.bind_parent(bindings, symbol)
+        bindings.ordered = cycles.in_order(bindings, bindings.symbols, lambda each: each.uses)
+        self._check_loop_sources()
+        return bindings
+
+    def _declare_all(self) -> None:
+        bindings = self.bindings
+        scopes: dict[str, dict[str, Symbol]] = {symbols.OUTPUT: {}, symbols.METADATA: {}}
+        target_scopes = []
+        for statement in bindings.file.statements:
+            if not isinstance(statement, tree.Declaration) or statement.keyword == "using":
+                continue
+            if statement.keyword == "targetScope":
+                target_scopes.append(statement)
+            elif statement.keyword == "resource":
+                self._declare_resource(statement, None)
+            else:
+                symbol = Symbol(_KINDS[statement.keyword], statement.name, statement)
+                self._declare(symbol, scopes.get(symbol.kind, bindings.scope))
+        self._check_case(bindings.scope)
+        self._check_target_scopes(target_scopes)
+        for statement in bindings.file.statements:
+            for name in statement.names if isinstance(statement, tree.Skipped) else ():
+                bindings.scope.setdefault(name.text, Symbol(symbols.SKIPPED, name))
+
+    def _declare(self, symbol: Symbol, scope: dict[str, Symbol]) -> None:
+        self.bindings.symbols.append(symbol)
+        self.resolver.declare(symbol, scope)
+        if symbol.name in RESERVED_NAMES and scope is self.bindings.scope:
+            self.bindings.report(name_codes.RESERVED_NAME.at(symbol.node, name=symbol.name))
+        if not symbol.name:
+            symbol.broken = True
+
+    def _declare_resource(self, declaration: tree.Declaration, enclosing: Resource | None) -> None:
+        resource = Resource(declaration, enclosing)
+        self._declare(resource, enclosing.children if enclosing else self.bindings.scope)
+        if enclosing is not None:
+            self.bindings.nested_labels.setdefault(resource.name, resource.label)
+        resources.bind_type(self.bindings, resource)
+        for extra in resource.body.extras if resource.body else ():
+            if isinstance(extra, tree.Declaration):
+                self._declare_resource(extra, resource)
+
+    def _check_case(self, scope: dict[str, Symbol]) -> None:
+        """Bicep refuses two parameters, or two variables, whose names differ only in case."""
+        seen: dict[tuple[str, str], Symbol] = {}
+        for symbol in scope.values():
+            first = seen.setdefault((symbol.kind, symbol.name.lower()), symbol)
+            if first is not symbol and symbol.kind != symbols.RESOURCE:
+                what = f"names that differ only in case ('{first.name}', '{symbol.name}')"
+                self.bindings.report(syntax_codes.UNDESCRIBED.at(symbol.node, what=what))
+
+    def _check_target_scopes(self, declarations: list[tree.Declaration]) -> None:
+        for declaration in declarations:
+            value = declaration.value and tree.ungrouped(declaration.value)
+            is_tenant = isinstance(value, tree.Literal) and value.value == "tenant"
+            if value is not None and not is_tenant and not isinstance(value, tree.Invalid):
+                fix = replacement(value, "'tenant'")
+                self.bindings.report(unsupported_codes.WRONG_SCOPE.at(value, fix=fix))
+            if len(declarations) > 1:
+                span = Span(declaration.start, declaration.start + len(declaration.keyword))
+                self.bindings.report(name_codes.DUPLICATE_NAME.at(span, name=declaration.keyword))
+
+    def _bind_decorators(self, symbol: Symbol) -> None:
+        assert symbol.declaration is not None
+        is_loop = isinstance(symbol, Resource) and symbol.loop is not None
+        place = RESOURCE_LOOP if is_loop else symbol.kind
+        bind_decorators(self.resolver, symbol.declaration.decorators, place, symbol.declared_type)
+        admitted = symbol.type.kinds
+        is_nullable = admitted & kinds.NULL and admitted != kinds.ANY
+        if symbol.kind == symbols.PARAMETER and is_nullable and symbol.value is not None:
+            what = "a default on a nullable parameter"
+            self.bindings.report(syntax_codes.UNDESCRIBED.at(symbol.value, what=what))
+
+    def _bind_resource(self, resource: Resource) -> None:
+        resolver, loop = self.resolver, resource.loop
+        if loop is not None:
+            resolver.resolve(loop.source, resource)
+        with resolver.scope(resolver.locals(loop.variables, loop.source) if loop else {}):
+            resolver.resolve(resource.condition, resource)
+            with resolver.scope(resource.children):
+                resources.bind_body(resolver, resource)
+                for extra in resource.body.extras if resource.body else ():
+                    if isinstance(extra, tree.Declaration) and extra.name is not None:
+                        child = self.bindings.targets[extra.name]
+                        assert isinstance(child, Resource)
+                        self._bind_resource(child)
+
+    def _check_loop_sources(self) -> None:
+        # Each variable that leads to a resource, and that resource.
+        leads_to: dict[Symbol, Symbol] = {}
+        for symbol in self.bindings.ordered:
+            if isinstance(symbol, Resource):
+                if symbol.loop is not None and not symbol.broken:
+                    self._check_loop_source(symbol, symbol.loop.source, leads_to)
+                leads_to[symbol] = symbol
+            elif not symbol.broken:
+                reached = next((leads_to[each] for each in symbol.uses if each in leads_to), None)
+                if reached is not None:
+                    leads_to[symbol] = reached
+
+    def _check_loop_source(
+        self, resource: Resource, source: Node, leads_to: dict[Symbol, Symbol]
+    ) -> None:
+        for node in source.walk():
+            if node in self.bindings.invalid:
+                return
+            read, steps = self.bindings.resource_at(node)
+            reached = read or leads_to.get(self.bindings.targets.get(node, resource))
+            if reached is not None:
+                member = next((each for each in steps if each.operator == "."), None)
+                if isinstance(node, tree.Access) and node.base in self.bindings.invalid:
+                    return
+                span = Span(node.start, member.end if read and member else node.end)
+                self.bindings.report(resource_codes.RUNTIME_LOOP.at(span, resource=reached.name))
+                self.bindings.invalid.add(source)
+                return

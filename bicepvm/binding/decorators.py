@@ -1,0 +1,148 @@
+"""Each decorator declared once, and the checks on where one stands."""
+
+from typing import Final, NamedTuple
+
+from bicepvm.binding import symbols
+from bicepvm.binding.references import CONSTANT, Resolver, argument_count
+from bicepvm.binding.symbols import METADATA, OUTPUT, PARAMETER, RESOURCE, TYPE, VARIABLE, Symbol
+from bicepvm.diagnostics import name_codes, syntax_codes, unsupported_codes
+from bicepvm.diagnostics import type_codes as say
+from bicepvm.diagnostics.finding import Finding
+from bicepvm.model import kinds, types
+from bicepvm.syntax import tree
+from bicepvm.text import Span, listing
+
+RESOURCE_LOOP: Final = "resource loop"
+MEMBER: Final = "type's property"
+_TYPES: Final = (TYPE, MEMBER)
+
+
+class Decorator(NamedTuple):
+    """`argument` is 0 if it takes none. `bicep_places` are valid Bicep outside the subset."""
+
+    summary: str
+    argument: int
+    places: tuple[str, ...]
+    bicep_places: tuple[str, ...] = ()
+    target: int = kinds.ANY
+
+
+_SIZED: Final = kinds.STRING | kinds.ARRAY
+DECORATORS: Final = {
+    "description": Decorator(
+        "Says what it is for, in the console's form and in the editor.",
+        kinds.STRING,
+        (PARAMETER, VARIABLE, RESOURCE, RESOURCE_LOOP, OUTPUT, *_TYPES),
+        (METADATA,),
+    ),
+    "allowed": Decorator(
+        "Lists the values that it, or each of its items, may have.", kinds.ARRAY, (PARAMETER,)
+    ),
+    "minValue": Decorator("The lowest value.", kinds.INT, (PARAMETER,), _TYPES, kinds.INT),
+    "maxValue": Decorator("The highest value.", kinds.INT, (PARAMETER,), _TYPES, kinds.INT),
+    "minLength": Decorator(
+        "The fewest characters or items.", kinds.INT, (PARAMETER,), _TYPES, _SIZED
+    ),
+    "maxLength": Decorator(
+        "The most characters or items.", kinds.INT, (PARAMETER,), _TYPES, _SIZED
+    ),
+    "secure": Decorator(
+        "Keeps the value out of all output, logs and history.",
+        0,
+        (PARAMETER, OUTPUT),
+        _TYPES,
+        kinds.STRING | kinds.OBJECT,
+    ),
+    "metadata": Decorator(
+        "Free-form data. On a string parameter, picker makes the console's form offer resources.",
+        kinds.OBJECT,
+        (PARAMETER, RESOURCE, RESOURCE_LOOP, OUTPUT),
+        _TYPES,
+    ),
+    "batchSize": Decorator(
+        "Has no effect: resources always deploy one at a time.", kinds.INT, (RESOURCE_LOOP,)
+    ),
+    "sealed": Decorator(
+        "Refuses properties that the type does not list.",
+        0,
+        (),
+        (PARAMETER, OUTPUT, *_TYPES),
+        kinds.OBJECT,
+    ),
+    "discriminator": Decorator(
+        "Names the property that tells the objects of a union apart.",
+        kinds.STRING,
+        (),
+        (PARAMETER, OUTPUT, *_TYPES),
+        kinds.OBJECT,
+    ),
+}
+
+_WRONG_PLACE: Final = {
+    VARIABLE: say.NOT_FOR_VARIABLE,
+    RESOURCE: say.NOT_FOR_RESOURCE,
+    RESOURCE_LOOP: say.NOT_FOR_RESOURCE,
+    OUTPUT: say.NOT_FOR_OUTPUT,
+}
+
+
+def has_decorator(decorators: list[tree.Decorator], name: str) -> bool:
+    return any(each.call.name.text == name for each in decorators)
+
+
+def bind_decorators(
+    resolver: Resolver, decorators: list[tree.Decorator], place: str, target: types.Declared | None
+) -> None:
+    bindings = resolver.bindings
+    seen: set[str] = set()
+    for node in decorators:
+        call, name = node.call, node.call.name.text
+        resolver.owner, resolver.place = Symbol(symbols.SKIPPED, None), CONSTANT
+        resolver.arguments(call)
+        if not resolver.is_in_sys(call) or call.incomplete:
+            continue
+        finding = _mistake(resolver, node, place, target)
+        if finding is None and name in seen:
+            finding = say.REPEATED_DECORATOR.at(node, name=name)
+        seen.add(name)
+        if finding is not None:
+            bindings.report(finding)
+            continue
+        if place not in DECORATORS[name].places:
+            bindings.report(syntax_codes.UNDESCRIBED.at(call.name, what=f"@{name} on {_a(place)}"))
+        if call.arguments:
+            bindings.decorations.append(symbols.Decoration(name, call.arguments[0], target))
+
+
+def _a(place: str) -> str:
+    return {METADATA: place, OUTPUT: f"an {place}"}.get(place, f"a {place}")
+
+
+def _mistake(
+    resolver: Resolver, node: tree.Decorator, place: str, target: types.Declared | None
+) -> Finding | None:
+    call, name = node.call, node.call.name.text
+    decorator = DECORATORS.get(name)
+    if name == "export":
+        return unsupported_codes.UNSUPPORTED.at(node, what="@export()")
+    if decorator is None:
+        hint, fix = resolver.bindings.speller.suggest(name, call.name, DECORATORS)
+        return name_codes.UNKNOWN_DECORATOR.at(call.name, name=name, hint=hint, fix=fix)
+    if place not in decorator.places + decorator.bicep_places:
+        places = listing([_a(each) for each in decorator.places or decorator.bicep_places], "or")
+        message = _WRONG_PLACE.get(place, say.NOT_FOR_OTHERS)
+        return message.at(call.name, name=name, place=_a(place), places=places)
+    count = 1 if decorator.argument else 0
+    if len(call.arguments) != count:
+        return name_codes.ARGUMENT_COUNT.at(
+            Span(call.opening, call.end),
+            signature=f"@{name}",
+            expected=argument_count(count, count),
+            found=len(call.arguments),
+        )
+    if call.arguments and isinstance(tree.ungrouped(call.arguments[0]), tree.Lambda):
+        return name_codes.LAMBDA_UNEXPECTED.at(call.arguments[0], name=f"@{name}")
+    if target is not None and not target.kinds & decorator.target:
+        expected, found = kinds.describe(decorator.target), kinds.describe(target.kinds)
+        return say.DECORATOR_TARGET_TYPE.at(node, name=name, expected=expected, found=found)
+    return None

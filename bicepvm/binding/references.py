@@ -1,0 +1,340 @@
+"""Resolves the names and calls in expressions, and reports what cannot stand where it does."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from itertools import chain
+from typing import Any, Final
+
+from bicepvm.binding import symbols
+from bicepvm.binding.symbols import Bindings, Resource, Symbol
+from bicepvm.diagnostics import name_codes as say
+from bicepvm.diagnostics import resource_codes, syntax_codes, unsupported_codes
+from bicepvm.diagnostics.finding import Finding, replacement
+from bicepvm.diagnostics.spelling import did_you_mean
+from bicepvm.functions.declare import Function
+from bicepvm.model.strings import quote, upper
+from bicepvm.syntax import tree
+from bicepvm.syntax.tokens import LITERAL_WORDS
+from bicepvm.syntax.tree import Node
+from bicepvm.text import Span, count_of, shorten
+
+# Where an expression stands.
+ANYWHERE: Final = "anywhere"
+CONSTANT: Final = "constant"
+DEFAULT: Final = "default"
+DEPENDS_ON: Final = "dependsOn"
+
+RESERVED_NAMES: Final = ("sys", "az")
+FILE_FUNCTIONS: Final = (
+    "loadTextContent",
+    "loadJsonContent",
+    "loadYamlContent",
+    "loadFileAsBase64",
+    "loadDirectoryFileInfo",
+)
+_ONCE_ONLY: Final = ("newGuid", "utcNow")
+ENVIRONMENT_FUNCTIONS: Final = (*_ONCE_ONLY, "deployment", "tenant")
+
+
+def argument_count(fewest: int, most: int | None, noun: str = "argument") -> str:
+    if most is None:
+        return f"at least {count_of(fewest, noun)}"
+    return count_of(most, noun) if fewest == most else f"{fewest} to {count_of(most, noun)}"
+
+
+class Resolver:
+    def __init__(self, bindings: Bindings, functions: Mapping[str, Function]) -> None:
+        self.bindings = bindings
+        self.functions = functions
+        self.scopes: list[dict[str, Symbol]] = [bindings.scope]
+        self.owner = Symbol(symbols.SKIPPED, None)
+        self.place = ANYWHERE
+
+    def resolve(self, node: Node | None, owner: Symbol, place: str = ANYWHERE) -> None:
+        if node is not None:
+            self.owner, self.place = owner, place
+            self._visit(node)
+
+    def declare(self, symbol: Symbol, scope: dict[str, Symbol]) -> None:
+        """A name declared twice is reported at both places, and neither is trusted."""
+        if not symbol.name:
+            return
+        self.bindings.targets[symbol.node] = symbol
+        first = scope.setdefault(symbol.name, symbol)
+        if first is not symbol:
+            for each in (symbol,) if first.broken else (first, symbol):
+                self.bindings.report(say.DUPLICATE_NAME.at(each.node, name=symbol.name))
+                each.broken = True
+
+    @contextmanager
+    def scope(self, names: dict[str, Symbol]) -> Iterator[None]:
+        self.scopes.append(names)
+        yield
+        self.scopes.pop()
+
+    def locals(self, variables: list[tree.Name], source: Node | None) -> dict[str, Symbol]:
+        names: dict[str, Symbol] = {}
+        for variable in variables:
+            symbol = Symbol(symbols.LOCAL, variable)
+            self.declare(symbol, names)
+            if source is not None:
+                self.bindings.local_sources[symbol] = source
+        return names
+
+    def _visit(self, node: Node) -> None:
+        kind = type(node)
+        if kind is not tree.Literal:
+            _VISITORS.get(kind, Resolver._children)(self, node)
+
+    def _children(self, node: Node) -> None:
+        for child in node.children():
+            self._visit(child)
+
+    def _refuse(self, node: Node, finding: Finding) -> None:
+        self.bindings.report(finding)
+        self.bindings.invalid.add(node)
+
+    def _find(self, name: str) -> Symbol | None:
+        for scope in reversed(self.scopes):
+            if name in scope:
+                return scope[name]
+        return None
+
+    def _name(self, node: tree.Name) -> None:
+        symbol = self._look_up(node)
+        if symbol is not None:
+            self._use(symbol, node, indexed=False)
+
+    def _look_up(self, node: tree.Name) -> Symbol | None:
+        symbol = self._find(node.text)
+        if symbol is None:
+            self.bindings.report(self._unknown_name(node))
+            return None
+        self.bindings.targets[node] = symbol
+        return symbol
+
+    def _unknown_name(self, node: tree.Name) -> Finding:
+        name = node.text
+        if name in RESERVED_NAMES:
+            return say.NOT_A_VALUE.at(node, name=name, what="a namespace")
+        visible = (
+            each.name
+            for scope in reversed(self.scopes)
+            for each in scope.values()
+            if each.kind != symbols.TYPE and each is not self.owner
+        )
+        nested = self.bindings.nested_labels.get(name)
+        if nested is not None:
+            fix = replacement(node, nested)
+            return say.UNKNOWN_NAME.at(node, name=name, hint=did_you_mean([nested]), fix=fix)
+        hint, close = self.bindings.speller.suggest(name, node, chain(visible, LITERAL_WORDS))
+        return say.UNKNOWN_NAME.at(node, name=shorten(name), hint=hint, fix=close)
+
+    def _use(self, symbol: Symbol, node: Node, *, indexed: bool) -> None:
+        kind = symbol.kind
+        if kind in (symbols.LOCAL, symbols.SKIPPED):
+            return
+        if kind == symbols.TYPE:
+            self._refuse(node, say.NOT_A_VALUE.at(node, name=symbol.name, what="a type"))
+        elif self.place == CONSTANT:
+            self._refuse(node, say.NOT_CONSTANT.at(node, name=symbol.name))
+        elif self.place == DEFAULT and kind != symbols.PARAMETER:
+            what = f"'{symbol.name}' is {symbol.a_kind}"
+            self._refuse(node, say.DEFAULT_REFERS.at(node, what=what))
+        else:
+            self.owner.uses.setdefault(symbol, node)
+            is_loop = isinstance(symbol, Resource) and symbol.loop is not None
+            if is_loop and not indexed and self.place != DEPENDS_ON:
+                self._refuse(node, resource_codes.LOOP_WITHOUT_INDEX.at(node, name=symbol.name))
+
+    def _access(self, node: tree.Access) -> None:
+        steps, position = node.steps, 0
+        mention: Node = node.base
+        if isinstance(mention, tree.Name):
+            symbol = self._look_up(mention)
+            while symbol and position < len(steps) and steps[position].operator == "::":
+                symbol = self._child(symbol, steps[position])
+                mention = steps[position].key or mention
+                position += 1
+            if symbol is None:
+                self.bindings.invalid.add(node)
+            else:
+                following = steps[position].operator if position < len(steps) else ""
+                place = self.place
+                if following and place == DEPENDS_ON:
+                    self.place = ANYWHERE
+                self._use(symbol, mention, indexed=following == "[")
+                self.place = place
+        else:
+            self._visit(mention)
+        for step in steps[position:]:
+            if step.operator == "[" and step.key is not None:
+                self._visit(step.key)
+            elif step.operator == "::" and node not in self.bindings.invalid:
+                self._misplaced_child(node, step)
+
+    def _child(self, parent: Symbol, step: tree.Step) -> Symbol | None:
+        children = parent.children if isinstance(parent, Resource) else {}
+        child = children.get(step.name)
+        if step.key is None or (child is None and parent.broken):
+            return None
+        if child is None:
+            hint, fix = self.bindings.speller.suggest(step.name, step.key, children)
+            self.bindings.report(
+                say.UNKNOWN_CHILD.at(
+                    step.key, parent=parent.name, name=step.name, hint=hint, fix=fix
+                )
+            )
+        else:
+            self.bindings.targets[step.key] = child
+        return child
+
+    def _misplaced_child(self, node: tree.Access, step: tree.Step) -> None:
+        self.bindings.invalid.add(node)
+        resource, _ = self.bindings.resource_at(node)
+        # A child of a loop is reported where it is declared.
+        if step.key is not None and not (resource and step.name in resource.children):
+            parent = resource.name if resource else "…"
+            self.bindings.report(
+                say.UNKNOWN_CHILD.at(step.key, parent=parent, name=step.name, hint="")
+            )
+
+    def _object(self, node: tree.ObjectLiteral) -> None:
+        self.check_keys(node)
+        for each in node.properties:
+            if each.name is None:
+                self._visit(each.key)
+            if type(each.value) is not tree.Literal:
+                self._visit(each.value)
+        for extra in node.extras:
+            self._visit(extra)
+
+    def check_keys(self, node: tree.ObjectLiteral | tree.StructuredType) -> None:
+        members = node.properties if isinstance(node, tree.ObjectLiteral) else node.members
+        folded = [upper(each.name) for each in members if each.name is not None]
+        if len(set(folded)) == len(folded):
+            return
+        keys: dict[str, list[tuple[Node, str]]] = {}
+        for each in members:
+            if each.name is not None and each.key is not None:
+                keys.setdefault(upper(each.name), []).append((each.key, each.name))
+        for repeats in keys.values():
+            for key, name in repeats if len(repeats) > 1 else ():
+                self._refuse(node, say.DUPLICATE_KEY.at(key, key=quote(shorten(name))))
+
+    def _loop(self, node: tree.Loop) -> None:
+        self._visit(node.source)
+        with self.scope(self.locals(node.variables, node.source)):
+            if node.condition is not None:
+                self._visit(node.condition)
+            self._visit(node.body)
+
+    def _stray_lambda(self, node: tree.Lambda) -> None:
+        self.bindings.report(say.MISPLACED_LAMBDA.at(node))
+        self._lambda(node, None)
+
+    def _lambda(self, node: tree.Lambda, source: Node | None) -> None:
+        with self.scope(self.locals(node.variables, source)):
+            self._visit(node.body)
+
+    def _call(self, node: tree.Call) -> None:
+        function = self._function(node)
+        self.arguments(node)
+        if function is None:
+            return
+        finding = self._misplaced_call(node) or self._wrong_arguments(node, function)
+        if node.incomplete:
+            return
+        if finding is None:
+            self.bindings.calls[node] = function
+        else:
+            self.bindings.report(finding)
+
+    def arguments(self, node: tree.Call) -> None:
+        for argument in node.arguments:
+            inner = tree.ungrouped(argument)
+            if isinstance(inner, tree.Lambda):
+                self._lambda(inner, node.arguments[0])
+            else:
+                self._visit(argument)
+
+    def is_in_sys(self, node: tree.Call) -> bool:
+        """Reports a call on anything else."""
+        namespace = node.namespace
+        if namespace is None or (isinstance(namespace, tree.Name) and namespace.text == "sys"):
+            return True
+        if isinstance(namespace, tree.Name):
+            symbol = self._find(namespace.text)
+            if symbol is not None and symbol.broken:
+                return False
+        self.bindings.report(say.FOREIGN_NAMESPACE.at(node.name, name=node.name.text))
+        return False
+
+    def _function(self, node: tree.Call) -> Function | None:
+        if not self.is_in_sys(node):
+            return None
+        name, report = node.name.text, self.bindings.report
+        function = self.functions.get(name)
+        symbol = None if node.namespace else self._find(name)
+        if symbol is not None and symbol.kind == symbols.SKIPPED:
+            return None
+        if function is not None:
+            if symbol is not None:
+                what = f"calling {name}() where {symbol.a_kind} has that name"
+                fix = replacement(node.name, f"sys.{name}")
+                report(syntax_codes.UNDESCRIBED.at(node.name, what=what, fix=fix))
+        elif symbol is not None:
+            report(say.NOT_A_FUNCTION.at(node.name, name=name, what=symbol.a_kind))
+        elif name in FILE_FUNCTIONS and FILE_FUNCTIONS[0] not in self.functions:
+            report(unsupported_codes.FILE_FUNCTION.at(node.name, name=name))
+        else:
+            hint, close = self.bindings.speller.suggest(name, node.name, self.functions)
+            report(say.UNKNOWN_FUNCTION.at(node.name, name=shorten(name), hint=hint, fix=close))
+        return function
+
+    def _misplaced_call(self, node: tree.Call) -> Finding | None:
+        name = node.name.text
+        if name not in ENVIRONMENT_FUNCTIONS:
+            return None
+        self.owner.reads_environment = True
+        if name in _ONCE_ONLY:
+            return None if self.place == DEFAULT else say.ONLY_IN_DEFAULT.at(node.name, name=name)
+        if self.place == CONSTANT:
+            return say.NOT_CONSTANT.at(node.name, name=f"{name}()")
+        if self.place == DEFAULT and name == "deployment":
+            return say.DEFAULT_REFERS.at(node.name, what="the deployment does not exist yet")
+        return None
+
+    def _wrong_arguments(self, node: tree.Call, function: Function) -> Finding | None:
+        count, fewest, most = len(node.arguments), function.fewest, function.most
+        if count < fewest or (most is not None and count > most):
+            return say.ARGUMENT_COUNT.at(
+                Span(node.opening, node.end),
+                signature=function.signature,
+                expected=argument_count(fewest, most),
+                found=count,
+            )
+        for index, written in enumerate(node.arguments):
+            shape, argument = function.parameter_at(index).shape, tree.ungrouped(written)
+            if not isinstance(argument, tree.Lambda):
+                if shape is not None:
+                    return say.LAMBDA_EXPECTED.at(argument, name=function.name)
+            elif shape is None:
+                return say.LAMBDA_UNEXPECTED.at(argument, name=function.name)
+            elif not shape.fewest <= len(argument.variables) <= shape.most:
+                expected = argument_count(shape.fewest, shape.most, "parameter")
+                found = len(argument.variables)
+                return say.LAMBDA_ARITY.at(
+                    argument, name=function.name, expected=expected, found=found
+                )
+        return None
+
+
+_VISITORS: Final[dict[type[Node], Callable[[Resolver, Any], None]]] = {
+    tree.Name: Resolver._name,
+    tree.Access: Resolver._access,
+    tree.ObjectLiteral: Resolver._object,
+    tree.Call: Resolver._call,
+    tree.Loop: Resolver._loop,
+    tree.Lambda: Resolver._stray_lambda,
+}

@@ -1,0 +1,169 @@
+"""Binds a resource declaration: its type, its body's keys and its parent."""
+
+import re
+
+from bicepvm.binding.references import ANYWHERE, DEPENDS_ON, Resolver
+from bicepvm.binding.symbols import BODY_KEYS, Bindings, Resource
+from bicepvm.catalog.resource_types import RESOURCE_TYPES, find_type
+from bicepvm.catalog.schema import PROVIDER, VERSION, ResourceType
+from bicepvm.diagnostics import resource_codes as say
+from bicepvm.diagnostics.finding import Finding, replacement
+from bicepvm.diagnostics.spelling import close_matches, did_you_mean
+from bicepvm.model.strings import quote
+from bicepvm.syntax import tree
+from bicepvm.text import Span, shorten
+
+_BODY_KEYS = {key.lower(): key for key in BODY_KEYS}
+_TYPE = r"([A-Za-z0-9][\w.-]*(?:/[A-Za-z0-9][\w.-]*)*)(?:@([A-Za-z0-9][\w.-]*))?"
+_EXACT = {f"{name}@{VERSION}": each for name, each in RESOURCE_TYPES.items()}
+
+
+def bind_type(bindings: Bindings, resource: Resource) -> None:
+    """The enclosing resource's type must be bound already."""
+    node = resource.declaration.type if resource.declaration else None
+    if not isinstance(node, tree.Literal) or not isinstance(node.value, str):
+        return
+    found: ResourceType | Finding | None = None if resource.enclosing else _EXACT.get(node.value)
+    found = found or _parse_type(node, node.value, resource.enclosing)
+    if isinstance(found, Finding):
+        bindings.report(found)
+    elif found is not None:
+        resource.resource_type = found
+        if found.is_action and resource.existing:
+            bindings.report(say.EXISTING_ACTION.at(node, type=found.name))
+            resource.broken = True
+
+
+def _parse_type(
+    node: tree.Literal, text: str, enclosing: Resource | None
+) -> ResourceType | Finding | None:
+    parts = re.fullmatch(_TYPE, text, re.ASCII)
+    if parts is None:
+        return say.MALFORMED_TYPE.at(node)
+    name, version = parts.groups()
+    prefix = PROVIDER
+    if enclosing is None and (version is None or "/" not in name):
+        meant = find_type(name) or find_type(PROVIDER + name)
+        fix = replacement(node, f"'{meant.name}@{VERSION}'") if meant else None
+        return say.MALFORMED_TYPE.at(node, fix=fix)
+    if enclosing is not None:
+        if "/" in name:
+            fix = replacement(node, quote(name.rpartition("/")[2]))
+            return say.NESTED_TYPE_SEGMENTS.at(node, fix=fix)
+        if enclosing.resource_type is None:
+            return None
+        prefix = f"{enclosing.resource_type.name}/"
+        name = prefix + name
+    found = find_type(name)
+    if found is None:
+        return _unknown_type(node, name, prefix)
+    if version not in (None, VERSION):
+        fix = replacement(node, quote(f"{text.partition('@')[0]}@{VERSION}"))
+        shown = quote(shorten(version))
+        return say.UNKNOWN_VERSION.at(node, type=found.name, version=shown, known=VERSION, fix=fix)
+    return found
+
+
+def _unknown_type(node: tree.Literal, name: str, prefix: str) -> Finding:
+    is_nested = prefix != PROVIDER
+    tails = [each.removeprefix(prefix) for each in RESOURCE_TYPES if each.startswith(prefix)]
+    tails = [each for each in tails if not is_nested or "/" not in each]
+    written = name.removeprefix(prefix) if is_nested else name.partition("/")[2]
+    matches = close_matches(written, tails) or [
+        each for each in tails if each.rpartition("/")[2].lower() == written.lower()
+    ]
+    meant = [each if is_nested else prefix + each for each in matches]
+    fix = (
+        replacement(node, quote(meant[0] + ("" if is_nested else f"@{VERSION}"))) if meant else None
+    )
+    return say.UNKNOWN_RESOURCE_TYPE.at(
+        node,
+        type=quote(shorten(name, 100)),
+        hint=did_you_mean(meant),
+        prefix=prefix,
+        known=", ".join(tails) or "none",
+        fix=fix,
+    )
+
+
+def bind_body(resolver: Resolver, resource: Resource) -> None:
+    """Everything but the nested resources. The loop's variables must be in scope."""
+    body, bindings = resource.body, resolver.bindings
+    if body is None:
+        resource.broken = True
+        return
+    resolver.check_keys(body)
+    resource.broken |= body.incomplete or body in bindings.invalid
+    misspelt = False
+    for each in body.properties:
+        key = _BODY_KEYS.get((each.name or "").lower())
+        resolver.resolve(each.value, resource, DEPENDS_ON if key == "dependsOn" else ANYWHERE)
+        if key == "properties" and resource.existing:
+            bindings.report(say.EXISTING_WITH_PROPERTIES.at(each.key))
+        elif key is not None:
+            resource.fields[key] = each
+        elif not body.incomplete:
+            finding = _unknown_key(resource, each)
+            misspelt |= finding.fix is not None
+            bindings.report(finding)
+    for extra in body.extras:
+        if not isinstance(extra, tree.Declaration):
+            resolver.resolve(extra, resource)
+    # A misspelt key is one mistake, not also a missing one.
+    resource.broken |= misspelt
+    if "name" not in resource.fields and not resource.broken:
+        bindings.report(say.NO_NAME.at(resource.node, name=resource.name))
+
+
+def _unknown_key(resource: Resource, written: tree.Property) -> Finding:
+    key = written.name or "…"
+    matches = close_matches(key, BODY_KEYS)
+    hint = did_you_mean(matches)
+    if not hint and resource.resource_type and resource.resource_type.find(key):
+        hint = " Move it into 'properties'."
+    fix = replacement(written.key, matches[0]) if matches else None
+    return say.UNKNOWN_BODY_KEY.at(written.key, key=quote(shorten(key)), hint=hint, fix=fix)
+
+
+def bind_parent(bindings: Bindings, resource: Resource) -> None:
+    """Every resource's type and body must be bound already."""
+    finding = _parent_mistake(bindings, resource)
+    if finding is not None:
+        bindings.report(finding)
+    if resource.enclosing is not None:
+        resource.uses.setdefault(resource.enclosing, resource.node)
+
+
+def _parent_mistake(bindings: Bindings, resource: Resource) -> Finding | None:
+    written, own_type = resource.fields.get("parent"), resource.resource_type
+    declaration = resource.declaration
+    assert declaration is not None
+    if resource.enclosing is not None:
+        if resource.enclosing.loop is not None:
+            resource.broken = True
+            span = Span(declaration.start, declaration.end)
+            return say.NESTED_IN_LOOP.at(span, parent=resource.enclosing.name)
+        return say.NESTED_WITH_PARENT.at(written.key) if written else None
+    if own_type is None or resource.broken:
+        return None
+    if written is None:
+        if own_type.parent_name is None:
+            return None
+        node = declaration.type or declaration
+        return say.NO_PARENT.at(node, type=own_type.name, expected=own_type.parent_name)
+    if own_type.parent_name is None:
+        return say.NEEDLESS_PARENT.at(written.key, type=own_type.name)
+    parent, steps = bindings.resource_at(tree.ungrouped(written.value))
+    steps = [each for each in steps if each.operator != "!"]
+    if parent is None or [each.operator for each in steps] != ["["] * bool(parent.loop):
+        # The type checker says what it is instead.
+        return None
+    if parent.resource_type is not None and parent.resource_type.name != own_type.parent_name:
+        resource.broken = True
+        found = parent.resource_type.name
+        return say.WRONG_PARENT.at(
+            written.value, type=own_type.name, expected=own_type.parent_name, found=found
+        )
+    resource.parent = parent
+    resource.parent_index = steps[0].key if steps else None
+    return None

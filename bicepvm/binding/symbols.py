@@ -1,0 +1,163 @@
+"""What names stand for, and the result of binding a file."""
+
+from __future__ import annotations
+
+from typing import Final, NamedTuple
+
+from bicepvm.catalog.schema import ResourceType
+from bicepvm.diagnostics.finding import Finding
+from bicepvm.diagnostics.spelling import Speller
+from bicepvm.functions.declare import Function
+from bicepvm.model import types
+from bicepvm.syntax import tree
+from bicepvm.syntax.tree import Node
+
+PARAMETER: Final = "parameter"
+VARIABLE: Final = "variable"
+RESOURCE: Final = "resource"
+OUTPUT: Final = "output"
+METADATA: Final = "metadata"
+TYPE: Final = "type"
+LOCAL: Final = "loop or lambda variable"
+# Declared by something that is reported and skipped.
+SKIPPED: Final = "skipped"
+
+BODY_KEYS: Final = ("name", "properties", "parent", "dependsOn")
+
+
+class Symbol:
+    """`uses` maps each declaration that this one refers to onto its first mention.
+
+    `broken`: a mistake that is already reported leaves it without a value or a type.
+    """
+
+    __slots__ = (
+        "broken",
+        "declaration",
+        "declared_type",
+        "kind",
+        "name",
+        "node",
+        "reads_environment",
+        "uses",
+    )
+
+    def __init__(
+        self, kind: str, node: tree.Name | None, declaration: tree.Declaration | None = None
+    ) -> None:
+        self.kind = kind
+        self.name = node.text if node else ""
+        self.node: Node = node or declaration or tree.Invalid(0, 0, [])
+        self.declaration = declaration
+        self.declared_type: types.Declared | None = None
+        self.uses: dict[Symbol, Node] = {}
+        self.reads_environment = False
+        self.broken = kind == SKIPPED
+
+    def __repr__(self) -> str:
+        return f"<{self.kind} {self.name}>"
+
+    @property
+    def value(self) -> Node | None:
+        """Its expression: for a parameter, the default."""
+        return self.declaration.value if self.declaration else None
+
+    @property
+    def type(self) -> types.Type:
+        """As declared; `any` where nothing is."""
+        return self.declared_type or types.ANY
+
+    @property
+    def a_kind(self) -> str:
+        return f"an {self.kind}" if self.kind == OUTPUT else f"a {self.kind}"
+
+
+class Resource(Symbol):
+    """`fields` are the body's properties, by their names in `BODY_KEYS`."""
+
+    __slots__ = (
+        "body",
+        "children",
+        "condition",
+        "enclosing",
+        "existing",
+        "fields",
+        "label",
+        "loop",
+        "parent",
+        "parent_index",
+        "resource_type",
+    )
+
+    def __init__(self, declaration: tree.Declaration, enclosing: Resource | None) -> None:
+        super().__init__(RESOURCE, declaration.name, declaration)
+        value = declaration.value
+        self.loop = value if isinstance(value, tree.Loop) else None
+        body = self.loop.body if self.loop else value
+        self.body = body if isinstance(body, tree.ObjectLiteral) else None
+        self.condition = self.loop.condition if self.loop else declaration.condition
+        self.existing = declaration.existing
+        self.enclosing = enclosing
+        self.label: str = f"{enclosing.label}::{self.name}" if enclosing else self.name
+        self.children: dict[str, Symbol] = {}
+        self.fields: dict[str, tree.Property] = {}
+        self.parent = enclosing
+        self.parent_index: Node | None = None
+        self.resource_type: ResourceType | None = None
+
+    def field(self, key: str) -> Node | None:
+        found = self.fields.get(key)
+        return found.value if found else None
+
+
+class Decoration(NamedTuple):
+    """A decorator's argument, to be evaluated and put on `target`."""
+
+    name: str
+    argument: Node
+    target: types.Declared | None
+
+
+class Bindings:
+    def __init__(self, file: tree.File) -> None:
+        self.file = file
+        self.findings: list[Finding] = []
+        self.speller = Speller()
+        self.scope: dict[str, Symbol] = {}
+        # How each nested resource is written outside its parent.
+        self.nested_labels: dict[str, str] = {}
+        # Every declaration, nested ones too: in the order of the text, and each after its uses.
+        self.symbols: list[Symbol] = []
+        self.ordered: list[Symbol] = []
+        # What each name refers to or, in a declaration, declares.
+        self.targets: dict[Node, Symbol] = {}
+        # The array over which each loop or lambda variable runs.
+        self.local_sources: dict[Symbol, Node] = {}
+        # Only the calls that can be made.
+        self.calls: dict[Node, Function] = {}
+        # Expressions that have a symbol or a function, but no value because of a mistake.
+        self.invalid: set[Node] = set()
+        self.decorations: list[Decoration] = []
+
+    def of_kind(self, kind: str) -> list[Symbol]:
+        return [each for each in self.symbols if each.kind == kind]
+
+    @property
+    def resources(self) -> list[Resource]:
+        """In the order of deployment."""
+        return [each for each in self.ordered if isinstance(each, Resource)]
+
+    def report(self, finding: Finding) -> None:
+        self.findings.append(finding)
+
+    def resource_at(self, node: Node) -> tuple[Resource | None, list[tree.Step]]:
+        """The resource that `a` or `a::b…` names, and the accesses that follow it."""
+        steps: list[tree.Step] = []
+        if isinstance(node, tree.Access):
+            steps, node = node.steps, node.base
+        skipped = 0
+        while skipped < len(steps) and steps[skipped].operator == "::":
+            node = steps[skipped].key or node
+            skipped += 1
+        target = self.targets.get(node)
+        return (target, steps[skipped:]) if isinstance(target, Resource) else (None, steps)

@@ -1,0 +1,170 @@
+"""Checks a template: what `bicepvm check` and the editor report.
+
+An error must hold for every parameter value. So without values the template is rehearsed twice:
+with each parameter unknown, which gives the errors, and with the defaults, which gives warnings.
+"""
+
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Mapping
+from typing import NamedTuple
+
+from bicepvm.binding import symbols
+from bicepvm.check.config import Config
+from bicepvm.check.rehearsal import Rehearsal
+from bicepvm.check.rules import run_rules
+from bicepvm.check.template import Template, analyse
+from bicepvm.diagnostics import evaluation_codes as say
+from bicepvm.diagnostics.diagnostic import (
+    BicepvmError,
+    Diagnostic,
+    TemplateError,
+    has_errors,
+    locate,
+)
+from bicepvm.diagnostics.finding import Finding, Severity
+from bicepvm.evaluate.contexts import offline_context
+from bicepvm.evaluate.parameters import Missing
+from bicepvm.evaluate.supplied import ParameterSources, Supplied
+from bicepvm.functions.declare import Context
+from bicepvm.text import Source, Span, Spanned
+
+
+class Checked(NamedTuple):
+    """`rehearsal` is the one that knows the most."""
+
+    diagnostics: list[Diagnostic]
+    rehearsal: Rehearsal
+
+
+def check_template(
+    source: Source, parameters: ParameterSources, config: Config
+) -> list[Diagnostic]:
+    def run() -> list[Diagnostic]:
+        template = analyse(source)
+        if parameters.is_empty:
+            return check_for_any_values(template, config).diagnostics
+        missing = Missing.ERROR_UNLESS_SECURE
+        return check_with_sources(
+            template, config, parameters, offline_context(), missing
+        ).diagnostics
+
+    return guarded(source.path, run)
+
+
+def guarded(path: str, run: Callable[[], list[Diagnostic]]) -> list[Diagnostic]:
+    """A refused file and a fault of our own become diagnostics too."""
+    try:
+        return run()
+    except TemplateError as error:
+        return error.diagnostics
+    except BicepvmError:
+        raise
+    except Exception as fault:
+        return [internal_error(path, fault)]
+
+
+def internal_error(path: str, fault: BaseException) -> Diagnostic:
+    return Diagnostic(
+        say.INTERNAL_ERROR.at(Span(0, 0), fault=describe_fault(fault)), Source("", path)
+    )
+
+
+def describe_fault(fault: BaseException) -> str:
+    """Its class and place, without its message, which could hold a secret."""
+    frame = fault.__traceback__
+    while frame is not None and frame.tb_next is not None:
+        frame = frame.tb_next
+    if frame is None:
+        return type(fault).__name__
+    module = frame.tb_frame.f_globals.get("__name__")
+    return f"{type(fault).__name__} in {module}, line {frame.tb_lineno}"
+
+
+def check_for_any_values(template: Template, config: Config) -> Checked:
+    general = Rehearsal(template, config, offline_context(), Missing.UNKNOWN)
+    findings = _without_echoes(template.findings, general.findings)
+    has_defaults = any(each.value for each in template.bindings.of_kind(symbols.PARAMETER))
+    if not has_defaults or general.evaluator.exhausted:
+        return _finish([general], findings, [])
+    usual = Rehearsal(template, config, offline_context(), Missing.DEFAULT_OR_UNKNOWN)
+    own_rules = set(usual.rule_breaks)
+    reported = _Spans(findings)
+    later = [
+        each if each in own_rules else _only_with_defaults(each)
+        for each in usual.findings
+        if each in own_rules or not reported.overlap(each)
+    ]
+    return _finish([general, usual], _without_echoes(findings, later), [])
+
+
+def _only_with_defaults(finding: Finding) -> Finding:
+    if finding.severity is Severity.ERROR or finding.code == say.ALWAYS_FAILS.id:
+        return say.WITH_DEFAULTS.at(finding, reason=finding.message, fix=finding.fix)
+    return finding
+
+
+def check_with_sources(
+    template: Template,
+    config: Config,
+    sources: ParameterSources,
+    context: Context,
+    missing: Missing,
+) -> Checked:
+    from bicepvm.evaluate.parameter_sources import gather
+
+    supplied, elsewhere = gather(sources, template.bindings)
+    return check_with_values(template, config, supplied, elsewhere, context, missing)
+
+
+def check_with_values(
+    template: Template,
+    config: Config,
+    supplied: Mapping[str, Supplied],
+    elsewhere: list[Diagnostic],
+    context: Context,
+    missing: Missing,
+) -> Checked:
+    """`elsewhere` is what was found in the parameter files."""
+    # A file with errors may have meant to give the values that are missing.
+    missing = Missing.UNKNOWN if has_errors(elsewhere) else missing
+    rehearsal = Rehearsal(template, config, context, missing, supplied)
+    findings = _without_echoes(template.findings, rehearsal.findings)
+    return _finish([rehearsal], findings, [*elsewhere, *rehearsal.parameters.elsewhere])
+
+
+def _finish(
+    rehearsals: list[Rehearsal], findings: list[Finding], elsewhere: list[Diagnostic]
+) -> Checked:
+    findings = _without_echoes(findings, run_rules(rehearsals))
+    return Checked([*elsewhere, *locate(findings, rehearsals[0].template.source)], rehearsals[-1])
+
+
+def _without_echoes(earlier: list[Finding], later: list[Finding]) -> list[Finding]:
+    """Add the later findings, but none at an earlier error, and one for each code and place."""
+    errors = _Spans(each for each in earlier if each.severity is Severity.ERROR)
+    seen = {(each.code, each.start, each.end) for each in earlier}
+    failing = {(each.start, each.end) for each in later if each.severity is Severity.ERROR}
+    merged = list(earlier)
+    for each in later:
+        key = (each.code, each.start, each.end)
+        # These have no place of their own, so they share one.
+        is_unplaced = each.end == 0
+        is_outranked = each.severity is not Severity.ERROR and key[1:] in failing
+        if is_unplaced or not (key in seen or is_outranked or errors.overlap(each)):
+            seen.add(key)
+            merged.append(each)
+    return merged
+
+
+class _Spans:
+    def __init__(self, spans: Iterable[Spanned]) -> None:
+        self._starts: list[int] = []
+        # The furthest end of any span up to this one.
+        self._reach: list[int] = []
+        for start, end in sorted((each.start, each.end) for each in spans):
+            self._starts.append(start)
+            self._reach.append(max(end, self._reach[-1]) if self._reach else end)
+
+    def overlap(self, span: Spanned) -> bool:
+        before = bisect_right(self._starts, span.end - 1)
+        return before > 0 and self._reach[before - 1] > span.start

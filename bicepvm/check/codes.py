@@ -1,0 +1,31 @@
+"""Every code, error or warning, for `explain` and the reference."""
+
+from bicepvm.check.rules import RULES
+from bicepvm.diagnostics import (
+    evaluation_codes,
+    name_codes,
+    operation_codes,
+    resource_codes,
+    syntax_codes,
+    type_codes,
+    unsupported_codes,
+)
+from bicepvm.diagnostics.finding import Code
+
+_MODULES = (
+    syntax_codes,
+    name_codes,
+    type_codes,
+    resource_codes,
+    unsupported_codes,
+    evaluation_codes,
+    operation_codes,
+)
+_DECLARED = [
+    each for module in _MODULES for each in vars(module).values() if isinstance(each, Code)
+]
+CODES = {each.id: each for each in sorted([*_DECLARED, *(rule.code for rule in RULES)])}
+
+
+def find_code(name: str) -> Code | None:
+    return CODES.get(name.upper()) or CODES.get(name.lower())

@@ -1,0 +1,84 @@
+"""`bicepvm.toml`, or `[tool.bicepvm]` in `pyproject.toml`, found by walking up from a template."""
+
+import os
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from bicepvm import limits
+from bicepvm.diagnostics.diagnostic import InputError, TemplateError
+from bicepvm.diagnostics.spelling import close_matches, did_you_mean
+from bicepvm.evaluate.files import read_source
+
+FORMAT_VERSION = 1
+_OWN_FILE, _SHARED_FILE = "bicepvm.toml", "pyproject.toml"
+_KEYS: dict[str, tuple[type, str]] = {
+    "version": (int, "a whole number"),
+    "allow-secret-references": (bool, "true or false"),
+}
+
+
+class Config(NamedTuple):
+    path: str | None = None
+    allow_secret_references: bool = False
+
+
+class ConfigFinder:
+    """Reads each folder's configuration once. Raises `InputError` for one that is not valid."""
+
+    def __init__(self) -> None:
+        self._by_folder: dict[str, Config] = {}
+
+    def for_file(self, path: str) -> Config:
+        return self.for_folder(os.path.dirname(os.path.abspath(path)))
+
+    def for_folder(self, folder: str) -> Config:
+        if folder not in self._by_folder:
+            above = os.path.dirname(folder)
+            found = _read(folder) or (Config() if above == folder else self.for_folder(above))
+            self._by_folder[folder] = found
+        return self._by_folder[folder]
+
+
+def _read(folder: str) -> Config | None:
+    for name in (_OWN_FILE, _SHARED_FILE):
+        path = os.path.join(folder, name)
+        if not os.path.isfile(path):
+            continue
+        try:
+            text = read_source(path, limits.CONFIG_BYTES, "configuration file").text
+        except TemplateError as error:
+            if name == _OWN_FILE:
+                raise InputError(f"{path}: {error.diagnostics[0].message}") from None
+            continue
+        if name == _OWN_FILE:
+            return _config(path, _parse(path, text))
+        # Another tool's file is parsed only if it may speak of us, which keeps start-up short.
+        tools = _parse(path, text).get("tool") if "tool.bicepvm" in text else None
+        if isinstance(tools, dict) and isinstance(tools.get("bicepvm"), dict):
+            return _config(path, tools["bicepvm"])
+    return None
+
+
+def _parse(path: str, text: str) -> dict[str, object]:
+    import tomllib
+
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not valid TOML: {error}.") from None
+
+
+def _config(path: str, table: Mapping[str, object]) -> Config:
+    version = table.get("version", FORMAT_VERSION)
+    if type(version) is int and version > FORMAT_VERSION:
+        raise InputError(
+            f"{path} has version {version}, and this bicepvm reads up to {FORMAT_VERSION}. "
+            "Upgrade bicepvm."
+        )
+    for key, value in table.items():
+        if key not in _KEYS:
+            hint = did_you_mean(close_matches(key, _KEYS)) or f" It takes {', '.join(_KEYS)}."
+            raise InputError(f"{path} has the unknown setting '{key}'.{hint}")
+        if type(value) is not _KEYS[key][0]:
+            raise InputError(f"In {path}, '{key}' must be {_KEYS[key][1]}.")
+    return Config(path, allow_secret_references=table.get("allow-secret-references") is True)

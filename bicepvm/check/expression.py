@@ -1,0 +1,53 @@
+"""Evaluates a lone expression, on its own or among a template's declarations."""
+
+from bicepvm import limits
+from bicepvm.binding.binder import bind_expression
+from bicepvm.check.checking import check_with_sources
+from bicepvm.check.config import Config
+from bicepvm.check.template import analyse
+from bicepvm.diagnostics import evaluation_codes as say
+from bicepvm.diagnostics.diagnostic import TemplateError, has_errors, locate
+from bicepvm.evaluate.contexts import offline_context
+from bicepvm.evaluate.files import check_length
+from bicepvm.evaluate.parameters import Missing
+from bicepvm.evaluate.supplied import ParameterSources
+from bicepvm.model.values import Value
+from bicepvm.syntax import tree
+from bicepvm.syntax.parser import parse_expression
+from bicepvm.text import Source
+
+
+def evaluate_lone_expression(
+    text: str, template_source: Source | None, parameters: ParameterSources, config: Config
+) -> Value:
+    """Parameters without a value or a default are unknown. Raises `TemplateError`."""
+    limits.reserve_stack()
+    template = analyse(template_source or Source(""))
+    missing = Missing.DEFAULT_OR_UNKNOWN
+    checked = check_with_sources(template, config, parameters, offline_context(), missing)
+    if has_errors(checked.diagnostics):
+        raise TemplateError(checked.diagnostics)
+
+    source = Source(text, "<expression>")
+    check_length(source, what="expression")
+    file = parse_expression(source)
+    (declaration,) = file.statements
+    assert isinstance(declaration, tree.Declaration) and declaration.value is not None
+    findings = [*file.findings, *bind_expression(declaration.value, template.bindings)]
+    if has_errors(findings):
+        raise TemplateError(locate(findings, source))
+
+    value, failures = checked.rehearsal.evaluator.run(declaration.value, handed_on=True)
+    own_nodes = set(declaration.walk())
+    diagnostics = [
+        located
+        for each in failures
+        if each.certain
+        for located in locate(
+            [say.EXPRESSION_FAILS.at(each.node, reason=each.reason)],
+            source if each.node in own_nodes else template.source,
+        )
+    ]
+    if diagnostics:
+        raise TemplateError(diagnostics)
+    return value

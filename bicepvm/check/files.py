@@ -1,0 +1,20 @@
+"""Checks a file of either kind, by its path."""
+
+from bicepvm import limits
+from bicepvm.check.checking import check_template, guarded
+from bicepvm.check.config import ConfigFinder
+from bicepvm.diagnostics.diagnostic import Diagnostic
+from bicepvm.evaluate.files import is_parameter_file, read_source
+from bicepvm.evaluate.supplied import ParameterSources
+
+
+def check_path(path: str, parameters: ParameterSources, configs: ConfigFinder) -> list[Diagnostic]:
+    def run() -> list[Diagnostic]:
+        if not is_parameter_file(path):
+            return check_template(read_source(path), parameters, configs.for_file(path))
+        from bicepvm.check.parameter_files import check_parameter_file
+
+        source = read_source(path, limits.PARAMETER_FILE_BYTES, "parameter file")
+        return check_parameter_file(source, parameters, configs.for_file(path))
+
+    return guarded(path, run)

@@ -1,0 +1,191 @@
+"""Infers a type for every expression. Reports nothing; the editor completes and hovers from it.
+
+Declarations are taken each after those that it refers to, so no name is ever followed.
+"""
+
+from collections.abc import Callable
+from typing import Any, Final
+
+from bicepvm.binding import symbols
+from bicepvm.binding.symbols import Bindings, Resource, Symbol
+from bicepvm.catalog.schema import reference_type
+from bicepvm.evaluate import operators
+from bicepvm.functions import FUNCTIONS, result_types
+from bicepvm.model import kinds, types
+from bicepvm.model.types import Type
+from bicepvm.syntax import tree
+from bicepvm.syntax.tree import Node
+
+_UNKNOWN_RESOURCE: Final = reference_type("resource", types.ANY)
+
+
+class Typing:
+    """The types of a file's symbols and expressions, and of each step of an access chain."""
+
+    def __init__(self, bindings: Bindings) -> None:
+        self._bindings = bindings
+        self._symbols: dict[Symbol, Type] = {}
+        self._nodes: dict[Node, Type] = {}
+        for symbol in bindings.ordered:
+            self._declaration(symbol)
+
+    def of_symbol(self, symbol: Symbol) -> Type:
+        if isinstance(symbol, Resource):
+            one = symbol.resource_type.reference if symbol.resource_type else _UNKNOWN_RESOURCE
+            return types.ArrayType(one) if symbol.loop else one
+        return symbol.declared_type or self._symbols.get(symbol, types.ANY)
+
+    def of(self, node: Node) -> Type:
+        if isinstance(node, tree.Literal):
+            return types.NULL if node.value is None else types.LiteralType(node.value)
+        return self._nodes.get(node, types.ANY)
+
+    def _declaration(self, symbol: Symbol) -> None:
+        declaration = symbol.declaration
+        if declaration is not None and declaration.condition is not None:
+            self._infer(declaration.condition)
+        if symbol.value is not None:
+            self._symbols[symbol] = self._infer(symbol.value)
+
+    def _infer(self, node: Node) -> Type:
+        if type(node) is tree.Literal:
+            return types.NULL if node.value is None else types.LiteralType(node.value)
+        inferred = self._nodes[node] = _RULES[type(node)](self, node)
+        return inferred
+
+    def _invalid(self, node: tree.Invalid) -> Type:
+        for each in node.salvaged:
+            if type(each) in _RULES:
+                self._infer(each)
+        return types.ANY
+
+    def _name(self, node: Node) -> Type:
+        symbol = self._bindings.targets.get(node)
+        if symbol is None or symbol.kind == symbols.TYPE or node in self._bindings.invalid:
+            return types.ANY
+        return (
+            types.ANY
+            if symbol.broken and symbol.kind != symbols.RESOURCE
+            else self.of_symbol(symbol)
+        )
+
+    def _group(self, node: tree.Group) -> Type:
+        return self._infer(node.inner)
+
+    def _interpolation(self, node: tree.Interpolation) -> Type:
+        for hole in node.holes:
+            self._infer(hole)
+        return types.STRING
+
+    def _array(self, node: tree.ArrayLiteral) -> Type:
+        items = [self._infer(each) for each in node.items]
+        return types.ARRAY if node.incomplete else types.TupleType(items)
+
+    def _object(self, node: tree.ObjectLiteral) -> Type:
+        properties: dict[str, Type] = {}
+        others = types.ANY if node.incomplete else None
+        for each in node.properties:
+            inferred = self._infer(each.value)
+            if each.name is None:
+                self._infer(each.key)
+                others = types.ANY
+            else:
+                properties[each.name] = inferred
+        for extra in node.extras:
+            if isinstance(extra, tree.Invalid):
+                self._infer(extra)
+        return types.ObjectType(properties, others)
+
+    def _declare(self, variables: list[tree.Name], variable_types: list[Type]) -> None:
+        for variable, each in zip(variables, variable_types, strict=False):
+            self._symbols[self._bindings.targets[variable]] = each
+
+    def _loop(self, node: tree.Loop) -> Type:
+        self._declare(node.variables, [types.item_of(self._infer(node.source)), types.INT])
+        if node.condition is not None:
+            self._infer(node.condition)
+        return types.ArrayType(self._infer(node.body))
+
+    def _unary(self, node: tree.Unary) -> Type:
+        self._infer(node.operand)
+        return types.BOOL if node.operator == "!" else types.INT
+
+    def _binary(self, node: tree.Binary) -> Type:
+        operands = [self._infer(each) for each in node.operands]
+        if node.operators[0] == "??":
+            return result_types.first_not_null(operands)
+        result = operators.result_type(node.operators[0])
+        # `'a' + 'b'` is one mistake, found by evaluating, not also an int where text belongs.
+        is_mistaken = result is types.INT and not all(each.kinds & kinds.INT for each in operands)
+        return types.ANY if is_mistaken else result
+
+    def _ternary(self, node: tree.Ternary) -> Type:
+        self._infer(node.condition)
+        return types.union_of((self._infer(node.if_true), self._infer(node.if_false)))
+
+    def _access(self, node: tree.Access) -> Type:
+        current = self._infer(node.base)
+        may_stop = False
+        for step in node.steps:
+            current = self._nodes[step] = self._step(current, step)
+            may_stop = step.safe or (may_stop and step.operator != "!")
+        return types.nullable(current) if may_stop else current
+
+    def _step(self, base: Type, step: tree.Step) -> Type:
+        if step.operator == "!":
+            return types.non_null(base)
+        if step.key is None:
+            return types.ANY
+        if step.operator == "::":
+            return self._infer(step.key)
+        if step.operator == ".":
+            return types.member_of(base, step.name)
+        key = self._infer(step.key)
+        known = key.value if isinstance(key, types.LiteralType) else None
+        if key.kinds == kinds.INT:
+            return types.item_of(base, known if isinstance(known, int) else None)
+        if isinstance(known, str):
+            return types.member_of(base, known)
+        if base.kinds & kinds.ARRAY:
+            return types.ANY if base.kinds & kinds.OBJECT else types.item_of(base)
+        return types.any_member_of(base)
+
+    def _call(self, node: tree.Call) -> Type:
+        function = self._bindings.calls.get(node)
+        # A half-typed call still gives its lambda's variables their types.
+        meant = function or FUNCTIONS.get(node.name.text)
+        arguments: list[Type] = []
+        for index, written in enumerate(node.arguments):
+            argument = tree.ungrouped(written)
+            shape = meant.parameter_at(index).shape if meant and meant.parameters else None
+            if shape is not None and isinstance(argument, tree.Lambda):
+                self._nodes[argument] = self._lambda(argument, shape.parameters(arguments))
+                arguments.append(self._nodes[argument])
+            else:
+                arguments.append(self._infer(written))
+        return function.result_type(arguments) if function else types.ANY
+
+    def _lambda(self, node: tree.Lambda, parameters: list[Type]) -> Type:
+        self._declare(node.variables, parameters)
+        return types.LambdaType(parameters[: len(node.variables)], self._infer(node.body))
+
+    def _stray_lambda(self, node: tree.Lambda) -> Type:
+        self._lambda(node, [])
+        return types.ANY
+
+
+_RULES: Final[dict[type[Node], Callable[[Typing, Any], Type]]] = {
+    tree.Invalid: Typing._invalid,
+    tree.Name: Typing._name,
+    tree.Group: Typing._group,
+    tree.Interpolation: Typing._interpolation,
+    tree.ArrayLiteral: Typing._array,
+    tree.ObjectLiteral: Typing._object,
+    tree.Loop: Typing._loop,
+    tree.Unary: Typing._unary,
+    tree.Binary: Typing._binary,
+    tree.Ternary: Typing._ternary,
+    tree.Access: Typing._access,
+    tree.Call: Typing._call,
+    tree.Lambda: Typing._stray_lambda,
+}

@@ -1,0 +1,86 @@
+"""A rehearsal: one evaluation of the whole template, without a tenant."""
+
+from collections.abc import Iterable, Iterator, Mapping
+
+from bicepvm import limits
+from bicepvm.binding import symbols
+from bicepvm.binding.symbols import Symbol
+from bicepvm.check.config import Config
+from bicepvm.check.resource_checks import ResourceChecker
+from bicepvm.check.template import Template
+from bicepvm.diagnostics import evaluation_codes as say
+from bicepvm.diagnostics.finding import Finding, Message
+from bicepvm.evaluate.evaluator import Evaluator, Failure
+from bicepvm.evaluate.instances import Expansion, Instance
+from bicepvm.evaluate.outputs import evaluate_output
+from bicepvm.evaluate.parameters import Missing, ParameterBinder
+from bicepvm.evaluate.supplied import Supplied
+from bicepvm.functions.declare import Context
+from bicepvm.model.values import Value
+from bicepvm.syntax.tree import Node
+
+
+class Rehearsal:
+    """`rule_breaks` are those of the `findings` that a default causes on its own."""
+
+    def __init__(
+        self,
+        template: Template,
+        config: Config,
+        context: Context,
+        missing: Missing,
+        supplied: Mapping[str, Supplied] | None = None,
+    ) -> None:
+        self.template = template
+        self.config = config
+        self.evaluator = Evaluator(template.bindings, context)
+        self.parameters = ParameterBinder(
+            self.evaluator, template.constants, supplied or {}, missing
+        )
+        self.instances: list[Instance] = []
+        self.outputs: dict[Symbol, Value] = {}
+        self.findings: list[Finding] = []
+        self.rule_breaks: list[Finding] = []
+        self._failed: set[Node] = set()
+        self._bind_parameters()
+        self._expand_resources()
+        self._evaluate_the_rest()
+
+    def _report(self, failures: Iterable[Failure], message: Message) -> Iterator[Finding]:
+        for failure in failures:
+            if failure.certain:
+                if failure.node not in self._failed:
+                    self._failed.add(failure.node)
+                    yield message.at(failure.node, reason=failure.reason)
+            else:
+                yield say.FAILS_IF_REACHED.at(failure.node, reason=failure.reason)
+
+    def _bind_parameters(self) -> None:
+        self.parameters.run()
+        past_limit = [each for each in self.parameters.failures if each.past_limit]
+        self.rule_breaks = [*self.parameters.findings, *self._report(past_limit, say.DEFAULT_FAILS)]
+        self.findings += self.rule_breaks
+        self.findings += self._report(self.parameters.failures, say.DEFAULT_FAILS)
+
+    def _expand_resources(self) -> None:
+        allow_references = self.config.allow_secret_references
+        checker = ResourceChecker(self.template.bindings, allow_secret_references=allow_references)
+        for instance in Expansion(self.evaluator):
+            self.instances.append(instance)
+            self.findings += self._report(instance.failures, say.EXPRESSION_FAILS)
+            self.findings += checker.check(instance)
+            if checker.count > limits.RESOURCES or self.evaluator.exhausted:
+                break
+
+    def _evaluate_the_rest(self) -> None:
+        """Outputs, and variables that nothing else needed. The backend refuses neither."""
+        evaluator, bindings = self.evaluator, self.template.bindings
+        for output in bindings.of_kind(symbols.OUTPUT):
+            self.outputs[output], failures = evaluate_output(evaluator, output)
+            self.findings += self._report(failures, say.UNNEEDED_FAILS)
+        used = {each for symbol in bindings.symbols for each in symbol.uses}
+        for variable in bindings.of_kind(symbols.VARIABLE):
+            # One that is used only where nothing is evaluated may well fail there.
+            if variable not in used and not variable.broken:
+                failures = evaluator.run(variable.node).failures
+                self.findings += self._report(failures, say.UNNEEDED_FAILS)

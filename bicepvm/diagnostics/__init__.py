@@ -1,0 +1,1 @@
+"""Every code with its severity, messages and explanation. Call sites hold no wording."""

@@ -1,0 +1,78 @@
+"""A finding as users get it: with its file, line and column."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from bicepvm.diagnostics.finding import Finding, Severity
+from bicepvm.text import Position, Range, Source, Span
+
+
+class Diagnostic:
+    """Public: `file`, `code`, `severity`, `message`, `range`, `help` and `to_json()`."""
+
+    __slots__ = ("_finding", "_source", "code", "file", "help", "message", "range", "severity")
+
+    def __init__(self, finding: Finding, source: Source) -> None:
+        self.file = source.path
+        self.code = finding.code
+        self.severity = finding.severity
+        self.message = finding.message
+        self.range: Range = source.range(finding)
+        self.help = finding.fix.title if finding.fix else None
+        self._finding = finding
+        self._source = source
+
+    def __str__(self) -> str:
+        line, character = self.range.start
+        return (
+            f"{self.file}:{line + 1}:{character + 1}: {self.severity} {self.code}: {self.message}"
+        )
+
+    def __repr__(self) -> str:
+        return f"<Diagnostic {self}>"
+
+    def to_json(self) -> dict[str, object]:
+        return {
+            "file": self.file,
+            "code": self.code,
+            "severity": self.severity.value,
+            "message": self.message,
+            "range": {"start": _json(self.range.start), "end": _json(self.range.end)},
+            "help": self.help,
+        }
+
+
+def _json(position: Position) -> dict[str, int]:
+    return {"line": position.line, "character": position.character}
+
+
+def origin_of(diagnostic: Diagnostic) -> tuple[Finding, Source]:
+    """For our own renderers. The source holds unmasked text, so this is not public."""
+    return diagnostic._finding, diagnostic._source
+
+
+def locate(findings: Iterable[Finding], source: Source) -> list[Diagnostic]:
+    """In the order of the text, each once."""
+    ordered = sorted(dict.fromkeys(findings), key=lambda each: Span(each.start, each.end))
+    return [Diagnostic(each, source) for each in ordered]
+
+
+def has_errors(found: Iterable[Diagnostic | Finding]) -> bool:
+    return any(each.severity is Severity.ERROR for each in found)
+
+
+class BicepvmError(Exception):
+    """The base of every error that bicepvm raises on purpose."""
+
+
+class InputError(BicepvmError):
+    """A path or an argument cannot be used. The message names the cause and the fix."""
+
+
+class TemplateError(BicepvmError):
+    """A template or an expression is refused. `diagnostics` says why."""
+
+    def __init__(self, diagnostics: list[Diagnostic]) -> None:
+        super().__init__("\n".join(str(d) for d in diagnostics if d.severity is Severity.ERROR))
+        self.diagnostics = diagnostics

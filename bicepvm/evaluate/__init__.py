@@ -1,0 +1,1 @@
+"""The one evaluator, parameter binding, parameter files and the expansion of resources."""

@@ -1,0 +1,113 @@
+"""Reading a property or an item, and joining the branches of an unknown condition."""
+
+from collections.abc import Sequence
+from typing import Final
+
+from bicepvm.diagnostics.spelling import close_matches, did_you_mean
+from bicepvm.model import kinds, types
+from bicepvm.model.budget import EvaluationError
+from bicepvm.model.conformance import brief
+from bicepvm.model.values import (
+    BROKEN,
+    BROKEN_VALUE,
+    HIDDEN,
+    SECURE,
+    Array,
+    Object,
+    Secret,
+    Unknown,
+    Value,
+    conceal,
+    describe_kind,
+    kind_of,
+    marks_of,
+    type_of,
+    unknown_from,
+)
+from bicepvm.text import count_of
+
+_MOST_OPTIONS: Final = 8
+_MOST_KEYS_SEARCHED: Final = 100
+
+
+def read(base: Value, key: Value, *, safe: bool, quiet: bool = False) -> Value:
+    """`base[key]`. `quiet`: one of them was secret, so an error may describe neither."""
+    if isinstance(base, Object) and isinstance(key, str):
+        spelling = base.spelling(key)
+        if spelling is not None:
+            return base.entries[spelling]
+        return None if safe else _no_property(base, key, quiet)
+    if isinstance(base, Array) and type(key) is int:
+        if 0 <= key < len(base.items):
+            return base.items[key]
+        return None if safe else _no_item(base, key, quiet)
+    if isinstance(base, Secret):
+        return base.part(read(base.reveal(), key, safe=safe, quiet=True))
+    if isinstance(key, Secret):
+        return conceal(read(base, key.reveal(), safe=safe, quiet=True), secure=False)
+    if safe and base is None:
+        return None
+    readable = kinds.OBJECT if kind_of(key) & kinds.STRING else 0
+    readable |= kinds.ARRAY if kind_of(key) & kinds.INT else 0
+    if kind_of(base) & (readable | kinds.NULL if safe else readable):
+        return _read_unknown(base, key, safe)
+    if safe and readable:
+        return None
+    if not readable or kind_of(base) & kinds.CONTAINER:
+        raise EvaluationError(
+            f"An object is read by a string and an array by an int, not {describe_kind(base)} "
+            f"by {describe_kind(key)}."
+        )
+    wanted = f"the property {brief(key)}" if isinstance(key, str) and not quiet else "an item"
+    hint = " Use .? or [? where it may be null." if base is None else ""
+    raise EvaluationError(f"This reads {wanted} of {describe_kind(base)}.{hint}")
+
+
+def _no_property(base: Object, key: str, quiet: bool) -> Value:
+    if quiet:
+        raise EvaluationError("The object has no such property (a secret is involved).")
+    few = len(base.entries) <= _MOST_KEYS_SEARCHED
+    hint = did_you_mean(close_matches(key, base.entries) if few else [])
+    raise EvaluationError(
+        f"The object has no property {brief(key)}.{hint or ' Use .? where it may be missing.'}"
+    )
+
+
+def _no_item(base: Array, index: int, quiet: bool) -> Value:
+    if quiet:
+        raise EvaluationError("The index is out of range (a secret is involved).")
+    size = count_of(len(base.items), "item")
+    raise EvaluationError(f"The index {index} is out of range: the array has {size}.")
+
+
+def _read_unknown(base: Value, key: Value, safe: bool) -> Value:
+    if isinstance(base, Unknown) and not base.marks & HIDDEN:
+        if base.sample is not None and not safe:
+            return base.sample
+        certain = base.certain.get(key) if base.certain and isinstance(key, str) else None
+        if certain is not None and not kind_of(certain) & kinds.OBJECT:
+            return certain
+    base_type = type_of(base)
+    if isinstance(key, str):
+        result = types.member_of(base_type, key)
+    elif kind_of(key) == kinds.INT:
+        result = types.item_of(base_type, key if isinstance(key, int) else None)
+    else:
+        result = types.any_member_of(base_type) if kind_of(key) == kinds.STRING else types.ANY
+    found = unknown_from(types.nullable(result) if safe else result, (base, key), whole=False)
+    return conceal(found) if types.is_secure(result) else found
+
+
+def one_of(chooser: Unknown, branches: Sequence[Value]) -> Value:
+    """The result of a choice that an unknown value makes."""
+    marks = chooser.marks & ~SECURE
+    options: list[Value] = []
+    for branch in branches:
+        is_leaf = isinstance(branch, Secret | Unknown)
+        marks |= marks_of(branch) if is_leaf else marks_of(branch) & ~HIDDEN
+        options += branch.options if isinstance(branch, Unknown) and branch.options else [branch]
+    if marks & BROKEN:
+        return BROKEN_VALUE
+    result = types.union_of(map(type_of, branches))
+    kept = tuple(options) if len(options) <= _MOST_OPTIONS else ()
+    return Unknown(result, chooser.cause, marks, options=kept)

@@ -1,0 +1,157 @@
+"""`.bicepparam` files. They are evaluated on the user's machine, so they may read from it."""
+
+import os
+from typing import NamedTuple
+
+from bicepvm import limits
+from bicepvm.binding import symbols
+from bicepvm.binding.binder import bind_parameter_file
+from bicepvm.binding.references import ENVIRONMENT_FUNCTIONS
+from bicepvm.binding.symbols import Bindings
+from bicepvm.diagnostics import evaluation_codes, syntax_codes
+from bicepvm.diagnostics.diagnostic import InputError, TemplateError
+from bicepvm.diagnostics.finding import Finding
+from bicepvm.evaluate.contexts import offline_context
+from bicepvm.evaluate.evaluator import Evaluator
+from bicepvm.evaluate.files import beside, read_source
+from bicepvm.evaluate.literal_secrets import mask_literals
+from bicepvm.evaluate.supplied import Supplied
+from bicepvm.functions import FUNCTIONS
+from bicepvm.functions.declare import Context, FunctionTable, Parameter
+from bicepvm.functions.json_text import parse_json
+from bicepvm.model import kinds, types
+from bicepvm.model.budget import EvaluationError
+from bicepvm.model.strings import well_formed
+from bicepvm.model.values import BROKEN, Unknown, Value, conceal, reveal_all
+from bicepvm.syntax import tree
+from bicepvm.syntax.parser import parse_parameter_file
+from bicepvm.text import Source, Span
+
+
+class ParameterFile(NamedTuple):
+    """`using` is the template's path as it is written."""
+
+    bindings: Bindings
+    using: tree.Literal | None
+
+    @property
+    def source(self) -> Source:
+        return self.bindings.file.source
+
+    @property
+    def template_path(self) -> str | None:
+        return beside(self.source.path, str(self.using.value)) if self.using else None
+
+
+def environment_value(name: str) -> str | Unknown:
+    value = os.environ.get(name)
+    if value is None:
+        return Unknown(types.STRING, f"the environment variable {name} is not set")
+    return well_formed(value)
+
+
+def parameter_file_functions(path: str) -> FunctionTable:
+    table = FunctionTable({n: f for n, f in FUNCTIONS.items() if n not in ENVIRONMENT_FUNCTIONS})
+    path_parameter = Parameter("path", kinds.STRING)
+
+    @table.declare(
+        "readEnvironmentVariable",
+        Parameter("name", kinds.STRING),
+        Parameter("default", optional=True),
+        summary="An environment variable's value, or the default if it is not set.",
+        example="readEnvironmentVariable('NO_SUCH_VARIABLE', 'dev') == 'dev'",
+        returns=lambda arguments: types.union_of([types.STRING, *arguments[1:]]),
+    )
+    def read_environment_variable(context: Context, name: str, *default: Value) -> Value:
+        value = environment_value(name)
+        if isinstance(value, Unknown):
+            return default[0] if default else value
+        # Hidden while this file is evaluated, so that no error quotes it.
+        return conceal(value)
+
+    @table.declare(
+        "loadTextContent",
+        path_parameter,
+        summary="The text of a file. The path is relative to this file.",
+        example="contains(loadTextContent('parse.yaml'), 'processors')",
+        returns=types.STRING,
+    )
+    def load_text_content(context: Context, relative: str) -> Value:
+        return conceal(_load(context, beside(path, relative)))
+
+    @table.declare(
+        "loadJsonContent",
+        path_parameter,
+        summary="The value in a JSON file. The path is relative to this file.",
+        example="loadJsonContent('ports.json') == [514]",
+    )
+    def load_json_content(context: Context, relative: str) -> Value:
+        return conceal(parse_json(_load(context, beside(path, relative)), context.budget))
+
+    return table
+
+
+def _load(context: Context, path: str) -> str:
+    try:
+        text = read_source(path, limits.STRING_BYTES, "file").text
+    except InputError as error:
+        raise EvaluationError(str(error)) from None
+    except TemplateError as error:
+        raise EvaluationError(f"{path}: {error.diagnostics[0].message}") from None
+    context.budget.spend(100 + len(text) // limits.CHARACTERS_PER_STEP)
+    return text
+
+
+def load_parameter_file(source: Source) -> ParameterFile:
+    file = parse_parameter_file(source)
+    bindings = bind_parameter_file(file, parameter_file_functions(source.path))
+    lines = [s for s in file.statements if isinstance(s, tree.Declaration) and s.keyword == "using"]
+    if not lines and not file.findings:
+        bindings.report(syntax_codes.NO_USING.at(Span(0, 0)))
+    using = lines[0].value if lines else None
+    return ParameterFile(bindings, using if isinstance(using, tree.Literal) else None)
+
+
+def evaluate_parameter_file(
+    file: ParameterFile, template: Bindings | None
+) -> tuple[dict[str, Supplied], list[Finding]]:
+    bindings = file.bindings
+    parameters = bindings.of_kind(symbols.PARAMETER)
+    secure = [each for each in parameters if not _is_plain(each.name, template)]
+    mask_literals(bindings, [each.value for each in secure if each.value])
+    evaluator = Evaluator(bindings, offline_context())
+    findings = [*bindings.file.findings, *bindings.findings]
+    supplied = {}
+    for symbol in bindings.ordered:
+        if symbol.kind != symbols.PARAMETER or symbol.value is None:
+            continue
+        value, failures = evaluator.run(symbol.value, handed_on=True)
+        evaluator.values[symbol] = conceal(value) if symbol in secure else value
+        for failure in (each for each in failures if each.certain):
+            # The reason could quote a literal that is part of the secret.
+            quotes_text = symbol in secure and "'" in failure.reason
+            reason = "This secure value cannot be evaluated." if quotes_text else failure.reason
+            findings.append(evaluation_codes.DEFAULT_FAILS.at(failure.node, reason=reason))
+        name, written = symbol.node, symbol.value
+        place = (file.source, Span(name.start, name.end), Span(written.start, written.end))
+        supplied[symbol.name] = Supplied(_opened(value), file.source.path, place=place)
+    return supplied, findings
+
+
+def _opened(value: Value) -> Value:
+    """From here on, the template's declarations say what is secret."""
+    return (
+        Unknown(value.type, value.cause, value.marks & BROKEN)
+        if isinstance(value, Unknown)
+        else reveal_all(value)
+    )
+
+
+def _is_plain(name: str, template: Bindings | None) -> bool:
+    """A name that the template lacks may be a secure one misspelt."""
+    symbol = template.scope.get(name) if template else None
+    return (
+        symbol is not None
+        and symbol.kind == symbols.PARAMETER
+        and not types.holds_secure(symbol.type)
+    )

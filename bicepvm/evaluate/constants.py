@@ -1,0 +1,102 @@
+"""Evaluates what depends on nothing: decorators' arguments, metadata and constant defaults."""
+
+from typing import NamedTuple
+
+from bicepvm.binding import symbols
+from bicepvm.binding.decorators import DECORATORS
+from bicepvm.binding.symbols import Bindings, Decoration, Symbol
+from bicepvm.diagnostics import evaluation_codes, name_codes, type_codes
+from bicepvm.diagnostics.finding import Finding
+from bicepvm.evaluate.contexts import offline_context
+from bicepvm.evaluate.evaluator import Evaluator
+from bicepvm.model import kinds, types
+from bicepvm.model.conformance import conceal_secure_parts, misfit
+from bicepvm.model.values import (
+    BROKEN_VALUE,
+    Array,
+    Unknown,
+    Value,
+    describe_kind,
+    kind_of,
+    marks_of,
+)
+from bicepvm.syntax.tree import Node
+
+
+class Constants(NamedTuple):
+    """`values` holds metadata, and those defaults that refer to nothing."""
+
+    values: dict[Symbol, Value]
+    findings: list[Finding]
+
+
+def evaluate_constants(bindings: Bindings) -> Constants:
+    """Also puts each decorator's rule on the type that it decorates."""
+    evaluator = Evaluator(bindings, offline_context())
+    result = Constants({}, [])
+
+    def evaluate(node: Node) -> Value:
+        value, failures = evaluator.run(node, handed_on=True)
+        result.findings.extend(
+            evaluation_codes.CONSTANT_FAILS.at(each.node, reason=each.reason)
+            for each in failures
+            if each.certain
+        )
+        return BROKEN_VALUE if marks_of(value) else value
+
+    for decoration in bindings.decorations:
+        if finding := _apply(decoration, evaluate(decoration.argument)):
+            result.findings.append(finding)
+    for symbol in bindings.symbols:
+        if symbol.kind not in (symbols.PARAMETER, symbols.METADATA) or symbol.value is None:
+            continue
+        if symbol.uses or symbol.reads_environment:
+            continue
+        value = evaluate(symbol.value)
+        value = conceal_secure_parts(value, symbol.type)
+        problem = misfit(value, symbol.type)
+        if problem and not problem.breaks_rule:
+            result.findings.append(
+                type_codes.DEFAULT_MISFIT.at(symbol.value, name=symbol.name, problem=problem.text())
+            )
+            value = BROKEN_VALUE
+        result.values[symbol] = value
+    return result
+
+
+def _apply(decoration: Decoration, value: Value) -> Finding | None:
+    name, node, target = decoration
+    wanted = DECORATORS[name].argument
+    if not kind_of(value) & wanted:
+        expected, found = kinds.describe(wanted), describe_kind(value)
+        return name_codes.DECORATOR_ARGUMENT.at(node, name=name, expected=expected, found=found)
+    if target is None or isinstance(value, Unknown):
+        return None
+    match name, value:
+        case "description", str():
+            target.description = value
+        case "minValue", int():
+            target.min_value = value
+        case "maxValue", int():
+            target.max_value = value
+        case "minLength", int():
+            target.min_length = value
+        case "maxLength", int():
+            target.max_length = value
+        case "allowed", Array():
+            return _allow(target, value, node)
+    return None
+
+
+def _allow(target: types.Declared, allowed: Array, node: Node) -> Finding | None:
+    admitted = target.kinds | (types.item_of(target).kinds if target.kinds & kinds.ARRAY else 0)
+    wrong = [each for each in allowed.items if not kind_of(each) & (admitted | kinds.NULL)]
+    if allowed.items and not wrong:
+        target.allowed = allowed
+        return None
+    return name_codes.DECORATOR_ARGUMENT.at(
+        node,
+        name="allowed",
+        expected="a list of values of the parameter's type",
+        found=f"a list with {describe_kind(wrong[0])}" if wrong else "empty",
+    )

@@ -1,0 +1,34 @@
+"""What `deployment()`, `tenant()`, `utcNow()` and `newGuid()` answer in each situation."""
+
+from bicepvm.functions.declare import Context
+from bicepvm.model import types
+from bicepvm.model.values import Object, Unknown
+
+_ANY_DEPLOYMENT = Object({"name": Unknown(types.STRING, "the deployment has no name yet")})
+_ANY_TENANT = Object(dict.fromkeys(("id", "name"), Unknown(types.STRING, "no tenant is chosen")))
+
+
+def offline_context() -> Context:
+    return Context(deployment=_ANY_DEPLOYMENT, tenant=_ANY_TENANT)
+
+
+def deployment_context(name: str, tenant_id: str, tenant_name: str) -> Context:
+    import time
+    import uuid
+
+    return Context(
+        deployment=Object({"name": name}),
+        tenant=Object({"id": tenant_id, "name": tenant_name}),
+        now=time.time(),
+        new_guid=lambda: str(uuid.uuid4()),
+    )
+
+
+def fresh(context: Context) -> Context:
+    """The same answers, with a budget of its own."""
+    return Context(
+        deployment=context.deployment,
+        tenant=context.tenant,
+        now=context.now,
+        new_guid=context.new_guid,
+    )

@@ -1,0 +1,73 @@
+"""Reading users' files, with an error that names the cause."""
+
+import os
+
+from bicepvm import limits
+from bicepvm.diagnostics import syntax_codes
+from bicepvm.diagnostics.diagnostic import Diagnostic, InputError, TemplateError
+from bicepvm.diagnostics.finding import Finding
+from bicepvm.text import NotTextError, Source, Span, decode
+
+# UTF-16 takes up to twice the bytes of the UTF-8 that limits count.
+_WIDEST_ENCODING = 2
+
+
+def is_parameter_file(path: str) -> bool:
+    return path.lower().endswith(".bicepparam")
+
+
+def read_source(
+    path: str | os.PathLike[str], limit: int = limits.TEMPLATE_BYTES, what: str = "template"
+) -> Source:
+    """Raises `InputError` if the file cannot be opened, `TemplateError` if it is not text."""
+    name = os.fspath(path)
+    try:
+        with open(name, "rb") as file:
+            return source_of(file.read(most_bytes(limit)), name, limit, what)
+    except FileNotFoundError:
+        raise InputError(f"There is no {what} at {name}. Check the path.") from None
+    except IsADirectoryError:
+        raise InputError(f"{name} is a folder. Name the {what} in it.") from None
+    except (OSError, ValueError) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise InputError(f"The {what} {name} cannot be read: {reason}.") from None
+
+
+def most_bytes(limit: int = limits.TEMPLATE_BYTES) -> int:
+    """Reading this many is enough to tell that a file is past the limit."""
+    return _WIDEST_ENCODING * limit + 4
+
+
+def source_of(
+    data: bytes, name: str, limit: int = limits.TEMPLATE_BYTES, what: str = "template"
+) -> Source:
+    if len(data) >= most_bytes(limit):
+        raise refusal(name, _too_large(limit, what))
+    try:
+        source = Source(decode(data), name)
+    except NotTextError as error:
+        raise refusal(name, syntax_codes.NOT_TEXT.at(Span(0, 0), reason=error)) from None
+    check_length(source, limit, what)
+    return source
+
+
+def check_length(
+    source: Source, limit: int = limits.TEMPLATE_BYTES, what: str = "template"
+) -> None:
+    text = source.text
+    if len(text) > limit // 4 and len(text.encode("utf-8", "surrogatepass")) > limit:
+        raise refusal(source.path, _too_large(limit, what))
+
+
+def _too_large(limit: int, what: str) -> Finding:
+    return syntax_codes.TOO_LARGE.at(Span(0, 0), what=what, limit=limit // limits.MIB)
+
+
+def refusal(name: str, finding: Finding) -> TemplateError:
+    """For a file that is refused whole, and of which nothing may be quoted."""
+    return TemplateError([Diagnostic(finding, Source("", name))])
+
+
+def beside(anchor: str, relative: str) -> str:
+    """A path that is written in the file `anchor`, and is relative to it."""
+    return os.path.normpath(os.path.join(os.path.dirname(anchor), relative))

@@ -1,0 +1,217 @@
+"""Expands resource declarations into the resources that they deploy, in dependency order.
+
+The expansion is lazy. Whoever walks it may `settle` each instance with what the tenant says of
+it, and the expressions of later instances then read that.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Generator, Iterator
+
+from bicepvm.binding.symbols import Resource
+from bicepvm.catalog.schema import VERSION, ResourceType
+from bicepvm.evaluate.evaluator import Evaluator, Failure, any_item, loop_items, truth
+from bicepvm.model import types
+from bicepvm.model.budget import EvaluationError
+from bicepvm.model.values import (
+    BROKEN,
+    BROKEN_VALUE,
+    EMPTY_OBJECT,
+    RUNTIME,
+    Array,
+    Object,
+    Unknown,
+    Value,
+    reveal_all,
+)
+from bicepvm.syntax.tree import Node
+from bicepvm.text import count_of
+
+_STEPS_PER_INSTANCE = 40
+
+
+class Instance:
+    """One resource of a deployment.
+
+    `deploys` is unknown where its condition is, and where it stands for any item of a loop over
+    an unknown array. The body of one that does not deploy is not evaluated.
+    """
+
+    __slots__ = (
+        "deploys",
+        "failures",
+        "ignored_because",
+        "label",
+        "name",
+        "parent",
+        "properties",
+        "symbol",
+        "type",
+        "view",
+    )
+
+    def __init__(self, symbol: Resource, resource_type: ResourceType, label: str) -> None:
+        self.symbol = symbol
+        self.type = resource_type
+        self.label = label
+        self.deploys: bool | Unknown = True
+        self.ignored_because = ""
+        self.parent: Instance | Unknown | None = None
+        self.name: Value = None
+        self.properties: Value = EMPTY_OBJECT
+        self.failures: list[Failure] = []
+        # What its symbol reads as.
+        self.view: Value = None
+
+    def __repr__(self) -> str:
+        return f"<instance {self.label}>"
+
+    def settle(self, resource_id: Value, properties: Value) -> None:
+        self.view = Object(
+            {
+                "id": resource_id,
+                "name": self.name,
+                "type": self.type.name,
+                "apiVersion": VERSION,
+                "properties": properties,
+            }
+        )
+
+    def leave_unknown(self, cause: str) -> None:
+        reference = self.type.reference
+        if self.deploys is True:
+            body = Unknown(reference.properties["properties"], cause, RUNTIME)
+            self.settle(Unknown(types.STRING, cause, RUNTIME), body)
+        else:
+            self.view = Unknown(reference, cause, RUNTIME)
+
+
+class Expansion:
+    """`name_ignored`: also try for the names of resources that do not deploy, to show them."""
+
+    def __init__(self, evaluator: Evaluator, *, name_ignored: bool = False) -> None:
+        self._evaluator = evaluator
+        self._name_ignored = name_ignored
+        self._expanded: dict[Resource, list[Instance] | Unknown] = {}
+
+    def __iter__(self) -> Iterator[Instance]:
+        for symbol in self._evaluator.bindings.resources:
+            view: Value = BROKEN_VALUE
+            self._expanded[symbol] = BROKEN_VALUE
+            if symbol.resource_type is not None and not symbol.broken:
+                if symbol.loop is None:
+                    instance = self._instance(Instance(symbol, symbol.resource_type, symbol.label))
+                    yield instance
+                    self._expanded[symbol], view = [instance], instance.view
+                else:
+                    view = yield from self._loop(symbol, symbol.resource_type)
+            self._evaluator.values[symbol] = view
+
+    def _loop(
+        self, symbol: Resource, resource_type: ResourceType
+    ) -> Generator[Instance, None, Value]:
+        loop, evaluator = symbol.loop, self._evaluator
+        assert loop is not None
+        stand_in = Instance(symbol, resource_type, f"{symbol.label}[*]")
+        inherited = self._enclosing(stand_in)
+        items = self._items(stand_in, loop.source, inherited)
+        if isinstance(items, Unknown):
+            evaluator.bind_item(loop, *any_item(items))
+            stand_in.deploys = items
+            yield self._instance(stand_in)
+            self._expanded[symbol] = items
+            marks = RUNTIME | items.marks & BROKEN
+            return Unknown(types.ArrayType(resource_type.reference), items.cause, marks)
+        instances = []
+        for index, item in enumerate(items.items):
+            evaluator.bind_item(loop, item, index)
+            instances.append(
+                self._instance(Instance(symbol, resource_type, f"{symbol.label}[{index}]"))
+            )
+            yield instances[-1]
+        self._expanded[symbol] = instances
+        return Array([each.view for each in instances])
+
+    def _enclosing(self, instance: Instance) -> bool | Unknown:
+        """Whether the resource around this one deploys."""
+        enclosing = instance.symbol.enclosing
+        found = self._expanded.get(enclosing, BROKEN_VALUE) if enclosing else None
+        if found is None:
+            return True
+        return found if isinstance(found, Unknown) else found[0].deploys
+
+    def _items(
+        self, stand_in: Instance, source: Node, enclosing: bool | Unknown
+    ) -> Array | Unknown:
+        if source in self._evaluator.bindings.invalid:
+            return BROKEN_VALUE
+        value, failures = self._evaluator.run(source, on_trial=enclosing is not True)
+        try:
+            items = loop_items(value)
+        except EvaluationError as error:
+            items = BROKEN_VALUE
+            failures.append(Failure(source, str(error), enclosing is True))
+        stand_in.failures += failures
+        if enclosing is False and (failures or isinstance(items, Unknown)):
+            return Array([])
+        return BROKEN_VALUE if any(each.certain for each in failures) else items
+
+    def _evaluate(self, instance: Instance, node: Node, *, handed_on: bool = False) -> Value:
+        on_trial = instance.deploys is not True
+        value, failures = self._evaluator.run(node, on_trial=on_trial, handed_on=handed_on)
+        instance.failures += failures
+        return value
+
+    def _instance(self, instance: Instance) -> Instance:
+        symbol = instance.symbol
+        self._evaluator.budget.left -= _STEPS_PER_INSTANCE
+        self._narrow(instance, self._enclosing(instance), "its parent does not deploy")
+        if symbol.condition is not None and instance.deploys is not False:
+            decided = truth(self._evaluate(instance, symbol.condition))
+            if isinstance(decided, str):
+                instance.failures.append(
+                    Failure(symbol.condition, decided, instance.deploys is True)
+                )
+                decided = BROKEN_VALUE
+            self._narrow(instance, decided, "its condition is false")
+        if instance.deploys is not False:
+            instance.parent = self._parent(instance)
+        if isinstance(instance.parent, Instance):
+            self._narrow(instance, instance.parent.deploys, "its parent does not deploy")
+        name = symbol.field("name")
+        if instance.deploys is False:
+            if self._name_ignored and name is not None:
+                instance.name = self._evaluator.run(name, on_trial=True).value
+            return instance
+        instance.name = BROKEN_VALUE if name is None else self._evaluate(instance, name)
+        if (properties := symbol.field("properties")) is not None:
+            instance.properties = self._evaluate(instance, properties, handed_on=True)
+        if (waits := symbol.field("dependsOn")) is not None:
+            self._evaluate(instance, waits)
+        instance.leave_unknown(f"it comes from '{instance.label}'")
+        return instance
+
+    def _narrow(self, instance: Instance, deploys: bool | Unknown, reason: str) -> None:
+        if deploys is False and instance.deploys is not False:
+            instance.deploys, instance.ignored_because = False, reason
+        elif instance.deploys is True:
+            instance.deploys = deploys
+
+    def _parent(self, instance: Instance) -> Instance | Unknown | None:
+        symbol = instance.symbol
+        if symbol.parent is None:
+            return BROKEN_VALUE if instance.type.parent_name else None
+        candidates = self._expanded.get(symbol.parent, BROKEN_VALUE)
+        if isinstance(candidates, Unknown):
+            return candidates
+        if symbol.parent_index is None:
+            return candidates[0]
+        index = reveal_all(self._evaluate(instance, symbol.parent_index))
+        if isinstance(index, Unknown):
+            return index
+        if type(index) is int and 0 <= index < len(candidates):
+            return candidates[index]
+        size = count_of(len(candidates), "item")
+        reason = f"This is not an index of '{symbol.parent.label}', which has {size}."
+        instance.failures.append(Failure(symbol.parent_index, reason, instance.deploys is True))
+        return BROKEN_VALUE

@@ -1,0 +1,68 @@
+"""Finds the literals in a file that are, or make up, a secret, so that quotations mask them."""
+
+from collections.abc import Iterable, Iterator
+
+from bicepvm import graphs
+from bicepvm.binding import symbols
+from bicepvm.binding.symbols import Bindings
+from bicepvm.syntax import tree
+from bicepvm.syntax.tree import Node
+from bicepvm.text import Span
+
+
+def mask_literals(bindings: Bindings, expressions: Iterable[Node]) -> None:
+    """Mask the literals in these expressions and in the declarations that they draw on."""
+
+    def sources(node: Node) -> Iterator[Node]:
+        if isinstance(node, tree.Access):
+            yield from _accessed(bindings, node)
+        elif isinstance(node, tree.Property):
+            yield node.value
+        elif isinstance(node, tree.Name):
+            yield from _definition(bindings, node)
+        else:
+            yield from node.children()
+
+    text = bindings.file.source.text
+    for node in graphs.reachable(expressions, sources):
+        bindings.file.source.secret_spans += (s for s in _spans(node, text) if s.start < s.end)
+
+
+def _definition(bindings: Bindings, name: tree.Name) -> Iterator[Node]:
+    symbol = bindings.targets.get(name)
+    if symbol is None or symbol.kind == symbols.RESOURCE:
+        return
+    found = symbol.value or bindings.local_sources.get(symbol)
+    if found is not None:
+        yield found
+
+
+def _accessed(bindings: Bindings, node: tree.Access) -> Iterator[Node]:
+    """Only the property that is read, where the text shows which that is."""
+    current = node.base
+    for step in node.steps:
+        if isinstance(current, tree.Name):
+            current = next(_definition(bindings, current), current)
+        if not isinstance(current, tree.ObjectLiteral) or step.operator != ".":
+            break
+        named = [p.value for p in current.properties if (p.name or "").lower() == step.name.lower()]
+        current = named[0] if named else current
+    yield current
+
+
+def _spans(node: Node, text: str) -> Iterator[Span]:
+    if isinstance(node, tree.Literal) and isinstance(node.value, str):
+        quotes = 3 if text.startswith("'''", node.start) and node.end - node.start >= 6 else 1
+        yield Span(node.start + quotes, node.end - quotes)
+    elif isinstance(node, tree.Literal) and type(node.value) is int:
+        yield Span(node.start, node.end)
+    elif isinstance(node, tree.Interpolation):
+        start = node.start + 1
+        for hole in node.holes:
+            yield Span(start, text.rfind("${", start, hole.start))
+            start = text.find("}", hole.end) + 1
+        yield Span(start, node.end - 1)
+    elif isinstance(node, tree.Invalid):
+        # It did not parse, so the secret may be anywhere up to the end of the line.
+        line_end = text.find("\n", node.end)
+        yield Span(node.start, len(text) if line_end < 0 else line_end)

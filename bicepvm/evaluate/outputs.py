@@ -1,0 +1,17 @@
+"""Evaluates an output."""
+
+from bicepvm.binding.symbols import Symbol
+from bicepvm.evaluate.evaluator import Evaluator, Failure, Result
+from bicepvm.model.conformance import conceal_secure_parts, misfit
+from bicepvm.model.values import BROKEN_VALUE
+
+
+def evaluate_output(evaluator: Evaluator, output: Symbol) -> Result:
+    if output.value is None:
+        return Result(BROKEN_VALUE, [])
+    value, failures = evaluator.run(output.value, handed_on=True)
+    value = conceal_secure_parts(value, output.type)
+    if problem := misfit(value, output.type):
+        reason = f"The value of '{output.name}' does not fit its type: {problem.text()}."
+        return Result(BROKEN_VALUE, [*failures, Failure(output.value, reason, certain=True)])
+    return Result(value, failures)

@@ -1,0 +1,90 @@
+"""Gathers parameter values from files, Python values, the environment and arguments."""
+
+import os
+
+from bicepvm import limits
+from bicepvm.binding.symbols import Bindings
+from bicepvm.diagnostics import evaluation_codes as say
+from bicepvm.diagnostics.diagnostic import Diagnostic, InputError, TemplateError, locate
+from bicepvm.evaluate import bicepparam
+from bicepvm.evaluate.files import is_parameter_file, read_source, refusal
+from bicepvm.evaluate.supplied import ARGUMENT_ORIGIN, ParameterSources, Supplied
+from bicepvm.functions.json_text import parse_json
+from bicepvm.model.budget import Budget, BudgetExhaustedError, EvaluationError
+from bicepvm.model.plain import from_plain
+from bicepvm.model.strings import well_formed
+from bicepvm.model.values import Object, Value, describe_kind
+from bicepvm.text import Source, Span, shorten
+
+_ARM_KEYS = {"$schema", "contentversion", "metadata", "parameters"}
+
+
+def gather(
+    sources: ParameterSources, template: Bindings
+) -> tuple[dict[str, Supplied], list[Diagnostic]]:
+    """Raises `InputError` for a file that cannot be opened."""
+    supplied: dict[str, Supplied] = {}
+    diagnostics: list[Diagnostic] = []
+    for path in [os.fspath(each) for each in sources.files]:
+        try:
+            source = read_source(path, limits.PARAMETER_FILE_BYTES, "parameter file")
+            if is_parameter_file(path):
+                file = bicepparam.load_parameter_file(source)
+                values, findings = bicepparam.evaluate_parameter_file(file, template)
+                diagnostics += locate(findings, source)
+            else:
+                values = {n: Supplied(v, path) for n, v in _json_values(source, template).items()}
+        except TemplateError as error:
+            diagnostics += error.diagnostics
+        else:
+            supplied |= values
+    for name, data in (sources.values or {}).items():
+        try:
+            supplied[name] = Supplied(from_plain(data), "the call")
+        except EvaluationError as error:
+            raise InputError(f"The value of '{name}' cannot be used. {error}") from None
+    for name, variable in (sources.variables or {}).items():
+        value = bicepparam.environment_value(variable)
+        supplied[name] = Supplied(value, f"the environment variable {variable}", is_text=True)
+    for name, text in (sources.texts or {}).items():
+        supplied[name] = Supplied(well_formed(text), ARGUMENT_ORIGIN, is_text=True)
+    return supplied, diagnostics
+
+
+def _refuse(source: Source, problem: str) -> TemplateError:
+    return refusal(source.path, say.BAD_PARAMETER_FILE.at(Span(0, 0), problem=problem))
+
+
+def _json_values(source: Source, template: Bindings) -> dict[str, Value]:
+    """An ARM parameters file, or a flat object of names and values."""
+    try:
+        document = parse_json(source.text, Budget(16 * limits.WORK_STEPS))
+    except EvaluationError as error:
+        raise _refuse(source, str(error)) from None
+    except BudgetExhaustedError:
+        raise _refuse(source, "it is too large to read.") from None
+    if not isinstance(document, Object):
+        problem = f"it holds {describe_kind(document)}, not an object of names and values."
+        raise _refuse(source, problem)
+    keys = {key.lower() for key in document.entries}
+    looks_like_arm = (
+        "parameters" in keys and keys <= _ARM_KEYS and "parameters" not in template.scope
+    )
+    if "contentversion" not in keys and "$schema" not in keys and not looks_like_arm:
+        return document.entries
+    if not keys <= _ARM_KEYS:
+        return {name: value for name, value in document.entries.items() if name != "$schema"}
+    entries = document.get("parameters")
+    if not isinstance(entries, Object):
+        raise _refuse(source, "an ARM parameters file needs a 'parameters' object.")
+    return {name: _arm_value(source, name, entry) for name, entry in entries.entries.items()}
+
+
+def _arm_value(source: Source, name: str, entry: Value) -> Value:
+    if isinstance(entry, Object) and entry.spelling("value") is not None:
+        return entry.get("value")
+    if isinstance(entry, Object) and entry.spelling("reference") is not None:
+        problem = "refers to an Azure key vault, which DataStream cannot read. Use --param-env."
+    else:
+        problem = 'must be written as { "value": … } in an ARM parameters file.'
+    raise _refuse(source, f"'{shorten(name)}' {problem}")

@@ -1,0 +1,36 @@
+"""Parameter values as users give them, before a template has accepted them."""
+
+import os
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from bicepvm.model.values import Value
+from bicepvm.text import Source, Span
+
+
+class Supplied(NamedTuple):
+    """`is_text`: the value is to be read by the parameter's type, as JSON unless that is string.
+
+    `origin` finishes "the value from …". A value in a `.bicepparam` file has a `place` too.
+    """
+
+    value: Value
+    origin: str
+    is_text: bool = False
+    place: tuple[Source, Span, Span] | None = None  # The file, the name and the value.
+
+
+ARGUMENT_ORIGIN = "-p"
+
+
+class ParameterSources(NamedTuple):
+    """In rising order of precedence: files, Python values, environment variables, `-p` texts."""
+
+    files: Sequence[str | os.PathLike[str]] = ()
+    values: Mapping[str, object] | None = None
+    variables: Mapping[str, str] | None = None
+    texts: Mapping[str, str] | None = None
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.files and self.values is None and not self.variables and not self.texts

@@ -1,0 +1,119 @@
+"""The one wrapper around every function's body. It deals with kinds, unknowns and secrets.
+
+An ordinary function never sees a mark: an unknown anywhere in its arguments makes the result
+unknown, and a secret anywhere makes it secret. A structural one only needs the top level of its
+arrays and objects, so marks on their parts stay where they are. What it takes as "any value"
+reaches it untouched.
+"""
+
+from bicepvm.functions.declare import Closure, Context, Function
+from bicepvm.model import kinds, types
+from bicepvm.model.budget import EvaluationError, TooLargeError
+from bicepvm.model.values import (
+    BROKEN_VALUE,
+    SECURE,
+    UNKNOWN,
+    Compound,
+    Secret,
+    Unknown,
+    Value,
+    conceal,
+    kind_of,
+    marks_of,
+    reveal_all,
+    type_of,
+    unfold,
+    unknown_from,
+)
+
+Argument = Value | Closure
+
+
+def call(function: Function, context: Context, arguments: list[Argument]) -> Value:
+    """The binder has seen to the number of arguments, and that lambdas stand where they should."""
+    marks = 0
+    for index, argument in enumerate(arguments):
+        if isinstance(argument, Closure):
+            continue
+        parameter = function.parameter_at(index)
+        if not kind_of(argument) & parameter.kinds:
+            raise EvaluationError(
+                f"{function.name}() takes {kinds.describe(parameter.kinds)} as '{parameter.name}', "
+                f"but this is {kinds.describe(kind_of(argument))}."
+            )
+        if isinstance(argument, Compound):
+            marks |= argument.marks
+    if not marks:
+        return function.body(context, *arguments)
+    if function.structural:
+        return _structural(function, context, arguments, marks)
+    return _opaque(function, context, arguments, marks)
+
+
+def _opaque(function: Function, context: Context, arguments: list[Argument], marks: int) -> Value:
+    if marks & UNKNOWN:
+        return _unknown(function, context, arguments)
+    context.budget.spend(sum(each.size for each in arguments if isinstance(each, Compound)))
+    revealed = [each if isinstance(each, Closure) else reveal_all(each) for each in arguments]
+    try:
+        result = function.body(context, *revealed)
+    except TooLargeError:
+        raise
+    except EvaluationError:
+        # The body's own message may quote its arguments.
+        raise EvaluationError(
+            f"{function.name}() cannot work with the secret value that it is given."
+        ) from None
+    secure = bool(marks & SECURE) and function.carries_text and not isinstance(result, bool)
+    return conceal(result, secure=secure, sealed=True)
+
+
+def _structural(
+    function: Function, context: Context, arguments: list[Argument], marks: int
+) -> Value:
+    opened: list[Argument] = []
+    needed: list[Value] = []
+    whole_secrets = 0
+    for index, argument in enumerate(arguments):
+        if not isinstance(argument, Closure) and function.parameter_at(index).kinds != kinds.ANY:
+            if isinstance(argument, Secret):
+                context.budget.spend(argument.size)
+                whole_secrets += 1
+                argument = unfold(argument)
+            needed.append(argument)
+        opened.append(argument)
+    if any(isinstance(each, Unknown) for each in needed):
+        return _unknown(function, context, opened)
+    if any(isinstance(each, Secret) for each in needed):
+        return _opaque(function, context, arguments, marks)
+    result = function.body(context, *opened)
+    # Made of nothing but secret containers, even its size and its keys are theirs.
+    containers = sum(bool(kind_of(each) & kinds.CONTAINER) for each in needed)
+    return conceal(result, secure=False) if 0 < whole_secrets == containers else result
+
+
+def _unknown(function: Function, context: Context, arguments: list[Argument]) -> Value:
+    sources: list[Value] = []
+    argument_types: list[types.Type] = []
+    for index, argument in enumerate(arguments):
+        shape = function.parameter_at(index).shape
+        if isinstance(argument, Closure) and shape is not None:
+            # Tried once, to find its mistakes and what its results are made from.
+            parameter_types = shape.parameters(argument_types)
+            trial = [unknown_from(each, sources[:1], whole=False) for each in parameter_types]
+            result = argument.try_call(*trial)
+            sources.append(result)
+            argument_types.append(types.LambdaType(parameter_types, type_of(result)))
+        elif not isinstance(argument, Closure):
+            sources.append(argument)
+            argument_types.append(type_of(argument))
+    context.budget.spend(10)
+    result_type = function.result_type(argument_types)
+    unknown = unknown_from(result_type, sources, whole=not function.structural)
+    if unknown is BROKEN_VALUE or function.refine_unknown is None:
+        return unknown
+    return function.refine_unknown(unknown, *sources)
+
+
+def has_unknown(*values: Value) -> bool:
+    return any(marks_of(each) & UNKNOWN for each in values)

@@ -1,0 +1,95 @@
+"""Result types that depend on the arguments. They may be too wide, but never too narrow."""
+
+from collections.abc import Sequence
+
+from bicepvm.model import kinds, types
+from bicepvm.model.types import ArrayType, ObjectType, Type
+
+_DEEPEST_MERGE = 3
+
+
+def same_items(arguments: Sequence[Type]) -> Type:
+    return ArrayType(types.item_of(arguments[0]))
+
+
+def string_or(array_result: Type, argument: Type) -> Type:
+    """For a function that answers a string with a string."""
+    if not argument.kinds & kinds.ARRAY:
+        return types.STRING
+    if argument.kinds & kinds.STRING:
+        return types.union_of((array_result, types.STRING))
+    return array_result
+
+
+def part(arguments: Sequence[Type]) -> Type:
+    return string_or(same_items(arguments), arguments[0])
+
+
+def one_item(arguments: Sequence[Type]) -> Type:
+    return string_or(types.nullable(types.item_of(arguments[0])), arguments[0])
+
+
+def _all_items(arguments: Sequence[Type]) -> Type:
+    return ArrayType(types.union_of(types.item_of(each) for each in arguments))
+
+
+def concatenation(arguments: Sequence[Type]) -> Type:
+    if any(not each.kinds & kinds.ARRAY for each in arguments):
+        return types.STRING
+    if any(not each.kinds & (kinds.STRING | kinds.INT | kinds.BOOL) for each in arguments):
+        return _all_items(arguments)
+    return types.union_of((types.STRING, types.ARRAY))
+
+
+def _shared_kinds(arguments: Sequence[Type]) -> int:
+    shared = kinds.CONTAINER
+    for each in arguments:
+        shared &= each.kinds
+    return shared
+
+
+def intersection(arguments: Sequence[Type]) -> Type:
+    shared = _shared_kinds(arguments)
+    return same_items(arguments) if shared == kinds.ARRAY else types.of_kinds(shared)
+
+
+def union(arguments: Sequence[Type]) -> Type:
+    shared = _shared_kinds(arguments)
+    if shared != kinds.OBJECT:
+        return _all_items(arguments) if shared == kinds.ARRAY else types.of_kinds(shared)
+    merged = types.non_null(arguments[0])
+    for each in arguments[1:]:
+        merged = _merged(merged, types.non_null(each), _DEEPEST_MERGE)
+    return merged if merged.kinds == kinds.OBJECT else types.OBJECT
+
+
+def _merged(earlier: Type, later: Type, depth: int) -> Type:
+    if not earlier.kinds & later.kinds & kinds.OBJECT:
+        return types.union_of((earlier, later)) if later.kinds & kinds.NULL else later
+    match (*earlier.alternatives[:2], *later.alternatives[:2]):
+        case (ObjectType() as first, ObjectType() as second) if depth:
+            properties = {}
+            for name in {**first.properties, **second.properties}:
+                old, new = first.listed(name) or first.others, second.listed(name) or second.others
+                merged = _merged(old, new, depth - 1) if old and new else old or new
+                properties[name] = merged or types.ANY
+            return ObjectType(properties, types.ANY if first.others or second.others else None)
+    return types.of_kinds(earlier.kinds | later.kinds)
+
+
+def flattened(arguments: Sequence[Type]) -> Type:
+    return ArrayType(types.item_of(types.item_of(arguments[0])))
+
+
+def entries(arguments: Sequence[Type]) -> Type:
+    value = types.any_member_of(arguments[0])
+    return ArrayType(ObjectType({"key": types.STRING, "value": value}, None))
+
+
+def first_not_null(arguments: Sequence[Type]) -> Type:
+    earlier = [types.non_null(each) for each in arguments[:-1] if each.kinds != kinds.NULL]
+    return types.union_of([*earlier, arguments[-1]])
+
+
+def of_lambda(argument: Type) -> Type:
+    return argument.result if isinstance(argument, types.LambdaType) else types.ANY

@@ -1,0 +1,205 @@
+"""Whether a value fits a declared type and the rules that decorators put on it."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from bicepvm import limits
+from bicepvm.model import kinds, types
+from bicepvm.model.budget import Budget, BudgetExhaustedError
+from bicepvm.model.equality import identity
+from bicepvm.model.paths import Path, path_text
+from bicepvm.model.strings import quote, utf16_length
+from bicepvm.model.type_text import type_text
+from bicepvm.model.types import Type
+from bicepvm.model.values import (
+    HIDDEN_TEXT,
+    UNKNOWN,
+    Array,
+    Object,
+    Secret,
+    Unknown,
+    Value,
+    conceal,
+    describe_kind,
+    kind_of,
+    marks_of,
+    reveal_all,
+    unfold,
+)
+from bicepvm.text import count_of, listing, shorten
+
+_MOST_LISTED = 10
+
+
+class Misfit(NamedTuple):
+    """`breaks_rule`: the type is right, but not `@allowed`, a range or a length."""
+
+    path: Path
+    problem: str
+    breaks_rule: bool = False
+
+    def text(self, root: Path = ()) -> str:
+        return f"{path_text(root + self.path) or 'it'} {self.problem}"
+
+
+def brief(value: Value) -> str:
+    """A value for a message. Secrets stay hidden, and containers are only named."""
+    if isinstance(value, Secret):
+        return HIDDEN_TEXT
+    if isinstance(value, str):
+        return quote(shorten(value))
+    if isinstance(value, int | float):
+        return str(value).lower()
+    return describe_kind(value)
+
+
+def misfit(value: Value, wanted: Type) -> Misfit | None:
+    """The first way in which the value cannot fit. Unknown parts get the benefit of the doubt."""
+    try:
+        return _Comparison().check(value, wanted, ())
+    except BudgetExhaustedError:
+        return Misfit((), "is too large to check", breaks_rule=True)
+
+
+class _Comparison:
+    def __init__(self) -> None:
+        self.budget = Budget(limits.TYPE_COMPARISONS)
+
+    def check(self, value: Value, wanted: Type, path: Path) -> Misfit | None:
+        if wanted is types.ANY or wanted is types.ARRAY or wanted is types.OBJECT:
+            return None if kind_of(value) & wanted.kinds else _wrong(value, wanted, path)
+        if isinstance(wanted, types.Declared):
+            return self.check(value, wanted.target, path) or self._rules(value, wanted, path)
+        self.budget.spend(1)
+        if not kind_of(value) & wanted.kinds:
+            return _wrong(value, wanted, path)
+        if isinstance(wanted, types.Primitive) or isinstance(value, Unknown):
+            return None
+        if isinstance(wanted, types.LiteralType):
+            return None if reveal_all(value) == wanted.value else _wrong(value, wanted, path)
+        if isinstance(wanted, types.UnionType):
+            return self._union(value, wanted, path)
+        opened = unfold(value)
+        if isinstance(opened, Secret):
+            found = self.check(opened.reveal(), wanted, path)
+            return found and Misfit(path, f"must be {type_text(wanted)}", found.breaks_rule)
+        if isinstance(opened, Array):
+            return self._array(opened, wanted, path)
+        assert isinstance(opened, Object) and isinstance(wanted, types.ObjectType)
+        return self._object(opened, wanted, path)
+
+    def _union(self, value: Value, wanted: types.UnionType, path: Path) -> Misfit | None:
+        kind = kind_of(value)
+        found: list[Misfit] = []
+        for member in wanted.members:
+            if isinstance(member, types.LiteralType):
+                self.budget.spend(1)
+                if member.kinds == kind and reveal_all(value) == member.value:
+                    return None
+            elif member.kinds & kind:
+                problem = self.check(value, member, path)
+                if problem is None:
+                    return None
+                found.append(problem)
+        return found[0] if len(found) == 1 else _wrong(value, wanted, path)
+
+    def _array(self, value: Array, wanted: Type, path: Path) -> Misfit | None:
+        if isinstance(wanted, types.TupleType) and len(wanted.items) != len(value.items):
+            return Misfit(path, f"must have {count_of(len(wanted.items), 'item')}")
+        assert isinstance(wanted, types.ArrayType | types.TupleType)
+        for index, item in enumerate(value.items):
+            item_type = wanted.items[index] if isinstance(wanted, types.TupleType) else wanted.item
+            if found := self.check(item, item_type, (*path, index)):
+                return found
+        return None
+
+    def _object(self, value: Object, wanted: types.ObjectType, path: Path) -> Misfit | None:
+        for name, property_type in wanted.properties.items():
+            spelling = value.spelling(name)
+            if spelling is not None:
+                if found := self.check(value.entries[spelling], property_type, (*path, spelling)):
+                    return found
+            elif not property_type.kinds & kinds.NULL:
+                return Misfit(path, f"lacks the property {quote(name)}")
+        if wanted.others is not types.ANY:
+            for key, item in value.entries.items():
+                if wanted.listed(key) is not None:
+                    continue
+                if wanted.others is None:
+                    return Misfit(path, f"cannot have the property {quote(shorten(key))}")
+                if found := self.check(item, wanted.others, (*path, key)):
+                    return found
+        return None
+
+    def _rules(self, value: Value, rules: types.Declared, path: Path) -> Misfit | None:
+        if value is None or isinstance(value, Unknown):
+            return None
+        problem = next(self._broken_rules(value, rules), None)
+        return None if problem is None else Misfit(path, problem, breaks_rule=True)
+
+    def _broken_rules(self, value: Value, rules: types.Declared) -> Iterator[str]:
+        known = value.reveal() if isinstance(value, Secret) else value
+        if isinstance(known, int):
+            if rules.min_value is not None and known < rules.min_value:
+                yield f"must be at least {rules.min_value}, but is {brief(value)}"
+            if rules.max_value is not None and known > rules.max_value:
+                yield f"must be at most {rules.max_value}, but is {brief(value)}"
+        elif isinstance(known, str | Array) and (rules.min_length or rules.max_length is not None):
+            size = utf16_length(known) if isinstance(known, str) else len(known.items)
+            unit = "character" if isinstance(known, str) else "item"
+            actual = "" if isinstance(value, Secret) else f", but has {size:,}"
+            if rules.min_length is not None and size < rules.min_length:
+                yield f"must have at least {count_of(rules.min_length, unit)}{actual}"
+            if rules.max_length is not None and size > rules.max_length:
+                yield f"must have at most {count_of(rules.max_length, unit)}{actual}"
+        if rules.allowed is not None and not marks_of(known) & UNKNOWN:
+            yield from self._not_allowed(value, rules.allowed)
+
+    def _not_allowed(self, value: Value, allowed: Array) -> Iterator[str]:
+        permitted = {identity(each, self.budget) for each in allowed.items}
+        if identity(reveal_all(value), self.budget) in permitted:
+            return
+        opened = unfold(value)
+        for item in opened.items if isinstance(opened, Array) else [value]:
+            if identity(reveal_all(item), self.budget) not in permitted:
+                shown = [brief(each) for each in allowed.items[:_MOST_LISTED]]
+                shown += ["others"] * (len(allowed.items) > _MOST_LISTED)
+                choices = "an allowed value" if isinstance(value, Secret) else listing(shown, "or")
+                verb = "can hold only" if isinstance(opened, Array) else "must be"
+                yield f"{verb} {choices}, not {brief(item)}"
+
+
+def _wrong(value: Value, wanted: Type, path: Path) -> Misfit:
+    """A value of another kind is not quoted: it may be a secret put in the wrong place."""
+    found = brief(value) if kind_of(value) & wanted.kinds else describe_kind(value)
+    return Misfit(path, f"must be {expectation(wanted)}, not {found}")
+
+
+def expectation(wanted: Type) -> str:
+    """ "an int" where the kind says it all, else the type as it is written."""
+    if any(isinstance(each, types.LiteralType) for each in wanted.alternatives):
+        return type_text(types.UnionType(wanted.alternatives))
+    return kinds.describe(wanted.kinds & ~kinds.NULL or kinds.NULL)
+
+
+def conceal_secure_parts(value: Value, declared: Type) -> Value:
+    """Hide the value, or those of its parts whose types are `@secure()`."""
+    if types.is_secure(declared):
+        return conceal(value)
+    if not isinstance(value, Array | Object) or not types.holds_secure(declared):
+        return value
+    if isinstance(value, Array):
+        items = enumerate(value.items)
+        return Array([conceal_secure_parts(v, _part_type(declared, i)) for i, v in items])
+    entries = value.entries.items()
+    return Object({k: conceal_secure_parts(v, _part_type(declared, k)) for k, v in entries})
+
+
+def _part_type(declared: Type, step: str | int) -> Type:
+    """Of a union, the member that hides the most."""
+    parts = [
+        types.item_of(each, step) if isinstance(step, int) else types.member_of(each, step)
+        for each in declared.alternatives
+    ]
+    secure = next((each for each in parts if types.is_secure(each)), None)
+    return secure or types.union_of(each for each in parts if each is not types.ANY)

@@ -1,0 +1,205 @@
+"""Text to tokens: one regular expression, and a slower path for escapes and interpolation."""
+
+import re
+
+from bicepvm.diagnostics import syntax_codes as say
+from bicepvm.diagnostics.finding import Edit, Finding, Fix, replacement
+from bicepvm.syntax import tokens
+from bicepvm.syntax.tokens import Tokens
+from bicepvm.text import Span
+
+_TOKEN = re.compile(
+    r"""[ \t]*+(?:
+      ([A-Za-z_][A-Za-z0-9_]*)
+    | ([\r\n][\r\n \t]*)
+    | ([(),;@\[\]{}+*%-]|::?|\.(?:\.\.)?|\?\??|=[=~>]?|![=~]?|[<>]=?|&&|\|\|?|/(?![/*]))
+    | ('(?!'')[^'\\$\r\n]*+')
+    | ([0-9]+(?:\.[0-9]+)?)
+    | (//[^\r\n]*)
+    | (.)
+    )""",
+    re.VERBOSE | re.DOTALL,
+)
+_NAME, _NEWLINE, _PUNCTUATION, _PLAIN_STRING, _NUMBER, _LINE_COMMENT = range(1, 7)
+
+_STRING_TEXT = re.compile(r"(?:[^'\\$\r\n]++|\$(?!\{)|\\[^\r\n]?)*+")
+_ESCAPE = r"\\(?:u\{([0-9a-fA-F]+)\}|.?)"
+_ESCAPED = {"\\'": "'", "\\\\": "\\", "\\n": "\n", "\\r": "\r", "\\t": "\t", "\\$": "$"}
+_FOREIGN_STRING = r'"((?:[^"\\\r\n]|\\.)*+)"|[‘’“”]([^‘’“”\'\r\n]*+)[‘’“”\']'
+_HINTS = {
+    "#": " Comments begin with //.",
+    "&": " 'And' is written &&.",
+    "$": " Interpolation works only inside a string, as in '${name}'.",
+}
+
+
+def tokenize(text: str) -> Tokens:
+    return _Lexer(text).run()
+
+
+class _Lexer:
+    def __init__(self, text: str) -> None:
+        self.text = text
+        # Trailing blanks match no token, and searching on from each would be quadratic.
+        self.last = len(text.rstrip(" \t"))
+        self.out = Tokens([], [], [], [], [], [])
+        # One entry for each open `${`: how many braces are open inside it.
+        self.holes: list[int] = []
+
+    def run(self) -> Tokens:
+        position: int | None = 0
+        while position is not None:
+            position = self._scan(position)
+        end = len(self.text)
+        if self.holes:
+            self._unclosed_string(end, end, "}'")
+        self._add(tokens.END, end, end)
+        return self.out
+
+    def _scan(self, position: int) -> int | None:
+        """Take simple tokens up to one that needs the slow path; say where to go on."""
+        kinds, starts, ends, values, comments, _ = self.out
+        holes = self.holes
+        for match in _TOKEN.finditer(self.text, position, self.last):
+            group = match.lastindex or 0
+            start, end = match.span(group)
+            value = match[group]
+            if group == _NAME:
+                kind = tokens.NAME
+            elif group == _PUNCTUATION:
+                kind = value
+                if holes and kind == "{":
+                    holes[-1] += 1
+                elif holes and kind == "}":
+                    if not holes[-1]:
+                        holes.pop()
+                        return self._string_piece(start, tokens.MIDDLE, tokens.TAIL)
+                    holes[-1] -= 1
+            elif group == _NEWLINE:
+                if holes:
+                    self._unclosed_string(start, start, "}'")
+                if kinds and kinds[-1] == tokens.NEWLINE:
+                    continue
+                kind, value = tokens.NEWLINE, ""
+            elif group == _PLAIN_STRING:
+                kind, value = tokens.STRING, value[1:-1]
+            elif group == _NUMBER:
+                kind = tokens.DECIMAL if "." in value else tokens.INTEGER
+            elif group == _LINE_COMMENT:
+                comments.append(Span(start, end))
+                continue
+            else:
+                return self._slow_token(start)
+            kinds.append(kind)
+            starts.append(start)
+            ends.append(end)
+            values.append(value)
+        return None
+
+    def _add(self, kind: str, start: int, end: int, value: object = None) -> int:
+        self.out.kinds.append(kind)
+        self.out.starts.append(start)
+        self.out.ends.append(end)
+        self.out.values.append(value)
+        return end
+
+    def _slow_token(self, start: int) -> int:
+        text = self.text
+        if text.startswith("'''", start):
+            return self._multiline_string(start)
+        if text[start] == "'":
+            return self._string_piece(start, tokens.HEAD, tokens.STRING)
+        if text.startswith("/*", start):
+            end = text.find("*/", start + 2)
+            if end < 0:
+                return self._swallow_rest(say.UNCLOSED_COMMENT.at(Span(start, len(text))))
+            self.out.comments.append(Span(start, end + 2))
+            return end + 2
+        if text[start] == "#" and (
+            directive := re.compile(r"#disable-next-line\b[^\r\n]*").match(text, start)
+        ):
+            span = Span(*directive.span())
+            self.out.comments.append(span)
+            self.out.findings.append(say.UNDESCRIBED.at(span, what="#disable-next-line"))
+            return span.end
+        return self._stray_character(start)
+
+    def _swallow_rest(self, finding: Finding) -> int:
+        # Reported here, as it matters even where the parser is skipping.
+        self.out.findings.append(finding)
+        self.holes.clear()
+        return self._add(tokens.UNCLOSED, finding.start, finding.end)
+
+    def _multiline_string(self, start: int) -> int:
+        text = self.text
+        close = text.find("'''", start + 3)
+        if close < 0:
+            return self._swallow_rest(say.UNCLOSED_MULTILINE_STRING.at(Span(start, len(text))))
+        while text.startswith("'", close + 3):
+            close += 1
+        content = text[start + 3 : close]
+        content = content[2:] if content.startswith("\r\n") else content.removeprefix("\n")
+        return self._add(tokens.MULTILINE, start, close + 3, content)
+
+    def _string_piece(self, start: int, before_hole: str, before_quote: str) -> int:
+        """From an opening quote or a hole's `}` to the next `${` or the closing quote."""
+        body = _STRING_TEXT.match(self.text, start + 1)
+        assert body is not None
+        end = body.end()
+        following = self.text[end : end + 1]
+        if following not in ("'", "$"):
+            return self._unclosed_string(start, end, "'")
+        content = self._unescape(body[0], start + 1) if "\\" in body[0] else body[0]
+        if following == "'":
+            return self._add(before_quote, start, end + 1, content)
+        self.holes.append(0)
+        return self._add(before_hole, start, end + 2, content)
+
+    def _unclosed_string(self, start: int, end: int, missing: str) -> int:
+        at_file_end = end == len(self.text)
+        message = say.STRING_OPEN_AT_FILE_END if at_file_end else say.STRING_OPEN_AT_LINE_END
+        finding = message.at(Span(start, end), missing="}" if self.holes else missing)
+        self.holes.clear()
+        return self._add(tokens.UNCLOSED, start, end, finding)
+
+    def _unescape(self, raw: str, offset: int) -> str:
+        def replace(match: re.Match[str]) -> str:
+            if match[0] in _ESCAPED:
+                return _ESCAPED[match[0]]
+            if match[1] and int(match[1], 16) <= 0x10FFFF:
+                return chr(int(match[1], 16))
+            span = Span(offset + match.start(), offset + match.end())
+            if match[0].startswith("\\u"):
+                self.out.findings.append(say.BAD_UNICODE_ESCAPE.at(span))
+            else:
+                fix = Fix("Double the backslash", (Edit(span.start, span.start, "\\"),))
+                self.out.findings.append(say.UNKNOWN_ESCAPE.at(span, fix=fix))
+            return match[0]
+
+        text = re.sub(_ESCAPE, replace, raw)
+        # Two escapes may spell the halves of one character.
+        return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "surrogatepass")
+
+    def _stray_character(self, start: int) -> int:
+        import unicodedata
+
+        character = self.text[start]
+        span = Span(start, start + 1)
+        if character in '"‘’“”':
+            kind = "double" if character == '"' else "curly"
+            fix, end = None, span.end
+            # Bounded, or a line of nothing but quotes would be quadratic.
+            if whole := re.compile(_FOREIGN_STRING).match(self.text, start, start + 2_000):
+                end = whole.end()
+                content = (whole[1] or whole[2] or "").replace('\\"', '"').replace("'", "\\'")
+                fix = replacement(Span(start, end), f"'{content}'", "Use single quotes")
+            return self._add(tokens.BAD, start, end, say.WRONG_QUOTES.at(span, kind=kind, fix=fix))
+        if character.isascii() and character.isprintable():
+            shown = f"'{character}'"
+        else:
+            shown = f"U+{ord(character):04X} ({unicodedata.name(character, 'no name').lower()})"
+        is_space = unicodedata.category(character) == "Zs"
+        fix = replacement(span, " ", "Replace it with a plain space") if is_space else None
+        hint = _HINTS.get(character, "")
+        finding = say.STRAY_CHARACTER.at(span, character=shown, hint=hint, fix=fix)
+        return self._add(tokens.BAD, start, span.end, finding)

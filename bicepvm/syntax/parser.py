@@ -1,0 +1,259 @@
+"""The parser for declarations: templates, parameter files and lone expressions."""
+
+from bicepvm import limits
+from bicepvm.diagnostics import resource_codes, unsupported_codes
+from bicepvm.diagnostics import syntax_codes as say
+from bicepvm.diagnostics.finding import Edit, Finding, Fix
+from bicepvm.diagnostics.spelling import Speller
+from bicepvm.syntax import tokens, tree
+from bicepvm.syntax.cursor import TooDeepError
+from bicepvm.syntax.tokens import END, NAME, NEWLINE
+from bicepvm.syntax.tree import Declaration, Node
+from bicepvm.syntax.type_expressions import TypeParser
+from bicepvm.text import Source, Span, listing
+
+TEMPLATE_KEYWORDS = ("param", "var", "resource", "output", "type", "metadata", "targetScope")
+PARAMETER_FILE_KEYWORDS = ("using", "param", "var")
+_UNSUPPORTED = ("func", "module", "import", "using", "extension", "provider", "test", "assert")
+_NOUNS = {"param": "parameter", "var": "variable"}
+
+
+def parse_template(source: Source) -> tree.File:
+    return _Parser(source, TEMPLATE_KEYWORDS).file()
+
+
+def parse_parameter_file(source: Source) -> tree.File:
+    return _Parser(source, PARAMETER_FILE_KEYWORDS).file()
+
+
+def parse_expression(source: Source) -> tree.File:
+    """A file whose one statement is a nameless variable."""
+    return _Parser(source, ()).lone_expression()
+
+
+class _Parser(TypeParser):
+    def __init__(self, source: Source, keywords: tuple[str, ...]) -> None:
+        super().__init__(source)
+        self.keywords = keywords
+        self.speller = Speller()
+        self.current: Declaration | None = None
+
+    def file(self) -> tree.File:
+        """file = {[{decorator} declaration] newline}"""
+        statements = []
+        self.eat(NEWLINE)
+        while self.kind != END:
+            statements.append(self._statement())
+            self.eat(NEWLINE)
+        return tree.File(self.source, statements, self.comments, self.findings)
+
+    def lone_expression(self) -> tree.File:
+        self.eat(NEWLINE)
+        declaration = Declaration("var", 0, [])
+        try:
+            declaration.value = self.expression()
+            self.eat(NEWLINE)
+            if self.kind != END:
+                self.fail(say.EXPECTED_NEW_LINE)
+            self._check_depth(declaration)
+        except TooDeepError as error:
+            self.findings.append(error.finding)
+            declaration.value = self.invalid()
+        declaration.end = len(self.source.text)
+        return tree.File(self.source, [declaration], self.comments, self.findings)
+
+    def _statement(self) -> Node:
+        self.declaration_index = first = self.index
+        self.failed = self.declaration_failed = False
+        self.links = 0
+        self.current = None
+        reported = len(self.findings)
+        try:
+            statement = self._decorated_declaration()
+            if isinstance(statement, Declaration):
+                self._check_depth(statement)
+                self._end_declaration(statement)
+        except TooDeepError as error:
+            self.findings[reported:] = [error.finding]
+            self.open.clear()
+            self.move_to(first)
+            self.skip_statement()
+            statement = tree.Skipped(self.starts[first], self.previous_end, self._current_names())
+        if self.index == first:
+            self.advance()
+        return statement
+
+    def _current_names(self) -> list[tree.Name]:
+        return [self.current.name] if self.current and self.current.name else []
+
+    def _end_declaration(self, declaration: Declaration) -> None:
+        if not self.failed and self.kind in (NEWLINE, END):
+            return
+        if not self.failed and self.looks_like_declaration(self.index):
+            self.fail(say.EXPECTED_NEW_LINE)
+            return
+        semicolon = self.kind == ";" and self.peek() in (NEWLINE, END)
+        fix = Fix("Remove the semicolon", (Edit(*self.here, ""),)) if semicolon else None
+        self.fail(say.EXPECTED_NEW_LINE, fix=fix)
+        self.skip_statement()
+        value = declaration.value
+        if declaration.keyword != "resource" and not semicolon and type(value) is not tree.Invalid:
+            start = value.start if value else declaration.end
+            declaration.value = tree.Invalid(start, declaration.end, [value] if value else [])
+        declaration.end = max(declaration.end, self.previous_end)
+
+    def _check_depth(self, declaration: Declaration) -> None:
+        limit = limits.EXPRESSION_DEPTH
+        if self.links > limit - 2 * limits.WRITTEN_NESTING:
+            for part in declaration.children():
+                if _depth(part) > limit:
+                    raise TooDeepError(say.EXPRESSION_TOO_DEEP.at(part, limit=limit))
+
+    def _decorated_declaration(self) -> Node:
+        start = self.starts[self.index]
+        decorators = self.decorators()
+        word = self.values[self.index] if self.kind == NAME else ""
+        if word in self.keywords:
+            if decorators and (word == "targetScope" or "using" in self.keywords):
+                self._misplaced(decorators)
+                decorators = []
+            self.current = Declaration(word, self.starts[self.index], decorators)
+            return self._declaration(self.current)
+        if self.kind == END:
+            if decorators and not self.declaration_failed:
+                self.findings.append(say.DANGLING_DECORATOR.at(decorators[-1]))
+            return tree.Skipped(start, self.previous_end, [])
+        first = self.index
+        if word in _UNSUPPORTED and self.peek() not in ("=", ":"):
+            self.fail_with(_unsupported(word, self.here))
+        else:
+            hint, fix = self.speller.suggest(word, self.here, self.keywords) if word else ("", None)
+            keywords = listing(list(self.keywords), "or")
+            self.fail(say.NOT_A_DECLARATION, keywords=keywords, hint=hint, fix=fix)
+        self.declaration_index = first
+        self.skip_statement()
+        return tree.Skipped(start, self.previous_end, self._names_declared_from(first))
+
+    def _misplaced(self, decorators: list[tree.Decorator]) -> None:
+        start = decorators[0].start
+        self.findings.append(say.MISPLACED_DECORATOR.at(Span(start, start + 1)))
+
+    def _names_declared_from(self, first: int) -> list[tree.Name]:
+        """What a skipped statement meant to declare, so that its uses are not reported too."""
+        if self.kinds[first] != NAME:
+            return []
+        if self.values[first] in ("import", "extension", "provider"):
+            indices = list(range(first + 1, self.index))
+        else:
+            indices = [first if self.kinds[first + 1] == "=" else first + 1]
+        return [
+            tree.Name(self.starts[index], self.ends[index], self.values[index])
+            for index in indices
+            if self.kinds[index] == NAME and self.values[index] not in ("as", "from")
+        ]
+
+    def _declaration(self, declaration: Declaration) -> Declaration:
+        keyword = declaration.keyword
+        self.advance()
+        if keyword not in ("targetScope", "using"):
+            declaration.name = self.expect_name(f"the {_NOUNS.get(keyword, keyword)}")
+        if self.failed:
+            pass
+        elif keyword == "resource":
+            self._resource(declaration)
+        elif keyword == "using":
+            self._using(declaration)
+        elif keyword == "type":
+            declaration.type = self.type_expression() if self.expect("=") else self.invalid()
+        else:
+            self._typed_value(declaration)
+        declaration.end = max(self.previous_end, (declaration.value or declaration).end)
+        if declaration.type is not None:
+            declaration.end = max(declaration.end, declaration.type.end)
+        return declaration
+
+    def _using(self, declaration: Declaration) -> None:
+        if self.kind != tokens.STRING:
+            self.fail(say.EXPECTED_PATH)
+            return
+        declaration.value = tree.Literal(*self.here, self.values[self.index])
+        self.advance()
+
+    def _typed_value(self, declaration: Declaration) -> None:
+        """[type] "=" expression; a template's parameter may stop after its type"""
+        keyword, in_template = declaration.keyword, "resource" in self.keywords
+        if in_template and keyword in ("param", "output"):
+            declaration.type = self.type_expression()
+        elif in_template and keyword == "var" and self.kind != "=":
+            declaration.type = self._variable_type()
+        if in_template and keyword == "param" and self.kind in (NEWLINE, END):
+            return
+        declaration.value = self.expression() if self.expect("=") else self.invalid()
+
+    def _variable_type(self) -> Node | None:
+        """None if what stands here is more likely a value that lacks its `=`."""
+        index, reported = self.index, len(self.findings)
+        declared = self.type_expression()
+        if self.kind == "=":
+            return declared
+        self.move_to(index)
+        del self.findings[reported:]
+        self.failed = self.declaration_failed = False
+        return None
+
+    def _resource(self, declaration: Declaration) -> None:
+        """string ["existing"] "=" ([filter] body | loop)"""
+        if self.kind == tokens.STRING:
+            declaration.type = tree.Literal(*self.here, self.values[self.index])
+            self.advance()
+        elif self.kind == tokens.HEAD:
+            declaration.type = self.interpolated_type()
+        else:
+            self.fail(resource_codes.MALFORMED_TYPE)
+        if self.at_word("existing"):
+            declaration.existing = True
+            self.advance()
+        if not self.expect("="):
+            return
+        if self.kind == "[" and self.at_loop():
+            declaration.value = self.loop(of_resources=True)
+            return
+        if self.at_word("if"):
+            declaration.condition = self.condition()
+        if not self.failed:
+            declaration.value = self.resource_body()
+
+    def nested_declaration(self, is_resource_body: bool) -> Node | None:
+        decorators = self.decorators()
+        if self.at_word("resource") and self.peek() != ":":
+            here = self.here
+            nested = self._declaration(Declaration("resource", here.start, decorators))
+            if is_resource_body:
+                return nested
+            self.findings.append(say.MISPLACED_RESOURCE.at(here))
+            return tree.Invalid(nested.start, nested.end, [])
+        if self.kind in ("}", END):
+            self.fail_with(say.DANGLING_DECORATOR.at(decorators[-1]) if decorators else None)
+            return self.invalid()
+        if decorators:
+            self._misplaced(decorators)
+        return None
+
+
+def _unsupported(word: str, span: Span) -> Finding:
+    if word == "func":
+        return unsupported_codes.FUNC.at(span)
+    if word == "module":
+        return unsupported_codes.MODULE.at(span)
+    return unsupported_codes.UNSUPPORTED.at(span, what=f"'{word}'")
+
+
+def _depth(node: Node) -> int:
+    """As if each operator and each access were a node above the one before it."""
+    if isinstance(node, tree.Binary | tree.Access):
+        first, *rest = map(_depth, node.children())
+        for other in rest:
+            first = max(first, other) + 1
+        return first
+    below = max(map(_depth, node.children()), default=0)
+    return below if isinstance(node, tree.Property | tree.Step) else below + 1

@@ -1,0 +1,132 @@
+"""Source text: decoding, and offsets as lines and columns."""
+
+from __future__ import annotations
+
+import codecs
+import re
+from bisect import bisect_right
+from typing import NamedTuple, Protocol
+
+
+class Spanned(Protocol):
+    """Anything that covers `text[start:end]`."""
+
+    @property
+    def start(self) -> int: ...
+
+    @property
+    def end(self) -> int: ...
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+
+
+class Position(NamedTuple):
+    """Counted from 0, characters in UTF-16 units, as in LSP."""
+
+    line: int
+    character: int
+
+
+class Range(NamedTuple):
+    start: Position
+    end: Position
+
+
+class NotTextError(ValueError):
+    """The bytes are not text in an encoding that we read. The message says what they are."""
+
+
+def decode(data: bytes) -> str:
+    """UTF-8 with or without a byte order mark, or UTF-16 with one."""
+    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        raise NotTextError("it is UTF-32")
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        try:
+            return data.decode("utf-16")
+        except UnicodeDecodeError:
+            raise NotTextError("it starts as UTF-16 but is damaged or cut short") from None
+    head = data[:512]
+    if head.count(0) > 1:
+        is_utf16 = any(head[::2]) != any(head[1::2])
+        raise NotTextError(
+            "it looks like UTF-16 without a byte order mark" if is_utf16 else "it is binary data"
+        )
+    try:
+        return data.decode("utf-8").removeprefix("\ufeff")
+    except UnicodeDecodeError as error:
+        if re.search(rb"[\x00-\x08\x0e-\x1a]", head):
+            raise NotTextError("it is binary data") from None
+        line = data.count(b"\n", 0, error.start) + 1
+        raise NotTextError(
+            f"line {line} is not valid UTF-8 (it may be in a code page such as Windows-1252)"
+        ) from None
+
+
+class Source:
+    """A file's text. Lines end at LF, CRLF or CR, and nowhere else (not at U+2028)."""
+
+    __slots__ = ("_last_measured", "_line_starts", "path", "secret_spans", "text")
+
+    def __init__(self, text: str, path: str = "<template>") -> None:
+        self.text = text
+        self.path = path
+        # Literal secrets, which no quotation of this text may show.
+        self.secret_spans: list[Span] = []
+        self._line_starts: list[int] | None = None
+        self._last_measured = (0, 0, 0)
+
+    def __repr__(self) -> str:
+        return f"Source({self.path!r})"
+
+    @property
+    def line_starts(self) -> list[int]:
+        if self._line_starts is None:
+            self._line_starts = [0, *(m.end() for m in re.finditer(r"\r\n?|\n", self.text))]
+        return self._line_starts
+
+    def line_of(self, offset: int) -> int:
+        return bisect_right(self.line_starts, offset) - 1
+
+    def line_span(self, line: int) -> Span:
+        """Without the line break."""
+        starts = self.line_starts
+        if line + 1 >= len(starts):
+            return Span(starts[-1], len(self.text))
+        end = starts[line + 1]
+        return Span(starts[line], end - 2 if self.text.endswith("\r\n", 0, end) else end - 1)
+
+    def position(self, offset: int) -> Position:
+        line = self.line_of(offset)
+        start = self.line_starts[line]
+        if self.text.isascii():
+            return Position(line, offset - start)
+        # Measure from the last position on this line, or a very long line would be quadratic.
+        known_line, known_offset, units = self._last_measured
+        if known_line != line:
+            known_offset, units = start, 0
+        between = self.text[min(known_offset, offset) : max(known_offset, offset)]
+        distance = len(between.encode("utf-16-le", "surrogatepass")) // 2
+        units += distance if offset >= known_offset else -distance
+        self._last_measured = (line, offset, units)
+        return Position(line, units)
+
+    def range(self, span: Spanned) -> Range:
+        return Range(self.position(span.start), self.position(span.end))
+
+
+def listing(words: list[str], conjunction: str = "and") -> str:
+    """For a message: "a, b and c"."""
+    if len(words) < 2:
+        return "".join(words)
+    return f"{', '.join(words[:-1])} {conjunction} {words[-1]}"
+
+
+def count_of(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def shorten(text: str, most: int = 60) -> str:
+    return text if len(text) <= most else f"{text[: most - 1]}…"
