@@ -5,6 +5,8 @@ that does not fit is an error.
 """
 
 from bicepvm.catalog.schema import PROVIDER, NameRule, Property, ResourceType
+from bicepvm.diagnostics.diagnostic import InputError
+from bicepvm.diagnostics.spelling import close_matches, did_you_mean
 from bicepvm.model.types import (
     ANY,
     ARRAY,
@@ -331,5 +333,12 @@ def find_type(name: str) -> ResourceType | None:
     return _BY_LOWER_NAME.get(name.lower())
 
 
-def find_type_or_tail(name: str) -> ResourceType | None:
-    return find_type(name) or find_type(PROVIDER + name)
+def require_type(name: str) -> ResourceType:
+    """For a type that a user names on the command line, in full or by its tail."""
+    found = find_type(name.partition("@")[0]) or find_type(PROVIDER + name)
+    if found is None:
+        tails = [each.tail for each in RESOURCE_TYPES.values()]
+        hint = did_you_mean(close_matches(name.removeprefix(PROVIDER), tails))
+        known = f" The types are {', '.join(tails)}."
+        raise InputError(f"There is no resource type '{name}'.{hint or known}")
+    return found

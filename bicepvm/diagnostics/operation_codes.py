@@ -31,6 +31,7 @@ OUTPUT_FAILED = Code(
     "Output failed",
     "Every resource was deployed, but an output could not be evaluated afterwards.",
 )
+OUTPUT_FAILS = OUTPUT_FAILED.message("The output '{name}' has no value. {reason}")
 INTERNAL_ERROR = Code(
     "DEPLOYMENT_INTERNAL_ERROR",
     "Internal error during the deployment",

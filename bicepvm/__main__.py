@@ -1,0 +1,3 @@
+from bicepvm.cli.main import run
+
+run()

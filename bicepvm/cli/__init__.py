@@ -1,0 +1,1 @@
+"""Arguments and rendering. No language logic."""

@@ -1,0 +1,161 @@
+"""The command line's grammar."""
+
+import argparse
+from collections.abc import Sequence
+from typing import NoReturn
+
+from bicepvm import __version__
+from bicepvm.cli import exit_codes
+
+Options = argparse.Namespace
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(exit_codes.USAGE, f"error: {message}\nFor help, run: {self.prog} --help\n")
+
+
+def _assignment(text: str) -> tuple[str, str]:
+    name, separator, value = text.partition("=")
+    if not separator or not name:
+        # The text is not quoted: it may be a secret that lacks its name.
+        raise argparse.ArgumentTypeError("write the parameter's name, then =, then its value")
+    return name, value
+
+
+def _parameters(command: argparse.ArgumentParser) -> None:
+    group = command.add_argument_group("parameters (later files win, and -p wins over all)")
+    group.add_argument(
+        "--params",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="a .bicepparam file, an ARM parameters file or a JSON object",
+    )
+    group.add_argument(
+        "-p",
+        action="append",
+        default=[],
+        type=_assignment,
+        dest="texts",
+        metavar="NAME=VALUE",
+        help="text for a string parameter, JSON for any other",
+    )
+    group.add_argument(
+        "--param-env",
+        action="append",
+        default=[],
+        type=_assignment,
+        metavar="NAME=VARIABLE",
+        help="take the value from an environment variable; use this for secrets",
+    )
+
+
+def _format(command: argparse.ArgumentParser, *choices: str) -> None:
+    command.add_argument("--format", choices=("text", "json", *choices), default="text")
+
+
+def _sandbox(command: argparse.ArgumentParser) -> None:
+    command.add_argument(
+        "--sandbox", metavar="PATH", help="the sandbox's file (default: .bicepvm/sandbox.db)"
+    )
+
+
+def _check(command: argparse.ArgumentParser) -> None:
+    command.add_argument(
+        "paths", nargs="*", metavar="PATH", help="files, or folders to search; - is standard input"
+    )
+    command.add_argument("--strict", action="store_true", help="fail on warnings too")
+    _format(command)
+    _parameters(command)
+
+
+def _eval(command: argparse.ArgumentParser) -> None:
+    command.add_argument("expression", metavar="EXPR")
+    command.add_argument("--template", metavar="FILE", help="evaluate among its declarations")
+    _format(command)
+    _parameters(command)
+
+
+def _deployment(command: argparse.ArgumentParser) -> None:
+    command.add_argument("file", metavar="FILE", help="a template, or a .bicepparam file")
+    command.add_argument("--name", help="the deployment's name (default: the template's)")
+    command.add_argument(
+        "--show-unchanged", action="store_true", help="list the resources that stay as they are"
+    )
+    _format(command)
+    _sandbox(command)
+    _parameters(command)
+
+
+def _whatif(command: argparse.ArgumentParser) -> None:
+    _deployment(command)
+    command.add_argument(
+        "--detailed-exitcode", action="store_true", help="exit with 2 if anything would change"
+    )
+
+
+def _deploy(command: argparse.ArgumentParser) -> None:
+    _deployment(command)
+    command.add_argument("--yes", "-y", action="store_true", help="do not ask first")
+
+
+def _explain(command: argparse.ArgumentParser) -> None:
+    command.add_argument("code", nargs="?", metavar="CODE", help="without one, list them all")
+    _format(command)
+
+
+def _sandbox_actions(command: argparse.ArgumentParser) -> None:
+    actions = command.add_subparsers(dest="action", required=True, metavar="ACTION")
+    add = actions.add_parser("add", help="add a resource for templates to find as existing")
+    add.add_argument("type", metavar="TYPE", help="the type or its tail, such as directors")
+    add.add_argument("name", metavar="NAME")
+    add.add_argument("--parent", metavar="NAME", help="the pipeline that a child belongs to")
+    add.add_argument("--properties", metavar="JSON", help="its properties, as a JSON object")
+    listing = actions.add_parser("list", help="list the sandbox's resources")
+    reset = actions.add_parser("reset", help="empty the sandbox")
+    for action in (add, listing, reset):
+        _sandbox(action)
+        _format(action)
+
+
+_COMMANDS = {
+    "check": ("find the mistakes in templates and parameter files", _check),
+    "eval": ("print an expression's value as JSON", _eval),
+    "whatif": ("show what a deployment would do", _whatif),
+    "deploy": ("show the what-if, ask, and deploy", _deploy),
+    "explain": ("explain a diagnostic code", _explain),
+    "sandbox": ("manage the local tenant on which deployments are rehearsed", _sandbox_actions),
+}
+
+
+def parse_arguments(arguments: Sequence[str]) -> Options:
+    if arguments and arguments[0] in _COMMANDS:
+        # Only this command's parser is built. Options may stand between its positionals.
+        name, (summary, declare) = arguments[0], _COMMANDS[arguments[0]]
+        command = _Parser(prog=f"bicepvm {name}", description=summary, allow_abbrev=False)
+        declare(command)
+        command.set_defaults(command=name)
+        parse = command.parse_known_intermixed_args if name == "check" else command.parse_known_args
+        options, extra = parse(_with_expression_marked(name, list(arguments[1:])))
+        if extra:
+            # Only options are named: a stray word may be the rest of an unquoted secret.
+            flags = [each.partition("=")[0] for each in extra if each.startswith("--")]
+            command.error(f"unknown option {flags[0]}" if flags else "too many arguments")
+        return options
+    parser = _Parser(
+        prog="bicepvm", description="Check, preview and deploy VirtualMetric DataStream templates."
+    )
+    parser.add_argument("--version", action="version", version=f"bicepvm {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name, (summary, _) in _COMMANDS.items():
+        commands.add_parser(name, help=summary)
+    return parser.parse_args(arguments)
+
+
+def _with_expression_marked(command: str, arguments: list[str]) -> list[str]:
+    """An expression such as `-(1)` would be taken for an option; a leading space prevents that."""
+    first = arguments[0] if arguments else ""
+    if command == "eval" and first.startswith("-") and first[:2] not in ("--", "-p", "-h"):
+        return [f" {first}", *arguments[1:]]
+    return arguments

@@ -1,0 +1,40 @@
+import os
+
+from bicepvm.check.checking import check_template, guarded
+from bicepvm.check.config import ConfigFinder
+from bicepvm.check.files import check_path
+from bicepvm.cli import exit_codes
+from bicepvm.cli.arguments import Options
+from bicepvm.cli.discovery import find_files
+from bicepvm.cli.inputs import STANDARD_INPUT, parameter_sources, read_standard_input
+from bicepvm.cli.output import Output
+from bicepvm.cli.render.diagnostics import diagnostic_lines, exit_code_of, tally
+from bicepvm.diagnostics.diagnostic import Diagnostic
+from bicepvm.diagnostics.finding import Severity
+from bicepvm.evaluate.supplied import ParameterSources
+from bicepvm.text import count_of
+
+
+def run(options: Options, output: Output) -> int:
+    paths = find_files(options.paths)
+    parameters, configs = parameter_sources(options), ConfigFinder()
+    # A template is also checked with each of its parameter files, which may find the same.
+    distinct: dict[object, Diagnostic] = {}
+    for path in paths:
+        for each in _check(path, parameters, configs):
+            distinct.setdefault((os.path.abspath(each.file), each.range, each.message), each)
+    diagnostics = list(distinct.values())
+    if options.format == "json":
+        output.json({"version": 1, "diagnostics": [each.to_json() for each in diagnostics]})
+    else:
+        output.lines(diagnostic_lines(diagnostics))
+        output.line(f"Checked {count_of(len(paths), 'file')}: {tally(diagnostics)}.")
+    fails_strict = options.strict and any(d.severity is Severity.WARNING for d in diagnostics)
+    return exit_code_of(diagnostics) or (exit_codes.FAILED if fails_strict else exit_codes.OK)
+
+
+def _check(path: str, parameters: ParameterSources, configs: ConfigFinder) -> list[Diagnostic]:
+    if path != STANDARD_INPUT:
+        return check_path(path, parameters, configs)
+    config = configs.for_folder(os.getcwd())
+    return guarded("<stdin>", lambda: check_template(read_standard_input(), parameters, config))

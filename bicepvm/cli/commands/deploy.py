@@ -1,0 +1,71 @@
+import sys
+
+from bicepvm.cli import exit_codes
+from bicepvm.cli.arguments import Options
+from bicepvm.cli.output import Output
+from bicepvm.cli.progress import live_progress
+from bicepvm.cli.render.deployment import ending_lines, operation_lines
+from bicepvm.cli.render.diagnostics import diagnostic_lines, exit_code_of
+from bicepvm.cli.render.whatif import whatif_lines
+from bicepvm.cli.tenants import open_sandbox, prepare_for
+from bicepvm.deploy.reports import Deployment, DeploymentStatus, Operation, WhatIf
+from bicepvm.deploy.run import run_deployment
+from bicepvm.deploy.whatif import forecast
+from bicepvm.diagnostics import operation_codes
+from bicepvm.diagnostics.diagnostic import InputError
+from bicepvm.diagnostics.finding import Severity
+
+
+def run(options: Options, output: Output) -> int:
+    if not options.yes and not sys.stdin.isatty():
+        raise InputError("deploy asks before it writes, and there is no terminal. Add --yes.")
+    is_text, errors = options.format == "text", Output(sys.stderr)
+
+    def finished(operation: Operation) -> None:
+        if is_text:
+            output.lines(operation_lines(operation, show_unchanged=options.show_unchanged))
+
+    with open_sandbox(options) as tenant:
+        prepared = prepare_for(tenant, options)
+        lookups = forecast(prepared, tenant)
+        whatif = lookups.whatif
+        must_ask = not options.yes and whatif.has_changes and not lookups.blocks_start
+        if is_text or must_ask:
+            lines = whatif_lines(whatif, show_unchanged=options.show_unchanged)
+            (output if is_text else errors).lines([*lines, ()])
+        if must_ask and not _confirm(whatif, errors):
+            errors.line("Not deployed. Nothing was written.")
+            return exit_codes.FAILED
+        with live_progress(len(whatif.changes), finished) as observe:
+            # After a question, the tenant is looked at again.
+            deployment = run_deployment(prepared, tenant, observe, None if must_ask else lookups)
+    if is_text:
+        _show_ending(deployment, whatif, output)
+    else:
+        output.json(deployment.to_json())
+    return _exit_code(deployment)
+
+
+def _confirm(whatif: WhatIf, errors: Output) -> bool:
+    anyway = ", though it will stop at the error above" if whatif.would_fail else ""
+    errors.raw(f"Deploy to the {whatif.tenant}{anyway}? [y/N] ")
+    return sys.stdin.readline().strip().lower() in ("y", "yes")
+
+
+def _show_ending(deployment: Deployment, whatif: WhatIf, output: Output) -> None:
+    if deployment.status is DeploymentStatus.REFUSED:
+        output.line("Nothing was written.")
+        return
+    shown = set(map(str, whatif.diagnostics))
+    new = [
+        d for d in deployment.diagnostics if d.severity is Severity.ERROR and str(d) not in shown
+    ]
+    output.lines([(), *diagnostic_lines(new), *ending_lines(deployment)])
+
+
+def _exit_code(deployment: Deployment) -> int:
+    if deployment.error is None:
+        return exit_codes.OK
+    if deployment.error.code == operation_codes.INTERNAL_ERROR.id:
+        return exit_codes.INTERNAL
+    return exit_code_of(deployment.diagnostics) or exit_codes.FAILED

@@ -1,0 +1,50 @@
+import textwrap
+from collections.abc import Iterator
+
+from bicepvm.check.codes import CODES, find_code
+from bicepvm.cli import exit_codes
+from bicepvm.cli.arguments import Options
+from bicepvm.cli.output import Line, Output
+from bicepvm.diagnostics.diagnostic import InputError
+from bicepvm.diagnostics.finding import Code
+from bicepvm.diagnostics.spelling import close_matches, did_you_mean
+
+
+def run(options: Options, output: Output) -> int:
+    code = find_code(options.code) if options.code else None
+    if options.code and code is None:
+        hint = did_you_mean(close_matches(options.code, CODES))
+        raise InputError(
+            f"There is no code '{options.code}'.{hint} To list them all, run: bicepvm explain"
+        )
+    if options.format == "json":
+        described = _json(code) if code else {"codes": [_json(each) for each in CODES.values()]}
+        output.json({"version": 1, **described})
+    elif code is None:
+        width = max(map(len, CODES))
+        output.lines(((each.id.ljust(width), "bold"), "  ", each.title) for each in CODES.values())
+    else:
+        output.lines(_explanation(code))
+    return exit_codes.OK
+
+
+def _json(code: Code) -> dict[str, object]:
+    return {
+        "code": code.id,
+        "severity": code.severity.value,
+        "title": code.title,
+        "explanation": code.explanation,
+        "wrong": code.wrong or None,
+        "right": code.right or None,
+    }
+
+
+def _explanation(code: Code) -> Iterator[Line]:
+    yield (f"{code.id}: {code.title}", "bold"), f" ({code.severity})"
+    yield ()
+    yield from ((line,) for line in textwrap.wrap(code.explanation, 88))
+    for title, example, colour in (("Wrong:", code.wrong, "red"), ("Right:", code.right, "green")):
+        if example:
+            yield ()
+            yield ((title, f"bold {colour}"),)
+            yield from ((f"    {line}".rstrip(),) for line in example.rstrip("\n").split("\n"))

@@ -1,0 +1,69 @@
+from bicepvm.catalog.resource_types import require_type
+from bicepvm.catalog.schema import PROVIDER
+from bicepvm.cli import exit_codes
+from bicepvm.cli.arguments import Options
+from bicepvm.cli.output import Line, Output
+from bicepvm.cli.render.table import table_lines
+from bicepvm.cli.render.whatif import tenant_line
+from bicepvm.cli.tenants import open_sandbox
+from bicepvm.diagnostics.diagnostic import InputError
+from bicepvm.functions.json_text import parse_json
+from bicepvm.model.budget import Budget, EvaluationError
+from bicepvm.model.plain import Plain, to_plain
+from bicepvm.sandbox.tenant import Sandbox
+
+Result = tuple[dict[str, object], list[Line]]
+
+
+def run(options: Options, output: Output) -> int:
+    action = {"add": _add, "list": _list, "reset": _reset}[options.action]
+    with open_sandbox(options) as sandbox:
+        data, lines = action(sandbox, options)
+        label = sandbox.identify().label
+    if options.format == "json":
+        output.json({"version": 1, "tenant": label, **data})
+    else:
+        output.lines([tenant_line(label), *lines])
+    return exit_codes.OK
+
+
+def _add(sandbox: Sandbox, options: Options) -> Result:
+    resource_type = require_type(options.type)
+    properties = None if options.properties is None else _json_object(options.properties)
+    new_id = sandbox.add(options.type, options.name, parent=options.parent, properties=properties)
+    data: dict[str, object] = {"id": new_id, "type": resource_type.name, "name": options.name}
+    return data, [
+        (f"The sandbox has the {resource_type.noun} '{options.name}', with id {new_id}.",)
+    ]
+
+
+def _json_object(text: str) -> dict[str, Plain]:
+    try:
+        data = to_plain(parse_json(text, Budget()))
+    except EvaluationError as error:
+        raise InputError(f"--properties takes a JSON object. {error}") from None
+    if not isinstance(data, dict):
+        raise InputError('--properties takes a JSON object, such as {"status": "active"}.')
+    return data
+
+
+def _list(sandbox: Sandbox, options: Options) -> Result:
+    resources = sandbox.resources()
+    names = {each["id"]: str(each["name"]) for each in resources}
+    rows = [
+        [
+            str(each["id"]),
+            str(each["type"]).removeprefix(PROVIDER),
+            str(each["name"]),
+            names.get(each["parentId"], ""),
+        ]
+        for each in resources
+    ]
+    table = table_lines(["ID", "TYPE", "NAME", "PARENT"], rows)
+    return {"resources": resources}, table if rows else [("It is empty.",)]
+
+
+def _reset(sandbox: Sandbox, options: Options) -> Result:
+    aside = sandbox.reset()
+    note = "" if aside is None else f" The file could not be read, and is kept as {aside}."
+    return {"setAside": aside and str(aside)}, [(f"It is empty now.{note}",)]

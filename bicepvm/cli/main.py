@@ -1,0 +1,58 @@
+"""Runs a command, and turns whatever goes wrong into a message and an exit code."""
+
+import gc
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import NoReturn
+
+from bicepvm import limits
+from bicepvm.cli import exit_codes
+from bicepvm.cli.arguments import parse_arguments
+from bicepvm.cli.output import Output
+from bicepvm.diagnostics.diagnostic import BicepvmError, InputError, TemplateError
+
+
+def run() -> NoReturn:
+    """The entry point of a process of our own."""
+    # Trees and values have no cycles, so frequent collections would only walk them in vain.
+    gc.set_threshold(200_000, 20, 100)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    code = main(sys.argv[1:])
+    gc.freeze()
+    sys.exit(code)
+
+
+def main(arguments: Sequence[str]) -> int:
+    limits.reserve_stack()
+    errors = Output(sys.stderr)
+    try:
+        options = parse_arguments(arguments)
+        command = import_module(f"bicepvm.cli.commands.{options.command}")
+        return int(command.run(options, Output(sys.stdout)))
+    except SystemExit as stop:
+        return int(stop.code or 0)
+    except KeyboardInterrupt:
+        errors.line("Interrupted.")
+        return exit_codes.INTERRUPTED
+    except BrokenPipeError:
+        # Or the interpreter would try again, and complain, as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return exit_codes.BROKEN_PIPE
+    except TemplateError as error:
+        from bicepvm.cli.render.diagnostics import diagnostic_lines, exit_code_of
+
+        errors.lines(diagnostic_lines(error.diagnostics))
+        return exit_code_of(error.diagnostics)
+    except BicepvmError as error:
+        errors.line(("error: ", "bold red"), str(error))
+        return exit_codes.USAGE if isinstance(error, InputError) else exit_codes.UNREACHABLE
+    except Exception as fault:
+        from bicepvm.check.checking import internal_error
+
+        errors.line(("error VM015: ", "bold red"), internal_error("", fault).message)
+        return exit_codes.INTERNAL

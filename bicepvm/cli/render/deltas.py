@@ -1,0 +1,108 @@
+"""A resource's changed properties: before and after, and a line diff for long text."""
+
+import difflib
+import json
+from collections.abc import Iterator
+
+from bicepvm.cli.output import Line, Segment
+from bicepvm.deploy.reports import Delta, DeltaKind
+from bicepvm.model.plain import Plain
+from bicepvm.model.strings import is_identifier, quote
+from bicepvm.model.values import HIDDEN_TEXT, UNKNOWN_TEXT
+
+_SIGNS = {
+    DeltaKind.ADD: ("+", "green"),
+    DeltaKind.REMOVE: ("-", "red"),
+    DeltaKind.CHANGE: ("~", "yellow"),
+}
+_INDENT = " " * 6
+_WIDEST_PATH = 36
+_WIDEST_VALUE = 72
+_CONTEXT_LINES = 2
+
+
+def delta_lines(deltas: list[Delta]) -> Iterator[Line]:
+    # Every path begins with it, so it says nothing.
+    paths = [each.path.removeprefix("properties.") for each in deltas]
+    width = max((len(each) for each in paths if len(each) <= _WIDEST_PATH), default=0)
+    for delta, path in zip(deltas, paths, strict=True):
+        sign, colour = _SIGNS[delta.kind]
+        head: list[Segment] = [_INDENT, (f"{sign} ", colour), f"{path}:".ljust(width + 2)]
+        if _is_document(delta):
+            yield *head[:2], f"{path}:"
+            yield from _text_diff(str(delta.before or ""), str(delta.after or ""))
+        elif delta.kind is DeltaKind.CHANGE:
+            yield *head, _value(delta.before, "red"), (" -> ", "dim"), _value(delta.after, "green")
+        else:
+            value = delta.after if delta.kind is DeltaKind.ADD else delta.before
+            first, *rest = _folded(value)
+            yield *head, _value(value, colour) if not rest else (first, colour)
+            yield from ((_INDENT, "  ", (each, colour)) for each in rest)
+
+
+def _is_document(delta: Delta) -> bool:
+    sides = [each for each in (delta.before, delta.after) if each is not None]
+    is_text = all(
+        isinstance(each, str) and each not in (HIDDEN_TEXT, UNKNOWN_TEXT) for each in sides
+    )
+    return is_text and any("\n" in str(each).rstrip("\r\n") for each in sides)
+
+
+def _value(value: Plain, colour: str) -> Segment:
+    return value_text(value), "italic cyan" if value in (HIDDEN_TEXT, UNKNOWN_TEXT) else colour
+
+
+def value_text(value: Plain) -> str:
+    """On one line, as a template would write it."""
+    if isinstance(value, str):
+        return value if value in (HIDDEN_TEXT, UNKNOWN_TEXT) else quote(value)
+    if isinstance(value, list):
+        return f"[{', '.join(map(value_text, value))}]"
+    if isinstance(value, dict):
+        entries = ", ".join(f"{_key(key)}: {value_text(item)}" for key, item in value.items())
+        return f"{{ {entries} }}" if value else "{}"
+    return json.dumps(value)
+
+
+def _key(key: str) -> str:
+    return key if is_identifier(key) else quote(key)
+
+
+def _folded(value: Plain, prefix: str = "") -> list[str]:
+    """Over several lines if it is too wide for one."""
+    text = value_text(value)
+    if len(text) <= _WIDEST_VALUE or not isinstance(value, list | dict):
+        return [prefix + text]
+    if isinstance(value, list):
+        inner = [line for item in value for line in _folded(item)]
+    else:
+        inner = [line for key, item in value.items() for line in _folded(item, f"{_key(key)}: ")]
+    return [prefix + text[0], *(f"  {line}" for line in inner), text[-1]]
+
+
+def _lines_of(text: str) -> list[str]:
+    return text.replace("\r\n", "\n").removesuffix("\n").split("\n") if text else []
+
+
+def _text_diff(before: str, after: str) -> Iterator[Line]:
+    """The bar keeps a YAML list's dash from being read as a removal."""
+    old, new = _lines_of(before), _lines_of(after)
+
+    def row(sign: str, text: str, style: str) -> Line:
+        return _INDENT, "  ", (f"{sign} | {text}", style)
+
+    if old == new:
+        yield row(" ", "(only the line break at the end differs)", "dim")
+        return
+    shown = 0
+    for group in difflib.SequenceMatcher(None, old, new).get_grouped_opcodes(_CONTEXT_LINES):
+        if group[0][1] > shown:
+            yield row(" ", "...", "dim")
+        for tag, old_start, shown, new_start, new_end in group:
+            if tag == "equal":
+                yield from (row(" ", each, "dim") for each in old[old_start:shown])
+            else:
+                yield from (row("-", each, "red") for each in old[old_start:shown])
+                yield from (row("+", each, "green") for each in new[new_start:new_end])
+    if shown < len(old):
+        yield row(" ", "...", "dim")

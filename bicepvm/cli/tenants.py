@@ -1,0 +1,21 @@
+"""The tenant that the options choose, and a template prepared for it."""
+
+from bicepvm.check.config import ConfigFinder
+from bicepvm.cli.arguments import Options
+from bicepvm.cli.inputs import STANDARD_INPUT, parameter_sources, read_standard_input
+from bicepvm.deploy.prepared import Prepared, prepare, prepare_file
+from bicepvm.deploy.tenant import Tenant
+from bicepvm.sandbox.tenant import DEFAULT_PATH, Sandbox
+
+
+def open_sandbox(options: Options) -> Sandbox:
+    return Sandbox(options.sandbox or DEFAULT_PATH)
+
+
+def prepare_for(tenant: Tenant, options: Options) -> Prepared:
+    sources, identity = parameter_sources(options), tenant.identify()
+    if options.file != STANDARD_INPUT:
+        return prepare_file(options.file, sources, identity, options.name)
+    source = read_standard_input()
+    config = ConfigFinder().for_file(source.path)
+    return prepare(source, sources, config, identity, options.name or "stdin")

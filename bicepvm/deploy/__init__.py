@@ -1,0 +1,1 @@
+"""What-if and deployment, over any `Tenant`."""

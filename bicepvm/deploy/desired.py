@@ -1,0 +1,135 @@
+"""The state that a resource will have: the template's properties laid over the stored ones."""
+
+from collections.abc import Callable
+
+from bicepvm.catalog import settings
+from bicepvm.catalog.schema import ResourceType
+from bicepvm.catalog.settings import Setting
+from bicepvm.check.secret_properties import is_empty, is_secret_setting, leaves, settings_for
+from bicepvm.deploy.tenant import Withheld
+from bicepvm.model.editing import replaced
+from bicepvm.model.values import (
+    EMPTY_OBJECT,
+    HIDDEN,
+    UNKNOWN,
+    Array,
+    Object,
+    Secret,
+    Value,
+    marks_of,
+    unfold,
+)
+
+
+def requested_properties(resource_type: ResourceType, value: Value) -> Object | None:
+    """With keys spelt as the type spells them. None if even the keys are not known."""
+    if isinstance(value, Secret) and isinstance(inner := value.reveal(), Object):
+        value = Object({key: value.part(item) for key, item in inner.entries.items()})
+    if not isinstance(value, Object):
+        return EMPTY_OBJECT if value is None else None
+    if all(key in resource_type.properties for key in value.entries):
+        return value
+    spelt = ((resource_type.find(key), key, item) for key, item in value.entries.items())
+    return Object({declared.name if declared else key: item for declared, key, item in spelt})
+
+
+def desired_state(resource_type: ResourceType, requested: Object, stored: Object) -> Object:
+    """A null removes a property; one left out is kept, unless its type clears it."""
+    entries = {
+        key: value
+        for key, value in stored.entries.items()
+        if requested.spelling(key) is None
+        and not (key in resource_type.properties and resource_type.properties[key].cleared)
+    }
+    typed = requested if requested.spelling("type") else stored
+    for key, value in requested.entries.items():
+        declared, old = resource_type.properties.get(key), stored.get(key)
+        if declared is not None and declared.directive:
+            continue
+        if _keeps_stored(value, is_secret=declared is not None and declared.secret):
+            value = old
+        elif value is not None:
+            holder = settings_for(resource_type, typed) if key == "properties" else None
+            value = _with_stored_secrets(value, old, holder)
+        if value is not None:
+            entries[key] = value
+    return Object(entries)
+
+
+def _keeps_stored(value: Value, *, is_secret: bool) -> bool:
+    if isinstance(value, Secret) and value.is_empty:
+        return True
+    return is_secret and not marks_of(value) & UNKNOWN and is_empty(value)
+
+
+def _with_stored_secrets(new: Value, old: Value, holder: Setting | None) -> Value:
+    """The new value, whose empty and omitted secrets are those of the old one."""
+    new = unfold(new)
+    if isinstance(new, Array):
+        old_items = old.items if isinstance(old, Array) else []
+        pairs = zip(new.items, _counterparts(new, list(old_items)), strict=True)
+        return Array([_with_stored_secrets(item, before, holder) for item, before in pairs])
+    if not isinstance(new, Object):
+        return new
+    old = old if isinstance(old, Object) else EMPTY_OBJECT
+    entries: dict[str, Value] = {}
+    for key, value in new.entries.items():
+        is_secret = holder is not None and is_secret_setting(holder, key, value or "")
+        if not _keeps_stored(value, is_secret=is_secret):
+            member = holder and settings.member(holder, key)
+            entries[key] = _with_stored_secrets(value, old.get(key), member)
+        elif old.get(key) is not None:
+            entries[key] = old.get(key)
+    for key, value in old.entries.items():
+        is_omitted = isinstance(value, Withheld) and new.spelling(key) is None
+        if is_omitted and holder is not None and is_secret_setting(holder, key, value):
+            entries[key] = value
+    return Object(entries)
+
+
+def _counterparts(new: Array, old: list[Value]) -> list[Value]:
+    """For each new item, the old one whose secrets it keeps.
+
+    That is the one with the same plain settings, so a token follows its endpoint when the list
+    is reordered; failing that, the one in the same place, if no other item has claimed it.
+    """
+    unclaimed: dict[object, list[int]] = {}
+    for index, item in enumerate(old):
+        unclaimed.setdefault(_plain_settings(item), []).append(index)
+    found: list[int | None] = []
+    for item in new.items if old else ():
+        alike = unclaimed.get(_plain_settings(unfold(item)))
+        found.append(alike.pop(0) if alike else None)
+    claimed = set(found)
+    places = [at if at is not None or own in claimed else own for own, at in enumerate(found)]
+    counterparts = [old[at] if at is not None and at < len(old) else None for at in places]
+    return counterparts or [None] * len(new.items)
+
+
+def _plain_settings(item: Value) -> object:
+    if not isinstance(item, Object):
+        return None
+    scalars = ((key.lower(), v) for key, v in item.entries.items() if isinstance(v, str | int))
+    return frozenset(pair for pair in scalars if pair[1] != "")
+
+
+def as_read_back(resource_type: ResourceType, state: Object) -> Object:
+    """What a reference to the resource reads: its secrets are withheld, as a tenant would.
+
+    A secure value in an ordinary property is still there, and still hidden.
+    """
+    if not state.marks & HIDDEN:
+        return state
+    return with_secrets_as(resource_type, state, lambda secret: Withheld())
+
+
+def with_secrets_as(
+    resource_type: ResourceType, state: Object, convert: Callable[[Value], Value]
+) -> Object:
+    """With the value of each secret property converted."""
+    result: Value = state
+    for leaf in leaves(resource_type, state):
+        if leaf.is_secret:
+            result = replaced(result, leaf.path, convert(leaf.value))
+    assert isinstance(result, Object)
+    return result

@@ -1,0 +1,176 @@
+"""The difference between a resource's stored and desired properties, as data."""
+
+from collections.abc import Hashable, Iterator
+
+from bicepvm import limits
+from bicepvm.catalog import settings
+from bicepvm.catalog.schema import ResourceType
+from bicepvm.catalog.settings import NO_SETTINGS, Setting
+from bicepvm.check.secret_properties import settings_for
+from bicepvm.deploy.reports import Delta, DeltaKind
+from bicepvm.deploy.tenant import Withheld
+from bicepvm.model.budget import Budget
+from bicepvm.model.equality import equal, identity
+from bicepvm.model.paths import step_text
+from bicepvm.model.plain import to_plain
+from bicepvm.model.strings import quote, well_formed
+from bicepvm.model.values import (
+    HIDDEN,
+    HIDDEN_TEXT,
+    UNKNOWN,
+    Array,
+    Object,
+    Secret,
+    Unknown,
+    Value,
+    marks_of,
+    reveal_all,
+)
+
+ROOT = "properties"
+
+
+def additions(value: Value, path: str = ROOT) -> Iterator[Delta]:
+    """What a create sets: a delta for each value that is not an object."""
+    if isinstance(value, Object) and (value.entries or path == ROOT):
+        for key, item in value.entries.items():
+            yield from additions(item, path + step_text(key))
+    else:
+        yield Delta(path, DeltaKind.ADD, None, to_plain(value))
+
+
+class Comparison:
+    """`is_blind`: a secret counts as changed only because the tenant cannot compare it."""
+
+    def __init__(self, resource_type: ResourceType, stored: Object, desired: Object) -> None:
+        self.deltas: list[Delta] = []
+        self.is_blind = False
+        # Both sides are within the limits on size already.
+        self._budget = Budget(limits.INT_MAX)
+        for key in _keys(stored, desired):
+            declared = resource_type.properties.get(key)
+            old, new, path = stored.get(key), desired.get(key), ROOT + step_text(key)
+            if declared is not None and declared.document:
+                old, new = _same_line_ends(old, new)
+            if declared is not None and declared.is_set and _are_lists(old, new):
+                self._sets(_items(old), _items(new), path)
+            else:
+                holder = settings_for(resource_type, desired) if key == ROOT else NO_SETTINGS
+                self._compare(old, new, path, holder)
+
+    def is_same(self, old: Value, new: Value) -> bool:
+        if old is new:
+            return True
+        if marks_of(new) & UNKNOWN:
+            return False
+        if isinstance(old, Withheld):
+            matches = old.matches(new)
+            self.is_blind |= matches is None
+            return bool(matches)
+        if isinstance(old, str) and isinstance(new, str):
+            return old == well_formed(new)
+        return equal(old, reveal_all(new), self._budget)
+
+    def _compare(self, old: Value, new: Value, path: str, holder: Setting) -> None:
+        if isinstance(new, Object) and (
+            isinstance(old, Object) or (old is None and path == _INNER)
+        ):
+            old = old or Object({})
+            for key in _keys(old, new):
+                member = settings.member(holder, key)
+                if new.spelling(key) is not None or not _holds_default(old.get(key), member):
+                    self._compare(old.get(key), new.get(key), path + step_text(key), member)
+        elif isinstance(old, Array) and isinstance(new, Array) and _pair_up(old, new):
+            for index in range(max(len(old.items), len(new.items))):
+                before, after = (_item_at(each, index) for each in (old, new))
+                self._compare(before, after, path + step_text(index), holder)
+        elif not self.is_same(old, new):
+            self._record(old, new, path)
+
+    def _record(self, old: Value, new: Value, path: str) -> None:
+        if old is None:
+            self.deltas.append(Delta(path, DeltaKind.ADD, None, to_plain(new)))
+        elif new is None:
+            self.deltas.append(Delta(path, DeltaKind.REMOVE, to_plain(old), None))
+        else:
+            # Where one side is a secret, the other is or was one too.
+            before = HIDDEN_TEXT if marks_of(new) & HIDDEN else to_plain(old)
+            is_hidden = isinstance(old, Secret) and not isinstance(new, Unknown)
+            after = HIDDEN_TEXT if is_hidden else to_plain(new)
+            self.deltas.append(Delta(path, DeltaKind.CHANGE, before, after))
+
+    def _sets(self, old: list[Value], new: list[Value], path: str) -> None:
+        unmatched: dict[Hashable, list[Value]] = {}
+        for item in old:
+            unmatched.setdefault(self._key(item), []).append(item)
+        withheld = [each for each in old if isinstance(_identifier(each), Withheld)]
+        seen: set[Hashable] = set()
+        for item in new:
+            key = self._key(item)
+            twin = next(
+                (w for w in withheld if self.is_same(_identifier(w), _identifier(item))), None
+            )
+            if key in seen:
+                continue
+            seen.add(key)
+            before = unmatched.pop(key if twin is None else self._key(twin), [None])[0]
+            self._compare(before, item, path + _item_text(item), NO_SETTINGS)
+        for item, *_ in unmatched.values():
+            self._record(item, None, path + _item_text(item))
+
+    def _key(self, item: Value) -> Hashable:
+        identifier = _identifier(item)
+        if isinstance(identifier, Withheld) or marks_of(identifier) & UNKNOWN:
+            return object, id(item)
+        return identity(reveal_all(identifier), self._budget)
+
+
+_INNER = f"{ROOT}.properties"
+
+
+def _keys(old: Object, new: Object) -> list[str]:
+    return [*new.entries, *(key for key in old.entries if new.spelling(key) is None)]
+
+
+def _same_line_ends(old: Value, new: Value) -> tuple[Value, Value]:
+    """A template saved with CRLF does not change the text that it deployed with LF."""
+    if isinstance(old, str) and isinstance(new, str) and ("\r\n" in old) != ("\r\n" in new):
+        return old.replace("\r\n", "\n"), new.replace("\r\n", "\n")
+    return old, new
+
+
+def _are_lists(*values: Value) -> bool:
+    return all(each is None or isinstance(each, Array) for each in values)
+
+
+def _items(value: Value) -> list[Value]:
+    return list(value.items) if isinstance(value, Array) else []
+
+
+def _item_at(array: Array, index: int) -> Value:
+    return array.items[index] if index < len(array.items) else None
+
+
+def _pair_up(old: Array, new: Array) -> bool:
+    """Lists of objects, and lists with secrets, are compared item by item; others whole."""
+    has_null = any(each is None for array in (old, new) for each in array.items)
+    is_rich = old.depth > 1 or new.depth > 1 or bool((old.marks | new.marks) & HIDDEN)
+    return is_rich and (not has_null or len(old.items) == len(new.items))
+
+
+def _holds_default(value: Value, setting: Setting) -> bool:
+    if isinstance(value, Object) and setting.members:
+        return all(_holds_default(v, settings.member(setting, k)) for k, v in value.entries.items())
+    return value is not None and type(value) is type(setting.default) and value == setting.default
+
+
+def _identifier(item: Value) -> Value:
+    return item.get("id") if isinstance(item, Object) and item.spelling("id") else item
+
+
+def _item_text(item: Value) -> str:
+    identifier = _identifier(item)
+    if isinstance(identifier, Array | Object):
+        return "[…]"
+    text = quote(identifier) if isinstance(identifier, str) else str(to_plain(identifier))
+    return f"[{text}]" if identifier is item else f"[id={text}]"

@@ -1,0 +1,75 @@
+"""A template with its parameters bound: what a what-if and a deployment both start from."""
+
+import os
+from typing import NamedTuple
+
+from bicepvm.check.checking import check_with_sources, internal_error
+from bicepvm.check.config import Config, ConfigFinder
+from bicepvm.check.parameter_files import template_of
+from bicepvm.check.rehearsal import Rehearsal
+from bicepvm.check.resource_checks import ResourceChecker
+from bicepvm.check.template import analyse
+from bicepvm.deploy.tenant import Identity
+from bicepvm.diagnostics.diagnostic import BicepvmError, Diagnostic, TemplateError, has_errors
+from bicepvm.evaluate.contexts import deployment_context, fresh
+from bicepvm.evaluate.evaluator import Evaluator
+from bicepvm.evaluate.files import is_parameter_file, read_source
+from bicepvm.evaluate.parameters import Missing
+from bicepvm.evaluate.supplied import ParameterSources
+from bicepvm.text import Source
+
+
+class Prepared(NamedTuple):
+    """`rehearsal` is None if the template is refused."""
+
+    name: str
+    tenant: Identity
+    diagnostics: list[Diagnostic]
+    rehearsal: Rehearsal | None
+
+
+def new_evaluator(rehearsal: Rehearsal) -> Evaluator:
+    """It has the rehearsal's parameters, so `newGuid()` and `utcNow()` are drawn only once."""
+    evaluator = Evaluator(rehearsal.template.bindings, fresh(rehearsal.evaluator.context))
+    evaluator.values.update(rehearsal.parameters.values)
+    return evaluator
+
+
+def new_checker(rehearsal: Rehearsal) -> ResourceChecker:
+    allowed = rehearsal.config.allow_secret_references
+    return ResourceChecker(rehearsal.template.bindings, allow_secret_references=allowed)
+
+
+def prepare_file(
+    path: str, parameters: ParameterSources, tenant: Identity, name: str | None = None
+) -> Prepared:
+    """`path` is a template, or a `.bicepparam` file that names one. Raises `InputError`."""
+    try:
+        if is_parameter_file(path):
+            parameters = parameters._replace(files=[path, *parameters.files])
+            path = template_of(path)
+        source = read_source(path)
+    except TemplateError as error:
+        return Prepared(name or _default_name(path), tenant, error.diagnostics, None)
+    return prepare(source, parameters, ConfigFinder().for_file(path), tenant, name)
+
+
+def prepare(
+    source: Source, parameters: ParameterSources, config: Config, tenant: Identity, name: str | None
+) -> Prepared:
+    name = name or _default_name(source.path)
+    context = deployment_context(name, tenant.id, tenant.name)
+    try:
+        checked = check_with_sources(analyse(source), config, parameters, context, Missing.ERROR)
+    except TemplateError as error:
+        return Prepared(name, tenant, error.diagnostics, None)
+    except BicepvmError:
+        raise
+    except Exception as fault:
+        return Prepared(name, tenant, [internal_error(source.path, fault)], None)
+    accepted = None if has_errors(checked.diagnostics) else checked.rehearsal
+    return Prepared(name, tenant, checked.diagnostics, accepted)
+
+
+def _default_name(path: str) -> str:
+    return os.path.splitext(os.path.basename(path))[0]

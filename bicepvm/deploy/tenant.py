@@ -1,0 +1,93 @@
+"""What the engine needs of a tenant: to look up, write or run one resource at a time."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import NamedTuple, Protocol
+
+from bicepvm.catalog.schema import ResourceType
+from bicepvm.diagnostics.diagnostic import BicepvmError
+from bicepvm.model.values import Object, Secret, Value
+
+
+class TenantError(BicepvmError):
+    """The tenant cannot be reached or read. The message names the cause and the fix."""
+
+
+class OperationError(BicepvmError):
+    """The tenant refuses one lookup or write, under a code such as `RESOURCE_NOT_FOUND`."""
+
+    def __init__(self, code: str, message: str) -> None:
+        super().__init__(message)
+        self.code = code
+        self.message = message
+
+
+class Withheld(Secret):
+    """A secret that a tenant has and does not give back. It reads as empty.
+
+    In a write it means "keep what is stored".
+    """
+
+    __slots__ = ()
+
+    def __init__(self) -> None:
+        super().__init__("")
+
+    def matches(self, value: Value) -> bool | None:
+        """None if this tenant cannot compare secrets."""
+        return None
+
+
+class Identity(NamedTuple):
+    """`label` tells a user which tenant this is."""
+
+    id: str
+    name: str
+    label: str
+
+
+class Address(NamedTuple):
+    """The name is a string, or a secret string."""
+
+    type: ResourceType
+    name: Value
+    parent: Stored | None = None
+
+
+class Stored(NamedTuple):
+    id: str
+    address: Address
+    properties: Object
+
+
+class Write(NamedTuple):
+    """`properties` is the resource's whole new state. `current` is None to create it."""
+
+    address: Address
+    properties: Object
+    current: Stored | None
+
+
+class Outcome(NamedTuple):
+    """`outputs` are shown once, to whoever deploys."""
+
+    resource: Stored
+    warnings: tuple[str, ...] = ()
+    outputs: Mapping[str, str] | None = None
+
+
+class Tenant(Protocol):
+    """Any method may raise `TenantError`; all but `identify` may raise `OperationError`."""
+
+    def identify(self) -> Identity: ...
+
+    def find(self, address: Address) -> Stored | None: ...
+
+    def write(self, write: Write) -> Outcome: ...
+
+    def run(self, action: Write) -> Outcome: ...
+
+    def how_to_add(self, address: Address) -> str:
+        """A sentence on how to get a resource that is missing."""
+        ...

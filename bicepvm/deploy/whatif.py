@@ -1,0 +1,84 @@
+"""What a deployment would do. It reads the tenant and writes nothing."""
+
+from typing import NamedTuple
+
+from bicepvm.binding import symbols
+from bicepvm.check.rehearsal import Rehearsal
+from bicepvm.deploy.assessment import Assessment, Assessor
+from bicepvm.deploy.prepared import Prepared, new_evaluator
+from bicepvm.deploy.reports import Change, WhatIf
+from bicepvm.deploy.tenant import Tenant
+from bicepvm.diagnostics import operation_codes
+from bicepvm.diagnostics.diagnostic import Diagnostic, locate
+from bicepvm.diagnostics.finding import Finding, Severity
+from bicepvm.evaluate.evaluator import Evaluator
+from bicepvm.evaluate.instances import Expansion, Instance
+from bicepvm.evaluate.outputs import evaluate_output
+from bicepvm.model.plain import Plain, to_plain
+from bicepvm.model.values import BROKEN, marks_of
+
+
+class Forecast(NamedTuple):
+    """The lookups before a deployment's first write, and the what-if that they make."""
+
+    assessments: list[Assessment]
+    whatif: WhatIf
+
+    @property
+    def blocks_start(self) -> bool:
+        return any(each.blocks_start for each in self.assessments)
+
+
+def forecast(prepared: Prepared, tenant: Tenant) -> Forecast:
+    label, rehearsal = prepared.tenant.label, prepared.rehearsal
+    if rehearsal is None:
+        return Forecast([], WhatIf(tenant=label, diagnostics=prepared.diagnostics, changes=[]))
+    evaluator, assessor = new_evaluator(rehearsal), Assessor(rehearsal, tenant)
+    assessments = [assessor.assess(each) for each in Expansion(evaluator, name_ignored=True)]
+    findings = [finding for each in assessments for finding in each.findings]
+    findings += evaluate_outputs(evaluator)[1]
+    diagnostics = with_findings(prepared.diagnostics, findings, rehearsal)
+    changes = [_change(each) for each in assessments]
+    return Forecast(assessments, WhatIf(tenant=label, diagnostics=diagnostics, changes=changes))
+
+
+def evaluate_outputs(evaluator: Evaluator) -> tuple[dict[str, Plain], list[Finding]]:
+    values: dict[str, Plain] = {}
+    findings: list[Finding] = []
+    for output in evaluator.bindings.of_kind(symbols.OUTPUT):
+        value, failures = evaluate_output(evaluator, output)
+        if not marks_of(value) & BROKEN:
+            values[output.name] = to_plain(value)
+        findings += [
+            operation_codes.OUTPUT_FAILS.at(each.node, name=output.name, reason=each.reason)
+            for each in failures
+            if each.certain
+        ]
+    return values, findings
+
+
+def with_findings(
+    offline: list[Diagnostic], findings: list[Finding], rehearsal: Rehearsal
+) -> list[Diagnostic]:
+    """An error that the tenant brings out replaces the warning that foresaw it."""
+    found = locate(findings, rehearsal.template.source)
+    places = {(each.file, each.range) for each in found if each.severity is Severity.ERROR}
+    return [*(each for each in offline if (each.file, each.range) not in places), *found]
+
+
+def shown_name(instance: Instance) -> str | None:
+    name = to_plain(instance.name)
+    return name if isinstance(name, str) and not marks_of(instance.name) & BROKEN else None
+
+
+def _change(assessment: Assessment) -> Change:
+    instance = assessment.instance
+    return Change(
+        symbol=instance.label,
+        type=instance.type.name,
+        name=shown_name(instance),
+        change=assessment.change,
+        reason=assessment.reason,
+        delta=assessment.deltas,
+        warnings=assessment.warnings,
+    )

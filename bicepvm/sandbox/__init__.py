@@ -1,0 +1,1 @@
+"""The sandbox: a tenant in one SQLite file, to rehearse deployments on."""

@@ -1,0 +1,185 @@
+"""The sandbox's file: opening it, its versioned schema, and its faults as clear errors."""
+
+import os
+import shlex
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from bicepvm.deploy.tenant import TenantError
+
+# "bcvm", which tells a sandbox from any other SQLite file.
+APPLICATION_ID = 0x6263766D
+_SECONDS_TO_WAIT_FOR_A_LOCK = 30
+
+# Step n takes a file from version n to n + 1. Steps are only ever appended.
+MIGRATIONS: tuple[tuple[str, ...], ...] = (
+    (
+        "CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
+        "INSERT INTO settings VALUES ('salt', lower(hex(randomblob(32))))",
+        """CREATE TABLE resources (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            type TEXT NOT NULL,
+            parent_id INTEGER NOT NULL,  -- 0 at the top level
+            name TEXT NOT NULL,          -- or its digest, if it is secret
+            name_is_secret INTEGER NOT NULL,
+            properties TEXT NOT NULL,    -- JSON, with null for each secret
+            secrets TEXT NOT NULL        -- JSON: [[path, digest], ...]
+        )""",
+        "CREATE INDEX resources_by_name ON resources (type, parent_id, name)",
+    ),
+)
+FORMAT_VERSION = len(MIGRATIONS)
+
+
+class DamagedError(TenantError):
+    """The file is not a sandbox, or is no longer a whole one."""
+
+    def __init__(self, path: Path, detail: str) -> None:
+        super().__init__(
+            f"The sandbox {path} cannot be read: {detail}. To set it aside and start an empty "
+            f"one, run: bicepvm sandbox reset --sandbox {shlex.quote(str(path))}"
+        )
+
+
+class Database:
+    """No file exists until the first write; before it, every query finds nothing."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._connection: sqlite3.Connection | None = None
+
+    def close(self) -> None:
+        if self._connection is not None:
+            self._connection.close()
+            self._connection = None
+
+    def remove(self, aside: Path | None) -> None:
+        """Delete the closed file, or move it to `aside`."""
+        with self._faults():
+            if aside is None:
+                self.path.unlink(missing_ok=True)
+            else:
+                self.path.rename(aside)
+            # Left behind, it would be rolled back into the next file of this name.
+            self.path.with_name(f"{self.path.name}-journal").unlink(missing_ok=True)
+
+    def query(self, sql: str, *arguments: object) -> list[Any]:
+        with self._faults():
+            connection = self._connection or self._open(create=False)
+            return connection.execute(sql, arguments).fetchall() if connection else []
+
+    def execute(self, sql: str, *arguments: object) -> int:
+        """Only inside `transaction`. Returns the id of the row that it inserted."""
+        assert self._connection is not None and self._connection.in_transaction
+        return self._connection.execute(sql, arguments).lastrowid or 0
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Other writers wait, so what is read inside it stays true until it ends."""
+        with self._faults():
+            connection = self._connection or self._open(create=True)
+            assert connection is not None
+            with _exclusively(connection):
+                yield
+
+    def _open(self, *, create: bool) -> sqlite3.Connection | None:
+        if self.path.is_dir():
+            raise TenantError(f"The sandbox {self.path} is a folder. Name a file in it.")
+        if not self.path.exists():
+            if not create:
+                return None
+            self._create_file()
+        connection = sqlite3.connect(
+            self.path, timeout=_SECONDS_TO_WAIT_FOR_A_LOCK, isolation_level=None
+        )
+        try:
+            version = self._version(connection)
+            if version == 0 and not create:
+                connection.close()
+                return None
+            if version < FORMAT_VERSION:
+                self._migrate(connection)
+        except BaseException:
+            connection.close()
+            raise
+        self._connection = connection
+        return connection
+
+    def _create_file(self) -> None:
+        folder = self.path.parent
+        if folder.name == ".bicepvm" and not folder.exists():
+            folder.mkdir(parents=True, exist_ok=True)
+            (folder / ".gitignore").write_text("*\n")
+        folder.mkdir(parents=True, exist_ok=True)
+        os.close(os.open(self.path, os.O_CREAT | os.O_WRONLY, 0o600))
+
+    def _version(self, connection: sqlite3.Connection) -> int:
+        """0 for a file with nothing in it yet."""
+        ((owner, version, tables),) = connection.execute(
+            "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master) "
+            "FROM pragma_application_id, pragma_user_version"
+        )
+        if owner != APPLICATION_ID and (owner or version or tables):
+            raise DamagedError(self.path, "it is another program's database")
+        if version > FORMAT_VERSION:
+            raise TenantError(
+                f"The sandbox {self.path} has format version {version}, and this bicepvm reads "
+                f"up to {FORMAT_VERSION}. Upgrade bicepvm."
+            )
+        return int(version)
+
+    def _migrate(self, connection: sqlite3.Connection) -> None:
+        with _exclusively(connection):
+            # Asked again, as another process may have got the lock first.
+            version = self._version(connection)
+            if version == 0:
+                self.path.chmod(0o600)
+            for step in MIGRATIONS[version:]:
+                for statement in step:
+                    connection.execute(statement)
+            connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+            connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+
+    @contextmanager
+    def _faults(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise TenantError(
+                f"The sandbox {self.path} cannot be used: {error.strerror}."
+            ) from None
+        except sqlite3.Error as error:
+            raise self._explained(error) from None
+
+    def _explained(self, error: sqlite3.Error) -> TenantError:
+        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        advice = _ADVICE.get(code)
+        if advice is None:
+            return DamagedError(self.path, f"it is damaged or is not a sandbox ({error})")
+        return TenantError(f"The sandbox {self.path} cannot be used: {advice}.")
+
+
+_ADVICE = {
+    sqlite3.SQLITE_FULL: "the disk is full. Free some space and run the command again",
+    sqlite3.SQLITE_READONLY: "it or its folder is read-only. Make both writable, or use a copy",
+    sqlite3.SQLITE_CANTOPEN: "it cannot be opened. Check the permissions on it and its folder",
+    sqlite3.SQLITE_BUSY: "another program keeps it locked. Try again when that has finished",
+    sqlite3.SQLITE_IOERR: "the disk reported an error, or is full. Check it and try again",
+}
+
+
+@contextmanager
+def _exclusively(connection: sqlite3.Connection) -> Iterator[None]:
+    if connection.in_transaction:
+        yield
+        return
+    connection.execute("BEGIN IMMEDIATE")
+    try:
+        yield
+        connection.commit()
+    except BaseException:
+        connection.rollback()
+        raise

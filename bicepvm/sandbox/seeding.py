@@ -1,0 +1,79 @@
+"""Adds a resource to a sandbox without a template."""
+
+import re
+from collections.abc import Mapping
+
+from bicepvm.catalog.resource_types import PIPELINES, require_type
+from bicepvm.catalog.schema import ResourceType
+from bicepvm.deploy.desired import desired_state, requested_properties, with_secrets_as
+from bicepvm.deploy.tenant import Address, Stored
+from bicepvm.diagnostics.diagnostic import InputError
+from bicepvm.diagnostics.spelling import close_matches, did_you_mean
+from bicepvm.model.budget import EvaluationError
+from bicepvm.model.conformance import misfit
+from bicepvm.model.plain import from_plain
+from bicepvm.model.values import EMPTY_OBJECT, Object, conceal
+from bicepvm.sandbox.store import Store
+
+# What a resource made in the console would have, and templates tend to read.
+_DEFAULTS: dict[str, dict[str, object]] = {
+    "directors": {"mode": "managed", "status": "active"},
+    "pipelines": {"content": "processors: []\n"},
+    "pipelines/children": {"content": "processors: []\n"},
+}
+
+
+def add(
+    store: Store, type_name: str, name: str, parent: str | None, given: Mapping[str, object] | None
+) -> Stored:
+    """Adding again what is there already changes nothing."""
+    resource_type = require_type(type_name)
+    if resource_type.is_action:
+        raise InputError(f"{resource_type.name} is an action, which leaves nothing to add.")
+    rule = resource_type.name_rule
+    if not name or (rule and not re.fullmatch(rule.pattern, name)):
+        raise InputError(
+            f"The name '{name}' is refused: {rule.wording if rule else 'it is empty'}."
+        )
+    properties = _properties(resource_type, given or {})
+    address = Address(resource_type, name, _parent(store, resource_type, parent))
+    with store.database.transaction():
+        found = store.named(address)
+        if found and given:
+            raise InputError(
+                f"The sandbox has the {resource_type.noun} '{name}' already. "
+                "Change its properties by deploying a template."
+            )
+        return found[0] if found else store.insert(address, properties)
+
+
+def _parent(store: Store, resource_type: ResourceType, name: str | None) -> Stored | None:
+    if resource_type.parent_name is None:
+        if name is not None:
+            raise InputError(f"{resource_type.a_noun} has no parent. Leave out --parent.")
+        return None
+    if name is None:
+        raise InputError(f"{resource_type.a_noun} belongs to a pipeline. Name it with --parent.")
+    found = store.named(Address(PIPELINES, name))
+    if not found:
+        raise InputError(f"The sandbox has no pipeline '{name}'. Add that first.")
+    return found[0]
+
+
+def _properties(resource_type: ResourceType, given: Mapping[str, object]) -> Object:
+    try:
+        requested = requested_properties(resource_type, from_plain(given))
+    except EvaluationError as error:
+        raise InputError(f"The properties cannot be used. {error}") from None
+    assert requested is not None
+    for key, value in requested.entries.items():
+        declared = resource_type.find(key)
+        if declared is None and not resource_type.open_body:
+            hint = did_you_mean(close_matches(key, resource_type.properties))
+            raise InputError(f"{resource_type.a_noun} has no property '{key}'.{hint}")
+        if declared and value is not None and (problem := misfit(value, declared.type)):
+            raise InputError(f"{resource_type.a_noun} refuses this: {problem.text((key,))}.")
+    defaults = from_plain(_DEFAULTS.get(resource_type.tail, {}))
+    assert isinstance(defaults, Object)
+    state = desired_state(resource_type, Object(defaults.entries | requested.entries), EMPTY_OBJECT)
+    return with_secrets_as(resource_type, state, conceal)

@@ -1,0 +1,109 @@
+"""The sandbox as a `Tenant`."""
+
+from __future__ import annotations
+
+import os
+import shlex
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Self
+
+from bicepvm.deploy.tenant import Address, Identity, Outcome, Stored, Write
+from bicepvm.model.plain import Plain, to_plain
+from bicepvm.sandbox import seeding
+from bicepvm.sandbox.database import DamagedError, Database
+from bicepvm.sandbox.store import Store
+
+DEFAULT_PATH = Path(".bicepvm", "sandbox.db")
+
+
+class Sandbox:
+    """A tenant in a SQLite file, which is created on the first write.
+
+    Public: `path`, `add`, `resources`, `reset`, `close`, and use in a `with` statement.
+    """
+
+    def __init__(self, path: str | os.PathLike[str] = DEFAULT_PATH) -> None:
+        self.path = Path(path)
+        self._store = Store(Database(self.path))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._store.database.close()
+        self._store = Store(self._store.database)
+
+    def add(
+        self,
+        type: str,
+        name: str,
+        *,
+        parent: str | None = None,
+        properties: Mapping[str, object] | None = None,
+    ) -> str:
+        """Make a resource for templates to refer to as `existing`, and return its id.
+
+        `type` is the full type or its tail. `parent` is the name of a child's pipeline.
+        """
+        return seeding.add(self._store, type, name, parent, properties).id
+
+    def resources(self) -> list[dict[str, Plain]]:
+        """Each as `{id, type, name, parentId, properties}`, with `***` for every secret."""
+        return [
+            {
+                "id": each.id,
+                "type": each.address.type.name,
+                "name": to_plain(each.address.name),
+                "parentId": each.address.parent.id if each.address.parent else None,
+                "properties": to_plain(each.properties),
+            }
+            for each in self._store.all()
+        ]
+
+    def reset(self) -> Path | None:
+        """Empty the sandbox. A file that is not a whole sandbox is set aside: this says where."""
+        aside = None
+        try:
+            self._store.all()
+        except DamagedError:
+            names = (f"{self.path.name}.damaged{n or ''}" for n in range(10_000))
+            aside = next(p for p in map(self.path.with_name, names) if not p.exists())
+        self.close()
+        self._store.database.remove(aside)
+        return aside
+
+    def identify(self) -> Identity:
+        self._store.database.query("SELECT 1 FROM resources LIMIT 1")
+        return Identity("sandbox", "sandbox", f"sandbox {self.path}")
+
+    def find(self, address: Address) -> Stored | None:
+        found = self._store.named(address)
+        return found[0] if found else None
+
+    def write(self, write: Write) -> Outcome:
+        with self._store.database.transaction():
+            # Looked up again under the lock, so that two deployments make no duplicate.
+            current = self.find(write.address)
+            if current is None:
+                return Outcome(self._store.insert(write.address, write.properties))
+            return Outcome(self._store.update(current, write.properties))
+
+    def run(self, action: Write) -> Outcome:
+        assert action.address.parent is not None
+        return Outcome(Stored(action.address.parent.id, action.address, action.properties))
+
+    def how_to_add(self, address: Address) -> str:
+        words = ["bicepvm", "sandbox", "add", address.type.tail, _word(address)]
+        if address.type.parent_name is not None:
+            words += ["--parent", _word(address.parent.address) if address.parent else "PIPELINE"]
+        if self.path != DEFAULT_PATH:
+            words += ["--sandbox", str(self.path)]
+        return f"To add it to the sandbox, run: {shlex.join(words)}"
+
+
+def _word(address: Address) -> str:
+    return address.name if isinstance(address.name, str) else "NAME"
