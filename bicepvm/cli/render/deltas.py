@@ -16,18 +16,17 @@ _SIGNS = {
     DeltaKind.CHANGE: ("~", "yellow"),
 }
 _INDENT = " " * 6
-_WIDEST_PATH = 36
+_WIDEST_PATH = 44
 _WIDEST_VALUE = 72
 _CONTEXT_LINES = 2
 
 
 def delta_lines(deltas: list[Delta]) -> Iterator[Line]:
-    # Every path begins with it, so it says nothing.
-    paths = [each.path.removeprefix("properties.") for each in deltas]
-    width = max((len(each) for each in paths if len(each) <= _WIDEST_PATH), default=0)
-    for delta, path in zip(deltas, paths, strict=True):
+    width = max((len(each.path) for each in deltas if len(each.path) <= _WIDEST_PATH), default=0)
+    for delta in deltas:
+        path = delta.path
         sign, colour = _SIGNS[delta.kind]
-        head: list[Segment] = [_INDENT, (f"{sign} ", colour), f"{path}:".ljust(width + 2)]
+        head: list[Segment] = [_INDENT, (f"{sign} ", colour), f"{path}: ".ljust(width + 2)]
         if _is_document(delta):
             yield *head[:2], f"{path}:"
             yield from _text_diff(str(delta.before or ""), str(delta.after or ""))
