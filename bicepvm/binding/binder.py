@@ -1,12 +1,14 @@
 """Binds a file: declares its names, resolves every reference and orders the declarations."""
 
+from bisect import bisect_right
 from collections.abc import Mapping
+from itertools import accumulate
 from typing import Final
 
 from bicepvm.binding import cycles, resources, symbols
 from bicepvm.binding.declared_types import TypeResolver
 from bicepvm.binding.decorators import RESOURCE_LOOP, bind_decorators
-from bicepvm.binding.references import ANYWHERE, CONSTANT, DEFAULT, RESERVED_NAMES, Resolver
+from bicepvm.binding.references import ANYWHERE, CONSTANT, DEFAULT, Resolver
 from bicepvm.binding.symbols import Bindings, Resource, Symbol
 from bicepvm.diagnostics import name_codes, resource_codes, syntax_codes, unsupported_codes
 from bicepvm.diagnostics.finding import Finding, replacement
@@ -44,6 +46,19 @@ def bind_expression(expression: Node, template: Bindings) -> list[Finding]:
     return found
 
 
+def _outside(garbled: list[Span], findings: list[Finding]) -> list[Finding]:
+    """Drop the echoes of syntax errors. A repeated name is none: its twin is reported too."""
+    spans = sorted(garbled)
+    starts = [each.start for each in spans]
+    reach = [0, *accumulate((each.end for each in spans), max)]
+    return [
+        each
+        for each in findings
+        if each.start >= reach[bisect_right(starts, each.start)]
+        or each.code == name_codes.BCP028.id
+    ]
+
+
 class _Binder:
     def __init__(
         self, file: tree.File, functions: Mapping[str, Function], places: Mapping[str, str]
@@ -67,6 +82,7 @@ class _Binder:
                 resources.bind_parent(bindings, symbol)
         bindings.ordered = cycles.in_order(bindings, bindings.symbols, lambda each: each.uses)
         self._check_loop_sources()
+        bindings.findings = _outside(bindings.file.garbled, bindings.findings)
         return bindings
 
     def _declare_all(self) -> None:
@@ -92,8 +108,6 @@ class _Binder:
     def _declare(self, symbol: Symbol, scope: dict[str, Symbol]) -> None:
         self.bindings.symbols.append(symbol)
         self.resolver.declare(symbol, scope)
-        if symbol.name in RESERVED_NAMES and scope is self.bindings.scope:
-            self.bindings.report(name_codes.RESERVED_NAME.at(symbol.node, name=symbol.name))
         if not symbol.name:
             symbol.broken = True
 

@@ -38,5 +38,8 @@ def _report_cycle(
         else:
             rest = [successor.name, "…", symbol.name]
         cycle = " → ".join([symbol.name, *rest])
-        bindings.report(say.CYCLE.at(edges(symbol)[successor], cycle=cycle))
+        mention = edges(symbol)[successor]
+        # A nested resource waits for its parent without mentioning it.
+        if mention is not symbol.node:
+            bindings.report(say.CYCLE.at(mention, cycle=cycle))
         symbol.broken = True

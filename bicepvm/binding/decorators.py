@@ -7,7 +7,7 @@ from bicepvm.binding.references import CONSTANT, Resolver, argument_count
 from bicepvm.binding.symbols import METADATA, OUTPUT, PARAMETER, RESOURCE, TYPE, VARIABLE, Symbol
 from bicepvm.diagnostics import name_codes, syntax_codes, unsupported_codes
 from bicepvm.diagnostics import type_codes as say
-from bicepvm.diagnostics.finding import Finding
+from bicepvm.diagnostics.finding import Finding, replacement
 from bicepvm.model import kinds, types
 from bicepvm.syntax import tree
 from bicepvm.text import Span, listing
@@ -128,6 +128,10 @@ def _mistake(
     if decorator is None:
         hint, fix = resolver.bindings.speller.suggest(name, call.name, DECORATORS)
         return name_codes.UNKNOWN_DECORATOR.at(call.name, name=name, hint=hint, fix=fix)
+    shadow = None if call.namespace else resolver.bindings.scope.get(name)
+    if shadow is not None and shadow.kind != symbols.SKIPPED:
+        fix = replacement(call.name, f"sys.{name}")
+        return name_codes.SHADOWED_DECORATOR.at(call.name, name=name, what=shadow.a_kind, fix=fix)
     if place not in decorator.places + decorator.bicep_places:
         places = listing([_a(each) for each in decorator.places or decorator.bicep_places], "or")
         message = _WRONG_PLACE.get(place, say.NOT_FOR_OTHERS)

@@ -60,6 +60,8 @@ class Resolver:
         if not symbol.name:
             return
         self.bindings.targets[symbol.node] = symbol
+        if symbol.name in RESERVED_NAMES and symbol.kind not in (symbols.OUTPUT, symbols.METADATA):
+            self.bindings.report(say.RESERVED_NAME.at(symbol.node, name=symbol.name))
         first = scope.setdefault(symbol.name, symbol)
         if first is not symbol:
             for each in (symbol,) if first.broken else (first, symbol):
@@ -130,28 +132,31 @@ class Resolver:
         hint, close = self.bindings.speller.suggest(name, node, chain(visible, LITERAL_WORDS))
         return say.UNKNOWN_NAME.at(node, name=shorten(name), hint=hint, fix=close)
 
-    def _use(self, symbol: Symbol, node: Node, *, indexed: bool) -> None:
+    def _use(self, symbol: Symbol, node: Node, *, indexed: bool, root: Node | None = None) -> None:
+        """`root` is the `a` of `a::b`, where `node` is the `b`."""
         kind = symbol.kind
         if kind in (symbols.LOCAL, symbols.SKIPPED):
             return
         if kind == symbols.TYPE:
             self._refuse(node, say.NOT_A_VALUE.at(node, name=symbol.name, what="a type"))
         elif self.place == CONSTANT:
-            self._refuse(node, say.NOT_CONSTANT.at(node, name=symbol.name))
+            self._refuse(node, say.NOT_CONSTANT.at(root or node, name=symbol.name))
         elif self.place == DEFAULT and kind != symbols.PARAMETER:
             what = f"'{symbol.name}' is {symbol.a_kind}"
-            self._refuse(node, say.DEFAULT_REFERS.at(node, what=what))
+            self._refuse(node, say.DEFAULT_REFERS.at(root or node, what=what))
         else:
             self.owner.uses.setdefault(symbol, node)
             is_loop = isinstance(symbol, Resource) and symbol.loop is not None
             if is_loop and not indexed and self.place != DEPENDS_ON:
-                self._refuse(node, resource_codes.LOOP_WITHOUT_INDEX.at(node, name=symbol.name))
+                span = Span((root or node).start, node.end)
+                self._refuse(node, resource_codes.LOOP_WITHOUT_INDEX.at(span, name=symbol.name))
 
     def _access(self, node: tree.Access) -> None:
         steps, position = node.steps, 0
         mention: Node = node.base
         if isinstance(mention, tree.Name):
-            symbol = self._look_up(mention)
+            is_unfinished = steps[0].key is None and steps[0].operator == "."
+            symbol = None if is_unfinished and mention.text == "sys" else self._look_up(mention)
             while symbol and position < len(steps) and steps[position].operator == "::":
                 symbol = self._child(symbol, steps[position])
                 mention = steps[position].key or mention
@@ -163,7 +168,7 @@ class Resolver:
                 place = self.place
                 if following and place == DEPENDS_ON:
                     self.place = ANYWHERE
-                self._use(symbol, mention, indexed=following == "[")
+                self._use(symbol, mention, indexed=following == "[", root=node.base)
                 self.place = place
         else:
             self._visit(mention)
@@ -230,8 +235,9 @@ class Resolver:
             self._visit(node.body)
 
     def _stray_lambda(self, node: tree.Lambda) -> None:
-        self.bindings.report(say.MISPLACED_LAMBDA.at(node))
+        reported = len(self.bindings.findings)
         self._lambda(node, None)
+        self.bindings.findings[reported:] = [say.MISPLACED_LAMBDA.at(node)]
 
     def _lambda(self, node: tree.Lambda, source: Node | None) -> None:
         with self.scope(self.locals(node.variables, source)):
@@ -239,6 +245,7 @@ class Resolver:
 
     def _call(self, node: tree.Call) -> None:
         function = self._function(node)
+        reported = len(self.bindings.findings)
         self.arguments(node)
         if function is None:
             return
@@ -247,8 +254,16 @@ class Resolver:
             return
         if finding is None:
             self.bindings.calls[node] = function
-        else:
+        elif not self._is_echo(finding, reported):
             self.bindings.report(finding)
+
+    def _is_echo(self, finding: Finding, since: int) -> bool:
+        """Whether it only says that an unknown name or a misplaced lambda is no lambda."""
+        return finding.code == say.BCP070.id and any(
+            (each.start, each.end) == (finding.start, finding.end)
+            or (each.code == say.BCP242.id and finding.start <= each.start < finding.end)
+            for each in self.bindings.findings[since:]
+        )
 
     def arguments(self, node: tree.Call) -> None:
         for argument in node.arguments:

@@ -155,6 +155,9 @@ def _parent_mistake(bindings: Bindings, resource: Resource) -> Finding | None:
         return say.NEEDLESS_PARENT.at(written.key, type=own_type.name)
     parent, steps = bindings.resource_at(tree.ungrouped(written.value))
     steps = [each for each in steps if each.operator != "!"]
+    if parent is resource:
+        # Reported as a reference to itself.
+        return None
     if parent is None or [each.operator for each in steps] != ["["] * bool(parent.loop):
         # The type checker says what it is instead.
         return None

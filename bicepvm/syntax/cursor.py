@@ -18,6 +18,9 @@ from bicepvm.text import Source, Span, shorten
 _DECLARING_WORDS = frozenset(
     ("param", "var", "resource", "output", "type", "metadata", "module", "func")
 )
+# How many tokens before a mistake may have been misread because of it.
+_LOOK_BACK = 32
+_HARMLESS_TO_WHAT_PRECEDES = (NEWLINE, END, ";", tokens.INTEGER, tokens.MIDDLE, tokens.TAIL)
 # No string's text is ever quoted in a message: it could be a secret.
 _DESCRIPTIONS = {
     NEWLINE: "the end of the line",
@@ -51,6 +54,7 @@ class Cursor:
         self.open: list[str] = []
         self.declaration_index = 0
         self.declaration_failed = False
+        self.garbled: list[Span] = []
         self._scanned_in_vain = 0
         self._lacks_closers: bool | None = None
 
@@ -111,8 +115,11 @@ class Cursor:
 
     @property
     def here(self) -> Span:
-        start = self.starts[self.index]
-        return Span(start, start if self.kind == NEWLINE else self.ends[self.index])
+        return self.span_of(self.index)
+
+    def span_of(self, index: int) -> Span:
+        start = self.starts[index]
+        return Span(start, start if self.kinds[index] == NEWLINE else self.ends[index])
 
     def invalid(self, *salvaged: Node) -> Invalid:
         start = salvaged[0].start if salvaged else self.starts[self.index]
@@ -142,7 +149,17 @@ class Cursor:
     def fail_with(self, finding: Finding | None) -> None:
         if finding is not None and not self.failed:
             self.findings.append(finding)
+            self._garble_item()
         self.failed = self.declaration_failed = True
+
+    def _garble_item(self) -> None:
+        """Before a mistake in mid-line, a word may be a string or a key that lost its marks."""
+        if self.kind in _HARMLESS_TO_WHAT_PRECEDES or (self.kind in CLOSERS and not self.open):
+            return
+        first, earliest = self.index, max(self.declaration_index, self.index - _LOOK_BACK)
+        while first > earliest and self.kinds[first - 1] not in (NEWLINE, ","):
+            first -= 1
+        self.garbled.append(Span(self.starts[first], self.starts[self.index]))
 
     def fail_unclosed(self, opener: int) -> None:
         kind = self.kinds[opener]
@@ -181,13 +198,21 @@ class Cursor:
         head = self.source.text[start : start + 256]
         return len(head) - len(head.lstrip(" \t"))
 
-    def close(self, opener: int) -> bool:
-        """End the innermost parentheses or brackets. False if there was a mistake in them."""
-        closer = self.open.pop()
-        if not self.failed and self.kind == closer:
+    def close(self, opener: int, *, past_break: bool = False) -> bool:
+        """End the innermost parentheses or brackets. False if there was a mistake in them.
+
+        `past_break`: the closer could follow this line break, so what does is the mistake.
+        """
+        index = self.index
+        if not self.failed and self.kind == self.open[-1]:
+            self.open.pop()
             self.advance()
             return True
+        if past_break and self.kind == NEWLINE and self.kinds[index + 1] != tokens.UNCLOSED:
+            self.advance()
         self.fail_unclosed(opener)
+        self.move_to(index)
+        closer = self.open.pop()
         found = self._find_closer(closer)
         if found is not None:
             self.move_to(found + 1)
@@ -236,6 +261,7 @@ class Cursor:
                 self.failed = self.kind not in CLOSERS
                 incomplete = True
                 break
+            first = self.index
             parse_item()
             kind = self.kind
             if not self.failed and (kind == NEWLINE or kind == closer):  # noqa: SIM109
@@ -244,7 +270,7 @@ class Cursor:
                 self._take_comma()
                 continue
             incomplete = True
-            if not self._resume_list(opener, closer):
+            if not self._resume_list(opener, closer, first):
                 break
         self.open.pop()
         return incomplete
@@ -273,19 +299,22 @@ class Cursor:
             return self.indent(self.index) < self.indent(opener) or not self.indent(opener)
         return self.peek() != CLOSER_OF[self.kinds[opener]]
 
-    def _resume_list(self, opener: int, closer: str) -> bool:
-        """Skip to the next item after a mistake. False if the list ends here unclosed."""
+    def _resume_list(self, opener: int, closer: str, item: int) -> bool:
+        """Skip past the item that has a mistake. False if the list ends here unclosed."""
         if self.kind == END or (self.kind in CLOSERS and self.kind != closer):
             if self._is_left_open(opener):
                 self.fail_unclosed(opener)
                 self.failed = self.kind == END
                 return False
+            self.fail_unclosed(opener)
         elif self.failed and self._begins_line_and_declaration():
             return False
         self.fail(say.EXPECTED_SEPARATOR)
         depth = 0
         while (kind := self.kind) != END:
-            if kind == NEWLINE and (not depth or self.begins_declaration(self.index + 1)):
+            if kind == NEWLINE and self.begins_declaration(self.index + 1):
+                break
+            if kind == NEWLINE and not depth and not self._continues_item(opener, item):
                 break
             if not depth and kind in (",", closer):
                 break
@@ -301,6 +330,11 @@ class Cursor:
         self.eat(",")
         self.failed = False
         return True
+
+    def _continues_item(self, opener: int, item: int) -> bool:
+        """Whether the next line is indented as the rest of the item, and not as a new one."""
+        margin = self.indent(item)
+        return self.indent(self.index + 1) > margin > self.indent(opener)
 
     def _swallowed_closer(self, opener: int, closer: str) -> bool:
         """Whether the unclosed string here runs over the end of a list on its own line."""
@@ -324,6 +358,21 @@ class Cursor:
             elif depth and kind in CLOSERS:
                 depth -= 1
             self.advance()
+
+    def declaration_limit(self) -> int:
+        """The line break or the end of the file at which the next declaration is plain."""
+        index = self.index - 1 if self._begins_line_and_declaration() else self.index
+        while (kind := self.kinds[index]) != END:
+            if kind == NEWLINE and self._begins_top_level(index + 1):
+                break
+            index += 1
+        return index
+
+    def _begins_top_level(self, index: int) -> bool:
+        if self.kinds[index] not in (NAME, "@"):
+            return self.kinds[index] == END
+        is_outdented = self.indent(index) <= self.indent(self.declaration_index)
+        return is_outdented and (self.kinds[index] == "@" or self.kinds[index + 1] != ":")
 
     def _continues(self, index: int) -> bool:
         """Whether a line after a mistake is the rest of the same declaration."""

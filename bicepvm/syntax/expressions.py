@@ -94,7 +94,9 @@ class ExpressionParser(Cursor):
         kind, digits, end = self.kind, self.values[self.index], self.ends[self.index]
         self.advance()
         if kind == tokens.DECIMAL:
-            fix = replacement(Span(start, end), f"json('{sign}{digits}')")
+            # With more dots it is an address or a version that lacks its quotes.
+            form = "json('{}')" if digits.count(".") == 1 else "'{}'"
+            fix = replacement(Span(start, end), form.format(sign + digits))
             self.findings.append(say.DECIMAL_NUMBER.at(Span(start, end), fix=fix))
             return tree.Invalid(start, end, [])
         digits = digits.lstrip("0") or "0"
@@ -175,10 +177,12 @@ class ExpressionParser(Cursor):
             key = self.expression()
             if not self.close(opener):
                 key = tree.Invalid(key.start, key.end, [key])
-        elif self.kind == NAME:
+        elif self.kind == NAME and self.values[self.index] not in LITERAL_WORDS:
             key = self.take_name()
+        elif self.kind == tokens.BAD:
+            self.fail_with(self.values[self.index])
         else:
-            after = Span(self.previous_end, self.previous_end)
+            after = Span(self.starts[self.index], self.starts[self.index])
             self.fail_with(say.EXPECTED_MEMBER.at(after, operator=".?" if safe else operator))
         end = max(self.previous_end, key.end if key else 0)
         return tree.Step(start, end, operator, key, safe)
@@ -190,7 +194,7 @@ class ExpressionParser(Cursor):
         self.advance()
         arguments: list[Node] = []
         self.skip_break_inside()
-        while arguments or self.kind != ")":
+        while (arguments or self.kind != ")") and not self._at_file_end():
             argument = self.expression()
             arguments.append(argument)
             if isinstance(argument, tree.Loop):
@@ -198,11 +202,14 @@ class ExpressionParser(Cursor):
             if self.failed or not self.eat(","):
                 break
             self.skip_break_inside()
-        if not self.failed and not self.skip_break_before(")") and self.kind != NEWLINE:
+        if not (self.failed or self.skip_break_before(")") or self.kind in (NEWLINE, tokens.END)):
             self.fail(say.EXPECTED_TOKEN, expected="',' or ')'")
-        complete = self.close(opener)
+        complete = self.close(opener, past_break=self.peek() == tokens.END)
         end = max(self.previous_end, arguments[-1].end if arguments else 0)
         return tree.Call(namespace, name, Span(self.starts[opener], end), arguments, not complete)
+
+    def _at_file_end(self) -> bool:
+        return self.kind == tokens.END or (self.kind == NEWLINE and self.peek() == tokens.END)
 
     def group(self) -> Node:
         """group = "(" expression ")" """
@@ -277,7 +284,7 @@ class ExpressionParser(Cursor):
             self.fail(say.EXPECTED_TOKEN, expected="'in'")
         source = self.invalid() if self.failed else self.expression()
         condition = None
-        if self.expect(":") and self.at_word("if") and self.peek() == "(":
+        if self.expect(":") and self.at_word("if") and (of_resources or self.peek() == "("):
             if not of_resources:
                 self.outside_subset(self.here, "a filter in a loop of values (use filter())")
             condition = self.condition()
@@ -286,7 +293,7 @@ class ExpressionParser(Cursor):
         else:
             body = self.resource_body() if of_resources else self.expression()
         self.skip_break_before("]")
-        complete = self.close(opener)
+        complete = self.close(opener, past_break=True)
         end = max(self.previous_end, body.end)
         node = tree.Loop(Span(start, end), variables, source, condition, body)
         return node if complete or of_resources else tree.Invalid(start, end, [node])
@@ -347,7 +354,10 @@ class ExpressionParser(Cursor):
                 if text not in LITERAL_WORDS:
                     self.move_to(index + 2)
                     key = tree.Name(self.starts[index], self.ends[index], text)
-                    properties.append(tree.Property(key, text, self.expression()))
+                    value = self.expression()
+                    if self.kind != NEWLINE:
+                        value = self.whole_item(value)
+                    properties.append(tree.Property(key, text, value))
                     return
             node = self._unusual_member(is_resource_body)
             if isinstance(node, tree.Property):
@@ -361,6 +371,12 @@ class ExpressionParser(Cursor):
             incomplete = incomplete or tree.Invalid in map(type, extras)
             end = max(end, start, *(node.end for node in properties[-1:] + extras[-1:]))
         return tree.ObjectLiteral(start, end, properties, extras, incomplete)
+
+    def whole_item(self, node: Node) -> Node:
+        """A name that its item does not end with may be the start of anything."""
+        is_name = isinstance(node, tree.Name | tree.Access)
+        is_whole = self.kind in (NEWLINE, ",", tokens.END) or self.kind in tokens.CLOSERS
+        return tree.Invalid(node.start, node.end, [node]) if is_name and not is_whole else node
 
     def _unusual_member(self, is_resource_body: bool) -> Node:
         if self.kind == "...":

@@ -14,7 +14,7 @@ _TOKEN = re.compile(
     | ([\r\n][\r\n \t]*)
     | ([(),;@\[\]{}+*%-]|::?|\.(?:\.\.)?|\?\??|=[=~>]?|![=~]?|[<>]=?|&&|\|\|?|/(?![/*]))
     | ('(?!'')[^'\\$\r\n]*+')
-    | ([0-9]+(?:\.[0-9]+)?)
+    | ([0-9]+(?:\.[0-9]+)*+)
     | (//[^\r\n]*)
     | (.)
     )""",
@@ -26,6 +26,7 @@ _STRING_TEXT = re.compile(r"(?:[^'\\$\r\n]++|\$(?!\{)|\\[^\r\n]?)*+")
 _ESCAPE = r"\\(?:u\{([0-9a-fA-F]+)\}|.?)"
 _ESCAPED = {"\\'": "'", "\\\\": "\\", "\\n": "\n", "\\r": "\r", "\\t": "\t", "\\$": "$"}
 _FOREIGN_STRING = r'"((?:[^"\\\r\n]|\\.)*+)"|[‘’“”]([^‘’“”\'\r\n]*+)[‘’“”\']'
+_DIRECTIVE = r"#disable-next-line\b[^\r\n]*"
 _HINTS = {
     "#": " Comments begin with //.",
     "&": " 'And' is written &&.",
@@ -115,9 +116,8 @@ class _Lexer:
                 return self._swallow_rest(say.UNCLOSED_COMMENT.at(Span(start, len(text))))
             self.out.comments.append(Span(start, end + 2))
             return end + 2
-        if text[start] == "#" and (
-            directive := re.compile(r"#disable-next-line\b[^\r\n]*").match(text, start)
-        ):
+        begins_line = self.out.kinds[-1:] in ([], [tokens.NEWLINE])
+        if begins_line and (directive := re.compile(_DIRECTIVE).match(text, start)):
             span = Span(*directive.span())
             self.out.comments.append(span)
             self.out.findings.append(say.UNDESCRIBED.at(span, what="#disable-next-line"))

@@ -3,7 +3,7 @@
 from bicepvm import limits
 from bicepvm.diagnostics import resource_codes, unsupported_codes
 from bicepvm.diagnostics import syntax_codes as say
-from bicepvm.diagnostics.finding import Edit, Finding, Fix
+from bicepvm.diagnostics.finding import Edit, Finding, Fix, Severity
 from bicepvm.diagnostics.spelling import Speller
 from bicepvm.syntax import tokens, tree
 from bicepvm.syntax.cursor import TooDeepError
@@ -37,6 +37,7 @@ class _Parser(TypeParser):
         self.keywords = keywords
         self.speller = Speller()
         self.current: Declaration | None = None
+        self._matched_up_to = 0
 
     def file(self) -> tree.File:
         """file = {[{decorator} declaration] newline}"""
@@ -45,7 +46,12 @@ class _Parser(TypeParser):
         while self.kind != END:
             statements.append(self._statement())
             self.eat(NEWLINE)
-        return tree.File(self.source, statements, self.comments, self.findings)
+        return self._file_of(statements)
+
+    def _file_of(self, statements: list[Node]) -> tree.File:
+        file = tree.File(self.source, statements, self.comments, self.findings)
+        file.garbled = self.garbled
+        return file
 
     def lone_expression(self) -> tree.File:
         self.eat(NEWLINE)
@@ -60,7 +66,7 @@ class _Parser(TypeParser):
             self.findings.append(error.finding)
             declaration.value = self.invalid()
         declaration.end = len(self.source.text)
-        return tree.File(self.source, [declaration], self.comments, self.findings)
+        return self._file_of([declaration])
 
     def _statement(self) -> Node:
         self.declaration_index = first = self.index
@@ -73,6 +79,8 @@ class _Parser(TypeParser):
             if isinstance(statement, Declaration):
                 self._check_depth(statement)
                 self._end_declaration(statement)
+                if self.declaration_failed or self.kinds[self.index - 1] in tokens.CLOSERS:
+                    self._contain_bracket_slip(statement, reported)
         except TooDeepError as error:
             self.findings[reported:] = [error.finding]
             self.open.clear()
@@ -102,6 +110,31 @@ class _Parser(TypeParser):
             declaration.value = tree.Invalid(start, declaration.end, [value] if value else [])
         declaration.end = max(declaration.end, self.previous_end)
 
+    def _contain_bracket_slip(self, declaration: Declaration, reported: int) -> None:
+        """A lost, extra or wrong bracket upsets all that follows it in its declaration.
+
+        So if the brackets do not match and there are echoes, only the first error stands.
+        """
+        first = self.declaration_index
+        if self.index <= self._matched_up_to:
+            return
+        if not self.declaration_failed and self.indent(self.index - 1) <= self.indent(first):
+            return
+        self._matched_up_to = limit = self.declaration_limit()
+        errors = [each for each in self.findings[reported:] if each.severity is Severity.ERROR]
+        ends_early = limit > self.index
+        if (len(errors) < 2 and not ends_early) or tokens.brackets_match(self.kinds[first:limit]):
+            return
+        if not self.declaration_failed:
+            self.eat(NEWLINE)
+            self._fail_undeclared()
+            errors.append(self.findings[-1])
+        self.findings[reported:] = errors[:1]
+        self.move_to(max(limit, self.index))
+        declaration.end = max(declaration.end, self.ends[limit - 1])
+        self.garbled.append(Span(declaration.keyword_start, declaration.end))
+        _distrust(declaration)
+
     def _check_depth(self, declaration: Declaration) -> None:
         limit = limits.EXPRESSION_DEPTH
         if self.links > limit - 2 * limits.WRITTEN_NESTING:
@@ -127,12 +160,16 @@ class _Parser(TypeParser):
         if word in _UNSUPPORTED and self.peek() not in ("=", ":"):
             self.fail_with(_unsupported(word, self.here))
         else:
-            hint, fix = self.speller.suggest(word, self.here, self.keywords) if word else ("", None)
-            keywords = listing(list(self.keywords), "or")
-            self.fail(say.NOT_A_DECLARATION, keywords=keywords, hint=hint, fix=fix)
+            self._fail_undeclared()
         self.declaration_index = first
         self.skip_statement()
         return tree.Skipped(start, self.previous_end, self._names_declared_from(first))
+
+    def _fail_undeclared(self) -> None:
+        word = self.values[self.index] if self.kind == NAME else ""
+        hint, fix = self.speller.suggest(word, self.here, self.keywords) if word else ("", None)
+        keywords = listing(list(self.keywords), "or")
+        self.fail(say.NOT_A_DECLARATION, keywords=keywords, hint=hint, fix=fix)
 
     def _misplaced(self, decorators: list[tree.Decorator]) -> None:
         start = decorators[0].start
@@ -144,8 +181,13 @@ class _Parser(TypeParser):
             return []
         if self.values[first] in ("import", "extension", "provider"):
             indices = list(range(first + 1, self.index))
-        else:
+        elif self.values[first] in _UNSUPPORTED:
             indices = [first if self.kinds[first + 1] == "=" else first + 1]
+        elif self.kinds[first + 1] == NAME:
+            # The keyword is either misspelt or missing.
+            indices = [first, first + 1]
+        else:
+            indices = [first] if self.kinds[first + 1] in ("=", tokens.STRING) else []
         return [
             tree.Name(self.starts[index], self.ends[index], self.values[index])
             for index in indices
@@ -167,9 +209,8 @@ class _Parser(TypeParser):
             declaration.type = self.type_expression() if self.expect("=") else self.invalid()
         else:
             self._typed_value(declaration)
-        declaration.end = max(self.previous_end, (declaration.value or declaration).end)
-        if declaration.type is not None:
-            declaration.end = max(declaration.end, declaration.type.end)
+        last = declaration.value or declaration.condition or declaration.type or declaration
+        declaration.end = max(self.previous_end, last.end)
         return declaration
 
     def _using(self, declaration: Declaration) -> None:
@@ -238,6 +279,29 @@ class _Parser(TypeParser):
         if decorators:
             self._misplaced(decorators)
         return None
+
+
+def _distrust(declaration: Declaration) -> None:
+    """Keep a declaration's names and nodes, but let nothing be concluded from their shape."""
+    value = declaration.value
+    body = value.body if isinstance(value, tree.Loop) else value
+    if declaration.keyword == "resource":
+        if isinstance(body, tree.ObjectLiteral):
+            body.incomplete = True
+            for each in body.properties:
+                if not isinstance(each.value, tree.Literal | tree.ObjectLiteral):
+                    each.value = _invalid(each.value)
+            for extra in body.extras:
+                if isinstance(extra, Declaration):
+                    _distrust(extra)
+    elif value is not None:
+        declaration.value = _invalid(value)
+    elif declaration.type is not None:
+        declaration.type = _invalid(declaration.type)
+
+
+def _invalid(node: Node) -> Node:
+    return node if isinstance(node, tree.Invalid) else tree.Invalid(node.start, node.end, [node])
 
 
 def _unsupported(word: str, span: Span) -> Finding:

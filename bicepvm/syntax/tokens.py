@@ -41,3 +41,13 @@ class Tokens(NamedTuple):
     values: list[Any]
     comments: list[Span]
     findings: list[Finding]
+
+
+def brackets_match(kinds: list[str]) -> bool:
+    awaited = []
+    for kind in kinds:
+        if kind in CLOSER_OF:
+            awaited.append(CLOSER_OF[kind])
+        elif kind in CLOSERS and (not awaited or awaited.pop() != kind):
+            return False
+    return not awaited

@@ -309,7 +309,9 @@ class Skipped(Node):
 
 
 class File(Node):
-    __slots__ = ("comments", "findings", "source", "statements")
+    """`garbled` is text that a syntax error may have made the parser misread."""
+
+    __slots__ = ("comments", "findings", "garbled", "source", "statements")
     parts = ("statements",)
 
     def __init__(
@@ -318,6 +320,7 @@ class File(Node):
         self.start, self.end = 0, len(source.text)
         self.source, self.statements = source, statements
         self.comments, self.findings = comments, findings
+        self.garbled: list[Span] = []
 
 
 def ungrouped(node: Node) -> Node:

@@ -13,19 +13,28 @@ class TypeParser(ExpressionParser):
         """decorator = "@" [name "."] name arguments newline"""
         found = []
         while self.kind == "@":
+            opener = self.index
             decorator = self._decorator()
             if decorator is not None:
                 found.append(decorator)
             if self.kind not in (NEWLINE, tokens.END):
                 self.fail(syntax_codes.EXPECTED_NEW_LINE)
-            # What is decorated is still parsed, on this line or the next.
-            while self.kind not in (NEWLINE, tokens.END, "@", *self.open[-1:]):
-                if self.looks_like_declaration(self.index):
-                    break
-                self.advance()
-            self.failed = False
+            if self.failed:
+                self._skip_rest_of_decorator(opener)
             self.eat(NEWLINE)
         return found
+
+    def _skip_rest_of_decorator(self, first: int) -> None:
+        """What is decorated is still parsed, on this line or the next."""
+        while self.kind not in (tokens.END, "@", *self.open[-1:]):
+            if self.looks_like_declaration(self.index):
+                break
+            if self.kind == NEWLINE:
+                is_indented = self.indent(self.index + 1) > self.indent(first)
+                if not is_indented and self.peek() not in tokens.CLOSERS:
+                    break
+            self.advance()
+        self.failed = False
 
     def _decorator(self) -> tree.Decorator | None:
         start = self.starts[self.index]
@@ -137,7 +146,7 @@ class TypeParser(ExpressionParser):
                 return
             key, name = (None, None) if is_tuple else self._type_key()
             if not self.failed and (is_tuple or self.expect(":")):
-                member_type = self.type_expression()
+                member_type = self.whole_item(self.type_expression())
                 members.append(tree.TypeMember(member_start, decorators, key, name, member_type))
 
         incomplete = self.items(member)
