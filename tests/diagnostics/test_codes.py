@@ -1,0 +1,41 @@
+"""The examples that `explain` shows for each code are true."""
+
+import pytest
+
+import bicepvm
+from bicepvm.check.codes import CODES
+
+# These take a huge template, supplied parameters, a tenant or a fault of our own.
+WITHOUT_EXAMPLES = {
+    "DEPLOYMENT_EXPRESSION_FAILED",
+    "DEPLOYMENT_INTERNAL_ERROR",
+    "DEPLOYMENT_OPERATION_FAILED",
+    "DEPLOYMENT_OUTPUT_FAILED",
+    "DEPLOYMENT_TEMPLATE_INVALID",
+    "RESOURCE_NOT_FOUND",
+    "VM010",
+    "VM013",
+    "VM015",
+    "VM030",
+    "VM032",
+    "VM043",
+    "secret-on-command-line",
+}
+WITH_EXAMPLES = sorted(CODES.keys() - WITHOUT_EXAMPLES)
+
+
+def test_only_the_listed_codes_lack_examples():
+    assert {
+        each.id for each in CODES.values() if not (each.wrong and each.right)
+    } == WITHOUT_EXAMPLES
+
+
+@pytest.mark.parametrize("code", WITH_EXAMPLES)
+def test_the_wrong_example_gets_the_code(code):
+    assert code in [each.code for each in bicepvm.check_source(CODES[code].wrong)]
+
+
+@pytest.mark.parametrize("code", WITH_EXAMPLES)
+def test_the_right_example_is_clean(code):
+    found = bicepvm.check_source(CODES[code].right)
+    assert [each for each in found if each.severity == "error" or each.code == code] == []
