@@ -110,6 +110,12 @@ def bind_decorators(
             continue
         if place not in DECORATORS[name].places:
             bindings.report(syntax_codes.UNDESCRIBED.at(call.name, what=f"@{name} on {_a(place)}"))
+        shadow = None if call.namespace else bindings.scope.get(name)
+        if shadow is not None and shadow.kind != symbols.SKIPPED:
+            what, fix = f"@{name} where {shadow.a_kind} has that name", f"sys.{name}"
+            bindings.report(
+                syntax_codes.UNDESCRIBED.at(call.name, what=what, fix=replacement(call.name, fix))
+            )
         if call.arguments:
             bindings.decorations.append(symbols.Decoration(name, call.arguments[0], target))
 
@@ -128,10 +134,6 @@ def _mistake(
     if decorator is None:
         hint, fix = resolver.bindings.speller.suggest(name, call.name, DECORATORS)
         return name_codes.UNKNOWN_DECORATOR.at(call.name, name=name, hint=hint, fix=fix)
-    shadow = None if call.namespace else resolver.bindings.scope.get(name)
-    if shadow is not None and shadow.kind != symbols.SKIPPED:
-        fix = replacement(call.name, f"sys.{name}")
-        return name_codes.SHADOWED_DECORATOR.at(call.name, name=name, what=shadow.a_kind, fix=fix)
     if place not in decorator.places + decorator.bicep_places:
         places = listing([_a(each) for each in decorator.places or decorator.bicep_places], "or")
         message = _WRONG_PLACE.get(place, say.NOT_FOR_OTHERS)

@@ -47,15 +47,11 @@ UNKNOWN_CHILD = BCP057.message("'{parent}' has no nested resource '{name}'.{hint
 BCP059 = Code(
     "BCP059",
     "Not a function",
-    "Only built-in functions can be called. An array's item is read with square brackets. A "
-    "declaration that is named after a decorator hides it, so write @sys.description there.",
+    "Only built-in functions can be called. An array's item is read with square brackets.",
     "var ports = [514]\noutput port int = ports(0)",
     "var ports = [514]\noutput port int = ports[0]",
 )
 NOT_A_FUNCTION = BCP059.message("'{name}' is {what}, not a function.")
-SHADOWED_DECORATOR = BCP059.message(
-    "'{name}' is {what} in this template, which hides the decorator. Write @sys.{name}."
-)
 
 BCP065 = Code(
     "BCP065",

@@ -2,6 +2,7 @@
 
 import pytest
 
+import bicepvm
 from tests.syntax.helpers import assert_marked, errors_in
 
 MISTAKES = [
@@ -18,7 +19,6 @@ MISTAKES = [
     "param p int[] = «BCP027|'a'»",
     "output o bool = «BCP033|'true'»",
     "@description(«BCP032|p»)\nparam p string",
-    "param description string\n@«BCP059|description»('d')\nparam p int",
     "@description(«BCP070|1»)\nparam p int",
     "@secure«BCP071|(true)»\nparam p string",
     "@«BCP082|descripton»('d')\nparam p int",
@@ -55,3 +55,12 @@ def test_mistake_is_underlined(marked):
 @pytest.mark.parametrize("text", VALID)
 def test_valid(text):
     assert errors_in(text) == []
+
+
+def test_a_decorator_that_a_parameter_hides_is_only_warned_about():
+    found = bicepvm.check_source(
+        "@description('d')\nparam description string\noutput o string = description"
+    )
+    assert [(each.code, each.help) for each in found] == [
+        ("outside-subset", "Change it to sys.description")
+    ]
