@@ -5,6 +5,7 @@ Only a certain misfit is reported: `string?` may be given where `string` is want
 
 from bicepvm import limits
 from bicepvm.model import kinds, types
+from bicepvm.model.budget import Budget
 from bicepvm.model.conformance import Misfit, expectation
 from bicepvm.model.paths import Path
 from bicepvm.model.strings import quote
@@ -13,13 +14,20 @@ from bicepvm.model.types import Type
 from bicepvm.text import count_of, shorten
 
 
-def certain_misfit(given: Type, wanted: Type) -> Misfit | None:
-    return _Comparison().check(given, wanted, ())
+def certain_misfit(given: Type, wanted: Type, budget: Budget | None = None) -> Misfit | None:
+    """Once a shared `budget` is used up, only the kinds are compared."""
+    allowance = limits.TYPE_COMPARISONS // 8
+    comparison = _Comparison(min(allowance, budget.left) if budget else allowance)
+    before = comparison.left
+    problem = comparison.check(given, wanted, ())
+    if budget is not None:
+        budget.left -= before - comparison.left
+    return problem
 
 
 class _Comparison:
-    def __init__(self) -> None:
-        self._left = limits.TYPE_COMPARISONS // 8
+    def __init__(self, comparisons: int) -> None:
+        self.left = comparisons
         # Also holds the pairs being compared, which is what ends recursive types.
         self._fitting: set[tuple[Type, Type]] = set()
 
@@ -32,8 +40,8 @@ class _Comparison:
         found: list[Misfit] = []
         for source in given.alternatives:
             for target in wanted.alternatives:
-                self._left -= 1
-                if self._left < 0:
+                self.left -= 1
+                if self.left < 0:
                     return None
                 if source.kinds & target.kinds:
                     problem = self._same_kind(source, target, path)
@@ -57,6 +65,7 @@ class _Comparison:
             # An empty array would fit, but Bicep refuses this too.
             return self.check(given.item, wanted.item, (*path, 0))
         if isinstance(given, types.TupleType) and wanted is not types.ARRAY:
+            self.left -= len(given.items)
             for index, item in enumerate(given.items):
                 if found := self.check(item, types.item_of(wanted, index), (*path, index)):
                     return found
@@ -65,6 +74,7 @@ class _Comparison:
     def _object(
         self, given: types.ObjectType, wanted: types.ObjectType, path: Path
     ) -> Misfit | None:
+        self.left -= (len(wanted.properties) + len(given.properties)) // 4
         for name, target in wanted.properties.items():
             source = given.listed(name)
             if source is None and given.others is None and not target.kinds & kinds.NULL:

@@ -23,6 +23,7 @@ from bicepvm.diagnostics.diagnostic import (
 )
 from bicepvm.diagnostics.finding import Finding, Severity
 from bicepvm.evaluate.contexts import offline_context
+from bicepvm.evaluate.literal_secrets import without_literal_secrets
 from bicepvm.evaluate.parameters import Missing
 from bicepvm.evaluate.supplied import ParameterSources, Supplied
 from bicepvm.functions.declare import Context
@@ -136,7 +137,9 @@ def _finish(
     rehearsals: list[Rehearsal], findings: list[Finding], elsewhere: list[Diagnostic]
 ) -> Checked:
     findings = _without_echoes(findings, run_rules(rehearsals))
-    return Checked([*elsewhere, *locate(findings, rehearsals[0].template.source)], rehearsals[-1])
+    template = rehearsals[0].template
+    findings = without_literal_secrets(findings, template.bindings)
+    return Checked([*elsewhere, *locate(findings, template.source)], rehearsals[-1])
 
 
 def _without_echoes(earlier: list[Finding], later: list[Finding]) -> list[Finding]:

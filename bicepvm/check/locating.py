@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from bicepvm.binding import symbols
 from bicepvm.binding.symbols import Bindings, Resource
+from bicepvm.evaluate.written_keys import properties_named
 from bicepvm.model.paths import Path
-from bicepvm.model.strings import upper
 from bicepvm.syntax import tree
 from bicepvm.syntax.tree import Node
 
@@ -47,7 +47,7 @@ class _Search:
             return []
         match node:
             case tree.ObjectLiteral() if isinstance(step, str):
-                named = (p for p in node.properties if p.name and upper(p.name) == upper(step))
+                named = properties_named(self._bindings, node, step)
                 return [Origin(each.key, each.value, is_exact=True) for each in named]
             case tree.ArrayLiteral() if isinstance(step, int):
                 return [Origin(item, item, is_exact=True) for item in node.items[step : step + 1]]
@@ -57,7 +57,8 @@ class _Search:
                 convert = tree.ungrouped(node.arguments[-1]) if node.arguments else node
                 if isinstance(convert, tree.Lambda):
                     return [Origin(convert.body, convert.body, is_exact=True)]
-        return [part for each in self._sources(node, step) for part in self._parts(each, step)]
+        sources = self._sources(node, step)[:_MOST_HOPS]
+        return [part for each in sources for part in self._parts(each, step)]
 
     def _sources(self, node: Node, step: str | int) -> list[Node]:
         """The expressions whose value the node hands on, whole or merged."""

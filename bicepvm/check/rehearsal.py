@@ -19,6 +19,8 @@ from bicepvm.functions.declare import Context
 from bicepvm.model.values import Value
 from bicepvm.syntax.tree import Node
 
+_STEPS_PER_REFUSAL = 100
+
 
 class Rehearsal:
     """`rule_breaks` are those of the `findings` that a default causes on its own."""
@@ -68,7 +70,9 @@ class Rehearsal:
         for instance in Expansion(self.evaluator):
             self.instances.append(instance)
             self.findings += self._report(instance.failures, say.EXPRESSION_FAILS)
-            self.findings += checker.check(instance)
+            refusals = checker.check(instance)
+            self.findings += refusals
+            self.evaluator.budget.left -= _STEPS_PER_REFUSAL * len(refusals)
             if checker.count > limits.RESOURCES or self.evaluator.exhausted:
                 break
 

@@ -18,9 +18,10 @@ from bicepvm.evaluate.instances import Instance
 from bicepvm.evaluate.literal_secrets import mask_literals
 from bicepvm.model.conformance import brief, misfit
 from bicepvm.model.paths import Path, path_text
-from bicepvm.model.values import Object, Unknown, Value, kind_of, reveal_all, unfold
-from bicepvm.syntax import tree
+from bicepvm.model.values import Object, Secret, Unknown, Value, kind_of, reveal_all, unfold
 from bicepvm.text import listing
+
+_MOST_UNKNOWN_KEYS = 100
 
 
 def known_properties(instance: Instance) -> Object | None:
@@ -49,7 +50,6 @@ class ResourceChecker:
         self._bindings = bindings
         self._allow_references = allow_secret_references
         self._written: dict[Hashable, Instance] = {}
-        self._masked: set[tree.Node] = set()
         self.count = 0
 
     def check(self, instance: Instance) -> list[Finding]:
@@ -77,7 +77,8 @@ class ResourceChecker:
                 first=first.label,
                 second=instance.label,
                 noun=instance.type.noun,
-                name=brief(instance.name),
+                # A plain name that clashes with a secret one would tell what that is.
+                name=brief(first.name if isinstance(first.name, Secret) else instance.name),
             )
 
     def _name(self, instance: Instance) -> Iterator[Finding]:
@@ -103,10 +104,13 @@ class ResourceChecker:
             return
         resource_type = instance.type
         meant: list[str] = []
+        unknown_keys = 0
         for key, value in properties.entries.items():
             declared = resource_type.find(key)
             if declared is None and not resource_type.open_body:
-                yield self._unknown_property(instance, properties, key, meant)
+                unknown_keys += 1
+                if unknown_keys <= _MOST_UNKNOWN_KEYS:
+                    yield self._unknown_property(instance, properties, key, meant)
             elif declared is not None and value is not None:
                 yield from self._misfit(instance, key, value, declared)
         for declared in resource_type.properties.values():
@@ -168,7 +172,5 @@ class ResourceChecker:
         node = self._origin(instance, *path).value
         if secret_properties.is_reference(value):
             return say.SECRET_REFERENCE.at(node, path=path_text(path))
-        if node not in self._masked:
-            self._masked.add(node)
-            mask_literals(self._bindings, [node])
+        mask_literals(self._bindings, [node])
         return say.PLAIN_SECRET.at(node, path=path_text(path))

@@ -107,6 +107,13 @@ def is_empty(value: Value) -> bool:
     return known is None or known == "" or (isinstance(known, Array | Object) and not known.size)
 
 
+def _holds_nothing(value: Value) -> bool:
+    known = reveal_all(value)
+    if isinstance(known, Array | Object):
+        return all(_holds_nothing(part) for _, part, _ in _parts(known))
+    return is_empty(known)
+
+
 def is_reference(value: Value) -> bool:
     """`$secret{…}`, `$env{…}` or `${NAME}`, which a director resolves."""
     return isinstance(value, str) and re.fullmatch(_REFERENCE, value) is not None
@@ -119,6 +126,6 @@ def plain_secret_risk(value: Value, *, allow_references: bool) -> bool | None:
             plain_secret_risk(each, allow_references=allow_references) for each in value.options
         }
         return risks.pop() if len(risks) == 1 else None
-    if marks_of(value) & (SECURE | RUNTIME | BROKEN) or is_empty(value):
+    if marks_of(value) & (SECURE | RUNTIME | BROKEN) or _holds_nothing(value):
         return False
     return not (allow_references and is_reference(value))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
+from bicepvm import limits
 from bicepvm.binding import symbols
 from bicepvm.binding.symbols import Bindings, Resource, Symbol
 from bicepvm.check.assignability import certain_misfit
@@ -9,6 +10,7 @@ from bicepvm.check.inference import Typing
 from bicepvm.diagnostics import resource_codes, type_codes
 from bicepvm.diagnostics.finding import Finding
 from bicepvm.model import kinds, types
+from bicepvm.model.budget import Budget
 from bicepvm.syntax import tree
 from bicepvm.syntax.tree import Node
 
@@ -19,11 +21,12 @@ def check_types(
     bindings: Bindings, typing: Typing, constants: Mapping[Symbol, object]
 ) -> Iterator[Finding]:
     """A constant default is checked by its value instead, which says more."""
+    budget = Budget(2 * limits.TYPE_COMPARISONS)
     for symbol in bindings.symbols:
         if isinstance(symbol, Resource):
             yield from _check_body(bindings, typing, symbol)
         elif symbol.declared_type and symbol.value is not None and symbol not in constants:
-            problem = certain_misfit(typing.of(symbol.value), symbol.declared_type)
+            problem = certain_misfit(typing.of(symbol.value), symbol.declared_type, budget)
             if problem is not None:
                 is_default = symbol.kind == symbols.PARAMETER
                 message = type_codes.DEFAULT_MISFIT if is_default else type_codes.VALUE_MISFIT

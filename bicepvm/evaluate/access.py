@@ -1,17 +1,14 @@
-"""Reading a property or an item, and joining the branches of an unknown condition."""
+"""Reading a property or an item."""
 
-from collections.abc import Sequence
 from typing import Final
 
 from bicepvm.diagnostics.spelling import close_matches, did_you_mean
 from bicepvm.model import kinds, types
 from bicepvm.model.budget import EvaluationError
+from bicepvm.model.choices import MOST_OPTIONS, one_of
 from bicepvm.model.conformance import brief
 from bicepvm.model.values import (
-    BROKEN,
-    BROKEN_VALUE,
     HIDDEN,
-    SECURE,
     Array,
     Object,
     Secret,
@@ -20,14 +17,13 @@ from bicepvm.model.values import (
     conceal,
     describe_kind,
     kind_of,
-    marks_of,
     type_of,
     unknown_from,
 )
 from bicepvm.text import count_of
 
-_MOST_OPTIONS: Final = 8
 _MOST_KEYS_SEARCHED: Final = 100
+_STEPS_PER_KEY_SEARCHED: Final = 40
 
 
 def read(base: Value, key: Value, *, safe: bool, quiet: bool = False) -> Value:
@@ -68,9 +64,11 @@ def _no_property(base: Object, key: str, quiet: bool) -> Value:
         raise EvaluationError("The object has no such property (a secret is involved).")
     few = len(base.entries) <= _MOST_KEYS_SEARCHED
     hint = did_you_mean(close_matches(key, base.entries) if few else [])
-    raise EvaluationError(
+    error = EvaluationError(
         f"The object has no property {brief(key)}.{hint or ' Use .? where it may be missing.'}"
     )
+    error.steps += _STEPS_PER_KEY_SEARCHED * len(base.entries) if few else 0
+    raise error
 
 
 def _no_item(base: Array, index: int, quiet: bool) -> Value:
@@ -80,6 +78,18 @@ def _no_item(base: Array, index: int, quiet: bool) -> Value:
     raise EvaluationError(f"The index {index} is out of range: the array has {size}.")
 
 
+def _candidates(base: Value, key: Value, safe: bool) -> list[Value]:
+    """All that the access can answer, where that is a few values; otherwise none."""
+    if isinstance(base, Array | Object):
+        parts = base.items if isinstance(base, Array) else base.entries.values()
+        return [*parts, *[None] * safe] if 0 < len(parts) <= MOST_OPTIONS else []
+    if not isinstance(base, Unknown) or not base.options or type(key) not in (str, int):
+        return []
+    # Safely, as a condition may rule out the options on which the access would fail.
+    found = [read(option, key, safe=True) for option in base.options]
+    return found if safe or any(each is not None for each in found) else []
+
+
 def _read_unknown(base: Value, key: Value, safe: bool) -> Value:
     if isinstance(base, Unknown) and not base.marks & HIDDEN:
         if base.sample is not None and not safe:
@@ -87,6 +97,11 @@ def _read_unknown(base: Value, key: Value, safe: bool) -> Value:
         certain = base.certain.get(key) if base.certain and isinstance(key, str) else None
         if certain is not None and not kind_of(certain) & kinds.OBJECT:
             return certain
+    if candidates := _candidates(base, key, safe):
+        if safe and all(each is None for each in candidates):
+            return None
+        choosers = [each for each in (base, key) if isinstance(each, Unknown)]
+        return one_of(unknown_from(types.BOOL, choosers), candidates)
     base_type = type_of(base)
     if isinstance(key, str):
         result = types.member_of(base_type, key)
@@ -96,18 +111,3 @@ def _read_unknown(base: Value, key: Value, safe: bool) -> Value:
         result = types.any_member_of(base_type) if kind_of(key) == kinds.STRING else types.ANY
     found = unknown_from(types.nullable(result) if safe else result, (base, key), whole=False)
     return conceal(found) if types.is_secure(result) else found
-
-
-def one_of(chooser: Unknown, branches: Sequence[Value]) -> Value:
-    """The result of a choice that an unknown value makes."""
-    marks = chooser.marks & ~SECURE
-    options: list[Value] = []
-    for branch in branches:
-        is_leaf = isinstance(branch, Secret | Unknown)
-        marks |= marks_of(branch) if is_leaf else marks_of(branch) & ~HIDDEN
-        options += branch.options if isinstance(branch, Unknown) and branch.options else [branch]
-    if marks & BROKEN:
-        return BROKEN_VALUE
-    result = types.union_of(map(type_of, branches))
-    kept = tuple(options) if len(options) <= _MOST_OPTIONS else ()
-    return Unknown(result, chooser.cause, marks, options=kept)

@@ -1,6 +1,7 @@
 """`.bicepparam` files. They are evaluated on the user's machine, so they may read from it."""
 
 import os
+from collections.abc import Callable
 from typing import NamedTuple
 
 from bicepvm import limits
@@ -14,7 +15,11 @@ from bicepvm.diagnostics.finding import Finding
 from bicepvm.evaluate.contexts import offline_context
 from bicepvm.evaluate.evaluator import Evaluator
 from bicepvm.evaluate.files import beside, read_source
-from bicepvm.evaluate.literal_secrets import mask_literals
+from bicepvm.evaluate.literal_secrets import (
+    mask_literals,
+    without_literal_secrets,
+    without_quotations,
+)
 from bicepvm.evaluate.supplied import Supplied
 from bicepvm.functions import FUNCTIONS
 from bicepvm.functions.declare import Context, FunctionTable, Parameter
@@ -22,7 +27,7 @@ from bicepvm.functions.json_text import parse_json
 from bicepvm.model import kinds, types
 from bicepvm.model.budget import EvaluationError
 from bicepvm.model.strings import well_formed
-from bicepvm.model.values import BROKEN, Unknown, Value, conceal, reveal_all
+from bicepvm.model.values import BROKEN, Array, Object, Secret, Unknown, Value, conceal
 from bicepvm.syntax import tree
 from bicepvm.syntax.parser import parse_parameter_file
 from bicepvm.text import Source, Span
@@ -117,34 +122,51 @@ def evaluate_parameter_file(
 ) -> tuple[dict[str, Supplied], list[Finding]]:
     bindings = file.bindings
     parameters = bindings.of_kind(symbols.PARAMETER)
-    secure = [each for each in parameters if not _is_plain(each.name, template)]
+    secure = {each for each in parameters if not _is_plain(each.name, template)}
     mask_literals(bindings, [each.value for each in secure if each.value])
     evaluator = Evaluator(bindings, offline_context())
     findings = [*bindings.file.findings, *bindings.findings]
     supplied = {}
+    drawing_on_secure: set[symbols.Symbol] = set()
     for symbol in bindings.ordered:
+        if any(each in secure or each in drawing_on_secure for each in symbol.uses):
+            drawing_on_secure.add(symbol)
         if symbol.kind != symbols.PARAMETER or symbol.value is None:
             continue
         value, failures = evaluator.run(symbol.value, handed_on=True)
         evaluator.values[symbol] = conceal(value) if symbol in secure else value
         for failure in (each for each in failures if each.certain):
             # The reason could quote a literal that is part of the secret.
-            quotes_text = symbol in secure and "'" in failure.reason
-            reason = "This secure value cannot be evaluated." if quotes_text else failure.reason
+            reason = without_quotations(failure.reason) if symbol in secure else failure.reason
             findings.append(evaluation_codes.DEFAULT_FAILS.at(failure.node, reason=reason))
         name, written = symbol.node, symbol.value
         place = (file.source, Span(name.start, name.end), Span(written.start, written.end))
-        supplied[symbol.name] = Supplied(_opened(value), file.source.path, place=place)
-    return supplied, findings
+        stays_hidden = symbol in drawing_on_secure and symbol not in secure
+        value = _only_hidden(value) if stays_hidden else _opened(value)
+        supplied[symbol.name] = Supplied(value, file.source.path, place=place)
+    return supplied, without_literal_secrets(findings, bindings)
 
 
 def _opened(value: Value) -> Value:
     """From here on, the template's declarations say what is secret."""
-    return (
-        Unknown(value.type, value.cause, value.marks & BROKEN)
-        if isinstance(value, Unknown)
-        else reveal_all(value)
-    )
+    return _with_leaves(value, lambda secret: _opened(secret.reveal()))
+
+
+def _only_hidden(value: Value) -> Value:
+    """What a plain parameter got from a secure one is not shown, but came no secure way."""
+    return _with_leaves(value, lambda s: conceal(_opened(s), secure=False, sealed=s.sealed))
+
+
+def _with_leaves(value: Value, replace: Callable[[Secret], Value]) -> Value:
+    if isinstance(value, Secret):
+        return replace(value)
+    if isinstance(value, Unknown):
+        return Unknown(value.type, value.cause, value.marks & BROKEN)
+    if isinstance(value, Array) and value.marks:
+        return Array([_with_leaves(each, replace) for each in value.items])
+    if isinstance(value, Object) and value.marks:
+        return Object({key: _with_leaves(item, replace) for key, item in value.entries.items()})
+    return value
 
 
 def _is_plain(name: str, template: Bindings | None) -> bool:

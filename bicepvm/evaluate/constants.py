@@ -9,6 +9,7 @@ from bicepvm.diagnostics import evaluation_codes, name_codes, type_codes
 from bicepvm.diagnostics.finding import Finding
 from bicepvm.evaluate.contexts import offline_context
 from bicepvm.evaluate.evaluator import Evaluator
+from bicepvm.evaluate.literal_secrets import discreet
 from bicepvm.model import kinds, types
 from bicepvm.model.conformance import conceal_secure_parts, misfit
 from bicepvm.model.values import (
@@ -35,10 +36,10 @@ def evaluate_constants(bindings: Bindings) -> Constants:
     evaluator = Evaluator(bindings, offline_context())
     result = Constants({}, [])
 
-    def evaluate(node: Node) -> Value:
+    def evaluate(node: Node, declared: types.Type = types.ANY) -> Value:
         value, failures = evaluator.run(node, handed_on=True)
         result.findings.extend(
-            evaluation_codes.CONSTANT_FAILS.at(each.node, reason=each.reason)
+            evaluation_codes.CONSTANT_FAILS.at(each.node, reason=discreet(each, declared).reason)
             for each in failures
             if each.certain
         )
@@ -52,9 +53,9 @@ def evaluate_constants(bindings: Bindings) -> Constants:
             continue
         if symbol.uses or symbol.reads_environment:
             continue
-        value = evaluate(symbol.value)
+        value = evaluate(symbol.value, symbol.type)
         value = conceal_secure_parts(value, symbol.type)
-        problem = misfit(value, symbol.type)
+        problem = misfit(value, symbol.type, evaluator.budget)
         if problem and not problem.breaks_rule:
             result.findings.append(
                 type_codes.DEFAULT_MISFIT.at(symbol.value, name=symbol.name, problem=problem.text())

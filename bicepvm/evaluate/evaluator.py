@@ -15,13 +15,14 @@ from bicepvm.evaluate import access, operators
 from bicepvm.functions import calling
 from bicepvm.functions.declare import Closure, Context
 from bicepvm.functions.objects import object_of
-from bicepvm.model import kinds, types
+from bicepvm.model import choices, kinds, types
 from bicepvm.model.budget import BudgetExhaustedError, EvaluationError, TooLargeError
 from bicepvm.model.conformance import misfit
 from bicepvm.model.values import (
     BROKEN,
     BROKEN_VALUE,
     Array,
+    Compound,
     Object,
     Secret,
     Unknown,
@@ -37,6 +38,13 @@ from bicepvm.model.values import (
 )
 from bicepvm.syntax import tree
 from bicepvm.syntax.tree import Node
+
+# Whoever receives a value walks it, and may write out all its text.
+_STEPS_PER_ITEM_HANDED_ON: Final = 4
+_CHARACTERS_PER_STEP_HANDED_ON: Final = 128
+# Joining the branches of an unknown condition, or reading from an unknown value.
+_STEPS_PER_CHOICE: Final = 20
+_LONG_KEY: Final = 64
 
 
 class Failure(NamedTuple):
@@ -74,6 +82,7 @@ class Evaluator:
             value = self._evaluate(node)
             if handed_on:
                 check_size(value)
+                self.budget.spend(_steps_to_hand_on(value))
         except TooLargeError as error:
             value = self._fail(node, error)
         except BudgetExhaustedError:
@@ -83,7 +92,7 @@ class Evaluator:
         return Result(value, list(self._failures.values()))
 
     def _fail(self, node: Node, error: EvaluationError) -> Value:
-        self.budget.spend(50)
+        self.budget.spend(error.steps)
         past_limit = isinstance(error, TooLargeError)
         self._record(Failure(node, str(error), not self._on_trial, past_limit))
         return BROKEN_VALUE
@@ -144,7 +153,8 @@ class Evaluator:
         self._failures, self._on_trial = {}, False
         node = variable.value
         value = BROKEN_VALUE if node is None else self._evaluate(node)
-        if node and variable.declared_type and (problem := misfit(value, variable.declared_type)):
+        declared = variable.declared_type
+        if node and declared and (problem := misfit(value, declared, self.budget)):
             reason = f"The value of '{variable.name}' does not fit its type: {problem.text()}."
             value = self._fail(node, EvaluationError(reason))
         result = self._variables[variable] = Result(value, list(self._failures.values()))
@@ -174,10 +184,10 @@ class Evaluator:
         for each in node.properties[len(done) :]:
             key = self._evaluate(each.key) if each.name is None else each.name
             pairs.append((key, self._evaluate(each.value)))
-        return object_of(pairs)
+        return object_of(pairs, self.budget)
 
     def _interpolation(self, node: tree.Interpolation) -> Value:
-        self.budget.left -= 2
+        self.budget.left -= 2 + len(node.holes) // 2
         holes = [self._evaluate(each) for each in node.holes]
         return operators.interpolate(node.texts, holes, self.budget)
 
@@ -199,16 +209,19 @@ class Evaluator:
         return value
 
     def _first_not_null(self, operands: list[Node]) -> Value:
-        maybe: list[Unknown] = []
+        self.budget.left -= len(operands) // 4
+        maybe: list[Value] = []
         for operand in operands:
             value = self._try(operand) if maybe else self._evaluate(operand)
-            if isinstance(value, Unknown) and value.type.kinds & kinds.NULL:
-                maybe.append(Unknown(types.non_null(value.type), value.cause, value.marks))
+            if choices.may_be_null(value):
+                self.budget.left -= _STEPS_PER_CHOICE
+                maybe.append(value)
             elif value is not None:
                 break
-        return access.one_of(maybe[0], [*maybe, value]) if maybe else value
+        return choices.first_not_null([*maybe, value]) if maybe else value
 
     def _logical(self, operands: list[Node], *, stop_at: bool) -> Value:
+        self.budget.left -= len(operands) // 2
         unknowns: list[Value] = []
         hidden = False
         result: Value = not stop_at
@@ -238,7 +251,8 @@ class Evaluator:
         if isinstance(decided, Unknown):
             if decided.marks & BROKEN:
                 return BROKEN_VALUE
-            return access.one_of(decided, (self._try(node.if_true), self._try(node.if_false)))
+            self.budget.left -= _STEPS_PER_CHOICE
+            return choices.one_of(decided, (self._try(node.if_true), self._try(node.if_false)))
         value = self._evaluate(node.if_true if decided else node.if_false)
         return conceal(value, secure=False) if isinstance(condition, Secret) else value
 
@@ -260,16 +274,30 @@ class Evaluator:
                 if value is None and not step.safe:
                     self._check_deployed(node, step)
                 key = step.name if step.operator == "." else self._evaluate(step.key)
+                if type(key) is not int and (type(key) is not str or len(key) > _LONG_KEY):
+                    self._charge_key(key)
+                if type(value) is Unknown:
+                    self.budget.spend(_STEPS_PER_CHOICE // 4 * (1 + len(value.options)))
                 value = access.read(value, key, safe=step.safe)
                 if step.safe and value is None:
                     return None
-                if step.safe and isinstance(value, Unknown):
+                if step.safe and choices.may_be_null(value):
                     may_be_null = self._on_trial = True
+        except EvaluationError as error:
+            # Here, while still on trial: after an unknown null, the step may never be taken.
+            return self._fail(node, error)
         finally:
             self._on_trial = was_on_trial
-        if may_be_null and isinstance(value, Unknown):
+        if may_be_null and isinstance(value, Unknown) and not choices.may_be_null(value):
             return Unknown(types.nullable(value.type), value.cause, value.marks)
         return value
+
+    def _charge_key(self, key: Value) -> None:
+        text = key.reveal() if isinstance(key, Secret) else key
+        if isinstance(text, str):
+            self.budget.fold([text])
+        elif isinstance(key, Unknown):
+            self.budget.spend(2 * _STEPS_PER_CHOICE)
 
     def _check_deployed(self, node: tree.Access, step: tree.Step) -> None:
         resource, steps = self.bindings.resource_at(node)
@@ -285,7 +313,7 @@ class Evaluator:
         function = self.bindings.calls.get(node)
         if function is None:
             return BROKEN_VALUE
-        self.budget.left -= 3
+        self.budget.left -= 3 + len(node.arguments) // 2
         arguments: list[calling.Argument] = []
         for written in node.arguments:
             inner = tree.ungrouped(written)
@@ -300,7 +328,7 @@ class Evaluator:
         values, body, budget = self.values, node.body, self.budget
 
         def call(*arguments: Value) -> Value:
-            budget.spend(1)
+            budget.spend(2)
             values.update(zip(variables, arguments, strict=False))
             return self._evaluate(body)
 
@@ -341,6 +369,13 @@ class Evaluator:
             return unknown_from(types.ARRAY, (*filters, Array(results)), whole=False)
         hidden = any(isinstance(each, Secret) for each in filters)
         return conceal(Array(results), secure=False) if hidden else Array(results)
+
+
+def _steps_to_hand_on(value: Value) -> int:
+    if not isinstance(value, Compound):
+        return len(value) // _CHARACTERS_PER_STEP_HANDED_ON if isinstance(value, str) else 0
+    text = value.characters // _CHARACTERS_PER_STEP_HANDED_ON
+    return _STEPS_PER_ITEM_HANDED_ON * value.size + text
 
 
 def truth(value: Value) -> bool | Unknown | str:

@@ -7,9 +7,10 @@ it, and the expressions of later instances then read that.
 from __future__ import annotations
 
 from collections.abc import Generator, Iterator
+from functools import cache
 
 from bicepvm.binding.symbols import Resource
-from bicepvm.catalog.schema import VERSION, ResourceType
+from bicepvm.catalog.schema import VERSION, ResourceType, reference_type
 from bicepvm.evaluate.evaluator import Evaluator, Failure, any_item, loop_items, truth
 from bicepvm.model import types
 from bicepvm.model.budget import EvaluationError
@@ -78,12 +79,24 @@ class Instance:
         )
 
     def leave_unknown(self, cause: str) -> None:
-        reference = self.type.reference
         if self.deploys is True:
-            body = Unknown(reference.properties["properties"], cause, RUNTIME)
+            body = Unknown(_stored_body(self.type), cause, RUNTIME)
             self.settle(Unknown(types.STRING, cause, RUNTIME), body)
         else:
-            self.view = Unknown(reference, cause, RUNTIME)
+            self.view = Unknown(_possible_resource(self.type), cause, RUNTIME)
+
+
+@cache
+def _stored_body(resource_type: ResourceType) -> types.Type:
+    """The tenant may hold null for any property."""
+    properties = resource_type.properties
+    return types.ObjectType({name: types.nullable(each.type) for name, each in properties.items()})
+
+
+@cache
+def _possible_resource(resource_type: ResourceType) -> types.Type:
+    """One that does not deploy reads as null."""
+    return types.nullable(reference_type(resource_type.name, _stored_body(resource_type)))
 
 
 class Expansion:
@@ -121,7 +134,7 @@ class Expansion:
             yield self._instance(stand_in)
             self._expanded[symbol] = items
             marks = RUNTIME | items.marks & BROKEN
-            return Unknown(types.ArrayType(resource_type.reference), items.cause, marks)
+            return Unknown(types.ArrayType(_possible_resource(resource_type)), items.cause, marks)
         instances = []
         for index, item in enumerate(items.items):
             evaluator.bind_item(loop, item, index)
@@ -138,7 +151,7 @@ class Expansion:
         found = self._expanded.get(enclosing, BROKEN_VALUE) if enclosing else None
         if found is None:
             return True
-        return found if isinstance(found, Unknown) else found[0].deploys
+        return found if isinstance(found, Unknown) else bool(found) and found[0].deploys
 
     def _items(
         self, stand_in: Instance, source: Node, enclosing: bool | Unknown
@@ -183,7 +196,7 @@ class Expansion:
             if self._name_ignored and name is not None:
                 instance.name = self._evaluator.run(name, on_trial=True).value
             return instance
-        instance.name = BROKEN_VALUE if name is None else self._evaluate(instance, name)
+        instance.name = self._evaluate(instance, name, handed_on=True) if name else BROKEN_VALUE
         if (properties := symbol.field("properties")) is not None:
             instance.properties = self._evaluate(instance, properties, handed_on=True)
         if (waits := symbol.field("dependsOn")) is not None:
@@ -205,7 +218,7 @@ class Expansion:
         if isinstance(candidates, Unknown):
             return candidates
         if symbol.parent_index is None:
-            return candidates[0]
+            return candidates[0] if candidates else BROKEN_VALUE
         index = reveal_all(self._evaluate(instance, symbol.parent_index))
         if isinstance(index, Unknown):
             return index

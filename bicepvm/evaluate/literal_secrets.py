@@ -1,13 +1,28 @@
 """Finds the literals in a file that are, or make up, a secret, so that quotations mask them."""
 
+import re
 from collections.abc import Iterable, Iterator
+from weakref import WeakKeyDictionary
 
-from bicepvm import graphs
 from bicepvm.binding import symbols
 from bicepvm.binding.symbols import Bindings
+from bicepvm.diagnostics.finding import Finding
+from bicepvm.evaluate.evaluator import Failure
+from bicepvm.evaluate.secret_copies import SHORTEST_TRACKED_SECRET
+from bicepvm.evaluate.written_keys import properties_named
+from bicepvm.model import types
+from bicepvm.model.strings import quote
+from bicepvm.model.values import HIDDEN_TEXT
 from bicepvm.syntax import tree
 from bicepvm.syntax.tree import Node
 from bicepvm.text import Span
+
+_QUOTED = r"(?<!\w)'((?:[^'\\]|\\.)*)'"
+_OPERATOR = r"[-+*/%<>=!~]{1,2}"
+_MOST_SEARCHED = 1_000
+
+# Many secrets may draw on one large variable, which is walked only once.
+_walked: WeakKeyDictionary[Bindings, set[Node]] = WeakKeyDictionary()
 
 
 def mask_literals(bindings: Bindings, expressions: Iterable[Node]) -> None:
@@ -23,9 +38,49 @@ def mask_literals(bindings: Bindings, expressions: Iterable[Node]) -> None:
         else:
             yield from node.children()
 
-    text = bindings.file.source.text
-    for node in graphs.reachable(expressions, sources):
-        bindings.file.source.secret_spans += (s for s in _spans(node, text) if s.start < s.end)
+    source, walked = bindings.file.source, _walked.setdefault(bindings, set())
+    pending = list(expressions)
+    while pending:
+        node = pending.pop()
+        if node not in walked:
+            walked.add(node)
+            source.secret_spans += (s for s in _spans(node, source.text) if s.start < s.end)
+            pending += sources(node)
+
+
+def discreet(failure: Failure, declared: types.Type) -> Failure:
+    """For an expression whose value is declared secure: what it works on is part of the secret."""
+    if not types.holds_secure(declared):
+        return failure
+    return failure._replace(reason=without_quotations(failure.reason))
+
+
+def without_quotations(message: str) -> str:
+    def masked(quoted: re.Match[str]) -> str:
+        is_operator = quoted.start() == 0 and re.fullmatch(_OPERATOR, quoted[1])
+        return quoted[0] if is_operator else HIDDEN_TEXT
+
+    return re.sub(_QUOTED, masked, message)
+
+
+def without_literal_secrets(findings: list[Finding], bindings: Bindings) -> list[Finding]:
+    """A masked literal may be used elsewhere too, and quoted by a message about that."""
+    nodes = _walked.get(bindings, ())
+    literals = {each.value for each in nodes if isinstance(each, tree.Literal)}
+    texts = [each for each in literals if isinstance(each, str)]
+    secrets = [quote(each)[1:-1] for each in texts if len(each) >= SHORTEST_TRACKED_SECRET]
+    if not secrets:
+        return findings
+
+    def masked(quoted: re.Match[str]) -> str:
+        text = quoted[1]
+        if text in bindings.scope:
+            return quoted[0]
+        # Cut short, it may end in the start of a secret.
+        is_unsearchable = text.endswith("…") or len(secrets) > _MOST_SEARCHED
+        return HIDDEN_TEXT if is_unsearchable or any(s in text for s in secrets) else quoted[0]
+
+    return [each._replace(message=re.sub(_QUOTED, masked, each.message)) for each in findings]
 
 
 def _definition(bindings: Bindings, name: tree.Name) -> Iterator[Node]:
@@ -45,8 +100,8 @@ def _accessed(bindings: Bindings, node: tree.Access) -> Iterator[Node]:
             current = next(_definition(bindings, current), current)
         if not isinstance(current, tree.ObjectLiteral) or step.operator != ".":
             break
-        named = [p.value for p in current.properties if (p.name or "").lower() == step.name.lower()]
-        current = named[0] if named else current
+        named = properties_named(bindings, current, step.name)
+        current = named[0].value if named else current
     yield current
 
 

@@ -10,11 +10,14 @@ from bicepvm.model.budget import Budget, EvaluationError, within_int_range
 from bicepvm.model.equality import equal
 from bicepvm.model.strings import ordinal_key, upper
 from bicepvm.model.values import (
-    SECURE,
+    BLANK,
+    GAPPED,
     UNKNOWN,
     Compound,
+    Unknown,
     Value,
     conceal,
+    derived,
     describe_kind,
     kind_of,
     marks_of,
@@ -57,12 +60,13 @@ def binary(symbol: str, left: Value, right: Value, budget: Budget) -> Value:
     marks = marks_of(left) | marks_of(right)
     if not marks:
         return _known(symbol, left, right, budget)
+    budget.spend(6)
     if symbol in ("==", "!=") and _differ_in_nullness(left, right):
         return symbol == "!="
     if symbol in ("/", "%") and right == 0:
         raise EvaluationError("This divides by zero.")
     if marks & UNKNOWN:
-        return unknown_from(result_type(symbol), (left, right))
+        return unknown_from(result_type(symbol), (left, right), carries_text=False)
     budget.spend(sum(each.size for each in (left, right) if isinstance(each, Compound)))
     return conceal(_known(symbol, reveal_all(left), reveal_all(right), budget), secure=False)
 
@@ -95,10 +99,11 @@ def _known(symbol: str, left: Value, right: Value, budget: Budget) -> Value:
     if symbol in ("==", "!="):
         return equal(left, right, budget) == (symbol == "==")
     if isinstance(left, str) and isinstance(right, str):
-        budget.read(left)
-        budget.read(right)
         if symbol in _ORDERING:
+            budget.read(left)
+            budget.read(right)
             return _ORDERING[symbol](ordinal_key(left), ordinal_key(right))
+        budget.fold((left, right))
         return (upper(left) == upper(right)) == (symbol == "=~")
     if symbol in _ORDERING:
         return _ORDERING[symbol](left, right)
@@ -114,7 +119,7 @@ def unary(symbol: str, operand: Value) -> Value:
     if isinstance(operand, int):
         return not operand if symbol == "!" else within_int_range(-operand)
     if marks_of(operand) & UNKNOWN:
-        return unknown_from(wanted, (operand,))
+        return unknown_from(wanted, (operand,), carries_text=False)
     return conceal(unary(symbol, reveal_all(operand)), secure=False)
 
 
@@ -123,8 +128,13 @@ def interpolate(texts: list[str], holes: list[Value], budget: Budget) -> Value:
     for hole in holes:
         if isinstance(hole, Compound):
             marks |= hole.marks
+    budget.spend(4 if marks else 0)
     if marks & UNKNOWN:
-        return unknown_from(types.STRING, holes)
+        unknown = unknown_from(types.STRING, holes)
+        is_gapped = marks & GAPPED or (marks & BLANK and any(texts))
+        return (
+            Unknown(unknown.type, unknown.cause, unknown.marks | GAPPED) if is_gapped else unknown
+        )
     pieces = [texts[0]]
     for hole, following in zip(holes, texts[1:], strict=True):
         if type(hole) is not str:
@@ -132,4 +142,4 @@ def interpolate(texts: list[str], holes: list[Value], budget: Budget) -> Value:
             hole = text_of(reveal_all(hole), budget)
         pieces += (hole, following)
     text = budget.join(pieces)
-    return conceal(text, secure=bool(marks & SECURE)) if marks else text
+    return derived(text, marks) if marks else text

@@ -1,6 +1,6 @@
 """Gives each of a template's parameters its value."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from enum import Enum, auto
 
 from bicepvm import limits
@@ -11,10 +11,13 @@ from bicepvm.diagnostics.diagnostic import Diagnostic
 from bicepvm.diagnostics.finding import Finding
 from bicepvm.diagnostics.spelling import close_matches, did_you_mean
 from bicepvm.evaluate.evaluator import Evaluator, Failure
+from bicepvm.evaluate.literal_secrets import discreet
+from bicepvm.evaluate.secret_copies import SecretCopies, secret_texts
 from bicepvm.evaluate.supplied import ARGUMENT_ORIGIN, Supplied
 from bicepvm.functions.json_text import parse_json
 from bicepvm.model import kinds, types
 from bicepvm.model.budget import Budget, BudgetExhaustedError, EvaluationError
+from bicepvm.model.choices import one_of
 from bicepvm.model.conformance import conceal_secure_parts, expectation, misfit
 from bicepvm.model.values import (
     BROKEN,
@@ -22,21 +25,13 @@ from bicepvm.model.values import (
     HIDDEN,
     HIDDEN_TEXT,
     SECURE,
-    Array,
-    Object,
-    Secret,
     Unknown,
     Value,
     check_size,
-    conceal,
     first_unknown,
     marks_of,
-    reveal_all,
 )
 from bicepvm.text import Span, shorten
-
-# A shorter secret would turn up by chance in plain values.
-_SHORTEST_TRACKED_SECRET = 4
 
 
 class Missing(Enum):
@@ -62,7 +57,6 @@ class ParameterBinder:
         self._constants = constants
         self._supplied = supplied
         self._missing = missing
-        self._given: dict[Symbol, Value] = {}
         self.values: dict[Symbol, Value] = {}
         self.findings: list[Finding] = []
         self.elsewhere: list[Diagnostic] = []
@@ -72,18 +66,12 @@ class ParameterBinder:
         ordered = self._evaluator.bindings.ordered
         parameters = [each for each in ordered if each.kind == symbols.PARAMETER]
         self._report_undeclared([each.name for each in parameters])
+        given = {each: self._read(each) for each in parameters if self._is_given(each)}
+        # Hidden before any value is checked, as a refusal quotes what it refuses.
+        copies = SecretCopies(given.values())
         for symbol in parameters:
-            if symbol.name in self._supplied:
-                self._given[symbol] = self._accept(symbol, self._supplied[symbol.name])
-        secrets = {text for each in self._given.values() for text in _secret_texts(each)}
-        secrets = {each for each in secrets if len(each) >= _SHORTEST_TRACKED_SECRET}
-        for symbol in parameters:
-            if symbol in self._given:
-                value = (
-                    _conceal_copies(self._given[symbol], secrets)
-                    if secrets
-                    else self._given[symbol]
-                )
+            if symbol in given:
+                value = self._accept(symbol, copies.concealed_in(given[symbol]))
             else:
                 value = self._without_value(symbol)
             self.values[symbol] = self._evaluator.values[symbol] = value
@@ -110,7 +98,15 @@ class ParameterBinder:
         else:
             self.elsewhere.append(Diagnostic(finding, given.place[0]))
 
-    def _accept(self, symbol: Symbol, given: Supplied) -> Value:
+    def _is_given(self, symbol: Symbol) -> bool:
+        given = self._supplied.get(symbol.name)
+        # In a `.bicepparam` file, null asks for the default.
+        wants_default = given and given.place and given.value is None and symbol.value
+        return given is not None and not wants_default
+
+    def _read(self, symbol: Symbol) -> Value:
+        """The value that is given, with its secure parts hidden."""
+        given = self._supplied[symbol.name]
         span = given.place[2] if given.place else symbol.node
         if given.origin == ARGUMENT_ORIGIN and types.holds_secure(symbol.type):
             self.findings.append(say.GIVEN_AS_ARGUMENT.at(span, name=symbol.name))
@@ -121,10 +117,24 @@ class ParameterBinder:
         value, problem = _read_by_type(given, symbol.type)
         if isinstance(value, Unknown) and not value.marks & BROKEN and given.is_text:
             return _unknown(symbol)
-        if problem is None:
-            value, problem = _checked(value, symbol)
-        if problem is None:
-            return value
+        problem = problem or _size_problem(value)
+        return (
+            self._refuse(symbol, problem) if problem else conceal_secure_parts(value, symbol.type)
+        )
+
+    def _accept(self, symbol: Symbol, value: Value) -> Value:
+        problem = self._problem(value, symbol)
+        return self._refuse(symbol, problem) if problem else value
+
+    def _problem(self, value: Value, symbol: Symbol) -> str | None:
+        if HIDDEN_TEXT in secret_texts(value):
+            return f"{HIDDEN_TEXT} only stands in for a secret and cannot be its value"
+        problem = misfit(value, symbol.type, self._evaluator.budget)
+        return problem.text() if problem else None
+
+    def _refuse(self, symbol: Symbol, problem: str) -> Value:
+        given = self._supplied[symbol.name]
+        span = given.place[2] if given.place else symbol.node
         finding = say.VALUE_REFUSED.at(span, name=symbol.name, origin=given.origin, problem=problem)
         self._report(finding, given)
         return BROKEN_VALUE
@@ -135,7 +145,12 @@ class ParameterBinder:
         if symbol.value is not None:
             default = self._default(symbol)
             keep = self._missing is not Missing.UNKNOWN or marks_of(default) & BROKEN
-            return default if keep else _unknown(symbol)
+            if keep:
+                return default
+            unknown = _unknown(symbol)
+            # A plain parameter holds a secure value for as long as it keeps such a default.
+            may_be_secure = marks_of(default) & ~unknown.marks & SECURE
+            return one_of(unknown, (default, unknown)) if may_be_secure else unknown
         if self._missing in (Missing.UNKNOWN, Missing.DEFAULT_OR_UNKNOWN):
             return _unknown(symbol)
         if symbol.type.kinds & kinds.NULL:
@@ -155,8 +170,9 @@ class ParameterBinder:
             value = self._constants[symbol]
         else:
             value, failures = self._evaluator.run(symbol.value, handed_on=True)
-            self.failures += failures
-        value, problem = _checked(value, symbol)
+            self.failures += [discreet(each, symbol.type) for each in failures]
+        value = conceal_secure_parts(value, symbol.type)
+        problem = self._problem(value, symbol)
         if problem is None:
             return value
         self.findings.append(
@@ -165,7 +181,7 @@ class ParameterBinder:
         return BROKEN_VALUE
 
 
-def _unknown(symbol: Symbol) -> Value:
+def _unknown(symbol: Symbol) -> Unknown:
     cause = f"the parameter '{symbol.name}' has no value here"
     if types.is_secure(symbol.type):
         return Unknown(symbol.type, cause, HIDDEN | SECURE)
@@ -181,35 +197,9 @@ def _read_by_type(given: Supplied, declared: types.Type) -> tuple[Value, str | N
         return BROKEN_VALUE, f"it must be {expectation(declared)}, written as JSON"
 
 
-def _checked(value: Value, symbol: Symbol) -> tuple[Value, str | None]:
-    """The value with its secure parts hidden, and why it is refused if it is."""
+def _size_problem(value: Value) -> str | None:
     try:
         check_size(value)
     except EvaluationError as error:
-        return value, str(error).replace("The value", "it").rstrip(".")
-    value = conceal_secure_parts(value, symbol.type)
-    if HIDDEN_TEXT in _secret_texts(value):
-        return value, f"{HIDDEN_TEXT} only stands in for a secret and cannot be its value"
-    problem = misfit(value, symbol.type)
-    return value, problem.text() if problem else None
-
-
-def _secret_texts(value: Value, *, inside: bool = False) -> Iterator[str]:
-    if isinstance(value, str) and inside:
-        yield value
-    elif isinstance(value, Secret):
-        yield from _secret_texts(reveal_all(value), inside=True)
-    elif isinstance(value, Array | Object) and (inside or value.marks & HIDDEN):
-        for part in value.items if isinstance(value, Array) else value.entries.values():
-            yield from _secret_texts(part, inside=inside)
-
-
-def _conceal_copies(value: Value, secrets: set[str]) -> Value:
-    """Hide plain text that holds a secure parameter's value."""
-    if isinstance(value, str) and any(each in value for each in secrets):
-        return conceal(value, secure=False)
-    if isinstance(value, Array):
-        return Array([_conceal_copies(each, secrets) for each in value.items])
-    if isinstance(value, Object):
-        return Object({key: _conceal_copies(item, secrets) for key, item in value.entries.items()})
-    return value
+        return str(error).replace("The value", "it").rstrip(".")
+    return None

@@ -11,13 +11,13 @@ from bicepvm.model import kinds, types
 from bicepvm.model.budget import EvaluationError, TooLargeError
 from bicepvm.model.values import (
     BROKEN_VALUE,
-    SECURE,
     UNKNOWN,
     Compound,
     Secret,
     Unknown,
     Value,
     conceal,
+    derived,
     kind_of,
     marks_of,
     reveal_all,
@@ -45,6 +45,7 @@ def call(function: Function, context: Context, arguments: list[Argument]) -> Val
             marks |= argument.marks
     if not marks:
         return function.body(context, *arguments)
+    context.budget.spend(6)
     if function.structural:
         return _structural(function, context, arguments, marks)
     return _opaque(function, context, arguments, marks)
@@ -64,8 +65,7 @@ def _opaque(function: Function, context: Context, arguments: list[Argument], mar
         raise EvaluationError(
             f"{function.name}() cannot work with the secret value that it is given."
         ) from None
-    secure = bool(marks & SECURE) and function.carries_text and not isinstance(result, bool)
-    return conceal(result, secure=secure, sealed=True)
+    return derived(result, marks, carries_text=function.carries_text)
 
 
 def _structural(
@@ -107,9 +107,10 @@ def _unknown(function: Function, context: Context, arguments: list[Argument]) ->
         elif not isinstance(argument, Closure):
             sources.append(argument)
             argument_types.append(type_of(argument))
-    context.budget.spend(10)
+    context.budget.spend(20)
     result_type = function.result_type(argument_types)
-    unknown = unknown_from(result_type, sources, whole=not function.structural)
+    whole = not function.structural or result_type is types.STRING
+    unknown = unknown_from(result_type, sources, whole=whole, carries_text=function.carries_text)
     if unknown is BROKEN_VALUE or function.refine_unknown is None:
         return unknown
     return function.refine_unknown(unknown, *sources)

@@ -7,7 +7,8 @@ from bicepvm.functions import result_types
 from bicepvm.functions.declare import Closure, Context, LambdaShape, Parameter, function
 from bicepvm.functions.objects import object_of
 from bicepvm.model import kinds, types
-from bicepvm.model.budget import EvaluationError
+from bicepvm.model.budget import Budget, EvaluationError
+from bicepvm.model.choices import one_of
 from bicepvm.model.types import Type, item_of
 from bicepvm.model.values import (
     Array,
@@ -33,7 +34,8 @@ def _lambda(name: str, shape: LambdaShape, *, optional: bool = False) -> Paramet
 class _Predicate:
     """Asks a lambda for a bool, and remembers answers that were unknown or secret."""
 
-    def __init__(self, function_name: str, closure: Closure) -> None:
+    def __init__(self, function_name: str, closure: Closure, budget: Budget) -> None:
+        self._budget = budget
         self._function_name = function_name
         self._call = closure.call
         self._marked: list[Value] = []
@@ -47,12 +49,15 @@ class _Predicate:
                 f"The lambda of {self._function_name}() must answer a bool, "
                 f"not {describe_kind(answer)}."
             )
+        self._budget.spend(4)
         self._marked.append(answer)
         return reveal_all(answer) is True
 
     def decide(self, source: Array, result: Array) -> Value:
         if any(isinstance(each, Unknown) for each in self._marked):
-            return unknown_from(types.ARRAY, [*self._marked, source], whole=False)
+            chooser = unknown_from(types.BOOL, self._marked)
+            item = one_of(chooser, source.items) if source.items else None
+            return unknown_from(types.ARRAY, [chooser, source], whole=False, sample=item)
         return conceal(result, secure=False) if self._marked else result
 
 
@@ -66,7 +71,7 @@ class _Predicate:
     structural=True,
 )
 def filter_(context: Context, source: Array, keep: Closure) -> Value:
-    predicate = _Predicate("filter", keep)
+    predicate = _Predicate("filter", keep, context.budget)
     kept = [item for index, item in enumerate(source.items) if predicate(item, index)]
     return predicate.decide(source, Array(kept))
 
@@ -100,7 +105,7 @@ def map_(context: Context, source: Array, convert: Closure) -> Array:
     structural=True,
 )
 def sort(context: Context, source: Array, comes_before: Closure) -> Value:
-    predicate = _Predicate("sort", comes_before)
+    predicate = _Predicate("sort", comes_before, context.budget)
 
     def compare(a: Value, b: Value) -> int:
         # Asked both ways, so that `<=` is as stable as `<`.
@@ -114,7 +119,11 @@ def _accumulator(initial: Type) -> Type:
 
 
 def _reduction(arguments: Sequence[Type]) -> Type:
-    return types.union_of((types.widened(arguments[1]), result_types.of_lambda(arguments[2])))
+    initial, result = arguments[1], result_types.of_lambda(arguments[2])
+    if result.kinds & ~_accumulator(initial).kinds:
+        # It was inferred for the first round, and later ones are given another kind of value.
+        result = types.of_kinds(result.kinds)
+    return types.union_of((types.widened(initial), result))
 
 
 @function(
@@ -155,6 +164,5 @@ def _keyed(arguments: Sequence[Type]) -> Type:
     structural=True,
 )
 def to_object(context: Context, source: Array, key: Closure, value: Closure | None = None) -> Value:
-    return object_of(
-        [(key.call(item), value.call(item) if value else item) for item in source.items]
-    )
+    pairs = [(key.call(item), value.call(item) if value else item) for item in source.items]
+    return object_of(pairs, context.budget)

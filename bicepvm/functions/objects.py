@@ -8,6 +8,7 @@ from bicepvm.functions.declare import Context, Parameter, function
 from bicepvm.functions.sequences import identity_of
 from bicepvm.model import kinds, types
 from bicepvm.model.budget import Budget, EvaluationError
+from bicepvm.model.choices import first_not_null, may_be_null
 from bicepvm.model.strings import ordinal_key, quote, upper
 from bicepvm.model.values import (
     HIDDEN,
@@ -18,6 +19,7 @@ from bicepvm.model.values import (
     Unknown,
     Value,
     conceal,
+    derived,
     describe_kind,
     kind_of,
     marks_of,
@@ -31,23 +33,26 @@ _OBJECT = Parameter("object", kinds.OBJECT)
 _SETS = (Parameter("first", kinds.CONTAINER), Parameter("others", kinds.CONTAINER, repeated=True))
 
 
-def object_of(pairs: Sequence[tuple[Value, Value]]) -> Value:
+def object_of(pairs: Sequence[tuple[Value, Value]], budget: Budget) -> Value:
     """An object whose keys are computed, and so may be unknown, secret or repeated."""
     entries: dict[str, Value] = {}
     folded: set[str] = set()
+    has_secret_key = any(isinstance(key, Secret) for key, _ in pairs)
     for key, value in pairs:
         if not kind_of(key) & kinds.STRING:
             raise EvaluationError(f"A key must be a string, but this is {describe_kind(key)}.")
         text = reveal_all(key)
         if isinstance(text, str):
+            budget.fold([text])
             if upper(text) in folded:
-                shown = quote(shorten(text)) if isinstance(key, str) else HIDDEN_TEXT
+                # A plain key that clashes with a secret one would tell what that is.
+                shown = HIDDEN_TEXT if has_secret_key else quote(shorten(text))
                 raise EvaluationError(f"The key {shown} is there twice (keys ignore case).")
             folded.add(upper(text))
             entries[text] = value
     if len(entries) < len(pairs):
         return unknown_from(types.OBJECT, [part for pair in pairs for part in pair], whole=False)
-    if any(isinstance(key, Secret) for key, _ in pairs):
+    if has_secret_key:
         return conceal(Object(entries), secure=False, sealed=True)
     return Object(entries)
 
@@ -63,11 +68,12 @@ def object_of(pairs: Sequence[tuple[Value, Value]]) -> Value:
 def create_object(context: Context, *parts: Value) -> Value:
     if len(parts) % 2:
         raise EvaluationError("createObject() takes pairs, but its last key has no value.")
-    return object_of(list(zip(parts[::2], parts[1::2], strict=True)))
+    return object_of(list(zip(parts[::2], parts[1::2], strict=True)), context.budget)
 
 
 def _sorted_keys(source: Object, budget: Budget) -> list[str]:
     budget.spend(4 * len(source.entries))
+    budget.fold(source.entries)
     return sorted(source.entries, key=lambda key: ordinal_key(upper(key)))
 
 
@@ -108,12 +114,18 @@ def _of_one_kind(name: str, values: Sequence[Array | Object]) -> tuple[list[Arra
 def _distinct(values: Iterable[Value], budget: Budget) -> dict[Hashable, Value]:
     found: dict[Hashable, Value] = {}
     for value in values:
-        found.setdefault(identity_of(value, budget), value)
+        key = identity_of(value, budget)
+        kept = found.setdefault(key, value)
+        if kept is not value and marks_of(value) & HIDDEN:
+            # A plain twin would tell what the secret is.
+            found[key] = conceal(kept, secure=False)
     return found
 
 
 def _merge(earlier: Object, later: Object, budget: Budget) -> Object:
     budget.spend(len(earlier.entries) // 4 + 2 * len(later.entries) + 2)
+    budget.fold(earlier.entries)
+    budget.fold(later.entries)
     entries = dict(earlier.entries)
     for key, value in later.entries.items():
         spelling = earlier.spelling(key)
@@ -126,16 +138,18 @@ def _merge(earlier: Object, later: Object, budget: Budget) -> Object:
 
 
 def _overlay(old: Value, new: Value, budget: Budget) -> Value:
-    may_keep_old = isinstance(new, Unknown) and new.type.kinds & kinds.NULL
+    may_keep_old = may_be_null(new)
     if not may_keep_old and not kind_of(old) & kind_of(new) & kinds.OBJECT:
         return new
+    if may_keep_old and not kind_of(old) & kind_of(new) & kinds.OBJECT:
+        return first_not_null((new, old))
     if isinstance(old, Unknown) or isinstance(new, Unknown):
         return unknown_from(types.of_kinds(kind_of(old) | kind_of(new)), (old, new), whole=False)
     first, second = unfold(old), unfold(new)
     if isinstance(first, Object) and isinstance(second, Object):
         return _merge(first, second, budget)
     merged = _overlay(reveal_all(old), reveal_all(new), budget)
-    return conceal(merged, sealed=True)
+    return derived(merged, marks_of(old) | marks_of(new))
 
 
 def _known_tail(unknown: Unknown, *values: Value) -> Value:
@@ -197,6 +211,7 @@ def intersection(context: Context, *values: Array | Object) -> Value:
 def _shared_entries(objects: list[Object], budget: Budget) -> Object:
     def is_shared(key: str, value: Value) -> bool:
         wanted = identity_of(value, budget)
+        budget.fold([key] * len(objects))
         return all(
             other.spelling(key) is not None and identity_of(other.get(key), budget) == wanted
             for other in objects[1:]

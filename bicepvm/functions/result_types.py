@@ -6,6 +6,8 @@ from bicepvm.model import kinds, types
 from bicepvm.model.types import ArrayType, ObjectType, Type
 
 _DEEPEST_MERGE = 3
+# Beyond this many properties in all, a merged type is only `object`.
+_MOST_MERGED_PROPERTIES = 200
 
 
 def same_items(arguments: Sequence[Type]) -> Type:
@@ -58,23 +60,35 @@ def union(arguments: Sequence[Type]) -> Type:
     if shared != kinds.OBJECT:
         return _all_items(arguments) if shared == kinds.ARRAY else types.of_kinds(shared)
     merged = types.non_null(arguments[0])
+    merger = _Merger()
     for each in arguments[1:]:
-        merged = _merged(merged, types.non_null(each), _DEEPEST_MERGE)
+        merged = merger.merged(merged, types.non_null(each), _DEEPEST_MERGE)
     return merged if merged.kinds == kinds.OBJECT else types.OBJECT
 
 
-def _merged(earlier: Type, later: Type, depth: int) -> Type:
-    if not earlier.kinds & later.kinds & kinds.OBJECT:
-        return types.union_of((earlier, later)) if later.kinds & kinds.NULL else later
-    match (*earlier.alternatives[:2], *later.alternatives[:2]):
-        case (ObjectType() as first, ObjectType() as second) if depth:
-            properties = {}
-            for name in {**first.properties, **second.properties}:
-                old, new = first.listed(name) or first.others, second.listed(name) or second.others
-                merged = _merged(old, new, depth - 1) if old and new else old or new
-                properties[name] = merged or types.ANY
-            return ObjectType(properties, types.ANY if first.others or second.others else None)
-    return types.of_kinds(earlier.kinds | later.kinds)
+class _Merger:
+    def __init__(self) -> None:
+        self._properties_left = _MOST_MERGED_PROPERTIES
+
+    def merged(self, earlier: Type, later: Type, depth: int) -> Type:
+        if not earlier.kinds & later.kinds & kinds.OBJECT:
+            return types.union_of((earlier, later)) if later.kinds & kinds.NULL else later
+        match (*earlier.alternatives[:2], *later.alternatives[:2]):
+            case (ObjectType() as first, ObjectType() as second) if depth:
+                self._properties_left -= len(first.properties) + len(second.properties)
+                if self._properties_left >= 0:
+                    return self._merged_objects(first, second, depth - 1)
+        return types.of_kinds(earlier.kinds | later.kinds)
+
+    def _merged_objects(self, first: ObjectType, second: ObjectType, depth: int) -> Type:
+        properties = {}
+        for name in {**first.properties, **second.properties}:
+            old = first.listed(name) or first.others
+            # A property that is not listed may be missing, which leaves the earlier one.
+            new = second.listed(name) or (second.others and types.nullable(second.others))
+            merged = self.merged(old, new, depth) if old and new else old or new
+            properties[name] = merged or types.ANY
+        return ObjectType(properties, types.ANY if first.others or second.others else None)
 
 
 def flattened(arguments: Sequence[Type]) -> Type:

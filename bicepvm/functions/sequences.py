@@ -8,6 +8,7 @@ from bicepvm.functions.conversion import text_of
 from bicepvm.functions.declare import Context, Parameter, function
 from bicepvm.model import kinds, types
 from bicepvm.model.budget import Budget, EvaluationError
+from bicepvm.model.choices import first_not_null
 from bicepvm.model.equality import equal, identity
 from bicepvm.model.strings import utf16_length, utf16_slice
 from bicepvm.model.values import (
@@ -119,12 +120,11 @@ def _holds(budget: Budget, container: str | Array | Object, wanted: Value) -> bo
         budget.spend(len(container.items))
         return any(equal(reveal_all(item), wanted, budget) for item in container.items)
     assert isinstance(wanted, str)
-    budget.read(container if isinstance(container, str) else wanted)
-    return (
-        wanted in container
-        if isinstance(container, str)
-        else container.spelling(wanted) is not None
-    )
+    if isinstance(container, str):
+        budget.read(container)
+        return wanted in container
+    budget.fold([wanted])
+    return container.spelling(wanted) is not None
 
 
 @function(
@@ -233,10 +233,7 @@ def flatten(context: Context, arrays: Array) -> Value:
     structural=True,
 )
 def coalesce(context: Context, *values: Value) -> Value:
-    found = next((each for each in values if each is not None), None)
-    if isinstance(found, Unknown) and found.type.kinds & kinds.NULL:
-        return unknown_from(types.ANY, values, whole=False)
-    return found
+    return first_not_null(values)
 
 
 @function(

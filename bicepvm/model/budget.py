@@ -1,11 +1,16 @@
 """The work budget of one evaluation, and the ways an evaluation fails."""
 
+from collections.abc import Collection
+
 from bicepvm import limits
 from bicepvm.model.strings import rejoin_surrogates
 
 
 class EvaluationError(Exception):
     """An operation has no result. The evaluator adds where; the message says why."""
+
+    # What it takes to word and record the failure.
+    steps = 50
 
 
 class TooLargeError(EvaluationError):
@@ -29,6 +34,11 @@ class Budget:
 
     def read(self, text: str) -> None:
         self.spend(len(text) // limits.CHARACTERS_PER_STEP)
+
+    def fold(self, keys: Collection[str]) -> None:
+        """For comparing keys ignoring case, which beyond ASCII is a look-up for each character."""
+        per_step = limits.CHARACTERS_PER_STEP if all(map(str.isascii, keys)) else 8
+        self.spend(sum(map(len, keys)) // per_step)
 
     def reserve_text(self, length: int) -> None:
         """Call before building a string, so that one past the limit is never allocated."""

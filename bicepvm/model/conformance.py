@@ -1,6 +1,7 @@
 """Whether a value fits a declared type and the rules that decorators put on it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
 from typing import NamedTuple
 
 from bicepvm import limits
@@ -13,6 +14,7 @@ from bicepvm.model.type_text import type_text
 from bicepvm.model.types import Type
 from bicepvm.model.values import (
     HIDDEN_TEXT,
+    SECURE,
     UNKNOWN,
     Array,
     Object,
@@ -53,12 +55,16 @@ def brief(value: Value) -> str:
     return describe_kind(value)
 
 
-def misfit(value: Value, wanted: Type) -> Misfit | None:
+def misfit(value: Value, wanted: Type, charged_to: Budget | None = None) -> Misfit | None:
     """The first way in which the value cannot fit. Unknown parts get the benefit of the doubt."""
+    comparison = _Comparison()
     try:
-        return _Comparison().check(value, wanted, ())
+        return comparison.check(value, wanted, ())
     except BudgetExhaustedError:
         return Misfit((), "is too large to check", breaks_rule=True)
+    finally:
+        if charged_to is not None:
+            charged_to.left -= limits.TYPE_COMPARISONS - max(comparison.budget.left, 0)
 
 
 class _Comparison:
@@ -121,6 +127,8 @@ class _Comparison:
                     return found
             elif not property_type.kinds & kinds.NULL:
                 return Misfit(path, f"lacks the property {quote(name)}")
+            else:
+                self.budget.spend(1)
         if wanted.others is not types.ANY:
             for key, item in value.entries.items():
                 if wanted.listed(key) is not None:
@@ -184,15 +192,23 @@ def expectation(wanted: Type) -> str:
 
 def conceal_secure_parts(value: Value, declared: Type) -> Value:
     """Hide the value, or those of its parts whose types are `@secure()`."""
+    return _conceal_parts(value, declared, cache(types.holds_secure))
+
+
+def _conceal_parts(value: Value, declared: Type, holds_secure: Callable[[Type], bool]) -> Value:
     if types.is_secure(declared):
         return conceal(value)
-    if not isinstance(value, Array | Object) or not types.holds_secure(declared):
+    if not isinstance(value, Array | Object | Unknown) or not holds_secure(declared):
         return value
+    if isinstance(value, Unknown):
+        return Unknown(value.type, value.cause, value.marks | SECURE)
+
+    def part(step: str | int, item: Value) -> Value:
+        return _conceal_parts(item, _part_type(declared, step), holds_secure)
+
     if isinstance(value, Array):
-        items = enumerate(value.items)
-        return Array([conceal_secure_parts(v, _part_type(declared, i)) for i, v in items])
-    entries = value.entries.items()
-    return Object({k: conceal_secure_parts(v, _part_type(declared, k)) for k, v in entries})
+        return Array([part(index, item) for index, item in enumerate(value.items)])
+    return Object({key: part(key, item) for key, item in value.entries.items()})
 
 
 def _part_type(declared: Type, step: str | int) -> Type:

@@ -101,16 +101,24 @@ class ObjectType(Type):
     `others` is the type of properties that are not listed; None means there are none.
     """
 
-    __slots__ = ("_by_folded_name", "others", "properties")
+    __slots__ = ("_any_member", "_by_folded_name", "others", "properties")
 
     def __init__(self, properties: dict[str, Type], others: Type | None = ANY) -> None:
         self.properties = properties
         self.others = others
         self._by_folded_name: dict[str, Type] | None = None
+        self._any_member: Type | None = None
 
     @property
     def kinds(self) -> int:
         return kinds.OBJECT
+
+    @property
+    def any_member(self) -> Type:
+        if self._any_member is None:
+            others = [] if self.others is None else [self.others]
+            self._any_member = union_of([*self.properties.values(), *others])
+        return self._any_member
 
     def listed(self, name: str) -> Type | None:
         found = self.properties.get(name)
@@ -182,6 +190,7 @@ class Declared(Type):
         "min_length",
         "min_value",
         "name",
+        "plain_throughout",
         "secure",
         "target",
     )
@@ -191,6 +200,8 @@ class Declared(Type):
         self.name = name
         self.description = description
         self.secure = False
+        # Found to hold nothing secure, so that a large type is searched only once.
+        self.plain_throughout = False
         self.allowed: Array | None = None
         self.min_value: int | None = None
         self.max_value: int | None = None
@@ -262,6 +273,8 @@ def nullable(base: Type) -> Type:
 def non_null(base: Type) -> Type:
     if not base.kinds & kinds.NULL or base.kinds in (kinds.NULL, kinds.ANY):
         return base
+    if isinstance(base, UnionType) and len(base.members) > _WIDEST_INFERRED_UNION + 1:
+        return of_kinds(base.kinds & ~kinds.NULL)
     if isinstance(base, UnionType):
         return union_of(non_null(each) for each in base.members if each.kinds != kinds.NULL)
     return non_null(base.target) if isinstance(base, Declared) else base
@@ -276,6 +289,8 @@ def widened(base: Type) -> Type:
 
 def item_of(base: Type, index: int | None = None) -> Type:
     """The type of an array's item; `any` where the type does not say."""
+    if not base.kinds & kinds.ARRAY:
+        return ANY
     found: list[Type] = []
     for each in base.alternatives:
         if isinstance(each, TupleType) and index is not None and 0 <= index < len(each.items):
@@ -289,6 +304,8 @@ def item_of(base: Type, index: int | None = None) -> Type:
 
 def member_of(base: Type, name: str) -> Type:
     """The type of an object's property; `any` where the type does not say."""
+    if not base.kinds & kinds.OBJECT:
+        return ANY
     found: list[Type] = []
     for each in base.alternatives:
         if isinstance(each, ObjectType):
@@ -302,12 +319,12 @@ def member_of(base: Type, name: str) -> Type:
 
 def any_member_of(base: Type) -> Type:
     """The type of a property whose name is not known."""
+    if not base.kinds & kinds.OBJECT:
+        return ANY
     found: list[Type] = []
     for each in base.alternatives:
-        if isinstance(each, ObjectType):
-            found.extend(each.properties.values())
-            if each.others is not None:
-                found.append(each.others)
+        if isinstance(each, ObjectType) and (each.properties or each.others):
+            found.append(each.any_member)
         elif each is ANY:
             return ANY
     return union_of(found)
@@ -323,11 +340,11 @@ def is_secure(base: Type) -> bool:
 
 
 def holds_secure(base: Type) -> bool:
-    """Whether the value or any part of it is declared `@secure()`."""
+    """Whether the value or any part of it is declared `@secure()`. Ask only once it is bound."""
     pending, seen = [base], set()
     while pending:
         each = pending.pop()
-        if each in seen:
+        if each in seen or (isinstance(each, Declared) and each.plain_throughout):
             continue
         seen.add(each)
         if isinstance(each, Declared):
@@ -342,6 +359,9 @@ def holds_secure(base: Type) -> bool:
             pending.append(each.item)
         elif isinstance(each, ObjectType):
             pending.extend([*each.properties.values(), each.others or ANY])
+    for each in seen:
+        if isinstance(each, Declared):
+            each.plain_throughout = True
     return False
 
 

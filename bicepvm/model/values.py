@@ -22,28 +22,40 @@ SECURE: Final = 2  # Its text was (or, without HIDDEN, may be) built from a secu
 UNKNOWN: Final = 4
 RUNTIME: Final = 8  # Unknown because it comes from a resource or the tenant.
 BROKEN: Final = 16  # Unknown because of a mistake that is already reported.
+BLANK: Final = 32  # An empty secure value, which stands for "keep what is stored".
+GAPPED: Final = 64  # Text built around an empty secure value, and so not empty itself.
 
 
 class Compound:
-    """`size` counts the items at every level, repeated parts each time."""
+    """`size` counts the items at every level and `characters` their text, repeated parts each time.
 
-    __slots__ = ("depth", "marks", "size")
+    What a walk finds out is kept, as sharing parts can make a value far larger than its memory.
+    """
 
+    __slots__ = ("_first_unknown", "_revealed", "characters", "depth", "marks", "size")
+
+    _first_unknown: Unknown | None
+    _revealed: Value
+    characters: int
     depth: int
     marks: int
     size: int
 
-    def _measure(self, parts: Iterable[Value], count: int) -> None:
+    def _measure(self, parts: Iterable[Value], count: int, characters: int = 0) -> None:
         depth = marks = 0
         for part in parts:
-            if isinstance(part, Compound):
+            if type(part) is str:
+                characters += len(part)
+            elif isinstance(part, Compound):
                 count += part.size
+                characters += part.characters
                 marks |= part.marks
                 if part.depth > depth:
                     depth = part.depth
         if depth >= limits.INTERMEDIATE_VALUE_DEPTH:
             raise TooLargeError("The value is nested too deeply.")
         self.size = count if count < limits.INT_MAX else limits.INT_MAX
+        self.characters = characters if characters < limits.INT_MAX else limits.INT_MAX
         self.depth = depth + 1
         self.marks = marks
 
@@ -67,7 +79,7 @@ class Object(Compound):
     def __init__(self, entries: dict[str, Value]) -> None:
         self.entries = entries
         self._spellings: dict[str, str] | None = None
-        self._measure(entries.values(), len(entries))
+        self._measure(entries.values(), len(entries), sum(map(len, entries)))
 
     def __repr__(self) -> str:
         return f"Object({self.entries!r})"
@@ -93,18 +105,23 @@ class Secret(Compound):
     `sealed`: its keys are secret too, so an object is never taken apart into secret leaves.
     """
 
-    __slots__ = ("_value", "kind", "sealed", "secure")
+    __slots__ = ("_unfolded", "_value", "kind", "sealed", "secure")
 
     def __init__(self, value: Value, *, secure: bool = True, sealed: bool = False) -> None:
         self._value = value
         self.kind = kind_of(value)
         self.secure = secure
         self.sealed = sealed
-        self.size = self.depth = 0
+        self._unfolded: Value = None
+        self.size = self.depth = self.characters = 0
         self.marks = HIDDEN | SECURE if secure else HIDDEN
         if isinstance(value, Compound):
-            self.size, self.depth = value.size, value.depth
+            self.size, self.depth, self.characters = value.size, value.depth, value.characters
             self.marks |= value.marks
+        elif isinstance(value, str):
+            self.characters = len(value)
+            if secure and not value:
+                self.marks |= BLANK
 
     def __repr__(self) -> str:
         return HIDDEN_TEXT
@@ -149,14 +166,14 @@ class Unknown(Compound):
         self.options = options
         self.sample = sample
         self.certain = certain
-        self.size = self.depth = 0
+        self.size = self.depth = self.characters = 0
         if options or sample is not None or certain is not None:
             self._measure((*options, sample, certain), 0)
             self.marks = marks | UNKNOWN
             # What is only a hint must never make a value too large.
             if self.size > limits.VALUE_ITEMS // 64 or self.depth > limits.VALUE_DEPTH // 8:
                 self.options, self.sample, self.certain = (), None, None
-                self.size = self.depth = 0
+                self.size = self.depth = self.characters = 0
 
     def __repr__(self) -> str:
         return UNKNOWN_TEXT
@@ -216,16 +233,27 @@ def conceal(value: Value, *, secure: bool = True, sealed: bool = False) -> Value
     return Secret(value, secure=secure, sealed=sealed and isinstance(value, Compound))
 
 
+def derived(result: Value, marks: int, *, carries_text: bool = True) -> Value:
+    """Hide what was computed from values with these marks."""
+    secure = bool(marks & SECURE) and carries_text and not isinstance(result, bool)
+    hidden = conceal(result, secure=secure, sealed=True)
+    if secure and marks & (BLANK | GAPPED) and isinstance(result, str) and result:
+        assert isinstance(hidden, Secret)
+        hidden.marks |= GAPPED
+    return hidden
+
+
 def unfold(value: Value) -> Value:
     """A secret array or object as a plain one whose parts are secret; anything else as it is."""
     if not isinstance(value, Secret) or not value.kind & kinds.CONTAINER:
         return value
-    inner = value.reveal()
-    if isinstance(inner, Array):
-        return Array([value.part(item) for item in inner.items])
-    if isinstance(inner, Object) and not value.sealed:
-        return Object({key: value.part(item) for key, item in inner.entries.items()})
-    return value
+    if value._unfolded is None:
+        inner = value.reveal()
+        if isinstance(inner, Array):
+            value._unfolded = Array([value.part(item) for item in inner.items])
+        elif isinstance(inner, Object) and not value.sealed:
+            value._unfolded = Object({key: value.part(item) for key, item in inner.entries.items()})
+    return value._unfolded or value
 
 
 def reveal_all(value: Value) -> Value:
@@ -234,31 +262,41 @@ def reveal_all(value: Value) -> Value:
         return value
     if isinstance(value, Secret):
         return reveal_all(value.reveal())
-    if isinstance(value, Array):
-        return Array([reveal_all(item) for item in value.items])
-    if isinstance(value, Object):
-        return Object({key: reveal_all(item) for key, item in value.entries.items()})
-    return value
+    if isinstance(value, Unknown):
+        return value
+    if not hasattr(value, "_revealed"):
+        if isinstance(value, Array):
+            value._revealed = Array([reveal_all(item) for item in value.items])
+        else:
+            value._revealed = Object({key: reveal_all(item) for key, item in value.entries.items()})
+    return value._revealed
 
 
 def first_unknown(value: Value) -> Unknown | None:
-    while isinstance(value, Compound) and value.marks & UNKNOWN:
-        if isinstance(value, Unknown):
-            return value
-        if isinstance(value, Secret):
-            value = value.reveal()
-        else:
-            parts = value.items if isinstance(value, Array) else value.entries.values()
-            value = next(part for part in parts if marks_of(part) & UNKNOWN)
-    return None
+    if not isinstance(value, Compound) or not value.marks & UNKNOWN:
+        return None
+    if isinstance(value, Unknown):
+        return value
+    if isinstance(value, Secret):
+        return first_unknown(value.reveal())
+    if not hasattr(value, "_first_unknown"):
+        parts = value.items if isinstance(value, Array) else value.entries.values()
+        value._first_unknown = first_unknown(next(p for p in parts if marks_of(p) & UNKNOWN))
+    return value._first_unknown
 
 
 def unknown_from(
-    result: types.Type, sources: Iterable[Value], *, whole: bool = True, sample: Value = None
+    result: types.Type,
+    sources: Iterable[Value],
+    *,
+    whole: bool = True,
+    carries_text: bool = True,
+    sample: Value = None,
 ) -> Unknown:
     """What is computed from values of which one at least is unknown.
 
     Without `whole` the result only rearranges their parts, so it may or may not be secret.
+    Without `carries_text` it only says something about them, as a count does.
     """
     marks, cause = 0, ""
     for source in sources:
@@ -269,9 +307,9 @@ def unknown_from(
                 cause = unknown.cause
     if marks & BROKEN:
         return BROKEN_VALUE
-    if not result.kinds & ~(kinds.BOOL | kinds.INT):
+    if not carries_text or result.kinds == kinds.BOOL:
         marks &= ~SECURE
-    return Unknown(result, cause, marks, sample=sample)
+    return Unknown(result, cause, marks & ~(BLANK | GAPPED), sample=sample)
 
 
 def check_size(value: Value) -> None:

@@ -1,7 +1,10 @@
 """Warnings about things that the backend accepts: one rule a file, with its explanation."""
 
+from itertools import islice
+
 from bicepvm.check.rehearsal import Rehearsal
 from bicepvm.check.rules import (
+    empty_secret_in_text,
     missing_property,
     name_case,
     possible_secret,
@@ -11,7 +14,11 @@ from bicepvm.check.rules import (
 from bicepvm.check.rules.rule import Rule, Survey
 from bicepvm.diagnostics.finding import Finding
 
+# Loops and shared variables can repeat one mistake a million times.
+_MOST_FINDINGS_PER_RULE = 10_000
+
 RULES: tuple[Rule, ...] = (
+    empty_secret_in_text.RULE,
     missing_property.RULE,
     name_case.RULE,
     possible_secret.RULE,
@@ -22,4 +29,4 @@ RULES: tuple[Rule, ...] = (
 
 def run_rules(rehearsals: list[Rehearsal]) -> list[Finding]:
     survey = Survey(rehearsals)
-    return [finding for rule in RULES for finding in rule.check(survey)]
+    return [each for rule in RULES for each in islice(rule.check(survey), _MOST_FINDINGS_PER_RULE)]

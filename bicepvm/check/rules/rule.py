@@ -26,6 +26,8 @@ class Survey:
 
     def __init__(self, rehearsals: list[Rehearsal]) -> None:
         self.rehearsal = rehearsals[-1]
+        # Without supplied values, a second rehearsal tries the defaults.
+        self.assumes_defaults = len(rehearsals) > 1
         self.template = self.rehearsal.template
         self.bindings = self.template.bindings
         self.instances = [each for each in self.rehearsal.instances if each.deploys is not False]
