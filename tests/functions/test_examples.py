@@ -1,0 +1,37 @@
+import pytest
+
+from bicepvm.check.template import analyse
+from bicepvm.evaluate.bicepparam import (
+    evaluate_parameter_file,
+    load_parameter_file,
+    parameter_file_functions,
+)
+from bicepvm.evaluate.contexts import deployment_context
+from bicepvm.evaluate.evaluator import Evaluator
+from bicepvm.functions import FUNCTIONS
+from bicepvm.text import Source
+
+FILE_FUNCTIONS = {n: f for n, f in parameter_file_functions("").items() if n not in FUNCTIONS}
+
+
+@pytest.mark.parametrize("name", FUNCTIONS)
+def test_example_is_true(name):
+    place = "param" if name in ("newGuid", "utcNow") else "output"
+    template = analyse(Source(f"{place} holds bool = {FUNCTIONS[name].example}"))
+    assert f"{name}(" in FUNCTIONS[name].example
+    assert template.findings == []
+    evaluator = Evaluator(template.bindings, deployment_context("run", "7", "lab"))
+    value, failures = evaluator.run(template.bindings.symbols[0].value)
+    assert value is True
+    assert failures == []
+
+
+@pytest.mark.parametrize("name", FILE_FUNCTIONS)
+def test_parameter_file_example_is_true(name, tmp_path):
+    (tmp_path / "parse.yaml").write_text("processors: []")
+    (tmp_path / "ports.json").write_text("[514]")
+    text = f"using 'main.bicep'\nparam holds = {FILE_FUNCTIONS[name].example}"
+    file = load_parameter_file(Source(text, str(tmp_path / "main.bicepparam")))
+    supplied, findings = evaluate_parameter_file(file, None)
+    assert supplied["holds"].value is True
+    assert findings == []
