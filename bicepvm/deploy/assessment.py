@@ -20,6 +20,7 @@ from bicepvm.model.values import (
     UNKNOWN,
     UNKNOWN_TEXT,
     Object,
+    Secret,
     Unknown,
     first_unknown,
     marks_of,
@@ -27,6 +28,10 @@ from bicepvm.model.values import (
 from bicepvm.text import Spanned
 
 _BLIND = "This tenant cannot compare secrets, so each one that is supplied counts as changed."
+_FIXED_BUT_UNSET = (
+    "This {noun} was created without '{key}', which is fixed from then on. "
+    "A live tenant refuses any value but the default that it chose."
+)
 
 
 @dataclass(slots=True)
@@ -118,6 +123,8 @@ class Assessor:
         requested = requested_properties(instance.type, instance.properties)
         if requested is None:
             self._plan_unknown_body(result)
+        elif _has_stray_secret_key(instance, requested):
+            self._refuse_stray_secret_key(result)
         elif result.current is None:
             self._plan_create(result, address, requested)
         else:
@@ -148,6 +155,15 @@ class Assessor:
         else:
             instance.settle(result.current.id, unknown)
 
+    def _refuse_stray_secret_key(self, result: Assessment) -> None:
+        finding = resource_codes.PROPERTY_MISFIT.at(
+            self._origin(result.instance, ROOT).value,
+            noun=result.instance.type.a_noun,
+            problem="the secret that holds its properties has a key that is not one of them",
+        )
+        result.refuse(operation_codes.TEMPLATE_INVALID.id, [finding], blocks_start=True)
+        result.reason = finding.message
+
     def _plan_create(self, result: Assessment, address: Address, requested: Object) -> None:
         instance, resource_type = result.instance, result.instance.type
         desired = desired_state(resource_type, requested, EMPTY_OBJECT)
@@ -170,9 +186,11 @@ class Assessor:
         instance.settle(current.id, as_read_back(resource_type, desired))
         for key, declared in resource_type.properties.items() if result.deltas else ():
             old, new = current.properties.get(key), desired.get(key)
-            if not declared.create_only or old is None or comparison.is_same(old, new):
+            if not declared.create_only or comparison.is_same(old, new):
                 continue
-            if not marks_of(new) & UNKNOWN:
+            if old is None:
+                result.warnings.append(_FIXED_BUT_UNSET.format(key=key, noun=resource_type.noun))
+            elif not marks_of(new) & UNKNOWN:
                 finding = resource_codes.FIXED_PROPERTY.at(
                     self._origin(instance, ROOT, key).value,
                     key=key,
@@ -181,6 +199,14 @@ class Assessor:
                     after=brief(new),
                 )
                 result.refuse(operation_codes.TEMPLATE_INVALID.id, [finding], blocks_start=True)
+
+
+def _has_stray_secret_key(instance: Instance, requested: Object) -> bool:
+    """As with `json(secret)`: no check has seen the keys, and a delta's path would show them."""
+    body, resource_type = instance.properties, instance.type
+    if not isinstance(body, Secret) or not body.sealed or resource_type.open_body:
+        return False
+    return any(key not in resource_type.properties for key in requested.entries)
 
 
 def _sentence(clause: str) -> str:

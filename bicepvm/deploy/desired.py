@@ -64,6 +64,8 @@ def _keeps_stored(value: Value, *, is_secret: bool) -> bool:
 
 def _with_stored_secrets(new: Value, old: Value, holder: Setting | None) -> Value:
     """The new value, whose empty and omitted secrets are those of the old one."""
+    if old is not None and _keeps_stored(new, is_secret=False):
+        return old
     new = unfold(new)
     if isinstance(new, Array):
         old_items = old.items if isinstance(old, Array) else []

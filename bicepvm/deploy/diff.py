@@ -1,5 +1,6 @@
 """The difference between a resource's stored and desired properties, as data."""
 
+import json
 from collections.abc import Hashable, Iterator
 
 from bicepvm import limits
@@ -84,7 +85,7 @@ class Comparison:
             for index in range(max(len(old.items), len(new.items))):
                 before, after = (_item_at(each, index) for each in (old, new))
                 self._compare(before, after, path + step_text(index), holder)
-        elif not self.is_same(old, new):
+        elif not self.is_same(old, new) and not _differ_in_line_ends_only(old, new):
             self._record(old, new, path)
 
     def _record(self, old: Value, new: Value, path: str) -> None:
@@ -139,6 +140,12 @@ def _same_line_ends(old: Value, new: Value) -> tuple[Value, Value]:
     return old, new
 
 
+def _differ_in_line_ends_only(old: Value, new: Value) -> bool:
+    """Of text with several lines. In one line, such as a delimiter, the break is the point."""
+    before, after = _same_line_ends(old, new)
+    return isinstance(before, str) and before == after and "\n" in before.strip("\n")
+
+
 def _are_lists(*values: Value) -> bool:
     return all(each is None or isinstance(each, Array) for each in values)
 
@@ -172,5 +179,7 @@ def _item_text(item: Value) -> str:
     identifier = _identifier(item)
     if isinstance(identifier, Array | Object):
         return "[…]"
-    text = quote(identifier) if isinstance(identifier, str) else str(to_plain(identifier))
+    plain = to_plain(identifier)
+    shown = plain if isinstance(plain, str) else json.dumps(plain)
+    text = quote(identifier) if isinstance(identifier, str) else shown
     return f"[{text}]" if identifier is item else f"[id={text}]"
