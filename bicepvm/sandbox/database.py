@@ -89,13 +89,22 @@ class Database:
         if self.path.is_dir():
             raise TenantError(f"The sandbox {self.path} is a folder. Name a file in it.")
         if not self.path.exists():
+            if blocking := next((each for each in self.path.parents if each.is_file()), None):
+                raise TenantError(f"The sandbox {self.path} cannot be used: {blocking} is a file.")
             if not create:
                 return None
             self._create_file()
         connection = sqlite3.connect(
-            self.path, timeout=_SECONDS_TO_WAIT_FOR_A_LOCK, isolation_level=None
+            self.path,
+            timeout=_SECONDS_TO_WAIT_FOR_A_LOCK,
+            isolation_level=None,
+            # A program may open a sandbox in one thread and deploy from another.
+            check_same_thread=False,
         )
         try:
+            # Waiting for the disk would be nine tenths of a deployment. The journal still
+            # protects a write from a killed process, though not from a power cut.
+            connection.execute("PRAGMA synchronous = OFF")
             version = self._version(connection)
             if version == 0 and not create:
                 connection.close()
@@ -123,7 +132,10 @@ class Database:
             "FROM pragma_application_id, pragma_user_version"
         )
         if owner != APPLICATION_ID and (owner or version or tables):
-            raise DamagedError(self.path, "it is another program's database")
+            # Not a DamagedError, or a reset would take the file from under its program.
+            raise TenantError(
+                f"{self.path} is another program's database, not a sandbox. Name another file."
+            )
         if version > FORMAT_VERSION:
             raise TenantError(
                 f"The sandbox {self.path} has format version {version}, and this bicepvm reads "
