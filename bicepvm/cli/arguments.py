@@ -23,6 +23,13 @@ def _assignment(text: str) -> tuple[str, str]:
     return name, value
 
 
+def _path(text: str) -> str:
+    if not text:
+        # Most likely a shell variable that is not set, which must not mean the default.
+        raise argparse.ArgumentTypeError("the path is empty")
+    return text
+
+
 def _parameters(command: argparse.ArgumentParser) -> None:
     group = command.add_argument_group("parameters (later files win, and -p wins over all)")
     group.add_argument(
@@ -57,7 +64,10 @@ def _format(command: argparse.ArgumentParser, *choices: str) -> None:
 
 def _sandbox(command: argparse.ArgumentParser) -> None:
     command.add_argument(
-        "--sandbox", metavar="PATH", help="the sandbox's file (default: .bicepvm/sandbox.db)"
+        "--sandbox",
+        type=_path,
+        metavar="PATH",
+        help="the sandbox's file (default: .bicepvm/sandbox.db)",
     )
 
 
@@ -72,7 +82,11 @@ def _check(command: argparse.ArgumentParser) -> None:
 
 def _eval(command: argparse.ArgumentParser) -> None:
     command.add_argument("expression", metavar="EXPR")
-    command.add_argument("--template", metavar="FILE", help="evaluate among its declarations")
+    command.add_argument(
+        "--template",
+        metavar="FILE",
+        help="evaluate among the declarations of this template, or of this .bicepparam file's",
+    )
     _format(command)
     _parameters(command)
 
@@ -140,7 +154,10 @@ def parse_arguments(arguments: Sequence[str]) -> Options:
         options, extra = parse(_with_expression_marked(name, list(arguments[1:])))
         if extra:
             # Only options are named: a stray word may be the rest of an unquoted secret.
-            flags = [each.partition("=")[0] for each in extra if each.startswith("--")]
+            names = (each.partition("=")[0] for each in extra)
+            flags = [
+                each for each in names if each[:2] == "--" or (each[:1], len(each)) == ("-", 2)
+            ]
             command.error(f"unknown option {flags[0]}" if flags else "too many arguments")
         return options
     parser = _Parser(
@@ -155,7 +172,9 @@ def parse_arguments(arguments: Sequence[str]) -> Options:
 
 def _with_expression_marked(command: str, arguments: list[str]) -> list[str]:
     """An expression such as `-(1)` would be taken for an option; a leading space prevents that."""
-    first = arguments[0] if arguments else ""
-    if command == "eval" and first.startswith("-") and first[:2] not in ("--", "-p", "-h"):
-        return [f" {first}", *arguments[1:]]
-    return arguments
+    if command != "eval":
+        return arguments
+    return [
+        f" {each}" if each.startswith("-") and each[:2] not in ("--", "-p", "-h") else each
+        for each in arguments
+    ]

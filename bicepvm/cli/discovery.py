@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 
-from bicepvm.cli.inputs import STANDARD_INPUT
+from bicepvm.cli.inputs import STANDARD_INPUT, refuse_json
 from bicepvm.diagnostics.diagnostic import InputError
 
 _SUFFIXES = (".bicep", ".bicepparam")
@@ -11,7 +11,7 @@ _SKIPPED_FOLDERS = frozenset((".git", ".venv", "node_modules"))
 
 
 def find_files(paths: list[str]) -> list[str]:
-    """Each once. A file that is named is taken whatever its suffix."""
+    """Each once. A file that is named may have any suffix but `.json`."""
     found: dict[str, str] = {}
     for path in paths or [os.curdir]:
         if path != STANDARD_INPUT and not os.path.exists(path):
@@ -21,6 +21,7 @@ def find_files(paths: list[str]) -> list[str]:
             folder = "This folder" if path == os.curdir else f"The folder {path}"
             raise InputError(f"{folder} has no .bicep or .bicepparam files. Name one that has.")
         for each in files:
+            refuse_json(each)
             found.setdefault(os.path.abspath(each), each)
     return list(found.values())
 

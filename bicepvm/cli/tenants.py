@@ -2,7 +2,7 @@
 
 from bicepvm.check.config import ConfigFinder
 from bicepvm.cli.arguments import Options
-from bicepvm.cli.inputs import STANDARD_INPUT, parameter_sources, read_standard_input
+from bicepvm.cli.inputs import STANDARD_INPUT, parameter_sources, read_standard_input, refuse_json
 from bicepvm.deploy.prepared import Prepared, prepare, prepare_file
 from bicepvm.deploy.tenant import Tenant
 from bicepvm.sandbox.tenant import DEFAULT_PATH, Sandbox
@@ -13,6 +13,7 @@ def open_sandbox(options: Options) -> Sandbox:
 
 
 def prepare_for(tenant: Tenant, options: Options) -> Prepared:
+    refuse_json(options.file)
     sources, identity = parameter_sources(options), tenant.identify()
     if options.file != STANDARD_INPUT:
         return prepare_file(options.file, sources, identity, options.name)

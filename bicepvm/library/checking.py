@@ -7,8 +7,9 @@ from bicepvm.check.checking import check_template, internal_error
 from bicepvm.check.config import Config, ConfigFinder
 from bicepvm.check.expression import evaluate_lone_expression
 from bicepvm.check.files import check_path
+from bicepvm.check.parameter_files import template_of
 from bicepvm.diagnostics.diagnostic import BicepvmError, Diagnostic, TemplateError
-from bicepvm.evaluate.files import read_source
+from bicepvm.evaluate.files import is_parameter_file, read_source
 from bicepvm.evaluate.supplied import ParameterSources
 from bicepvm.model.plain import Plain, to_plain
 from bicepvm.text import Source
@@ -54,6 +55,9 @@ def evaluate_expression(
 
 
 def evaluate_with_sources(text: str, template: PathLike | None, sources: ParameterSources) -> Plain:
+    if template is not None and is_parameter_file(os.fspath(template)):
+        sources = sources._replace(files=[template, *sources.files])
+        template = template_of(os.fspath(template))
     source = None if template is None else read_source(template)
     config = Config() if source is None else ConfigFinder().for_file(source.path)
     try:

@@ -49,7 +49,10 @@ def run(options: Options, output: Output) -> int:
 def _confirm(whatif: WhatIf, errors: Output) -> bool:
     anyway = ", though it will stop at the error above" if whatif.would_fail else ""
     errors.raw(f"Deploy to the {whatif.tenant}{anyway}? [y/N] ")
-    return sys.stdin.readline().strip().lower() in ("y", "yes")
+    answer = sys.stdin.readline()
+    if not answer.endswith("\n"):
+        errors.line()
+    return answer.strip().lower() in ("y", "yes")
 
 
 def _show_ending(deployment: Deployment, whatif: WhatIf, output: Output) -> None:

@@ -1,6 +1,6 @@
 from bicepvm.cli import exit_codes
 from bicepvm.cli.arguments import Options
-from bicepvm.cli.inputs import parameter_sources
+from bicepvm.cli.inputs import parameter_sources, refuse_json
 from bicepvm.cli.output import Output
 from bicepvm.cli.render.diagnostics import exit_code_of
 from bicepvm.diagnostics.diagnostic import InputError, TemplateError
@@ -8,6 +8,7 @@ from bicepvm.library.checking import evaluate_with_sources
 
 
 def run(options: Options, output: Output) -> int:
+    refuse_json(options.template or "")
     sources = parameter_sources(options)
     if options.template is None and not sources.is_empty:
         raise InputError("Parameters need the template that declares them. Add --template FILE.")

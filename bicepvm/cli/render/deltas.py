@@ -91,7 +91,7 @@ def _text_diff(before: str, after: str) -> Iterator[Line]:
         return _INDENT, "  ", (f"{sign} | {text}", style)
 
     if old == new:
-        yield row(" ", "(only the line break at the end differs)", "dim")
+        yield row(" ", "(only the line breaks differ)", "dim")
         return
     shown = 0
     for group in difflib.SequenceMatcher(None, old, new).get_grouped_opcodes(_CONTEXT_LINES):
