@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import TypeAlias
 
 from bicepvm import limits
-from bicepvm.model.budget import EvaluationError, within_int_range, within_string_limit
+from bicepvm.model.budget import EvaluationError, within_string_limit
 from bicepvm.model.strings import upper, well_formed
 from bicepvm.model.values import HIDDEN_TEXT, UNKNOWN_TEXT, Array, Object, Secret, Unknown, Value
 
@@ -32,7 +32,9 @@ def from_plain(data: object, depth: int = 0) -> Value:
     if isinstance(data, str):
         return within_string_limit(str(data))
     if isinstance(data, int):
-        return within_int_range(int(data))
+        if not limits.INT_MIN <= data <= limits.INT_MAX:
+            raise EvaluationError("A number does not fit in a 64-bit integer.")
+        return int(data)
     if isinstance(data, float) and math.isfinite(data):
         return data
     if depth >= limits.VALUE_DEPTH:
