@@ -61,7 +61,7 @@ _DEFAULT_TARGET = _id("defaultTargetId", "The id of the target that gets the eve
 _RELATIONS = _set("relations", "Where it runs, each as { id, type }.", "directors", "clusters")
 _DEVICES = _set("deviceIds", "The ids of the devices that it is assigned to.", "devices")
 
-_RELATION = ObjectType(
+RELATION = ObjectType(
     {
         "id": Declared(STRING, description="The id of a director or a cluster."),
         "type": Declared(STRING, description="What the id is of: 'director' or 'cluster'."),
@@ -99,6 +99,7 @@ DIRECTORS = ResourceType(
     _SETTINGS,
     Property("tokenEnabled", BOOL, "Whether it asks for an access token."),
     _CREDENTIALS,
+    settings="directors",
 )
 CLUSTERS = ResourceType(
     "clusters",
@@ -118,7 +119,7 @@ DEVICES = ResourceType(
     _DESCRIPTION,
     _set("tags", "Labels to find it by."),
     _PIPELINE,
-    _RELATIONS._replace(type=ArrayType(_RELATION), required=True),
+    _RELATIONS._replace(type=ArrayType(RELATION), required=True),
     _id("managerId", "The id of what manages it."),
     _id("parentId", "The id of what it belongs to."),
     _text("parentType", "What parentId is the id of."),

@@ -41,7 +41,7 @@ class NameRule(NamedTuple):
 class ResourceType:
     """`open_body`: the specification does not list its properties, so any is accepted.
 
-    `settings`: the catalogue, `devices` or `targets`, that describes its inner `properties`.
+    `settings`: the catalogue, such as `devices`, that describes its inner `properties`.
     """
 
     def __init__(

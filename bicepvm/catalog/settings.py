@@ -1,4 +1,4 @@
-"""The settings of each device and target type: what goes in the inner `properties` object.
+"""The settings of directors and of each device and target type: what goes in the inner `properties` object.
 
 The JSON files list them by path (`tls.status`, `endpoints[].token`). They are facts from the
 product's documentation and from working configurations; the `secret` flags are model-labelled.
@@ -11,6 +11,7 @@ import os
 from functools import cache
 from typing import Any
 
+_EVERY_TYPE = "*"
 _ALWAYS_SECRET = frozenset(("password", "client_secret", "token"))
 
 
@@ -60,6 +61,8 @@ def settings_of(section: str, type_name: object) -> Setting:
     """The root of the type's settings; `NO_SETTINGS` if the catalogue does not know it."""
     if section and isinstance(type_name, str) and type_name.lower() in _section(section):
         return _tree(section, type_name.lower())
+    if section and _EVERY_TYPE in _section(section):
+        return _tree(section, _EVERY_TYPE)
     return NO_SETTINGS
 
 

@@ -1,0 +1,136 @@
+"""One version of one file, analysed. Every editor feature reads from this."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from bicepvm import limits
+from bicepvm.binding.symbols import Bindings
+from bicepvm.check.checking import check_for_any_values, guarded
+from bicepvm.check.config import Config
+from bicepvm.check.inference import Typing
+from bicepvm.check.parameter_files import check_parameter_file
+from bicepvm.check.rehearsal import Rehearsal
+from bicepvm.check.template import Template, analyse
+from bicepvm.diagnostics.diagnostic import Diagnostic, TemplateError
+from bicepvm.evaluate.bicepparam import load_parameter_file
+from bicepvm.evaluate.files import check_length
+from bicepvm.evaluate.supplied import ParameterSources
+from bicepvm.syntax import tree
+from bicepvm.syntax.tree import Node
+from bicepvm.text import Source
+
+
+@dataclass
+class Document:
+    """`diagnostics` are those of `bicepvm check`, so a parameter file's may lie in its template.
+
+    A file that is refused whole, or on which we failed, has an empty tree.
+    """
+
+    source: Source
+    bindings: Bindings
+    typing: Typing
+    diagnostics: list[Diagnostic]
+
+    @property
+    def path(self) -> str:
+        return self.source.path
+
+    @property
+    def file(self) -> tree.File:
+        return self.bindings.file
+
+    def nodes_at(self, offset: int) -> list[Node]:
+        return nodes_at(self.file, offset)
+
+
+@dataclass
+class TemplateDocument(Document):
+    """`rehearsal` has the values, with each parameter at its default or unknown."""
+
+    template: Template
+    rehearsal: Rehearsal | None
+
+
+@dataclass
+class ParameterDocument(Document):
+    """`template` is None where `using` is missing or leads nowhere."""
+
+    using: tree.Literal | None
+    template_path: str | None
+    template: TemplateDocument | None
+
+
+def nodes_at(root: Node, offset: int) -> list[Node]:
+    """From the root down to the innermost node at the offset. A node's end counts as in it."""
+    path = [root]
+    while True:
+        touching = [each for each in path[-1].children() if each.start <= offset <= each.end]
+        if not touching:
+            return path
+        # Between two nodes, a name that ends here beats punctuation that begins here.
+        ended = touching[0]
+        is_word = any(
+            isinstance(n, tree.Name) and n.end == offset for n in _last_descendants(ended)
+        )
+        path.append(ended if is_word else touching[-1])
+
+
+def _last_descendants(node: Node) -> list[Node]:
+    chain = [node]
+    while children := list(chain[-1].children()):
+        chain.append(children[-1])
+    return chain
+
+
+def analyse_template(source: Source, config: Config) -> TemplateDocument:
+    done: list[TemplateDocument] = []
+
+    def run() -> list[Diagnostic]:
+        template = analyse(source)
+        done.append(_template_document(source, template, []))
+        done[0].diagnostics, done[0].rehearsal = check_for_any_values(template, config)
+        return done[0].diagnostics
+
+    diagnostics = guarded(source.path, run)
+    document = done[0] if done else _template_document(source, analyse(Source("")), [])
+    document.diagnostics = diagnostics
+    return document
+
+
+def _template_document(
+    source: Source, template: Template, diagnostics: list[Diagnostic]
+) -> TemplateDocument:
+    return TemplateDocument(source, template.bindings, template.typing, diagnostics, template, None)
+
+
+def analyse_parameter_file(
+    source: Source, config: Config, find_template: Callable[[str], TemplateDocument]
+) -> ParameterDocument:
+    """`find_template` raises `InputError` or `TemplateError` for a template that it cannot read."""
+    found: list[TemplateDocument] = []
+
+    def load(path: str) -> Template:
+        found.append(find_template(path))
+        if found[0].rehearsal is None:
+            raise TemplateError(found[0].diagnostics)
+        return found[0].template
+
+    try:
+        check_length(source, limits.PARAMETER_FILE_BYTES, "parameter file")
+    except TemplateError as error:
+        file, diagnostics = load_parameter_file(Source("")), error.diagnostics
+    else:
+        file = load_parameter_file(source)
+        diagnostics = check_parameter_file(source, ParameterSources(), config, load)
+    return ParameterDocument(
+        source,
+        file.bindings,
+        Typing(file.bindings),
+        diagnostics,
+        file.using,
+        file.template_path,
+        found[0] if found else None,
+    )

@@ -1,0 +1,119 @@
+"""The files that an editor has open, and those beside them on disk."""
+
+import os
+from collections.abc import Iterator
+
+from bicepvm import limits
+from bicepvm.check.config import Config, ConfigFinder
+from bicepvm.check.discovery import is_excluded, walk
+from bicepvm.diagnostics.diagnostic import BicepvmError, InputError
+from bicepvm.evaluate.bicepparam import load_parameter_file
+from bicepvm.evaluate.files import is_parameter_file, read_source
+from bicepvm.ide.document import (
+    Document,
+    ParameterDocument,
+    TemplateDocument,
+    analyse_parameter_file,
+    analyse_template,
+)
+from bicepvm.text import Source
+
+
+class Workspace:
+    """Paths are absolute and normalised. An open file's text wins over the disk's.
+
+    Analysis happens on demand. Only open files keep theirs, so memory follows what is open.
+    """
+
+    def __init__(self, roots: list[str] | None = None) -> None:
+        limits.reserve_stack()
+        self.roots = roots or []
+        self._texts: dict[str, str] = {}
+        self._documents: dict[str, Document] = {}
+        self._configs = ConfigFinder()
+
+    @property
+    def open_paths(self) -> list[str]:
+        return list(self._texts)
+
+    def set_text(self, path: str, text: str) -> list[str]:
+        """Open or edit a file. Returns the open files whose diagnostics may have changed."""
+        self._texts[path] = text
+        return self._forget(path)
+
+    def close(self, path: str) -> list[str]:
+        self._texts.pop(path, None)
+        return self._forget(path)
+
+    def changed_on_disk(self, path: str) -> list[str]:
+        """Any file: a configuration, or one that a parameter file loads, matters too."""
+        if path.endswith(".toml"):
+            self._configs = ConfigFinder()
+            self._documents.clear()
+            return self.open_paths
+        return [] if path in self._texts else self._forget(path)
+
+    def _forget(self, path: str) -> list[str]:
+        stale = [each for each in self._texts if each == path or is_parameter_file(each)]
+        for each in (path, *stale):
+            self._documents.pop(each, None)
+        return stale
+
+    def source(self, path: str) -> Source:
+        """Raises `InputError` or `TemplateError` for a file that is not open and cannot be read."""
+        if path in self._texts:
+            return Source(self._texts[path], path)
+        limit = limits.PARAMETER_FILE_BYTES if is_parameter_file(path) else limits.TEMPLATE_BYTES
+        return read_source(path, limit)
+
+    def config(self, path: str) -> tuple[Config, str | None]:
+        """The file's configuration; or the default one, and why its own cannot be used."""
+        try:
+            return self._configs.for_file(path), None
+        except InputError as error:
+            return Config(), str(error)
+
+    def is_excluded(self, path: str) -> bool:
+        return is_excluded(path, self.config(path)[0])
+
+    def document(self, path: str) -> Document:
+        """Raises as `source` does."""
+        found = self._documents.get(path)
+        if found is None:
+            source, (config, _) = self.source(path), self.config(path)
+            if is_parameter_file(path):
+                found = analyse_parameter_file(source, config, self._template)
+            else:
+                found = analyse_template(source, config)
+            if path in self._texts:
+                self._documents[path] = found
+        return found
+
+    def _template(self, path: str) -> TemplateDocument:
+        found = None if is_parameter_file(path) else self.document(path)
+        if not isinstance(found, TemplateDocument):
+            raise InputError(f"{path} is a parameter file. Name a template.")
+        return found
+
+    def paths(self, near: str | None = None) -> list[str]:
+        """Every open file, and every file under the roots or, failing those, beside `near`."""
+        folders = list(self.roots)
+        if near is not None and not any(near.startswith(root + os.sep) for root in folders):
+            folders.append(os.path.dirname(near))
+        found = dict.fromkeys(self._texts)
+        for folder in folders:
+            try:
+                found.update(dict.fromkeys(map(os.path.abspath, walk(folder, self._configs))))
+            except InputError:
+                continue
+        return list(found)
+
+    def parameter_files_of(self, template_path: str) -> Iterator[ParameterDocument]:
+        for path in filter(is_parameter_file, self.paths(near=template_path)):
+            try:
+                is_for_it = load_parameter_file(self.source(path)).template_path == template_path
+                found = self.document(path) if is_for_it else None
+            except BicepvmError:
+                continue
+            if isinstance(found, ParameterDocument):
+                yield found
