@@ -1,4 +1,4 @@
-"""The settings of directors and of each device and target type: what goes in the inner `properties` object.
+"""What goes in the inner `properties` of a director, and of each device and target type.
 
 The JSON files list them by path (`tls.status`, `endpoints[].token`). They are facts from the
 product's documentation and from working configurations; the `secret` flags are model-labelled.

@@ -20,6 +20,7 @@ _KEYS: dict[str, tuple[type, str]] = {
 class Config(NamedTuple):
     path: str | None = None
     allow_secret_references: bool = False
+    exclude: tuple[str, ...] = ()
 
 
 class ConfigFinder:

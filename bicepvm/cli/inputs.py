@@ -3,24 +3,15 @@
 import sys
 
 from bicepvm.cli.arguments import Options
-from bicepvm.diagnostics.diagnostic import InputError
 from bicepvm.evaluate.files import most_bytes, source_of
 from bicepvm.evaluate.supplied import ParameterSources
 from bicepvm.text import Source
-
-STANDARD_INPUT = "-"
 
 
 def parameter_sources(options: Options) -> ParameterSources:
     return ParameterSources(
         files=options.params, variables=dict(options.param_env), texts=dict(options.texts)
     )
-
-
-def refuse_json(path: str) -> None:
-    """Read as a template, a parameter file would have its secrets quoted in syntax errors."""
-    if path.lower().endswith(".json"):
-        raise InputError(f"{path} is not a template. Give a JSON parameter file with --params.")
 
 
 def read_standard_input() -> Source:

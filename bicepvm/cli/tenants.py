@@ -1,8 +1,9 @@
 """The tenant that the options choose, and a template prepared for it."""
 
 from bicepvm.check.config import ConfigFinder
+from bicepvm.check.discovery import STANDARD_INPUT, refuse_json
 from bicepvm.cli.arguments import Options
-from bicepvm.cli.inputs import STANDARD_INPUT, parameter_sources, read_standard_input, refuse_json
+from bicepvm.cli.inputs import parameter_sources, read_standard_input
 from bicepvm.deploy.prepared import Prepared, prepare, prepare_file
 from bicepvm.deploy.tenant import Tenant
 from bicepvm.sandbox.tenant import DEFAULT_PATH, Sandbox

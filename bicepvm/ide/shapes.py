@@ -52,7 +52,7 @@ class Shape:
         return next(found, ANYTHING)
 
 
-ANYTHING = Shape()
+ANYTHING: Shape = Shape()
 
 
 def no_siblings(key: str) -> None:

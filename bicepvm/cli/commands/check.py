@@ -2,11 +2,11 @@ import os
 
 from bicepvm.check.checking import check_template, guarded
 from bicepvm.check.config import ConfigFinder
+from bicepvm.check.discovery import STANDARD_INPUT, find_files
 from bicepvm.check.files import check_path
 from bicepvm.cli import exit_codes
 from bicepvm.cli.arguments import Options
-from bicepvm.cli.discovery import find_files
-from bicepvm.cli.inputs import STANDARD_INPUT, parameter_sources, read_standard_input
+from bicepvm.cli.inputs import parameter_sources, read_standard_input
 from bicepvm.cli.output import Output
 from bicepvm.cli.render.diagnostics import diagnostic_lines, exit_code_of, tally
 from bicepvm.diagnostics.diagnostic import Diagnostic
@@ -16,8 +16,8 @@ from bicepvm.text import count_of
 
 
 def run(options: Options, output: Output) -> int:
-    paths = find_files(options.paths)
     parameters, configs = parameter_sources(options), ConfigFinder()
+    paths = find_files(options.paths, configs)
     # A template is also checked with each of its parameter files, which may find the same.
     distinct: dict[object, Diagnostic] = {}
     for path in paths:

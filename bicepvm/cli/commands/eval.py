@@ -1,6 +1,7 @@
+from bicepvm.check.discovery import refuse_json
 from bicepvm.cli import exit_codes
 from bicepvm.cli.arguments import Options
-from bicepvm.cli.inputs import parameter_sources, refuse_json
+from bicepvm.cli.inputs import parameter_sources
 from bicepvm.cli.output import Output
 from bicepvm.cli.render.diagnostics import exit_code_of
 from bicepvm.diagnostics.diagnostic import InputError, TemplateError
