@@ -80,6 +80,19 @@ def _check(command: argparse.ArgumentParser) -> None:
     _parameters(command)
 
 
+def _fmt(command: argparse.ArgumentParser) -> None:
+    command.add_argument(
+        "paths",
+        nargs="*",
+        type=_path,
+        metavar="PATH",
+        help="files, or folders to search; - is standard input to standard output",
+    )
+    command.add_argument(
+        "--check", action="store_true", help="write nothing; name the files that would change"
+    )
+
+
 def _eval(command: argparse.ArgumentParser) -> None:
     command.add_argument("expression", metavar="EXPR")
     command.add_argument(
@@ -119,6 +132,12 @@ def _explain(command: argparse.ArgumentParser) -> None:
     _format(command)
 
 
+def _lsp(command: argparse.ArgumentParser) -> None:
+    command.add_argument(
+        "--stdio", action="store_true", help="talk over standard input and output (the default)"
+    )
+
+
 def _sandbox_actions(command: argparse.ArgumentParser) -> None:
     actions = command.add_subparsers(dest="action", required=True, metavar="ACTION")
     add = actions.add_parser("add", help="add a resource for templates to find as existing")
@@ -135,10 +154,12 @@ def _sandbox_actions(command: argparse.ArgumentParser) -> None:
 
 _COMMANDS = {
     "check": ("find the mistakes in templates and parameter files", _check),
+    "fmt": ("format templates and parameter files", _fmt),
     "eval": ("print an expression's value as JSON", _eval),
     "whatif": ("show what a deployment would do", _whatif),
     "deploy": ("show the what-if, ask, and deploy", _deploy),
     "explain": ("explain a diagnostic code", _explain),
+    "lsp": ("run the language server, for an editor", _lsp),
     "sandbox": ("manage the local tenant on which deployments are rehearsed", _sandbox_actions),
 }
 
@@ -150,7 +171,8 @@ def parse_arguments(arguments: Sequence[str]) -> Options:
         command = _Parser(prog=f"bicepvm {name}", description=summary, allow_abbrev=False)
         declare(command)
         command.set_defaults(command=name)
-        parse = command.parse_known_intermixed_args if name == "check" else command.parse_known_args
+        has_paths = name in ("check", "fmt")
+        parse = command.parse_known_intermixed_args if has_paths else command.parse_known_args
         options, extra = parse(_with_expression_marked(name, list(arguments[1:])))
         if extra:
             # Only options are named: a stray word may be the rest of an unquoted secret.

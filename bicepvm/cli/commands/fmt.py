@@ -1,0 +1,125 @@
+import sys
+from collections import Counter
+from enum import Enum
+
+from bicepvm import limits
+from bicepvm.check.checking import check_template, guarded, internal_error
+from bicepvm.check.config import Config, ConfigFinder
+from bicepvm.check.discovery import STANDARD_INPUT, find_files
+from bicepvm.check.parameter_files import check_parameter_file
+from bicepvm.cli import exit_codes
+from bicepvm.cli.arguments import Options
+from bicepvm.cli.output import Output
+from bicepvm.cli.render.diagnostics import diagnostic_lines
+from bicepvm.cli.rewriting import encode_like, rewrite
+from bicepvm.diagnostics.diagnostic import Diagnostic, InputError, TemplateError, locate
+from bicepvm.diagnostics.finding import Severity
+from bicepvm.evaluate.files import is_parameter_file, most_bytes, source_of
+from bicepvm.evaluate.supplied import ParameterSources
+from bicepvm.syntax.formatter import MeaningChangedError, format_text
+from bicepvm.syntax.lexer import tokenize
+from bicepvm.syntax.parser import parse_parameter_file, parse_template
+from bicepvm.syntax.tokens import NEWLINE, STRING
+from bicepvm.text import Source, count_of
+
+
+class _Outcome(Enum):
+    UNCHANGED = "already formatted"
+    WRITTEN = "formatted"
+    WOULD_CHANGE = "to format"
+    REFUSED = "left with errors"
+    OUR_FAULT = "left because of a fault in bicepvm"
+
+
+def run(options: Options, output: Output) -> int:
+    paths = find_files(options.paths, ConfigFinder())
+    errors = Output(sys.stderr)
+    is_filter = STANDARD_INPUT in paths and not options.check
+    if is_filter and len(paths) > 1:
+        raise InputError("- writes to standard output, so give it without other paths.")
+    outcomes: Counter[_Outcome] = Counter()
+    for path in paths:
+        outcome = _attempt(path, options.check, errors)
+        outcomes[outcome] += 1
+        if outcome is _Outcome.WOULD_CHANGE:
+            output.line(f"Would format {_name(path)}")
+        elif outcome is _Outcome.WRITTEN and not is_filter:
+            output.line(f"Formatted {path}")
+    if not is_filter:
+        counts = [f"{outcomes[each]:,} {each.value}" for each in _Outcome if outcomes[each]]
+        errors.line(f"{count_of(len(paths), 'file')}: {', '.join(counts) or 'nothing to do'}.")
+    if outcomes[_Outcome.OUR_FAULT]:
+        return exit_codes.INTERNAL
+    failed = outcomes[_Outcome.REFUSED] or outcomes[_Outcome.WOULD_CHANGE]
+    return exit_codes.FAILED if failed else exit_codes.OK
+
+
+def _name(path: str) -> str:
+    return "<stdin>" if path == STANDARD_INPUT else path
+
+
+def _attempt(path: str, only_check: bool, errors: Output) -> _Outcome:
+    """One file's trouble does not stop the others."""
+    try:
+        return _format_file(path, only_check)
+    except TemplateError as error:
+        errors.lines(diagnostic_lines(error.diagnostics))
+    except InputError as error:
+        errors.line(("error: ", "bold red"), str(error))
+    except MeaningChangedError as fault:
+        errors.lines(diagnostic_lines([internal_error(_name(path), fault)]))
+        return _Outcome.OUR_FAULT
+    return _Outcome.REFUSED
+
+
+def _format_file(path: str, only_check: bool) -> _Outcome:
+    data = _read(path)
+    for_parameters = _has_using(data) if path == STANDARD_INPUT else is_parameter_file(path)
+    limit = limits.PARAMETER_FILE_BYTES if for_parameters else limits.TEMPLATE_BYTES
+    source = source_of(data, _name(path), limit, "parameter file" if for_parameters else "template")
+    text = format_text(source, is_parameter_file=for_parameters)
+    if text is None:
+        raise TemplateError(_syntax_errors(source, for_parameters))
+    if len(text.encode()) > limit:
+        raise InputError(
+            f"{source.path} would be over the limit of {limit // limits.MIB} MiB once formatted, "
+            "so it is left as it is. Split it."
+        )
+    is_changed = text != source.text
+    if only_check:
+        return _Outcome.WOULD_CHANGE if is_changed else _Outcome.UNCHANGED
+    if path == STANDARD_INPUT:
+        sys.stdout.buffer.write(encode_like(data, text))
+        sys.stdout.buffer.flush()
+    elif is_changed:
+        rewrite(path, encode_like(data, text))
+    return _Outcome.WRITTEN if is_changed else _Outcome.UNCHANGED
+
+
+def _read(path: str) -> bytes:
+    most = most_bytes(limits.PARAMETER_FILE_BYTES)
+    if path == STANDARD_INPUT:
+        return sys.stdin.buffer.read(most)
+    try:
+        with open(path, "rb") as file:
+            return file.read(most)
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror or error}.") from None
+
+
+def _has_using(data: bytes) -> bool:
+    """Standard input has no suffix, so a `using` line tells a parameter file."""
+    text = source_of(data, _name(STANDARD_INPUT), limits.PARAMETER_FILE_BYTES, "input").text
+    if "using" not in text:
+        return False
+    lexed = tokenize(text)
+    triples = zip([NEWLINE, *lexed.kinds], lexed.values, lexed.kinds[1:], strict=False)
+    return (NEWLINE, "using", STRING) in triples
+
+
+def _syntax_errors(source: Source, for_parameters: bool) -> list[Diagnostic]:
+    # Checking marks the literal secrets in the source, which the quoted lines then hide.
+    check = check_parameter_file if for_parameters else check_template
+    guarded(source.path, lambda: check(source, ParameterSources(), Config()))
+    findings = (parse_parameter_file if for_parameters else parse_template)(source).findings
+    return locate([each for each in findings if each.severity is Severity.ERROR], source)

@@ -1,0 +1,57 @@
+"""Replaces a user's file so that only its text changes, and so that it is never half written."""
+
+import codecs
+import contextlib
+import os
+import stat
+import tempfile
+
+from bicepvm.diagnostics.diagnostic import InputError
+
+_MARKS = {
+    codecs.BOM_UTF8: "utf-8",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+}
+
+
+def encode_like(original: bytes, text: str) -> bytes:
+    for mark, encoding in _MARKS.items():
+        if original.startswith(mark):
+            return mark + text.encode(encoding)
+    return text.encode()
+
+
+def rewrite(path: str, data: bytes) -> None:
+    target = os.path.realpath(path)
+    try:
+        status = os.stat(target)
+        if not stat.S_ISREG(status.st_mode):
+            raise InputError(f"{path} is not a regular file. Use - to format a stream.")
+        # A rename needs only the folder's permission, and would overrule the file's.
+        if not status.st_mode & 0o222 or not os.access(target, os.W_OK):
+            raise InputError(f"{path} is read-only, so it is left as it is. Make it writable.")
+        _replace(target, data, status)
+    except OSError as error:
+        reason = error.strerror or error
+        raise InputError(f"{path} cannot be written, and is left as it is: {reason}.") from None
+
+
+def _replace(target: str, data: bytes, status: os.stat_result) -> None:
+    handle, temporary = tempfile.mkstemp(".tmp", ".bicepvm-", os.path.dirname(target))
+    try:
+        with open(handle, "wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(handle)
+        if hasattr(os, "chown"):
+            # Anyone may keep a group that they are in; only root may keep another's ownership.
+            with contextlib.suppress(OSError):
+                os.chown(temporary, -1, status.st_gid)
+                os.chown(temporary, status.st_uid, -1)
+        os.chmod(temporary, stat.S_IMODE(status.st_mode))
+        os.replace(temporary, target)
+    except BaseException:
+        with contextlib.suppress(OSError):
+            os.unlink(temporary)
+        raise

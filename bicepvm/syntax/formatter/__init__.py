@@ -1,0 +1,37 @@
+"""Lays a file out in Bicep's style. Only blanks, line breaks and separators change."""
+
+from bicepvm import limits
+from bicepvm.diagnostics.diagnostic import has_errors
+from bicepvm.syntax import tree
+from bicepvm.syntax.formatter.documents import render
+from bicepvm.syntax.formatter.layout import Layout
+from bicepvm.syntax.formatter.words import Words
+from bicepvm.syntax.parser import parse_parameter_file, parse_template
+from bicepvm.text import Source
+
+
+class MeaningChangedError(Exception):
+    """A fault of ours: the formatted text is not the same program, so it is withheld."""
+
+
+def format_text(source: Source, *, is_parameter_file: bool) -> str | None:
+    """None if the file has syntax errors, or a construct that the parser skips."""
+    limits.reserve_stack()
+    parse = parse_parameter_file if is_parameter_file else parse_template
+    file = parse(source)
+    if has_errors(file.findings):
+        return None
+    words = Words(source.text)
+    text = render(Layout(words).file(file), words.line_end)
+    if text != source.text:
+        result = parse(Source(text, source.path))
+        if has_errors(result.findings) or _essence(result) != _essence(file):
+            raise MeaningChangedError
+    return text
+
+
+def _essence(file: tree.File) -> tuple[object, ...]:
+    """What formatting must keep: the words, the comments, and the tree's shape."""
+    text = file.source.text
+    shape = [(type(node), len(list(node.children())) if node.parts else 0) for node in file.walk()]
+    return Words(text).texts, [text[start:end] for start, end in file.comments], shape

@@ -1,0 +1,140 @@
+"""Text with places where it may break, and the printer that decides where it does.
+
+A document knows its width on one line from the start, so printing takes one pass. As in Bicep, a
+group is measured alone: what follows it on its line does not count.
+"""
+
+from __future__ import annotations
+
+from typing import Final, TypeAlias
+
+WIDTH: Final = 120
+INDENT: Final = 2
+
+
+class Break:
+    """A line break in a broken group, and `flat` in one that stays on its line."""
+
+    __slots__ = ("flat", "forced", "width")
+
+    def __init__(self, flat: str = "", *, forced: bool = False) -> None:
+        self.flat, self.width, self.forced = flat, len(flat), forced
+
+
+class Suffix:
+    """A comment that waits for the end of its line. It takes no room, and forces that end."""
+
+    __slots__ = ("text",)
+    width = 0
+    forced = True
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+
+
+class Run:
+    """Parts in a row. `forced`: no group around them can stay on one line."""
+
+    __slots__ = ("forced", "parts", "width")
+
+    def __init__(self, *parts: Document, forced: bool = False) -> None:
+        width = 0
+        for part in parts:
+            if isinstance(part, str):
+                width += len(part) if part.isascii() and "\r" not in part else width_of(part)
+            else:
+                width += part.width
+                forced = forced or part.forced
+        self.parts, self.width, self.forced = parts, width, forced
+
+
+class Indented(Run):
+    __slots__ = ()
+
+
+class IfBroken(Run):
+    """Left out of a group that stays on its line."""
+
+    __slots__ = ()
+
+    def __init__(self, text: str) -> None:
+        self.parts, self.width, self.forced = (text,), 0, False
+
+
+class Group(Run):
+    """Its own breaks are all taken, or none is."""
+
+    __slots__ = ()
+
+
+class Hugging(Run):
+    """Arguments that end in an object or an array, which can break while they do not.
+
+    `head` is what then stays on the first line, and `last` the last argument.
+    """
+
+    __slots__ = ("head", "hugged", "last")
+
+    def __init__(self, spread: Group, head: Run, last: Run, hugged: Run) -> None:
+        super().__init__(spread)
+        self.head, self.last, self.hugged = head, last, hugged
+
+    def choice(self, column: int, margin: int) -> Document:
+        # Bicep hugs only an argument that was written broken, and so hugs on its second run what
+        # it broke on its first. Hugging that at once gives the layout on which it settles.
+        stays_flat = column + self.width <= WIDTH or margin + INDENT + self.last.width <= WIDTH
+        hugs = (self.last.forced or not stays_flat) and column + self.head.width <= WIDTH
+        return self.hugged if hugs else self.parts[0]
+
+
+Document: TypeAlias = str | Break | Suffix | Run
+
+SOFT: Final = Break()
+SPACE: Final = Break(" ")
+COMMA: Final = Break(", ")
+HARD: Final = Break(forced=True)
+BLANK: Final = Break(forced=True)
+
+
+def width_of(text: str) -> int:
+    """In UTF-16 units as Bicep counts, and the same whatever the line ends."""
+    return len(text.encode("utf-16-le", "surrogatepass")) // 2 - text.count("\r\n")
+
+
+def render(document: Document, line_end: str) -> str:
+    lines: list[str] = []
+    line: list[str] = []
+    suffix = ""
+    column = line_margin = 0
+    pending: list[tuple[Document, int, bool]] = [(Run(document, HARD), 0, False)]
+    while pending:
+        part, margin, flat = pending.pop()
+        if isinstance(part, str):
+            if part:
+                line.append(part)
+                column += len(part) if part.isascii() and "\r" not in part else width_of(part)
+        elif isinstance(part, Run):
+            parts = part.parts
+            if flat:
+                parts = () if isinstance(part, IfBroken) else parts
+            elif isinstance(part, Indented):
+                margin += INDENT
+            elif isinstance(part, Group):
+                flat = not part.forced and column + part.width <= WIDTH
+            elif isinstance(part, Hugging):
+                parts = (part.choice(column, margin),)
+            pending.extend([(each, margin, flat) for each in reversed(parts)])
+        elif isinstance(part, Suffix):
+            suffix = f" {part.text}"
+        elif flat:
+            pending.append((part.flat, margin, flat))
+        else:
+            if line:
+                if line[-1] == " ":
+                    line.pop()
+                lines.append(" " * line_margin + "".join(line) + suffix)
+            if part is BLANK:
+                lines.append("")
+            line, suffix = [], ""
+            column = line_margin = margin
+    return "".join(each + line_end for each in lines)
