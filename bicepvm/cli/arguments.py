@@ -127,6 +127,11 @@ def _deploy(command: argparse.ArgumentParser) -> None:
     command.add_argument("--yes", "-y", action="store_true", help="do not ask first")
 
 
+def _graph(command: argparse.ArgumentParser) -> None:
+    command.add_argument("file", metavar="FILE", help="a template, or a .bicepparam file")
+    command.add_argument("--format", choices=("mermaid", "json"), default="mermaid")
+
+
 def _explain(command: argparse.ArgumentParser) -> None:
     command.add_argument("code", nargs="?", metavar="CODE", help="without one, list them all")
     _format(command)
@@ -158,6 +163,7 @@ _COMMANDS = {
     "eval": ("print an expression's value as JSON", _eval),
     "whatif": ("show what a deployment would do", _whatif),
     "deploy": ("show the what-if, ask, and deploy", _deploy),
+    "graph": ("print which resources wait for which", _graph),
     "explain": ("explain a diagnostic code", _explain),
     "lsp": ("run the language server, for an editor", _lsp),
     "sandbox": ("manage the local tenant on which deployments are rehearsed", _sandbox_actions),

@@ -1,0 +1,43 @@
+from collections.abc import Iterator
+
+from bicepvm.catalog.schema import PROVIDER
+from bicepvm.check.checking import check_for_any_values
+from bicepvm.check.config import Config
+from bicepvm.check.graph import Graph, dependency_graph
+from bicepvm.check.parameter_files import template_of
+from bicepvm.check.template import analyse
+from bicepvm.cli import exit_codes
+from bicepvm.cli.arguments import Options
+from bicepvm.cli.inputs import refuse_json
+from bicepvm.cli.output import Output
+from bicepvm.diagnostics.diagnostic import TemplateError
+from bicepvm.diagnostics.finding import Severity
+from bicepvm.evaluate.files import is_parameter_file, read_source
+
+
+def run(options: Options, output: Output) -> int:
+    path = template_of(options.file) if is_parameter_file(options.file) else options.file
+    refuse_json(path)
+    template = analyse(read_source(path))
+    if any(each.severity is Severity.ERROR for each in template.findings):
+        # A name that does not resolve would be an edge left out in silence.
+        found = check_for_any_values(template, Config()).diagnostics
+        raise TemplateError([each for each in found if each.severity is Severity.ERROR])
+    graph = dependency_graph(template)
+    if options.format == "json":
+        nodes = [each._asdict() for each in graph.vertices]
+        edges = [{"from": each.waiting, "to": each.awaited} for each in graph.edges]
+        output.json({"version": 1, "file": path, "nodes": nodes, "edges": edges})
+    else:
+        output.lines([line] for line in _mermaid(graph))
+    return exit_codes.OK
+
+
+def _mermaid(graph: Graph) -> Iterator[str]:
+    # Numbered, because a symbol may be one of Mermaid's keywords, such as `end`.
+    ids = {each.symbol: f"r{number}" for number, each in enumerate(graph.vertices)}
+    yield "flowchart BT"
+    for each in graph.vertices:
+        yield f'  {ids[each.symbol]}["{each.symbol}<br>{each.type.removeprefix(PROVIDER)}"]'
+    for edge in graph.edges:
+        yield f"  {ids[edge.waiting]} --> {ids[edge.awaited]}"
