@@ -1,0 +1,283 @@
+"""What the word under the cursor is: its type, what it is for, and its value if that is known."""
+
+from typing import NamedTuple
+
+from bicepvm.binding import symbols
+from bicepvm.binding.declared_types import BUILT_IN_TYPES
+from bicepvm.binding.decorators import DECORATORS
+from bicepvm.binding.symbols import Resource, Symbol
+from bicepvm.catalog.schema import VERSION, ResourceType
+from bicepvm.ide import shapes
+from bicepvm.ide.document import Document
+from bicepvm.ide.expectations import Expectations
+from bicepvm.ide.known_values import Known, KnownValues, hidden_if_named_so
+from bicepvm.ide.markdown import code_block, code_span, prose
+from bicepvm.ide.mentions import functions_of, is_type_position, key_text, span_of, word_at
+from bicepvm.ide.navigation import home_of
+from bicepvm.ide.signature_help import decorator_help, function_help
+from bicepvm.ide.value_text import value_text
+from bicepvm.ide.written_members import WrittenMembers
+from bicepvm.model import types
+from bicepvm.model.plain import from_plain
+from bicepvm.model.strings import is_identifier, quote, well_formed
+from bicepvm.model.type_text import type_text
+from bicepvm.model.values import Array, Secret, Unknown, Value
+from bicepvm.syntax import tree
+from bicepvm.syntax.tree import Node
+from bicepvm.text import Span, shorten
+
+_MOST_VALUES = 20
+_SECRET = "Secret: its value is never shown."
+_BUILT_IN_SUMMARIES = {
+    "string": "Text.",
+    "int": "A whole number of 64 bits.",
+    "bool": "True or false.",
+    "object": "An object with any properties.",
+    "array": "An array with any items.",
+    "secureString": "Text that is kept out of all output, logs and history.",
+    "secureObject": "An object that is kept out of all output, logs and history.",
+}
+
+
+class Hover(NamedTuple):
+    span: Span
+    markdown: str
+
+
+def hover(document: Document, offset: int) -> Hover | None:
+    word = word_at(document, offset)
+    paragraphs = [each for each in _describe(document, word) if each] if word else []
+    return Hover(span_of(word[-1]), well_formed("\n\n".join(paragraphs))) if paragraphs else None
+
+
+def _describe(document: Document, word: list[Node]) -> list[str]:
+    node, parent = word[-1], word[-2]
+    if (symbol := document.bindings.targets.get(node)) is not None:
+        return _symbol(document, symbol)
+    if (key := key_text(node, parent)) is not None:
+        if isinstance(parent, tree.Step):
+            return _member(document, word, key)
+        if isinstance(parent, tree.TypeMember):
+            return _type_member(document, word, key)
+        return _key(document, word, key)
+    if isinstance(parent, tree.Call) and node is parent.name:
+        return _callee(document, parent.name.text, isinstance(word[-3], tree.Decorator))
+    if isinstance(parent, tree.Declaration) and node is parent.type:
+        declared = document.bindings.targets.get(parent.name or parent)
+        if isinstance(declared, Resource):
+            return _resource_type(declared.resource_type) if declared.resource_type else []
+    if isinstance(node, tree.Name) and is_type_position(word):
+        name = node.text.removeprefix("sys.")
+        if name in BUILT_IN_TYPES:
+            return [code_block(f"type {name}"), _BUILT_IN_SUMMARIES.get(name, "")]
+    return []
+
+
+def _callee(document: Document, name: str, is_decorator: bool) -> list[str]:
+    if is_decorator:
+        found = decorator_help(name) if name in DECORATORS else None
+    else:
+        function = functions_of(document).get(name)
+        found = function_help(function) if function else None
+    return [code_block(found.label), found.documentation] if found else []
+
+
+def _resource_type(resource_type: ResourceType) -> list[str]:
+    listed = [
+        code_span(name) + (" (required)" if each.required or each.needed_to_create else "")
+        for name, each in resource_type.properties.items()
+    ]
+    parent = resource_type.parent_name
+    return [
+        code_block(quote(f"{resource_type.name}@{VERSION}")),
+        prose(resource_type.summary),
+        f"Its parent is a {code_span(parent)}." if parent else "",
+        f"Properties: {', '.join(listed)}." if listed else "",
+    ]
+
+
+def _symbol(document: Document, symbol: Symbol) -> list[str]:
+    if isinstance(symbol, Resource):
+        return _resource(document, symbol)
+    if symbol.kind == symbols.SKIPPED:
+        return []
+    home, declared = home_of(document, symbol)
+    keyword = f"{declared.declaration.keyword} " if declared.declaration else ""
+    if symbol.kind == symbols.TYPE and symbol.declared_type:
+        title = f"type {symbol.name} = {type_text(symbol.declared_type.target)}"
+        return [code_block(title), _description(document, symbol), *_rules(symbol.type)]
+    shown = _without_literals(home.typing.of_symbol(declared))
+    is_default = home is document and symbol.kind == symbols.PARAMETER
+    known = KnownValues(document).of_symbol(symbol)
+    return [
+        code_block(f"{keyword}{symbol.name}{' ' if keyword else ': '}{type_text(shown)}"),
+        "A loop or lambda variable."
+        if symbol.kind == symbols.LOCAL
+        else _description(home, declared),
+        *_rules(declared.type),
+        _SECRET
+        if types.is_secure(declared.type)
+        else _value(known._replace(rests_on_defaults=False), "Default")
+        if is_default
+        else _value(known),
+    ]
+
+
+def _resource(document: Document, resource: Resource) -> list[str]:
+    kind = resource.resource_type
+    title = f"resource {resource.name}"
+    title += f" {quote(f'{kind.name}@{VERSION}')}" if kind else ""
+    title += "[]" * bool(resource.loop) + " existing" * resource.existing
+    about = _description(document, resource) or (prose(kind.summary) if kind else "")
+    return [code_block(title), about, _names(document, resource)]
+
+
+def _names(document: Document, resource: Resource) -> str:
+    values, written = KnownValues(document), resource.field("name")
+    if resource.loop is None:
+        return _value(values.of(written), "Name") if written else ""
+    known = values.names_of(resource)
+    if not isinstance(known.value, Array):
+        return ""
+    return _value(known, f"Names ({len(known.value.items):,})")
+
+
+def _description(document: Document, symbol: Symbol) -> str:
+    """Only a declared type keeps its evaluated description."""
+    described = types.description_of(symbol.type)
+    for decorator in symbol.declaration.decorators if symbol.declaration and not described else ():
+        call = decorator.call
+        argument = call.arguments[0] if call.name.text == "description" and call.arguments else None
+        if argument and isinstance(text := KnownValues(document).of(argument).value, str):
+            described = text
+    return prose(described)
+
+
+def _member(document: Document, word: list[Node], key: str) -> list[str]:
+    access, step = word[-3], word[-2]
+    assert isinstance(access, tree.Access) and isinstance(step, tree.Step)
+    found = document.typing.of(step)
+    written = WrittenMembers(document.bindings).read_by(access, step)
+    is_declared = written and all(isinstance(each, tree.TypeMember) for each in written)
+    shown = found if is_declared else _without_literals(found)
+    up_to_here = tree.Access(access.base, access.steps[: access.steps.index(step) + 1])
+    value = "" if _is_in_secure(document, word) else _value(KnownValues(document).of(up_to_here))
+    return [_title(key, type_text(shown)), *_about(found), value]
+
+
+def _type_member(document: Document, word: list[Node], key: str) -> list[str]:
+    declaration = word[1]
+    name = declaration.name if isinstance(declaration, tree.Declaration) else None
+    symbol = document.bindings.targets.get(name or declaration)
+    found = symbol.type if symbol else types.ANY
+    for node in word[2:]:
+        if isinstance(node, tree.SuffixedType):
+            for _ in range(node.suffixes.count("[]")):
+                found = types.item_of(found)
+        elif isinstance(node, tree.TypeMember):
+            is_item = node.name is None
+            found = types.item_of(found) if is_item else types.member_of(found, node.name or "")
+    return [_title(key, type_text(found)), *_about(found)]
+
+
+def _key(document: Document, word: list[Node], key: str) -> list[str]:
+    written = word[-2]
+    assert isinstance(written, tree.Property)
+    expectations = Expectations(document)
+    # What a comparison expects is the other side's type, whose literals may be secrets.
+    is_compared = any(isinstance(n, tree.Binary) and n.operators[0] != "??" for n in word)
+    shape = shapes.ANYTHING if is_compared else expectations.at(word)
+    inferred = _without_literals(document.typing.of(written.value))
+    title = _title(key, type_text(inferred) if shape.type_text == "any" else shape.type_text)
+    holders = (word[: i + 1] for i, each in enumerate(word) if isinstance(each, tree.Property))
+    if any(expectations.at(each).secret for each in holders):
+        return [title, prose(shape.description), "Required." * shape.required, _SECRET]
+    owner = next((n for n in reversed(word) if isinstance(n, tree.Declaration)), None)
+    resource = document.bindings.targets.get(owner.name) if owner and owner.name else None
+    if isinstance(resource, Resource) and resource.loop and resource.fields.get("name") is written:
+        value = _names(document, resource)
+    elif isinstance(written.value, tree.ObjectLiteral) or _is_in_secure(document, word):
+        value = ""
+    else:
+        known = KnownValues(document).of(written.value)
+        value = _value(known._replace(value=hidden_if_named_so(key, known.value)))
+    return [title, prose(shape.description), *_expected(shape), value]
+
+
+def _is_in_secure(document: Document, word: list[Node]) -> bool:
+    """Whether the word is part of a value that is, or holds, a secure one."""
+    declaration = word[1]
+    name = declaration.name if isinstance(declaration, tree.Declaration) else None
+    symbol = document.bindings.targets.get(name or declaration)
+    return symbol is not None and types.holds_secure(home_of(document, symbol)[1].type)
+
+
+def _expected(shape: shapes.Shape) -> list[str]:
+    notes = ["Required." * shape.required, "Cannot be changed later." * shape.create_only]
+    default = "" if shape.default is None else value_text(from_plain(shape.default), depth=1)
+    return [
+        " ".join(filter(None, notes)),
+        _listed("Values", list(shape.values)),
+        f"Default: {code_span(default)}" if default else "",
+        f"Takes the id of: {', '.join(shape.ids_of)}." if shape.ids_of else "",
+    ]
+
+
+def _about(found: types.Type) -> list[str]:
+    return [prose(types.description_of(found)), *_rules(found)]
+
+
+def _rules(declared: types.Type) -> list[str]:
+    rules = []
+    is_secure = types.is_secure(declared)
+    while isinstance(declared, types.Declared):
+        bounds = {
+            "minValue": declared.min_value,
+            "maxValue": declared.max_value,
+            "minLength": declared.min_length,
+            "maxLength": declared.max_length,
+        }
+        rules.append(" ".join(f"`@{name}({n})`" for name, n in bounds.items() if n is not None))
+        if declared.allowed is not None and not is_secure:
+            rules.append(_listed("Allowed", list(declared.allowed.items)))
+        declared = declared.target
+    return rules
+
+
+def _without_literals(inferred: types.Type, depth: int = 4) -> types.Type:
+    """An inferred type spells out the literals of its value, and one may be a secret."""
+    match inferred:
+        case types.Declared() | types.Primitive() | types.ResourceReference():
+            return inferred
+        case types.LiteralType():
+            return inferred.primitive
+        case types.UnionType():
+            members = [_without_literals(each, depth) for each in inferred.members]
+            return types.union_of({type_text(each): each for each in members}.values())
+        case types.ArrayType() | types.TupleType() if depth:
+            return types.ArrayType(_without_literals(inferred.item, depth - 1))
+        case types.ObjectType() if depth > 1:
+            # More than a type's text ever lists.
+            first = list(inferred.properties.items())[:10]
+            return types.ObjectType({k: _without_literals(t, depth - 2) for k, t in first})
+    return types.of_kinds(inferred.kinds)
+
+
+def _value(known: Known, label: str = "Value") -> str:
+    if isinstance(known.value, Secret):
+        return f"{label}: hidden, as it could tell of a secret."
+    if isinstance(known.value, Unknown):
+        return ""
+    label += ", with the parameters' defaults" if known.rests_on_defaults else ""
+    text = value_text(known.value)
+    return f"{label}:\n{code_block(text)}" if "\n" in text else f"{label}: {code_span(text)}"
+
+
+def _listed(label: str, values: list[Value]) -> str:
+    shown = [code_span(value_text(each, depth=0)) for each in values[:_MOST_VALUES]]
+    more = f" and {len(values) - len(shown):,} more" if len(values) > len(shown) else ""
+    return f"{label}: {', '.join(shown)}{more}" if shown else ""
+
+
+def _title(key: str, shown_type: str) -> str:
+    return code_block(f"{key if is_identifier(key) else quote(shorten(key))}: {shown_type}")

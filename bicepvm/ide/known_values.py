@@ -1,0 +1,201 @@
+"""The values that an editor may show.
+
+A rehearsal's values will not do: it learns only afterwards which literals are secrets. Here such a
+literal is a `Secret` from the start, so all that is computed from it is hidden too. Only what a
+question needs is evaluated, which also tells whether its answer rests on a default.
+"""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections.abc import Callable
+from itertools import accumulate
+from typing import NamedTuple
+
+from bicepvm import limits
+from bicepvm.binding import symbols
+from bicepvm.binding.symbols import Resource, Symbol
+from bicepvm.check.rules.possible_secret import CODE as POSSIBLE_SECRET
+from bicepvm.check.rules.possible_secret import looks_secret
+from bicepvm.diagnostics.resource_codes import VM042
+from bicepvm.evaluate.contexts import offline_context
+from bicepvm.evaluate.evaluator import Evaluator, loop_items, truth
+from bicepvm.evaluate.instances import Instance
+from bicepvm.evaluate.secret_copies import SecretCopies
+from bicepvm.ide.document import Document, ParameterDocument
+from bicepvm.ide.navigation import home_of
+from bicepvm.model import kinds, types
+from bicepvm.model.budget import BudgetExhaustedError, EvaluationError
+from bicepvm.model.conformance import conceal_secure_parts
+from bicepvm.model.values import (
+    BROKEN_VALUE,
+    HIDDEN,
+    Array,
+    Object,
+    Unknown,
+    Value,
+    conceal,
+    kind_of,
+    marks_of,
+)
+from bicepvm.syntax import tree
+from bicepvm.syntax.tree import Node
+
+# An answer is wanted at once, so a costly value counts as unknown.
+_STEPS_PER_QUESTION = 100_000
+_STEPS_IN_ALL = 600_000
+
+
+class Known(NamedTuple):
+    value: Value
+    rests_on_defaults: bool
+
+
+class KnownValues:
+    """For one request, whose questions share a budget."""
+
+    def __init__(self, document: Document) -> None:
+        self._document = document
+        self._secrets = _LiteralSecrets(document)
+        self._steps_left = _STEPS_IN_ALL
+
+    def of(self, node: Node) -> Known:
+        return self._ask(lambda evaluator: evaluator.run(node).value)
+
+    def of_symbol(self, symbol: Symbol) -> Known:
+        return self._ask(lambda evaluator: evaluator.declared(symbol))
+
+    def names_of(self, resource: Resource) -> Known:
+        """An array with the name of each resource that the declaration deploys."""
+        return self._ask(lambda evaluator: evaluator.names(resource))
+
+    def _ask(self, question: Callable[[_Discreet], Value]) -> Known:
+        evaluator = _Discreet(self._document, self._secrets)
+        granted = evaluator.budget.left = min(_STEPS_PER_QUESTION, self._steps_left)
+        try:
+            value = question(evaluator)
+        except (BudgetExhaustedError, EvaluationError):
+            value = BROKEN_VALUE
+        self._steps_left -= granted - evaluator.budget.left
+        return Known(value, evaluator.read_a_default)
+
+
+class _LiteralSecrets:
+    def __init__(self, document: Document) -> None:
+        spans, text = sorted(document.source.secret_spans), document.source.text
+        self._starts = [each.start for each in spans]
+        self._reach = [0, *accumulate((each.end for each in spans), max)]
+        self.copies = SecretCopies(conceal(text[start:end]) for start, end in spans)
+        self.may_be_anywhere = isinstance(document, ParameterDocument) and (
+            document.template is None
+            or document.template.rehearsal is None
+            # These lie in the template, and do not say which value of this file they are about.
+            or any(each.code in (VM042.id, POSSIBLE_SECRET.id) for each in document.diagnostics)
+        )
+
+    def touch(self, node: Node) -> bool:
+        return self.may_be_anywhere or self._reach[bisect_left(self._starts, node.end)] > node.start
+
+
+def hidden_if_named_so(name: str, value: Value) -> Value:
+    """Where nothing is evaluated, as in a half-typed resource, only its name betrays a secret."""
+    return conceal(value) if kind_of(value) & kinds.STRING and looks_secret(name) else value
+
+
+class _Discreet(Evaluator):
+    def __init__(self, document: Document, secrets: _LiteralSecrets) -> None:
+        super().__init__(document.bindings, offline_context())
+        self._document = document
+        self._secrets = secrets
+        self.read_a_default = False
+
+    def _evaluate(self, node: Node) -> Value:
+        symbol = self.bindings.targets.get(node)
+        if symbol and symbol.kind != symbols.LOCAL and self._depth < limits.EVALUATION_DEPTH:
+            self.declared(symbol)
+        value = super()._evaluate(node)
+        if isinstance(node, tree.Literal | tree.Interpolation):
+            is_masked = self._secrets.touch(node)
+            return conceal(value) if is_masked else self._secrets.copies.concealed_in(value)
+        if isinstance(node, tree.ObjectLiteral) and isinstance(value, Object):
+            return Object({k: hidden_if_named_so(k, v) for k, v in value.entries.items()})
+        return value
+
+    def declared(self, symbol: Symbol) -> Value:
+        if symbol not in self.values:
+            self.values[symbol] = BROKEN_VALUE
+            if not symbol.broken:
+                # Through a name, the depth grows as it does in a deployment.
+                self._depth += 1
+                is_resource = isinstance(symbol, Resource)
+                self.values[symbol] = self._view(symbol) if is_resource else self._value(symbol)
+                self._depth -= 1
+        return self.values[symbol]
+
+    def _value(self, symbol: Symbol) -> Value:
+        home, declared = home_of(self._document, symbol)
+        if symbol.value is None:
+            marks = HIDDEN if types.is_secure(symbol.type) else 0
+            return Unknown(symbol.type, "it has no value here", marks)
+        value = self._evaluate(symbol.value)
+        if symbol.kind == symbols.PARAMETER:
+            if isinstance(home, ParameterDocument):
+                # A name that the template lacks may be a secure one misspelt.
+                return conceal(value, sealed=True)
+            self.read_a_default |= home is self._document
+        return hidden_if_named_so(symbol.name, conceal_secure_parts(value, declared.type))
+
+    def _view(self, resource: Symbol) -> Value:
+        assert isinstance(resource, Resource)
+        names = self._slots(resource)
+        if not isinstance(names, Array) or resource.resource_type is None:
+            return names
+        views: list[Value] = []
+        for name in names.items:
+            instance = Instance(resource, resource.resource_type, resource.label)
+            instance.name = name
+            instance.leave_unknown("it comes from the tenant")
+            views.append(None if name is None else instance.view)
+        return Array(views) if resource.loop else views[0]
+
+    def names(self, resource: Resource) -> Value:
+        slots = self._slots(resource)
+        if not isinstance(slots, Array):
+            return slots
+        return Array([each for each in slots.items if each is not None])
+
+    def _slots(self, resource: Resource) -> Value:
+        """A name for each item, null where it does not deploy; or what keeps us from knowing."""
+        loop, name = resource.loop, resource.field("name")
+        source = self._evaluate(loop.source) if loop else Array([None])
+        if not isinstance(source, Array):
+            return _withheld(source)
+        items = loop_items(source)
+        assert isinstance(items, Array)
+        slots: list[Value] = []
+        for index, item in enumerate(items.items):
+            self.budget.spend(2)
+            if loop:
+                self.bind_item(loop, item, index)
+            deploys = self._deploys(resource)
+            if not isinstance(deploys, bool):
+                return _withheld(deploys)
+            slots.append((self._evaluate(name) if name else BROKEN_VALUE) if deploys else None)
+        return Array(slots)
+
+    def _deploys(self, resource: Resource) -> Value:
+        if resource.condition is not None:
+            condition = self._evaluate(resource.condition)
+            if marks_of(condition) or truth(condition) is not True:
+                return condition
+        parent = resource.parent
+        if parent is None or not (parent.condition or parent.parent):
+            return True
+        written = resource.field("parent")
+        view = self._evaluate(written) if written else self.declared(parent)
+        return view is not None if view is None or isinstance(view, Object) else view
+
+
+def _withheld(cause: Value) -> Value:
+    """Whether there is a resource, and how many, can tell of a secret too."""
+    return conceal("") if marks_of(cause) & HIDDEN else BROKEN_VALUE

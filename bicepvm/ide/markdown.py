@@ -1,0 +1,27 @@
+"""Puts a user's text into Markdown, where it cannot become markup."""
+
+import re
+
+from bicepvm.text import shorten
+
+_LONGEST_DESCRIPTION = 2_000
+
+
+def _fence(text: str, shortest: int) -> str:
+    """More backticks than the text has in a row."""
+    return "`" * max([shortest, *(len(run) + 1 for run in re.findall("`+", text))])
+
+
+def code_block(text: str) -> str:
+    return f"{_fence(text, 3)}bicep\n{text}\n{_fence(text, 3)}"
+
+
+def code_span(text: str) -> str:
+    return _fence(text, 1) + " ".join(text.split("\n")) + _fence(text, 1)
+
+
+def prose(text: str) -> str:
+    """Shown as it is written: nothing in it becomes a link, an image, a heading or a fence."""
+    lines = (each.strip() for each in shorten(text, _LONGEST_DESCRIPTION).splitlines())
+    markup = r"(?m)[\\`*\[\]<>&|~]|(?<![^\W_])_|_(?![^\W_])|^[#+=-]"
+    return re.sub(markup, r"\\\g<0>", "\n".join(lines).strip())

@@ -1,0 +1,171 @@
+"""From a name to its declaration, and from there to all its uses."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from bicepvm.binding import symbols
+from bicepvm.binding.symbols import Symbol
+from bicepvm.ide.document import Document, ParameterDocument, TemplateDocument
+from bicepvm.ide.mentions import key_text, span_of, word_at
+from bicepvm.ide.workspace import Workspace
+from bicepvm.ide.written_members import Member, WrittenMembers
+from bicepvm.model.strings import upper
+from bicepvm.syntax import tree
+from bicepvm.syntax.tree import Node
+from bicepvm.text import Source, Span
+
+
+class Location(NamedTuple):
+    source: Source
+    span: Span
+
+
+class Highlight(NamedTuple):
+    span: Span
+    is_declaration: bool
+
+
+def definition(workspace: Workspace, path: str, offset: int) -> list[Location]:
+    document = workspace.document(path)
+    word = word_at(document, offset)
+    if not word:
+        return []
+    if isinstance(document, ParameterDocument) and word[-1] is document.using:
+        return [Location(document.template.source, Span(0, 0))] if document.template else []
+    symbol = document.bindings.targets.get(word[-1])
+    if symbol is None:
+        return _Properties(document).declarations(word)
+    if word[-1] is symbol.node:
+        document, symbol = home_of(document, symbol)
+    return [Location(document.source, span_of(symbol.node))]
+
+
+def references(
+    workspace: Workspace, path: str, offset: int, *, include_declaration: bool
+) -> list[Location]:
+    """A parameter's line in a parameter file counts as a use of the template's."""
+    document = workspace.document(path)
+    word = word_at(document, offset)
+    if not word:
+        return []
+    symbol = document.bindings.targets.get(word[-1])
+    if symbol is None:
+        declared = _Properties(document).declarations(word)
+        files = _related(workspace, document) if declared else []
+        found = [each for file in files for each in _Properties(file).mentions(word, declared)]
+    else:
+        everywhere = namesakes(workspace, document, symbol)
+        home, symbol = everywhere[0]
+        declared = [Location(home.source, span_of(symbol.node))]
+        found = [
+            Location(file.source, span)
+            for file, namesake in everywhere
+            for span in mentions_of(file, namesake)
+        ]
+    places = set(map(_place, declared))
+    return [each for each in found if include_declaration or _place(each) not in places]
+
+
+def highlights(document: Document, offset: int) -> list[Highlight]:
+    word = word_at(document, offset)
+    if not word:
+        return []
+    symbol = document.bindings.targets.get(word[-1])
+    if symbol is not None:
+        spans = mentions_of(document, symbol)
+        return [Highlight(each, each.start == symbol.node.start) for each in spans]
+    properties = _Properties(document)
+    declared = properties.declarations(word)
+    places = set(map(_place, declared))
+    found = properties.mentions(word, declared) if declared else []
+    return [Highlight(each.span, _place(each) in places) for each in found]
+
+
+def mentions_of(document: Document, symbol: Symbol) -> list[Span]:
+    """Its declaration too, in the order of the text."""
+    targets = document.bindings.targets.items()
+    return sorted({span_of(symbol.node), *(span_of(n) for n, each in targets if each is symbol)})
+
+
+def home_of(document: Document, symbol: Symbol) -> tuple[Document, Symbol]:
+    """The template's own parameter for one in a parameter file. Any other symbol is at home."""
+    if isinstance(document, ParameterDocument) and document.template:
+        declared = document.template.bindings.scope.get(symbol.name)
+        if declared is not None and declared.kind == symbol.kind == symbols.PARAMETER:
+            return document.template, declared
+    return document, symbol
+
+
+def namesakes(
+    workspace: Workspace, document: Document, symbol: Symbol
+) -> list[tuple[Document, Symbol]]:
+    """The symbol at home first, then what stands for it in each parameter file."""
+    home, declared = home_of(document, symbol)
+    found = [(home, declared)]
+    if declared.kind == symbols.PARAMETER and home.bindings.scope.get(declared.name) is declared:
+        for file in _related(workspace, document)[1:]:
+            given = file.bindings.of_kind(symbols.PARAMETER)
+            found += [(file, each) for each in given if each.name == declared.name]
+    return found if isinstance(home, TemplateDocument) else found[:1]
+
+
+def _related(workspace: Workspace, document: Document) -> list[Document]:
+    """A template, then its parameter files."""
+    template = document.template if isinstance(document, ParameterDocument) else document
+    if template is None:
+        return [document]
+    files = [template, *workspace.parameter_files_of(template.path)]
+    return files if any(each.path == document.path for each in files) else [*files, document]
+
+
+def _place(location: Location) -> tuple[str, Span]:
+    # A file that is not open is read anew each time, so sources are compared by their paths.
+    return location.source.path, location.span
+
+
+class _Properties:
+    def __init__(self, document: Document) -> None:
+        self._document = document
+        self._members = {document.path: WrittenMembers(document.bindings)}
+
+    def declarations(self, word: list[Node]) -> list[Location]:
+        """Of the property that the path's last node names. A key without a type declares itself."""
+        document, parent = self._document, word[-2]
+        if key_text(word[-1], parent) is None:
+            return []
+        if isinstance(parent, tree.Step):
+            assert isinstance(word[-3], tree.Access)
+            return _keys(document, self._members[document.path].read_by(word[-3], parent))
+        return self._in_declared_type(word) or [Location(document.source, span_of(word[-1]))]
+
+    def _in_declared_type(self, word: list[Node]) -> list[Location]:
+        declaration = word[1]
+        if not isinstance(declaration, tree.Declaration) or word[2] is not declaration.value:
+            return []
+        symbol = self._document.bindings.targets.get(declaration.name or declaration)
+        if symbol is None:
+            return []
+        home, symbol = home_of(self._document, symbol)
+        members = self._members.setdefault(home.path, WrittenMembers(home.bindings))
+        return _keys(home, members.declared_for(symbol, word[2:]))
+
+    def mentions(self, like: list[Node], declared: list[Location]) -> list[Location]:
+        name, places = upper(key_text(like[-1], like[-2]) or ""), set(map(_place, declared))
+        spans = [
+            span_of(word[-1])
+            for word in _keys_named([self._document.file], name)
+            if not places.isdisjoint(map(_place, self.declarations(word)))
+        ]
+        return [Location(self._document.source, each) for each in sorted(spans)]
+
+
+def _keys(document: Document, members: list[Member]) -> list[Location]:
+    return [Location(document.source, span_of(each.key)) for each in members if each.key]
+
+
+def _keys_named(path: list[Node], folded_name: str) -> Iterator[list[Node]]:
+    for child in path[-1].children():
+        if child.parts:
+            yield from _keys_named([*path, child], folded_name)
+        elif (text := key_text(child, path[-1])) is not None and upper(text) == folded_name:
+            yield [*path, child]

@@ -1,0 +1,180 @@
+"""A file's structure, from its syntax alone: declarations, folds and nested selections."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from bicepvm.binding import symbols
+from bicepvm.diagnostics.diagnostic import BicepvmError
+from bicepvm.evaluate.files import check_length, is_parameter_file
+from bicepvm.ide.document import Document
+from bicepvm.ide.mentions import span_of
+from bicepvm.ide.workspace import Workspace
+from bicepvm.model.strings import quote
+from bicepvm.syntax import tree
+from bicepvm.syntax.parser import parse_parameter_file, parse_template
+from bicepvm.syntax.tree import Node
+from bicepvm.text import Source, Span, shorten
+
+_KINDS = {
+    "param": symbols.PARAMETER,
+    "var": symbols.VARIABLE,
+    "resource": symbols.RESOURCE,
+    "output": symbols.OUTPUT,
+    "metadata": symbols.METADATA,
+    "type": symbols.TYPE,
+}
+_FOLDED = (
+    tree.ObjectLiteral,
+    tree.ArrayLiteral,
+    tree.Loop,
+    tree.Call,
+    tree.Group,
+    tree.Literal,
+    tree.StructuredType,
+    tree.UnionOfTypes,
+)
+
+
+class OutlineItem(NamedTuple):
+    name: str
+    kind: str
+    detail: str
+    span: Span
+    name_span: Span
+    children: "list[OutlineItem]"
+
+
+class Fold(NamedTuple):
+    first_line: int
+    last_line: int
+    is_comment: bool
+
+
+def document_symbols(document: Document) -> list[OutlineItem]:
+    return _items(document.file.statements)
+
+
+def _items(nodes: Iterable[Node]) -> list[OutlineItem]:
+    items = []
+    for node in nodes:
+        if isinstance(node, tree.Declaration) and node.name is not None:
+            body = node.value.body if isinstance(node.value, tree.Loop) else node.value
+            children = _items(body.extras) if isinstance(body, tree.ObjectLiteral) else []
+            name, kind = node.name, _KINDS[node.keyword]
+            items.append(
+                OutlineItem(name.text, kind, _detail(node), span_of(node), span_of(name), children)
+            )
+    return items
+
+
+def _detail(declaration: tree.Declaration) -> str:
+    """Only ever the type: a value could be a secret."""
+    written = declaration.type
+    if declaration.keyword != "resource":
+        return shorten(_written_type(written))
+    if not isinstance(written, tree.Literal):
+        return ""
+    name = shorten(str(written.value).partition("@")[0])
+    name += "[]" if isinstance(declaration.value, tree.Loop) else ""
+    return f"{name} (existing)" if declaration.existing else name
+
+
+def _written_type(node: Node | None) -> str:
+    match node:
+        case tree.Name():
+            return node.text
+        case tree.Literal(value=str(text)):
+            return quote(text)
+        case tree.Literal():
+            return "null" if node.value is None else str(node.value).lower()
+        case tree.Group():
+            return f"({_written_type(node.inner)})"
+        case tree.SuffixedType():
+            return _written_type(node.base) + "".join(node.suffixes)
+        case tree.UnionOfTypes():
+            return " | ".join(map(_written_type, node.members))
+        case tree.StructuredType():
+            return "array" if node.is_tuple else "object"
+    return ""
+
+
+def workspace_symbols(workspace: Workspace, query: str) -> list[tuple[Source, OutlineItem]]:
+    """Those whose names have the query's letters in order, in any case. The best come first."""
+    query = "".join(query.lower().split())
+    found: list[tuple[Source, OutlineItem]] = []
+    for path in workspace.paths():
+        try:
+            source = workspace.source(path)
+            check_length(source)
+        except BicepvmError:
+            continue
+        if _is_within(query, source.text):
+            file = (parse_parameter_file if is_parameter_file(path) else parse_template)(source)
+            items = _flattened(_items(file.statements))
+            found += ((source, each) for each in items if _is_within(query, each.name))
+
+    def rank(entry: tuple[Source, OutlineItem]) -> tuple[bool, bool, bool]:
+        name = entry[1].name.lower()
+        return name != query, not name.startswith(query), query not in name
+
+    return sorted(found, key=rank)
+
+
+def _is_within(letters: str, text: str) -> bool:
+    remaining = iter(text.lower())
+    return all(each in remaining for each in letters)
+
+
+def _flattened(items: list[OutlineItem]) -> Iterator[OutlineItem]:
+    for item in items:
+        yield item
+        yield from _flattened(item.children)
+
+
+def folding_ranges(document: Document) -> list[Fold]:
+    """At most one starts on a line. A closing bracket on a line of its own stays in view."""
+    source, text = document.source, document.source.text
+    folds: dict[int, Fold] = {}
+    for node in document.file.walk():
+        if isinstance(node, _FOLDED) and node.end > node.start:
+            first, last = source.line_of(node.start), source.line_of(node.end - 1)
+            if last > first and not text[source.line_starts[last] : node.end].strip(" \t)]}'"):
+                last -= 1
+            if last > first:
+                folds.setdefault(first, Fold(first, last, is_comment=False))
+    for fold in _comment_runs(source, document.file.comments):
+        if fold.last_line > fold.first_line:
+            folds.setdefault(fold.first_line, fold)
+    return sorted(folds.values())
+
+
+def _comment_runs(source: Source, comments: list[Span]) -> list[Fold]:
+    runs: list[Fold] = []
+    previous_end = None
+    for start, end in comments:
+        first, last = source.line_of(start), source.line_of(end - 1)
+        is_line = source.text.startswith("//", start)
+        is_alone = is_line and not source.text[source.line_starts[first] : start].strip()
+        if is_alone and previous_end == first - 1:
+            first = runs.pop().first_line
+        runs.append(Fold(first, last, is_comment=True))
+        previous_end = last if is_alone else None
+    return runs
+
+
+def selection_ranges(document: Document, offset: int) -> list[Span]:
+    """Innermost first, each inside the next."""
+    text, path = document.source.text, document.nodes_at(offset)
+    spans = [Span(0, len(text)), *map(span_of, path)]
+    leaf = path[-1]
+    if isinstance(leaf, tree.Literal) and isinstance(leaf.value, str):
+        quotes = 3 if text.startswith("'''", leaf.start) else 1
+        spans.append(Span(leaf.start + quotes, leaf.end - quotes))
+    spans += document.file.comments
+    nested = spans[:1]
+    for span in spans:
+        outer = nested[-1]
+        is_inside = outer.start <= span.start <= offset <= span.end <= outer.end
+        if is_inside and span != outer and span.start < span.end:
+            nested.append(span)
+    return nested[::-1]

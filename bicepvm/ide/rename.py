@@ -1,0 +1,154 @@
+"""Renames a symbol. The new text is bound again, and every name must still mean what it did.
+
+Properties are not renamed: a key is data, which may be read by a computed name or be deployed.
+"""
+
+from bicepvm.binding import symbols
+from bicepvm.binding.binder import bind_template
+from bicepvm.binding.declared_types import BUILT_IN_TYPES
+from bicepvm.binding.references import RESERVED_NAMES
+from bicepvm.binding.symbols import Bindings, Symbol
+from bicepvm.diagnostics import name_codes, syntax_codes
+from bicepvm.diagnostics.finding import Severity
+from bicepvm.evaluate.bicepparam import load_parameter_file
+from bicepvm.ide.document import Document, ParameterDocument
+from bicepvm.ide.mentions import span_of, word_at
+from bicepvm.ide.navigation import Location, mentions_of, namesakes
+from bicepvm.ide.workspace import Workspace
+from bicepvm.model.strings import is_identifier, quote
+from bicepvm.syntax import tokens
+from bicepvm.syntax.lexer import tokenize
+from bicepvm.syntax.parser import parse_template
+from bicepvm.text import Source, Span, shorten
+
+
+class RenameError(Exception):
+    """The message is for the user."""
+
+
+def prepare_rename(workspace: Workspace, path: str, offset: int) -> Span | None:
+    found = _symbol_at(workspace.document(path), offset)
+    return found[1] if found else None
+
+
+def rename(workspace: Workspace, path: str, offset: int, new_name: str) -> list[Location]:
+    """The spans to replace with the new name."""
+    document = workspace.document(path)
+    found = _symbol_at(document, offset)
+    if found is None:
+        raise RenameError("Only a declared name can be renamed. Put the cursor on one.")
+    if new_name == found[0].name:
+        return []
+    _check_spelling(found[0], new_name)
+    locations = []
+    for file, symbol in namesakes(workspace, document, found[0]):
+        spans = mentions_of(file, symbol)
+        _check_all_read(file, symbol)
+        _check_declared_names(file, symbol, new_name)
+        _check_meaning(file, _renamed(file, spans, new_name), new_name)
+        locations += [Location(file.source, each) for each in spans]
+    return locations
+
+
+def _symbol_at(document: Document, offset: int) -> tuple[Symbol, Span] | None:
+    word = word_at(document, offset)
+    symbol = document.bindings.targets.get(word[-1]) if word else None
+    if symbol is None or symbol.kind == symbols.SKIPPED:
+        return None
+    return symbol, span_of(word[-1])
+
+
+def _check_spelling(symbol: Symbol, name: str) -> None:
+    is_built_in = symbol.kind == symbols.TYPE and name in BUILT_IN_TYPES
+    if name in RESERVED_NAMES or name in tokens.LITERAL_WORDS or is_built_in:
+        raise RenameError(f"'{name}' is reserved. Choose another name.")
+    if not is_identifier(name):
+        raise RenameError(
+            f"{quote(shorten(name))} is not a name. "
+            "Use ASCII letters, digits and _, and do not begin with a digit."
+        )
+
+
+def _where(document: Document, offset: int) -> str:
+    return f"line {document.source.line_of(offset) + 1} of {document.path}"
+
+
+def _check_all_read(document: Document, symbol: Symbol) -> None:
+    """A use in text that the parser skipped would be left behind under the old name."""
+    errors = [each.start for each in document.file.findings if each.severity is Severity.ERROR]
+    if not errors or symbol.kind in (symbols.OUTPUT, symbols.METADATA):
+        return
+    bound = {each.start for each in document.bindings.targets}
+    for statement in document.file.statements:
+        start, end = statement.start, statement.end
+        is_in_reach = symbol.kind != symbols.LOCAL or start <= symbol.node.start < end
+        if is_in_reach and any(start <= each <= end for each in errors):
+            for offset in _possible_uses(document.source.text[start:end], symbol.name):
+                if start + offset not in bound:
+                    raise RenameError(
+                        f"'{symbol.name}' may be used on {_where(document, start + offset)}, "
+                        "where an error hides its meaning. Fix that error first."
+                    )
+
+
+def _possible_uses(text: str, name: str) -> list[int]:
+    kinds, starts, _, values, _, _ = tokenize(text)
+    found = []
+    for index in range(1, len(kinds)):
+        if kinds[index] == tokens.NAME and values[index] == name:
+            before, after = kinds[index - 1], kinds[index + 1]
+            begins_item = before in (tokens.NEWLINE, "{", ",")
+            is_key_or_keyword = begins_item and after in (":", tokens.NAME)
+            is_member = before == "." or kinds[max(index - 2, 0) : index] == [".", "?"]
+            if not (is_key_or_keyword or is_member or after == "("):
+                found.append(starts[index])
+    return found
+
+
+def _check_declared_names(document: Document, symbol: Symbol, name: str) -> None:
+    scope = document.bindings.scope
+    for other in scope.values() if scope.get(symbol.name) is symbol else ():
+        ignores_case = other.kind == symbol.kind != symbols.RESOURCE
+        clashes = other.name.lower() == name.lower() if ignores_case else other.name == name
+        if clashes and other is not symbol:
+            raise RenameError(
+                f"'{other.name}' is already declared on {_where(document, other.node.start)}. "
+                "Choose another name."
+            )
+
+
+def _renamed(document: Document, spans: list[Span], name: str) -> Bindings:
+    text = document.source.text
+    starts, ends = [0, *(each.end for each in spans)], [*(each.start for each in spans), len(text)]
+    pieces = (text[start:end] for start, end in zip(starts, ends, strict=True))
+    source = Source(name.join(pieces), document.path)
+    if isinstance(document, ParameterDocument):
+        return load_parameter_file(source).bindings
+    return bind_template(parse_template(source))
+
+
+def _check_meaning(document: Document, after: Bindings, name: str) -> None:
+    before = document.bindings
+
+    def adds(code: str) -> bool:
+        old, new = (sum(f.code == code for f in each.findings) for each in (before, after))
+        return new > old
+
+    old_nodes, new_nodes = list(before.file.walk()), list(after.file.walk())
+    if list(map(type, old_nodes)) != list(map(type, new_nodes)):
+        raise RenameError(f"'{name}' would be read as a keyword. Choose another name.")
+    if adds(name_codes.BCP028.id):
+        raise RenameError(f"'{name}' is already declared in {document.path}. Choose another name.")
+    twins = dict(zip(old_nodes, new_nodes, strict=True))
+    for node, target in before.targets.items():
+        now = after.targets.get(twins[node])
+        if now is None or now.node is not twins.get(target.node):
+            raise RenameError(
+                f"On {_where(document, node.start)}, '{name}' would then mean another "
+                "declaration, as one would hide the other. Choose another name."
+            )
+    if adds(syntax_codes.UNDESCRIBED.at(Span(0, 0), what=name).code):
+        raise RenameError(
+            f"'{name}' would hide the function or decorator of that name, which "
+            f"{document.path} uses. Choose another name."
+        )

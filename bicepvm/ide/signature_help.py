@@ -1,0 +1,104 @@
+"""The call that the cursor is in. It is found from tokens, as it is rarely closed yet."""
+
+from bisect import bisect_right
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from bicepvm.binding.decorators import DECORATORS
+from bicepvm.functions.declare import Function, Parameter
+from bicepvm.ide.document import Document
+from bicepvm.ide.mentions import functions_of
+from bicepvm.model import kinds, types
+from bicepvm.model.type_text import type_text
+from bicepvm.syntax import tokens
+from bicepvm.syntax.lexer import tokenize
+from bicepvm.syntax.parser import TEMPLATE_KEYWORDS
+
+_CLOSER_OF = {**tokens.CLOSER_OF, tokens.HEAD: tokens.TAIL}
+_BEFORE_A_GROUP = ("if", "for", "in")
+
+
+class SignatureHelp(NamedTuple):
+    """Each parameter is a part of the label. `documentation` is Markdown."""
+
+    label: str
+    documentation: str
+    parameters: list[str]
+    active: int
+
+
+@dataclass
+class _Bracket:
+    closer: str
+    callee: str = ""
+    is_decorator: bool = False
+    commas: int = 0
+
+
+def signature_help(document: Document, offset: int) -> SignatureHelp | None:
+    statements = document.file.statements
+    index = bisect_right(statements, offset, key=lambda each: each.start)
+    text = document.source.text[statements[index - 1].start : offset] if index else ""
+    call = next((each for each in reversed(_open_brackets(text)) if each.callee), None)
+    if call is None:
+        return None
+    if call.is_decorator:
+        return decorator_help(call.callee) if call.callee in DECORATORS else None
+    function = functions_of(document).get(call.callee)
+    return function_help(function, call.commas) if function else None
+
+
+def function_help(function: Function, argument: int = 0) -> SignatureHelp:
+    parameters = list(map(_parameter_text, function.parameters))
+    label = f"{function.name}({', '.join(parameters)})"
+    if isinstance(function.returns, types.Type):
+        label += f": {type_text(function.returns)}"
+    documentation = f"{function.summary}\n\n```bicep\n{function.example}\n```"
+    return SignatureHelp(
+        label, documentation, parameters, max(min(argument, len(parameters) - 1), 0)
+    )
+
+
+def decorator_help(name: str) -> SignatureHelp:
+    decorator = DECORATORS[name]
+    parameters = [_parameter_text(Parameter("value", decorator.argument))] * bool(
+        decorator.argument
+    )
+    return SignatureHelp(f"@{name}({''.join(parameters)})", decorator.summary, parameters, 0)
+
+
+def _parameter_text(parameter: Parameter) -> str:
+    is_lambda = parameter.kinds == kinds.LAMBDA
+    accepted = "lambda" if is_lambda else type_text(types.of_kinds(parameter.kinds))
+    text = f"{parameter.name}{'…' * parameter.repeated}: {accepted}"
+    return f"[{text}]" if parameter.optional else text
+
+
+def _open_brackets(text: str) -> list[_Bracket]:
+    """Those that are still open at the end of the text, outermost first."""
+    lexed = tokenize(text)
+    # Padded, so that looking around a token needs no bounds.
+    found, words = [*lexed.kinds, *[tokens.END] * 4], [*lexed.values, *[None] * 4]
+    stack: list[_Bracket] = []
+    for index, kind in enumerate(lexed.kinds):
+        closers = [each.closer for each in stack] if kind in _CLOSER_OF.values() else []
+        if kind == "(" and found[index - 1] == tokens.NAME:
+            name = str(words[index - 1])
+            before = found[index - 4] if found[index - 2] == "." else found[index - 2]
+            stack.append(_Bracket(")", "" if name in _BEFORE_A_GROUP else name, before == "@"))
+        elif kind in _CLOSER_OF:
+            stack.append(_Bracket(_CLOSER_OF[kind]))
+        elif kind in closers:
+            while stack.pop().closer != kind:
+                pass
+        elif kind == "," and stack:
+            stack[-1].commas += 1
+        elif kind == tokens.NEWLINE and _ends_a_call(found, words, index + 1):
+            stack.clear()
+    return stack
+
+
+def _ends_a_call(found: list[str], words: list[object], index: int) -> bool:
+    """Whether the line that starts here shows that a call above it was left unclosed."""
+    is_keyword = found[index] == tokens.NAME and words[index] in TEMPLATE_KEYWORDS
+    return found[index] == "@" or (is_keyword and found[index + 1] == tokens.NAME)
