@@ -15,10 +15,10 @@ INDENT: Final = 2
 class Break:
     """A line break in a broken group, and `flat` in one that stays on its line."""
 
-    __slots__ = ("flat", "forced", "width")
+    __slots__ = ("broken", "flat", "forced", "width")
 
     def __init__(self, flat: str = "", *, forced: bool = False) -> None:
-        self.flat, self.width, self.forced = flat, len(flat), forced
+        self.flat, self.width, self.forced, self.broken = flat, len(flat), forced, forced
 
 
 class Suffix:
@@ -27,25 +27,34 @@ class Suffix:
     __slots__ = ("text",)
     width = 0
     forced = True
+    broken = False
 
     def __init__(self, text: str) -> None:
         self.text = text
 
 
 class Run:
-    """Parts in a row. `forced`: no group around them can stay on one line."""
+    """Parts in a row. `forced`: a line ends in them, so no group around them stays on one.
 
-    __slots__ = ("forced", "parts", "width")
+    `broken`: it ends before their last text, and not just with a comment after that.
+    """
+
+    __slots__ = ("broken", "forced", "parts", "width")
+    broken: bool
+    forced: bool
+    width: int
 
     def __init__(self, *parts: Document, forced: bool = False) -> None:
-        width = 0
+        width, broken = 0, forced
         for part in parts:
             if isinstance(part, str):
+                broken = forced if part else broken
                 width += len(part) if part.isascii() and "\r" not in part else width_of(part)
             else:
                 width += part.width
+                broken = forced or part.broken
                 forced = forced or part.forced
-        self.parts, self.width, self.forced = parts, width, forced
+        self.parts, self.width, self.forced, self.broken = parts, width, forced, broken
 
 
 class Indented(Run):
@@ -58,7 +67,7 @@ class IfBroken(Run):
     __slots__ = ()
 
     def __init__(self, text: str) -> None:
-        self.parts, self.width, self.forced = (text,), 0, False
+        self.parts, self.width, self.forced, self.broken = (text,), 0, False, False
 
 
 class Group(Run):
@@ -120,7 +129,7 @@ def render(document: Document, line_end: str) -> str:
             elif isinstance(part, Indented):
                 margin += INDENT
             elif isinstance(part, Group):
-                flat = not part.forced and column + part.width <= WIDTH
+                flat = not part.broken and column + part.width <= WIDTH
             elif isinstance(part, Hugging):
                 parts = (part.choice(column, margin),)
             pending.extend([(each, margin, flat) for each in reversed(parts)])

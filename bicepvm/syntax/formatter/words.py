@@ -1,7 +1,7 @@
 """A file as its words and the gaps between them, in which every comment has its place.
 
-A word is a token, or a whole interpolated string, which is kept as written. Line breaks, commas
-and pipes belong to the gaps: the layout puts back those that it needs.
+A word is a token, or a whole interpolated string, which loses only the blanks after each `${`.
+Line breaks, commas and pipes belong to the gaps: the layout puts back those that it needs.
 """
 
 import re
@@ -42,11 +42,15 @@ class Words:
         lexed = tokenize(text)
         known: dict[tuple[str, str, str, bool], Gap] = {}
         brackets = [""]
-        previous, previous_end, start, depth = "", 0, 0, 0
+        pieces: list[str] = []
+        previous, previous_end, start, rest, depth = "", 0, 0, 0, 0
         for kind, token_start, end in zip(lexed.kinds, lexed.starts, lexed.ends, strict=True):
             if not depth:
-                start = token_start
+                start = rest = token_start
             depth += (kind == tokens.HEAD) - (kind == tokens.TAIL)
+            if depth == 1 and kind in (tokens.HEAD, tokens.MIDDLE):
+                pieces.append(text[rest:end].lstrip(" \t"))
+                rest = end
             if depth or kind == tokens.NEWLINE or kind in _SEPARATORS:
                 continue
             word = tokens.STRING if kind == tokens.TAIL else kind
@@ -54,7 +58,8 @@ class Words:
             if place not in known:
                 known[place] = _gap(*place)
             self.gaps.append(known[place])
-            self.texts.append(text[start:end])
+            self.texts.append("".join(pieces) + text[rest:end].lstrip(" \t"))
+            pieces.clear()
             if kind in CLOSER_OF:
                 brackets.append(kind)
             elif kind in CLOSERS:
