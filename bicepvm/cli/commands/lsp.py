@@ -1,0 +1,15 @@
+import sys
+
+from bicepvm.cli.arguments import Options
+from bicepvm.cli.output import Output
+from bicepvm_server.server import Server
+
+
+def run(options: Options, output: Output) -> int:
+    if sys.stdin.isatty():
+        print(
+            "This is the language server, for an editor to start. Ctrl+C ends it.", file=sys.stderr
+        )
+    # Buffered even under PYTHONUNBUFFERED. It stays open, as the worker may be writing at exit.
+    writer = open(sys.stdout.fileno(), "wb", closefd=False)  # noqa: SIM115
+    return Server().serve(sys.stdin.buffer, writer)
