@@ -3,12 +3,12 @@ from collections.abc import Iterator
 from bicepvm.catalog.schema import PROVIDER
 from bicepvm.check.checking import check_for_any_values
 from bicepvm.check.config import Config
+from bicepvm.check.discovery import refuse_json
 from bicepvm.check.graph import Graph, dependency_graph
 from bicepvm.check.parameter_files import template_of
 from bicepvm.check.template import analyse
 from bicepvm.cli import exit_codes
 from bicepvm.cli.arguments import Options
-from bicepvm.cli.inputs import refuse_json
 from bicepvm.cli.output import Output
 from bicepvm.diagnostics.diagnostic import TemplateError
 from bicepvm.diagnostics.finding import Severity
