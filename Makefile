@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
 INSTALLED := $(VENV)/.installed
 
-.PHONY: install demo test lint bench
+.PHONY: vsix test-editors install demo test lint bench
 
 install: $(INSTALLED)
 
@@ -27,3 +27,9 @@ lint: install
 
 bench: install
 	$(BIN)/python -m tests.benchmarks.run $(ONLY)
+
+vsix:
+	editors/vscode/package.sh
+
+test-editors: install vsix
+	BICEPVM="$(BIN)/bicepvm" tests/editors/run.sh

@@ -16,6 +16,7 @@ const STYLE = `
   g:hover rect, g:focus rect { stroke: var(--vscode-focusBorder); stroke-width: 2 }
   text { fill: var(--vscode-foreground); font: 13px monospace; text-anchor: middle }
   .type, marker path { fill: var(--vscode-descriptionForeground) }
+  pre { white-space: pre-wrap }
   polyline { fill: none; stroke: var(--vscode-descriptionForeground) }`;
 const SCRIPT = `
   const editor = acquireVsCodeApi();

@@ -1,0 +1,68 @@
+// The parts of the extension that need no VS Code.
+
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { test } from "node:test";
+import { folderWith, require, source } from "./support.mjs";
+
+const { ownerByText, usedTemplate } = source("signs");
+const { locate } = source("locate");
+const { draw } = source("drawing");
+
+test("whose file it is", () => {
+  for (const [text, owner] of [
+    ["resource a 'VirtualMetric/", "datastream"],
+    ["module m 'm.bicep' = {}\r\nresource a 'virtualmetric/devices@1' = {}", "datastream"],
+    ["resource a 'Microsoft.Web/sites@1' = { name: 'VirtualMetric/x' }", "azure"],
+    ["/*\nresource a 'VirtualMetric/devices@1'\n*/\nmodule m 'm.bicep' = {}", "azure"],
+    ["var a = 'http://${resourceGroup().name}'", "azure"],
+    ["@export()\ntype t = int", "azure"],
+    ["targetScope = 'subscription'", "azure"],
+    ["using 'br:registry/module:1'", "azure"],
+    ["// resourceGroup()\nvar a = '''\nmodule b\n'''", undefined],
+    ["targetScope = 'tenant'\nvar a = {\n  module: 1\n}", undefined],
+    ["", undefined],
+  ]) {
+    assert.equal(ownerByText(text), owner, text);
+  }
+  assert.equal(usedTemplate("// using 'a.bicep'\nusing '../b.bicep'"), "../b.bicep");
+});
+
+test("the setting comes first, then the virtualenv, then PATH", () => {
+  const top = folderWith({
+    "work/.venv/bin/bicepvm": "#!",
+    "work/tools/vm": "#!",
+    "bin/bicepvm": "#!",
+    "plain/bicepvm": "not a program",
+  });
+  const [work, search] = [[`${top}/work`], `${top}/plain:${top}/bin`];
+  assert.equal(locate("${workspaceFolder}/tools/vm", work, search), `${top}/work/tools/vm`);
+  assert.equal(locate("bicepvm", work, search), `${top}/bin/bicepvm`);
+  assert.equal(locate(`${top}/missing`, work, search), undefined);
+  assert.equal(locate("", work, search), `${top}/work/.venv/bin/bicepvm`);
+  assert.equal(locate("", [], search), `${top}/bin/bicepvm`);
+  process.chdir(`${top}/bin`);
+  assert.equal(locate("", [], ".:"), undefined);
+});
+
+test("any symbol can be drawn", () => {
+  const nodes = ["constructor", "__proto__"].map((symbol) => ({ symbol, type: "a/<b>", line: 0 }));
+  const svg = draw({ nodes, edges: [{ from: "constructor", to: "__proto__" }] });
+  assert.match(svg, /constructor waits for __proto__/);
+  assert.doesNotMatch(svg, /NaN|undefined|<b>/);
+});
+
+test("the snippets make a template without findings", () => {
+  const input = Object.values(require("./snippets.json"))
+    .flatMap((each) => each.body)
+    .join("\n")
+    .replace(/\$\{\d+(?::([^}]*)|\|([^,|]*)[^}]*)\}/g, (_, text, choice) => text ?? choice);
+  const report = execFileSync(process.env.BICEPVM, ["check", "-", "--format", "json"], { input });
+  const found = JSON.parse(report).diagnostics.filter((each) => !each.code.startsWith("unused"));
+  assert.deepEqual(found, []);
+});
+
+test("the extension has bicepvm's version", () => {
+  const version = execFileSync(process.env.BICEPVM, ["--version"], { encoding: "utf8" });
+  assert.equal(version.trim(), `bicepvm ${require("./package.json").version}`);
+});

@@ -1,0 +1,101 @@
+// Runs the packaged extension in code-server, which is VS Code, and drives it with Chromium.
+
+import assert from "node:assert/strict";
+import { execFileSync, spawn } from "node:child_process";
+import fs from "node:fs";
+import path from "node:path";
+import { eventually, folderWith, require, ROOT } from "./support.mjs";
+
+const SETTINGS = {
+  "telemetry.telemetryLevel": "off",
+  "extensions.autoCheckUpdates": false,
+  "extensions.autoUpdate": false,
+  "chat.disableAIFeatures": true,
+  "files.autoSave": "off",
+  "git.enabled": false,
+  "editor.minimap.enabled": false,
+  "workbench.startupEditor": "none",
+  "workbench.colorTheme": "Default Dark Modern",
+  "workbench.secondarySideBar.defaultVisibility": "hidden",
+  "security.workspace.trust.startupPrompt": "never",
+  "terminal.integrated.gpuAcceleration": "off",
+};
+
+export class Workbench {
+  async start(workspace, { trusted, extensions = [] }) {
+    const home = folderWith({ "data/User/settings.json": JSON.stringify(SETTINGS) });
+    const command = fs.realpathSync(process.env.CODE_SERVER);
+    const env = {
+      ...process.env,
+      // Its own Node.js comes first, and no bicepvm but the workspace's is found.
+      PATH: [path.dirname(process.env.CODE_SERVER), "/usr/bin", "/bin"].join(path.delimiter),
+      XDG_CONFIG_HOME: `${home}/config`,
+      XDG_DATA_HOME: `${home}/share`,
+      EXTENSIONS_GALLERY: "{}",
+    };
+    const folders = ["--user-data-dir", `${home}/data`, "--extensions-dir", `${home}/extensions`];
+    const packages = [path.join(ROOT, "dist/bicepvm.vsix"), ...extensions];
+    const install = packages.flatMap((each) => ["--install-extension", each]);
+    execFileSync(command, [...folders, ...install], { env, stdio: "pipe" });
+
+    const options = ["--bind-addr", "127.0.0.1:0", "--auth", "none", "--disable-telemetry"];
+    options.push("--disable-update-check", "--disable-proxy");
+    if (trusted) options.push("--disable-workspace-trust");
+    const stdio = ["ignore", "pipe", "ignore"];
+    this.server = spawn(command, [...folders, ...options], { env, stdio, detached: true });
+    process.on("exit", () => this.endServer());
+    let log = "";
+    this.server.stdout.on("data", (data) => (log += data));
+    this.browser = await require("playwright-core").chromium.launch({
+      executablePath: process.env.CHROMIUM,
+      args: ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
+    });
+    const url = await eventually(() => /http:\/\/127\.0\.0\.1:\d+/.exec(log)?.[0] ?? assert.fail(log));
+    this.page = await this.browser.newPage({ viewport: { width: 1000, height: 620 } });
+    this.page.setDefaultTimeout(60_000);
+    await this.page.goto(`${url}/?folder=${workspace}`);
+  }
+
+  endServer() {
+    // The wrapper does not exec, so its whole group is ended.
+    if (this.server?.exitCode === null) process.kill(-this.server.pid, "SIGKILL");
+    this.server = undefined;
+  }
+
+  async stop() {
+    this.endServer();
+    await this.browser?.close();
+  }
+
+  see(selector, hasText) {
+    return this.page.locator(selector, { hasText }).first().waitFor();
+  }
+
+  async open(name) {
+    await this.page.locator(".explorer-folders-view").getByText(name, { exact: true }).dblclick();
+    await this.see(".tab.active", name);
+    await this.see(`.monaco-editor.focused[data-uri$="${path.extname(name)}"]`);
+  }
+
+  language(name) {
+    return this.see('[id="status.editor.mode"]', new RegExp(`^\\s*${name}\\s*$`));
+  }
+
+  async pick(typed, row) {
+    await this.page.keyboard.press("F1");
+    await this.page.locator(".quick-input-box input").fill(typed);
+    await this.page.locator(".quick-input-list .monaco-list-row", { hasText: row }).first().click();
+  }
+
+  command(title) {
+    return this.pick(`>${title}`, title);
+  }
+
+  goTo(line, column) {
+    return this.pick(`:${line}:${column}`, `line ${line}`);
+  }
+
+  errors(count) {
+    return this.see(`[id="status.problems"][aria-label^="Errors: ${count}"]`);
+  }
+}
