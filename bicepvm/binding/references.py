@@ -296,7 +296,7 @@ class Resolver:
         if function is not None:
             if symbol is not None:
                 what = f"calling {name}() where {symbol.a_kind} has that name"
-                fix = replacement(node.name, f"sys.{name}")
+                fix = replacement(node.name, f"sys.{name}", safe=True)
                 report(syntax_codes.UNDESCRIBED.at(node.name, what=what, fix=fix))
         elif symbol is not None:
             report(say.NOT_A_FUNCTION.at(node.name, name=name, what=symbol.a_kind))

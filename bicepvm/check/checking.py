@@ -139,6 +139,11 @@ def _finish(
     findings = _without_echoes(findings, run_rules(rehearsals))
     template = rehearsals[0].template
     findings = without_literal_secrets(findings, template.bindings)
+    if findings:
+        from bicepvm.check.fixes import Subject, with_fixes
+
+        subject = Subject(template.bindings, template.typing, rehearsal=rehearsals[-1])
+        findings = with_fixes(findings, subject)
     return Checked([*elsewhere, *locate(findings, template.source)], rehearsals[-1])
 
 

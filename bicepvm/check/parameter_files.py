@@ -3,8 +3,9 @@
 from collections.abc import Callable
 
 from bicepvm import limits
-from bicepvm.check.checking import check_with_values, guarded
+from bicepvm.check.checking import check_for_any_values, check_with_values, guarded
 from bicepvm.check.config import Config
+from bicepvm.check.inference import Typing
 from bicepvm.check.template import Template, analyse
 from bicepvm.diagnostics import evaluation_codes as say
 from bicepvm.diagnostics.diagnostic import Diagnostic, InputError, locate, origin_of
@@ -47,20 +48,57 @@ def _check(
     supplied, findings = bicepparam.evaluate_parameter_file(file, template and template.bindings)
     own = locate(findings + problems, source)
     if template is None or file.using is None:
-        return own
+        return _with_fixes(findings + problems, file, template)
     others, elsewhere = gather(more, template.bindings)
     missing = Missing.ERROR_UNLESS_SECURE
     checked = check_with_values(
         template, config, supplied | others, own + elsewhere, offline_context(), missing
     )
+    found = [origin_of(each) for each in checked.diagnostics]
     # A missing value is this file's mistake, not the template's.
-    moved = [
-        Diagnostic(origin_of(each)[0]._replace(start=file.using.start, end=file.using.end), source)
-        if each.code == say.VM030.id
-        else each
-        for each in checked.diagnostics
+    here = [
+        finding._replace(start=file.using.start, end=file.using.end)
+        if finding.code == say.VM030.id
+        else finding
+        for finding, origin in found
+        if origin is source or finding.code == say.VM030.id
     ]
-    return sorted(moved, key=lambda each: (each.file != source.path, each.file, each.range))
+    away = [
+        each
+        for each in checked.diagnostics
+        if origin_of(each)[1] is not source and each.code != say.VM030.id
+    ]
+    away = _naming_the_values(away, source.path, template, config)
+    return _with_fixes(here, file, template) + sorted(away, key=lambda d: (d.file, d.range))
+
+
+def _with_fixes(
+    findings: list[Finding], file: bicepparam.ParameterFile, template: Template | None
+) -> list[Diagnostic]:
+    if findings:
+        from bicepvm.check.fixes import Subject, with_fixes
+
+        bindings, declared = file.bindings, template.bindings if template else None
+        subject = Subject(bindings, Typing(bindings), is_parameter_file=True, template=declared)
+        findings = with_fixes(findings, subject)
+    return locate(findings, file.source)
+
+
+def _naming_the_values(
+    diagnostics: list[Diagnostic], path: str, template: Template, config: Config
+) -> list[Diagnostic]:
+    """What the template does not get by itself says which parameter file brought it about."""
+    if not diagnostics:
+        return diagnostics
+    alone = {(d.code, d.range) for d in check_for_any_values(template, config).diagnostics}
+    named = []
+    for each in diagnostics:
+        finding, source = origin_of(each)
+        if source is template.source and finding.end and (each.code, each.range) not in alone:
+            message = say.WITH_VALUES_OF.format(path=path, reason=finding.message)
+            each = Diagnostic(finding._replace(message=message), source)
+        named.append(each)
+    return named
 
 
 def template_of(path: str) -> str:

@@ -96,6 +96,9 @@ FAILS_WITH_DEFAULTS = warning(
 )
 WITH_DEFAULTS = FAILS_WITH_DEFAULTS.message("With the default parameter values: {reason}")
 
+# Under the code of the finding itself.
+WITH_VALUES_OF = "With the values in {path}: {reason}"
+
 SECRET_ON_COMMAND_LINE = warning(
     "secret-on-command-line",
     "Secure value given with -p",

@@ -21,14 +21,18 @@ class Edit(NamedTuple):
 
 
 class Fix(NamedTuple):
-    """A title never quotes a string from the template, which could be a secret."""
+    """A title never quotes a string from the template, which could be a secret.
+
+    `safe`: it cannot change what the author meant, so it may be applied unasked.
+    """
 
     title: str
     edits: tuple[Edit, ...] = ()
+    safe: bool = False
 
 
-def replacement(span: Spanned, text: str, title: str = "") -> Fix:
-    return Fix(title or f"Change it to {text}", (Edit(span.start, span.end, text),))
+def replacement(span: Spanned, text: str, title: str = "", *, safe: bool = False) -> Fix:
+    return Fix(title or f"Change it to {text}", (Edit(span.start, span.end, text),), safe)
 
 
 class Finding(NamedTuple):

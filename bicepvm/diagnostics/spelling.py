@@ -1,5 +1,6 @@
 """Close matches, for "Did you mean"."""
 
+import re
 from collections.abc import Iterable
 from itertools import islice
 
@@ -56,6 +57,12 @@ def did_you_mean(matches: list[str]) -> str:
     """A sentence to append to a message, or nothing."""
     quoted = [f"'{each}'" for each in matches]
     return f" Did you mean {listing(quoted, 'or')}?" if matches else ""
+
+
+def suggested_in(message: str) -> list[str]:
+    """What `did_you_mean` put in a message, but for any that was since masked as a secret."""
+    sentence = re.search(r" Did you mean (.*?)\?(?: |$)", message)
+    return re.findall(r"'([^']*)'", sentence[1]) if sentence else []
 
 
 class Speller:

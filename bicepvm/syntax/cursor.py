@@ -279,7 +279,7 @@ class Cursor:
         comma = self.here
         self.advance()
         if self.kind == NEWLINE:
-            fix = Fix("Remove the comma", (Edit(comma.start, comma.end, ""),))
+            fix = Fix("Remove the comma", (Edit(comma.start, comma.end, ""),), safe=True)
             self.outside_subset(comma, "a comma before a line break", fix)
 
     def _is_left_open(self, opener: int) -> bool:

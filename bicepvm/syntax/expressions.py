@@ -95,8 +95,13 @@ class ExpressionParser(Cursor):
         self.advance()
         if kind == tokens.DECIMAL:
             # With more dots it is an address or a version that lacks its quotes.
-            form = "json('{}')" if digits.count(".") == 1 else "'{}'"
-            fix = replacement(Span(start, end), form.format(sign + digits))
+            span = Span(start, end)
+            if digits.count(".") == 1:
+                whole, _, fraction = digits.partition(".")
+                number = f"{sign}{whole.lstrip('0') or '0'}.{fraction or '0'}"
+                fix = replacement(span, f"json('{number}')", "Write it as json('…')", safe=True)
+            else:
+                fix = replacement(span, f"'{sign}{digits}'", "Put it in quotes")
             self.findings.append(say.DECIMAL_NUMBER.at(Span(start, end), fix=fix))
             return tree.Invalid(start, end, [])
         digits = digits.lstrip("0") or "0"

@@ -1,5 +1,7 @@
 """The parser for declarations: templates, parameter files and lone expressions."""
 
+from functools import cached_property
+
 from bicepvm import limits
 from bicepvm.diagnostics import resource_codes, unsupported_codes
 from bicepvm.diagnostics import syntax_codes as say
@@ -101,7 +103,7 @@ class _Parser(TypeParser):
             self.fail(say.EXPECTED_NEW_LINE)
             return
         semicolon = self.kind == ";" and self.peek() in (NEWLINE, END)
-        fix = Fix("Remove the semicolon", (Edit(*self.here, ""),)) if semicolon else None
+        fix = Fix("Remove the semicolon", (Edit(*self.here, ""),), safe=True) if semicolon else None
         self.fail(say.EXPECTED_NEW_LINE, fix=fix)
         self.skip_statement()
         value = declaration.value
@@ -120,6 +122,8 @@ class _Parser(TypeParser):
             return
         if not self.declaration_failed and self.indent(self.index - 1) <= self.indent(first):
             return
+        if not self.declaration_failed and self._all_brackets_match:
+            return
         self._matched_up_to = limit = self.declaration_limit()
         errors = [each for each in self.findings[reported:] if each.severity is Severity.ERROR]
         ends_early = limit > self.index
@@ -134,6 +138,11 @@ class _Parser(TypeParser):
         declaration.end = max(declaration.end, self.ends[limit - 1])
         self.garbled.append(Span(declaration.keyword_start, declaration.end))
         _distrust(declaration)
+
+    @cached_property
+    def _all_brackets_match(self) -> bool:
+        """If they do, odd indentation is only that."""
+        return tokens.brackets_match(self.kinds)
 
     def _check_depth(self, declaration: Declaration) -> None:
         limit = limits.EXPRESSION_DEPTH

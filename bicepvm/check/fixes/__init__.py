@@ -1,0 +1,50 @@
+"""The ways to repair a finding. Imported only once there is something to repair."""
+
+import re
+from collections.abc import Iterator
+
+from bicepvm.check.fixes import declarations, matches, required, secrets, strings
+from bicepvm.check.fixes.subject import Subject
+from bicepvm.diagnostics.finding import Finding, Fix
+
+__all__ = ["Subject", "fixes_for", "with_fixes"]
+
+# A file with more mistakes than this gets the rest of its fixes on request only.
+_MOST_FIXED_AHEAD = 50
+
+
+def fixes_for(finding: Finding, subject: Subject) -> list[Fix]:
+    """The likeliest first. The finding must lie in the subject's file."""
+    distinct = {}
+    for fix in _candidates(finding, subject):
+        edits = tuple(
+            each._replace(text=re.sub(r"\r\n?|\n", subject.newline, each.text))
+            for each in sorted(fix.edits)
+        )
+        distinct[edits] = fix._replace(edits=edits)
+    return [each for each in distinct.values() if each.edits]
+
+
+def with_fixes(findings: list[Finding], subject: Subject) -> list[Finding]:
+    """Gives each finding its likeliest fix, if it came without one."""
+    first = [
+        each if each.fix else each._replace(fix=next(iter(fixes_for(each, subject)), None))
+        for each in findings[:_MOST_FIXED_AHEAD]
+    ]
+    return first + findings[_MOST_FIXED_AHEAD:]
+
+
+def _candidates(finding: Finding, subject: Subject) -> Iterator[Fix]:
+    if finding.fix is not None:
+        yield finding.fix
+    if finding.end == 0:
+        return
+    yield from matches.close_matches_for(finding, subject)
+    yield from secrets.secure_parameter(finding, subject)
+    yield from required.missing_parts(finding, subject)
+    yield from strings.interpolation(finding, subject)
+    escapes = list(strings.escaped_hole(finding, subject))
+    declared = list(declarations.missing_declaration(finding, subject))
+    # Capitals are how environment variables are written, and parameters are not.
+    is_text = subject.text[finding.start : finding.end].isupper()
+    yield from escapes + declared if is_text else declared + escapes
