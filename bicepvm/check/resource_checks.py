@@ -101,6 +101,7 @@ class ResourceChecker:
             yield wrong_body_kind("properties", self._origin(instance, "properties").value, found)
         properties = known_properties(instance)
         if properties is None:
+            yield from self._sealed_properties(instance)
             return
         resource_type = instance.type
         meant: list[str] = []
@@ -123,6 +124,23 @@ class ResourceChecker:
                 node = self._origin(instance, "properties").key
                 yield say.REQUIRED_PROPERTY.at(node, noun=resource_type.a_noun, key=declared.name)
         yield from self._secrets(instance, properties)
+
+    def _sealed_properties(self, instance: Instance) -> Iterator[Finding]:
+        """As from `json(secret)`. Its keys are secret too, so only the type's own are named."""
+        whole, resource_type = instance.properties, instance.type
+        given = whole.reveal() if isinstance(whole, Secret) else None
+        if not isinstance(whole, Secret) or not isinstance(given, Object):
+            return
+        origin, noun = self._origin(instance, "properties"), resource_type.a_noun
+        for declared in resource_type.properties.values():
+            value = given.get(declared.name)
+            if reveal_all(value) is not None:
+                yield from self._misfit(instance, declared.name, whole.part(value), declared)
+            elif declared.required:
+                yield say.REQUIRED_PROPERTY.at(origin.key, noun=noun, key=declared.name)
+        if not resource_type.open_body and not all(map(resource_type.find, given.entries)):
+            hint = f" It takes {listing(list(resource_type.properties)) or 'none'}."
+            yield say.UNKNOWN_PROPERTY.at(origin.value, noun=noun, key=brief(whole), hint=hint)
 
     def _unknown_property(
         self, instance: Instance, properties: Object, key: str, meant: list[str]

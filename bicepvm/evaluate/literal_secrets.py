@@ -20,6 +20,8 @@ from bicepvm.text import Span
 _QUOTED = r"(?<!\w)'((?:[^'\\]|\\.)*)'"
 _OPERATOR = r"[-+*/%<>=!~]{1,2}"
 _MOST_SEARCHED = 1_000
+# Their first argument says where a secret is kept, not what it is.
+_READERS = ("readEnvironmentVariable", "loadTextContent", "loadJsonContent")
 
 # Many secrets may draw on one large variable, which is walked only once.
 _walked: WeakKeyDictionary[Bindings, set[Node]] = WeakKeyDictionary()
@@ -33,6 +35,8 @@ def mask_literals(bindings: Bindings, expressions: Iterable[Node]) -> None:
             yield from _accessed(bindings, node)
         elif isinstance(node, tree.Property):
             yield node.value
+        elif isinstance(node, tree.Call) and node in bindings.calls and node.name.text in _READERS:
+            yield from node.arguments[1:]
         elif isinstance(node, tree.Name):
             yield from _definition(bindings, node)
         else:

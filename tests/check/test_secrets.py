@@ -121,3 +121,19 @@ def test_a_supplied_secret_is_not_quoted(template, others):
     found = check_source(SECURE + template, parameters={"pw": SECRET, **others})
     assert found
     assert SECRET not in all_that_is_shown(found)
+
+
+@pytest.mark.parametrize(
+    ("body", "problem"),
+    [
+        ('{"title": ["made-up-4711"]}', "title must be a string"),
+        ('{"made-up-4711": 1}', "has no property ***"),
+        ('{"title": "made-up-4711"}', None),
+    ],
+)
+def test_a_body_parsed_from_a_secret_is_checked_without_being_shown(body, problem):
+    text = SECURE + resource("pipelines", "{ name: 'p', properties: json(pw) }")
+    found = check_source(text, parameters={"pw": body})
+    refusals = [each.message for each in found if each.code == "VM040"]
+    assert [problem in each for each in refusals] == [True] * (problem is not None)
+    assert SECRET not in all_that_is_shown(found)
