@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from bicepvm import limits
+from bicepvm.check.ignoring import is_valid_pattern
 from bicepvm.diagnostics.diagnostic import InputError, TemplateError
 from bicepvm.diagnostics.spelling import close_matches, did_you_mean
 from bicepvm.evaluate.files import read_source
@@ -14,6 +15,7 @@ _OWN_FILE, _SHARED_FILE = "bicepvm.toml", "pyproject.toml"
 _KEYS: dict[str, tuple[type, str]] = {
     "version": (int, "a whole number"),
     "allow-secret-references": (bool, "true or false"),
+    "exclude": (list, 'a list of patterns, such as ["azure/"]'),
 }
 
 
@@ -82,4 +84,21 @@ def _config(path: str, table: Mapping[str, object]) -> Config:
             raise InputError(f"{path} has the unknown setting '{key}'.{hint}")
         if type(value) is not _KEYS[key][0]:
             raise InputError(f"In {path}, '{key}' must be {_KEYS[key][1]}.")
-    return Config(path, allow_secret_references=table.get("allow-secret-references") is True)
+    return Config(
+        path,
+        allow_secret_references=table.get("allow-secret-references") is True,
+        exclude=_patterns(path, table.get("exclude")),
+    )
+
+
+def _patterns(path: str, written: object) -> tuple[str, ...]:
+    patterns = tuple(written) if isinstance(written, list) else ()
+    for each in patterns:
+        if not isinstance(each, str):
+            raise InputError(f"In {path}, 'exclude' must be {_KEYS['exclude'][1]}.")
+        if not is_valid_pattern(each):
+            raise InputError(
+                f"In {path}, 'exclude' has the invalid pattern {each!r}. Write it as in "
+                ".gitignore, with / between folders."
+            )
+    return patterns

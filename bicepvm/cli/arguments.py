@@ -76,6 +76,11 @@ def _check(command: argparse.ArgumentParser) -> None:
         "paths", nargs="*", metavar="PATH", help="files, or folders to search; - is standard input"
     )
     command.add_argument("--strict", action="store_true", help="fail on warnings too")
+    command.add_argument(
+        "--with-parameter-files",
+        action="store_true",
+        help="also check the .bicepparam files under the current folder that use these templates",
+    )
     _format(command)
     _parameters(command)
 

@@ -2,7 +2,7 @@ import os
 
 from bicepvm.check.checking import check_template, guarded
 from bicepvm.check.config import ConfigFinder
-from bicepvm.check.discovery import STANDARD_INPUT, find_files
+from bicepvm.check.discovery import STANDARD_INPUT, find_files, parameter_files_for
 from bicepvm.check.files import check_path
 from bicepvm.cli import exit_codes
 from bicepvm.cli.arguments import Options
@@ -18,6 +18,10 @@ from bicepvm.text import count_of
 def run(options: Options, output: Output) -> int:
     parameters, configs = parameter_sources(options), ConfigFinder()
     paths = find_files(options.paths, configs)
+    if options.with_parameter_files:
+        named = set(map(os.path.abspath, paths))
+        using = parameter_files_for(paths, os.curdir, configs)
+        paths += [each for each in using if os.path.abspath(each) not in named]
     # A template is also checked with each of its parameter files, which may find the same.
     distinct: dict[object, Diagnostic] = {}
     for path in paths:

@@ -1,0 +1,78 @@
+"""Patterns in the style of `.gitignore`. pathspec is imported only once a pattern is tried."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import lru_cache
+from typing import TYPE_CHECKING, NamedTuple
+
+from bicepvm import limits
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
+
+
+class Patterns(NamedTuple):
+    """`folder` is absolute, and the patterns are relative to it."""
+
+    folder: str
+    lines: tuple[str, ...]
+
+
+def is_ignored(path: str, layers: Iterable[Patterns], *, is_folder: bool = False) -> bool:
+    """The last layer that speaks of the path decides. The path is absolute."""
+    verdict = False
+    for folder, lines in layers:
+        prefix = os.path.join(folder, "")
+        if path.startswith(prefix):
+            said = _compiled(lines).check_file(path[len(prefix) :] + "/" * is_folder).include
+            verdict = verdict if said is None else said
+    return verdict
+
+
+def is_valid_pattern(line: str) -> bool:
+    from pathspec import GitIgnoreSpec
+
+    with suppress(ValueError, re.error):
+        GitIgnoreSpec.from_lines([line])
+        return True
+    return False
+
+
+@lru_cache(maxsize=256)
+def _compiled(lines: tuple[str, ...]) -> GitIgnoreSpec:
+    from pathspec import GitIgnoreSpec
+
+    # Git passes over a pattern that it cannot read.
+    return GitIgnoreSpec.from_lines(filter(is_valid_pattern, lines))
+
+
+def git_patterns_above(folder: str) -> list[Patterns]:
+    """Those of the folders above, up to the root of the repository. Outside one there are none."""
+    found: list[Patterns] = []
+    while not os.path.exists(os.path.join(folder, ".git")):
+        folder, below = os.path.dirname(folder), folder
+        if folder == below:
+            return []
+        found = git_patterns_in(folder) + found
+    return _read(folder, os.path.join(".git", "info", "exclude")) + found
+
+
+def git_patterns_in(folder: str) -> list[Patterns]:
+    return _read(folder, ".gitignore")
+
+
+def _read(folder: str, name: str) -> list[Patterns]:
+    path = os.path.join(folder, name)
+    if not os.path.isfile(path):
+        return []
+    try:
+        with open(path, encoding="utf-8-sig", errors="surrogateescape") as file:
+            written = file.read(limits.CONFIG_BYTES).split("\n")
+    except OSError:
+        return []
+    lines = tuple(each for each in written if each.strip() and not each.startswith("#"))
+    return [Patterns(folder, lines)] if lines else []
