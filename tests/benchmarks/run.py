@@ -9,7 +9,7 @@ from importlib import import_module
 
 from tests.benchmarks.measuring import ROOT, WORK
 
-BENCHMARKS = ("checking",)
+BENCHMARKS = ("checking", "editing")
 
 
 def main():
@@ -20,7 +20,8 @@ def main():
     # In a process of its own, as a child's peak memory starts from its parent's.
     subprocess.run([sys.executable, "-m", "tests.benchmarks.workloads", workloads], check=True)
     # An installed package has its bytecode, even where the interpreter is told to write none.
-    compileall.compile_dir(ROOT / "bicepvm", quiet=1)
+    for package in ("bicepvm", "server"):
+        compileall.compile_dir(ROOT / package, quiet=1)
     print(
         f"Python {platform.python_version()} on {platform.machine()}, {os.cpu_count()} cores, "
         f"load average {os.getloadavg()[0]:.1f}"
