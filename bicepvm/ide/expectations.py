@@ -8,6 +8,7 @@ from bicepvm.check.inference import Typing
 from bicepvm.ide import shapes
 from bicepvm.ide.document import Document, ParameterDocument, TemplateDocument
 from bicepvm.ide.shapes import ANYTHING, Shape, Siblings
+from bicepvm.ide.shown_types import without_literals
 from bicepvm.model import kinds, types
 from bicepvm.syntax import tree
 from bicepvm.syntax.tree import Node
@@ -65,7 +66,7 @@ class Expectations:
                 return shape
             case tree.Binary() if parent.operators[0] in ("==", "!="):
                 other = parent.operands[child is parent.operands[0]]
-                return shapes.of_type(self._typing.of(other))
+                return shapes.of_type(self._declared_choices(other))
             case tree.Binary() if parent.operators[0] == "??":
                 return shape
             case tree.Call() if parent.name.text in (*_MERGING_FUNCTIONS, "metadata"):
@@ -98,6 +99,18 @@ class Expectations:
         known = self._document.bindings.scope.get(symbol.name)
         is_same = known is not None and known.kind == symbol.kind and known.declared_type
         return shapes.of_type(known.type if known and is_same else symbol.type, symbol.name)
+
+    def _declared_choices(self, node: Node) -> types.Type:
+        """Literals that were declared as a type can be offered; inferred ones may be secrets."""
+        base = node.base if isinstance(node, tree.Access) else node
+        symbol = self._bindings.targets.get(base)
+        is_declared = symbol is not None and isinstance(
+            self._typing.of_symbol(symbol), types.Declared
+        )
+        known = self._document.bindings.scope.get(symbol.name) if symbol and base is node else None
+        # The document's own symbol knows its @allowed values.
+        found = known.type if known and known.declared_type else self._typing.of(node)
+        return found if is_declared else without_literals(found)
 
     def _siblings(self, literal: tree.ObjectLiteral) -> Siblings:
         def text_of(key: str) -> str | None:

@@ -14,6 +14,7 @@ from bicepvm.ide.known_values import Known, KnownValues, hidden_if_named_so
 from bicepvm.ide.markdown import code_block, code_span, prose
 from bicepvm.ide.mentions import functions_of, is_type_position, key_text, span_of, word_at
 from bicepvm.ide.navigation import home_of
+from bicepvm.ide.shown_types import without_literals
 from bicepvm.ide.signature_help import decorator_help, function_help
 from bicepvm.ide.value_text import value_text
 from bicepvm.ide.written_members import WrittenMembers
@@ -106,7 +107,7 @@ def _symbol(document: Document, symbol: Symbol) -> list[str]:
     if symbol.kind == symbols.TYPE and symbol.declared_type:
         title = f"type {symbol.name} = {type_text(symbol.declared_type.target)}"
         return [code_block(title), _description(document, symbol), *_rules(symbol.type)]
-    shown = _without_literals(home.typing.of_symbol(declared))
+    shown = without_literals(home.typing.of_symbol(declared))
     is_default = home is document and symbol.kind == symbols.PARAMETER
     known = KnownValues(document).of_symbol(symbol)
     return [
@@ -159,7 +160,7 @@ def _member(document: Document, word: list[Node], key: str) -> list[str]:
     found = document.typing.of(step)
     written = WrittenMembers(document.bindings).read_by(access, step)
     is_declared = written and all(isinstance(each, tree.TypeMember) for each in written)
-    shown = found if is_declared else _without_literals(found)
+    shown = found if is_declared else without_literals(found)
     up_to_here = tree.Access(access.base, access.steps[: access.steps.index(step) + 1])
     value = "" if _is_in_secure(document, word) else _value(KnownValues(document).of(up_to_here))
     return [_title(key, type_text(shown)), *_about(found), value]
@@ -187,7 +188,7 @@ def _key(document: Document, word: list[Node], key: str) -> list[str]:
     # What a comparison expects is the other side's type, whose literals may be secrets.
     is_compared = any(isinstance(n, tree.Binary) and n.operators[0] != "??" for n in word)
     shape = shapes.ANYTHING if is_compared else expectations.at(word)
-    inferred = _without_literals(document.typing.of(written.value))
+    inferred = without_literals(document.typing.of(written.value))
     title = _title(key, type_text(inferred) if shape.type_text == "any" else shape.type_text)
     holders = (word[: i + 1] for i, each in enumerate(word) if isinstance(each, tree.Property))
     if any(expectations.at(each).secret for each in holders):
@@ -242,25 +243,6 @@ def _rules(declared: types.Type) -> list[str]:
             rules.append(_listed("Allowed", list(declared.allowed.items)))
         declared = declared.target
     return rules
-
-
-def _without_literals(inferred: types.Type, depth: int = 4) -> types.Type:
-    """An inferred type spells out the literals of its value, and one may be a secret."""
-    match inferred:
-        case types.Declared() | types.Primitive() | types.ResourceReference():
-            return inferred
-        case types.LiteralType():
-            return inferred.primitive
-        case types.UnionType():
-            members = [_without_literals(each, depth) for each in inferred.members]
-            return types.union_of({type_text(each): each for each in members}.values())
-        case types.ArrayType() | types.TupleType() if depth:
-            return types.ArrayType(_without_literals(inferred.item, depth - 1))
-        case types.ObjectType() if depth > 1:
-            # More than a type's text ever lists.
-            first = list(inferred.properties.items())[:10]
-            return types.ObjectType({k: _without_literals(t, depth - 2) for k, t in first})
-    return types.of_kinds(inferred.kinds)
 
 
 def _value(known: Known, label: str = "Value") -> str:

@@ -20,6 +20,7 @@ Scalar = str | int | bool
 # Gives the text of a sibling key, such as the `type` that decides a device's settings.
 Siblings = Callable[[str], str | None]
 
+_MOST_ITEMS = 5
 _SETTING_KINDS = {
     "string": kinds.STRING,
     "number": kinds.INT,
@@ -40,6 +41,8 @@ class Shape:
     required: bool = False
     secret: bool = False
     create_only: bool = False
+    is_document: bool = False
+    fewest_items: int = 1
     default: object = None
     values: tuple[Scalar, ...] = ()
     ids_of: tuple[str, ...] = ()
@@ -82,6 +85,7 @@ def of_type(declared: types.Type, name: str = "") -> Shape:
         description=types.description_of(declared),
         secret=types.is_secure(declared),
         values=literals or (() if is_list else allowed),
+        fewest_items=min(getattr(declared, "min_length", None) or 1, _MOST_ITEMS),
         members=members,
         item=lambda: _with_values(of_type(types.item_of(declared)), allowed),
     )
@@ -140,6 +144,7 @@ def of_property(resource_type: ResourceType, declared: Property, siblings: Sibli
         required=declared.required or declared.needed_to_create,
         secret=declared.secret,
         create_only=declared.create_only,
+        is_document=declared.document and declared.type is types.STRING,
         values=shape.values or tuple(known),
         ids_of=() if declared.is_set else declared.refers_to,
     )

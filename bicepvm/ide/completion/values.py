@@ -1,0 +1,127 @@
+"""Offers inside a value: an object's keys, what fits after them, and members after a dot."""
+
+from collections.abc import Iterator
+
+from bicepvm.binding.symbols import Resource
+from bicepvm.ide.completion import names
+from bicepvm.ide.completion.item import BEST, BUILT_IN, DECLARED, FITTING, Offer, escaped
+from bicepvm.ide.completion.probe import Probe
+from bicepvm.ide.completion.skeletons import Skeleton, key_text, literal_text, wanted_members
+from bicepvm.ide.shapes import Shape
+from bicepvm.ide.shown_types import without_literals
+from bicepvm.model import kinds, types
+from bicepvm.model.strings import is_identifier, quote
+from bicepvm.model.type_text import type_text
+from bicepvm.syntax import tree
+
+
+def skeleton_for(probe: Probe) -> Skeleton:
+    return Skeleton(lambda shape: [each.label for each in names.reference_offers(probe, shape)])
+
+
+def _about(shape: Shape) -> str:
+    facts = [shape.description]
+    if shape.default is not None:
+        default = shape.default
+        facts.append(
+            f"Default: `{literal_text(default) if isinstance(default, str | int) else default}`."
+        )
+    if shape.secret:
+        facts.append("A secret: give it a `@secure()` parameter.")
+    return " ".join(filter(None, facts))
+
+
+def entry_snippet(probe: Probe, shape: Shape) -> tuple[str, bool]:
+    """A value for the shape, and whether it is left to a second completion."""
+    is_choice = bool(shape.values or shape.ids_of or shape.symbols_of or shape.secret)
+    if is_choice or not shape.kinds & ~(kinds.BOOL | kinds.NULL):
+        return "$0", True
+    if shape.kinds & ~kinds.NULL in (kinds.OBJECT, kinds.ARRAY) or shape.is_document:
+        return skeleton_for(probe).value(shape), False
+    return "$0", False
+
+
+def key_offers(probe: Probe) -> Iterator[Offer]:
+    """The marker is a property's key."""
+    literal = probe.path[-3]
+    assert isinstance(literal, tree.ObjectLiteral)
+    written = {(each.name or "").lower() for each in literal.properties}
+    members = probe.expectations.members_of(probe.path[:-2])
+    missing = [each for each in members if each.name.lower() not in written]
+    has_colon = probe.line_after.lstrip().startswith(":")
+    for shape in missing:
+        key = quote(shape.name) if probe.in_string else key_text(shape.name)
+        value, retrigger = entry_snippet(probe, shape)
+        yield Offer(
+            key,
+            "Property",
+            BEST if shape.required else FITTING,
+            "" if has_colon else f"{escaped(key)}: {value}",
+            f"{shape.type_text} (required)" if shape.required else shape.type_text,
+            _about(shape),
+            retrigger and not has_colon,
+        )
+    wanted = wanted_members(missing)
+    if len(wanted) > 1 and not has_colon and not probe.in_string:
+        detail = ", ".join(each.name for each in wanted)
+        yield Offer(
+            "required properties", "Snippet", BEST, skeleton_for(probe).entries(wanted), detail
+        )
+
+
+def value_offers(probe: Probe) -> Iterator[Offer]:
+    shape = probe.expectations.at(probe.path)
+    for value in shape.values:
+        if isinstance(value, str) or not probe.in_string:
+            detail = "the default" if value == shape.default else ""
+            yield Offer(literal_text(value), "EnumMember", BEST, detail=detail)
+    yield from names.reference_offers(probe, shape)
+    if probe.in_string:
+        return
+    kind = shape.kinds & ~kinds.NULL
+    if kind in (kinds.OBJECT, kinds.ARRAY):
+        label = "{…}" if kind == kinds.OBJECT else "[…]"
+        yield Offer(
+            label, "Snippet", BEST, skeleton_for(probe).value(shape), "with what it requires"
+        )
+    if probe.line_before.rstrip().endswith("["):
+        yield Offer("for", "Snippet", DECLARED, "for ${1:item} in ${2:items}: $0", "a loop")
+    for word in ("true", "false"):
+        yield Offer(word, "Keyword", BEST if kind == kinds.BOOL else BUILT_IN)
+    yield Offer("null", "Keyword", BUILT_IN)
+    yield from names.symbol_offers(probe, shape)
+    yield from names.function_offers(probe)
+
+
+def member_offers(probe: Probe) -> Iterator[Offer]:
+    """The marker follows `.`, `.?` or `::`, or is a string in brackets."""
+    access, step = probe.path[-3:-1]
+    assert isinstance(access, tree.Access) and isinstance(step, tree.Step)
+    earlier = access.steps[: access.steps.index(step)]
+    if step.operator == "::":
+        yield from _children(probe, earlier[-1].key if earlier else access.base)
+    elif not earlier and isinstance(access.base, tree.Name) and access.base.text == "sys":
+        yield from names.function_offers(probe, qualified=True)
+    else:
+        yield from _members(probe, probe.typing.of(earlier[-1] if earlier else access.base), step)
+
+
+def _children(probe: Probe, parent_name: tree.Node | None) -> Iterator[Offer]:
+    parent = probe.bindings.targets.get(parent_name) if parent_name else None
+    for name, child in parent.children.items() if isinstance(parent, Resource) else ():
+        yield Offer(name, "Interface", BEST, detail=type_text(probe.typing.of_symbol(child)))
+
+
+def _members(probe: Probe, base: types.Type, step: tree.Step) -> Iterator[Offer]:
+    objects = (each for each in base.alternatives if isinstance(each, types.ObjectType))
+    operator = ".?" if step.safe else "."
+    for name, member in {k: t for each in objects for k, t in each.properties.items()}.items():
+        detail, about = type_text(without_literals(member), 1), types.description_of(member)
+        if step.operator == "[" or is_identifier(name):
+            label = quote(name) if step.operator == "[" else name
+            yield Offer(label, "Property", BEST, "", detail, about)
+        elif probe.line_before.endswith(operator):
+            index = escaped(f"[{operator[1:]}{quote(name)}]")
+            yield Offer(
+                quote(name), "Property", BEST, index, detail, about, reaches_back=len(operator)
+            )
