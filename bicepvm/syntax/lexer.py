@@ -199,7 +199,9 @@ class _Lexer:
         else:
             shown = f"U+{ord(character):04X} ({unicodedata.name(character, 'no name').lower()})"
         is_space = unicodedata.category(character) == "Zs"
-        fix = replacement(span, " ", "Replace it with a plain space", safe=True) if is_space else None
+        fix = (
+            replacement(span, " ", "Replace it with a plain space", safe=True) if is_space else None
+        )
         hint = _HINTS.get(character, "")
         finding = say.STRAY_CHARACTER.at(span, character=shown, hint=hint, fix=fix)
         return self._add(tokens.BAD, start, span.end, finding)
