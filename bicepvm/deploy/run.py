@@ -5,7 +5,8 @@ from collections.abc import Callable
 
 from bicepvm.check.checking import describe_fault
 from bicepvm.check.rehearsal import Rehearsal
-from bicepvm.deploy.assessment import Assessment, Assessor
+from bicepvm.deploy.assessment import Assessment
+from bicepvm.deploy.assessor import Assessor
 from bicepvm.deploy.desired import as_read_back
 from bicepvm.deploy.prepared import Prepared, new_evaluator
 from bicepvm.deploy.reports import (
@@ -86,7 +87,7 @@ class _Run:
         deployment = self._deployment
         evaluator, assessor = (
             new_evaluator(self._rehearsal),
-            Assessor(self._rehearsal, self._tenant),
+            Assessor(self._rehearsal, self._tenant, is_running=True),
         )
         instances = Expansion(evaluator, name_ignored=True)
         for instance, operation in zip(instances, deployment.operations, strict=True):

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from types import MappingProxyType
 from typing import NamedTuple, Protocol
 
 from bicepvm.catalog.schema import ResourceType
 from bicepvm.diagnostics.diagnostic import BicepvmError
-from bicepvm.model.values import Object, Secret, Value
+from bicepvm.model.plain import Plain
+from bicepvm.model.values import EMPTY_OBJECT, Object, Secret, Value
 
 
 class TenantError(BicepvmError):
@@ -48,17 +50,24 @@ class Identity(NamedTuple):
 
 
 class Address(NamedTuple):
-    """The name is a string, or a secret string."""
+    """The name is a string, or a secret string.
+
+    `directives` are the properties that steer a deployment, such as a pipeline's `stage`.
+    """
 
     type: ResourceType
     name: Value
     parent: Stored | None = None
+    directives: Object = EMPTY_OBJECT
 
 
 class Stored(NamedTuple):
+    """`facts` are what the tenant knows of it beyond its properties, such as `managedBy`."""
+
     id: str
     address: Address
     properties: Object
+    facts: Mapping[str, Plain] = MappingProxyType({})
 
 
 class Write(NamedTuple):
@@ -83,6 +92,12 @@ class Tenant(Protocol):
     def identify(self) -> Identity: ...
 
     def find(self, address: Address) -> Stored | None: ...
+
+    def find_by_id(self, resource_type: ResourceType, resource_id: str) -> Stored | None: ...
+
+    def find_all(self, resource_type: ResourceType) -> list[Stored]:
+        """A child type's resources under every parent."""
+        ...
 
     def write(self, write: Write) -> Outcome: ...
 

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 from bicepvm.binding import symbols
 from bicepvm.check.rehearsal import Rehearsal
-from bicepvm.deploy.assessment import Assessment, Assessor
+from bicepvm.deploy.assessment import Assessment
+from bicepvm.deploy.assessor import Assessor
 from bicepvm.deploy.prepared import Prepared, new_evaluator
 from bicepvm.deploy.reports import Change, WhatIf
 from bicepvm.deploy.tenant import Tenant

@@ -251,6 +251,7 @@ VM043 = Code(
     "resource is created. Only a what-if can see this, as it needs the tenant; a deployment "
     "refuses before its first write. Keep the old value, or create a resource of another name.",
 )
+REFUSED_CHANGE = VM043.message("{reason}")
 FIXED_PROPERTY = VM043.message(
     "'{key}' is fixed once a {noun} exists: it cannot change from {before} to {after}."
 )

@@ -30,6 +30,15 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         )""",
         "CREATE INDEX resources_by_name ON resources (type, parent_id, name)",
     ),
+    (
+        "ALTER TABLE resources ADD COLUMN facts TEXT NOT NULL DEFAULT '{}'",
+        """CREATE TABLE records (
+            kind TEXT NOT NULL,  -- what no template can make: commits, providers, packs
+            key TEXT NOT NULL,
+            data TEXT NOT NULL,  -- JSON, with no secret in it
+            PRIMARY KEY (kind, key)
+        )""",
+    ),
 )
 FORMAT_VERSION = len(MIGRATIONS)
 

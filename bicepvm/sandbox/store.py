@@ -1,16 +1,21 @@
 """The sandbox's resources, as rows."""
 
+import json
+from collections.abc import Mapping
 from typing import Any
 
 from bicepvm.catalog.resource_types import RESOURCE_TYPES
 from bicepvm.catalog.schema import ResourceType
 from bicepvm.deploy.tenant import Address, Stored
+from bicepvm.model.plain import Plain
 from bicepvm.model.strings import well_formed
 from bicepvm.model.values import Object, Secret
 from bicepvm.sandbox.database import DamagedError, Database
 from bicepvm.sandbox.digests import Digest, decode, digest_of, encode
 
-_SELECT = "SELECT id, type, parent_id, name, name_is_secret, properties, secrets FROM resources"
+_SELECT = (
+    "SELECT id, type, parent_id, name, name_is_secret, properties, secrets, facts FROM resources"
+)
 
 
 class Store:
@@ -19,6 +24,8 @@ class Store:
     def __init__(self, database: Database) -> None:
         self.database = database
         self._salt = ""
+        # Who is deploying: whose commits are their own, and who may see one-time outputs.
+        self.caller = "you"
 
     @property
     def salt(self) -> str:
@@ -39,7 +46,9 @@ class Store:
             well_formed(str(plain)),
             digest_of(name, self.salt),
         )
-        return [Stored(str(row[0]), address, self._properties(row)) for row in rows]
+        return [
+            Stored(str(row[0]), address, self._properties(row), self._json(row[7])) for row in rows
+        ]
 
     def by_id(self, resource_id: str) -> Stored | None:
         rows = self.database.query(f"{_SELECT} WHERE id = ?", resource_id)
@@ -73,6 +82,39 @@ class Store:
         )
         return resource._replace(properties=properties)
 
+    def set_facts(self, resource: Stored, facts: Mapping[str, Plain]) -> Stored:
+        self.database.execute(
+            "UPDATE resources SET facts = ? WHERE id = ?", json.dumps(dict(facts)), resource.id
+        )
+        return resource._replace(facts=facts)
+
+    def record(self, kind: str, key: str) -> dict[str, Any] | None:
+        rows = self.database.query("SELECT data FROM records WHERE kind = ? AND key = ?", kind, key)
+        return self._json(rows[0][0]) if rows else None
+
+    def records(self, kind: str) -> dict[str, dict[str, Any]]:
+        rows = self.database.query(
+            "SELECT key, data FROM records WHERE kind = ? ORDER BY rowid", kind
+        )
+        return {key: self._json(data) for key, data in rows}
+
+    def put_record(self, kind: str, key: str, data: Mapping[str, object]) -> None:
+        self.database.execute(
+            "INSERT INTO records VALUES (?, ?, ?) ON CONFLICT (kind, key) DO UPDATE SET data = excluded.data",
+            kind,
+            key,
+            json.dumps(dict(data)),
+        )
+
+    def drop_record(self, kind: str, key: str) -> None:
+        self.database.execute("DELETE FROM records WHERE kind = ? AND key = ?", kind, key)
+
+    def _json(self, text: str) -> dict[str, Any]:
+        try:
+            return {} if text == "{}" else dict(json.loads(text))
+        except (ValueError, TypeError):
+            raise DamagedError(self.database.path, "a record in it is damaged") from None
+
     def _properties(self, row: Any) -> Object:
         try:
             return decode(row[5], row[6], self.salt)
@@ -88,7 +130,7 @@ class Store:
         address = Address(
             resource_type, Digest(name, self.salt) if name_is_secret else name, parent
         )
-        return Stored(str(resource_id), address, self._properties(row))
+        return Stored(str(resource_id), address, self._properties(row), self._json(row[7]))
 
 
 def _parent_id(address: Address) -> int:

@@ -8,9 +8,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Self
 
+from bicepvm.catalog.schema import ResourceType
 from bicepvm.deploy.tenant import Address, Identity, Outcome, Stored, Write
 from bicepvm.model.plain import Plain, to_plain
 from bicepvm.sandbox import seeding
+from bicepvm.sandbox.behaviours import behaviour_of
 from bicepvm.sandbox.database import DamagedError, Database
 from bicepvm.sandbox.store import Store
 
@@ -81,16 +83,18 @@ class Sandbox:
         return Identity("sandbox", "sandbox", f"sandbox {self.path}")
 
     def find(self, address: Address) -> Stored | None:
-        found = self._store.named(address)
-        return found[0] if found else None
+        return behaviour_of(address.type).find(self._store, address)
+
+    def find_by_id(self, resource_type: ResourceType, resource_id: str) -> Stored | None:
+        found = self._store.by_id(resource_id)
+        return found if found and found.address.type is resource_type else None
+
+    def find_all(self, resource_type: ResourceType) -> list[Stored]:
+        return self._store.all(resource_type)
 
     def write(self, write: Write) -> Outcome:
         with self._store.database.transaction():
-            # Looked up again under the lock, so that two deployments make no duplicate.
-            current = self.find(write.address)
-            if current is None:
-                return Outcome(self._store.insert(write.address, write.properties))
-            return Outcome(self._store.update(current, write.properties))
+            return behaviour_of(write.address.type).write(self._store, write)
 
     def run(self, action: Write) -> Outcome:
         assert action.address.parent is not None

@@ -1,0 +1,20 @@
+"""How the sandbox finds and writes a resource, unless its type says otherwise."""
+
+from bicepvm.deploy.tenant import Address, Outcome, Stored, Write
+from bicepvm.sandbox.store import Store
+
+
+class Behaviour:
+    """`write` runs in a transaction, so an `OperationError` from it leaves nothing behind."""
+
+    def find(self, store: Store, address: Address) -> Stored | None:
+        found = store.named(address)
+        return found[0] if found else None
+
+    def write(self, store: Store, write: Write) -> Outcome:
+        """Also runs an action."""
+        # Looked up again under the lock, so that two deployments make no duplicate.
+        current = self.find(store, write.address)
+        if current is None:
+            return Outcome(store.insert(write.address, write.properties))
+        return Outcome(store.update(current, write.properties))
