@@ -9,7 +9,7 @@ from importlib import import_module
 
 from tests.benchmarks.measuring import ROOT, WORK
 
-BENCHMARKS = ("checking", "editing")
+BENCHMARKS = ("checking", "editing", "deploying")
 
 
 def main():
