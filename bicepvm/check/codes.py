@@ -2,9 +2,11 @@
 
 from bicepvm.check.rules import RULES
 from bicepvm.diagnostics import (
+    content_codes,
     evaluation_codes,
     name_codes,
     operation_codes,
+    refusal_codes,
     resource_codes,
     syntax_codes,
     type_codes,
@@ -13,6 +15,7 @@ from bicepvm.diagnostics import (
 from bicepvm.diagnostics.finding import Code
 
 _MODULES = (
+    content_codes,
     syntax_codes,
     name_codes,
     type_codes,
@@ -20,6 +23,7 @@ _MODULES = (
     unsupported_codes,
     evaluation_codes,
     operation_codes,
+    refusal_codes,
 )
 _DECLARED = [
     each for module in _MODULES for each in vars(module).values() if isinstance(each, Code)

@@ -132,6 +132,16 @@ def _deploy(command: argparse.ArgumentParser) -> None:
     command.add_argument("--yes", "-y", action="store_true", help="do not ask first")
 
 
+def _export(command: argparse.ArgumentParser) -> None:
+    command.add_argument(
+        "type", nargs="?", metavar="TYPE", help="the type or its tail, such as devices"
+    )
+    command.add_argument("name", nargs="?", metavar="NAME")
+    command.add_argument("--all", action="store_true", help="the whole tenant as one template")
+    _format(command)
+    _sandbox(command)
+
+
 def _graph(command: argparse.ArgumentParser) -> None:
     command.add_argument("file", metavar="FILE", help="a template, or a .bicepparam file")
     command.add_argument("--format", choices=("mermaid", "json"), default="mermaid")
@@ -150,8 +160,13 @@ def _lsp(command: argparse.ArgumentParser) -> None:
 
 def _sandbox_actions(command: argparse.ArgumentParser) -> None:
     actions = command.add_subparsers(dest="action", required=True, metavar="ACTION")
-    add = actions.add_parser("add", help="add a resource for templates to find as existing")
-    add.add_argument("type", metavar="TYPE", help="the type or its tail, such as directors")
+    add = actions.add_parser("add", help="add a resource, or what no template can make")
+    add.add_argument(
+        "type",
+        metavar="TYPE",
+        help="the type or its tail, such as directors; or agents, providers, available-packs, "
+        "commits or gitops-locks",
+    )
     add.add_argument("name", metavar="NAME")
     add.add_argument("--parent", metavar="NAME", help="the pipeline that a child belongs to")
     add.add_argument("--properties", metavar="JSON", help="its properties, as a JSON object")
@@ -168,6 +183,7 @@ _COMMANDS = {
     "eval": ("print an expression's value as JSON", _eval),
     "whatif": ("show what a deployment would do", _whatif),
     "deploy": ("show the what-if, ask, and deploy", _deploy),
+    "export": ("print a resource, or the whole tenant, as a template", _export),
     "graph": ("print which resources wait for which", _graph),
     "explain": ("explain a diagnostic code", _explain),
     "lsp": ("run the language server, for an editor", _lsp),
@@ -182,7 +198,7 @@ def parse_arguments(arguments: Sequence[str]) -> Options:
         command = _Parser(prog=f"bicepvm {name}", description=summary, allow_abbrev=False)
         declare(command)
         command.set_defaults(command=name)
-        has_paths = name in ("check", "fmt")
+        has_paths = name in ("check", "fmt", "export")
         parse = command.parse_known_intermixed_args if has_paths else command.parse_known_args
         options, extra = parse(_with_expression_marked(name, list(arguments[1:])))
         if extra:

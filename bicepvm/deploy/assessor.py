@@ -10,6 +10,8 @@ from bicepvm.deploy.desired import as_read_back, requested_properties
 from bicepvm.deploy.diff import ROOT, Comparison, additions
 from bicepvm.deploy.kinds import kind_of
 from bicepvm.deploy.kinds.kind import Planning
+from bicepvm.deploy.kinds.ledger import Ledger
+from bicepvm.deploy.leftovers import Leftovers, cleared_lists
 from bicepvm.deploy.prepared import new_checker
 from bicepvm.deploy.reports import ChangeKind, Delta, DeltaKind
 from bicepvm.deploy.tenant import Address, OperationError, Stored, Tenant, Write
@@ -44,9 +46,19 @@ class Assessor:
         self._tenant = tenant
         self._assessed: dict[Instance, Assessment] = {}
         self._writers: dict[Hashable, Assessment] = {}
-        self._planning = Planning(tenant, self._bindings, self._assessed, is_running)
+        self._planning = Planning(
+            tenant, self._bindings, self._assessed, is_running, Ledger(tenant)
+        )
+        self._leftovers = Leftovers(self._planning)
 
     def assess(self, instance: Instance) -> Assessment:
+        result = self._assess(instance)
+        if not self._planning.is_running:
+            self._planning.ledger.record(result)
+            self._leftovers.note(result)
+        return result
+
+    def _assess(self, instance: Instance) -> Assessment:
         result = self._assessed[instance] = Assessment(instance)
         if instance.deploys is False:
             result.change, result.reason = ChangeKind.IGNORED, _sentence(instance.ignored_because)
@@ -95,7 +107,8 @@ class Assessor:
         if instance.symbol.existing:
             self._read(result, address)
             return
-        self._writers[identity_of(instance)] = result
+        if kind.writes_itself(address):
+            self._writers[identity_of(instance)] = result
         if requested is None:
             self._plan_unknown_body(result)
         elif _has_stray_secret_key(instance, requested):
@@ -160,6 +173,7 @@ class Assessor:
         result.change = ChangeKind.MODIFY if result.deltas else ChangeKind.NO_CHANGE
         result.reason = _BLIND if comparison.is_blind else None
         result.write = Write(current.address, desired, current) if result.deltas else None
+        result.warnings += cleared_lists(current.properties, requested, desired)
         instance.settle(current.id, as_read_back(resource_type, desired))
         for key, declared in resource_type.properties.items() if result.deltas else ():
             old, new = current.properties.get(key), desired.get(key)

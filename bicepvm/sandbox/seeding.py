@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from bicepvm.catalog.resource_types import PIPELINES, require_type
+from bicepvm.catalog.resource_types import DEVICES, STAGINGS, require_type
 from bicepvm.catalog.schema import ResourceType
 from bicepvm.deploy.desired import desired_state, requested_properties, with_secrets_as
 from bicepvm.deploy.tenant import Address, Stored
@@ -13,7 +13,12 @@ from bicepvm.model.budget import EvaluationError
 from bicepvm.model.conformance import misfit
 from bicepvm.model.plain import from_plain
 from bicepvm.model.values import EMPTY_OBJECT, Object, conceal
+from bicepvm.sandbox import surroundings
 from bicepvm.sandbox.store import Store
+
+_AGENTS = "agents"
+_OTHER_KINDS = (_AGENTS, *surroundings.SURROUNDINGS)
+_AGENT_FACTS = {"managedBy": "agent"}
 
 # What a resource made in the console would have, and templates tend to read.
 _DEFAULTS: dict[str, dict[str, object]] = {
@@ -23,11 +28,28 @@ _DEFAULTS: dict[str, dict[str, object]] = {
 }
 
 
+def describe(kind: str) -> tuple[str, str]:
+    """The type and the noun of what `add` makes."""
+    if kind in surroundings.SURROUNDINGS:
+        return kind, surroundings.SURROUNDINGS[kind].noun
+    resource_type = _resource_type(kind)
+    return resource_type.name, "agent" if kind == _AGENTS else resource_type.noun
+
+
+def _resource_type(kind: str) -> ResourceType:
+    try:
+        return DEVICES if kind == _AGENTS else require_type(kind)
+    except InputError as error:
+        raise InputError(f"{error} A sandbox also takes {', '.join(_OTHER_KINDS)}.") from None
+
+
 def add(
     store: Store, type_name: str, name: str, parent: str | None, given: Mapping[str, object] | None
-) -> Stored:
-    """Adding again what is there already changes nothing."""
-    resource_type = require_type(type_name)
+) -> str:
+    """Returns the id. Adding again what is there already changes nothing."""
+    if type_name in surroundings.SURROUNDINGS:
+        return surroundings.add(store, type_name, name, parent, given or {})
+    resource_type, is_agent = _resource_type(type_name), type_name == _AGENTS
     if resource_type.is_action:
         raise InputError(f"{resource_type.name} is an action, which leaves nothing to add.")
     rule = resource_type.name_rule
@@ -35,7 +57,9 @@ def add(
         raise InputError(
             f"The name '{name}' is refused: {rule.wording if rule else 'it is empty'}."
         )
-    properties = _properties(resource_type, given or {})
+    properties = _properties(
+        resource_type, {**({"type": "windows"} if is_agent else {}), **(given or {})}
+    )
     address = Address(resource_type, name, _parent(store, resource_type, parent))
     with store.database.transaction():
         found = store.named(address)
@@ -44,7 +68,14 @@ def add(
                 f"The sandbox has the {resource_type.noun} '{name}' already. "
                 "Change its properties by deploying a template."
             )
-        return found[0] if found else store.insert(address, properties)
+        if found and is_agent and found[0].facts != _AGENT_FACTS:
+            raise InputError(f"The sandbox's device '{name}' is no agent. Choose another name.")
+        if found:
+            return found[0].id
+        if resource_type is STAGINGS and address.parent is not None:
+            properties = address.parent.properties
+        added = store.insert(address, properties)
+        return (store.set_facts(added, _AGENT_FACTS) if is_agent else added).id
 
 
 def _parent(store: Store, resource_type: ResourceType, name: str | None) -> Stored | None:
@@ -54,10 +85,7 @@ def _parent(store: Store, resource_type: ResourceType, name: str | None) -> Stor
         return None
     if name is None:
         raise InputError(f"{resource_type.a_noun} belongs to a pipeline. Name it with --parent.")
-    found = store.named(Address(PIPELINES, name))
-    if not found:
-        raise InputError(f"The sandbox has no pipeline '{name}'. Add that first.")
-    return found[0]
+    return surroundings.find_pipeline(store, name)
 
 
 def _properties(resource_type: ResourceType, given: Mapping[str, object]) -> Object:

@@ -2,14 +2,16 @@
 
 import json
 from collections.abc import Mapping
+from ipaddress import IPv4Address
 from typing import Any
 
-from bicepvm.catalog.resource_types import RESOURCE_TYPES
+from bicepvm.catalog.resource_types import CHILD_PIPELINES, DIRECTORS, PIPELINES, RESOURCE_TYPES
 from bicepvm.catalog.schema import ResourceType
+from bicepvm.deploy.kinds.claims import Claim, Id, claims_of, text_of
 from bicepvm.deploy.tenant import Address, Stored
 from bicepvm.model.plain import Plain
 from bicepvm.model.strings import well_formed
-from bicepvm.model.values import Object, Secret
+from bicepvm.model.values import EMPTY_OBJECT, Object, Secret, Value
 from bicepvm.sandbox.database import DamagedError, Database
 from bicepvm.sandbox.digests import Digest, decode, digest_of, encode
 
@@ -24,6 +26,7 @@ class Store:
     def __init__(self, database: Database) -> None:
         self.database = database
         self._salt = ""
+        self._has_all_claims = False
         # Who is deploying: whose commits are their own, and who may see one-time outputs.
         self.caller = "you"
 
@@ -47,18 +50,49 @@ class Store:
             digest_of(name, self.salt),
         )
         return [
-            Stored(str(row[0]), address, self._properties(row), self._json(row[7])) for row in rows
+            Stored(str(row[0]), address, self._properties(row), self._facts(row)) for row in rows
         ]
 
     def by_id(self, resource_id: str) -> Stored | None:
         rows = self.database.query(f"{_SELECT} WHERE id = ?", resource_id)
         return self._stored(rows[0]) if rows and str(rows[0][0]) == resource_id else None
 
+    def of_type(self, resource_type: ResourceType, resource_id: Id) -> Stored | None:
+        found = self.by_id(well_formed(resource_id)) if isinstance(resource_id, str) else None
+        return found if found and found.address.type is resource_type else None
+
+    def holders(self, resource_type: ResourceType, claim: Claim) -> list[Stored]:
+        return self.claiming(resource_type, text_of(claim) or "")
+
+    def claiming(self, resource_type: ResourceType, claim: str) -> list[Stored]:
+        if not self._has_all_claims:
+            self._index_older_resources()
+        # CROSS JOIN makes SQLite start from the claim rather than from the type.
+        rows = self.database.query(
+            f"{_SELECT.replace('FROM', 'FROM claims CROSS JOIN')} "
+            "WHERE claim = ? AND id = resource_id AND type = ?",
+            claim,
+            resource_type.name,
+        )
+        return [self._stored(row) for row in rows]
+
+    def provider_type(self, provider_id: str) -> str | None:
+        provider = self.record("provider", well_formed(provider_id))
+        return str(provider.get("type")) if provider else None
+
     def all(self, resource_type: ResourceType | None = None) -> list[Stored]:
         if resource_type is None:
             rows = self.database.query(f"{_SELECT} ORDER BY id")
         else:
             rows = self.database.query(f"{_SELECT} WHERE type = ? ORDER BY id", resource_type.name)
+        return [self._stored(row) for row in rows]
+
+    def children(self, parent: Stored) -> list[Stored]:
+        rows = self.database.query(
+            f"{_SELECT} WHERE type = ? AND parent_id = ? ORDER BY id",
+            CHILD_PIPELINES.name,
+            int(parent.id),
+        )
         return [self._stored(row) for row in rows]
 
     def insert(self, address: Address, properties: Object) -> Stored:
@@ -72,7 +106,7 @@ class Store:
             is_secret,
             *encode(properties, self.salt),
         )
-        return Stored(str(new_id), address, properties)
+        return self._index(Stored(str(new_id), address, properties))
 
     def update(self, resource: Stored, properties: Object) -> Stored:
         self.database.execute(
@@ -80,7 +114,41 @@ class Store:
             *encode(properties, self.salt),
             resource.id,
         )
-        return resource._replace(properties=properties)
+        return self._index(resource._replace(properties=properties))
+
+    def mentioning(self, text: str) -> list[Stored]:
+        """Those whose properties, as JSON, hold this text."""
+        rows = self.database.query(f"{_SELECT} WHERE instr(properties, ?) ORDER BY id", text)
+        return [self._stored(row) for row in rows]
+
+    def new_id(self) -> str:
+        """An id that no resource has or will get."""
+        placeholder = self.insert(Address(PIPELINES, ""), EMPTY_OBJECT)
+        self.remove(placeholder)
+        return placeholder.id
+
+    def remove(self, resource: Stored) -> None:
+        self.database.execute("DELETE FROM resources WHERE id = ?", resource.id)
+
+    def move_children(self, source: Stored, parent: Stored) -> None:
+        """One that has a namesake there gives that its properties, so the namesake's id stays."""
+        for child in self.children(source):
+            name = child.address.name
+            namesakes = (
+                each
+                for each in self.children(parent)
+                if self._digest(each.address.name) == self._digest(name)
+            )
+            if namesake := next(namesakes, None):
+                self.update(namesake, child.properties)
+                self.remove(child)
+            else:
+                self.database.execute(
+                    "UPDATE resources SET parent_id = ? WHERE id = ?", parent.id, child.id
+                )
+
+    def _digest(self, name: Value) -> str:
+        return name.digest if isinstance(name, Digest) else digest_of(name, self.salt)
 
     def set_facts(self, resource: Stored, facts: Mapping[str, Plain]) -> Stored:
         self.database.execute(
@@ -100,7 +168,8 @@ class Store:
 
     def put_record(self, kind: str, key: str, data: Mapping[str, object]) -> None:
         self.database.execute(
-            "INSERT INTO records VALUES (?, ?, ?) ON CONFLICT (kind, key) DO UPDATE SET data = excluded.data",
+            "INSERT INTO records VALUES (?, ?, ?) "
+            "ON CONFLICT (kind, key) DO UPDATE SET data = excluded.data",
             kind,
             key,
             json.dumps(dict(data)),
@@ -108,6 +177,28 @@ class Store:
 
     def drop_record(self, kind: str, key: str) -> None:
         self.database.execute("DELETE FROM records WHERE kind = ? AND key = ?", kind, key)
+
+    def _index(self, resource: Stored) -> Stored:
+        self.database.execute("DELETE FROM claims WHERE resource_id = ?", resource.id)
+        for claim in claims_of(resource.address.type, resource.properties):
+            self.database.execute("INSERT INTO claims VALUES (?, ?)", text_of(claim), resource.id)
+        return resource
+
+    def _index_older_resources(self) -> None:
+        if not self.database.query("SELECT 1 FROM settings WHERE name = 'claims'"):
+            self._has_all_claims = True
+            return
+        with self.database.transaction():
+            for resource in self.all():
+                self._index(resource)
+            self.database.execute("DELETE FROM settings WHERE name = 'claims'")
+
+    def _facts(self, row: Any) -> dict[str, Any]:
+        facts = self._json(row[7])
+        if row[1] == DIRECTORS.name:
+            # A real director reports its address; this one gets a private one of its own.
+            facts.setdefault("address", str(IPv4Address("10.0.0.0") + row[0] % 2**24))
+        return facts
 
     def _json(self, text: str) -> dict[str, Any]:
         try:
@@ -130,7 +221,7 @@ class Store:
         address = Address(
             resource_type, Digest(name, self.salt) if name_is_secret else name, parent
         )
-        return Stored(str(resource_id), address, self._properties(row), self._json(row[7]))
+        return Stored(str(resource_id), address, self._properties(row), self._facts(row))
 
 
 def _parent_id(address: Address) -> int:

@@ -11,7 +11,7 @@ from typing import Self
 from bicepvm.catalog.schema import ResourceType
 from bicepvm.deploy.tenant import Address, Identity, Outcome, Stored, Write
 from bicepvm.model.plain import Plain, to_plain
-from bicepvm.sandbox import seeding
+from bicepvm.sandbox import seeding, surroundings
 from bicepvm.sandbox.behaviours import behaviour_of
 from bicepvm.sandbox.database import DamagedError, Database
 from bicepvm.sandbox.store import Store
@@ -49,12 +49,16 @@ class Sandbox:
     ) -> str:
         """Make a resource for templates to refer to as `existing`, and return its id.
 
-        `type` is the full type or its tail. `parent` is the name of a child's pipeline.
+        `type` is the full type or its tail, or one of `agents`, `providers`, `available-packs`,
+        `commits` and `gitops-locks`. `parent` is the name of a child's pipeline.
         """
-        return seeding.add(self._store, type, name, parent, properties).id
+        return seeding.add(self._store, type, name, parent, properties)
 
     def resources(self) -> list[dict[str, Plain]]:
-        """Each as `{id, type, name, parentId, properties}`, with `***` for every secret."""
+        """Each as `{id, type, name, parentId, properties}`, with `***` for every secret.
+
+        An agent also has `managedBy`. A staging's properties are those of its clone.
+        """
         return [
             {
                 "id": each.id,
@@ -62,9 +66,14 @@ class Sandbox:
                 "name": to_plain(each.address.name),
                 "parentId": each.address.parent.id if each.address.parent else None,
                 "properties": to_plain(each.properties),
+                **{key: value for key, value in each.facts.items() if key == "managedBy"},
             }
             for each in self._store.all()
         ]
+
+    def surroundings(self) -> list[dict[str, Plain]]:
+        """Providers, available packs, GitOps locks and commits."""
+        return surroundings.listed(self._store)
 
     def reset(self) -> Path | None:
         """Empty the sandbox. A file that is not a whole sandbox is set aside: this says where."""
@@ -89,16 +98,21 @@ class Sandbox:
         found = self._store.by_id(resource_id)
         return found if found and found.address.type is resource_type else None
 
+    def find_by_claim(self, resource_type: ResourceType, claim: str) -> list[Stored]:
+        return self._store.claiming(resource_type, claim)
+
+    def provider_type(self, provider_id: str) -> str | None:
+        return self._store.provider_type(provider_id)
+
     def find_all(self, resource_type: ResourceType) -> list[Stored]:
-        return self._store.all(resource_type)
+        return behaviour_of(resource_type).find_all(self._store, resource_type)
 
     def write(self, write: Write) -> Outcome:
         with self._store.database.transaction():
             return behaviour_of(write.address.type).write(self._store, write)
 
     def run(self, action: Write) -> Outcome:
-        assert action.address.parent is not None
-        return Outcome(Stored(action.address.parent.id, action.address, action.properties))
+        return self.write(action)
 
     def how_to_add(self, address: Address) -> str:
         words = ["bicepvm", "sandbox", "add", address.type.tail, _word(address)]

@@ -1,4 +1,5 @@
-from bicepvm.catalog.resource_types import require_type
+import json
+
 from bicepvm.catalog.schema import PROVIDER
 from bicepvm.cli import exit_codes
 from bicepvm.cli.arguments import Options
@@ -10,6 +11,7 @@ from bicepvm.diagnostics.diagnostic import InputError
 from bicepvm.functions.json_text import parse_json
 from bicepvm.model.budget import Budget, EvaluationError
 from bicepvm.model.plain import Plain, to_plain
+from bicepvm.sandbox.seeding import describe
 from bicepvm.sandbox.tenant import Sandbox
 
 Result = tuple[dict[str, object], list[Line]]
@@ -28,13 +30,11 @@ def run(options: Options, output: Output) -> int:
 
 
 def _add(sandbox: Sandbox, options: Options) -> Result:
-    resource_type = require_type(options.type)
+    type_name, noun = describe(options.type)
     properties = None if options.properties is None else _json_object(options.properties)
     new_id = sandbox.add(options.type, options.name, parent=options.parent, properties=properties)
-    data: dict[str, object] = {"id": new_id, "type": resource_type.name, "name": options.name}
-    return data, [
-        (f"The sandbox has the {resource_type.noun} '{options.name}', with id {new_id}.",)
-    ]
+    data: dict[str, object] = {"id": new_id, "type": type_name, "name": options.name}
+    return data, [(f"The sandbox has the {noun} '{options.name}', with id {new_id}.",)]
 
 
 def _json_object(text: str) -> dict[str, Plain]:
@@ -53,14 +53,25 @@ def _list(sandbox: Sandbox, options: Options) -> Result:
     rows = [
         [
             str(each["id"]),
-            str(each["type"]).removeprefix(PROVIDER),
+            "agents" if "managedBy" in each else str(each["type"]).removeprefix(PROVIDER),
             str(each["name"]),
             names.get(each["parentId"], ""),
         ]
         for each in resources
     ]
-    table = table_lines(["ID", "TYPE", "NAME", "PARENT"], rows)
-    return {"resources": resources}, table if rows else [("It is empty.",)]
+    lines = table_lines(["ID", "TYPE", "NAME", "PARENT"], rows) if rows else []
+    others = sandbox.surroundings()
+    # Merged and rejected commits are history, which only the JSON has.
+    other_rows = [
+        [*(str(each[key] or "") for key in ("id", "type", "name", "parent")), json.dumps(details)]
+        for each in others
+        if isinstance(details := each["properties"], dict)
+        and details.get("status", "pending") == "pending"
+    ]
+    if other_rows:
+        lines += [("",)] if lines else []
+        lines += table_lines(["ID", "TYPE", "NAME", "PARENT", "DETAILS"], other_rows)
+    return {"resources": resources, "surroundings": others}, lines or [("It is empty.",)]
 
 
 def _reset(sandbox: Sandbox, options: Options) -> Result:

@@ -7,6 +7,7 @@ from bicepvm.binding.symbols import Bindings
 from bicepvm.check.locating import origin_in_body
 from bicepvm.deploy.assessment import Assessment
 from bicepvm.deploy.desired import desired_state
+from bicepvm.deploy.kinds.ledger import Ledger
 from bicepvm.deploy.tenant import Address, Stored, Tenant
 from bicepvm.diagnostics import operation_codes, resource_codes
 from bicepvm.evaluate.instances import Instance
@@ -23,6 +24,7 @@ class Planning(NamedTuple):
     bindings: Bindings
     assessed: Mapping[Instance, Assessment]
     is_running: bool
+    ledger: Ledger
 
     def cannot_take(self, result: Assessment, reason: str, *path: str) -> None:
         """VM043, at a path such as `"properties", "stage"`."""
@@ -36,6 +38,10 @@ class Kind:
 
     def find(self, planning: Planning, result: Assessment, address: Address) -> Stored | None:
         return planning.tenant.find(address)
+
+    def writes_itself(self, address: Address) -> bool:
+        """False where a write goes elsewhere than to what `existing` reads, such as to a clone."""
+        return True
 
     def desired(self, planning: Planning, result: Assessment, requested: Object) -> Object:
         stored = result.current.properties if result.current else EMPTY_OBJECT

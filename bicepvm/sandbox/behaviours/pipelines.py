@@ -1,0 +1,134 @@
+"""Pipelines and their children, each of which is written through a commit of its own."""
+
+from abc import ABC, abstractmethod
+
+from bicepvm.catalog.resource_types import STAGINGS
+from bicepvm.catalog.schema import ResourceType
+from bicepvm.deploy.kinds.pipelines import (
+    CLONE_KEPT,
+    OWN_PENDING,
+    locked_main,
+    names_clone,
+    not_staged,
+)
+from bicepvm.deploy.tenant import Address, OperationError, Outcome, Stored, Write
+from bicepvm.diagnostics import content_codes, operation_codes
+from bicepvm.model.conformance import brief
+from bicepvm.model.values import reveal_all
+from bicepvm.sandbox import commits
+from bicepvm.sandbox.behaviours.behaviour import Behaviour
+from bicepvm.sandbox.behaviours.stagings import clone_of, main_of, why_clone_stays
+from bicepvm.sandbox.store import Store
+
+
+class _Committed(Behaviour, ABC):
+    @abstractmethod
+    def live(self, store: Store, address: Address) -> Stored | None:
+        """What is merged."""
+
+    def find(self, store: Store, address: Address) -> Stored | None:
+        found, waiting = self.live(store, address), commits.pending(store, address)
+        if found is None:
+            for commit in waiting:
+                _refuse_if_reserved(store, address, commit)
+            return None
+        own = sum(each["author"] == store.caller for each in waiting)
+        return found._replace(facts={**found.facts, OWN_PENDING: own}) if own else found
+
+    def write(self, store: Store, write: Write) -> Outcome:
+        current = self.find(store, write.address)
+        if _is_reviewed(write.address):
+            return _propose(store, write, current)
+        warnings = []
+        for commit in commits.pending(store, write.address):
+            if commit["stale"] or commit["author"] == store.caller:
+                commits.save(store, write.address, commit | {"status": commits.REJECTED})
+                warnings.append(
+                    f"The pending commit {commit['id']} was out of date, and is rejected."
+                )
+        commits.merge(store, write.address)
+        return Outcome(self.put(store, write, current), tuple(warnings))
+
+    def put(self, store: Store, write: Write, current: Stored | None) -> Stored:
+        if current is None:
+            return store.insert(write.address, write.properties)
+        return store.update(current, write.properties)
+
+
+class Pipelines(_Committed):
+    def live(self, store: Store, address: Address) -> Stored | None:
+        main = main_of(store, address)
+        found = clone_of(store, main) if names_clone(address) else main
+        asks = address.directives.get("endStaging")
+        if main and asks and (refusal := why_clone_stays(store, main)):
+            return main._replace(facts={**main.facts, CLONE_KEPT: refusal.message})
+        return found and found._replace(address=address)
+
+    def write(self, store: Store, write: Write) -> Outcome:
+        # Checked again under the lock: another deployment may have started or ended staging.
+        name = write.address.name
+        is_staged = clone_of(store, main_of(store, write.address)) is not None
+        if names_clone(write.address) and not is_staged:
+            raise not_staged(name)
+        if is_staged and not names_clone(write.address):
+            raise OperationError(operation_codes.TEMPLATE_INVALID.id, locked_main(name))
+        return super().write(store, write)
+
+
+class Children(_Committed):
+    def live(self, store: Store, address: Address) -> Stored | None:
+        assert address.parent is not None
+        found = store.named(address)
+        if not found and names_clone(address.parent.address):
+            found = store.named(address._replace(parent=main_of(store, address.parent.address)))
+        return found[0]._replace(address=address) if found else None
+
+    def find_all(self, store: Store, resource_type: ResourceType) -> list[Stored]:
+        """Those of main pipelines."""
+        return [
+            each
+            for each in store.all(resource_type)
+            if each.address.parent and each.address.parent.address.type is not STAGINGS
+        ]
+
+    def put(self, store: Store, write: Write, current: Stored | None) -> Stored:
+        # A child that a clone still shares with its main pipeline gets a row of its own.
+        return super().put(store, write, current if store.named(write.address) else None)
+
+
+def _is_reviewed(address: Address) -> bool:
+    pipeline = address.parent.address if address.parent else address
+    return reveal_all(pipeline.directives.get("review")) is True
+
+
+def _refuse_if_reserved(store: Store, address: Address, commit: commits.Commit) -> None:
+    if commit["stale"] and _is_reviewed(address):
+        state = "stale"
+        advice = "Reject it, or deploy without review: true, which does."
+    elif not commit["stale"] and commit["author"] != store.caller:
+        state, advice = "pending", "Merge or reject it first."
+    else:
+        return
+    raise OperationError(
+        content_codes.NAME_RESERVED.id,
+        f"The {address.type.noun} name {brief(address.name)} is reserved by the {state} commit "
+        f"{commit['id']}, made by {commit['author']}. {advice}",
+    )
+
+
+def _propose(store: Store, write: Write, current: Stored | None) -> Outcome:
+    """What a pending commit would create has an id, and cannot be found until it is merged."""
+    address, change = write.address, commits.fingerprint(store, write.properties)
+    waiting = commits.pending(store, address)
+    own = [each for each in waiting if each["author"] == store.caller and not each["stale"]]
+    reserved = next((each["resourceId"] for each in own if each.get("resourceId")), None)
+    resource_id = current.id if current else reserved or store.new_id()
+    same = next((each for each in own if each.get("fingerprint") == change), None)
+    warnings = []
+    if same is not None:
+        warnings.append(f"Your pending commit {same['id']} has this change: no other is made.")
+    else:
+        commits.add(store, address, commits.PENDING, resourceId=resource_id, fingerprint=change)
+        if own and current is None:
+            warnings.append("Your own pending commits on it are left as they are.")
+    return Outcome(Stored(resource_id, address, write.properties), tuple(warnings))
