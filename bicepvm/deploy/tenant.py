@@ -16,6 +16,10 @@ class TenantError(BicepvmError):
     """The tenant cannot be reached or read. The message names the cause and the fix."""
 
 
+class StorageError(TenantError):
+    """Its storage failed, as on a full disk."""
+
+
 class OperationError(BicepvmError):
     """The tenant refuses one lookup or write, under a code such as `RESOURCE_NOT_FOUND`."""
 
@@ -42,11 +46,19 @@ class Withheld(Secret):
 
 
 class Identity(NamedTuple):
-    """`label` tells a user which tenant this is."""
+    """`label` tells a user which tenant this is, and `caller` who is using it.
+
+    `permissions` and `features` are None where a tenant cannot tell. `access_fault` is why one
+    that can has failed to.
+    """
 
     id: str
     name: str
     label: str
+    caller: str = "you"
+    permissions: frozenset[str] | None = None
+    features: frozenset[str] | None = None
+    access_fault: str = ""
 
 
 class Address(NamedTuple):
@@ -94,6 +106,14 @@ class Tenant(Protocol):
     def find(self, address: Address) -> Stored | None: ...
 
     def find_by_id(self, resource_type: ResourceType, resource_id: str) -> Stored | None: ...
+
+    def find_by_claim(self, resource_type: ResourceType, claim: str) -> list[Stored]:
+        """Those among whose `claims_of` is one with this `text_of`."""
+        ...
+
+    def provider_type(self, provider_id: str) -> str | None:
+        """None if the tenant has no vault provider with this id."""
+        ...
 
     def find_all(self, resource_type: ResourceType) -> list[Stored]:
         """A child type's resources under every parent."""

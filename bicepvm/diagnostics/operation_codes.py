@@ -1,4 +1,4 @@
-"""The codes with which an operation of a deployment fails."""
+"""The codes with which a tenant refuses a deployment, or one of its operations fails."""
 
 from bicepvm.diagnostics.finding import Code
 
@@ -38,3 +38,44 @@ INTERNAL_ERROR = Code(
     "The deployment stopped on a fault of its own, not the template's. What was written before "
     "stays. Please report it.",
 )
+CANCELED = Code(
+    "DEPLOYMENT_CANCELED",
+    "Deployment canceled",
+    "Ctrl-C or bicepvm deployments cancel stopped the deployment before this point. The resource "
+    "that was running finished, and what was written stays. Deploy again to carry on.",
+)
+TIMED_OUT = Code(
+    "DEPLOYMENT_TIMED_OUT",
+    "Deployment timed out",
+    "A deployment may take 30 minutes. The resource that was running then finished, and the rest "
+    "were skipped. Deploy again: what matches already is not written twice.",
+)
+INTERRUPTED = Code(
+    "DEPLOYMENT_INTERRUPTED",
+    "Deployment interrupted",
+    "The process that ran the deployment is gone, or could no longer record its progress. The "
+    "operation that was running may have been applied or not. Deploy again to settle it.",
+)
+OPERATION_UNFINISHED = Code(
+    "DEPLOYMENT_OPERATION_UNFINISHED",
+    "Operation unfinished",
+    "The deployment ended while this operation ran, as after a second Ctrl-C, so its result is "
+    "not known. A what-if shows whether it was applied.",
+)
+
+VM403 = Code(
+    "VM403",
+    "Permission or feature missing",
+    "Your role lacks a permission, or the edition a feature, that a resource needs. Each is "
+    "listed once, and nothing was read or written. A what-if needs only the read permissions "
+    "and the features. On the sandbox, --role and --edition say what you have.",
+)
+LACKS_PERMISSION = VM403.message("'{symbol}' needs the permission {key}, which your role lacks.")
+LACKS_FEATURE = VM403.message("'{symbol}' needs the feature {key}, which this edition lacks.")
+VM500 = Code(
+    "VM500",
+    "Permissions could not be checked",
+    "The tenant failed when it was asked what you may do, so nothing was read or written. The "
+    "template is not at fault. Try again.",
+)
+ACCESS_UNCHECKED = VM500.message("Your permissions could not be checked: {reason}")
