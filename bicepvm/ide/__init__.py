@@ -1,3 +1,3 @@
 """Editor features as plain functions over offsets. Nothing here has heard of LSP."""
 
-TRIGGER_CHARACTERS = (".", ":", "?", "@", "'", "/", "{", "[", "(")
+TRIGGER_CHARACTERS = (".", ":", "?", "@", "'", "/", "{")

@@ -48,7 +48,7 @@ class Expectations:
         """The keys that the object literal at the end of the path takes."""
         literal = path[-1]
         assert isinstance(literal, tree.ObjectLiteral)
-        return self.at(path).members(self._siblings(literal))
+        return self.at(path).members(self.siblings(literal))
 
     def _step(self, shape: Shape, parent: Node, child: Node) -> Shape:
         match parent:
@@ -57,7 +57,7 @@ class Expectations:
             case tree.Decorator() if parent.call.name.text == "metadata":
                 return Shape(name="metadata", members=lambda siblings: [_PICKER])
             case tree.ObjectLiteral() if isinstance(child, tree.Property):
-                return shape.member(child.name or "", self._siblings(parent))
+                return shape.member(child.name or "", self.siblings(parent))
             case tree.ArrayLiteral():
                 return shape.item()
             case tree.Loop() if child is parent.body:
@@ -110,9 +110,11 @@ class Expectations:
         known = self._document.bindings.scope.get(symbol.name) if symbol and base is node else None
         # The document's own symbol knows its @allowed values.
         found = known.type if known and known.declared_type else self._typing.of(node)
+        if types.is_secure(found) or (symbol and types.is_secure(symbol.type)):
+            return types.of_kinds(found.kinds)
         return found if is_declared else without_literals(found)
 
-    def _siblings(self, literal: tree.ObjectLiteral) -> Siblings:
+    def siblings(self, literal: tree.ObjectLiteral) -> Siblings:
         def text_of(key: str) -> str | None:
             found = (each.value for each in literal.properties if (each.name or "").lower() == key)
             node = next(found, None)

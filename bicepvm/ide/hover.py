@@ -14,6 +14,7 @@ from bicepvm.ide.known_values import Known, KnownValues, hidden_if_named_so
 from bicepvm.ide.markdown import code_block, code_span, prose
 from bicepvm.ide.mentions import functions_of, is_type_position, key_text, span_of, word_at
 from bicepvm.ide.navigation import home_of
+from bicepvm.ide.read_settings import setting_read_by
 from bicepvm.ide.shown_types import without_literals
 from bicepvm.ide.signature_help import decorator_help, function_help
 from bicepvm.ide.value_text import value_text
@@ -163,6 +164,10 @@ def _member(document: Document, word: list[Node], key: str) -> list[str]:
     shown = found if is_declared else without_literals(found)
     up_to_here = tree.Access(access.base, access.steps[: access.steps.index(step) + 1])
     value = "" if _is_in_secure(document, word) else _value(KnownValues(document).of(up_to_here))
+    setting = setting_read_by(up_to_here, document.bindings, Expectations(document))
+    if setting is not None:
+        title = _title(key, setting.type_text)
+        return [title, _SECRET] if setting.secret else [title, *_expected(setting), value]
     return [_title(key, type_text(shown)), *_about(found), value]
 
 

@@ -18,7 +18,10 @@ def completion(files: Files, file: OpenFile, params: Json) -> Json:
 
     client, items = files.client, []
     has_snippets = client.capability(f"{_COMPLETION_ITEM}.snippetSupport")
-    found = complete(files.workspace, file.path, file.positions.offset(params["position"]))
+    cause = (params.get("context") or {}).get("triggerKind")
+    triggered = cause == types.CompletionTriggerKind.TriggerCharacter
+    offset = file.positions.offset(params["position"])
+    found = complete(files.workspace, file.path, offset, triggered=triggered)
     # Editors sort by text, so each rank becomes its place among the ranks.
     places = {rank: place for place, rank in enumerate(sorted({each.rank for each in found}))}
     for each in found:

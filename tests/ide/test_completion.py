@@ -222,3 +222,34 @@ def test_every_offer_in_half_typed_text_lies_on_the_cursor_line():
 def test_no_offer_quotes_a_variable_that_could_be_a_secret(expression):
     found = offers(f"var key = 'hunter2'\nvar login = {{ word: key }}\nvar x = {expression}")
     assert "hunter2" not in repr(found)
+
+
+def test_the_allowed_values_of_a_secure_parameter_are_not_offered_in_a_comparison():
+    found = offers("@secure()\n@allowed(['hunter2'])\nparam p string\nvar x = p == $0")
+    assert "p" in found
+    assert "hunter2" not in repr(found)
+
+
+def test_a_nested_resource_without_a_type_is_offered_child_types():
+    text = FLOW.replace("'children' = { name: 'step' }", "$0")
+    assert {"'children'", "'stagings'"} <= set(offers(text))
+    assert "VirtualMetric" not in "".join(offers(text))
+
+
+@pytest.mark.parametrize("closing", ["]", ""])
+def test_a_bracket_after_a_resource_head_begins_a_loop(closing):
+    text = accepted(f"resource a 'VirtualMetric/targets@2026-09-27' = [$0{closing}", "for")
+    assert "= [for item in : {\n  name: ''" in text
+    assert text.endswith("\n}]")
+
+
+@pytest.mark.parametrize(
+    ("tail", "label"), [(".$0", "port"), (".tls.$0", "cert_name"), ("['$0']", "'port'")]
+)
+def test_settings_are_offered_where_they_are_read(tail, label):
+    assert label in offers(device("port: 1") + f"var x = it.properties.properties{tail}")
+
+
+def test_plain_text_keeps_the_line_ends_of_the_file():
+    text = accepted("var a = 1\r\n$0", "resource director")
+    assert text.count("\n") == text.count("\r\n") > 2

@@ -167,3 +167,7 @@ def test_every_feature_answers_on_every_prefix(path, text):
                 except RenameError as error:
                     assert "Fix that error first" in str(error)
         assert all(0 <= start <= end <= length for start, end in spans)
+
+
+def test_a_setting_that_is_read_is_described_from_the_catalogue():
+    assert "'udp'" in shown(device("") + "var v = r.properties.properties.proto$0col")

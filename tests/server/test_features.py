@@ -166,3 +166,21 @@ async def test_typing_an_example_a_character_at_a_time(editor, main):
     assert hovers > 10
     editor.edit(uri, 0, 0, "")
     assert await editor.codes(uri) == []
+
+
+@pytest.mark.parametrize(
+    ("typed", "opens"),
+    [
+        ("{ k:", False),
+        ("true ?", False),
+        ("4 /", False),
+        ("o.", True),
+        ("o.?", True),
+        ("'${", True),
+    ],
+)
+async def test_a_trigger_character_opens_the_list_only_where_it_helps(editor, main, typed, opens):
+    uri = editor.open(main, f"var o = {{ k: 1 }}\nvar x = {typed}\n")
+    context = {"triggerKind": 2, "triggerCharacter": typed[-1]}
+    assert bool((await editor.ask("completion", uri, "\n", context=context)).items) == opens
+    assert (await editor.ask("completion", uri, "\n")).items

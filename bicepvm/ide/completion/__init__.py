@@ -15,11 +15,20 @@ __all__ = ["Completion", "complete"]
 _RESOURCE_HEAD = r"\s*resource\s+\w+\s+'[^']*'\s*(existing\s*)?(=\s*(if\s*\(.*\)\s*)?)?"
 
 
-def complete(workspace: Workspace, path: str, offset: int) -> list[Completion]:
+# Elsewhere a list that opens unasked would take the Enter that was meant to end the line.
+_INVITING = (".", ".?", "::", "@", "${")
+
+
+def complete(
+    workspace: Workspace, path: str, offset: int, *, triggered: bool = False
+) -> list[Completion]:
+    """`triggered`: the editor asks because of the character just typed, not the user."""
     found = probe(workspace.document(path), offset)
     if found is None:
         return []
     before = found.line_before
+    if triggered and not found.in_string and not before.endswith(_INVITING):
+        return []
     indent = before[: len(before) - len(before.lstrip())]
     # Of two with one label the first wins, as an inner name hides an outer one.
     distinct: dict[str, Offer] = {}
@@ -40,6 +49,8 @@ def _in_head(at: Probe) -> Iterable[Offer] | None:
         return declarations.decorator_offers(at)
     if re.fullmatch(r"\s*resource\s+\w+\s+", before):
         return declarations.resource_type_offers(at)
+    if re.fullmatch(rf"{_RESOURCE_HEAD}\[\s*", before):
+        return declarations.resource_loop_offers(at)
     return declarations.resource_head_offers(at) if re.fullmatch(_RESOURCE_HEAD, before) else None
 
 

@@ -88,7 +88,11 @@ def resource_snippets(probe: Probe, parent: Resource | None) -> Iterator[Offer]:
 
 
 def resource_type_offers(probe: Probe) -> Iterator[Offer]:
-    parent = probe.resources[-1].enclosing if probe.resources else None
+    # Without a type yet, the declaration may not be in the tree: then the innermost is its parent.
+    own = probe.line_before.split()[1]
+    holders = probe.resources
+    holders = holders[:-1] if holders and holders[-1].name == own else holders
+    parent = holders[-1] if holders else None
     is_bare = not probe.line_after.strip()
     for written, resource_type in _types_under(parent).items():
         body = _body(skeleton_for(probe), resource_type, existing=False, nested=parent is not None)
@@ -126,6 +130,18 @@ def resource_head_offers(probe: Probe) -> Iterator[Offer]:
         yield Offer("if", "Snippet", FITTING, f"if ({one.stop()}) {body(one)}", "a condition")
         loop = f"[for {many.stop('item')} in {many.stop()}: {body(many)}]"
         yield Offer("for", "Snippet", FITTING, loop, "a loop")
+
+
+def resource_loop_offers(probe: Probe) -> Iterator[Offer]:
+    """After the `[` that begins a resource's value."""
+    if not probe.resources or probe.line_after.strip() not in ("", "]"):
+        return
+    resource, skeleton = probe.resources[-1], skeleton_for(probe)
+    head = f"for {skeleton.stop('item')} in {skeleton.stop()}"
+    nested = resource.enclosing is not None
+    body = _body(skeleton, resource.resource_type, existing=resource.existing, nested=nested)
+    closing = "" if probe.line_after.strip() else "]"
+    yield Offer("for", "Snippet", BEST, f"{head}: {body}{closing}", "a loop")
 
 
 def decorator_offers(probe: Probe) -> Iterator[Offer]:

@@ -55,7 +55,8 @@ def escaped(text: str) -> str:
 
 def placed(offer: Offer, word: Span, text: str, indent: str) -> Completion:
     span = Span(word.start - offer.reaches_back, word.end)
-    plain = _plain(offer.snippet).replace("\t", "  ").replace("\n", f"\n{indent}")
+    newline = "\r\n" if text.endswith("\r", 0, max(text.find("\n"), 0)) else "\n"
+    plain = _plain(offer.snippet).replace("\t", "  ").replace("\n", newline + indent)
     is_quoted = text.startswith("'", word.start) and word.end > word.start
     bare = offer.label if is_quoted else offer.label.strip("'")
     return Completion(

@@ -7,7 +7,8 @@ from bicepvm.ide.completion import names
 from bicepvm.ide.completion.item import BEST, BUILT_IN, DECLARED, FITTING, Offer, escaped
 from bicepvm.ide.completion.probe import Probe
 from bicepvm.ide.completion.skeletons import Skeleton, key_text, literal_text, wanted_members
-from bicepvm.ide.shapes import Shape
+from bicepvm.ide.read_settings import setting_read_by
+from bicepvm.ide.shapes import Shape, no_siblings
 from bicepvm.ide.shown_types import without_literals
 from bicepvm.model import kinds, types
 from bicepvm.model.strings import is_identifier, quote
@@ -103,7 +104,17 @@ def member_offers(probe: Probe) -> Iterator[Offer]:
     elif not earlier and isinstance(access.base, tree.Name) and access.base.text == "sys":
         yield from names.function_offers(probe, qualified=True)
     else:
+        if earlier:
+            yield from _settings(probe, tree.Access(access.base, earlier), step)
         yield from _members(probe, probe.typing.of(earlier[-1] if earlier else access.base), step)
+
+
+def _settings(probe: Probe, holder: tree.Access, step: tree.Step) -> Iterator[Offer]:
+    shape = setting_read_by(holder, probe.bindings, probe.expectations)
+    for each in shape.members(no_siblings) if shape and shape.kinds & kinds.OBJECT else ():
+        if not each.secret and (step.operator == "[" or is_identifier(each.name)):
+            label = quote(each.name) if step.operator == "[" else each.name
+            yield Offer(label, "Property", BEST, "", each.type_text, _about(each))
 
 
 def _children(probe: Probe, parent_name: tree.Node | None) -> Iterator[Offer]:
