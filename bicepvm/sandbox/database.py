@@ -39,6 +39,16 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
             PRIMARY KEY (kind, key)
         )""",
     ),
+    (
+        """CREATE TABLE claims (
+            claim TEXT NOT NULL,  -- a port, a route's ends, or a device in a group
+            resource_id INTEGER NOT NULL,
+            PRIMARY KEY (claim, resource_id)
+        ) WITHOUT ROWID""",
+        "CREATE INDEX claims_by_resource ON claims (resource_id)",
+        # The store works out the claims of the resources that are there already.
+        "INSERT INTO settings SELECT 'claims', 'missing' FROM resources LIMIT 1",
+    ),
 )
 FORMAT_VERSION = len(MIGRATIONS)
 

@@ -37,3 +37,7 @@ def deltas(whatif):
 
 def errors(report):
     return [each for each in report.diagnostics if each.severity == "error"]
+
+
+def warnings(whatif):
+    return {each.symbol: each.warnings for each in whatif.changes if each.warnings}

@@ -3,6 +3,14 @@ import pytest
 from tests.deploy.helpers import resource, target
 
 
+@pytest.fixture
+def hosts(sandbox):
+    """Directors with the ids 1 to 8, and a cluster with the id 9."""
+    for name in "abcdefgh":
+        sandbox.add("directors", name)
+    sandbox.add("clusters", "ring")
+
+
 def device(relations, more=""):
     items = ", ".join(f"{{ id: '{each}', type: '{kind}' }}" for each, kind in relations.items())
     return resource("feed", "devices", f"{{ type: 'tcp', relations: [{items}]{more} }}")
@@ -17,16 +25,16 @@ def test_a_create_lists_each_setting(apply):
     ]
 
 
-def test_the_order_of_a_set_means_nothing(apply):
+def test_the_order_of_a_set_means_nothing(hosts, apply):
     apply(device({"7": "director", "8": "director"}, ", tags: ['a', 'b']"))
     assert apply(device({"8": "director", "7": "director"}, ", tags: ['b', 'a', 'b']")) == []
 
 
-def test_a_delta_names_the_item_of_a_set(apply):
+def test_a_delta_names_the_item_of_a_set(hosts, apply):
     apply(device({"7": "director", "8": "director"}, ", tags: ['a']"))
-    assert apply(device({"9": "director", "8": "cluster"}, ", tags: ['a', 'b', true]")) == [
-        ("properties.relations[id='9']", "add", None, {"id": "9", "type": "director"}),
-        ("properties.relations[id='8'].type", "change", "director", "cluster"),
+    assert apply(device({"9": "cluster", "8": "Director"}, ", tags: ['a', 'b', true]")) == [
+        ("properties.relations[id='9']", "add", None, {"id": "9", "type": "cluster"}),
+        ("properties.relations[id='8'].type", "change", "director", "Director"),
         ("properties.relations[id='7']", "remove", {"id": "7", "type": "director"}, None),
         ("properties.tags['b']", "add", None, "b"),
         ("properties.tags[true]", "add", None, True),
@@ -56,10 +64,10 @@ def test_inner_settings_are_replaced_whole(apply, before, after, wanted):
     assert apply(target(after)) == [(f"properties.properties.{p}", *rest) for p, *rest in wanted]
 
 
-def test_a_property_left_out_is_kept(apply, sandbox):
+def test_a_property_left_out_is_kept(hosts, apply, sandbox):
     apply(device({"7": "director"}, ", tags: ['a'], properties: { port: 9 }"))
     assert len(apply(device({"7": "director"}, ", status: 'passive'"))) == 1
-    stored = sandbox.resources()[0]["properties"]
+    stored = sandbox.resources()[-1]["properties"]
     assert (stored["tags"], stored["properties"]) == (["a"], {"port": 9})
 
 

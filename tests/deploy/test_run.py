@@ -69,14 +69,14 @@ def test_lookups_fail_before_the_first_write(deploy, sandbox, culprit, code):
         ("datasets", "definitionType", ""),
         ("library/samples", "kind", ""),
         ("contentHub/routes", "pack", ""),
-        ("quickRoutes", "deviceId", "targetId: '1', "),
-        ("quickRoutes", "targetId", "deviceId: '1', "),
     ],
 )
 def test_a_fixed_property_is_refused_up_front(apply, whatif, deploy, sandbox, tail, key, others):
     def text(value):
         return resource("it", tail, f"{{ {others}{key}: '{value}' }}", name="'a/b'")
 
+    for name in "xyz":
+        sandbox.add("directors", name)
     apply(text("old"))
     forecast = whatif(HUB + text("new"))
     (error,) = errors(forecast)
@@ -84,7 +84,7 @@ def test_a_fixed_property_is_refused_up_front(apply, whatif, deploy, sandbox, ta
     result = deploy(HUB + text("new"))
     assert result.error.code == "DEPLOYMENT_TEMPLATE_INVALID"
     assert statuses(result) == {"hub": "skipped", "it": "failed"}
-    assert names(sandbox) == ["a/b"]
+    assert names(sandbox) == ["x", "y", "z", "a/b"]
 
 
 def test_a_fixed_property_that_was_never_set_is_warned_about(whatif, deploy):

@@ -1,6 +1,103 @@
 """Directors, clusters, devices, targets, routes, datasets, profiles and the vault."""
 
-from bicepvm.catalog.schema import ResourceType
-from bicepvm.sandbox.behaviours.behaviour import Behaviour
+import secrets
 
-BEHAVIOURS: dict[ResourceType, Behaviour] = {}
+from bicepvm.catalog import resource_types as types
+from bicepvm.catalog.schema import ResourceType
+from bicepvm.deploy.kinds import devices, groups, quick_routes, vault
+from bicepvm.deploy.kinds.claims import claims_of
+from bicepvm.deploy.kinds.references import require_references
+from bicepvm.deploy.tenant import Address, OperationError, Outcome, Stored, Write
+from bicepvm.diagnostics import operation_codes
+from bicepvm.model.values import reveal_all
+from bicepvm.sandbox.behaviours.behaviour import Behaviour
+from bicepvm.sandbox.store import Store
+
+
+class Referring(Behaviour):
+    """The rules are those by which a what-if foresees the write, applied under the lock."""
+
+    def write(self, store: Store, write: Write) -> Outcome:
+        write = write._replace(current=self.current(store, write))
+        require_references(write, lambda *held: store.of_type(*held) is not None)
+        return self.apply(store, write)
+
+    def current(self, store: Store, write: Write) -> Stored | None:
+        return self.find(store, write.address)
+
+    def apply(self, store: Store, write: Write) -> Outcome:
+        if write.current is None:
+            return Outcome(store.insert(write.address, write.properties))
+        return Outcome(store.update(write.current, write.properties))
+
+
+class Directors(Referring):
+    def apply(self, store: Store, write: Write) -> Outcome:
+        outcome = super().apply(store, write)
+        if write.current is not None:
+            return outcome
+        key = f"sandbox-{secrets.token_hex(24)}"
+        script = f"echo 'A sandbox director has nothing to install. Its API key is {key}'"
+        return outcome._replace(outputs={"apiKey": key, "installScript": script})
+
+
+class Devices(Referring):
+    def apply(self, store: Store, write: Write) -> Outcome:
+        if write.current is not None and devices.is_agent(write.current):
+            raise OperationError(operation_codes.TEMPLATE_INVALID.id, devices.AGENT_IS_READ_ONLY)
+        devices.require_free_ports(write, store.holders)
+        return super().apply(store, write)
+
+
+class QuickRoutes(Referring):
+    def find(self, store: Store, address: Address) -> Stored | None:
+        # Two routes share a name when the names of their ends hold a '/'.
+        return next(iter(store.named(address)), None)
+
+    def current(self, store: Store, write: Write) -> Stored | None:
+        if write.current is not None:
+            return write.current
+        for edge in claims_of(types.QUICK_ROUTES, write.properties):
+            for route in store.holders(types.QUICK_ROUTES, edge):
+                name = quick_routes.proper_name(edge, store.of_type)
+                if name != reveal_all(write.address.name):
+                    raise quick_routes.already_connected(name)
+                return route
+        return None
+
+    def apply(self, store: Store, write: Write) -> Outcome:
+        for edge in claims_of(types.QUICK_ROUTES, write.properties):
+            for end, noun in zip(edge, ("device", "target"), strict=True):
+                store.put_record("canvas", str(end), {"type": noun})
+            # A label is not kept.
+            if name := quick_routes.proper_name(edge, store.of_type):
+                write = write._replace(address=write.address._replace(name=name))
+        return super().apply(store, write)
+
+
+class Groups(Referring):
+    def apply(self, store: Store, write: Write) -> Outcome:
+        left, warnings = groups.departures(write, store.holders, store.of_type)
+        for group in left:
+            store.update(group, group.properties)
+        return super().apply(store, write)._replace(warnings=tuple(warnings))
+
+
+class VaultSecrets(Referring):
+    def apply(self, store: Store, write: Write) -> Outcome:
+        vault.require_provider(write.properties, store.provider_type)
+        return super().apply(store, write)
+
+
+BEHAVIOURS: dict[ResourceType, Behaviour] = {
+    types.DIRECTORS: Directors(),
+    types.CLUSTERS: Referring(),
+    types.DEVICES: Devices(),
+    types.TARGETS: Referring(),
+    types.QUICK_ROUTES: QuickRoutes(),
+    types.ADVANCED_ROUTES: Referring(),
+    types.SAMPLES: Referring(),
+    types.DATASETS: Groups(),
+    types.PROFILES: Groups(),
+    types.VAULT_SECRETS: VaultSecrets(),
+}

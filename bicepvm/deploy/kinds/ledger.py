@@ -1,0 +1,60 @@
+"""The tenant as it will be once the resources planned so far are written."""
+
+from bicepvm.catalog.schema import ResourceType
+from bicepvm.deploy.assessment import Assessment
+from bicepvm.deploy.kinds.claims import Claim, Id, claims_of, text_of
+from bicepvm.deploy.tenant import Stored, Tenant
+from bicepvm.model.values import Object, Unknown
+
+
+class Ledger:
+    """A running deployment records nothing in it, as the tenant has its writes already."""
+
+    def __init__(self, tenant: Tenant) -> None:
+        self._tenant = tenant
+        self._created: dict[Unknown, Stored] = {}
+        # By type and id. What is to be created has a stand-in for an id.
+        self._planned: dict[tuple[ResourceType, str], Stored] = {}
+        self._claimants: dict[tuple[ResourceType, Claim], dict[str, Stored]] = {}
+        self._by_id: dict[tuple[ResourceType, str], Stored | None] = {}
+
+    def record(self, result: Assessment) -> None:
+        write, view = result.write, result.instance.view
+        if write is None:
+            return
+        stand_in = Stored(f"new {result.instance.label}", write.address, write.properties)
+        self.put((write.current or stand_in)._replace(properties=write.properties))
+        if isinstance(view, Object) and isinstance(new_id := view.get("id"), Unknown):
+            self._created[new_id] = stand_in
+
+    def put(self, resource: Stored) -> None:
+        resource_type = resource.address.type
+        if before := self._planned.get((resource_type, resource.id)):
+            for claim in claims_of(resource_type, before.properties):
+                del self._claimants[resource_type, claim][resource.id]
+        self._planned[resource_type, resource.id] = resource
+        for claim in claims_of(resource_type, resource.properties):
+            self._claimants.setdefault((resource_type, claim), {})[resource.id] = resource
+
+    def latest(self, resource: Stored) -> Stored:
+        return self._planned.get((resource.address.type, resource.id), resource)
+
+    def holders(self, resource_type: ResourceType, claim: Claim) -> list[Stored]:
+        text = text_of(claim)
+        stored = self._tenant.find_by_claim(resource_type, text) if text else []
+        untouched = [each for each in stored if (resource_type, each.id) not in self._planned]
+        return [*untouched, *self._claimants.get((resource_type, claim), {}).values()]
+
+    def by_id(self, resource_type: ResourceType, resource_id: Id) -> Stored | None:
+        if isinstance(resource_id, Unknown):
+            created = self._created.get(resource_id)
+            return created if created and created.address.type is resource_type else None
+        key = resource_type, resource_id
+        if key not in self._by_id:
+            self._by_id[key] = self._tenant.find_by_id(resource_type, resource_id)
+        return self._by_id[key]
+
+    def may_have(self, resource_type: ResourceType, resource_id: Id) -> bool:
+        if isinstance(resource_id, Unknown) and resource_id not in self._created:
+            return True
+        return self.by_id(resource_type, resource_id) is not None

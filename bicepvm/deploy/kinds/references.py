@@ -1,0 +1,81 @@
+"""The ids that a resource holds must be those of resources of the right type."""
+
+from collections.abc import Callable, Iterator
+
+from bicepvm.catalog.resource_types import DEVICES, RESOURCE_TYPES
+from bicepvm.catalog.schema import PROVIDER, ResourceType
+from bicepvm.deploy.assessment import Assessment
+from bicepvm.deploy.kinds.claims import Id, id_in, items_of
+from bicepvm.deploy.kinds.kind import Kind, Planning
+from bicepvm.deploy.tenant import OperationError, Write
+from bicepvm.diagnostics import refusal_codes
+from bicepvm.model.conformance import brief
+from bicepvm.model.values import EMPTY_OBJECT, Object
+
+_RELATION_TAILS = {"director": ("directors",), "cluster": ("clusters",)}
+# Each of these is a pipeline to the backend, or may be.
+_ALSO_ACCEPTED = {"pipelines": ("pipelines/children", "pipelines/stagings", "contentHub/packs")}
+_NO_RESOURCE = "0"
+
+
+class Referring(Kind):
+    """Foresees what the tenant will refuse at the write.
+
+    Only as a warning: the deployment does start, and writes the resources before this one.
+    """
+
+    def review(self, planning: Planning, result: Assessment, requested: Object) -> None:
+        if result.write is None or result.error or planning.is_running:
+            return
+        try:
+            self.try_out(planning, result, result.write)
+        except OperationError as error:
+            result.warnings.append(f"This would fail with {error.code}. {error.message}")
+
+    def try_out(self, planning: Planning, result: Assessment, write: Write) -> None:
+        require_references(write, planning.ledger.may_have)
+
+
+def require_references(write: Write, exists: Callable[[ResourceType, Id], bool]) -> None:
+    """Ids that the resource holds already are not questioned."""
+    resource_type = write.address.type
+    stored = write.current.properties if write.current else EMPTY_OBJECT
+    held = set(_references(resource_type, stored))
+    for key, held_id, tails in _references(resource_type, write.properties):
+        accepted = (*tails, *_ALSO_ACCEPTED.get(tails[0], ())) if tails else ()
+        if (key, held_id, tails) in held or any(exists(_type(t), held_id) for t in accepted):
+            continue
+        if not tails:
+            problem = "has an item whose type is neither 'director' nor 'cluster'."
+        else:
+            nouns = " or ".join(_type(tail).noun for tail in tails)
+            shown = brief(held_id) if isinstance(held_id, str) else f"an id ({held_id.cause})"
+            problem = (
+                f"holds {shown}, which is not the id of any {nouns}. "
+                f"Declare the {nouns}, as existing if need be, and use its .id."
+            )
+        raise OperationError(refusal_codes.BROKEN_REFERENCE.id, f"'{key}' {problem}")
+
+
+def _type(tail: str) -> ResourceType:
+    return RESOURCE_TYPES[PROVIDER + tail]
+
+
+def _references(
+    resource_type: ResourceType, state: Object
+) -> Iterator[tuple[str, Id, tuple[str, ...]]]:
+    """Each as its property, the id, and the tails of the types that it may be of."""
+    for key, value in state.entries.items():
+        declared = resource_type.properties.get(key)
+        if declared is None or not declared.refers_to:
+            continue
+        for item in items_of(value) if declared.is_set else (value,):
+            held_id, tails = id_in(item), declared.refers_to
+            if key == "relations":
+                named = item.get("type") if isinstance(item, Object) else None
+                tails = _RELATION_TAILS.get(named.lower(), ()) if isinstance(named, str) else ()
+                # What else a target or a route may relate to is not published.
+                if not tails and (resource_type is not DEVICES or not isinstance(named, str)):
+                    continue
+            if held_id is not None and (declared.is_set or held_id != _NO_RESOURCE):
+                yield key, held_id, tails
