@@ -170,6 +170,9 @@ def _sandbox_actions(command: argparse.ArgumentParser) -> None:
     add.add_argument("name", metavar="NAME")
     add.add_argument("--parent", metavar="NAME", help="the pipeline that a child belongs to")
     add.add_argument("--properties", metavar="JSON", help="its properties, as a JSON object")
+    add.add_argument(
+        "--duplicate", action="store_true", help="let a cluster or vault secret share its name"
+    )
     listing = actions.add_parser("list", help="list the sandbox's resources")
     reset = actions.add_parser("reset", help="empty the sandbox")
     for action in (add, listing, reset):

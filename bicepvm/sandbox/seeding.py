@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from bicepvm.catalog.resource_types import DEVICES, STAGINGS, require_type
+from bicepvm.catalog.resource_types import CLUSTERS, DEVICES, STAGINGS, VAULT_SECRETS, require_type
 from bicepvm.catalog.schema import ResourceType
 from bicepvm.deploy.desired import desired_state, requested_properties, with_secrets_as
 from bicepvm.deploy.tenant import Address, Stored
@@ -44,9 +44,17 @@ def _resource_type(kind: str) -> ResourceType:
 
 
 def add(
-    store: Store, type_name: str, name: str, parent: str | None, given: Mapping[str, object] | None
+    store: Store,
+    type_name: str,
+    name: str,
+    parent: str | None,
+    given: Mapping[str, object] | None,
+    *,
+    duplicate: bool = False,
 ) -> str:
     """Returns the id. Adding again what is there already changes nothing."""
+    if duplicate and describe(type_name)[0] not in (CLUSTERS.name, VAULT_SECRETS.name):
+        raise InputError("Only clusters and vault secrets can share a name. Leave out --duplicate.")
     if type_name in surroundings.SURROUNDINGS:
         return surroundings.add(store, type_name, name, parent, given or {})
     resource_type, is_agent = _resource_type(type_name), type_name == _AGENTS
@@ -62,7 +70,7 @@ def add(
     )
     address = Address(resource_type, name, _parent(store, resource_type, parent))
     with store.database.transaction():
-        found = store.named(address)
+        found = [] if duplicate else store.named(address)
         if found and given:
             raise InputError(
                 f"The sandbox has the {resource_type.noun} '{name}' already. "

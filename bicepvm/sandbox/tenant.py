@@ -46,13 +46,15 @@ class Sandbox:
         *,
         parent: str | None = None,
         properties: Mapping[str, object] | None = None,
+        duplicate: bool = False,
     ) -> str:
         """Make a resource for templates to refer to as `existing`, and return its id.
 
         `type` is the full type or its tail, or one of `agents`, `providers`, `available-packs`,
         `commits` and `gitops-locks`. `parent` is the name of a child's pipeline.
+        `duplicate` makes a further cluster or vault secret of a name that is taken.
         """
-        return seeding.add(self._store, type, name, parent, properties)
+        return seeding.add(self._store, type, name, parent, properties, duplicate=duplicate)
 
     def resources(self) -> list[dict[str, Plain]]:
         """Each as `{id, type, name, parentId, properties}`, with `***` for every secret.

@@ -5,9 +5,6 @@ from contextlib import closing
 
 import pytest
 
-from bicepvm.catalog.resource_types import CLUSTERS, DEVICES
-from bicepvm.deploy.tenant import Address
-from bicepvm.model.values import EMPTY_OBJECT
 from tests.deploy.helpers import deltas, errors, existing, kinds, resource, statuses, warnings
 
 HUBS = "".join(resource(name, "directors") for name in "abcd")
@@ -70,10 +67,7 @@ def test_an_id_must_be_of_the_right_type(whatif, deploy, tail, body):
 
 
 def test_an_agent_is_read_and_never_written(whatif, deploy, sandbox):
-    store = sandbox._store
-    with store.database.transaction():
-        agent = store.insert(Address(DEVICES, "pc"), EMPTY_OBJECT)
-        store.set_facts(agent, {"managedBy": "agent"})
+    sandbox.add("agents", "pc")
     read = deploy(existing("pc", "devices") + "output by string = pc.properties.managedBy\n")
     assert (read.outputs, read.diagnostics) == ({"by": "agent"}, [])
     text = HUBS + device("pc", "windows", "")
@@ -144,11 +138,11 @@ def test_an_ignored_resource_that_exists_is_warned_about(whatif, deploy):
     assert list(warnings(whatif(text("false") + twin))) == ["step"]
 
 
-def test_a_shared_name_fails_before_the_first_write(whatif, deploy, sandbox):
-    store = sandbox._store
-    with store.database.transaction():
-        for _ in range(2):
-            store.insert(Address(CLUSTERS, "ring"), EMPTY_OBJECT)
+def test_a_shared_name_fails_before_the_first_write(whatif, deploy, sandbox, cli):
+    sandbox.add("clusters", "ring")
+    again = ("ring", "--duplicate", "--sandbox", sandbox.path)
+    assert cli("sandbox", "add", "clusters", *again).code == 0
+    assert cli("sandbox", "add", "directors", *again).code == 64
     for text in (cluster("a.id", "b.id", "c.id"), HUBS + existing("ring", "clusters")):
         assert kinds(whatif(text))["ring"] == "unknown"
         assert deploy(text).error.code == "RESOURCE_NAME_AMBIGUOUS"

@@ -32,7 +32,13 @@ def run(options: Options, output: Output) -> int:
 def _add(sandbox: Sandbox, options: Options) -> Result:
     type_name, noun = describe(options.type)
     properties = None if options.properties is None else _json_object(options.properties)
-    new_id = sandbox.add(options.type, options.name, parent=options.parent, properties=properties)
+    new_id = sandbox.add(
+        options.type,
+        options.name,
+        parent=options.parent,
+        properties=properties,
+        duplicate=options.duplicate,
+    )
     data: dict[str, object] = {"id": new_id, "type": type_name, "name": options.name}
     return data, [(f"The sandbox has the {noun} '{options.name}', with id {new_id}.",)]
 
