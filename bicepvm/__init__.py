@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from bicepvm.diagnostics.diagnostic import BicepvmError, Diagnostic, InputError, TemplateError
     from bicepvm.library.checking import check_file, check_source, evaluate_expression
     from bicepvm.library.deploying import deploy_file, whatif_file
+    from bicepvm.library.exporting import export_template
     from bicepvm.sandbox.tenant import Sandbox
 
 __all__ = [
@@ -28,6 +29,7 @@ __all__ = [
     "check_source",
     "deploy_file",
     "evaluate_expression",
+    "export_template",
     "whatif_file",
 ]
 
@@ -39,6 +41,7 @@ _HOMES = (
     "deploy.reports",
     "library.deploying",
     "sandbox.tenant",
+    "library.exporting",
 )
 
 

@@ -23,6 +23,7 @@ def test_the_public_names():
         "check_source",
         "deploy_file",
         "evaluate_expression",
+        "export_template",
         "whatif_file",
     ]
     assert all(getattr(bicepvm, name) for name in dir(bicepvm))

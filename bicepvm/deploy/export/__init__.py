@@ -1,0 +1,1 @@
+"""Turns what a tenant holds into a template."""
