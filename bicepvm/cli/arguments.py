@@ -71,6 +71,21 @@ def _sandbox(command: argparse.ArgumentParser) -> None:
     )
 
 
+def _tenant(command: argparse.ArgumentParser) -> None:
+    _sandbox(command)
+    command.add_argument(
+        "--role",
+        default="Owner",
+        help="act on the sandbox as User, Contributor, Admin or Owner (the default), or with "
+        "these permission keys, parted by commas",
+    )
+    command.add_argument(
+        "--edition",
+        default="Enterprise",
+        help="the sandbox's edition: Basic, Standard or Enterprise (the default)",
+    )
+
+
 def _check(command: argparse.ArgumentParser) -> None:
     command.add_argument(
         "paths", nargs="*", metavar="PATH", help="files, or folders to search; - is standard input"
@@ -116,7 +131,7 @@ def _deployment(command: argparse.ArgumentParser) -> None:
         "--show-unchanged", action="store_true", help="list the resources that stay as they are"
     )
     _format(command)
-    _sandbox(command)
+    _tenant(command)
     _parameters(command)
 
 
@@ -139,7 +154,19 @@ def _export(command: argparse.ArgumentParser) -> None:
     command.add_argument("name", nargs="?", metavar="NAME")
     command.add_argument("--all", action="store_true", help="the whole tenant as one template")
     _format(command)
-    _sandbox(command)
+    _tenant(command)
+
+
+def _deployments(command: argparse.ArgumentParser) -> None:
+    actions = command.add_subparsers(dest="action", required=True, metavar="ACTION")
+    listing = actions.add_parser("list", help="list the deployments, the newest first")
+    show = actions.add_parser("show", help="show one, with its template and parameters")
+    cancel = actions.add_parser("cancel", help="stop one after the resource that is running")
+    for action in (show, cancel):
+        action.add_argument("id", metavar="ID", help="the deployment's id, or the start of it")
+    for action in (listing, show, cancel):
+        _format(action)
+        _tenant(action)
 
 
 def _graph(command: argparse.ArgumentParser) -> None:
@@ -186,6 +213,7 @@ _COMMANDS = {
     "eval": ("print an expression's value as JSON", _eval),
     "whatif": ("show what a deployment would do", _whatif),
     "deploy": ("show the what-if, ask, and deploy", _deploy),
+    "deployments": ("list, show and cancel deployments", _deployments),
     "export": ("print a resource, or the whole tenant, as a template", _export),
     "graph": ("print which resources wait for which", _graph),
     "explain": ("explain a diagnostic code", _explain),

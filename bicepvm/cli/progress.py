@@ -1,13 +1,12 @@
 """Shows a deployment as it runs: a line for each finished operation, and a bar on a terminal."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 from bicepvm.cli.output import Output, printable
+from bicepvm.deploy.protocols import Observer
 from bicepvm.deploy.reports import Operation, OperationStatus
-
-Observer = Callable[[Operation], None]
 
 
 @contextmanager

@@ -83,11 +83,15 @@ class Change:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class WhatIf:
-    """A template that is refused has diagnostics and no changes."""
+    """A template that is refused has diagnostics and no changes.
+
+    `blocks_start`: a deployment would fail before its first write.
+    """
 
     tenant: str
     diagnostics: list[Diagnostic]
     changes: list[Change]
+    blocks_start: bool = False
 
     @property
     def would_fail(self) -> bool:
@@ -119,7 +123,10 @@ def _error_json(error: ErrorDetail | None) -> dict[str, str] | None:
 
 @dataclass(slots=True, kw_only=True)
 class Operation:
-    """Until it has run, `change` is what the what-if expects."""
+    """Until it has run, `change` is what the what-if expects.
+
+    `restricted`: its details are hidden from a reader who may not read its type.
+    """
 
     symbol: str
     type: str
@@ -130,6 +137,7 @@ class Operation:
     error: ErrorDetail | None = None
     warnings: list[str] = field(default_factory=list)
     outputs: dict[str, str] = field(default_factory=dict)
+    restricted: bool = False
 
     def to_json(self) -> dict[str, object]:
         return {
@@ -142,6 +150,7 @@ class Operation:
             "error": _error_json(self.error),
             "warnings": self.warnings,
             "outputs": self.outputs,
+            **({"restricted": True} if self.restricted else {}),
         }
 
 

@@ -25,22 +25,23 @@ class Forecast(NamedTuple):
     assessments: list[Assessment]
     whatif: WhatIf
 
-    @property
-    def blocks_start(self) -> bool:
-        return any(each.blocks_start for each in self.assessments)
-
 
 def forecast(prepared: Prepared, tenant: Tenant) -> Forecast:
     label, rehearsal = prepared.tenant.label, prepared.rehearsal
     if rehearsal is None:
-        return Forecast([], WhatIf(tenant=label, diagnostics=prepared.diagnostics, changes=[]))
+        refusal = WhatIf(
+            tenant=label, diagnostics=prepared.diagnostics, changes=[], blocks_start=True
+        )
+        return Forecast([], refusal)
     evaluator, assessor = new_evaluator(rehearsal), Assessor(rehearsal, tenant)
     assessments = [assessor.assess(each) for each in Expansion(evaluator, name_ignored=True)]
     findings = [finding for each in assessments for finding in each.findings]
     findings += evaluate_outputs(evaluator)[1]
     diagnostics = with_findings(prepared.diagnostics, findings, rehearsal)
     changes = [_change(each) for each in assessments]
-    return Forecast(assessments, WhatIf(tenant=label, diagnostics=diagnostics, changes=changes))
+    is_blocked = any(each.blocks_start for each in assessments)
+    whatif = WhatIf(tenant=label, diagnostics=diagnostics, changes=changes, blocks_start=is_blocked)
+    return Forecast(assessments, whatif)
 
 
 def evaluate_outputs(evaluator: Evaluator) -> tuple[dict[str, Plain], list[Finding]]:

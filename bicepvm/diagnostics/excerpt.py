@@ -49,6 +49,11 @@ def excerpt(source: Source, span: Spanned) -> Excerpt:
     )
 
 
+def masked_text(source: Source) -> str:
+    whole = Span(0, len(source.text))
+    return _masked(source.text, whole, _masks(source, whole, whole))
+
+
 def _masks(source: Source, line: Span, shown: Span) -> list[Span]:
     """Sorted, apart from each other, and within `shown`."""
     spans = list(source.secret_spans)

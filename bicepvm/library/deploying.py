@@ -6,8 +6,6 @@ from contextlib import contextmanager
 
 from bicepvm.deploy.prepared import prepare_file
 from bicepvm.deploy.reports import Deployment, WhatIf
-from bicepvm.deploy.run import run_deployment
-from bicepvm.deploy.whatif import forecast
 from bicepvm.library.checking import PathLike, sources_of
 from bicepvm.sandbox.tenant import Sandbox
 
@@ -36,7 +34,7 @@ def whatif_file(
     with _or_default(tenant) as chosen:
         sources = sources_of(parameters, parameter_files)
         prepared = prepare_file(os.fspath(path), sources, chosen.identify(), name)
-        return forecast(prepared, chosen).whatif
+        return chosen.deployments().whatif(prepared)
 
 
 def deploy_file(
@@ -51,4 +49,4 @@ def deploy_file(
     with _or_default(tenant) as chosen:
         sources = sources_of(parameters, parameter_files)
         prepared = prepare_file(os.fspath(path), sources, chosen.identify(), name)
-        return run_deployment(prepared, chosen)
+        return chosen.deployments().deploy(prepared)

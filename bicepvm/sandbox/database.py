@@ -3,12 +3,13 @@
 import os
 import shlex
 import sqlite3
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from bicepvm.deploy.tenant import TenantError
+from bicepvm.deploy.tenant import StorageError, TenantError
 
 # "bcvm", which tells a sandbox from any other SQLite file.
 APPLICATION_ID = 0x6263766D
@@ -49,6 +50,20 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         # The store works out the claims of the resources that are there already.
         "INSERT INTO settings SELECT 'claims', 'missing' FROM resources LIMIT 1",
     ),
+    (
+        """CREATE TABLE deployments (
+            position INTEGER PRIMARY KEY AUTOINCREMENT,
+            id TEXT NOT NULL UNIQUE,
+            data TEXT NOT NULL,   -- JSON: its name, status, times, error and outputs
+            inputs TEXT NOT NULL  -- JSON: its template, parameters and metadata
+        )""",
+        """CREATE TABLE operations (
+            deployment_id TEXT NOT NULL,
+            position INTEGER NOT NULL,
+            data TEXT NOT NULL,  -- JSON
+            PRIMARY KEY (deployment_id, position)
+        )""",
+    ),
 )
 FORMAT_VERSION = len(MIGRATIONS)
 
@@ -69,15 +84,19 @@ class Database:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._connection: sqlite3.Connection | None = None
+        # Threads share the connection, and must not find themselves in each other's transaction.
+        self._lock = threading.RLock()
+        self._was_absent = False
 
     def close(self) -> None:
-        if self._connection is not None:
-            self._connection.close()
-            self._connection = None
+        with self._lock:
+            if self._connection is not None:
+                self._connection.close()
+                self._connection = None
 
     def remove(self, aside: Path | None) -> None:
         """Delete the closed file, or move it to `aside`."""
-        with self._faults():
+        with self.faults():
             if aside is None:
                 self.path.unlink(missing_ok=True)
             else:
@@ -86,8 +105,11 @@ class Database:
             self.path.with_name(f"{self.path.name}-journal").unlink(missing_ok=True)
 
     def query(self, sql: str, *arguments: object) -> list[Any]:
-        with self._faults():
+        if self._connection is None and self._was_absent and not os.access(self.path, os.F_OK):
+            return []
+        with self._lock, self.faults():
             connection = self._connection or self._open(create=False)
+            self._was_absent = connection is None
             return connection.execute(sql, arguments).fetchall() if connection else []
 
     def execute(self, sql: str, *arguments: object) -> int:
@@ -98,7 +120,7 @@ class Database:
     @contextmanager
     def transaction(self) -> Iterator[None]:
         """Other writers wait, so what is read inside it stays true until it ends."""
-        with self._faults():
+        with self._lock, self.faults():
             connection = self._connection or self._open(create=True)
             assert connection is not None
             with _exclusively(connection):
@@ -175,11 +197,11 @@ class Database:
             connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
 
     @contextmanager
-    def _faults(self) -> Iterator[None]:
+    def faults(self) -> Iterator[None]:
         try:
             yield
         except OSError as error:
-            raise TenantError(
+            raise StorageError(
                 f"The sandbox {self.path} cannot be used: {error.strerror}."
             ) from None
         except sqlite3.Error as error:
@@ -190,7 +212,7 @@ class Database:
         advice = _ADVICE.get(code)
         if advice is None:
             return DamagedError(self.path, f"it is damaged or is not a sandbox ({error})")
-        return TenantError(f"The sandbox {self.path} cannot be used: {advice}.")
+        return StorageError(f"The sandbox {self.path} cannot be used: {advice}.")
 
 
 _ADVICE = {

@@ -4,16 +4,23 @@ from __future__ import annotations
 
 import os
 import shlex
-from collections.abc import Mapping
+import time
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Self
 
 from bicepvm.catalog.schema import ResourceType
+from bicepvm.deploy.engine import Engine
+from bicepvm.deploy.journal import Clock
+from bicepvm.deploy.one_time import OneTimeOutputs
+from bicepvm.deploy.protocols import Deployments
+from bicepvm.deploy.roles import features_of, permissions_of
 from bicepvm.deploy.tenant import Address, Identity, Outcome, Stored, Write
 from bicepvm.model.plain import Plain, to_plain
 from bicepvm.sandbox import seeding, surroundings
 from bicepvm.sandbox.behaviours import behaviour_of
 from bicepvm.sandbox.database import DamagedError, Database
+from bicepvm.sandbox.history import SqliteHistory
 from bicepvm.sandbox.store import Store
 
 DEFAULT_PATH = Path(".bicepvm", "sandbox.db")
@@ -25,9 +32,19 @@ class Sandbox:
     Public: `path`, `add`, `resources`, `reset`, `close`, and use in a `with` statement.
     """
 
-    def __init__(self, path: str | os.PathLike[str] = DEFAULT_PATH) -> None:
+    def __init__(
+        self,
+        path: str | os.PathLike[str] = DEFAULT_PATH,
+        *,
+        role: str | Iterable[str] = "Owner",
+        edition: str = "Enterprise",
+        caller: str = "you",
+    ) -> None:
+        """`role` is a built-in role or permission keys. Raises `InputError` for an unknown one."""
         self.path = Path(path)
+        self._permissions, self._features = permissions_of(role), features_of(edition)
         self._store = Store(Database(self.path))
+        self._store.caller = self._caller = caller
 
     def __enter__(self) -> Self:
         return self
@@ -38,6 +55,7 @@ class Sandbox:
     def close(self) -> None:
         self._store.database.close()
         self._store = Store(self._store.database)
+        self._store.caller = self._caller
 
     def add(
         self,
@@ -91,7 +109,18 @@ class Sandbox:
 
     def identify(self) -> Identity:
         self._store.database.query("SELECT 1 FROM resources LIMIT 1")
-        return Identity("sandbox", "sandbox", f"sandbox {self.path}")
+        label = f"sandbox {self.path}"
+        return Identity(
+            "sandbox", "sandbox", label, self._caller, self._permissions, self._features
+        )
+
+    def deployments(
+        self, *, clock: Clock = time.time, one_time: OneTimeOutputs | None = None
+    ) -> Deployments:
+        """Our engine over this sandbox, with its history in the same file."""
+        database = self._store.database
+        history = SqliteHistory(database)
+        return Engine(self, history, turn=database.transaction, clock=clock, one_time=one_time)
 
     def find(self, address: Address) -> Stored | None:
         return behaviour_of(address.type).find(self._store, address)

@@ -91,10 +91,10 @@ def test_without_a_terminal_it_needs_yes(cli, write, folder):
 
 
 @pytest.mark.parametrize("text", [TEMPLATE + "var", TEMPLATE + existing("gone", "targets")])
-def test_a_failure_before_the_start_says_that_nothing_was_written(cli, write, folder, text):
+def test_a_failure_before_the_start_says_that_nothing_was_written(cli, write, text):
     ran = cli("deploy", write(text), "--yes")
     assert ran.code == 1 and ran.out.endswith("Nothing was written.\n")
-    assert not (folder / ".bicepvm").exists()
+    assert cli("sandbox", "list", "--format", "json").json["resources"] == []
 
 
 def test_a_failure_halfway_points_at_its_cause(cli, write):

@@ -20,9 +20,9 @@ def test_dependencies_go_first_and_outputs_have_their_ids(deploy, sandbox):
 
 def test_a_second_deployment_writes_nothing(deploy, sandbox):
     first = deploy(HUB)
-    before = sandbox.path.read_bytes()
+    before = sandbox.resources()
     second = deploy(HUB)
-    assert sandbox.path.read_bytes() == before
+    assert sandbox.resources() == before
     assert second.id != first.id and second.operations[0].id == first.operations[0].id
 
 
@@ -56,7 +56,7 @@ def test_lookups_fail_before_the_first_write(deploy, sandbox, culprit, code):
     result = deploy(HUB + culprit)
     assert (result.status, result.error.code) == ("failed", code)
     assert statuses(result) == {"hub": "skipped", "bad": "failed"}
-    assert not sandbox.path.exists()
+    assert sandbox.resources() == []
 
 
 @pytest.mark.parametrize(

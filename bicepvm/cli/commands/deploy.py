@@ -2,15 +2,14 @@ import sys
 
 from bicepvm.cli import exit_codes
 from bicepvm.cli.arguments import Options
+from bicepvm.cli.interrupts import deferred_interrupt
 from bicepvm.cli.output import Output
 from bicepvm.cli.progress import live_progress
 from bicepvm.cli.render.deployment import ending_lines, operation_lines
 from bicepvm.cli.render.diagnostics import diagnostic_lines, exit_code_of
 from bicepvm.cli.render.whatif import whatif_lines
-from bicepvm.cli.tenants import open_sandbox, prepare_for
+from bicepvm.cli.tenants import open_deployments, prepare_for
 from bicepvm.deploy.reports import Deployment, DeploymentStatus, Operation, WhatIf
-from bicepvm.deploy.run import run_deployment
-from bicepvm.deploy.whatif import forecast
 from bicepvm.diagnostics import operation_codes
 from bicepvm.diagnostics.diagnostic import InputError
 from bicepvm.diagnostics.finding import Severity
@@ -25,25 +24,32 @@ def run(options: Options, output: Output) -> int:
         if is_text:
             output.lines(operation_lines(operation, show_unchanged=options.show_unchanged))
 
-    with open_sandbox(options) as tenant:
-        prepared = prepare_for(tenant, options)
-        lookups = forecast(prepared, tenant)
-        whatif = lookups.whatif
-        must_ask = not options.yes and whatif.has_changes and not lookups.blocks_start
+    with open_deployments(options) as deployments:
+        prepared = prepare_for(deployments, options)
+        whatif = deployments.whatif(prepared, to_deploy=True)
+        must_ask = not options.yes and whatif.has_changes and not whatif.blocks_start
         if is_text or must_ask:
             lines = whatif_lines(whatif, show_unchanged=options.show_unchanged)
             (output if is_text else errors).lines([*lines, ()])
         if must_ask and not _confirm(whatif, errors):
             errors.line("Not deployed. Nothing was written.")
             return exit_codes.FAILED
-        with live_progress(len(whatif.changes), finished) as observe:
-            # After a question, the tenant is looked at again.
-            deployment = run_deployment(prepared, tenant, observe, None if must_ask else lookups)
+        with (
+            deferred_interrupt() as is_interrupted,
+            live_progress(len(whatif.changes), finished) as observe,
+        ):
+            deployment = deployments.deploy(
+                prepared,
+                observe=observe,
+                is_canceled=is_interrupted,
+                # After a question, the tenant is looked at again.
+                previewed=None if must_ask else whatif,
+            )
     if is_text:
         _show_ending(deployment, whatif, output)
     else:
         output.json(deployment.to_json())
-    return _exit_code(deployment)
+    return exit_codes.INTERRUPTED if is_interrupted() else _exit_code(deployment)
 
 
 def _confirm(whatif: WhatIf, errors: Output) -> bool:

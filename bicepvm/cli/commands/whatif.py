@@ -3,13 +3,12 @@ from bicepvm.cli.arguments import Options
 from bicepvm.cli.output import Output
 from bicepvm.cli.render.diagnostics import exit_code_of
 from bicepvm.cli.render.whatif import whatif_lines
-from bicepvm.cli.tenants import open_sandbox, prepare_for
-from bicepvm.deploy.whatif import forecast
+from bicepvm.cli.tenants import open_deployments, prepare_for
 
 
 def run(options: Options, output: Output) -> int:
-    with open_sandbox(options) as tenant:
-        whatif = forecast(prepare_for(tenant, options), tenant).whatif
+    with open_deployments(options) as deployments:
+        whatif = deployments.whatif(prepare_for(deployments, options))
     if options.format == "json":
         output.json(whatif.to_json())
     else:

@@ -20,7 +20,7 @@ def operation_lines(operation: Operation, *, show_unchanged: bool) -> Iterator[L
     sign, colour, word = look.sign, look.colour, look.done
     if operation.status is OperationStatus.FAILED:
         sign, colour, word = "x", "red", "failed"
-    elif (
+    elif operation.restricted or (
         operation.change is not ChangeKind.IGNORED
         and operation.status is not OperationStatus.SUCCEEDED
     ):
@@ -28,7 +28,8 @@ def operation_lines(operation: Operation, *, show_unchanged: bool) -> Iterator[L
     elif operation.change in QUIET and not (show_unchanged or operation.warnings):
         return
     title = f"{sign} {operation.symbol}", f"bold {colour}"
-    yield "  ", title, (f" {word}", colour), resource_text(operation)
+    hidden = " restricted" if operation.restricted else ""
+    yield "  ", title, (f" {word}", colour), resource_text(operation), hidden
     yield from warning_lines(operation.warnings)
     if operation.outputs:
         yield "      ", ("Shown only this once:", "bold")

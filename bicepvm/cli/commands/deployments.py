@@ -1,0 +1,53 @@
+import sys
+
+from bicepvm.cli import exit_codes
+from bicepvm.cli.arguments import Options
+from bicepvm.cli.output import Output
+from bicepvm.cli.render.history import listing_lines, record_lines
+from bicepvm.cli.tenants import open_deployments
+from bicepvm.deploy.protocols import Deployments, ForbiddenError
+from bicepvm.deploy.reports import JSON_VERSION, DeploymentStatus
+
+
+def run(options: Options, output: Output) -> int:
+    action = {"list": _list, "show": _show, "cancel": _cancel}[options.action]
+    with open_deployments(options) as deployments:
+        try:
+            return action(deployments, options, output)
+        except ForbiddenError as error:
+            Output(sys.stderr).line(("error VM403: ", "bold red"), str(error))
+            return exit_codes.FAILED
+
+
+def _list(deployments: Deployments, options: Options, output: Output) -> int:
+    label, records = deployments.identify().label, deployments.list()
+    if options.format == "json":
+        summaries = [each.summary_json() for each in records]
+        output.json({"version": JSON_VERSION, "tenant": label, "deployments": summaries})
+    else:
+        output.lines(listing_lines(label, records))
+    return exit_codes.OK
+
+
+def _show(deployments: Deployments, options: Options, output: Output) -> int:
+    record = deployments.get(options.id)
+    if options.format == "json":
+        output.json(record.to_json())
+    else:
+        output.lines(record_lines(record))
+    return exit_codes.OK
+
+
+def _cancel(deployments: Deployments, options: Options, output: Output) -> int:
+    record = deployments.cancel(options.id)
+    is_running = record.status is DeploymentStatus.RUNNING
+    if options.format == "json":
+        output.json(record.to_json())
+    elif is_running:
+        output.line(f"Deployment '{record.name}' will stop once its running resource is done.")
+    if is_running or record.status is DeploymentStatus.CANCELED:
+        if not is_running:
+            Output(sys.stderr).line(f"Deployment '{record.name}' was canceled already.")
+        return exit_codes.OK
+    Output(sys.stderr).line(f"Deployment '{record.name}' has {record.status} already.")
+    return exit_codes.FAILED

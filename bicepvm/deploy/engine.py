@@ -1,0 +1,209 @@
+"""Our own `Deployments`: the evaluator over a tenant, with a history beside it."""
+
+import threading
+import time
+import uuid
+from collections.abc import Callable
+from contextlib import nullcontext
+from dataclasses import replace
+
+from bicepvm import limits
+from bicepvm.deploy.journal import INTERRUPTED, Clock, Journal, conclude
+from bicepvm.deploy.one_time import OneTimeOutputs
+from bicepvm.deploy.permissions import DEPLOYMENT_READ, authorized, holds, needs_of
+from bicepvm.deploy.prepared import Prepared
+from bicepvm.deploy.protocols import ForbiddenError, History, NoSuchDeploymentError, Observer
+from bicepvm.deploy.records import Record, timestamp
+from bicepvm.deploy.redaction import Redaction
+from bicepvm.deploy.reports import Deployment, DeploymentStatus, ErrorDetail, Operation, WhatIf
+from bicepvm.deploy.restricted import as_seen_by
+from bicepvm.deploy.run import Run, Turn
+from bicepvm.deploy.tenant import Identity, Tenant, TenantError
+from bicepvm.deploy.whatif import Forecast, forecast
+from bicepvm.diagnostics import operation_codes
+from bicepvm.diagnostics.finding import Severity
+
+
+class Engine:
+    """It acts as the caller whom its tenant identifies."""
+
+    def __init__(
+        self,
+        tenant: Tenant,
+        history: History,
+        *,
+        turn: Turn = nullcontext,
+        clock: Clock = time.time,
+        one_time: OneTimeOutputs | None = None,
+    ) -> None:
+        self._tenant = tenant
+        self._history = history
+        self._turn = turn
+        self._clock = clock
+        self._one_time = one_time or OneTimeOutputs()
+        self._preview: Forecast | None = None
+
+    def identify(self) -> Identity:
+        return self._tenant.identify()
+
+    def whatif(self, prepared: Prepared, *, to_deploy: bool = False) -> WhatIf:
+        lookups = forecast(authorized(prepared, to_deploy=to_deploy), self._tenant)
+        self._preview = lookups if to_deploy else None
+        return lookups.whatif
+
+    def deploy(
+        self,
+        prepared: Prepared,
+        *,
+        observe: Observer | None = None,
+        is_canceled: Callable[[], bool] | None = None,
+        previewed: WhatIf | None = None,
+    ) -> Deployment:
+        prepared = authorized(prepared, to_deploy=True)
+        if prepared.rehearsal is None:
+            return _refused(prepared)
+        preview, self._preview = self._preview, None
+        lookups = preview if preview and preview.whatif is previewed else None
+        run = self._begin(prepared, lookups, observe, is_canceled)
+        run.to_end()
+        return _answer(run.journal.record)
+
+    def start(self, prepared: Prepared) -> Deployment:
+        prepared = authorized(prepared, to_deploy=True)
+        if prepared.rehearsal is None:
+            return _refused(prepared)
+        run = self._begin(prepared, None, None, None)
+        answer = _answer(run.journal.record)
+        limits.reserve_stack()
+        threading.Thread(target=run.to_end, name=f"deployment {answer.id}").start()
+        return answer
+
+    def get(self, deployment_id: str) -> Record:
+        reader, found = self._reader(), self._whole_id(deployment_id)
+        record = self._load(found, with_inputs=True)
+        shown = self._one_time.shown_to(reader.caller, found, self._clock())
+        for operation in record.operations:
+            operation.outputs = shown.get(operation.symbol, {})
+        return as_seen_by(reader, record)
+
+    def list(self, limit: int | None = None) -> list[Record]:
+        reader, ids = self._reader(), self._history.ids(limit=limit)
+        return [as_seen_by(reader, self._load(each, with_inputs=False)) for each in ids]
+
+    def cancel(self, deployment_id: str) -> Record:
+        record, caller = self.get(deployment_id), self.identify()
+        assert record.id is not None
+        if record.status is DeploymentStatus.RUNNING:
+            if lacking := [key for key in record.permissions if not holds(caller, key)]:
+                raise ForbiddenError(
+                    "Canceling a deployment needs the permissions to run it. Your role lacks "
+                    f"{', '.join(lacking)}."
+                )
+            self._history.request_cancel(record.id)
+        return record
+
+    def _begin(
+        self,
+        prepared: Prepared,
+        lookups: Forecast | None,
+        observe: Observer | None,
+        is_canceled: Callable[[], bool] | None,
+    ) -> Run:
+        rehearsal, caller, deployment_id = (
+            prepared.rehearsal,
+            prepared.tenant.caller,
+            str(uuid.uuid4()),
+        )
+        assert rehearsal is not None
+        lookups = lookups or forecast(prepared, self._tenant)
+        redaction = Redaction(rehearsal)
+        record = Record(
+            id=deployment_id,
+            name=prepared.name,
+            tenant=prepared.tenant.label,
+            status=DeploymentStatus.RUNNING,
+            diagnostics=prepared.diagnostics,
+            operations=[
+                Operation(symbol=each.symbol, type=each.type, name=each.name, change=each.change)
+                for each in lookups.whatif.changes
+            ],
+            started_by=caller,
+            started_at=timestamp(self._clock()),
+            permissions=sorted(needs_of(rehearsal.instances, to_deploy=True).permissions),
+            inputs=redaction.inputs(),
+        )
+
+        def observed(operation: Operation) -> None:
+            if operation.outputs:
+                symbol, now = operation.symbol, self._clock()
+                self._one_time.keep(deployment_id, symbol, caller, operation.outputs, now)
+            if observe is not None:
+                observe(operation)
+
+        return Run(
+            journal=Journal(record, self._history, redaction, self._clock),
+            lookups=lookups,
+            rehearsal=rehearsal,
+            tenant=self._tenant,
+            turn=self._turn,
+            observe=observed,
+            is_canceled=is_canceled or (lambda: False),
+        )
+
+    def _reader(self) -> Identity:
+        reader = self.identify()
+        if reader.access_fault:
+            raise TenantError(f"Your permissions could not be checked: {reader.access_fault}")
+        if not holds(reader, DEPLOYMENT_READ):
+            raise ForbiddenError(
+                f"Seeing deployments needs {DEPLOYMENT_READ}, which your role lacks."
+            )
+        return reader
+
+    def _whole_id(self, start: str) -> str:
+        found = self._history.ids(start.lower(), limit=2) if start else []
+        if len(found) != 1:
+            problem = "More than one deployment has" if found else "No deployment has"
+            raise NoSuchDeploymentError(
+                f"{problem} an id that starts with '{start}'. To see the ids, run: "
+                "bicepvm deployments list"
+            )
+        return found[0]
+
+    def _load(self, deployment_id: str, *, with_inputs: bool) -> Record:
+        # Asked first: one that is not alive by now has recorded all that it ever will.
+        is_alive = self._history.is_alive(deployment_id)
+        record = self._history.load(deployment_id, with_inputs=with_inputs)
+        if record.status is DeploymentStatus.RUNNING and not is_alive:
+            record.error = INTERRUPTED
+            conclude(record, if_running=INTERRUPTED)
+        return record
+
+
+def _refused(prepared: Prepared) -> Deployment:
+    first = next(each for each in prepared.diagnostics if each.severity is Severity.ERROR)
+    is_access = first.code in (operation_codes.VM403.id, operation_codes.VM500.id)
+    return Deployment(
+        id=None,
+        name=prepared.name,
+        tenant=prepared.tenant.label,
+        status=DeploymentStatus.REFUSED,
+        error=ErrorDetail(
+            first.code if is_access else operation_codes.TEMPLATE_INVALID.id, str(first)
+        ),
+        diagnostics=prepared.diagnostics,
+    )
+
+
+def _answer(record: Record) -> Deployment:
+    """As it stands now, for the one who deploys."""
+    return Deployment(
+        id=record.id,
+        name=record.name,
+        tenant=record.tenant,
+        status=record.status,
+        error=record.error,
+        diagnostics=record.diagnostics,
+        outputs=record.outputs,
+        operations=[replace(each) for each in record.operations],
+    )

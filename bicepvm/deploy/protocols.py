@@ -1,0 +1,84 @@
+"""Running whole templates, and keeping their history. A history is no part of a tenant."""
+
+from collections.abc import Callable, Mapping
+from typing import Protocol
+
+from bicepvm.deploy.prepared import Prepared
+from bicepvm.deploy.records import Record
+from bicepvm.deploy.reports import Deployment, Operation, WhatIf
+from bicepvm.deploy.tenant import Identity
+from bicepvm.diagnostics.diagnostic import BicepvmError, InputError
+
+# Called when an operation starts, and again when it ends.
+Observer = Callable[[Operation], None]
+
+
+class NoSuchDeploymentError(InputError):
+    pass
+
+
+class ForbiddenError(BicepvmError):
+    """The caller lacks a permission to see or cancel deployments."""
+
+
+class Deployments(Protocol):
+    """Any method may raise `TenantError`."""
+
+    def identify(self) -> Identity: ...
+
+    def whatif(self, prepared: Prepared, *, to_deploy: bool = False) -> WhatIf:
+        """`to_deploy`: ask for the permissions to write too."""
+        ...
+
+    def deploy(
+        self,
+        prepared: Prepared,
+        *,
+        observe: Observer | None = None,
+        is_canceled: Callable[[], bool] | None = None,
+        previewed: WhatIf | None = None,
+    ) -> Deployment:
+        """Wait for its end. `previewed`: a what-if made just now, whose lookups may be used."""
+        ...
+
+    def start(self, prepared: Prepared) -> Deployment:
+        """Run it in the background. The answer is refused, or has an id to `get`."""
+        ...
+
+    def get(self, deployment_id: str) -> Record:
+        """The start of an id will do. Raises `NoSuchDeploymentError` and `ForbiddenError`."""
+        ...
+
+    def list(self, limit: int | None = None) -> list[Record]:
+        """The newest first, without their inputs."""
+        ...
+
+    def cancel(self, deployment_id: str) -> Record:
+        """Ask it to stop after its running resource. One that has ended stays as it is."""
+        ...
+
+
+class History(Protocol):
+    """It stores what it is given. Operations are given by their position."""
+
+    def begin(self, record: Record) -> None:
+        """From now until `release`, or the end of this process, the deployment is alive."""
+        ...
+
+    def update(self, deployment_id: str, operations: Mapping[int, Operation]) -> None: ...
+
+    def finish(self, record: Record) -> None: ...
+
+    def release(self, deployment_id: str) -> None: ...
+
+    def is_alive(self, deployment_id: str) -> bool: ...
+
+    def request_cancel(self, deployment_id: str) -> None: ...
+
+    def is_cancel_requested(self, deployment_id: str) -> bool: ...
+
+    def ids(self, prefix: str = "", limit: int | None = None) -> list[str]:
+        """The newest first."""
+        ...
+
+    def load(self, deployment_id: str, *, with_inputs: bool) -> Record: ...
