@@ -1,7 +1,7 @@
 """The specification's checks on evaluated resources: VM011, VM025, VM040 and VM042."""
 
 import re
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 
 from bicepvm import limits
 from bicepvm.binding.symbols import Bindings
@@ -18,7 +18,17 @@ from bicepvm.evaluate.instances import Instance
 from bicepvm.evaluate.literal_secrets import mask_literals
 from bicepvm.model.conformance import brief, misfit
 from bicepvm.model.paths import Path, path_text
-from bicepvm.model.values import Object, Secret, Unknown, Value, kind_of, reveal_all, unfold
+from bicepvm.model.values import (
+    UNKNOWN,
+    Object,
+    Secret,
+    Unknown,
+    Value,
+    kind_of,
+    marks_of,
+    reveal_all,
+    unfold,
+)
 from bicepvm.text import listing
 
 _MOST_UNKNOWN_KEYS = 100
@@ -44,9 +54,19 @@ def identity_of(instance: Instance) -> Hashable | None:
 
 
 class ResourceChecker:
-    """Checks the instances of one expansion, in turn."""
+    """Checks the instances of one expansion, in turn.
 
-    def __init__(self, bindings: Bindings, *, allow_secret_references: bool) -> None:
+    `accepted` passed an earlier expansion, so only what was unknown in them is checked again.
+    """
+
+    def __init__(
+        self,
+        bindings: Bindings,
+        *,
+        allow_secret_references: bool,
+        accepted: Iterable[Instance] = (),
+    ) -> None:
+        self._accepted = {each.label: each.properties for each in accepted if each.deploys is True}
         self._bindings = bindings
         self._allow_references = allow_secret_references
         self._written: dict[Hashable, Instance] = {}
@@ -106,7 +126,8 @@ class ResourceChecker:
         resource_type = instance.type
         meant: list[str] = []
         unknown_keys = 0
-        for key, value in properties.entries.items():
+        unchecked = self._unchecked(instance, properties)
+        for key, value in unchecked.entries.items():
             declared = resource_type.find(key)
             if declared is None and not resource_type.open_body:
                 unknown_keys += 1
@@ -123,7 +144,15 @@ class ResourceChecker:
             ):
                 node = self._origin(instance, "properties").key
                 yield say.REQUIRED_PROPERTY.at(node, noun=resource_type.a_noun, key=declared.name)
-        yield from self._secrets(instance, properties)
+        if unchecked is properties or secret_properties.may_have_secrets(resource_type, unchecked):
+            yield from self._secrets(instance, properties)
+
+    def _unchecked(self, instance: Instance, properties: Object) -> Object:
+        before = self._accepted.get(instance.label)
+        if not isinstance(before, Object) or before.entries.keys() != properties.entries.keys():
+            return properties
+        keys = (key for key, value in before.entries.items() if marks_of(value) & UNKNOWN)
+        return Object({key: properties.entries[key] for key in keys})
 
     def _sealed_properties(self, instance: Instance) -> Iterator[Finding]:
         """As from `json(secret)`. Its keys are secret too, so only the type's own are named."""

@@ -53,6 +53,12 @@ def leaves(resource_type: ResourceType, properties: Object) -> list[Leaf]:
     return found
 
 
+def may_have_secrets(resource_type: ResourceType, properties: Object) -> bool:
+    """Whether one of these properties is a secret, holds some, or decides which they are."""
+    declared = filter(None, map(resource_type.find, properties.entries))
+    return any(each.secret or each.name in ("properties", "type") for each in declared)
+
+
 def is_secret_setting(holder: Setting, key: str, value: Value) -> bool:
     if settings.member(holder, key).secret:
         return True

@@ -49,10 +49,14 @@ class Output:
         self.lines([segments])
 
     def lines(self, lines: Iterable[Line]) -> None:
+        if not self._has_colour:
+            plain = ("".join([s if isinstance(s, str) else s[0] for s in line]) for line in lines)
+            self.raw("".join([f"{printable(each)}\n" for each in plain]))
+            return
         styled = [
             [(each, "") if isinstance(each, str) else each for each in line] for line in lines
         ]
-        if self._has_colour and any(style for line in styled for _, style in line):
+        if any(style for line in styled for _, style in line):
             from rich.text import Text
 
             text = Text()

@@ -48,12 +48,29 @@ def desired_state(resource_type: ResourceType, requested: Object, stored: Object
             continue
         if _keeps_stored(value, is_secret=declared is not None and declared.secret):
             value = old
-        elif value is not None:
+        elif _is_as_stored(value, old):
+            # The very same object, which the comparison then passes over.
+            value = old
+        elif value is not None and (
+            marks_of(value) & HIDDEN or old is not None or key == "properties"
+        ):
             holder = settings_for(resource_type, typed) if key == "properties" else None
             value = _with_stored_secrets(value, old, holder)
         if value is not None:
             entries[key] = value
     return Object(entries)
+
+
+def _is_as_stored(new: Value, old: Value) -> bool:
+    """Exactly: in spelling and kind too, and with nothing secret or unknown."""
+    if type(new) is not type(old) or marks_of(new) | marks_of(old):
+        return False
+    if isinstance(new, Object) and isinstance(old, Object):
+        same_keys = new.entries.keys() == old.entries.keys()
+        return same_keys and all(_is_as_stored(v, old.entries[k]) for k, v in new.entries.items())
+    if isinstance(new, Array) and isinstance(old, Array):
+        return len(new.items) == len(old.items) and all(map(_is_as_stored, new.items, old.items))
+    return new == old
 
 
 def _keeps_stored(value: Value, *, is_secret: bool) -> bool:

@@ -49,8 +49,10 @@ class Comparison:
         # Both sides are within the limits on size already.
         self._budget = Budget(limits.INT_MAX)
         for key in _keys(stored, desired):
-            declared = resource_type.properties.get(key)
-            old, new, path = stored.get(key), desired.get(key), ROOT + step_text(key)
+            old, new = stored.get(key), desired.get(key)
+            if old is new:
+                continue
+            declared, path = resource_type.properties.get(key), ROOT + step_text(key)
             if declared is not None and declared.document:
                 old, new = _same_line_ends(old, new)
             if declared is not None and declared.is_set and _are_lists(old, new):

@@ -32,12 +32,15 @@ def new_evaluator(rehearsal: Rehearsal) -> Evaluator:
     """It has the rehearsal's parameters, so `newGuid()` and `utcNow()` are drawn only once."""
     evaluator = Evaluator(rehearsal.template.bindings, fresh(rehearsal.evaluator.context))
     evaluator.values.update(rehearsal.parameters.values)
+    evaluator.reuse_variables(rehearsal.evaluator)
     return evaluator
 
 
 def new_checker(rehearsal: Rehearsal) -> ResourceChecker:
     allowed = rehearsal.config.allow_secret_references
-    return ResourceChecker(rehearsal.template.bindings, allow_secret_references=allowed)
+    return ResourceChecker(
+        rehearsal.template.bindings, allow_secret_references=allowed, accepted=rehearsal.instances
+    )
 
 
 def prepare_file(

@@ -12,15 +12,20 @@ def offline_context() -> Context:
     return Context(deployment=_ANY_DEPLOYMENT, tenant=_ANY_TENANT)
 
 
+def random_guid() -> str:
+    import uuid
+
+    return str(uuid.uuid4())
+
+
 def deployment_context(name: str, tenant_id: str, tenant_name: str) -> Context:
     import time
-    import uuid
 
     return Context(
         deployment=Object({"name": name}),
         tenant=Object({"id": tenant_id, "name": tenant_name}),
         now=time.time(),
-        new_guid=lambda: str(uuid.uuid4()),
+        new_guid=random_guid,
     )
 
 

@@ -21,6 +21,7 @@ from bicepvm.model.conformance import misfit
 from bicepvm.model.values import (
     BROKEN,
     BROKEN_VALUE,
+    UNKNOWN,
     Array,
     Compound,
     Object,
@@ -90,6 +91,12 @@ class Evaluator:
             reason = "Evaluating the template is too much work; it stopped here."
             return Result(BROKEN_VALUE, [Failure(node, reason, not on_trial, past_limit=True)])
         return Result(value, list(self._failures.values()))
+
+    def reuse_variables(self, earlier: "Evaluator") -> None:
+        """What was known there, with the same parameters, does not depend on any resource."""
+        for variable, result in earlier._variables.items():
+            if not result.failures and not marks_of(result.value) & UNKNOWN:
+                self._variables[variable] = result
 
     def _fail(self, node: Node, error: EvaluationError) -> Value:
         self.budget.spend(error.steps)

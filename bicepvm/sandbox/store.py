@@ -40,6 +40,8 @@ class Store:
 
     def named(self, address: Address) -> list[Stored]:
         """Whether a name was secret when it was stored need not be what it is now."""
+        if not self.salt:
+            return []
         name = address.name
         plain = name.reveal() if isinstance(name, Secret) else name
         rows = self.database.query(
