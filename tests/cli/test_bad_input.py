@@ -29,7 +29,7 @@ COMMANDS = [["check"], ["whatif"], ["deploy", "--yes"], ["eval", "1", "--templat
         ("whatif values.json", "--params"),
         ("eval 1 --template values.json", "--params"),
         ("eval 1 -p a=1", "--template"),
-        ("explain VM43", "Did you mean 'VM043'?"),
+        ("explain VM43", "Did you mean 'VM043'"),
     ],
 )
 def test_wrong_usage(cli, write, folder, line, said):

@@ -18,11 +18,12 @@ def test_dependencies_go_first_and_outputs_have_their_ids(deploy, sandbox):
     assert result.outputs == {"ids": [result.operations[0].id] * 2}
 
 
-def test_a_second_deployment_writes_nothing(deploy, sandbox):
+def test_a_second_deployment_writes_nothing(deploy, sandbox, monkeypatch):
     first = deploy(HUB)
-    before = sandbox.resources()
+    writes = []
+    monkeypatch.setattr(sandbox, "write", writes.append)
     second = deploy(HUB)
-    assert sandbox.resources() == before
+    assert (second.status, writes) == ("succeeded", [])
     assert second.id != first.id and second.operations[0].id == first.operations[0].id
 
 
