@@ -138,3 +138,10 @@ def test_a_history_may_lie_apart_from_its_tenant(sandbox, prepared, folder):
     assert engine.get(engine.deploy(prepared).id).status == "succeeded"
     assert len(sandbox.resources()) == 3 and sandbox.deployments().list() == []
     database.close()
+
+
+def test_an_expression_that_fails_as_it_runs_is_recorded(deploy, sandbox):
+    note = resource("note", "library/scripts", "{ description: substring(one.id, 50) }")
+    record = sandbox.deployments().get(deploy(resource("one", "directors") + note).id)
+    assert codes(record) == [None, "DEPLOYMENT_EXPRESSION_FAILED"]
+    assert record.error == record.operations[1].error

@@ -102,7 +102,7 @@ def test_a_killed_deployment_shows_as_interrupted_at_once(cli, write, folder):
     assert_converges(cli, folder, 3)
 
 
-@pytest.mark.parametrize("statement", range(0, 77, 7))
+@pytest.mark.parametrize("statement", range(0, 91, 9))
 def test_a_kill_at_any_point_converges(cli, write, folder, statement):
     write(directors(6))
     with deploying(KILL_AT_STATEMENT.format(statement)) as process:
