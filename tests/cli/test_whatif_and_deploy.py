@@ -18,9 +18,9 @@ def deployed(cli, write):
 def test_a_deployment_in_text(deployed):
     assert (deployed.code, deployed.err) == (0, "")
     assert deployed.out.startswith("Tenant: sandbox .bicepvm/sandbox.db\n")
-    assert deployed.out.endswith(
-        "What-if: 2 to create.\n\n"
-        "  + hub created  (directors 'hub')\n"
+    running = deployed.out.partition("What-if: 2 to create.\n\n")[2]
+    assert running.startswith("  + hub created  (directors 'hub')\n      Shown only this once:\n")
+    assert running.endswith(
         "  + flow created  (pipelines 'flow')\n\n"
         "Outputs:\n  id = '2'\n\n"
         "Deployment 'main' succeeded: 2 created.\n"
