@@ -1,0 +1,147 @@
+"""The wire profile: every route and body field of the DataStream API, in one table.
+
+Few of them are public. Each row says whether it is `documented` or `assumed`, and the
+configuration file can override any row, so a wrong guess costs a line of TOML.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Final, NamedTuple
+from urllib.parse import quote
+
+from bicepvm.catalog.resource_types import RESOURCE_TYPES
+from bicepvm.catalog.schema import ResourceType
+from bicepvm.diagnostics.diagnostic import InputError
+from bicepvm.diagnostics.spelling import close_matches, did_you_mean
+
+DOCUMENTED: Final = "documented"
+ASSUMED: Final = "assumed"
+CONFIGURED: Final = "configured"
+
+
+class Row(NamedTuple):
+    """A route's value is `METHOD /path`, below `base`. A field's is its name on the wire."""
+
+    value: str
+    basis: str
+    about: str
+
+
+class Route(NamedTuple):
+    method: str
+    path: str
+
+    def filled(self, **parameters: str) -> str:
+        return re.sub(r"\{(\w+)\}", lambda m: quote(parameters[m[1]], safe=""), self.path)
+
+
+def _resource_rows(resource_type: ResourceType) -> Iterator[tuple[str, Row]]:
+    """A child is listed across all parents, and created under its own."""
+    tail, noun = resource_type.tail, resource_type.noun
+    path = "/" + re.sub(r"[A-Z]", lambda m: f"-{m[0].lower()}", tail)
+    under_parent = path
+    if resource_type.parent_name is not None:
+        above, _, own = path.rpartition("/")
+        path = "/" + path[1:].replace("pipelines/", "pipeline/").replace("/", "-")
+        parents = above.replace("pipelines/", "pipeline-")
+        under_parent = f"{parents}/{{parentId}}/{own}"
+    if resource_type.is_action:
+        yield f"{tail}.run", Row(f"POST {under_parent}", ASSUMED, f"Run a {noun}.")
+        return
+    yield f"{tail}.list", Row(f"GET {path}", ASSUMED, f"A page of every {noun}.")
+    yield f"{tail}.get", Row(f"GET {path}/{{id}}", ASSUMED, f"One {noun}.")
+    yield f"{tail}.create", Row(f"POST {under_parent}", ASSUMED, f"Create a {noun}.")
+    yield f"{tail}.update", Row(f"PUT {path}/{{id}}", ASSUMED, f"Replace a {noun}.")
+
+
+def _assumed(value: str, about: str) -> Row:
+    return Row(value, ASSUMED, about)
+
+
+DEFAULT_ROWS: Final[dict[str, Row]] = {
+    "base": Row("/api/v1", DOCUMENTED, "What every path begins with."),
+    "tenant.get": _assumed("GET /tenant", "The tenant, and the caller's permissions."),
+    "openapi.get": _assumed("GET /openapi.json", "The OpenAPI document."),
+    "deployments.types": Row("GET /deployments/resource-types", DOCUMENTED, "The resource types."),
+    "deployments.export": Row("POST /deployments/export", DOCUMENTED, "Export a template."),
+    "deployments.validate": _assumed("POST /deployments/validate", "Check a template."),
+    "deployments.whatif": _assumed("POST /deployments/what-if", "Preview a deployment."),
+    "deployments.create": _assumed("POST /deployments", "Start a deployment."),
+    "deployments.list": _assumed("GET /deployments", "A page of deployments, newest first."),
+    "deployments.get": _assumed("GET /deployments/{id}", "One deployment, as far as it has got."),
+    "deployments.cancel": _assumed("POST /deployments/{id}/cancel", "Ask a deployment to stop."),
+    **{name: row for each in RESOURCE_TYPES.values() for name, row in _resource_rows(each)},
+    "page.size-parameter": _assumed("limit", "The query parameter for a page's size."),
+    "page.cursor-parameter": _assumed("cursor", "The query parameter for where a page begins."),
+    "page.items": _assumed("items", "A page's resources."),
+    "page.next": _assumed("nextCursor", "Where the next page begins; null on the last."),
+    "error.envelope": _assumed("error", "The object that holds a refusal."),
+    "error.code": _assumed("code", "A refusal's code."),
+    "error.message": _assumed("message", "A refusal's message."),
+    "resource.id": _assumed("id", "A resource's id, as a string."),
+    "resource.name": _assumed("name", "A resource's name, beside its properties."),
+    "resource.parent": _assumed("parentResourceId", "The id of a child's parent."),
+    "resource.facts": _assumed("meta", "What the tenant knows beyond the properties."),
+    "resource.settings": Row("properties", DOCUMENTED, "The inner properties, as a JSON string."),
+    "write.resource": _assumed("resource", "In a write's reply, the resource as written."),
+    "write.warnings": _assumed("warnings", "In a write's reply, a list of sentences."),
+    "write.outputs": _assumed("outputs", "In a write's reply, what is shown only once."),
+    "tenant.id": _assumed("id", "The tenant's id."),
+    "tenant.name": _assumed("name", "The tenant's name."),
+    "tenant.caller": _assumed("caller", "Whose token this is."),
+    "tenant.permissions": _assumed("permissions", "The caller's permission keys, if known."),
+    "tenant.features": _assumed("features", "The edition's feature keys, if known."),
+    "deployment.template": _assumed("template", "In a request, the template's text."),
+    "deployment.parameters": _assumed("parameters", "In a request, names and their values."),
+    "deployment.name": _assumed("name", "In a request, the deployment's name."),
+    "export.type": _assumed("type", "In a request, the resource's type."),
+    "export.name": _assumed("name", "In a request, the resource's name."),
+    "export.template": _assumed("template", "In the reply, the template's text."),
+    "export.warnings": _assumed("warnings", "In the reply, a list of sentences."),
+}
+
+_ROUTE = r"(GET|POST|PUT|PATCH) (/[\w\-./{}]*)"
+
+
+def is_route(row: Row) -> bool:
+    return re.fullmatch(_ROUTE, row.value) is not None
+
+
+class WireProfile:
+    """Raises `InputError` for an override that names no row, or is not of its row's form."""
+
+    def __init__(self, overrides: Mapping[str, str] | None = None) -> None:
+        self.rows = dict(DEFAULT_ROWS)
+        for name, value in (overrides or {}).items():
+            self.rows[name] = _overridden(name, value)
+
+    def field(self, name: str) -> str:
+        return self.rows[name].value
+
+    def route(self, name: str) -> Route:
+        method, path = self.rows[name].value.split(" ")
+        return Route(method, self.field("base").rstrip("/") + path)
+
+    @property
+    def route_names(self) -> list[str]:
+        return [name for name, row in DEFAULT_ROWS.items() if is_route(row)]
+
+
+def _overridden(name: str, value: str) -> Row:
+    default = DEFAULT_ROWS.get(name)
+    if default is None:
+        hint = did_you_mean(close_matches(name, DEFAULT_ROWS))
+        raise InputError(f"The wire profile has no row '{name}'.{hint}")
+    row = default._replace(value=value, basis=CONFIGURED)
+    if is_route(default):
+        same_holes = sorted(re.findall(r"\{\w*\}?", value)) == sorted(
+            re.findall(r"\{\w*\}?", default.value)
+        )
+        is_valid = is_route(row) and same_holes
+    else:
+        is_valid = re.fullmatch(r"(/[\w\-.]+)*/?" if name == "base" else r"\S+", value) is not None
+    if not is_valid:
+        raise InputError(f"The wire profile's row '{name}' must be of the form '{default.value}'.")
+    return row

@@ -1,0 +1,1 @@
+"""The DataStream API over HTTP, served from a sandbox."""
