@@ -1,0 +1,32 @@
+"""How a request can fail. Every message is scrubbed already, and names the cause and the fix."""
+
+from bicepvm.deploy.tenant import TenantError
+
+
+class UnreachableError(TenantError):
+    """No whole answer came, and nothing was changed."""
+
+
+class LostReplyError(TenantError):
+    """A write may or may not have arrived. Look before sending it again."""
+
+
+class UnexpectedReplyError(TenantError):
+    """An answer that the wire profile does not expect. It never means "not found"."""
+
+
+class StatusError(TenantError):
+    """A status that is no success, such as a gateway's 404 or a redirect."""
+
+    def __init__(self, status: int, text: str) -> None:
+        super().__init__(text)
+        self.status = status
+
+
+class RefusedError(StatusError):
+    """The API's own error envelope. `message` is the tenant's; `str()` adds the cause and fix."""
+
+    def __init__(self, status: int, code: str, message: str, text: str = "") -> None:
+        super().__init__(status, text or message)
+        self.code = code
+        self.message = message

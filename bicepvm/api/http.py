@@ -1,0 +1,231 @@
+"""Requests by the wire profile's routes, with retries where they are safe."""
+
+import json
+import random
+import sys
+import time
+from collections.abc import Callable, Iterator, Mapping
+from email.utils import parsedate_to_datetime
+from types import MappingProxyType
+from typing import Final
+
+import httpx
+
+from bicepvm.api import replies
+from bicepvm.api.connection import Connection
+from bicepvm.api.errors import (
+    LostReplyError,
+    StatusError,
+    UnexpectedReplyError,
+    UnreachableError,
+)
+from bicepvm.api.replies import Reply
+from bicepvm.api.scrubbing import Scrubber
+from bicepvm.api.transport import checked_url, new_client
+from bicepvm.deploy.tenant import Identity, TenantError
+
+ATTEMPTS: Final = 5
+LONGEST_WAIT: Final = 60.0
+LARGEST_REPLY: Final = 64 * 2**20
+PAGE_SIZE: Final = 1000
+_FIRST_WAIT = 0.25
+_MOST_EMPTY_PAGES = 20
+_MOST_PAGES = 10_000
+_NOTHING: Mapping[str, str] = MappingProxyType({})
+# With these, not a byte of the request has reached the server.
+_UNSENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout, httpx.ProxyError)
+
+
+class Http:
+    """Threads may share it. It raises `TenantError`, mostly as one of `api.errors`."""
+
+    def __init__(
+        self, connection: Connection, *, sleep: Callable[[float], None] = time.sleep
+    ) -> None:
+        url = checked_url(connection)
+        self.profile = connection.profile
+        self.label = str(url).rstrip("/")
+        self._connection = connection
+        self._sleep = sleep
+        self._scrubber = Scrubber()
+        self._scrubber.keep(connection.token)
+        self._client = new_client(connection, url)
+
+    def close(self) -> None:
+        self._client.close()
+
+    def keep_secret(self, text: str) -> None:
+        """From now on it is scrubbed from every message and log line."""
+        self._scrubber.keep(text)
+
+    def scrub(self, text: str) -> str:
+        """For the server's own words in a reply, before they are shown."""
+        return self._scrubber.scrub(text)
+
+    def unexpected(self, route_name: str, why: str, body: object) -> UnexpectedReplyError:
+        """The error to raise for a reply of the wrong shape."""
+        method, path = self.profile.route(route_name)
+        return replies.unexpected(f"{method} {self.label}{path}", why, body, self._scrubber)
+
+    def back_off(self, attempt: int) -> None:
+        """Wait after the failure of an attempt, counted from 0."""
+        self._sleep(_FIRST_WAIT * 2**attempt * random.uniform(1, 1.25))
+
+    def call(
+        self,
+        route_name: str,
+        *,
+        path: Mapping[str, str] = _NOTHING,
+        query: Mapping[str, str | int] = _NOTHING,
+        body: object = None,
+        is_read: bool | None = None,
+    ) -> object:
+        """The reply's JSON. A write is sent again only if it is certain not to have been taken."""
+        route = self.profile.route(route_name)
+        is_read = route.method == "GET" if is_read is None else is_read
+        request = self._client.build_request(
+            route.method,
+            self.label + route.filled(**path),
+            params=dict(query) or None,
+            content=None if body is None else json.dumps(body).encode(),
+            headers=None if body is None else {"Content-Type": "application/json"},
+        )
+        attempt = 0
+        while True:
+            asked_wait = None
+            try:
+                reply = self._exchange(request, is_read=is_read)
+                asked_wait = _retry_after(reply)
+                return replies.read(reply, self._connection, self._scrubber)
+            except TenantError as error:
+                status = error.status if isinstance(error, StatusError) else 0
+                if not is_read and (status >= 500 or isinstance(error, UnexpectedReplyError)):
+                    raise LostReplyError(str(error)) from None
+                is_passing = status in (408, 429) or (status >= 500 and status != 501)
+                attempt += 1
+                if attempt == ATTEMPTS or not (is_passing or isinstance(error, UnreachableError)):
+                    raise
+            if asked_wait is None:
+                self.back_off(attempt - 1)
+            else:
+                self._sleep(asked_wait)
+
+    def pages(
+        self, route_name: str, *, query: Mapping[str, str | int] = _NOTHING
+    ) -> Iterator[object]:
+        """The items of every page. A listing that never ends is an error, not a short one."""
+        field = self.profile.field
+        asked = {field("page.size-parameter"): PAGE_SIZE, **query}
+        cursors: set[object] = set()
+        empty_pages = 0
+        while True:
+            page = self.call(route_name, query=asked, is_read=True)
+            if not isinstance(page, dict) or not isinstance(page.get(field("page.items")), list):
+                raise self.unexpected(route_name, f"it has no list '{field('page.items')}'", page)
+            if field("page.next") not in page:
+                # Read as the end, another way of paging would hide resources.
+                raise self.unexpected(route_name, f"it has no '{field('page.next')}'", page)
+            items, cursor = page[field("page.items")], page[field("page.next")]
+            empty_pages = 0 if items else empty_pages + 1
+            if cursor is not None and type(cursor) not in (str, int):
+                raise self.unexpected(route_name, f"its '{field('page.next')}' is not text", page)
+            if cursor in cursors:
+                raise self.unexpected(route_name, "it repeats an earlier page", page)
+            if empty_pages > _MOST_EMPTY_PAGES or len(cursors) > _MOST_PAGES:
+                raise self.unexpected(route_name, "its pages never end", page)
+            yield from items
+            if cursor in (None, ""):
+                return
+            cursors.add(cursor)
+            asked[field("page.cursor-parameter")] = cursor
+
+    def identify(self) -> Identity:
+        body, field = self.call("tenant.get", is_read=True), self.profile.field
+        if not isinstance(body, dict) or type(body.get(field("tenant.id"))) not in (str, int):
+            raise self.unexpected("tenant.get", f"it has no '{field('tenant.id')}'", body)
+
+        def keys(row: str) -> frozenset[str] | None:
+            found = body.get(field(row))
+            if found is None:
+                return None
+            if not isinstance(found, list) or not all(isinstance(each, str) for each in found):
+                raise self.unexpected("tenant.get", f"its '{field(row)}' is no list of keys", body)
+            return frozenset(found)
+
+        tenant_id = str(body[field("tenant.id")])
+        return Identity(
+            tenant_id,
+            self.scrub(str(body.get(field("tenant.name")) or tenant_id)),
+            self.label,
+            self.scrub(str(body.get(field("tenant.caller")) or "you")),
+            keys("tenant.permissions"),
+            keys("tenant.features"),
+        )
+
+    def _exchange(self, request: httpx.Request, *, is_read: bool) -> Reply:
+        asked = self.scrub(f"{request.method} {request.url.copy_with(query=None)}")
+        started, outcome = time.monotonic(), "no answer"
+        try:
+            response = self._client.send(request, stream=True)
+            try:
+                content = self._content(response, asked)
+            finally:
+                response.close()
+            outcome = f"{response.status_code}, {len(content)} bytes"
+            return Reply(asked, response.status_code, response.headers, content)
+        except httpx.RequestError as error:
+            raise self._no_answer(asked, error, is_read=is_read) from None
+        finally:
+            if self._connection.verbose:
+                took = f"{(time.monotonic() - started) * 1000:.0f} ms"
+                sys.stderr.write(self.scrub(f"{request.method} {request.url}: {outcome}, {took}\n"))
+
+    def _content(self, response: httpx.Response, asked: str) -> bytes:
+        # httpx times each read, which a reply that trickles in would never exceed.
+        deadline = time.monotonic() + self._connection.timeout
+        content = bytearray()
+        for chunk in response.iter_bytes():
+            content += chunk
+            if len(content) > LARGEST_REPLY:
+                raise UnexpectedReplyError(
+                    f"The reply to {asked} is over {LARGEST_REPLY // 2**20} MiB, and was not "
+                    "read. Check that the URL is the API's."
+                )
+            if time.monotonic() > deadline:
+                raise httpx.ReadTimeout("")
+        return bytes(content)
+
+    def _no_answer(self, asked: str, error: httpx.RequestError, *, is_read: bool) -> TenantError:
+        detail = self.scrub(str(error)).rstrip(".") or type(error).__name__
+        if isinstance(error, httpx.ProxyError):
+            return TenantError(
+                f"The proxy would not connect to {self.label}: {detail}. Check HTTPS_PROXY, or "
+                "name the host in NO_PROXY."
+            )
+        if isinstance(error, httpx.ConnectError) and "certificate" in detail.lower():
+            return TenantError(
+                f"The certificate of {self.label} is not trusted: {detail}. If a private "
+                "authority or a proxy signs it, give that authority's PEM file with --ca-bundle."
+            )
+        if isinstance(error, httpx.TimeoutException):
+            text = f"{asked} timed out after {self._connection.timeout:g} s. Try again later."
+        elif isinstance(error, _UNSENT):
+            text = f"Cannot connect to {self.label}: {detail}. Check the URL and any proxy."
+        else:
+            # Not the detail, which may quote a part of the reply.
+            text = f"The connection broke before the whole reply to {asked} came. Try again."
+        is_harmless = is_read or isinstance(error, _UNSENT)
+        return UnreachableError(text) if is_harmless else LostReplyError(text)
+
+
+def _retry_after(reply: Reply) -> float | None:
+    """In seconds, or as a date."""
+    value = reply.headers.get("retry-after")
+    if value is None:
+        return None
+    try:
+        is_number = value.strip().isdigit()
+        wait = float(value) if is_number else parsedate_to_datetime(value).timestamp() - time.time()
+    except (ValueError, OverflowError):
+        return None
+    return min(max(wait, 0.0), LONGEST_WAIT)

@@ -1,0 +1,105 @@
+"""What an answer means: its JSON, or an error of its own for each way to fail."""
+
+import json
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from bicepvm.api.connection import Connection
+from bicepvm.api.errors import RefusedError, StatusError, UnexpectedReplyError
+from bicepvm.api.scrubbing import Scrubber
+
+PROFILE_ADVICE = "To compare the wire profile with this tenant, run: bicepvm doctor"
+_LONGEST_MESSAGE = 4000
+
+
+class Reply(NamedTuple):
+    """`request` is what was asked, for messages: "GET https://host/api/v1/devices"."""
+
+    request: str
+    status: int
+    headers: Mapping[str, str]
+    content: bytes
+
+
+def read(reply: Reply, connection: Connection, scrubber: Scrubber) -> object:
+    status = reply.status
+    if 300 <= status < 400:
+        # Its query may hold a session's key.
+        place = re.sub(r"(?s)[?#;].*|(?<=//)[^/]*@", "", reply.headers.get("location", ""))
+        raise StatusError(
+            status,
+            f"{reply.request} was redirected ({status}) to {scrubber.scrub(place)[:200] or 'nowhere'}. "
+            "The token goes only to the configured URL, so a redirect is not followed. Give the "
+            "API's own URL; if this is a sign-in page, have API tokens let past it.",
+        )
+    is_page = _is_web_page(reply)
+    body: object = reply.content
+    try:
+        body = json.loads(reply.content)
+    except (ValueError, RecursionError):
+        if status == 204:
+            return None
+    if not 200 <= status < 300:
+        shown = "a web page" if is_page else scrubber.excerpt(body)
+        raise _failure(reply, body, shown, connection, scrubber)
+    if is_page:
+        raise StatusError(
+            status,
+            f"{reply.request} answered with a web page, not JSON: most likely the login page of "
+            "the console or of a proxy. Check that the URL is the API's, and that a token alone "
+            "may reach it.",
+        )
+    if isinstance(body, bytes):
+        raise unexpected(reply.request, "it is not JSON", body, scrubber)
+    return body
+
+
+def unexpected(request: str, why: str, body: object, scrubber: Scrubber) -> UnexpectedReplyError:
+    return UnexpectedReplyError(
+        f"The reply to {request} is not as expected: {scrubber.scrub(why)}. "
+        f"It was: {scrubber.excerpt(body)}. {PROFILE_ADVICE}"
+    )
+
+
+def _is_web_page(reply: Reply) -> bool:
+    start = reply.content[:200].lstrip(b"\xef\xbb\xbf \t\r\n").lower()
+    is_html = "html" in reply.headers.get("content-type", "") and start[:1] not in b"{["
+    return is_html or start.startswith((b"<!doctype html", b"<html"))
+
+
+def _failure(
+    reply: Reply, body: object, shown: str, connection: Connection, scrubber: Scrubber
+) -> StatusError:
+    field = connection.profile.field
+    envelope = body.get(field("error.envelope")) if isinstance(body, dict) else None
+    envelope = envelope if isinstance(envelope, dict) else {}
+    code, message = envelope.get(field("error.code")), envelope.get(field("error.message"))
+    cause, fix = _cause_and_fix(reply.status, connection.token_source)
+    opening = f"{cause} ({reply.status} from {reply.request})."
+    if not isinstance(code, str) or not isinstance(message, str):
+        return StatusError(reply.status, f"{opening} The reply was: {shown}. {fix}".rstrip())
+    code, message = (scrubber.scrub(each)[:_LONGEST_MESSAGE] for each in (code, message))
+    text = f"{opening} It says: {message.rstrip('.')} ({code}). {fix}".rstrip()
+    return RefusedError(reply.status, code, message, text)
+
+
+def _cause_and_fix(status: int, token_source: str) -> tuple[str, str]:
+    if status >= 500:
+        return "The server failed", "Try again later."
+    return {
+        401: (
+            "The token was not accepted",
+            f"It may have expired, or be another tenant's: put a valid one in {token_source}.",
+        ),
+        403: ("The token's role does not allow this", "Use a token whose role does."),
+        404: ("The server has no such route or resource", f"Check the URL. {PROFILE_ADVICE}"),
+        405: ("The server does not take this method here", PROFILE_ADVICE),
+        407: ("The proxy wants a login", "Put its user name and password in HTTPS_PROXY."),
+        409: (
+            "The request conflicts with what the tenant has now",
+            "Run a what-if to see what has changed, then try again.",
+        ),
+        413: ("The request is too large for the server", "Split the template or the resource."),
+        429: ("The server is limiting requests", "Try again later, or run fewer jobs at once."),
+    }.get(status, ("The server refused the request", ""))

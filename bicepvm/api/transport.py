@@ -1,0 +1,88 @@
+"""The HTTP client of one connection: where its token may go, and whom it trusts."""
+
+import ipaddress
+import re
+import ssl
+from pathlib import Path
+
+import httpx
+
+from bicepvm.api.connection import Connection
+from bicepvm.deploy.tenant import TenantError
+
+_URL_FORM = "Give it as https://HOST, or https://HOST:PORT."
+
+
+def checked_url(connection: Connection) -> httpx.URL:
+    """Without the profile's base. A URL that is refused is not quoted: it may hold a password."""
+    try:
+        url = httpx.URL(connection.url.strip())
+        is_valid = url.scheme in ("http", "https") and url.host and (url.port or 0) < 2**16
+    except (httpx.InvalidURL, ValueError):
+        is_valid = False
+    if not is_valid:
+        raise TenantError(f"The tenant's URL is not a web address. {_URL_FORM}")
+    if url.userinfo or url.query or url.fragment:
+        raise TenantError(
+            f"The tenant's URL may have no user name, password, query or fragment. {_URL_FORM} "
+            f"The token goes in {connection.token_source}."
+        )
+    if url.scheme == "http" and not is_loopback(url.host):
+        raise TenantError(
+            f"The token would go to {url.host} unencrypted. Use https://; plain http:// is only "
+            "for this machine."
+        )
+    base = connection.profile.field("base").rstrip("/")
+    return url.copy_with(path=url.path.rstrip("/").removesuffix(base))
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def new_client(connection: Connection, url: httpx.URL) -> httpx.Client:
+    token = connection.token.strip()
+    if not re.fullmatch(r"[!-~]+", token):
+        problem = "holds a space or a character that no token has" if token else "is empty"
+        raise TenantError(f"{connection.token_source} {problem}. Set it to an API token alone.")
+    is_plain = url.scheme == "http"
+    # Plain HTTP needs no certificates, and loading them is slow: this context trusts nobody.
+    trust = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT) if is_plain else _trust(connection.ca_bundle)
+    try:
+        return httpx.Client(
+            headers={
+                "Authorization": f"Bearer {token}",
+                "Accept": "application/json",
+                "User-Agent": "bicepvm",
+            },
+            verify=trust,
+            # A proxy would read the token of a plain request.
+            trust_env=not is_plain,
+            timeout=connection.timeout,
+            follow_redirects=False,
+        )
+    except (ImportError, ValueError, httpx.InvalidURL):
+        raise TenantError(
+            "The proxy settings cannot be used. Give HTTPS_PROXY or ALL_PROXY as "
+            "http://HOST:PORT, and NO_PROXY as host names with commas between."
+        ) from None
+
+
+def _trust(ca_bundle: str | None) -> ssl.SSLContext:
+    """A bundle takes the place of the system's store."""
+    if ca_bundle is None:
+        import truststore
+
+        return truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    try:
+        if Path(ca_bundle).is_dir():
+            return ssl.create_default_context(capath=ca_bundle)
+        return ssl.create_default_context(cafile=ca_bundle)
+    except OSError as error:
+        reason = "it holds no certificate" if isinstance(error, ssl.SSLError) else error.strerror
+        raise TenantError(
+            f"The CA bundle {ca_bundle} cannot be read: {reason}. Give a PEM file."
+        ) from None
