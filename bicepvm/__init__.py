@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from bicepvm.library.checking import check_file, check_source, evaluate_expression
     from bicepvm.library.deploying import deploy_file, whatif_file
     from bicepvm.library.exporting import export_template
+    from bicepvm.library.rest_api import RestApi
     from bicepvm.sandbox.tenant import Sandbox
 
 __all__ = [
@@ -20,6 +21,7 @@ __all__ = [
     "Deployment",
     "Diagnostic",
     "InputError",
+    "RestApi",
     "Sandbox",
     "TemplateError",
     "TenantError",

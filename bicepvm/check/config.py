@@ -2,20 +2,23 @@
 
 import os
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from bicepvm import limits
+from bicepvm.check.environments import Environment, read_environments, read_wire
 from bicepvm.check.ignoring import is_valid_pattern
+from bicepvm.check.settings import Setting, check_settings
 from bicepvm.diagnostics.diagnostic import InputError, TemplateError
-from bicepvm.diagnostics.spelling import close_matches, did_you_mean
 from bicepvm.evaluate.files import read_source
 
 FORMAT_VERSION = 1
 _OWN_FILE, _SHARED_FILE = "bicepvm.toml", "pyproject.toml"
-_KEYS: dict[str, tuple[type, str]] = {
-    "version": (int, "a whole number"),
-    "allow-secret-references": (bool, "true or false"),
-    "exclude": (list, 'a list of patterns, such as ["azure/"]'),
+_SETTINGS = {
+    "version": Setting(int, "a whole number"),
+    "allow-secret-references": Setting(bool, "true or false"),
+    "exclude": Setting(list, 'a list of patterns, such as ["azure/"]'),
+    "env": Setting(dict, "tables, each headed [env.NAME]"),
+    "wire": Setting(dict, "a table, headed [wire]"),
 }
 
 
@@ -23,6 +26,8 @@ class Config(NamedTuple):
     path: str | None = None
     allow_secret_references: bool = False
     exclude: tuple[str, ...] = ()
+    environments: tuple[Environment, ...] = ()
+    wire: tuple[tuple[str, str], ...] = ()
 
 
 class ConfigFinder:
@@ -71,23 +76,20 @@ def _parse(path: str, text: str) -> dict[str, object]:
         raise InputError(f"{path} is not valid TOML: {error}.") from None
 
 
-def _config(path: str, table: Mapping[str, object]) -> Config:
+def _config(path: str, table: Mapping[str, Any]) -> Config:
     version = table.get("version", FORMAT_VERSION)
     if type(version) is int and version > FORMAT_VERSION:
         raise InputError(
             f"{path} has version {version}, and this bicepvm reads up to {FORMAT_VERSION}. "
             "Upgrade bicepvm."
         )
-    for key, value in table.items():
-        if key not in _KEYS:
-            hint = did_you_mean(close_matches(key, _KEYS)) or f" It takes {', '.join(_KEYS)}."
-            raise InputError(f"{path} has the unknown setting '{key}'.{hint}")
-        if type(value) is not _KEYS[key][0]:
-            raise InputError(f"In {path}, '{key}' must be {_KEYS[key][1]}.")
+    check_settings(path, table, _SETTINGS)
     return Config(
         path,
         allow_secret_references=table.get("allow-secret-references") is True,
         exclude=_patterns(path, table.get("exclude")),
+        environments=read_environments(path, table.get("env", {})),
+        wire=tuple(read_wire(path, table.get("wire", {}))),
     )
 
 
@@ -95,7 +97,7 @@ def _patterns(path: str, written: object) -> tuple[str, ...]:
     patterns = tuple(written) if isinstance(written, list) else ()
     for each in patterns:
         if not isinstance(each, str):
-            raise InputError(f"In {path}, 'exclude' must be {_KEYS['exclude'][1]}.")
+            raise InputError(f"In {path}, 'exclude' must be {_SETTINGS['exclude'].wording}.")
         if not is_valid_pattern(each):
             raise InputError(
                 f"In {path}, 'exclude' has the invalid pattern {each!r}. Write it as in "

@@ -62,7 +62,7 @@ def _format(command: argparse.ArgumentParser, *choices: str) -> None:
     command.add_argument("--format", choices=("text", "json", *choices), default="text")
 
 
-def _sandbox(command: argparse.ArgumentParser) -> None:
+def _sandbox(command: argparse._ActionsContainer) -> None:
     command.add_argument(
         "--sandbox",
         type=_path,
@@ -71,17 +71,59 @@ def _sandbox(command: argparse.ArgumentParser) -> None:
     )
 
 
+def _seconds(text: str) -> float:
+    if not text.replace(".", "", 1).isdecimal() or not 0 < float(text) <= 86_400:
+        raise argparse.ArgumentTypeError("give a number of seconds, above 0 and up to 86400")
+    return float(text)
+
+
+def _remote(choice: argparse._ActionsContainer) -> None:
+    choice.add_argument("--url", help="a tenant's address; the token is read from BICEPVM_TOKEN")
+    choice.add_argument("--env", metavar="NAME", help="an environment of bicepvm.toml")
+
+
+def _network(command: argparse.ArgumentParser) -> None:
+    group = command.add_argument_group("with a URL")
+    group.add_argument(
+        "--ca-bundle", type=_path, metavar="FILE", help="the certificates to trust, as PEM"
+    )
+    group.add_argument(
+        "--timeout",
+        type=_seconds,
+        default=30.0,
+        metavar="SECONDS",
+        help="how long to wait for each reply (default: 30)",
+    )
+    group.add_argument("--verbose", action="store_true", help="log each request, without secrets")
+
+
+def _keep_secrets(command: argparse.ArgumentParser) -> None:
+    command.add_argument(
+        "--keep-secrets",
+        action="store_true",
+        help="with the client engine, leave the secrets of existing resources as they are",
+    )
+
+
 def _tenant(command: argparse.ArgumentParser) -> None:
-    _sandbox(command)
+    choice = command.add_argument_group("tenant").add_mutually_exclusive_group()
+    _sandbox(choice)
+    _remote(choice)
+    command.add_argument(
+        "--engine",
+        choices=("client", "server"),
+        help="with a URL, who evaluates the template: bicepvm (client, the default) or the tenant",
+    )
+    _network(command)
     command.add_argument(
         "--role",
-        default="Owner",
+        default=argparse.SUPPRESS,
         help="act on the sandbox as User, Contributor, Admin or Owner (the default), or with "
         "these permission keys, parted by commas",
     )
     command.add_argument(
         "--edition",
-        default="Enterprise",
+        default=argparse.SUPPRESS,
         help="the sandbox's edition: Basic, Standard or Enterprise (the default)",
     )
 
@@ -132,6 +174,7 @@ def _deployment(command: argparse.ArgumentParser) -> None:
     )
     _format(command)
     _tenant(command)
+    _keep_secrets(command)
     _parameters(command)
 
 
@@ -162,6 +205,9 @@ def _deployments(command: argparse.ArgumentParser) -> None:
     listing = actions.add_parser("list", help="list the deployments, the newest first")
     show = actions.add_parser("show", help="show one, with its template and parameters")
     cancel = actions.add_parser("cancel", help="stop one after the resource that is running")
+    show.add_argument(
+        "--follow", action="store_true", help="show its progress until it ends, and exit as it did"
+    )
     for action in (show, cancel):
         action.add_argument("id", metavar="ID", help="the deployment's id, or the start of it")
     for action in (listing, show, cancel):

@@ -7,11 +7,12 @@ from contextlib import contextmanager
 from bicepvm.deploy.prepared import prepare_file
 from bicepvm.deploy.reports import Deployment, WhatIf
 from bicepvm.library.checking import PathLike, sources_of
+from bicepvm.library.rest_api import RestApi
 from bicepvm.sandbox.tenant import Sandbox
 
 
 @contextmanager
-def _or_default(tenant: Sandbox | None) -> Iterator[Sandbox]:
+def _or_default(tenant: Sandbox | RestApi | None) -> Iterator[Sandbox | RestApi]:
     if tenant is not None:
         yield tenant
     else:
@@ -22,7 +23,7 @@ def _or_default(tenant: Sandbox | None) -> Iterator[Sandbox]:
 def whatif_file(
     path: PathLike,
     *,
-    tenant: Sandbox | None = None,
+    tenant: Sandbox | RestApi | None = None,
     parameters: Mapping[str, object] | None = None,
     parameter_files: Sequence[PathLike] = (),
     name: str | None = None,
@@ -40,7 +41,7 @@ def whatif_file(
 def deploy_file(
     path: PathLike,
     *,
-    tenant: Sandbox | None = None,
+    tenant: Sandbox | RestApi | None = None,
     parameters: Mapping[str, object] | None = None,
     parameter_files: Sequence[PathLike] = (),
     name: str | None = None,

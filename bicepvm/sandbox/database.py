@@ -14,6 +14,7 @@ from bicepvm.deploy.tenant import StorageError, TenantError
 # "bcvm", which tells a sandbox from any other SQLite file.
 APPLICATION_ID = 0x6263766D
 _SECONDS_TO_WAIT_FOR_A_LOCK = 30
+_SANDBOX = "sandbox"
 
 # Step n takes a file from version n to n + 1. Steps are only ever appended.
 MIGRATIONS: tuple[tuple[str, ...], ...] = (
@@ -71,18 +72,21 @@ FORMAT_VERSION = len(MIGRATIONS)
 class DamagedError(TenantError):
     """The file is not a sandbox, or is no longer a whole one."""
 
-    def __init__(self, path: Path, detail: str) -> None:
-        super().__init__(
-            f"The sandbox {path} cannot be read: {detail}. To set it aside and start an empty "
-            f"one, run: bicepvm sandbox reset --sandbox {shlex.quote(str(path))}"
+    def __init__(self, path: Path, detail: str, noun: str = _SANDBOX) -> None:
+        fix = (
+            "To set it aside and start an empty one, run: bicepvm sandbox reset --sandbox "
+            + shlex.quote(str(path))
+            if noun == _SANDBOX
+            else "Move it away to start an empty one."
         )
+        super().__init__(f"The {noun} {path} cannot be read: {detail}. {fix}")
 
 
 class Database:
     """No file exists until the first write; before it, every query finds nothing."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, noun: str = _SANDBOX) -> None:
+        self.path, self.noun = path, noun
         self._connection: sqlite3.Connection | None = None
         # Threads share the connection, and must not find themselves in each other's transaction.
         self._lock = threading.RLock()
@@ -128,10 +132,12 @@ class Database:
 
     def _open(self, *, create: bool) -> sqlite3.Connection | None:
         if self.path.is_dir():
-            raise TenantError(f"The sandbox {self.path} is a folder. Name a file in it.")
+            raise TenantError(f"The {self.noun} {self.path} is a folder. Name a file in it.")
         if not self.path.exists():
             if blocking := next((each for each in self.path.parents if each.is_file()), None):
-                raise TenantError(f"The sandbox {self.path} cannot be used: {blocking} is a file.")
+                raise TenantError(
+                    f"The {self.noun} {self.path} cannot be used: {blocking} is a file."
+                )
             if not create:
                 return None
             self._create_file()
@@ -175,11 +181,11 @@ class Database:
         if owner != APPLICATION_ID and (owner or version or tables):
             # Not a DamagedError, or a reset would take the file from under its program.
             raise TenantError(
-                f"{self.path} is another program's database, not a sandbox. Name another file."
+                f"{self.path} is another program's database, not a {self.noun}. Name another file."
             )
         if version > FORMAT_VERSION:
             raise TenantError(
-                f"The sandbox {self.path} has format version {version}, and this bicepvm reads "
+                f"The {self.noun} {self.path} has format version {version}, and this bicepvm reads "
                 f"up to {FORMAT_VERSION}. Upgrade bicepvm."
             )
         return int(version)
@@ -202,7 +208,7 @@ class Database:
             yield
         except OSError as error:
             raise StorageError(
-                f"The sandbox {self.path} cannot be used: {error.strerror}."
+                f"The {self.noun} {self.path} cannot be used: {error.strerror}."
             ) from None
         except sqlite3.Error as error:
             raise self._explained(error) from None
@@ -211,8 +217,9 @@ class Database:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
         advice = _ADVICE.get(code)
         if advice is None:
-            return DamagedError(self.path, f"it is damaged or is not a sandbox ({error})")
-        return StorageError(f"The sandbox {self.path} cannot be used: {advice}.")
+            detail = f"it is damaged or is not a {self.noun} ({error})"
+            return DamagedError(self.path, detail, self.noun)
+        return StorageError(f"The {self.noun} {self.path} cannot be used: {advice}.")
 
 
 _ADVICE = {

@@ -112,7 +112,7 @@ class SqliteHistory:
             )
         except (ValueError, TypeError, LookupError):
             detail = f"its deployment {deployment_id} is damaged"
-            raise DamagedError(self._database.path, detail) from None
+            raise DamagedError(self._database.path, detail, self._database.noun) from None
 
 
 def _encoded(record: Record) -> str:

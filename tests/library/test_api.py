@@ -14,6 +14,7 @@ def test_the_public_names():
         "Deployment",
         "Diagnostic",
         "InputError",
+        "RestApi",
         "Sandbox",
         "TemplateError",
         "TenantError",

@@ -1,15 +1,14 @@
 import io
 import sys
 
-from bicepvm.catalog.resource_types import require_type
 from bicepvm.cli import exit_codes
 from bicepvm.cli.arguments import Options
 from bicepvm.cli.output import Output
 from bicepvm.cli.render.whatif import tenant_line
-from bicepvm.cli.tenants import open_sandbox
-from bicepvm.deploy.export.exporter import export_all, export_one
+from bicepvm.cli.tenants import open_chosen
 from bicepvm.deploy.tenant import OperationError
 from bicepvm.diagnostics.diagnostic import InputError
+from bicepvm.library.exporting import export_template
 
 
 def run(options: Options, output: Output) -> int:
@@ -17,11 +16,8 @@ def run(options: Options, output: Output) -> int:
         raise InputError("Name one resource, as in 'export devices NAME', or else give --all.")
     errors = Output(sys.stderr)
     try:
-        with open_sandbox(options) as tenant:
-            if options.all:
-                export = export_all(tenant)
-            else:
-                export = export_one(tenant, require_type(options.type), options.name)
+        with open_chosen(options) as tenant:
+            export = export_template(options.type, options.name, tenant=tenant)
     except OperationError as error:
         errors.line((f"error {error.code}: ", "bold red"), error.message)
         return exit_codes.FAILED

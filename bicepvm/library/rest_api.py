@@ -1,0 +1,158 @@
+"""A tenant behind a URL, for the public functions and the command line."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from bicepvm.api.connection import Connection
+from bicepvm.api.profile import WireProfile
+from bicepvm.catalog.schema import ResourceType
+from bicepvm.check.environments import ENGINES
+from bicepvm.deploy.engine import Engine
+from bicepvm.deploy.protocols import Deployments
+from bicepvm.deploy.tenant import Identity, Tenant, TenantError
+from bicepvm.diagnostics.diagnostic import InputError
+from bicepvm.sandbox.database import Database
+from bicepvm.sandbox.history import SqliteHistory
+from bicepvm.sandbox.tenant import Sandbox
+
+if TYPE_CHECKING:
+    from bicepvm.api.http import Http
+    from bicepvm.deploy.export.exporter import Export
+
+TOKEN_VARIABLE = "BICEPVM_TOKEN"
+
+
+class WrongTenantError(TenantError):
+    pass
+
+
+class RestApi:
+    """A tenant over the DataStream REST API. Nothing is sent until it is used.
+
+    Public: the constructor, `url`, `close`, and use in a `with` statement.
+    """
+
+    def __init__(
+        self,
+        url: str,
+        *,
+        token: str | None = None,
+        token_variable: str = TOKEN_VARIABLE,
+        engine: str = "client",
+        tenant_id: str | None = None,
+        ca_bundle: str | os.PathLike[str] | None = None,
+        timeout: float = 30.0,
+        keep_secrets: bool = False,
+        wire: Mapping[str, str] | None = None,
+        history_folder: str | os.PathLike[str] = ".bicepvm",
+        verbose: bool = False,
+    ) -> None:
+        """Without `token`, it is read from `token_variable`. Raises `InputError`.
+
+        With `tenant_id`, any use raises `TenantError` if another tenant answers.
+        """
+        # Here, so that only those who use a URL wait for httpx.
+        from bicepvm.api.http import Http
+
+        if engine not in ENGINES:
+            raise InputError(f"There is no engine '{engine}'. Choose client or server.")
+        if keep_secrets and engine == "server":
+            raise InputError(
+                "Only the client engine can keep stored secrets. The server engine compares "
+                "them itself; to keep one there, give an empty value."
+            )
+        source = token_variable if token is None else "the argument 'token'"
+        token = (os.environ.get(token_variable, "") if token is None else token).strip()
+        if not token:
+            raise InputError(f"There is no API token in {source}. Set it to the tenant's token.")
+        self.url, self.engine, self.tenant_id = url, engine, tenant_id
+        self._keep_secrets, self._history_folder = keep_secrets, Path(history_folder)
+        self._histories: dict[str, Database] = {}
+        self._identity: Identity | None = None
+        self.connection = Connection(
+            url=url,
+            token=token,
+            token_source=source,
+            profile=WireProfile(wire),
+            ca_bundle=None if ca_bundle is None else os.fspath(ca_bundle),
+            timeout=timeout,
+            verbose=verbose,
+        )
+        self.http: Http = Http(self.connection)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.http.close()
+        for database in self._histories.values():
+            database.close()
+
+    def identify(self) -> Identity:
+        identity = self.http.identify()
+        if self.tenant_id is not None and identity.id != self.tenant_id:
+            raise WrongTenantError(
+                f"The tenant with id '{self.tenant_id}' was expected, but '{identity.name}', with "
+                f"id '{identity.id}', answered at {self.url}. Nothing was written. Check the "
+                f"token in {self.connection.token_source}, the URL and the configured id."
+            )
+        self._identity = identity
+        return identity
+
+    def tenant(self) -> Tenant:
+        """A new one each time, as it remembers what it has listed."""
+        from bicepvm.api.rest_tenant import RestTenant
+
+        self._checked_identity()
+        return RestTenant(self.http, keep_secrets=self._keep_secrets)
+
+    def deployments(self) -> Deployments:
+        identity = self._checked_identity()
+        if self.engine == "client":
+            return Engine(self.tenant(), SqliteHistory(self._history_of(identity)))
+        from bicepvm.api.server_engine import ServerDeployments
+
+        return ServerDeployments(self.http)
+
+    def export(self, resource_type: ResourceType, name: str) -> Export:
+        from bicepvm.deploy.export.exporter import export_one
+
+        if self.engine == "client":
+            return export_one(self.tenant(), resource_type, name)
+        from bicepvm.api.server_engine import ServerDeployments
+
+        self._checked_identity()
+        return ServerDeployments(self.http).export(resource_type.name, name)
+
+    def _checked_identity(self) -> Identity:
+        return self._identity or self.identify()
+
+    def _history_of(self, identity: Identity) -> Database:
+        key = f"{origin_of(self.url)} {identity.id}".encode(errors="replace")
+        name = f"history-{hashlib.sha256(key).hexdigest()[:12]}.db"
+        database = Database(self._history_folder / name, noun="deployment history")
+        return self._histories.setdefault(name, database)
+
+
+def tenant_of(chosen: Sandbox | RestApi) -> Tenant:
+    return chosen if isinstance(chosen, Sandbox) else chosen.tenant()
+
+
+def origin_of(url: str) -> str:
+    """Equal for two URLs that a token may be shared between."""
+    from urllib.parse import urlsplit
+
+    try:
+        parts = urlsplit(url)
+        port = parts.port or {"http": 80, "https": 443}.get(parts.scheme)
+    except ValueError:
+        return url
+    return f"{parts.scheme}://{parts.hostname}:{port}"
