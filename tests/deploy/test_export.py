@@ -338,3 +338,11 @@ def test_bad_requests(cli, arguments, code, said):
 def test_the_function_needs_both_a_type_and_a_name(sandbox):
     with pytest.raises(bicepvm.InputError, match="both"):
         bicepvm.export_template("devices", tenant=sandbox)
+
+
+def test_a_stored_key_that_the_type_lacks_is_warned_about(plant, export):
+    plant(types.DIRECTORS, "edge", {"mode": "managed", "region": "north"})
+    for found in (export("directors", "edge"), export()):
+        assert "region" not in found.template
+        (warning,) = found.warnings
+        assert "region of the director 'edge'" in warning and "north" not in warning

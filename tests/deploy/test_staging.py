@@ -156,3 +156,27 @@ def test_a_pipeline_that_is_not_merged_cannot_be_staged(whatif, deploy):
     text = resource("flow", "pipelines", "{ review: true }", name="'fresh'") + CLONE
     assert [each.code for each in errors(whatif(text))] == ["PIPELINE_NOT_MERGED"]
     assert deploy(text).error.code == "PIPELINE_NOT_MERGED"
+
+
+@pytest.mark.parametrize(
+    ("ends", "content", "change"),
+    [("true", "old", "modify"), ("true", "new", "noChange"), ("false", "new", "noChange")],
+)
+def test_a_write_after_a_sync_is_compared_with_the_clone(whatif, deploy, ends, content, change):
+    child = resource("a", "pipelines/children", "{ content: '%s' }", parent="edit")
+    deploy(EDITED + child % "new")
+    text = STAGED + sync(ends) + after("push", edit("'main'", content)) + child % content
+    forecast, result = whatif(text), deploy(text)
+    assert errors(forecast) == [] and result.error is None
+    assert kinds(forecast) == {each.symbol: each.change for each in result.operations}
+    assert kinds(forecast)["edit"] == kinds(forecast)["a"] == change
+
+
+def test_a_read_after_a_sync_sees_what_was_written_to_the_clone(whatif, deploy):
+    text = THROUGH + (
+        "resource live 'VirtualMetric/pipelines@2026-09-27' existing = {\n"
+        "  name: 'flow'\n  dependsOn: [push]\n}\n"
+    )
+    text += resource("note", "library/scripts", "{ content: live.properties.content }")
+    assert deltas(whatif(text))[-1] == ("properties.content", "add", None, "new")
+    assert deploy(text).error is None

@@ -35,9 +35,14 @@ class Body:
         only_if_supplied: list[str] = []
         for key, value in self._resource.properties.entries.items():
             declared = self._type.find(key)
-            if value is None or (declared.directive if declared else not self._type.open_body):
+            if value is None or (declared and declared.directive):
                 continue
-            if declared and isinstance(value, Secret) and not declared.type.kinds & kinds.STRING:
+            if declared is None and not self._type.open_body:
+                self._draft.warn(
+                    f"The template leaves out {self._place((key,))}: a template cannot give "
+                    f"{self._type.a_noun} that property."
+                )
+            elif declared and isinstance(value, Secret) and not declared.type.kinds & kinds.STRING:
                 # An empty string would not fit here, but leaving the property out keeps it too.
                 can_be_left_out = not declared.cleared and not declared.required
                 secret = self._secret((key,), is_json=True, is_required=not can_be_left_out).text

@@ -7,7 +7,7 @@ from bicepvm.deploy.kinds.kind import Kind
 
 KINDS: dict[ResourceType, Kind] = {
     resource_types.PIPELINES: pipelines.Pipeline(),
-    resource_types.CHILD_PIPELINES: pipelines.Committed(),
+    resource_types.CHILD_PIPELINES: pipelines.Child(),
     resource_types.STAGINGS: pipelines.Staging(),
     resource_types.SYNCS: pipelines.Sync(),
     resource_types.PACKS: packs.Pack(),

@@ -3,6 +3,7 @@
 from bicepvm.catalog.schema import ResourceType
 from bicepvm.deploy.assessment import Assessment
 from bicepvm.deploy.kinds.claims import Claim, Id, claims_of, text_of
+from bicepvm.deploy.kinds.staging_plan import StagingPlan
 from bicepvm.deploy.tenant import Stored, Tenant
 from bicepvm.model.values import Object, Unknown
 
@@ -11,6 +12,7 @@ class Ledger:
     """A running deployment records nothing in it, as the tenant has its writes already."""
 
     def __init__(self, tenant: Tenant) -> None:
+        self.stagings = StagingPlan()
         self._tenant = tenant
         self._created: dict[Unknown, Stored] = {}
         # By type and id. What is to be created has a stand-in for an id.
@@ -19,6 +21,7 @@ class Ledger:
         self._by_id: dict[tuple[ResourceType, str], Stored | None] = {}
 
     def record(self, result: Assessment) -> None:
+        self.stagings.record(result)
         write, view = result.write, result.instance.view
         if write is None:
             return

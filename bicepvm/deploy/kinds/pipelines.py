@@ -1,16 +1,16 @@
 """Pipelines, their children, stagings and syncs."""
 
-from bicepvm.catalog.resource_types import PIPELINES, STAGINGS, SYNCS
+from bicepvm.catalog.resource_types import PIPELINES, STAGINGS
 from bicepvm.check.locating import origin_in_body
 from bicepvm.deploy.assessment import Assessment
-from bicepvm.deploy.desired import requested_properties
 from bicepvm.deploy.kinds.kind import Kind, Planning
+from bicepvm.deploy.kinds.staging_plan import given, pipeline_of
 from bicepvm.deploy.reports import ChangeKind
 from bicepvm.deploy.tenant import Address, OperationError, Stored
 from bicepvm.diagnostics import content_codes
 from bicepvm.evaluate.instances import Instance
 from bicepvm.model.conformance import brief
-from bicepvm.model.types import ANY, BOOL, STRING
+from bicepvm.model.types import ANY, STRING
 from bicepvm.model.values import (
     EMPTY_OBJECT,
     UNKNOWN_TEXT,
@@ -25,6 +25,8 @@ from bicepvm.model.values import (
 # up with the directive `endStaging`, why its clone cannot be deleted.
 OWN_PENDING = "ownPendingCommits"
 CLONE_KEPT = "cloneKeptBecause"
+
+THE_CLONE = Object({"stage": "staging"})
 
 _STAYS_PENDING = "With review: true its commit stays pending: nothing is live until it is merged."
 
@@ -69,7 +71,7 @@ class Committed(Kind):
             raise
 
     def review(self, planning: Planning, result: Assessment, requested: Object) -> None:
-        if _given(_pipeline_of(result.instance), "review") is not True:
+        if given(pipeline_of(result.instance), "review") is not True:
             return
         if result.write is not None:
             unusable = "" if result.current else " Until then, no resource can use its id."
@@ -78,13 +80,24 @@ class Committed(Kind):
             result.warnings.append("Your own pending commits on it are left as they are.")
 
 
+class Child(Committed):
+    def find(self, planning: Planning, result: Assessment, address: Address) -> Stored | None:
+        found, parent = super().find(planning, result, address), address.parent
+        if parent is None or not planning.ledger.stagings.is_synced(parent.address.name):
+            return found
+        # A sync that is only planned will have brought the clone's children.
+        clone = planning.tenant.find(parent.address._replace(directives=THE_CLONE))
+        synced = clone and super().find(planning, result, address._replace(parent=clone))
+        return (found or synced)._replace(properties=synced.properties) if synced else found
+
+
 class Pipeline(Committed):
     def find(self, planning: Planning, result: Assessment, address: Address) -> Stored | None:
         if not names_clone(address):
             if first_unknown(address.directives) is not None:
                 # Whether a stale commit stands in the way is not known yet.
                 address = address._replace(directives=EMPTY_OBJECT)
-            return super().find(planning, result, address)
+            return _after_sync(planning, super().find(planning, result, address))
         main = super().find(planning, result, address._replace(directives=EMPTY_OBJECT))
         if _is_staged(planning, address.name, main) is False:
             raise not_staged(address.name)
@@ -103,7 +116,7 @@ class Pipeline(Committed):
             return
         super().review(planning, result, requested)
         if stage == "staging":
-            if not planning.is_running and _planned_staging(planning, instance.name) is True:
+            if planning.ledger.stagings.is_staged(instance.name) is True:
                 instance.settle(Unknown(STRING, "its clone is yet to be made"), _read(instance))
         elif _surely_changes(result) and _is_staged(planning, instance.name, result.current):
             planning.cannot_take(result, locked_main(instance.name), "properties", "stage")
@@ -111,9 +124,9 @@ class Pipeline(Committed):
 
 class Staging(Kind):
     def review(self, planning: Planning, result: Assessment, requested: Object) -> None:
-        pipeline = _pipeline_of(result.instance)
+        pipeline = pipeline_of(result.instance)
         is_new = planning.assessed[pipeline].change is ChangeKind.CREATE
-        if is_new and _given(pipeline, "review") is True:
+        if is_new and given(pipeline, "review") is True:
             error = not_merged(pipeline.name)
             place = origin_in_body(planning.bindings, result.instance.symbol, ("name",)).value
             result.fail(error.code, error.message, place)
@@ -122,7 +135,7 @@ class Staging(Kind):
 class Sync(Kind):
     def review(self, planning: Planning, result: Assessment, requested: Object) -> None:
         """Only a warning: the sync checks at its turn, and the cause may be gone by then."""
-        pipeline = _pipeline_of(result.instance)
+        pipeline = pipeline_of(result.instance)
         if planning.is_running or reveal_all(requested.get("endStaging")) is not True:
             return
         if planning.assessed[pipeline].current is None:
@@ -131,6 +144,17 @@ class Sync(Kind):
         main = planning.tenant.find(asking)
         if main is not None and CLONE_KEPT in main.facts:
             result.warnings.append(f"As things stand, it will be refused. {main.facts[CLONE_KEPT]}")
+
+
+def _after_sync(planning: Planning, main: Stored | None) -> Stored | None:
+    """A sync that is only planned will have given it the clone's properties."""
+    stagings = planning.ledger.stagings
+    if main is None or not stagings.is_synced(main.address.name):
+        return main
+    if (written := stagings.synced_write(main.address.name)) is not None:
+        return main._replace(properties=written)
+    clone = planning.tenant.find(main.address._replace(directives=THE_CLONE))
+    return main._replace(properties=clone.properties) if clone else main
 
 
 def _read(instance: Instance) -> Value:
@@ -142,45 +166,11 @@ def _surely_changes(result: Assessment) -> bool:
     return result.current is not None and any(each.after != UNKNOWN_TEXT for each in result.deltas)
 
 
-def _pipeline_of(instance: Instance) -> Instance:
-    while isinstance(instance.parent, Instance):
-        instance = instance.parent
-    return instance
-
-
-def _given(instance: Instance, key: str) -> Value:
-    requested = requested_properties(instance.type, instance.properties)
-    return (
-        first_unknown(instance.properties) if requested is None else reveal_all(requested.get(key))
-    )
-
-
 def _is_staged(planning: Planning, name: Value, main: Stored | None) -> bool | None:
     """At this resource's turn. None if that cannot be told yet."""
-    planned = None if planning.is_running else _planned_staging(planning, name)
+    planned = planning.ledger.stagings.is_staged(name)
     if isinstance(planned, Unknown):
         return None
     if planned is not None:
         return planned
     return main is not None and planning.tenant.find(Address(STAGINGS, "staging", main)) is not None
-
-
-def _planned_staging(planning: Planning, name: Value) -> bool | Unknown | None:
-    """Whether the resources so far make the clone (True), delete it (False) or do neither."""
-    planned: bool | Unknown | None = None
-    for instance in planning.assessed:
-        if instance.type not in (STAGINGS, SYNCS) or instance.symbol.existing:
-            continue
-        ends = _given(instance, "endStaging") if instance.type is SYNCS else None
-        if instance.deploys is False or (instance.type is SYNCS and not ends):
-            continue
-        pipeline = _pipeline_of(instance)
-        whose = reveal_all(pipeline.name) if pipeline.type is PIPELINES else None
-        if isinstance(whose, str) and whose != reveal_all(name):
-            continue
-        change = planning.assessed[instance].change
-        if change is ChangeKind.UNKNOWN or isinstance(ends, Unknown):
-            planned = Unknown(BOOL, "an earlier resource may start or end its staging")
-        elif change is not ChangeKind.NO_CHANGE:
-            planned = instance.type is STAGINGS
-    return planned
