@@ -346,3 +346,31 @@ def test_a_stored_key_that_the_type_lacks_is_warned_about(plant, export):
         assert "region" not in found.template
         (warning,) = found.warnings
         assert "region of the director 'edge'" in warning and "north" not in warning
+
+
+def test_a_routes_relations_to_devices_and_targets_are_references(apply, export):
+    ends = "[{ id: feed.id, type: 'device' }, { id: sink.id, type: 'Target' }]"
+    route = resource("way", "advancedRoutes", f"{{ relations: {ends} }}")
+    apply(LISTENER + resource("sink", "targets", "{ type: 'file' }") + route)
+    for found in (export("advancedRoutes", "way"), export()):
+        assert found.warnings == []
+        assert "id: device" in found.template and "id: target" in found.template
+
+
+def test_a_staging_clone_is_a_template_of_its_own(apply, export, sandbox, write):
+    def flow(content, stage):
+        body = f"{{ content: '{content}', stage: '{stage}' }}"
+        child = resource("step", "pipelines/children", f"{{ content: '{content}' }}", parent="flow")
+        return resource("flow", "pipelines", body) + child
+
+    apply(flow("old", "main"))
+    with pytest.raises(OperationError, match="staging clone of 'flow' does not exist"):
+        export_one(sandbox, types.STAGINGS, "flow")
+    sandbox.add("pipelines/stagings", "staging", parent="flow")
+    apply(flow("new", "staging"))
+    whole, clone = export(), export("pipelines/stagings", "flow")
+    assert "pipelines/stagings" in whole.warnings[0]
+    with bicepvm.Sandbox("other.db") as other:
+        for found in (whole, clone):
+            assert bicepvm.deploy_file(write(found.template), tenant=other).error is None
+        assert other.resources() == sandbox.resources()

@@ -2,8 +2,8 @@
 
 import re
 
-from bicepvm.catalog.resource_types import CLUSTERS, VAULT_SECRETS
-from bicepvm.catalog.schema import Property
+from bicepvm.catalog.resource_types import CLUSTERS, DEVICES, TARGETS, VAULT_SECRETS
+from bicepvm.catalog.schema import Property, ResourceType
 from bicepvm.check.secret_properties import leaves
 from bicepvm.deploy.export.draft import PICKERS, Draft
 from bicepvm.deploy.export.literals import Data, Expression, data_text, key_text
@@ -30,8 +30,8 @@ class Body:
             leaf.path for leaf in leaves(self._type, resource.properties) if leaf.is_secret
         }
 
-    def properties(self) -> Data:
-        entries: dict[str, Data] = {}
+    def properties(self, **directives: Data) -> Data:
+        entries = dict(directives)
         only_if_supplied: list[str] = []
         for key, value in self._resource.properties.entries.items():
             declared = self._type.find(key)
@@ -73,7 +73,7 @@ class Body:
         is_secret = is_secret or path in self._secret_paths
         if isinstance(value, Object):
             return {
-                key: self._id(item, path, _types_of(value, declared))
+                key: self._id(item, path, _types_of(value, declared, self._type))
                 if declared and declared.refers_to and len(path) == 2 and _is_id(key, item)
                 else self._data(item, (*path, key), declared, is_secret=is_secret)
                 for key, item in value.entries.items()
@@ -143,7 +143,12 @@ def _is_id(key: str, value: Value) -> bool:
     return key.lower() == "id" and type(value) in (str, int) and value not in ("", 0)
 
 
-def _types_of(item: Object, declared: Property) -> tuple[str, ...]:
+def _types_of(item: Object, declared: Property, holder: ResourceType) -> tuple[str, ...]:
     """A director and a cluster may have the same id, so a relation's own type decides."""
-    stated = tuple(tail for tail in declared.refers_to if PICKERS.get(tail) == item.get("type"))
+    tails = declared.refers_to
+    if declared.name == "relations" and holder is not DEVICES:
+        # Only towards types that cannot refer back, or the template could hold a cycle.
+        tails += tuple(each.tail for each in (DEVICES, TARGETS) if each is not holder)
+    named = item.get("type")
+    stated = tuple(t for t in tails if isinstance(named, str) and PICKERS.get(t) == named.lower())
     return stated or declared.refers_to

@@ -12,6 +12,7 @@ from bicepvm.deploy.export.literals import Data, Expression
 from bicepvm.deploy.export.references import References, described
 from bicepvm.deploy.kinds.devices import is_agent
 from bicepvm.deploy.kinds.packs import optional_packs
+from bicepvm.deploy.kinds.pipelines import THE_CLONE
 from bicepvm.deploy.permissions import may_read, read_permission
 from bicepvm.deploy.reports import JSON_VERSION
 from bicepvm.deploy.tenant import Address, OperationError, Stored, Tenant
@@ -44,27 +45,33 @@ class Export:
 
 
 def export_one(tenant: Tenant, resource_type: ResourceType, name: str) -> Export:
-    """Raises `OperationError` if it may not be read, is missing, or shares its name."""
-    if resource_type.parent_name is not None:
+    """Raises `OperationError` if it may not be read, is missing, or shares its name.
+
+    A staging goes by the name of its pipeline.
+    """
+    is_clone = resource_type is types.STAGINGS
+    if resource_type.parent_name is not None and not is_clone:
         raise InputError(
             f"{resource_type.a_noun} is not exported by itself. A pipeline's export has its "
             "children, and that of the whole tenant has the stagings too."
         )
-    exporter = _Exporter(tenant, f"The {resource_type.noun} {brief(name)}")
+    subject = f"The {'staging clone of' if is_clone else resource_type.noun} {brief(name)}"
+    exporter = _Exporter(tenant, subject)
     if not may_read(exporter.references.identity, resource_type):
         raise OperationError(
             operation_codes.VM403.id,
             f"You may not read {resource_type.tail}. Ask for a role with "
             f"{read_permission(resource_type)}.",
         )
-    resource = tenant.find(Address(resource_type, name))
+    wanted = Address(types.PIPELINES, name, None, THE_CLONE) if is_clone else None
+    resource = tenant.find(wanted or Address(resource_type, name))
     if resource is None:
         raise OperationError(
             operation_codes.NOT_FOUND.id,
-            f"The {resource_type.noun} {brief(name)} does not exist in "
+            f"{subject} does not exist in "
             f"{exporter.references.identity.label}. Check its name, and the tenant.",
         )
-    return exporter.one(resource, name)
+    return exporter.clone(resource, name) if is_clone else exporter.one(resource, name)
 
 
 def export_all(tenant: Tenant) -> Export:
@@ -94,6 +101,33 @@ class _Exporter:
                 if child.address.parent is not None and child.address.parent.id == resource.id:
                     child_symbol = self._new_symbol(child)
                     self._declare(child, child_symbol, self._name(child, child_symbol))
+        draft.output_id(symbol)
+        return self._finish()
+
+    def clone(self, clone: Stored, name: str) -> Export:
+        """A template of its own: one that wrote the main too would declare the name twice."""
+        draft = self._draft
+        main, staging, symbol = map(draft.symbol, ("pipeline", "staging", "clone"))
+        parameter = draft.parameter(
+            draft.symbol(main, "name"), "The name of the pipeline.", name, picker="pipeline"
+        )
+        draft.existing(main, types.PIPELINES, parameter)
+        body: dict[str, Data] = {"parent": Expression(main), "name": "staging", "properties": {}}
+        draft.resource(staging, types.STAGINGS, body)
+        self.references.declare(clone, symbol)
+        properties = Body(clone, symbol, draft, self.references).properties(stage="staging")
+        body = {"name": parameter, "properties": properties, "dependsOn": [Expression(staging)]}
+        draft.resource(symbol, types.PIPELINES, body)
+        # A tenant lists only the children of main pipelines.
+        for listed in self._tenant.find_all(types.CHILD_PIPELINES):
+            _, child_name, parent, *_ = listed.address
+            is_its_own = parent and parent.address.name == name and isinstance(child_name, str)
+            if is_its_own and (child := self._tenant.find(listed.address._replace(parent=clone))):
+                self._declare(child, self._new_symbol(child), str(child_name))
+        draft.warn(
+            "A child that only the clone has, or whose name is withheld, is left out. "
+            "If there is one, add it by hand."
+        )
         draft.output_id(symbol)
         return self._finish()
 
@@ -190,8 +224,9 @@ class _Exporter:
             # Staging locks the pipeline, so its children come first.
             after = self._children.get(parent_symbol, [])
             draft.warn(
-                f"The template stages {described(parent)}, but has only its main version: "
-                "what is on the staging clone is left out."
+                f"The template stages {described(parent)}, but has only its main version, as a "
+                "template can write a pipeline only once. For what is on the staging clone, "
+                "export the type pipelines/stagings with the pipeline's name."
             )
         if after:
             body["dependsOn"] = [Expression(each) for each in after]
