@@ -60,9 +60,50 @@ def _assumed(value: str, about: str) -> Row:
     return Row(value, ASSUMED, about)
 
 
+# The fields of a what-if and of a deployment, at any depth.
+_REPORT_FIELDS: Final = {
+    "changes": "A what-if's resources.",
+    "blocksStart": "Whether a deployment would fail before its first write.",
+    "symbol": "A resource's symbolic name.",
+    "type": "A resource's type.",
+    "name": "A resource's or a deployment's name.",
+    "change": "What happens to a resource.",
+    "reason": "Why a change is what it is.",
+    "warnings": "A resource's warnings, as sentences.",
+    "delta": "The properties that change.",
+    "path": "A changed property.",
+    "kind": "Whether a property is added, removed or changed.",
+    "before": "A property's old value.",
+    "after": "A property's new value.",
+    "diagnostics": "What is wrong with the template.",
+    "severity": "A diagnostic's severity.",
+    "code": "A diagnostic's or an error's code.",
+    "message": "A diagnostic's or an error's message.",
+    "help": "A diagnostic's fix, in words.",
+    "range": "Where a diagnostic lies.",
+    "start": "Where a range starts.",
+    "end": "Where a range ends.",
+    "line": "A position's line, from 0.",
+    "character": "A position's UTF-16 column, from 0.",
+    "id": "A deployment's or a resource's id.",
+    "status": "A deployment's or an operation's status.",
+    "error": "Why a deployment or an operation failed.",
+    "operations": "A deployment's resources.",
+    "outputs": "A deployment's outputs, or an operation's one-time outputs.",
+    "restricted": "Whether details are hidden from this reader.",
+    "missingPermissions": "What the reader lacks to see all of a deployment.",
+    "startedBy": "Who started a deployment.",
+    "startedAt": "When a deployment started.",
+    "finishedAt": "When a deployment ended.",
+    "template": "A deployment's template.",
+    "parameters": "A deployment's parameters.",
+    "metadata": "A deployment's metadata.",
+}
+
 DEFAULT_ROWS: Final[dict[str, Row]] = {
     "base": Row("/api/v1", DOCUMENTED, "What every path begins with."),
     "tenant.get": _assumed("GET /tenant", "The tenant, and the caller's permissions."),
+    "providers.list": _assumed("GET /vault/providers", "A page of vault providers."),
     "openapi.get": _assumed("GET /openapi.json", "The OpenAPI document."),
     "deployments.types": Row("GET /deployments/resource-types", DOCUMENTED, "The resource types."),
     "deployments.export": Row("POST /deployments/export", DOCUMENTED, "Export a template."),
@@ -96,9 +137,19 @@ DEFAULT_ROWS: Final[dict[str, Row]] = {
     "deployment.template": _assumed("template", "In a request, the template's text."),
     "deployment.parameters": _assumed("parameters", "In a request, names and their values."),
     "deployment.name": _assumed("name", "In a request, the deployment's name."),
+    "deployment.request-id": _assumed(
+        "requestId", "In a request, the client's id for a start; as a query, it finds that start."
+    ),
+    **{f"report.{key}": _assumed(key, about) for key, about in _REPORT_FIELDS.items()},
+    "types.items": _assumed("resourceTypes", "In the reply, the resource types."),
+    "types.type": _assumed("type", "A resource type's full name, or a property's type."),
+    "types.properties": _assumed("properties", "A resource type's properties."),
+    "types.name": _assumed("name", "A property's name."),
+    "types.required": _assumed("required", "Whether a property is required."),
     "export.type": _assumed("type", "In a request, the resource's type."),
     "export.name": _assumed("name", "In a request, the resource's name."),
     "export.template": _assumed("template", "In the reply, the template's text."),
+    "export.within-limits": _assumed("withinLimits", "In the reply, false if it must be split."),
     "export.warnings": _assumed("warnings", "In the reply, a list of sentences."),
 }
 

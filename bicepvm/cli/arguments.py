@@ -231,6 +231,23 @@ def _lsp(command: argparse.ArgumentParser) -> None:
     )
 
 
+def _port(text: str) -> int:
+    if not (text.isascii() and text.isdigit() and len(text) <= 5 and int(text) <= 65535):
+        raise argparse.ArgumentTypeError("a port is a number from 0 to 65535")
+    return int(text)
+
+
+def _serve(command: argparse.ArgumentParser) -> None:
+    _sandbox(command)
+    command.add_argument("--host", default="127.0.0.1", help="the address (default: 127.0.0.1)")
+    command.add_argument(
+        "--port", type=_port, default=8470, help="0 takes a free one (default: 8470)"
+    )
+    command.add_argument(
+        "--edition", default="Enterprise", help="Basic, Standard or Enterprise (the default)"
+    )
+
+
 def _sandbox_actions(command: argparse.ArgumentParser) -> None:
     actions = command.add_subparsers(dest="action", required=True, metavar="ACTION")
     add = actions.add_parser("add", help="add a resource, or what no template can make")
@@ -248,6 +265,14 @@ def _sandbox_actions(command: argparse.ArgumentParser) -> None:
     )
     listing = actions.add_parser("list", help="list the sandbox's resources")
     reset = actions.add_parser("reset", help="empty the sandbox")
+    token = actions.add_parser("token", help="print a new token for bicepvm serve")
+    token.add_argument(
+        "--role",
+        default="Owner",
+        help="User, Contributor, Admin, Owner (the default), or permission keys parted by commas",
+    )
+    token.add_argument("--caller", metavar="NAME", help="whose it is, in history and commits")
+    _sandbox(token)
     for action in (add, listing, reset):
         _sandbox(action)
         _format(action)
@@ -264,6 +289,7 @@ _COMMANDS = {
     "graph": ("print which resources wait for which", _graph),
     "explain": ("explain a diagnostic code", _explain),
     "lsp": ("run the language server, for an editor", _lsp),
+    "serve": ("serve the sandbox over HTTP, as an emulator of the API", _serve),
     "sandbox": ("manage the local tenant on which deployments are rehearsed", _sandbox_actions),
 }
 

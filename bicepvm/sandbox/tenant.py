@@ -46,6 +46,10 @@ class Sandbox:
         self._store = Store(Database(self.path))
         self._store.caller = self._caller = caller
 
+    @property
+    def store(self) -> Store:
+        return self._store
+
     def __enter__(self) -> Self:
         return self
 

@@ -11,6 +11,7 @@ from bicepvm.diagnostics.diagnostic import InputError
 from bicepvm.functions.json_text import parse_json
 from bicepvm.model.budget import Budget, EvaluationError
 from bicepvm.model.plain import Plain, to_plain
+from bicepvm.sandbox import tokens
 from bicepvm.sandbox.seeding import describe
 from bicepvm.sandbox.tenant import Sandbox
 
@@ -18,6 +19,10 @@ Result = tuple[dict[str, object], list[Line]]
 
 
 def run(options: Options, output: Output) -> int:
+    if options.action == "token":
+        with open_sandbox(options) as sandbox:
+            output.line(tokens.mint(sandbox.store, options.role, options.caller))
+        return exit_codes.OK
     action = {"add": _add, "list": _list, "reset": _reset}[options.action]
     with open_sandbox(options) as sandbox:
         data, lines = action(sandbox, options)

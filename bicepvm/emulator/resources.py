@@ -1,0 +1,145 @@
+"""The routes of each resource type: list, get, create, update and run."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from bicepvm.api.bodies import read_request, reply_body
+from bicepvm.catalog import resource_types as types
+from bicepvm.catalog.schema import ResourceType
+from bicepvm.deploy.kinds.claims import claims_of
+from bicepvm.deploy.kinds.pipelines import CLONE_KEPT, OWN_PENDING
+from bicepvm.deploy.kinds.quick_routes import already_connected, proper_name
+from bicepvm.deploy.permissions import COMMIT_MERGE, read_permission
+from bicepvm.deploy.tenant import Address, Stored, Write
+from bicepvm.emulator import schemas
+from bicepvm.emulator.addressing import DIRECTIVES, STEERED, by_id, directives_of, parent_of
+from bicepvm.emulator.endpoint import PAGE_QUERY, ApiError, Call, Endpoint, page, page_schema
+from bicepvm.emulator.refusals import require_access
+from bicepvm.emulator.validation import invalid, new_state, require_valid_name
+from bicepvm.model.values import EMPTY_OBJECT, HIDDEN_TEXT, Object
+from bicepvm.sandbox import commits
+from bicepvm.sandbox.behaviours.stagings import why_clone_stays
+
+
+def _list(resource_type: ResourceType, call: Call) -> object:
+    require_access(call, resource_type)
+    directives = directives_of(call, resource_type)
+    if directives.get("stage") == "staging":
+        found = list(_staged(call, resource_type, directives))
+    else:
+        found = call.sandbox.find_all(resource_type)
+    return page(call, found, partial(_shown, call))
+
+
+def _staged(call: Call, resource_type: ResourceType, directives: Object) -> Iterator[Stored]:
+    """The clones as pipelines, or the children that were written to a clone."""
+    store = call.sandbox.store
+    for staging in store.all(types.STAGINGS):
+        assert staging.address.parent is not None
+        clone = staging._replace(
+            address=staging.address.parent.address._replace(directives=directives)
+        )
+        if resource_type is types.PIPELINES:
+            yield clone
+        else:
+            for child in store.children(clone):
+                yield child._replace(address=child.address._replace(parent=clone))
+
+
+def _get(resource_type: ResourceType, call: Call) -> object:
+    require_access(call, resource_type)
+    return _shown(call, by_id(call, resource_type, directives_of(call, resource_type)))
+
+
+def _shown(call: Call, resource: Stored) -> object:
+    """With the facts that a lookup in the sandbox would have."""
+    store, address, facts = call.sandbox.store, resource.address, dict(resource.facts)
+    if address.type is types.STAGINGS:
+        resource = resource._replace(properties=EMPTY_OBJECT)
+    if address.type in STEERED and (
+        own := sum(each["author"] == store.caller for each in commits.pending(store, address))
+    ):
+        facts[OWN_PENDING] = own
+    is_main = address.type is types.PIPELINES and address.directives.get("stage") != "staging"
+    if is_main and (refusal := why_clone_stays(store, resource)):
+        facts[CLONE_KEPT] = refusal.message
+    return reply_body(call.profile, resource._replace(facts=facts))
+
+
+def _create(resource_type: ResourceType, call: Call) -> object:
+    name, given, directives = _request(call, resource_type, "CREATE")
+    require_valid_name(resource_type, name)
+    state = new_state(resource_type, given, None)
+    with call.sandbox.store.database.transaction():
+        parent = parent_of(call, resource_type, directives)
+        address = Address(resource_type, name, parent, EMPTY_OBJECT if parent else directives)
+        _require_new(call, address, state)
+        return _write(call, Write(address, state, None))
+
+
+def _require_new(call: Call, address: Address, state: Object) -> None:
+    store = call.sandbox.store
+    if address.type is types.QUICK_ROUTES:
+        # Its ends tell it from another, not its name.
+        for edge in claims_of(address.type, state):
+            if store.holders(address.type, edge):
+                raise already_connected(proper_name(edge, store.of_type))
+    elif not address.type.is_action and (found := call.sandbox.find(address)):
+        message = f"The {address.type.noun} with id {found.id} has this name. Update that one."
+        raise ApiError(409, "RESOURCE_ALREADY_EXISTS", message)
+
+
+def _update(resource_type: ResourceType, call: Call) -> object:
+    name, given, directives = _request(call, resource_type, "EDIT")
+    with call.sandbox.store.database.transaction():
+        current = by_id(call, resource_type, directives)
+        known = current.address.name
+        is_label = resource_type is types.QUICK_ROUTES or not isinstance(known, str)
+        if not is_label and name not in (known, HIDDEN_TEXT):
+            raise invalid(f"{resource_type.a_noun} cannot be renamed. Send the name that it has.")
+        if resource_type is types.STAGINGS:
+            current = current._replace(properties=EMPTY_OBJECT)
+        state = new_state(resource_type, given, current)
+        return _write(call, Write(current.address, state, current))
+
+
+def _request(call: Call, resource_type: ResourceType, action: str) -> tuple[str, Object, Object]:
+    """The name, the properties and the directives, once the caller is found to be allowed."""
+    require_access(call, resource_type, read_permission(resource_type).replace("READ", action))
+    received = read_request(call.profile, resource_type, call.body)
+    given = received.properties
+    directives = directives_of(call, resource_type, given)
+    if resource_type in STEERED:
+        given = Object({k: v for k, v in given.entries.items() if k.lower() not in DIRECTIVES})
+        if directives.get("review") is not True:
+            require_access(call, resource_type, COMMIT_MERGE)
+    elif resource_type is types.SYNCS and given.get("endStaging") is True:
+        require_access(call, resource_type, "PIPELINE_DELETE")
+    elif resource_type is types.PACKS:
+        require_access(call, resource_type, "PIPELINE_CREATE")
+    return received.name, given, directives
+
+
+def _write(call: Call, write: Write) -> object:
+    outcome, field = call.sandbox.write(write), call.profile.field
+    return {
+        field("write.resource"): reply_body(call.profile, outcome.resource),
+        field("write.warnings"): list(outcome.warnings),
+        field("write.outputs"): dict(outcome.outputs or {}),
+    }
+
+
+def _endpoints(of: ResourceType) -> Iterator[Endpoint]:
+    request, reply, written = schemas.request(of), schemas.reply(of), schemas.written(of)
+    query = schemas.DIRECTIVES if of in STEERED else {}
+    if of.is_action:
+        yield Endpoint(f"{of.tail}.run", partial(_create, of), request, written)
+        return
+    paged = {**PAGE_QUERY, **query}
+    yield Endpoint(f"{of.tail}.list", partial(_list, of), None, page_schema(reply), query=paged)
+    yield Endpoint(f"{of.tail}.get", partial(_get, of), None, reply, query=query)
+    yield Endpoint(f"{of.tail}.create", partial(_create, of), request, written, 201, query)
+    yield Endpoint(f"{of.tail}.update", partial(_update, of), request, written, query=query)
+
+
+ENDPOINTS = [each for of in types.RESOURCE_TYPES.values() for each in _endpoints(of)]

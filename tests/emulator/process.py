@@ -1,0 +1,69 @@
+"""A `bicepvm serve --port 0` process."""
+
+import subprocess
+import sys
+
+import httpx
+
+from bicepvm.sandbox import tokens
+from bicepvm.sandbox.tenant import Sandbox
+
+
+class Emulator:
+    """`url` has no path, `sandbox` is the file, and `log` the file that takes standard error."""
+
+    def __init__(self, sandbox, *arguments):
+        self.sandbox, self.log = sandbox, sandbox.with_suffix(".log")
+        self._clients = []
+        command = ["serve", "--port", "0", "--sandbox", str(sandbox), *arguments]
+        with self.log.open("a") as log:
+            self.process = subprocess.Popen(
+                [sys.executable, "-m", "bicepvm", *command],
+                stdout=subprocess.PIPE,
+                stderr=log,
+                text=True,
+            )
+        self.first_line = self.process.stdout.readline()
+        assert self.first_line.startswith("listening on "), self.log.read_text()
+        self.url = self.first_line.split()[-1]
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *exception):
+        self.stop()
+
+    def token(self, role="Owner", caller=None):
+        """Each is a caller of its own, unless `caller` names one. In process, that is 'you'."""
+        with Sandbox(self.sandbox) as sandbox:
+            return tokens.mint(sandbox.store, role, caller)
+
+    def client(self, role="Owner", caller=None):
+        headers = {"Authorization": f"Bearer {self.token(role, caller)}"}
+        client = httpx.Client(
+            base_url=f"{self.url}/api/v1",
+            headers=headers,
+            timeout=60,
+            trust_env=False,
+            # Plain HTTP has no use for certificates, which are slow to load.
+            verify=False,
+        )
+        self._clients.append(client)
+        return client
+
+    def empty(self):
+        """The tokens go too, and the tenant gets a new id."""
+        self._close_clients()
+        with Sandbox(self.sandbox) as sandbox:
+            sandbox.reset()
+
+    def stop(self):
+        """Kills it, as a crash would."""
+        self._close_clients()
+        self.process.kill()
+        self.process.wait()
+        self.process.stdout.close()
+
+    def _close_clients(self):
+        while self._clients:
+            self._clients.pop().close()
