@@ -25,7 +25,10 @@ from bicepvm.diagnostics.finding import Severity
 
 
 class Engine:
-    """It acts as the caller whom its tenant identifies."""
+    """It acts as the caller whom its tenant identifies.
+
+    `turn` encloses each resource's lookup and write, and `survey` all the lookups of a what-if.
+    """
 
     def __init__(
         self,
@@ -33,12 +36,14 @@ class Engine:
         history: History,
         *,
         turn: Turn = nullcontext,
+        survey: Turn = nullcontext,
         clock: Clock = time.time,
         one_time: OneTimeOutputs | None = None,
     ) -> None:
         self._tenant = tenant
         self._history = history
         self._turn = turn
+        self._survey = survey
         self._clock = clock
         self._one_time = one_time or OneTimeOutputs()
         self._preview: Forecast | None = None
@@ -47,7 +52,8 @@ class Engine:
         return self._tenant.identify()
 
     def whatif(self, prepared: Prepared, *, to_deploy: bool = False) -> WhatIf:
-        lookups = forecast(authorized(prepared, to_deploy=to_deploy), self._tenant)
+        with self._survey():
+            lookups = forecast(authorized(prepared, to_deploy=to_deploy), self._tenant)
         self._preview = lookups if to_deploy else None
         return lookups.whatif
 
@@ -61,18 +67,19 @@ class Engine:
     ) -> Deployment:
         prepared = authorized(prepared, to_deploy=True)
         if prepared.rehearsal is None:
-            return _refused(prepared)
+            return refused(prepared)
         preview, self._preview = self._preview, None
         lookups = preview if preview and preview.whatif is previewed else None
         run = self._begin(prepared, lookups, observe, is_canceled)
         run.to_end()
         return _answer(run.journal.record)
 
-    def start(self, prepared: Prepared) -> Deployment:
+    def start(self, prepared: Prepared, *, deployment_id: str | None = None) -> Deployment:
+        """`deployment_id`: a new UUID to use, in place of a random one."""
         prepared = authorized(prepared, to_deploy=True)
         if prepared.rehearsal is None:
-            return _refused(prepared)
-        run = self._begin(prepared, None, None, None)
+            return refused(prepared)
+        run = self._begin(prepared, None, None, None, deployment_id)
         answer = _answer(run.journal.record)
         limits.reserve_stack()
         threading.Thread(target=run.to_end, name=f"deployment {answer.id}").start()
@@ -108,12 +115,10 @@ class Engine:
         lookups: Forecast | None,
         observe: Observer | None,
         is_canceled: Callable[[], bool] | None,
+        chosen_id: str | None = None,
     ) -> Run:
-        rehearsal, caller, deployment_id = (
-            prepared.rehearsal,
-            prepared.tenant.caller,
-            str(uuid.uuid4()),
-        )
+        rehearsal, caller = prepared.rehearsal, prepared.tenant.caller
+        deployment_id = chosen_id or str(uuid.uuid4())
         assert rehearsal is not None
         lookups = lookups or forecast(prepared, self._tenant)
         redaction = Redaction(rehearsal)
@@ -180,7 +185,7 @@ class Engine:
         return record
 
 
-def _refused(prepared: Prepared) -> Deployment:
+def refused(prepared: Prepared) -> Deployment:
     first = next(each for each in prepared.diagnostics if each.severity is Severity.ERROR)
     is_access = first.code in (operation_codes.VM403.id, operation_codes.VM500.id)
     return Deployment(

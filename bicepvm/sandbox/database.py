@@ -90,7 +90,7 @@ class Database:
         self._connection: sqlite3.Connection | None = None
         # Threads share the connection, and must not find themselves in each other's transaction.
         self._lock = threading.RLock()
-        self._was_absent = False
+        self._snapshot_thread: int | None = None
 
     def close(self) -> None:
         with self._lock:
@@ -109,17 +109,32 @@ class Database:
             self.path.with_name(f"{self.path.name}-journal").unlink(missing_ok=True)
 
     def query(self, sql: str, *arguments: object) -> list[Any]:
-        if self._connection is None and self._was_absent and not os.access(self.path, os.F_OK):
-            return []
+        if self._snapshot_thread == threading.get_ident():
+            # Its faults are explained where the snapshot ends.
+            return self._connection.execute(sql, arguments).fetchall() if self._connection else []
         with self._lock, self.faults():
             connection = self._connection or self._open(create=False)
-            self._was_absent = connection is None
             return connection.execute(sql, arguments).fetchall() if connection else []
 
     def execute(self, sql: str, *arguments: object) -> int:
         """Only inside `transaction`. Returns the id of the row that it inserted."""
         assert self._connection is not None and self._connection.in_transaction
         return self._connection.execute(sql, arguments).lastrowid or 0
+
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        """Reads inside it see one state, and take the file's lock once rather than each time."""
+        with self._lock, self.faults():
+            connection = self._connection or self._open(create=False)
+            if connection is not None:
+                connection.execute("BEGIN")
+            self._snapshot_thread = threading.get_ident()
+            try:
+                yield
+            finally:
+                self._snapshot_thread = None
+                if connection is not None:
+                    connection.commit()
 
     @contextmanager
     def transaction(self) -> Iterator[None]:

@@ -124,7 +124,14 @@ class Sandbox:
         """Our engine over this sandbox, with its history in the same file."""
         database = self._store.database
         history = SqliteHistory(database)
-        return Engine(self, history, turn=database.transaction, clock=clock, one_time=one_time)
+        return Engine(
+            self,
+            history,
+            turn=database.transaction,
+            survey=database.snapshot,
+            clock=clock,
+            one_time=one_time,
+        )
 
     def find(self, address: Address) -> Stored | None:
         return behaviour_of(address.type).find(self._store, address)
