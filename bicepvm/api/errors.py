@@ -8,7 +8,14 @@ class UnreachableError(TenantError):
 
 
 class LostReplyError(TenantError):
-    """A write may or may not have arrived. Look before sending it again."""
+    """A write may or may not have arrived. Look before sending it again.
+
+    `may_still_arrive`: someone gave up waiting, so the server may be at work on it yet.
+    """
+
+    def __init__(self, text: str, *, may_still_arrive: bool = False) -> None:
+        super().__init__(text)
+        self.may_still_arrive = may_still_arrive
 
 
 class UnexpectedReplyError(TenantError):

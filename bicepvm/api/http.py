@@ -62,6 +62,9 @@ class Http:
         """For the server's own words in a reply, before they are shown."""
         return self._scrubber.scrub(text)
 
+    def scrub_value(self, text: str) -> str:
+        return self._scrubber.scrub_value(text)
+
     def unexpected(self, route_name: str, why: str, body: object) -> UnexpectedReplyError:
         """The error to raise for a reply of the wrong shape."""
         method, path = self.profile.route(route_name)
@@ -100,7 +103,8 @@ class Http:
             except TenantError as error:
                 status = error.status if isinstance(error, StatusError) else 0
                 if not is_read and (status >= 500 or isinstance(error, UnexpectedReplyError)):
-                    raise LostReplyError(str(error)) from None
+                    is_open = status in (0, 504)
+                    raise LostReplyError(str(error), may_still_arrive=is_open) from None
                 is_passing = status in (408, 429) or (status >= 500 and status != 501)
                 attempt += 1
                 if attempt == ATTEMPTS or not (is_passing or isinstance(error, UnreachableError)):
@@ -214,8 +218,9 @@ class Http:
         else:
             # Not the detail, which may quote a part of the reply.
             text = f"The connection broke before the whole reply to {asked} came. Try again."
-        is_harmless = is_read or isinstance(error, _UNSENT)
-        return UnreachableError(text) if is_harmless else LostReplyError(text)
+        if is_read or isinstance(error, _UNSENT):
+            return UnreachableError(text)
+        return LostReplyError(text, may_still_arrive=isinstance(error, httpx.TimeoutException))
 
 
 def _retry_after(reply: Reply) -> float | None:

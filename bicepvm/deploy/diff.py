@@ -70,6 +70,8 @@ class Comparison:
             matches = old.matches(new)
             self.is_blind |= matches is None
             return bool(matches)
+        if isinstance(old, Secret):
+            old = reveal_all(old)
         if isinstance(old, str) and isinstance(new, str):
             return old == well_formed(new)
         return equal(old, reveal_all(new), self._budget)

@@ -15,6 +15,7 @@ from bicepvm.deploy.prepared import Prepared
 from bicepvm.deploy.protocols import ForbiddenError, History, NoSuchDeploymentError, Observer
 from bicepvm.deploy.records import Record, timestamp
 from bicepvm.deploy.redaction import Redaction
+from bicepvm.deploy.remote import read_afresh
 from bicepvm.deploy.reports import Deployment, DeploymentStatus, ErrorDetail, Operation, WhatIf
 from bicepvm.deploy.restricted import as_seen_by
 from bicepvm.deploy.run import Run, Turn
@@ -120,6 +121,9 @@ class Engine:
         rehearsal, caller = prepared.rehearsal, prepared.tenant.caller
         deployment_id = chosen_id or str(uuid.uuid4())
         assert rehearsal is not None
+        if lookups is not None:
+            # The preview may have waited long at a prompt.
+            read_afresh(rehearsal, self._tenant)
         lookups = lookups or forecast(prepared, self._tenant)
         redaction = Redaction(rehearsal)
         record = Record(

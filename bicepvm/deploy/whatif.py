@@ -7,6 +7,7 @@ from bicepvm.check.rehearsal import Rehearsal
 from bicepvm.deploy.assessment import Assessment
 from bicepvm.deploy.assessor import Assessor
 from bicepvm.deploy.prepared import Prepared, new_evaluator
+from bicepvm.deploy.remote import read_afresh
 from bicepvm.deploy.reports import Change, WhatIf
 from bicepvm.deploy.tenant import Tenant
 from bicepvm.diagnostics import operation_codes
@@ -33,6 +34,7 @@ def forecast(prepared: Prepared, tenant: Tenant) -> Forecast:
             tenant=label, diagnostics=prepared.diagnostics, changes=[], blocks_start=True
         )
         return Forecast([], refusal)
+    read_afresh(rehearsal, tenant)
     evaluator, assessor = new_evaluator(rehearsal), Assessor(rehearsal, tenant)
     assessments = [assessor.assess(each) for each in Expansion(evaluator, name_ignored=True)]
     findings = [finding for each in assessments for finding in each.findings]

@@ -1,0 +1,105 @@
+"""Finds resources in a tenant's listings, with the refusals that the tenant's own lookup makes."""
+
+from bicepvm.api.bodies import Received
+from bicepvm.api.hiding import Hiding
+from bicepvm.api.http import Http
+from bicepvm.api.inventory import Inventory
+from bicepvm.catalog.resource_types import (
+    CHILD_PIPELINES,
+    PIPELINES,
+    QUICK_ROUTES,
+    RESOURCE_TYPES,
+    STAGINGS,
+)
+from bicepvm.catalog.schema import ResourceType
+from bicepvm.deploy.desired import with_secrets_as
+from bicepvm.deploy.kinds.pipelines import names_clone
+from bicepvm.deploy.tenant import Address, OperationError, Stored, Withheld
+from bicepvm.diagnostics import refusal_codes
+from bicepvm.model.conformance import brief
+from bicepvm.model.strings import well_formed
+from bicepvm.model.values import Value, reveal_all
+
+
+class Kept(Withheld):
+    """A stored secret that is to stay, whatever is supplied."""
+
+    __slots__ = ()
+
+    def matches(self, value: Value) -> bool:
+        return True
+
+
+class Lookups:
+    def __init__(self, http: Http, *, keep_secrets: bool) -> None:
+        self.inventory = Inventory(http)
+        self.hiding = Hiding()
+        self._http = http
+        self._keep_secrets = keep_secrets
+
+    def find(self, address: Address) -> Stored | None:
+        if address.type is PIPELINES and names_clone(address):
+            found = self._clone(address)
+        elif address.type is STAGINGS:
+            assert address.parent is not None
+            found = self._staging(address.parent.address)
+        elif address.type is CHILD_PIPELINES:
+            found = self._child(address)
+        else:
+            found = self._only(address)
+        return found and self.stored(address.type, found, address)
+
+    def by_id(self, resource_type: ResourceType, resource_id: str) -> Stored | None:
+        found = self.inventory.of(resource_type).by_id.get(resource_id)
+        return found and self.stored(resource_type, found)
+
+    def get(self, resource_type: ResourceType, resource_id: str, **query: str) -> Received:
+        route_name = f"{resource_type.tail}.get"
+        body = self._http.call(route_name, path={"id": resource_id}, query=query, is_read=True)
+        return self.inventory.read(resource_type, route_name, body)
+
+    def stored(
+        self, resource_type: ResourceType, found: Received, address: Address | None = None
+    ) -> Stored:
+        properties = self.hiding.properties(resource_type, found.name, found.properties)
+        if self._keep_secrets:
+            properties = with_secrets_as(resource_type, properties, lambda secret: Kept())
+        if address is None:
+            parent = None
+            if resource_type.parent_name and found.parent_id:
+                parent = self.by_id(RESOURCE_TYPES[resource_type.parent_name], found.parent_id)
+            address = Address(resource_type, self.hiding.name(found.name), parent)
+        return Stored(found.id, address, properties, found.facts)
+
+    def main_of(self, pipeline: Address) -> Received | None:
+        return self._only(Address(PIPELINES, pipeline.name))
+
+    def _staging(self, pipeline: Address) -> Received | None:
+        main = self.main_of(pipeline)
+        return main and next(iter(self.inventory.of(STAGINGS).named("staging", main.id)), None)
+
+    def _clone(self, pipeline: Address) -> Received | None:
+        main = self.main_of(pipeline)
+        if main is None or self._staging(pipeline) is None:
+            return None
+        return self.get(PIPELINES, main.id, stage="staging")
+
+    def _child(self, address: Address) -> Received | None:
+        assert address.parent is not None
+        found = self._only(address, address.parent.id)
+        if found is None and names_clone(address.parent.address):
+            main = self.main_of(address.parent.address)
+            return main and self._only(address, main.id)
+        return found
+
+    def _only(self, address: Address, parent_id: str | None = None) -> Received | None:
+        name = well_formed(str(reveal_all(address.name)))
+        found = self.inventory.of(address.type).named(name, parent_id)
+        # Two routes share a name when the names of their ends hold a '/'.
+        if len(found) > 1 and address.type is not QUICK_ROUTES:
+            raise OperationError(
+                refusal_codes.NAME_SHARED.id,
+                f"{len(found)} {address.type.noun}s are named {brief(address.name)} (ids "
+                f"{', '.join(each.id for each in found)}). Rename all but one.",
+            )
+        return found[0] if found else None

@@ -1,0 +1,180 @@
+"""Sends one write at a time. One whose answer was lost is looked up before it is sent again."""
+
+import threading
+from collections.abc import Iterator
+
+from bicepvm.api.bodies import Received, request_body
+from bicepvm.api.errors import LostReplyError, RefusedError, UnexpectedReplyError
+from bicepvm.api.http import Http
+from bicepvm.api.rest_lookups import Kept, Lookups
+from bicepvm.catalog import resource_types as types
+from bicepvm.catalog.schema import ResourceType
+from bicepvm.deploy.desired import with_secrets_as
+from bicepvm.deploy.diff import Comparison
+from bicepvm.deploy.kinds.claims import claims_of, text_of
+from bicepvm.deploy.kinds.pipelines import OWN_PENDING, names_clone
+from bicepvm.deploy.tenant import OperationError, Outcome, Stored, TenantError, Withheld, Write
+from bicepvm.evaluate.secret_copies import secret_texts
+from bicepvm.model.values import HIDDEN, Array, Object, Value, marks_of, reveal_all, unfold
+
+_MOST_SENDS = 3
+_LOOKS = 3
+# These are about the caller or the server. Any other refusal is about the resource.
+_NOT_THE_RESOURCE = (401, 403, 405, 407, 408, 413, 429)
+_ALSO_CHANGED = {
+    types.DATASETS: (types.PROFILES,),
+    types.PROFILES: (types.DATASETS,),
+    types.SYNCS: (types.PIPELINES, types.CHILD_PIPELINES, types.STAGINGS),
+}
+_FOUND_WRITTEN = "The answer to this write was lost, and a lookup found it written."
+_KEY_LOST = "Its API key was in that answer: make a new one in the console."
+_LOOK_FIRST = (
+    "It may have been carried out, so it was not sent again. A what-if shows what is left."
+)
+
+
+class Writer:
+    def __init__(self, http: Http, lookups: Lookups) -> None:
+        self.new_directors: set[str] = set()
+        self._http = http
+        self._lookups = lookups
+        self._inventory = lookups.inventory
+        self._turn = threading.Lock()
+
+    def write(self, write: Write) -> Outcome:
+        for text in (*secret_texts(write.properties), *secret_texts(write.address.name)):
+            self._http.keep_secret(text)
+        if write.current is not None:
+            properties = _without_kept(write.properties, write.current.properties)
+            assert isinstance(properties, Object)
+            write = write._replace(properties=properties)
+        resource_type = write.address.type
+        with self._turn:
+            try:
+                return self._deliver(write)
+            except TenantError as error:
+                self._inventory.forget(resource_type)
+                if isinstance(error, RefusedError) and _is_about_the_resource(error):
+                    raise OperationError(error.code, error.message) from None
+                raise
+            finally:
+                self._inventory.forget(*_ALSO_CHANGED.get(resource_type, ()))
+
+    def _deliver(self, write: Write) -> Outcome:
+        sends_left = _MOST_SENDS
+        while True:
+            try:
+                return self._send(write)
+            except (LostReplyError, UnexpectedReplyError) as error:
+                lost = error
+            sends_left -= 1
+            # Neither an action nor a pending commit leaves anything that a lookup would find.
+            if write.address.type.is_action or _is_reviewed(write):
+                raise LostReplyError(f"{lost} {_LOOK_FIRST}")
+            try:
+                found, has_arrived = self._look_for(write)
+            except TenantError as error:
+                raise LostReplyError(f"{lost} {_LOOK_FIRST} The lookup failed: {error}") from None
+            if found is not None and has_arrived:
+                has_key = write.address.type is types.DIRECTORS and write.current is None
+                return Outcome(found, (f"{_FOUND_WRITTEN} {_KEY_LOST * has_key}".strip(),))
+            # A create that the server took and may still be working on would be made twice.
+            is_unsettled = not isinstance(lost, LostReplyError) or lost.may_still_arrive
+            if found is None and (is_unsettled or write.current is not None):
+                raise LostReplyError(f"{lost} {_LOOK_FIRST}")
+            if not sends_left:
+                raise LostReplyError(f"{lost} It was sent {_MOST_SENDS} times, and is not there.")
+
+    def _look_for(self, write: Write) -> tuple[Stored | None, bool]:
+        """The resource as it is now, and whether that shows the write."""
+        resource_type, found = write.address.type, None
+        for attempt in range(_LOOKS):
+            self._http.back_off(attempt)
+            self._inventory.forget(resource_type)
+            found = next(self._candidates(write), None)
+            if found is None:
+                continue
+            if write.current is None:
+                return found, True
+            # A change to secrets alone cannot be seen. Sending that again does no harm.
+            is_visible = _differ(resource_type, write.current.properties, write.properties)
+            if not is_visible:
+                break
+            if not _differ(resource_type, found.properties, write.properties):
+                return found, True
+        return found, False
+
+    def _candidates(self, write: Write) -> Iterator[Stored]:
+        resource_type = write.address.type
+        # A quick route does not keep the name that it was sent with.
+        edges = claims_of(resource_type, write.properties)
+        if resource_type is types.QUICK_ROUTES and edges:
+            for each in self._inventory.of(resource_type).claiming(text_of(edges[0]) or ""):
+                yield self._lookups.stored(resource_type, each)
+        elif found := self._lookups.find(write.address):
+            yield found
+
+    def _send(self, write: Write) -> Outcome:
+        address, field = write.address, self._http.profile.field
+        verb = "run" if address.type.is_action else "update" if write.current else "create"
+        route_name, path = f"{address.type.tail}.{verb}", {}
+        if write.current is not None:
+            path["id"] = write.current.id
+        if address.parent is not None:
+            path["parentId"] = address.parent.id
+        body = request_body(self._http.profile, write)
+        reply = self._http.call(route_name, path=path, body=body, is_read=False)
+        if not isinstance(reply, dict) or field("write.resource") not in reply:
+            raise self._http.unexpected(route_name, f"it has no '{field('write.resource')}'", reply)
+        written = self._inventory.read(address.type, route_name, reply[field("write.resource")])
+        warnings = reply.get(field("write.warnings")) or []
+        outputs = reply.get(field("write.outputs")) or {}
+        if not isinstance(warnings, list) or not isinstance(outputs, dict):
+            raise self._http.unexpected(route_name, "its warnings or outputs are misshapen", reply)
+        self._remember(write, written)
+        return Outcome(
+            self._lookups.stored(address.type, written, address),
+            tuple(self._http.scrub(str(each)) for each in warnings),
+            {name: str(value) for name, value in outputs.items()} or None,
+        )
+
+    def _remember(self, write: Write, written: Received) -> None:
+        address = write.address
+        if _is_reviewed(write):
+            self._inventory.forget(address.type)
+        elif not address.type.is_action and not names_clone(address):
+            # A merged write ends the caller's pending commits.
+            facts = {key: fact for key, fact in written.facts.items() if key != OWN_PENDING}
+            self._inventory.put(address.type, written._replace(facts=facts))
+        if address.type is types.DIRECTORS and write.current is None:
+            self.new_directors.add(written.id)
+
+
+def _is_about_the_resource(error: RefusedError) -> bool:
+    return 400 <= error.status < 500 and error.status not in _NOT_THE_RESOURCE
+
+
+def _is_reviewed(write: Write) -> bool:
+    address = write.address
+    if address.type is types.CHILD_PIPELINES and address.parent is not None:
+        address = address.parent.address
+    return reveal_all(address.directives.get("review")) is True
+
+
+def _differ(resource_type: ResourceType, stored: Object, desired: Object) -> bool:
+    """In anything but their secrets."""
+    comparable = with_secrets_as(resource_type, stored, lambda secret: Kept())
+    return bool(Comparison(resource_type, comparable, desired).deltas)
+
+
+def _without_kept(new: Value, old: Value) -> Value:
+    if isinstance(old, Kept):
+        return Withheld()
+    if not marks_of(old) & HIDDEN:
+        return new
+    parts = unfold(new)
+    if isinstance(parts, Object) and isinstance(old, Object):
+        return Object({key: _without_kept(v, old.get(key)) for key, v in parts.entries.items()})
+    if isinstance(parts, Array) and isinstance(old, Array):
+        return Array([*map(_without_kept, parts.items, old.items), *parts.items[len(old.items) :]])
+    return new
