@@ -41,6 +41,13 @@ class Scrubber:
                 text = re.sub(rf"(?<!\w){re.escape(secret)}(?!\w)", HIDDEN_TEXT, text)
         return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", " ", text)
 
+    def scrub_value(self, text: str) -> str:
+        """For data, in which line ends count and a short secret would turn up by chance."""
+        found = (s for s in self._spellings if len(s) >= SHORTEST_TRACKED_SECRET and s in text)
+        for secret in sorted(found, key=len, reverse=True):
+            text = text.replace(secret, HIDDEN_TEXT)
+        return text
+
     def excerpt(self, reply: object) -> str:
         """Of parsed JSON, or of the bytes of anything else."""
         if isinstance(reply, bytes):

@@ -166,27 +166,48 @@ def _eval(command: argparse.ArgumentParser) -> None:
     _parameters(command)
 
 
-def _deployment(command: argparse.ArgumentParser) -> None:
-    command.add_argument("file", metavar="FILE", help="a template, or a .bicepparam file")
+def _selection(command: argparse.ArgumentParser) -> None:
+    group = command.add_argument_group("selection (a symbol, loop[0] or parent::child; repeatable)")
+    for option, summary in (
+        ("--only", "take only this resource, and what it needs"),
+        ("--exclude", "leave out this resource, and what depends on it"),
+    ):
+        group.add_argument(option, action="append", default=[], metavar="SYMBOL", help=summary)
+
+
+def _deployment(command: argparse.ArgumentParser, *formats: str) -> None:
     command.add_argument("--name", help="the deployment's name (default: the template's)")
     command.add_argument(
         "--show-unchanged", action="store_true", help="list the resources that stay as they are"
     )
-    _format(command)
+    _format(command, *formats)
     _tenant(command)
     _keep_secrets(command)
     _parameters(command)
 
 
 def _whatif(command: argparse.ArgumentParser) -> None:
-    _deployment(command)
+    command.add_argument("file", metavar="FILE", help="a template, or a .bicepparam file")
+    _deployment(command, "markdown")
+    _selection(command)
+    command.add_argument("--out", type=_path, metavar="PLAN", help="save a plan for deploy --plan")
     command.add_argument(
         "--detailed-exitcode", action="store_true", help="exit with 2 if anything would change"
     )
 
 
 def _deploy(command: argparse.ArgumentParser) -> None:
+    command.add_argument(
+        "file",
+        nargs="?",
+        metavar="FILE",
+        help="a template, or a .bicepparam file (default: the plan's)",
+    )
     _deployment(command)
+    _selection(command)
+    command.add_argument(
+        "--plan", type=_path, metavar="PLAN", help="deploy only if this saved plan still holds"
+    )
     command.add_argument("--yes", "-y", action="store_true", help="do not ask first")
 
 

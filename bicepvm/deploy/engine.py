@@ -138,7 +138,7 @@ class Engine:
             ],
             started_by=caller,
             started_at=timestamp(self._clock()),
-            permissions=sorted(needs_of(rehearsal.instances, to_deploy=True).permissions),
+            permissions=sorted(needs_of(prepared.selected, to_deploy=True).permissions),
             inputs=redaction.inputs(),
         )
 
@@ -153,6 +153,7 @@ class Engine:
             journal=Journal(record, self._history, redaction, self._clock),
             lookups=lookups,
             rehearsal=rehearsal,
+            left_out=prepared.left_out,
             tenant=self._tenant,
             turn=self._turn,
             observe=observed,

@@ -55,9 +55,10 @@ class ParameterBinder:
     ) -> None:
         self._evaluator = evaluator
         self._constants = constants
-        self._supplied = supplied
+        self.supplied = supplied
         self._missing = missing
         self.values: dict[Symbol, Value] = {}
+        self.defaulted: set[Symbol] = set()
         self.findings: list[Finding] = []
         self.elsewhere: list[Diagnostic] = []
         self.failures: list[Failure] = []
@@ -74,17 +75,18 @@ class ParameterBinder:
                 value = self._accept(symbol, copies.concealed_in(given[symbol]))
             else:
                 value = self._without_value(symbol)
+                self.defaulted.add(symbol)
             self.values[symbol] = self._evaluator.values[symbol] = value
 
     def _report_undeclared(self, declared: list[str]) -> None:
         scope = self._evaluator.bindings.scope
         names = [
             name
-            for name in self._supplied
+            for name in self.supplied
             if name not in scope or scope[name].kind not in (symbols.PARAMETER, symbols.SKIPPED)
         ]
         for name in names[: limits.NAMED_UNKNOWN_PARAMETERS]:
-            given = self._supplied[name]
+            given = self.supplied[name]
             hint = did_you_mean(close_matches(name, declared))
             span = given.place[1] if given.place else Span(0, 0)
             finding = say.UNDECLARED.at(span, name=shorten(name), origin=given.origin, hint=hint)
@@ -99,14 +101,14 @@ class ParameterBinder:
             self.elsewhere.append(Diagnostic(finding, given.place[0]))
 
     def _is_given(self, symbol: Symbol) -> bool:
-        given = self._supplied.get(symbol.name)
+        given = self.supplied.get(symbol.name)
         # In a `.bicepparam` file, null asks for the default.
         wants_default = given and given.place and given.value is None and symbol.value
         return given is not None and not wants_default
 
     def _read(self, symbol: Symbol) -> Value:
         """The value that is given, with its secure parts hidden."""
-        given = self._supplied[symbol.name]
+        given = self.supplied[symbol.name]
         span = given.place[2] if given.place else symbol.node
         if given.origin == ARGUMENT_ORIGIN and types.holds_secure(symbol.type):
             self.findings.append(say.GIVEN_AS_ARGUMENT.at(span, name=symbol.name))
@@ -133,7 +135,7 @@ class ParameterBinder:
         return problem.text() if problem else None
 
     def _refuse(self, symbol: Symbol, problem: str) -> Value:
-        given = self._supplied[symbol.name]
+        given = self.supplied[symbol.name]
         span = given.place[2] if given.place else symbol.node
         finding = say.VALUE_REFUSED.at(span, name=symbol.name, origin=given.origin, problem=problem)
         self._report(finding, given)

@@ -3,10 +3,14 @@ import sys
 from bicepvm.cli import exit_codes
 from bicepvm.cli.arguments import Options
 from bicepvm.cli.output import Output
+from bicepvm.cli.progress import live_progress
+from bicepvm.cli.render.deployment import ending_lines, operation_lines
 from bicepvm.cli.render.history import listing_lines, record_lines
 from bicepvm.cli.tenants import open_deployments
+from bicepvm.deploy.following import follow
 from bicepvm.deploy.protocols import Deployments, ForbiddenError
-from bicepvm.deploy.reports import JSON_VERSION, DeploymentStatus
+from bicepvm.deploy.records import Record
+from bicepvm.deploy.reports import JSON_VERSION, DeploymentStatus, Operation
 
 
 def run(options: Options, output: Output) -> int:
@@ -31,11 +35,34 @@ def _list(deployments: Deployments, options: Options, output: Output) -> int:
 
 def _show(deployments: Deployments, options: Options, output: Output) -> int:
     record = deployments.get(options.id)
+    if options.follow:
+        return _follow(deployments, record, options, output)
     if options.format == "json":
         output.json(record.to_json())
     else:
         output.lines(record_lines(record))
     return exit_codes.OK
+
+
+def _follow(deployments: Deployments, record: Record, options: Options, output: Output) -> int:
+    """It only watches: Ctrl-C leaves the deployment running."""
+    is_text = options.format == "text"
+
+    def finished(operation: Operation) -> None:
+        if is_text:
+            output.lines(operation_lines(operation, show_unchanged=False))
+
+    if is_text:
+        output.line(f"Deployment '{record.name}' to the {record.tenant}")
+    with live_progress(len(record.operations), finished) as observe:
+        ended = follow(deployments, record, observe=observe)
+    if is_text:
+        if ended.error:
+            output.line((f"error {ended.error.code}: ", "bold red"), ended.error.message)
+        output.lines([(), *ending_lines(ended)])
+    else:
+        output.json(ended.to_json())
+    return exit_codes.OK if ended.status is DeploymentStatus.SUCCEEDED else exit_codes.FAILED
 
 
 def _cancel(deployments: Deployments, options: Options, output: Output) -> int:

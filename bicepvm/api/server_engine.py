@@ -1,0 +1,245 @@
+"""The tenant's own Deployments API as `Deployments`: the server evaluates the template."""
+
+from __future__ import annotations
+
+import builtins
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from itertools import islice
+from typing import NamedTuple
+
+from bicepvm.api.bodies import ShapeError
+from bicepvm.api.errors import LostReplyError, RefusedError, UnexpectedReplyError
+from bicepvm.api.http import Http
+from bicepvm.api.report_bodies import (
+    Fields,
+    read_changes,
+    read_deployment,
+    read_findings,
+    read_record,
+)
+from bicepvm.api.server_request import deployment_request
+from bicepvm.catalog.schema import ResourceType
+from bicepvm.check.rehearsal import Rehearsal
+from bicepvm.deploy.engine import refused
+from bicepvm.deploy.export.exporter import Export
+from bicepvm.deploy.following import follow
+from bicepvm.deploy.permissions import authorized
+from bicepvm.deploy.prepared import Prepared
+from bicepvm.deploy.protocols import ForbiddenError, NoSuchDeploymentError, Observer
+from bicepvm.deploy.records import Record
+from bicepvm.deploy.reports import Deployment, OperationStatus, WhatIf
+from bicepvm.deploy.tenant import Identity, OperationError, TenantError
+from bicepvm.deploy.whatif import with_findings
+from bicepvm.diagnostics import operation_codes
+from bicepvm.diagnostics.diagnostic import origin_of
+from bicepvm.diagnostics.finding import Finding, Severity
+from bicepvm.model.plain import Plain
+from bicepvm.text import Span
+
+_START_ATTEMPTS = 3
+_WITHOUT_PLACE = (operation_codes.CANCELED.id, operation_codes.TIMED_OUT.id)
+
+
+class ServedProperty(NamedTuple):
+    type: str
+    required: bool
+
+
+class ServerDeployments:
+    def __init__(self, http: Http) -> None:
+        self._http = http
+
+    def identify(self) -> Identity:
+        return self._http.identify()
+
+    def whatif(self, prepared: Prepared, *, to_deploy: bool = False) -> WhatIf:
+        prepared, label = authorized(prepared, to_deploy=to_deploy), self._http.label
+        rehearsal = prepared.rehearsal
+        if rehearsal is None:
+            return WhatIf(
+                tenant=label, diagnostics=prepared.diagnostics, changes=[], blocks_start=True
+            )
+        request = self._request(prepared.name, rehearsal)
+        body = self._http.call("deployments.whatif", body=request, is_read=True)
+        with self._reading("deployments.whatif", body) as reply:
+            findings = read_findings(reply, rehearsal.template.source)
+            return WhatIf(
+                tenant=label,
+                diagnostics=with_findings(prepared.diagnostics, findings, rehearsal),
+                changes=read_changes(reply),
+                blocks_start=bool(reply.optional("blocksStart", bool)),
+            )
+
+    def deploy(
+        self,
+        prepared: Prepared,
+        *,
+        observe: Observer | None = None,
+        is_canceled: Callable[[], bool] | None = None,
+        previewed: WhatIf | None = None,
+    ) -> Deployment:
+        started = self.start(prepared)
+        if started.id is None or prepared.rehearsal is None:
+            return started
+        ended = follow(self, started, observe=observe, is_canceled=is_canceled)
+        findings = builtins.list(_failures(ended, prepared.rehearsal, previewed))
+        return Deployment(
+            id=ended.id,
+            name=ended.name,
+            tenant=ended.tenant,
+            status=ended.status,
+            error=ended.error,
+            diagnostics=with_findings(started.diagnostics, findings, prepared.rehearsal),
+            outputs=ended.outputs,
+            operations=ended.operations,
+        )
+
+    def start(self, prepared: Prepared) -> Deployment:
+        prepared = authorized(prepared, to_deploy=True)
+        rehearsal = prepared.rehearsal
+        if rehearsal is None:
+            return refused(prepared)
+        deployment, findings = self._start_once(self._request(prepared.name, rehearsal), rehearsal)
+        deployment.diagnostics = with_findings(prepared.diagnostics, findings, rehearsal)
+        return deployment
+
+    def get(self, deployment_id: str) -> Record:
+        return self._record("deployments.get", deployment_id)
+
+    def list(self, limit: int | None = None) -> builtins.list[Record]:
+        with _refusals():
+            items = builtins.list(islice(self._http.pages("deployments.list"), limit))
+        return [self._read_record("deployments.list", each) for each in items]
+
+    def cancel(self, deployment_id: str) -> Record:
+        return self._record("deployments.cancel", deployment_id)
+
+    def export(self, resource_type: ResourceType, name: str) -> Export:
+        """Raises `OperationError` if it may not be read, is missing, or shares its name."""
+        field = self._http.profile.field
+        request = {field("export.type"): resource_type.name, field("export.name"): name}
+        try:
+            body = self._http.call("deployments.export", body=request, is_read=True)
+        except RefusedError as error:
+            if error.status in (400, 403, 404, 409, 422):
+                raise OperationError(error.code, error.message) from None
+            raise
+        with self._reading("deployments.export", body, "export") as reply:
+            is_within = reply.optional("within-limits", bool) is not False
+            return Export(
+                self._http.label,
+                reply.required("template", str),
+                reply.texts("warnings"),
+                is_within,
+            )
+
+    def resource_types(self) -> dict[str, dict[str, ServedProperty]]:
+        """The properties of each type that the tenant serves, by its full name."""
+        body = self._http.call("deployments.types")
+        with self._reading("deployments.types", body, "types") as reply:
+            return {
+                served.text("type"): {
+                    each.text("name"): ServedProperty(
+                        each.text("type"), each.required("required", bool)
+                    )
+                    for each in served.parts("properties")
+                }
+                for served in reply.parts("items")
+            }
+
+    def _request(self, name: str, rehearsal: Rehearsal) -> dict[str, Plain]:
+        return deployment_request(self._http.profile, name, rehearsal, self._http.keep_secret)
+
+    def _start_once(
+        self, request: dict[str, Plain], rehearsal: Rehearsal
+    ) -> tuple[Deployment, builtins.list[Finding]]:
+        request_id = str(uuid.uuid4())
+        request[self._http.profile.field("deployment.request-id")] = request_id
+        attempt = 0
+        while True:
+            try:
+                body = self._http.call("deployments.create", body=request, is_read=False)
+                with self._reading("deployments.create", body) as reply:
+                    findings = read_findings(reply, rehearsal.template.source)
+                    return read_deployment(reply, self._http.label), findings
+            except (LostReplyError, UnexpectedReplyError) as lost:
+                self._http.back_off(attempt)
+                attempt += 1
+                try:
+                    found = self._started_by(request_id)
+                except TenantError as error:
+                    raise _uncertain(f"{lost} Looking it up failed too. {error}") from None
+                if found is not None:
+                    return found, []
+                if attempt == _START_ATTEMPTS:
+                    raise _uncertain(str(lost)) from None
+
+    def _started_by(self, request_id: str) -> Record | None:
+        """None only from a server that echoes the id, and so will take it at most once."""
+        field = self._http.profile.field
+        key = field("deployment.request-id")
+        body = self._http.call("deployments.list", query={key: request_id})
+        with self._reading("deployments.list", body, "deployment") as reply:
+            if reply.optional("request-id", str) != request_id:
+                raise ShapeError(f"it does not echo the '{key}' that was asked for")
+        with self._reading("deployments.list", body, "page") as reply:
+            items = reply.required("items", builtins.list)
+        return self._read_record("deployments.list", items[0]) if items else None
+
+    def _record(self, route_name: str, deployment_id: str) -> Record:
+        if not deployment_id.strip("."):
+            # As a path, it would name another route.
+            raise NoSuchDeploymentError("Give a deployment's id: see bicepvm deployments list")
+        with _refusals(about_one=True):
+            # To cancel twice is to cancel once, so that may be retried too.
+            body = self._http.call(route_name, path={"id": deployment_id}, is_read=True)
+        return self._read_record(route_name, body)
+
+    def _read_record(self, route_name: str, body: object) -> Record:
+        with self._reading(route_name, body) as reply:
+            return read_record(reply, self._http.label)
+
+    @contextmanager
+    def _reading(self, route_name: str, body: object, group: str = "report") -> Iterator[Fields]:
+        try:
+            yield Fields(body, self._http, group)
+        except ShapeError as error:
+            raise self._http.unexpected(route_name, str(error), body) from None
+
+
+@contextmanager
+def _refusals(*, about_one: bool = False) -> Iterator[None]:
+    try:
+        yield
+    except RefusedError as error:
+        if error.status == 403:
+            raise ForbiddenError(error.message) from None
+        if error.status == 404 and about_one:
+            raise NoSuchDeploymentError(error.message) from None
+        raise
+
+
+def _uncertain(cause: str) -> LostReplyError:
+    return LostReplyError(
+        f"The deployment may or may not have started. {cause} Before you deploy again, look for "
+        "it with: bicepvm deployments list"
+    )
+
+
+def _failures(
+    deployment: Deployment, rehearsal: Rehearsal, previewed: WhatIf | None
+) -> Iterator[Finding]:
+    """A history keeps no places, so each is the preview's, or else that of the resource."""
+    foreseen = [origin_of(each)[0] for each in previewed.diagnostics] if previewed else []
+    places = {each.label: each.symbol.node for each in rehearsal.instances}
+    failed = [each for each in deployment.operations if each.status is OperationStatus.FAILED]
+    errors = [(each.error, places.get(each.symbol, Span(0, 0))) for each in failed]
+    for error, place in errors or [(deployment.error, Span(0, 0))]:
+        if error is None or error.code in _WITHOUT_PLACE:
+            continue
+        same = [f for f in foreseen if f.severity is Severity.ERROR and f.message == error.message]
+        yield from same or [
+            Finding(error.code, Severity.ERROR, error.message, place.start, place.end)
+        ]
