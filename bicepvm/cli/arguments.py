@@ -236,6 +236,41 @@ def _deployments(command: argparse.ArgumentParser) -> None:
         _tenant(action)
 
 
+def _drift(command: argparse.ArgumentParser) -> None:
+    command.add_argument("file", metavar="FILE", help="a template, or a .bicepparam file")
+    choice = command.add_mutually_exclusive_group()
+    choice.add_argument(
+        "--env",
+        action="append",
+        default=[],
+        dest="envs",
+        metavar="NAME",
+        help="an environment to compare; may be repeated (default: all of them)",
+    )
+    choice.add_argument("--url", help="compare this one tenant")
+    _sandbox(choice)
+    command.add_argument(
+        "--detailed-exitcode", action="store_true", help="exit with 2 if anything has drifted"
+    )
+    _format(command)
+    _network(command)
+    _parameters(command)
+    # Over a URL a secret cannot be compared, and would always count as drift.
+    command.set_defaults(env=None, name=None, engine="client", keep_secrets=True)
+
+
+def _doctor(command: argparse.ArgumentParser) -> None:
+    _remote(command.add_mutually_exclusive_group(required=True))
+    command.add_argument(
+        "--openapi",
+        type=_path,
+        metavar="URL|FILE",
+        help="the API's OpenAPI document (default: ask the tenant for it)",
+    )
+    _format(command)
+    _network(command)
+
+
 def _graph(command: argparse.ArgumentParser) -> None:
     command.add_argument("file", metavar="FILE", help="a template, or a .bicepparam file")
     command.add_argument("--format", choices=("mermaid", "json"), default="mermaid")
@@ -285,6 +320,10 @@ def _sandbox_actions(command: argparse.ArgumentParser) -> None:
         "--duplicate", action="store_true", help="let a cluster or vault secret share its name"
     )
     listing = actions.add_parser("list", help="list the sandbox's resources")
+    pull = actions.add_parser("pull", help="copy a tenant into the sandbox, without its secrets")
+    _remote(pull.add_mutually_exclusive_group(required=True))
+    pull.add_argument("--force", action="store_true", help="replace what the sandbox has")
+    _network(pull)
     reset = actions.add_parser("reset", help="empty the sandbox")
     token = actions.add_parser("token", help="print a new token for bicepvm serve")
     token.add_argument(
@@ -294,7 +333,7 @@ def _sandbox_actions(command: argparse.ArgumentParser) -> None:
     )
     token.add_argument("--caller", metavar="NAME", help="whose it is, in history and commits")
     _sandbox(token)
-    for action in (add, listing, reset):
+    for action in (add, listing, pull, reset):
         _sandbox(action)
         _format(action)
 
@@ -307,6 +346,8 @@ _COMMANDS = {
     "deploy": ("show the what-if, ask, and deploy", _deploy),
     "deployments": ("list, show and cancel deployments", _deployments),
     "export": ("print a resource, or the whole tenant, as a template", _export),
+    "drift": ("compare environments with a template", _drift),
+    "doctor": ("test the connection to a tenant, and the wire profile", _doctor),
     "graph": ("print which resources wait for which", _graph),
     "explain": ("explain a diagnostic code", _explain),
     "lsp": ("run the language server, for an editor", _lsp),

@@ -37,19 +37,29 @@ def rewrite(path: str, data: bytes) -> None:
         raise InputError(f"{path} cannot be written, and is left as it is: {reason}.") from None
 
 
-def _replace(target: str, data: bytes, status: os.stat_result) -> None:
+def write_whole(path: str, data: bytes) -> None:
+    """A new file is for its owner alone."""
+    target = os.path.realpath(path)
+    try:
+        _replace(target, data, os.stat(target) if os.path.exists(target) else None)
+    except OSError as error:
+        raise InputError(f"{path} cannot be written: {error.strerror or error}.") from None
+
+
+def _replace(target: str, data: bytes, status: os.stat_result | None) -> None:
     handle, temporary = tempfile.mkstemp(".tmp", ".bicepvm-", os.path.dirname(target))
     try:
         with open(handle, "wb") as file:
             file.write(data)
             file.flush()
             os.fsync(handle)
-        if hasattr(os, "chown"):
+        if status and hasattr(os, "chown"):
             # Anyone may keep a group that they are in; only root may keep another's ownership.
             with contextlib.suppress(OSError):
                 os.chown(temporary, -1, status.st_gid)
                 os.chown(temporary, status.st_uid, -1)
-        os.chmod(temporary, stat.S_IMODE(status.st_mode))
+        if status:
+            os.chmod(temporary, stat.S_IMODE(status.st_mode))
         os.replace(temporary, target)
     except BaseException:
         with contextlib.suppress(OSError):

@@ -10,7 +10,7 @@ from bicepvm.check.environments import Environment
 from bicepvm.check.parameter_files import template_of
 from bicepvm.cli.arguments import Options
 from bicepvm.cli.inputs import parameter_sources, read_standard_input
-from bicepvm.deploy.prepared import Prepared, prepare, prepare_file
+from bicepvm.deploy.prepared import Completion, Prepared, prepare, prepare_file
 from bicepvm.deploy.protocols import Deployments
 from bicepvm.deploy.tenant import Tenant
 from bicepvm.diagnostics.diagnostic import InputError, TemplateError
@@ -100,7 +100,8 @@ def refuse_shared_token(chosen: Environment, others: tuple[Environment, ...]) ->
 
 
 def _refuse(options: Options, names: tuple[str, ...], tenant: str) -> None:
-    for name in names:
+    # drift sets these options itself, for whichever tenant can use them.
+    for name in names if options.command != "drift" else ():
         if getattr(options, name, None):
             option = name.replace("_", "-")
             raise InputError(f"--{option} does not apply to {tenant}. Leave it out.")
@@ -132,20 +133,21 @@ def sources_for(options: Options, environment: Environment | None = None) -> Par
 
 
 def prepare_for(
-    deployments: Deployments,
+    deployments: Deployments | Sandbox | RestApi,
     options: Options,
     values: Mapping[str, object] | None = None,
     environment: Environment | None = None,
+    complete: Completion | None = None,
 ) -> Prepared:
     """`values` are further parameters: they win over files, and lose to `-p` and `--param-env`."""
     refuse_json(options.file)
     sources = sources_for(options, environment)._replace(values=values or None)
     identity = deployments.identify()
     if options.file != STANDARD_INPUT:
-        return prepare_file(options.file, sources, identity, options.name)
+        return prepare_file(options.file, sources, identity, options.name, complete)
     source = _standard_input(options)
     config = ConfigFinder().for_file(source.path)
-    return prepare(source, sources, config, identity, options.name or "stdin")
+    return prepare(source, sources, config, identity, options.name or "stdin", complete)
 
 
 def _standard_input(options: Options) -> Source:

@@ -26,6 +26,8 @@ class Leftovers:
 
     def note(self, result: Assessment) -> None:
         instance = result.instance
+        if instance.is_left_out:
+            return
         is_ignored = instance.deploys is False
         found = self._look_up(instance) if is_ignored else result.current
         self._found[instance.symbol] = found

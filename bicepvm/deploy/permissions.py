@@ -80,7 +80,7 @@ def authorized(prepared: Prepared, *, to_deploy: bool) -> Prepared:
     rehearsal = prepared.rehearsal
     if rehearsal is None:
         return prepared
-    findings = list(_lacking(prepared.tenant, needs_of(rehearsal.instances, to_deploy=to_deploy)))
+    findings = list(_lacking(prepared.tenant, needs_of(prepared.selected, to_deploy=to_deploy)))
     if not findings:
         return prepared
     found = locate(findings, rehearsal.template.source)

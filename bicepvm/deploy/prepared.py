@@ -1,31 +1,49 @@
 """A template with its parameters bound: what a what-if and a deployment both start from."""
 
 import os
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from bicepvm.check.checking import check_with_sources, internal_error
+from bicepvm.check.checking import check_with_values, internal_error
 from bicepvm.check.config import Config, ConfigFinder
 from bicepvm.check.parameter_files import template_of
 from bicepvm.check.rehearsal import Rehearsal
 from bicepvm.check.resource_checks import ResourceChecker
-from bicepvm.check.template import analyse
+from bicepvm.check.template import Template, analyse
 from bicepvm.deploy.tenant import Identity
 from bicepvm.diagnostics.diagnostic import BicepvmError, Diagnostic, TemplateError, has_errors
 from bicepvm.evaluate.contexts import deployment_context, fresh
 from bicepvm.evaluate.evaluator import Evaluator
 from bicepvm.evaluate.files import is_parameter_file, read_source
+from bicepvm.evaluate.instances import Instance
+from bicepvm.evaluate.parameter_sources import gather
 from bicepvm.evaluate.parameters import Missing
-from bicepvm.evaluate.supplied import ParameterSources
+from bicepvm.evaluate.supplied import ParameterSources, Supplied
 from bicepvm.text import Source
+
+# Gives further values, which win, once the template and those that were supplied are known.
+Completion = Callable[[Template, Mapping[str, Supplied]], Mapping[str, Supplied]]
 
 
 class Prepared(NamedTuple):
-    """`rehearsal` is None if the template is refused."""
+    """`rehearsal` is None if the template is refused.
+
+    `left_out` has the reason, by label, for each resource that a selection leaves out.
+    """
 
     name: str
     tenant: Identity
     diagnostics: list[Diagnostic]
     rehearsal: Rehearsal | None
+    left_out: Mapping[str, str] | None = None
+
+    @property
+    def selected(self) -> list[Instance]:
+        instances, left_out = (
+            self.rehearsal.instances if self.rehearsal else [],
+            self.left_out or {},
+        )
+        return [each for each in instances if each.label not in left_out]
 
 
 def new_evaluator(rehearsal: Rehearsal) -> Evaluator:
@@ -44,7 +62,11 @@ def new_checker(rehearsal: Rehearsal) -> ResourceChecker:
 
 
 def prepare_file(
-    path: str, parameters: ParameterSources, tenant: Identity, name: str | None = None
+    path: str,
+    parameters: ParameterSources,
+    tenant: Identity,
+    name: str | None = None,
+    complete: Completion | None = None,
 ) -> Prepared:
     """`path` is a template, or a `.bicepparam` file that names one. Raises `InputError`."""
     try:
@@ -54,16 +76,25 @@ def prepare_file(
         source = read_source(path)
     except TemplateError as error:
         return Prepared(name or _default_name(path), tenant, error.diagnostics, None)
-    return prepare(source, parameters, ConfigFinder().for_file(path), tenant, name)
+    return prepare(source, parameters, ConfigFinder().for_file(path), tenant, name, complete)
 
 
 def prepare(
-    source: Source, parameters: ParameterSources, config: Config, tenant: Identity, name: str | None
+    source: Source,
+    parameters: ParameterSources,
+    config: Config,
+    tenant: Identity,
+    name: str | None,
+    complete: Completion | None = None,
 ) -> Prepared:
     name = name or _default_name(source.path)
     context = deployment_context(name, tenant.id, tenant.name)
     try:
-        checked = check_with_sources(analyse(source), config, parameters, context, Missing.ERROR)
+        template = analyse(source)
+        supplied, elsewhere = gather(parameters, template.bindings)
+        if complete is not None and not has_errors(elsewhere):
+            supplied |= complete(template, supplied)
+        checked = check_with_values(template, config, supplied, elsewhere, context, Missing.ERROR)
     except TemplateError as error:
         return Prepared(name, tenant, error.diagnostics, None)
     except BicepvmError:

@@ -31,9 +31,9 @@ class Redaction:
         template, values = self._rehearsal.template, self._rehearsal.parameters.values
         metadata = template.bindings.of_kind(symbols.METADATA)
         return Inputs(
-            self._text(masked_text(template.source)),
-            {each.name: self._plain(to_plain(value)) for each, value in values.items()},
-            {each.name: self._plain(to_plain(template.constants.get(each))) for each in metadata},
+            self.text(masked_text(template.source)),
+            {each.name: self.plain(to_plain(value)) for each, value in values.items()},
+            {each.name: self.plain(to_plain(template.constants.get(each))) for each in metadata},
         )
 
     def record(self, record: Record) -> Record:
@@ -41,32 +41,32 @@ class Redaction:
             record,
             diagnostics=[],
             error=self._error(record.error),
-            outputs={name: self._plain(value) for name, value in record.outputs.items()},
+            outputs={name: self.plain(value) for name, value in record.outputs.items()},
             operations=[self.operation(each) for each in record.operations],
         )
 
     def operation(self, operation: Operation) -> Operation:
         return replace(
             operation,
-            name=operation.name and self._text(operation.name),
+            name=operation.name and self.text(operation.name),
             error=self._error(operation.error),
-            warnings=[self._text(each) for each in operation.warnings],
+            warnings=[self.text(each) for each in operation.warnings],
             outputs={},
         )
 
     def _error(self, error: ErrorDetail | None) -> ErrorDetail | None:
-        return ErrorDetail(error.code, self._text(error.message)) if error else None
+        return ErrorDetail(error.code, self.text(error.message)) if error else None
 
-    def _text(self, text: str) -> str:
+    def text(self, text: str) -> str:
         for secret in self._secrets:
             text = text.replace(secret, HIDDEN_TEXT)
         return text
 
-    def _plain(self, value: Plain) -> Plain:
+    def plain(self, value: Plain) -> Plain:
         if isinstance(value, dict):
-            return {self._text(key): self._plain(item) for key, item in value.items()}
+            return {self.text(key): self.plain(item) for key, item in value.items()}
         if isinstance(value, list):
-            return [self._plain(item) for item in value]
+            return [self.plain(item) for item in value]
         if type(value) is int and str(value) in self._secrets:
             return HIDDEN_TEXT
-        return self._text(value) if isinstance(value, str) else value
+        return self.text(value) if isinstance(value, str) else value

@@ -1,6 +1,6 @@
 """Runs a deployment: one resource at a time, in dependency order, up to the first failure."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 
@@ -28,6 +28,7 @@ class Run:
     journal: Journal
     lookups: Forecast
     rehearsal: Rehearsal
+    left_out: Mapping[str, str] | None = None
     tenant: Tenant
     turn: Turn
     observe: Observer
@@ -71,7 +72,7 @@ class Run:
     def _deploy_each(self) -> None:
         record, evaluator = self.journal.record, new_evaluator(self.rehearsal)
         assessor = Assessor(self.rehearsal, self.tenant, is_running=True)
-        instances = Expansion(evaluator, name_ignored=True)
+        instances = Expansion(evaluator, name_ignored=True, left_out=self.left_out)
         for at, (instance, operation) in enumerate(zip(instances, record.operations, strict=True)):
             if self.is_canceled() or self.journal.is_canceled:
                 record.error = CANCELED

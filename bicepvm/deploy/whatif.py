@@ -17,7 +17,7 @@ from bicepvm.evaluate.evaluator import Evaluator
 from bicepvm.evaluate.instances import Expansion, Instance
 from bicepvm.evaluate.outputs import evaluate_output
 from bicepvm.model.plain import Plain, to_plain
-from bicepvm.model.values import BROKEN, marks_of
+from bicepvm.model.values import BROKEN, UNKNOWN, marks_of
 
 
 class Forecast(NamedTuple):
@@ -36,7 +36,8 @@ def forecast(prepared: Prepared, tenant: Tenant) -> Forecast:
         return Forecast([], refusal)
     read_afresh(rehearsal, tenant)
     evaluator, assessor = new_evaluator(rehearsal), Assessor(rehearsal, tenant)
-    assessments = [assessor.assess(each) for each in Expansion(evaluator, name_ignored=True)]
+    instances = Expansion(evaluator, name_ignored=True, left_out=prepared.left_out)
+    assessments = [assessor.assess(each) for each in instances]
     findings = [finding for each in assessments for finding in each.findings]
     findings += evaluate_outputs(evaluator)[1]
     diagnostics = with_findings(prepared.diagnostics, findings, rehearsal)
@@ -51,7 +52,8 @@ def evaluate_outputs(evaluator: Evaluator) -> tuple[dict[str, Plain], list[Findi
     findings: list[Finding] = []
     for output in evaluator.bindings.of_kind(symbols.OUTPUT):
         value, failures = evaluate_output(evaluator, output)
-        if not marks_of(value) & BROKEN:
+        # At the end of a run, only what reads a resource that was left out is still unknown.
+        if not marks_of(value) & UNKNOWN:
             values[output.name] = to_plain(value)
         findings += [
             operation_codes.OUTPUT_FAILS.at(each.node, name=output.name, reason=each.reason)

@@ -26,6 +26,12 @@ TEMPLATE_INVALID = Code(
     "With its values known, a resource turned out to be invalid (VM040), to hold a plain secret "
     "(VM042), to be declared twice (VM025) or to need a change that it cannot take (VM043).",
 )
+PLAN_OUTDATED = Code(
+    "DEPLOYMENT_PLAN_OUTDATED",
+    "Saved plan no longer holds",
+    "The template, the tenant, a parameter or a change differs from the saved plan, so nothing "
+    "was written. Plan again with whatif --out, and review the new plan.",
+)
 OUTPUT_FAILED = Code(
     "DEPLOYMENT_OUTPUT_FAILED",
     "Output failed",

@@ -6,7 +6,7 @@ it, and the expressions of later instances then read that.
 
 from __future__ import annotations
 
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterator, Mapping
 from functools import cache
 
 from bicepvm.binding.symbols import Resource
@@ -42,6 +42,7 @@ class Instance:
         "deploys",
         "failures",
         "ignored_because",
+        "is_left_out",
         "label",
         "name",
         "parent",
@@ -57,6 +58,7 @@ class Instance:
         self.label = label
         self.deploys: bool | Unknown = True
         self.ignored_because = ""
+        self.is_left_out = False
         self.parent: Instance | Unknown | None = None
         self.name: Value = None
         self.properties: Value = EMPTY_OBJECT
@@ -100,9 +102,19 @@ def _possible_resource(resource_type: ResourceType) -> types.Type:
 
 
 class Expansion:
-    """`name_ignored`: also try for the names of resources that do not deploy, to show them."""
+    """`name_ignored`: also try for the names of resources that do not deploy, to show them.
 
-    def __init__(self, evaluator: Evaluator, *, name_ignored: bool = False) -> None:
+    `left_out` has the reason, by label, for each one that the user's selection leaves out.
+    """
+
+    def __init__(
+        self,
+        evaluator: Evaluator,
+        *,
+        name_ignored: bool = False,
+        left_out: Mapping[str, str] | None = None,
+    ) -> None:
+        self._left_out = left_out or {}
         self._evaluator = evaluator
         self._name_ignored = name_ignored
         self._expanded: dict[Resource, list[Instance] | Unknown] = {}
@@ -178,6 +190,11 @@ class Expansion:
     def _instance(self, instance: Instance) -> Instance:
         symbol = instance.symbol
         self._evaluator.budget.left -= _STEPS_PER_INSTANCE
+        if reason := self._left_out.get(instance.label):
+            instance.is_left_out = True
+            self._narrow(instance, False, reason)
+            # Not null, as under a false condition: it may well exist.
+            instance.leave_unknown(f"'{instance.label}' is left out")
         self._narrow(instance, self._enclosing(instance), "its parent does not deploy")
         if symbol.condition is not None and instance.deploys is not False:
             decided = truth(self._evaluate(instance, symbol.condition))

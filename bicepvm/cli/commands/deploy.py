@@ -1,6 +1,6 @@
 import sys
 
-from bicepvm.cli import exit_codes
+from bicepvm.cli import exit_codes, planning
 from bicepvm.cli.arguments import Options
 from bicepvm.cli.interrupts import deferred_interrupt
 from bicepvm.cli.output import Output
@@ -8,14 +8,27 @@ from bicepvm.cli.progress import live_progress
 from bicepvm.cli.render.deployment import ending_lines, operation_lines
 from bicepvm.cli.render.diagnostics import diagnostic_lines, exit_code_of
 from bicepvm.cli.render.whatif import whatif_lines
-from bicepvm.cli.tenants import open_deployments, prepare_for
-from bicepvm.deploy.reports import Deployment, DeploymentStatus, Operation, WhatIf
+from bicepvm.cli.tenants import open_deployments
+from bicepvm.deploy.plans import Plan
+from bicepvm.deploy.reports import Deployment, DeploymentStatus, ErrorDetail, Operation, WhatIf
 from bicepvm.diagnostics import operation_codes
 from bicepvm.diagnostics.diagnostic import InputError
 from bicepvm.diagnostics.finding import Severity
 
+_MOST_DIFFERENCES = 20
+
 
 def run(options: Options, output: Output) -> int:
+    plan = planning.adopt_plan(options)
+    planning.refuse_selection_on_server(options)
+    try:
+        return _deploy(options, plan, output)
+    except planning.OutdatedPlanError as outdated:
+        _show_outdated(outdated, options, output)
+        return exit_codes.FAILED
+
+
+def _deploy(options: Options, plan: Plan | None, output: Output) -> int:
     if not options.yes and not sys.stdin.isatty():
         raise InputError("deploy asks before it writes, and there is no terminal. Add --yes.")
     is_text, errors = options.format == "text", Output(sys.stderr)
@@ -25,8 +38,15 @@ def run(options: Options, output: Output) -> int:
             output.lines(operation_lines(operation, show_unchanged=options.show_unchanged))
 
     with open_deployments(options) as deployments:
-        prepared = prepare_for(deployments, options)
-        whatif = deployments.whatif(prepared, to_deploy=True)
+        prepared = planning.prepare_as_asked(deployments, options, plan)
+
+        def preview() -> WhatIf:
+            found = deployments.whatif(prepared, to_deploy=True)
+            if plan is not None:
+                planning.verify(plan, prepared, found, options)
+            return found
+
+        whatif = preview()
         must_ask = not options.yes and whatif.has_changes and not whatif.blocks_start
         if is_text or must_ask:
             lines = whatif_lines(whatif, show_unchanged=options.show_unchanged)
@@ -34,6 +54,8 @@ def run(options: Options, output: Output) -> int:
         if must_ask and not _confirm(whatif, errors):
             errors.line("Not deployed. Nothing was written.")
             return exit_codes.FAILED
+        # After a question, the tenant is looked at again.
+        previewed = preview() if must_ask else whatif
         with (
             deferred_interrupt() as is_interrupted,
             live_progress(len(whatif.changes), finished) as observe,
@@ -42,14 +64,32 @@ def run(options: Options, output: Output) -> int:
                 prepared,
                 observe=observe,
                 is_canceled=is_interrupted,
-                # After a question, the tenant is looked at again.
-                previewed=None if must_ask else whatif,
+                previewed=previewed,
             )
     if is_text:
         _show_ending(deployment, whatif, output)
     else:
         output.json(deployment.to_json())
     return exit_codes.INTERRUPTED if is_interrupted() else _exit_code(deployment)
+
+
+def _show_outdated(outdated: planning.OutdatedPlanError, options: Options, output: Output) -> None:
+    if options.format == "json":
+        refusal = Deployment(
+            id=None,
+            name=options.name,
+            tenant=outdated.tenant,
+            status=DeploymentStatus.REFUSED,
+            error=ErrorDetail(operation_codes.PLAN_OUTDATED.id, str(outdated)),
+        )
+        output.json(refusal.to_json())
+        return
+    found = outdated.differences
+    output.line((f"The plan {options.plan} no longer holds:", "bold red"))
+    output.lines(("  ", each) for each in found[:_MOST_DIFFERENCES])
+    if len(found) > _MOST_DIFFERENCES:
+        output.line(f"  And {len(found) - _MOST_DIFFERENCES} more. --format json has them all.")
+    output.line("Nothing was written. Plan again with whatif --out, and review the new plan.")
 
 
 def _confirm(whatif: WhatIf, errors: Output) -> bool:

@@ -1,17 +1,34 @@
-from bicepvm.cli import exit_codes
+import sys
+
+from bicepvm.cli import exit_codes, planning
 from bicepvm.cli.arguments import Options
 from bicepvm.cli.output import Output
 from bicepvm.cli.render.diagnostics import exit_code_of
+from bicepvm.cli.render.markdown import whatif_markdown
 from bicepvm.cli.render.whatif import whatif_lines
-from bicepvm.cli.tenants import open_deployments, prepare_for
+from bicepvm.cli.tenants import open_deployments
 
 
 def run(options: Options, output: Output) -> int:
+    planning.refuse_selection_on_server(options)
+    if options.out:
+        planning.refuse_to_overwrite(options.out)
     with open_deployments(options) as deployments:
-        whatif = deployments.whatif(prepare_for(deployments, options))
+        prepared = planning.prepare_as_asked(deployments, options)
+        whatif = deployments.whatif(prepared)
+    is_saved = options.out and not whatif.would_fail
+    if is_saved:
+        # First, so that a pipe that closes early does not cost the plan.
+        planning.save_plan(prepared, whatif, options)
     if options.format == "json":
         output.json(whatif.to_json())
+    elif options.format == "markdown":
+        output.raw(whatif_markdown(whatif, show_unchanged=options.show_unchanged))
     else:
         output.lines(whatif_lines(whatif, show_unchanged=options.show_unchanged))
+    if is_saved:
+        Output(sys.stderr).line(f"Saved the plan. Deploy it with --plan {options.out}")
+    elif options.out:
+        Output(sys.stderr).line(f"{options.out} is not written, as the deployment would fail.")
     is_pending = options.detailed_exitcode and whatif.has_changes
     return exit_code_of(whatif.diagnostics) or (exit_codes.CHANGES_PENDING if is_pending else 0)

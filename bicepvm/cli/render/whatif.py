@@ -53,7 +53,7 @@ def whatif_lines(whatif: WhatIf, *, show_unchanged: bool) -> Iterator[Line]:
         yield ()
     yield from diagnostic_lines(whatif.diagnostics)
     if whatif.changes or not whatif.would_fail:
-        yield _summary(whatif, is_folded=len(shown) < len(whatif.changes))
+        yield summary_line(whatif, is_folded=len(shown) < len(whatif.changes))
     if whatif.would_fail:
         verdict = "The deployment would fail" if whatif.changes else "The template is refused"
         yield ((f"{verdict}: {tally(whatif.diagnostics)}.", "bold red"),)
@@ -69,7 +69,7 @@ def _block(change: Change) -> Iterator[Line]:
     yield from warning_lines(change.warnings)
 
 
-def _summary(whatif: WhatIf, *, is_folded: bool) -> Line:
+def summary_line(whatif: WhatIf, *, is_folded: bool) -> Line:
     counts = Counter(each.change for each in whatif.changes)
     line: list[Segment] = [("What-if: " if whatif.has_changes else "No changes: ", "bold")]
     for kind, look in LOOKS.items():

@@ -1,0 +1,149 @@
+"""Asks, on a terminal, for the parameters that have no value."""
+
+import getpass
+import sys
+from collections.abc import Callable, Iterator, Mapping
+
+from bicepvm.binding import symbols
+from bicepvm.binding.symbols import Symbol
+from bicepvm.check.template import Template
+from bicepvm.cli.output import Output
+from bicepvm.cli.render.deltas import value_text
+from bicepvm.diagnostics.diagnostic import InputError
+from bicepvm.evaluate.contexts import offline_context
+from bicepvm.evaluate.evaluator import Evaluator
+from bicepvm.evaluate.parameters import Missing, ParameterBinder
+from bicepvm.evaluate.supplied import Supplied
+from bicepvm.model import kinds, types
+from bicepvm.model.conformance import expectation
+from bicepvm.model.plain import to_plain
+from bicepvm.model.strings import well_formed
+from bicepvm.model.values import Object, Value
+
+# The names that the tenant has for a `picker`, or why it gives none.
+Picker = Callable[[str], list[str] | str]
+
+_ORIGIN = "the prompt"
+_MOST_LISTED = 50
+
+
+def can_ask() -> bool:
+    return all(each is not None and each.isatty() for each in (sys.stdin, sys.stderr))
+
+
+def ask_for_missing(
+    template: Template, given: Mapping[str, Supplied], picker: Picker
+) -> dict[str, Supplied]:
+    return {
+        each.name: _Question(template, each, picker).answer()
+        for each in template.bindings.of_kind(symbols.PARAMETER)
+        if each.name not in given and each.value is None and not each.type.kinds & kinds.NULL
+    }
+
+
+class _Question:
+    def __init__(self, template: Template, parameter: Symbol, picker: Picker) -> None:
+        self._template, self._parameter, self._picker = template, parameter, picker
+        self._is_secret = types.holds_secure(parameter.type)
+        self._screen = Output(sys.stderr)
+
+    def answer(self) -> Supplied:
+        numbered = self._introduce()
+        while True:
+            text = well_formed(self._read())
+            # What is one of the choices itself is never taken for a number.
+            value = text if text in numbered.values() else numbered.get(text.strip(), text)
+            supplied = Supplied(value, _ORIGIN, is_text=True)
+            problem = self._problem(supplied) if text else "Type a value, or press Ctrl-C to stop."
+            if problem is None:
+                self._screen.line()
+                return supplied
+            self._screen.line("  ", (problem, "red"))
+
+    def _introduce(self) -> dict[str, str]:
+        """Returns the choices that may be given by their number."""
+        declared = self._parameter.type
+        hints = [kinds.describe(declared.kinds) if self._is_secret else expectation(declared)]
+        hints += ["as JSON on one line"] if declared.kinds & kinds.CONTAINER else []
+        hints += ["hidden as you type"] if self._is_secret else []
+        self._screen.line((self._parameter.name, "bold"), (f" ({', '.join(hints)})", "dim"))
+        description = next((d.description for d in _layers(declared) if d.description), "")
+        self._screen.lines(("  ", each) for each in description.strip().splitlines())
+        choices = [] if self._is_secret else _choices(declared) or self._picked()
+        are_texts = declared.kinds == kinds.STRING
+        listed = {str(number): each for number, each in enumerate(choices[:_MOST_LISTED], 1)}
+        for number, each in listed.items():
+            if are_texts and not any(key in choices for key in listed):
+                self._screen.line((f"{number:>4}) ", "cyan"), str(each))
+            else:
+                self._screen.line(("   - ", "cyan"), _as_typed(each))
+        if len(choices) > len(listed):
+            self._screen.line((f"  and {len(choices) - len(listed)} more, by name", "dim"))
+        if not are_texts or any(key in choices for key in listed):
+            return {}
+        return {number: str(each) for number, each in listed.items()}
+
+    def _picked(self) -> list[Value]:
+        kind = _picker_of(self._template, self._parameter)
+        found = self._picker(kind) if kind else []
+        if isinstance(found, str):
+            self._screen.line("  ", (found, "dim"))
+            return []
+        return list(found)
+
+    def _read(self) -> str:
+        name = self._parameter.name
+        try:
+            if self._is_secret:
+                return getpass.getpass(f"{name}: ", sys.stderr)
+            self._screen.raw(f"{name}: ")
+            line = sys.stdin.buffer.readline().decode(sys.stdin.encoding, "replace")
+            if not line.endswith("\n"):
+                raise EOFError
+            return line.rstrip("\r\n")
+        except KeyboardInterrupt:
+            self._screen.line()
+            raise
+        except (EOFError, UnicodeDecodeError):
+            self._screen.line()
+            how = f"--param-env {name}=VARIABLE" if self._is_secret else f"-p {name}=VALUE"
+            raise InputError(f"No value was read for '{name}'. Give it one with {how}.") from None
+
+    def _problem(self, supplied: Supplied) -> str | None:
+        template, parameter = self._template, self._parameter
+        evaluator = Evaluator(template.bindings, offline_context())
+        given = {parameter.name: supplied}
+        binder = ParameterBinder(evaluator, template.constants, given, Missing.UNKNOWN)
+        binder.run()
+        return next((f.message for f in binder.findings if f.start == parameter.node.start), None)
+
+
+def _as_typed(choice: Value) -> str:
+    return choice if isinstance(choice, str) else value_text(to_plain(choice))
+
+
+def _layers(declared: types.Type) -> Iterator[types.Declared]:
+    while isinstance(declared, types.Declared):
+        yield declared
+        declared = declared.target
+
+
+def _choices(declared: types.Type) -> list[Value]:
+    for layer in _layers(declared):
+        if layer.allowed is not None:
+            return list(layer.allowed.items)
+    if declared.kinds == kinds.BOOL and declared.alternatives == (types.BOOL,):
+        return [True, False]
+    literals = [each for each in declared.alternatives if isinstance(each, types.LiteralType)]
+    return [each.value for each in literals] if len(literals) == len(declared.alternatives) else []
+
+
+def _picker_of(template: Template, parameter: Symbol) -> str | None:
+    bindings = template.bindings
+    for name, argument, target in bindings.decorations:
+        if name == "metadata" and target is parameter.declared_type:
+            value = Evaluator(bindings, offline_context()).run(argument).value
+            picker = value.get("picker") if isinstance(value, Object) else None
+            if isinstance(picker, str) and parameter.type.kinds == kinds.STRING:
+                return picker
+    return None

@@ -1,0 +1,93 @@
+import json
+import os
+import select
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.deploy.helpers import resource, target
+
+pty = pytest.importorskip("pty")
+
+TEMPLATE = """
+@description('Where it listens.')
+@metadata({ picker: 'director' })
+param hub string
+param protocol 'udp' | 'tcp'
+@allowed([514, 1514])
+param port int
+@secure()
+@minLength(8)
+param pw string
+param optional string?
+""" + target("{ token: pw, a: hub, b: protocol, c: port, d: optional }")
+
+# A session leader takes the first terminal that it opens for its own, and so gets Ctrl-C.
+LAUNCH = "import os; os.open(os.ttyname(0), os.O_RDWR); from bicepvm.cli.main import run; run()"
+
+
+def converse(arguments, *turns):
+    """Each turn is a prompt, and what to type at it or a function that returns that."""
+    ours, theirs = pty.openpty()
+    streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
+    command, plain = [sys.executable, "-c", LAUNCH, *arguments], os.environ | {"NO_COLOR": "1"}
+    process = subprocess.Popen(command, **streams, start_new_session=True, env=plain)
+    os.close(theirs)
+    screen, waiting = "", list(turns)
+    try:
+        while select.select([ours], [], [], 60)[0]:
+            try:
+                screen += (data := os.read(ours, 4096)).decode()
+            except OSError:
+                break
+            if not data:
+                break
+            if waiting and screen.endswith(waiting[0][0]):
+                typed = waiting.pop(0)[1]
+                os.write(ours, (typed() if callable(typed) else typed).encode())
+        return process.wait(10), screen
+    finally:
+        process.kill()
+        os.close(ours)
+
+
+def test_the_form(cli, write):
+    cli("sandbox", "add", "directors", "east")
+    cli("sandbox", "add", "directors", "west")
+    code, screen = converse(
+        ["whatif", write(TEMPLATE), "--out", "plan.json"],
+        ("hub: ", "2\n"),
+        ("protocol: ", "sctp\n"),
+        ("protocol: ", "tcp\n"),
+        ("port: ", "1\n"),
+        ("port: ", "514\n"),
+        ("pw: ", "tiny\n"),
+        ("pw: ", "long-enough\n"),
+    )
+    assert code == 0, screen
+    assert "Where it listens." in screen and "1) east" in screen and "2) tcp" in screen
+    assert screen.count("is refused") == 3
+    assert "tiny" not in screen and "long-enough" not in screen
+    values = json.loads(Path("plan.json").read_text())["parameters"]
+    assert values == {"hub": "west", "protocol": "tcp", "port": 514, "pw": "***", "optional": None}
+    assert converse(["deploy", "--plan", "plan.json", "-y"], ("pw: ", "long-enough\n"))[0] == 0
+
+
+@pytest.mark.parametrize("decorator", ["", "@secure()\n"])
+@pytest.mark.parametrize(("key", "code"), [("\x03", 130), ("\x04", 64)])
+def test_giving_up(write, decorator, key, code):
+    ended, screen = converse(["whatif", write(f"{decorator}param a string\n")], ("a: ", key))
+    assert ended == code and "Traceback" not in screen
+
+
+def test_a_plan_is_checked_again_after_the_question(cli, write):
+    cli("whatif", write(resource("hub", "directors")), "--out", "plan.json")
+
+    def meanwhile():
+        cli("sandbox", "add", "directors", "hub")
+        return "y\n"
+
+    code, screen = converse(["deploy", "--plan", "plan.json"], ("[y/N] ", meanwhile))
+    assert code == 1 and "no longer holds" in screen
