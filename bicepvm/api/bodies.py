@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from bicepvm.api.profile import WireProfile
+from bicepvm.catalog.resource_types import CHILD_PIPELINES
 from bicepvm.catalog.schema import ResourceType
 from bicepvm.deploy.desired import with_secrets_as
 from bicepvm.deploy.tenant import Address, Stored, Withheld, Write
@@ -54,7 +55,11 @@ def _body(
 
 def request_body(profile: WireProfile, write: Write) -> dict[str, Plain]:
     """It holds secrets in the clear: send it, and never log it."""
-    state = Object(write.properties.entries | write.address.directives.entries)
+    steering = write.address
+    if steering.type is CHILD_PIPELINES and steering.parent is not None:
+        # Its id alone does not tell the clone's child from the main one, nor ask for a review.
+        steering = steering.parent.address
+    state = Object(write.properties.entries | steering.directives.entries)
     return _body(profile, write.address, state, reveal=True)
 
 

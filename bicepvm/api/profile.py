@@ -104,6 +104,8 @@ DEFAULT_ROWS: Final[dict[str, Row]] = {
     "base": Row("/api/v1", DOCUMENTED, "What every path begins with."),
     "tenant.get": _assumed("GET /tenant", "The tenant, and the caller's permissions."),
     "providers.list": _assumed("GET /vault/providers", "A page of vault providers."),
+    "commits.list": _assumed("GET /pipeline-commits", "A page of pending commits."),
+    "hub.list": _assumed("GET /content-hub/available", "A page of the packs on offer."),
     "openapi.get": _assumed("GET /openapi.json", "The OpenAPI document."),
     "deployments.types": Row("GET /deployments/resource-types", DOCUMENTED, "The resource types."),
     "deployments.export": Row("POST /deployments/export", DOCUMENTED, "Export a template."),

@@ -65,6 +65,14 @@ def parent_of(call: Call, resource_type: ResourceType, directives: Object) -> St
     return found
 
 
+def as_pipeline(parent: Stored) -> Stored:
+    """A staging's row, as the clone that it is."""
+    main = parent.address.parent
+    if main is None:
+        return parent
+    return parent._replace(address=main.address._replace(directives=Object({"stage": "staging"})))
+
+
 def _pipeline(store: Store, pipeline_id: str, directives: Object) -> Stored | None:
     clone = store.of_type(STAGINGS, pipeline_id)
     main = clone.address.parent if clone else store.of_type(PIPELINES, pipeline_id)

@@ -12,7 +12,14 @@ from bicepvm.deploy.kinds.quick_routes import already_connected, proper_name
 from bicepvm.deploy.permissions import COMMIT_MERGE, read_permission
 from bicepvm.deploy.tenant import Address, Stored, Write
 from bicepvm.emulator import schemas
-from bicepvm.emulator.addressing import DIRECTIVES, STEERED, by_id, directives_of, parent_of
+from bicepvm.emulator.addressing import (
+    DIRECTIVES,
+    STEERED,
+    as_pipeline,
+    by_id,
+    directives_of,
+    parent_of,
+)
 from bicepvm.emulator.endpoint import PAGE_QUERY, ApiError, Call, Endpoint, page, page_schema
 from bicepvm.emulator.refusals import require_access
 from bicepvm.emulator.validation import invalid, new_state, require_valid_name
@@ -22,28 +29,9 @@ from bicepvm.sandbox.behaviours.stagings import why_clone_stays
 
 
 def _list(resource_type: ResourceType, call: Call) -> object:
+    """Children that were written to a clone are listed too, under the clone's id."""
     require_access(call, resource_type)
-    directives = directives_of(call, resource_type)
-    if directives.get("stage") == "staging":
-        found = list(_staged(call, resource_type, directives))
-    else:
-        found = call.sandbox.find_all(resource_type)
-    return page(call, found, partial(_shown, call))
-
-
-def _staged(call: Call, resource_type: ResourceType, directives: Object) -> Iterator[Stored]:
-    """The clones as pipelines, or the children that were written to a clone."""
-    store = call.sandbox.store
-    for staging in store.all(types.STAGINGS):
-        assert staging.address.parent is not None
-        clone = staging._replace(
-            address=staging.address.parent.address._replace(directives=directives)
-        )
-        if resource_type is types.PIPELINES:
-            yield clone
-        else:
-            for child in store.children(clone):
-                yield child._replace(address=child.address._replace(parent=clone))
+    return page(call, call.sandbox.store.all(resource_type), partial(_shown, call))
 
 
 def _get(resource_type: ResourceType, call: Call) -> object:
@@ -56,6 +44,8 @@ def _shown(call: Call, resource: Stored) -> object:
     store, address, facts = call.sandbox.store, resource.address, dict(resource.facts)
     if address.type is types.STAGINGS:
         resource = resource._replace(properties=EMPTY_OBJECT)
+    if address.type is types.CHILD_PIPELINES and address.parent is not None:
+        address = address._replace(parent=as_pipeline(address.parent))
     if address.type in STEERED and (
         own := sum(each["author"] == store.caller for each in commits.pending(store, address))
     ):
@@ -135,8 +125,9 @@ def _endpoints(of: ResourceType) -> Iterator[Endpoint]:
     if of.is_action:
         yield Endpoint(f"{of.tail}.run", partial(_create, of), request, written)
         return
-    paged = {**PAGE_QUERY, **query}
-    yield Endpoint(f"{of.tail}.list", partial(_list, of), None, page_schema(reply), query=paged)
+    yield Endpoint(
+        f"{of.tail}.list", partial(_list, of), None, page_schema(reply), query=PAGE_QUERY
+    )
     yield Endpoint(f"{of.tail}.get", partial(_get, of), None, reply, query=query)
     yield Endpoint(f"{of.tail}.create", partial(_create, of), request, written, 201, query)
     yield Endpoint(f"{of.tail}.update", partial(_update, of), request, written, query=query)

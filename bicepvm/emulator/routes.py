@@ -1,6 +1,6 @@
 """Every endpoint of the emulator."""
 
-from bicepvm.emulator import resources, tenant
+from bicepvm.emulator import deployments, resources, tenant
 from bicepvm.emulator.endpoint import Call, Endpoint
 from bicepvm.emulator.openapi import document
 
@@ -12,5 +12,6 @@ def _openapi(call: Call) -> object:
 ENDPOINTS: list[Endpoint] = [
     Endpoint("openapi.get", _openapi),
     *tenant.ENDPOINTS,
+    *deployments.ENDPOINTS,
     *resources.ENDPOINTS,
 ]

@@ -4,9 +4,19 @@ import hashlib
 import uuid
 
 from bicepvm.api.profile import WireProfile
-from bicepvm.catalog.resource_types import VAULT_SECRETS
-from bicepvm.emulator.endpoint import PAGE_QUERY, Call, Endpoint, object_schema, page, page_schema
+from bicepvm.catalog.resource_types import PACKS, PIPELINES, VAULT_SECRETS
+from bicepvm.emulator.endpoint import (
+    PAGE_QUERY,
+    Call,
+    Endpoint,
+    Schema,
+    object_schema,
+    page,
+    page_schema,
+)
 from bicepvm.emulator.refusals import require_access
+from bicepvm.sandbox import commits
+from bicepvm.sandbox.behaviours.packs import AVAILABLE_PACK
 
 _TEXT = {"type": "string"}
 _TEXTS = {"type": "array", "items": _TEXT}
@@ -31,14 +41,36 @@ def _providers(call: Call) -> object:
     return page(call, [{"id": key, **data} for key, data in providers.items()])
 
 
+def _commits(call: Call) -> object:
+    """They reserve names that no listing shows. `parent` is the name of a child's pipeline."""
+    require_access(call, PIPELINES)
+    every = commits.all_commits(call.sandbox.store)
+    waiting = [each for each in every if each["status"] == commits.PENDING]
+    return page(call, waiting, lambda commit: {key: commit[key] for key in _COMMIT})
+
+
+def _available_packs(call: Call) -> object:
+    """While there is none, any key is accepted."""
+    require_access(call, PACKS)
+    return page(call, list(call.sandbox.store.records(AVAILABLE_PACK)), lambda key: {"name": key})
+
+
 _field = WireProfile().field
 _TENANT = object_schema(
     {_field(f"tenant.{key}"): _TEXT for key in ("id", "name", "caller")}
     | {_field(f"tenant.{key}"): _TEXTS for key in ("permissions", "features")}
 )
 _PROVIDER = object_schema({"id": _TEXT, "name": _TEXT, "type": _TEXT})
+_COMMIT: dict[str, Schema] = {
+    **dict.fromkeys(("id", "name", "stage", "author"), _TEXT),
+    "parent": {"type": ["string", "null"]},
+    "stale": {"type": "boolean"},
+}
+_PACK = object_schema({"name": _TEXT})
 
 ENDPOINTS = [
     Endpoint("tenant.get", _tenant, None, _TENANT),
     Endpoint("providers.list", _providers, None, page_schema(_PROVIDER), query=PAGE_QUERY),
+    Endpoint("commits.list", _commits, None, page_schema(object_schema(_COMMIT)), query=PAGE_QUERY),
+    Endpoint("hub.list", _available_packs, None, page_schema(_PACK), query=PAGE_QUERY),
 ]
