@@ -123,7 +123,7 @@ class Engine:
         assert rehearsal is not None
         if lookups is not None:
             # The preview may have waited long at a prompt.
-            read_afresh(rehearsal, self._tenant)
+            read_afresh(prepared, self._tenant)
         lookups = lookups or forecast(prepared, self._tenant)
         redaction = Redaction(rehearsal)
         record = Record(

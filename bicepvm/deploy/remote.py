@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Protocol, runtime_checkable
 
 from bicepvm.catalog.schema import ResourceType
-from bicepvm.check.rehearsal import Rehearsal
+from bicepvm.deploy.prepared import Prepared
 from bicepvm.deploy.tenant import Tenant
 from bicepvm.evaluate.instances import Instance
 from bicepvm.model.values import Value
@@ -21,7 +21,7 @@ class Remote(Protocol):
         ...
 
 
-def read_afresh(rehearsal: Rehearsal, tenant: Tenant) -> None:
-    if isinstance(tenant, Remote):
+def read_afresh(prepared: Prepared, tenant: Tenant) -> None:
+    if isinstance(tenant, Remote) and (rehearsal := prepared.rehearsal):
         tenant.hide(rehearsal.parameters.values.values(), rehearsal.instances)
-        tenant.prefetch({each.type for each in rehearsal.instances if each.deploys is not False})
+        tenant.prefetch({each.type for each in prepared.selected if each.deploys is not False})

@@ -34,7 +34,7 @@ def forecast(prepared: Prepared, tenant: Tenant) -> Forecast:
             tenant=label, diagnostics=prepared.diagnostics, changes=[], blocks_start=True
         )
         return Forecast([], refusal)
-    read_afresh(rehearsal, tenant)
+    read_afresh(prepared, tenant)
     evaluator, assessor = new_evaluator(rehearsal), Assessor(rehearsal, tenant)
     instances = Expansion(evaluator, name_ignored=True, left_out=prepared.left_out)
     assessments = [assessor.assess(each) for each in instances]

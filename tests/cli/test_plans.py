@@ -119,3 +119,11 @@ def test_no_plan_for_a_failure_and_no_other_file_replaced(cli, write):
     assert "is not a plan" in cli("whatif", write(TEMPLATE), "--out", "main.bicep").err
     assert "cannot be written" in cli("whatif", "main.bicep", "--out", "no/plan.json").err
     assert "Name the template" in cli("deploy", "-y").err
+
+
+def test_a_forgotten_secret_with_an_empty_default_is_noticed(cli, write, monkeypatch):
+    monkeypatch.setenv("PW", "a-secret")
+    write("@secure()\nparam pw string = ''\n" + target("{ token: pw }"))
+    cli("whatif", "main.bicep", "--param-env", "pw=PW", "--out", "plan.json")
+    ran = cli("deploy", "--plan", "plan.json", "-y")
+    assert ran.code == 1 and "at properties.properties.token" in ran.out

@@ -55,7 +55,7 @@ def _deploy(options: Options, plan: Plan | None, output: Output) -> int:
             errors.line("Not deployed. Nothing was written.")
             return exit_codes.FAILED
         # After a question, the tenant is looked at again.
-        previewed = preview() if must_ask else whatif
+        previewed = whatif if not must_ask else preview() if plan else None
         with (
             deferred_interrupt() as is_interrupted,
             live_progress(len(whatif.changes), finished) as observe,
