@@ -7,53 +7,33 @@ from bicepvm.api.bodies import read_request, reply_body
 from bicepvm.catalog import resource_types as types
 from bicepvm.catalog.schema import ResourceType
 from bicepvm.deploy.kinds.claims import claims_of
-from bicepvm.deploy.kinds.pipelines import CLONE_KEPT, OWN_PENDING
 from bicepvm.deploy.kinds.quick_routes import already_connected, proper_name
 from bicepvm.deploy.permissions import COMMIT_MERGE, read_permission
-from bicepvm.deploy.tenant import Address, Stored, Write
+from bicepvm.deploy.tenant import Address, Write
 from bicepvm.emulator import schemas
 from bicepvm.emulator.addressing import (
     DIRECTIVES,
     STEERED,
-    as_pipeline,
     by_id,
     directives_of,
     parent_of,
 )
 from bicepvm.emulator.endpoint import PAGE_QUERY, ApiError, Call, Endpoint, page, page_schema
 from bicepvm.emulator.refusals import require_access
+from bicepvm.emulator.showing import Showing
 from bicepvm.emulator.validation import invalid, new_state, require_valid_name
 from bicepvm.model.values import EMPTY_OBJECT, HIDDEN_TEXT, Object
-from bicepvm.sandbox import commits
-from bicepvm.sandbox.behaviours.stagings import why_clone_stays
 
 
 def _list(resource_type: ResourceType, call: Call) -> object:
     """Children that were written to a clone are listed too, under the clone's id."""
     require_access(call, resource_type)
-    return page(call, call.sandbox.store.all(resource_type), partial(_shown, call))
+    return page(call, call.sandbox.store.all(resource_type), Showing(call).body)
 
 
 def _get(resource_type: ResourceType, call: Call) -> object:
     require_access(call, resource_type)
-    return _shown(call, by_id(call, resource_type, directives_of(call, resource_type)))
-
-
-def _shown(call: Call, resource: Stored) -> object:
-    """With the facts that a lookup in the sandbox would have."""
-    store, address, facts = call.sandbox.store, resource.address, dict(resource.facts)
-    if address.type is types.STAGINGS:
-        resource = resource._replace(properties=EMPTY_OBJECT)
-    if address.type is types.CHILD_PIPELINES and address.parent is not None:
-        address = address._replace(parent=as_pipeline(address.parent))
-    if address.type in STEERED and (
-        own := sum(each["author"] == store.caller for each in commits.pending(store, address))
-    ):
-        facts[OWN_PENDING] = own
-    is_main = address.type is types.PIPELINES and address.directives.get("stage") != "staging"
-    if is_main and (refusal := why_clone_stays(store, resource)):
-        facts[CLONE_KEPT] = refusal.message
-    return reply_body(call.profile, resource._replace(facts=facts))
+    return Showing(call).body(by_id(call, resource_type, directives_of(call, resource_type)))
 
 
 def _create(resource_type: ResourceType, call: Call) -> object:

@@ -138,3 +138,17 @@ def test_child_written_for_a_clone_leaves_the_main_one(emulator):
     made(client, f"/pipelines/{main}/stagings", name="staging")
     client.put(path, json={"name": "c", "title": "b", "stage": "staging"}).raise_for_status()
     assert [client.get(path + at).json()["title"] for at in ("", "?stage=staging")] == ["a", "b"]
+
+
+def test_pipeline_facts(emulator):
+    client = emulator.client()
+    call = "processors:\n  - pipeline:\n      name: called_staging\n"
+    made(client, "/pipelines", name="called")
+    made(client, "/pipelines", name="locked")
+    caller = made(client, "/pipelines", name="caller", content=call)
+    client.put(f"/pipelines/{caller}", json={"name": "caller", "review": True}).raise_for_status()
+    with Sandbox(emulator.sandbox) as sandbox:
+        sandbox.add("gitops-locks", "locked")
+    called, locked, pending = (each["meta"] for each in client.get("/pipelines").json()["items"])
+    assert "invokes" in called["cloneKeptBecause"] and "GitOps" in locked["cloneKeptBecause"]
+    assert pending == {"ownPendingCommits": 1}
