@@ -25,7 +25,7 @@ from bicepvm.check.rehearsal import Rehearsal
 from bicepvm.deploy.engine import refused
 from bicepvm.deploy.export.exporter import Export
 from bicepvm.deploy.following import follow
-from bicepvm.deploy.permissions import authorized
+from bicepvm.deploy.permissions import DEPLOYMENT_READ, authorized, holds
 from bicepvm.deploy.prepared import Prepared
 from bicepvm.deploy.protocols import ForbiddenError, NoSuchDeploymentError, Observer
 from bicepvm.deploy.records import Record
@@ -33,7 +33,7 @@ from bicepvm.deploy.reports import Deployment, OperationStatus, WhatIf
 from bicepvm.deploy.tenant import Identity, OperationError, TenantError
 from bicepvm.deploy.whatif import with_findings
 from bicepvm.diagnostics import operation_codes
-from bicepvm.diagnostics.diagnostic import origin_of
+from bicepvm.diagnostics.diagnostic import InputError, origin_of
 from bicepvm.diagnostics.finding import Finding, Severity
 from bicepvm.model.plain import Plain
 from bicepvm.text import Span
@@ -55,7 +55,7 @@ class ServerDeployments:
         return self._http.identify()
 
     def whatif(self, prepared: Prepared, *, to_deploy: bool = False) -> WhatIf:
-        prepared, label = authorized(prepared, to_deploy=to_deploy), self._http.label
+        prepared, label = _accepted(prepared, to_deploy=to_deploy), self._http.label
         rehearsal = prepared.rehearsal
         if rehearsal is None:
             return WhatIf(
@@ -80,6 +80,12 @@ class ServerDeployments:
         is_canceled: Callable[[], bool] | None = None,
         previewed: WhatIf | None = None,
     ) -> Deployment:
+        prepared = _accepted(prepared, to_deploy=True)
+        if prepared.rehearsal is not None and not holds(prepared.tenant, DEPLOYMENT_READ):
+            raise InputError(
+                f"Following a deployment on the server needs {DEPLOYMENT_READ}, which your role "
+                "lacks. Nothing was written. Ask for it, or use the client engine."
+            )
         started = self.start(prepared)
         if started.id is None or prepared.rehearsal is None:
             return started
@@ -97,7 +103,7 @@ class ServerDeployments:
         )
 
     def start(self, prepared: Prepared) -> Deployment:
-        prepared = authorized(prepared, to_deploy=True)
+        prepared = _accepted(prepared, to_deploy=True)
         rehearsal = prepared.rehearsal
         if rehearsal is None:
             return refused(prepared)
@@ -207,6 +213,15 @@ class ServerDeployments:
             yield Fields(body, self._http, group)
         except ShapeError as error:
             raise self._http.unexpected(route_name, str(error), body) from None
+
+
+def _accepted(prepared: Prepared, *, to_deploy: bool) -> Prepared:
+    if prepared.left_out:
+        raise InputError(
+            "The server engine deploys whole templates. Leave out --only and --exclude, or use "
+            "the client engine."
+        )
+    return authorized(prepared, to_deploy=to_deploy)
 
 
 @contextmanager

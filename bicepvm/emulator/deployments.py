@@ -1,0 +1,228 @@
+"""The Deployments API: whole templates, run by our own engine over the sandbox."""
+
+import threading
+import uuid
+
+from bicepvm.api.profile import WireProfile
+from bicepvm.api.report_bodies import report_body
+from bicepvm.catalog.resource_types import RESOURCE_TYPES, require_type
+from bicepvm.check.config import Config
+from bicepvm.deploy.engine import Engine
+from bicepvm.deploy.export.exporter import export_one
+from bicepvm.deploy.permissions import authorized
+from bicepvm.deploy.prepared import Prepared, prepare
+from bicepvm.deploy.protocols import NoSuchDeploymentError
+from bicepvm.deploy.reports import Deployment
+from bicepvm.deploy.tenant import OperationError
+from bicepvm.diagnostics import operation_codes
+from bicepvm.diagnostics.finding import Severity
+from bicepvm.emulator.endpoint import (
+    BAD_REQUEST,
+    PAGE_QUERY,
+    ApiError,
+    Call,
+    Endpoint,
+    Reply,
+    Schema,
+    object_schema,
+    page,
+    page_schema,
+)
+from bicepvm.evaluate.supplied import ParameterSources
+from bicepvm.model.strings import well_formed
+from bicepvm.model.type_text import type_text
+from bicepvm.sandbox.history import SqliteHistory
+from bicepvm.text import Source
+
+_LONGEST_NAME = 256
+_REQUEST_IDS = uuid.UUID("5d0c7a52-9b1e-4f63-8a34-6e2f1c0b97d8")
+# Held from the search for a request's deployment until that is in the history.
+_STARTING = threading.Lock()
+
+
+def _validate(call: Call) -> object:
+    prepared = authorized(_prepared(call), to_deploy=False)
+    return report_body(call.profile, {"diagnostics": [d.to_json() for d in prepared.diagnostics]})
+
+
+def _whatif(call: Call) -> object:
+    whatif = _engine(call).whatif(_without_lint(_prepared(call)))
+    return report_body(call.profile, {**whatif.to_json(), "blocksStart": whatif.blocks_start})
+
+
+def _create(call: Call) -> object:
+    request_id = _optional_text(call, "deployment.request-id")
+    deployment_id = _id_for(call, request_id) if request_id else None
+    prepared, engine = _without_lint(_prepared(call)), _engine(call)
+    with _STARTING:
+        if deployment_id and SqliteHistory(call.sandbox.store.database).ids(deployment_id):
+            return Reply(200, _body(call, engine.get(deployment_id)))
+        deployment = engine.start(prepared, deployment_id=deployment_id)
+    return Reply(202 if deployment.id else 200, _body(call, deployment))
+
+
+def _list(call: Call) -> object:
+    key = call.profile.field("deployment.request-id")
+    if key not in call.query:
+        return page(call, _engine(call).list(), lambda each: _body(call, each))
+    with _STARTING:
+        try:
+            found = [_engine(call).get(_id_for(call, call.query[key]))]
+        except NoSuchDeploymentError:
+            found = []
+    return {**page(call, found, lambda each: _body(call, each)), key: call.query[key]}
+
+
+def _get(call: Call) -> object:
+    return _body(call, _engine(call).get(call.path["id"]))
+
+
+def _cancel(call: Call) -> object:
+    return _body(call, _engine(call).cancel(call.path["id"]))
+
+
+def _export(call: Call) -> object:
+    resource_type, name = require_type(_text(call, "export.type")), _text(call, "export.name")
+    try:
+        export = export_one(call.sandbox, resource_type, name)
+    except OperationError as error:
+        if error.code == operation_codes.VM403.id:
+            raise ApiError(403, error.code, error.message) from None
+        raise
+    return {
+        call.profile.field("export.template"): export.template,
+        call.profile.field("export.warnings"): export.warnings,
+        call.profile.field("export.within-limits"): export.within_limits,
+    }
+
+
+def _types(call: Call) -> object:
+    field = call.profile.field
+    served = [
+        {
+            field("types.type"): resource_type.name,
+            field("types.properties"): [
+                {
+                    field("types.name"): each.name,
+                    field("types.type"): type_text(each.type),
+                    field("types.required"): each.required,
+                }
+                for each in resource_type.properties.values()
+            ],
+        }
+        for resource_type in RESOURCE_TYPES.values()
+    ]
+    return {field("types.items"): served}
+
+
+def _engine(call: Call) -> Engine:
+    return call.sandbox.deployments(one_time=call.one_time)
+
+
+def _body(call: Call, deployment: Deployment) -> object:
+    return report_body(call.profile, deployment.to_json())
+
+
+def _id_for(call: Call, request_id: str) -> str:
+    """Made from the request's, so that a repeated start is known even after a restart."""
+    return str(uuid.uuid5(_REQUEST_IDS, ascii((call.sandbox.identify().caller, request_id))))
+
+
+def _prepared(call: Call) -> Prepared:
+    """From the body alone: no file, configuration or environment variable is read for it."""
+    source = Source(_text(call, "deployment.template"), "template")
+    name = _optional_text(call, "deployment.name")
+    if name is not None and len(name) > _LONGEST_NAME:
+        raise ApiError(400, BAD_REQUEST, f"A name may have up to {_LONGEST_NAME} characters.")
+    values = _member(call, "deployment.parameters")
+    if values is not None and not isinstance(values, dict):
+        raise _needs(call, "deployment.parameters", "an object of names and values")
+    sources = ParameterSources(values=values or {})
+    return prepare(source, sources, Config(), call.sandbox.identify(), name)
+
+
+def _without_lint(prepared: Prepared) -> Prepared:
+    """Which offline warnings to show is the client's choice. `validate` gives them all."""
+    errors = [each for each in prepared.diagnostics if each.severity is Severity.ERROR]
+    return prepared._replace(diagnostics=errors)
+
+
+def _member(call: Call, row: str) -> object:
+    if not isinstance(call.body, dict):
+        raise ApiError(400, BAD_REQUEST, "The body must be a JSON object.")
+    return call.body.get(call.profile.field(row))
+
+
+def _text(call: Call, row: str) -> str:
+    value = _member(call, row)
+    if not isinstance(value, str):
+        raise _needs(call, row, "text")
+    return well_formed(value)
+
+
+def _optional_text(call: Call, row: str) -> str | None:
+    return None if _member(call, row) is None else _text(call, row)
+
+
+def _needs(call: Call, row: str, what: str) -> ApiError:
+    return ApiError(400, BAD_REQUEST, f"The body's '{call.profile.field(row)}' must be {what}.")
+
+
+_field = WireProfile().field
+_TEXT: Schema = {"type": "string"}
+_OBJECTS: Schema = {"type": "array", "items": {"type": "object"}}
+_REQUEST_ID = {_field("deployment.request-id"): _TEXT}
+_TEMPLATE = {_field("deployment.template"): _TEXT}
+_OPTIONAL: dict[str, Schema] = {
+    _field("deployment.parameters"): {"type": "object"},
+    _field("deployment.name"): {"type": "string", "maxLength": _LONGEST_NAME},
+}
+_DIAGNOSTICS = {_field("report.diagnostics"): _OBJECTS}
+_DEPLOYMENT = object_schema(
+    {
+        _field("report.id"): {"type": ["string", "null"]},
+        _field("report.name"): _TEXT,
+        _field("report.status"): _TEXT,
+        _field("report.operations"): _OBJECTS,
+    }
+)
+
+ENDPOINTS = [
+    Endpoint(
+        "deployments.validate",
+        _validate,
+        object_schema(_TEMPLATE, **_OPTIONAL),
+        object_schema(_DIAGNOSTICS),
+    ),
+    Endpoint(
+        "deployments.whatif",
+        _whatif,
+        object_schema(_TEMPLATE, **_OPTIONAL),
+        object_schema({**_DIAGNOSTICS, _field("report.changes"): _OBJECTS}),
+    ),
+    Endpoint(
+        "deployments.create",
+        _create,
+        object_schema(_TEMPLATE, **_OPTIONAL, **_REQUEST_ID),
+        _DEPLOYMENT,
+        status=202,
+        outlives_request=True,
+    ),
+    Endpoint(
+        "deployments.list",
+        _list,
+        reply_schema=page_schema(_DEPLOYMENT),
+        query={**PAGE_QUERY, **_REQUEST_ID},
+    ),
+    Endpoint("deployments.get", _get, reply_schema=_DEPLOYMENT),
+    Endpoint("deployments.cancel", _cancel, reply_schema=_DEPLOYMENT),
+    Endpoint(
+        "deployments.export",
+        _export,
+        object_schema({_field("export.type"): _TEXT, _field("export.name"): _TEXT}),
+        object_schema({_field("export.template"): _TEXT}),
+    ),
+    Endpoint(
+        "deployments.types", _types, reply_schema=object_schema({_field("types.items"): _OBJECTS})
+    ),
+]
