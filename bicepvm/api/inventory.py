@@ -51,6 +51,7 @@ class Inventory:
         self._http = http
         self._listings: dict[ResourceType, Listing] = {}
         self._failures: dict[ResourceType, TenantError] = {}
+        self._staged: dict[ResourceType, Listing] = {}
 
     def of(self, resource_type: ResourceType) -> Listing:
         if resource_type not in self._listings:
@@ -59,20 +60,27 @@ class Inventory:
             self._listings[resource_type] = self._list(resource_type)
         return self._listings[resource_type]
 
-    def put(self, resource_type: ResourceType, resource: Received) -> None:
-        if listing := self._listings.get(resource_type):
+    def staged(self, resource_type: ResourceType) -> Listing:
+        """What was written to the staging clones of pipelines."""
+        if resource_type not in self._staged:
+            self._staged[resource_type] = self._list(resource_type, stage="staging")
+        return self._staged[resource_type]
+
+    def put(self, resource_type: ResourceType, resource: Received, *, staged: bool = False) -> None:
+        if listing := (self._staged if staged else self._listings).get(resource_type):
             listing.put(resource)
 
     def forget(self, *resource_types: ResourceType) -> None:
         for each in resource_types:
             self._listings.pop(each, None)
             self._failures.pop(each, None)
+            self._staged.pop(each, None)
 
     def start_over(self, resource_types: Iterable[ResourceType]) -> None:
         """A type that cannot be listed fails only when it is needed."""
         listings: dict[ResourceType, Listing] = {}
         failures: dict[ResourceType, TenantError] = {}
-        self._listings, self._failures = listings, failures
+        self._listings, self._failures, self._staged = listings, failures, {}
 
         def fetch(resource_type: ResourceType) -> None:
             # A fault of ours comes again in `of`, on the thread that can report it.
@@ -95,9 +103,9 @@ class Inventory:
         except ShapeError as error:
             raise self._http.unexpected(route_name, str(error), body) from None
 
-    def _list(self, resource_type: ResourceType) -> Listing:
+    def _list(self, resource_type: ResourceType, **query: str) -> Listing:
         listing, route_name = Listing(resource_type), f"{resource_type.tail}.list"
         # One that moves to the next page while we read comes twice, and is kept once.
-        for item in self._http.pages(route_name):
+        for item in self._http.pages(route_name, query=query):
             listing.put(self.read(resource_type, route_name, item))
         return listing

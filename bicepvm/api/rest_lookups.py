@@ -86,15 +86,16 @@ class Lookups:
 
     def _child(self, address: Address) -> Received | None:
         assert address.parent is not None
-        found = self._only(address, address.parent.id)
-        if found is None and names_clone(address.parent.address):
-            main = self.main_of(address.parent.address)
-            return main and self._only(address, main.id)
-        return found
+        if not names_clone(address.parent.address):
+            return self._only(address, address.parent.id)
+        if own := self.inventory.staged(address.type).named(_text(address), address.parent.id):
+            return own[0]
+        # A clone shares the children that were not written to it.
+        main = self.main_of(address.parent.address)
+        return main and self._only(address, main.id)
 
     def _only(self, address: Address, parent_id: str | None = None) -> Received | None:
-        name = well_formed(str(reveal_all(address.name)))
-        found = self.inventory.of(address.type).named(name, parent_id)
+        found = self.inventory.of(address.type).named(_text(address), parent_id)
         # Two routes share a name when the names of their ends hold a '/'.
         if len(found) > 1 and address.type is not QUICK_ROUTES:
             raise OperationError(
@@ -103,3 +104,7 @@ class Lookups:
                 f"{', '.join(each.id for each in found)}). Rename all but one.",
             )
         return found[0] if found else None
+
+
+def _text(address: Address) -> str:
+    return well_formed(str(reveal_all(address.name)))

@@ -13,7 +13,15 @@ from bicepvm.deploy.desired import with_secrets_as
 from bicepvm.deploy.diff import Comparison
 from bicepvm.deploy.kinds.claims import claims_of, text_of
 from bicepvm.deploy.kinds.pipelines import OWN_PENDING, names_clone
-from bicepvm.deploy.tenant import OperationError, Outcome, Stored, TenantError, Withheld, Write
+from bicepvm.deploy.tenant import (
+    Address,
+    OperationError,
+    Outcome,
+    Stored,
+    TenantError,
+    Withheld,
+    Write,
+)
 from bicepvm.evaluate.secret_copies import secret_texts
 from bicepvm.model.values import HIDDEN, Array, Object, Value, marks_of, reveal_all, unfold
 
@@ -123,7 +131,12 @@ class Writer:
         if address.parent is not None:
             path["parentId"] = address.parent.id
         body = request_body(self._http.profile, write)
-        reply = self._http.call(route_name, path=path, body=body, is_read=False)
+        query = {}
+        if address.type is types.CHILD_PIPELINES:
+            # A child's body has no place for its pipeline's directives.
+            directives = _steering(write).directives.entries.items()
+            query = {key: str(reveal_all(value)).lower() for key, value in directives}
+        reply = self._http.call(route_name, path=path, query=query, body=body, is_read=False)
         if not isinstance(reply, dict) or field("write.resource") not in reply:
             raise self._http.unexpected(route_name, f"it has no '{field('write.resource')}'", reply)
         written = self._inventory.read(address.type, route_name, reply[field("write.resource")])
@@ -142,10 +155,11 @@ class Writer:
         address = write.address
         if _is_reviewed(write):
             self._inventory.forget(address.type)
-        elif not address.type.is_action and not names_clone(address):
+        elif not address.type.is_action:
             # A merged write ends the caller's pending commits.
             facts = {key: fact for key, fact in written.facts.items() if key != OWN_PENDING}
-            self._inventory.put(address.type, written._replace(facts=facts))
+            staged = names_clone(_steering(write))
+            self._inventory.put(address.type, written._replace(facts=facts), staged=staged)
         if address.type is types.DIRECTORS and write.current is None:
             self.new_directors.add(written.id)
 
@@ -154,11 +168,15 @@ def _is_about_the_resource(error: RefusedError) -> bool:
     return 400 <= error.status < 500 and error.status not in _NOT_THE_RESOURCE
 
 
-def _is_reviewed(write: Write) -> bool:
+def _steering(write: Write) -> Address:
+    """The address whose directives apply."""
     address = write.address
-    if address.type is types.CHILD_PIPELINES and address.parent is not None:
-        address = address.parent.address
-    return reveal_all(address.directives.get("review")) is True
+    is_child = address.type is types.CHILD_PIPELINES
+    return address.parent.address if is_child and address.parent else address
+
+
+def _is_reviewed(write: Write) -> bool:
+    return reveal_all(_steering(write).directives.get("review")) is True
 
 
 def _differ(resource_type: ResourceType, stored: Object, desired: Object) -> bool:

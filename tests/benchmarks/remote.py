@@ -1,0 +1,75 @@
+"""A what-if of 800 resources over a slow network, and many clients on one emulator."""
+
+import os
+import shutil
+import subprocess
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+from bicepvm.api.connection import Connection
+from bicepvm.api.http import Http
+from bicepvm.api.rest_tenant import RestTenant
+from bicepvm.catalog.resource_types import DEVICES, TARGETS
+from bicepvm.deploy.tenant import Address, Write
+from bicepvm.diagnostics.diagnostic import BicepvmError
+from bicepvm.model.values import Object
+from tests.api.stand_in import StandIn
+from tests.benchmarks.measuring import BICEPVM, RUNS, WORK, print_table, side_by_side
+from tests.emulator.process import Emulator
+
+RESOURCES, DELAY = 800, 0.05
+CLIENTS, WRITES = 20, 10
+
+
+def _slow_whatif(emulator, template):
+    os.environ["BICEPVM_TOKEN"] = emulator.token()
+    with StandIn(emulator.url, delay=DELAY) as wire:
+        [cost] = side_by_side([*BICEPVM, "whatif", template, "--url", wire.url])
+        requests = len(wire.requests) // (RUNS + 1)
+    print_table(
+        f"bicepvm whatif of {RESOURCES} resources, {DELAY * 1000:.0f} ms added to each request",
+        ["Requests", "Seconds, whole process", "Goal"],
+        [[str(requests), f"{cost.seconds:.2f}", f"{RESOURCES * DELAY / 20:.2f}"]],
+    )
+
+
+def _errors_of_client(number, connection):
+    """A retry counts as one, since it would hide it."""
+    errors = []
+    with closing(Http(connection, sleep=errors.append)) as http:
+        tenant = RestTenant(http)
+        try:
+            tenant.prefetch([DEVICES, TARGETS])
+            tenant.find_all(DEVICES)
+            addresses = [Address(TARGETS, f"client{number}-{n}") for n in range(WRITES)]
+            for address in addresses:
+                tenant.write(Write(address, Object({"type": "azblob"}), None))
+            tenant.prefetch([TARGETS])
+            errors += [each for each in addresses if tenant.find(each) is None]
+        except BicepvmError as error:
+            errors.append(error)
+    return len(errors)
+
+
+def _crowd(emulator):
+    connections = [Connection(url=emulator.url, token=emulator.token()) for _ in range(CLIENTS)]
+    started = time.perf_counter()
+    with ThreadPoolExecutor(CLIENTS) as pool:
+        errors = sum(pool.map(_errors_of_client, range(CLIENTS), connections))
+    print_table(
+        f"Clients at once, each listing 750 resources and writing {WRITES}",
+        ["Clients", "Errors", "Seconds"],
+        [[str(CLIENTS), str(errors), f"{time.perf_counter() - started:.2f}"]],
+    )
+
+
+def measure(workloads):
+    template, folder = workloads / "loop800.bicep", WORK / "remote"
+    shutil.rmtree(folder, ignore_errors=True)
+    sandbox = folder / "served.db"
+    deploy = [*BICEPVM, "deploy", template, "--yes", "--sandbox", sandbox]
+    subprocess.run(deploy, check=True, stdout=subprocess.DEVNULL)
+    with Emulator(sandbox) as emulator:
+        _slow_whatif(emulator, template)
+        _crowd(emulator)
