@@ -255,8 +255,7 @@ def _drift(command: argparse.ArgumentParser) -> None:
     _format(command)
     _network(command)
     _parameters(command)
-    # Over a URL a secret cannot be compared, and would always count as drift.
-    command.set_defaults(env=None, name=None, engine="client", keep_secrets=True)
+    command.set_defaults(env=None, name=None)
 
 
 def _doctor(command: argparse.ArgumentParser) -> None:

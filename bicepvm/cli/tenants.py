@@ -100,8 +100,7 @@ def refuse_shared_token(chosen: Environment, others: tuple[Environment, ...]) ->
 
 
 def _refuse(options: Options, names: tuple[str, ...], tenant: str) -> None:
-    # drift sets these options itself, for whichever tenant can use them.
-    for name in names if options.command != "drift" else ():
+    for name in names:
         if getattr(options, name, None):
             option = name.replace("_", "-")
             raise InputError(f"--{option} does not apply to {tenant}. Leave it out.")

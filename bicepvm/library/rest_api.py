@@ -130,7 +130,7 @@ class RestApi:
         from bicepvm.api.server_engine import ServerDeployments
 
         self._checked_identity()
-        return ServerDeployments(self.http).export(resource_type.name, name)
+        return ServerDeployments(self.http).export(resource_type, name)
 
     def _checked_identity(self) -> Identity:
         return self._identity or self.identify()

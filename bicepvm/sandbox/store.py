@@ -97,11 +97,13 @@ class Store:
         )
         return [self._stored(row) for row in rows]
 
-    def insert(self, address: Address, properties: Object) -> Stored:
+    def insert(self, address: Address, properties: Object, with_id: str | None = None) -> Stored:
         is_secret = isinstance(address.name, Secret)
         new_id = self.database.execute(
-            "INSERT INTO resources (type, parent_id, name, name_is_secret, properties, secrets) "
-            "VALUES (?, ?, ?, ?, ?, ?)",
+            "INSERT INTO resources "
+            "(id, type, parent_id, name, name_is_secret, properties, secrets) "
+            "VALUES (?, ?, ?, ?, ?, ?, ?)",
+            with_id,
             address.type.name,
             _parent_id(address),
             digest_of(address.name, self.salt) if is_secret else well_formed(str(address.name)),
@@ -131,6 +133,11 @@ class Store:
 
     def remove(self, resource: Stored) -> None:
         self.database.execute("DELETE FROM resources WHERE id = ?", resource.id)
+
+    def clear(self) -> None:
+        """Every resource and record goes."""
+        for table in ("resources", "claims", "records"):
+            self.database.execute(f"DELETE FROM {table}")
 
     def move_children(self, source: Stored, parent: Stored) -> None:
         """One that has a namesake there gives that its properties, so the namesake's id stays."""

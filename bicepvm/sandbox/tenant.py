@@ -13,11 +13,10 @@ from bicepvm.catalog.schema import ResourceType
 from bicepvm.deploy.engine import Engine
 from bicepvm.deploy.journal import Clock
 from bicepvm.deploy.one_time import OneTimeOutputs
-from bicepvm.deploy.protocols import Deployments
 from bicepvm.deploy.roles import features_of, permissions_of
-from bicepvm.deploy.tenant import Address, Identity, Outcome, Stored, Write
+from bicepvm.deploy.tenant import Address, Identity, Outcome, Stored, Tenant, Write
 from bicepvm.model.plain import Plain, to_plain
-from bicepvm.sandbox import seeding, surroundings
+from bicepvm.sandbox import pulling, seeding, surroundings
 from bicepvm.sandbox.behaviours import behaviour_of
 from bicepvm.sandbox.database import DamagedError, Database
 from bicepvm.sandbox.history import SqliteHistory
@@ -111,6 +110,9 @@ class Sandbox:
         self._store.database.remove(aside)
         return aside
 
+    def pull(self, source: Tenant, *, replace: bool = False) -> pulling.Pulled:
+        return pulling.pull(self._store, source, replace=replace)
+
     def identify(self) -> Identity:
         self._store.database.query("SELECT 1 FROM resources LIMIT 1")
         label = f"sandbox {self.path}"
@@ -120,7 +122,7 @@ class Sandbox:
 
     def deployments(
         self, *, clock: Clock = time.time, one_time: OneTimeOutputs | None = None
-    ) -> Deployments:
+    ) -> Engine:
         """Our engine over this sandbox, with its history in the same file."""
         database = self._store.database
         history = SqliteHistory(database)

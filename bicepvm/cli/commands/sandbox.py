@@ -6,7 +6,7 @@ from bicepvm.cli.arguments import Options
 from bicepvm.cli.output import Line, Output
 from bicepvm.cli.render.table import table_lines
 from bicepvm.cli.render.whatif import tenant_line
-from bicepvm.cli.tenants import open_sandbox
+from bicepvm.cli.tenants import open_sandbox, open_tenant
 from bicepvm.diagnostics.diagnostic import InputError
 from bicepvm.functions.json_text import parse_json
 from bicepvm.model.budget import Budget, EvaluationError
@@ -23,7 +23,7 @@ def run(options: Options, output: Output) -> int:
         with open_sandbox(options) as sandbox:
             output.line(tokens.mint(sandbox.store, options.role, options.caller))
         return exit_codes.OK
-    action = {"add": _add, "list": _list, "reset": _reset}[options.action]
+    action = {"add": _add, "list": _list, "pull": _pull, "reset": _reset}[options.action]
     with open_sandbox(options) as sandbox:
         data, lines = action(sandbox, options)
         label = sandbox.identify().label
@@ -83,6 +83,18 @@ def _list(sandbox: Sandbox, options: Options) -> Result:
         lines += [("",)] if lines else []
         lines += table_lines(["ID", "TYPE", "NAME", "PARENT", "DETAILS"], other_rows)
     return {"resources": resources, "surroundings": others}, lines or [("It is empty.",)]
+
+
+def _pull(sandbox: Sandbox, options: Options) -> Result:
+    with open_tenant(options) as source:
+        if isinstance(source, Sandbox) and source.path.resolve() == sandbox.path.resolve():
+            raise InputError("That environment is this sandbox. Name another with --sandbox.")
+        label, counts, warnings = sandbox.pull(source, replace=options.force)
+    total = sum(counts.values())
+    noun = "resource" if total == 1 else "resources"
+    lines: list[Line] = [(f"Copied {total} {noun} from {label}, without secrets.",)]
+    lines += [(("warning: ", "bold yellow"), each) for each in warnings]
+    return {"source": label, "counts": counts, "warnings": warnings}, lines
 
 
 def _reset(sandbox: Sandbox, options: Options) -> Result:

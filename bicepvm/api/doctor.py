@@ -1,0 +1,175 @@
+"""Tries a tenant's API against the wire profile and the catalogue. It only reads."""
+
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from bicepvm.api import openapi
+from bicepvm.api.bodies import ShapeError, read_reply
+from bicepvm.api.connection import Connection
+from bicepvm.api.errors import RefusedError, StatusError, UnexpectedReplyError
+from bicepvm.api.http import Http
+from bicepvm.api.replies import PROFILE_ADVICE
+from bicepvm.api.server_engine import ServerDeployments
+from bicepvm.catalog.resource_types import RESOURCE_TYPES
+from bicepvm.catalog.schema import PROVIDER, ResourceType
+from bicepvm.deploy.reports import JSON_VERSION
+from bicepvm.deploy.tenant import TenantError
+
+_READS_AT_ONCE = 8
+
+
+class Check(NamedTuple):
+    name: str
+    status: Literal["ok", "warning", "failed", "skipped"]
+    message: str
+
+
+@dataclass
+class Report:
+    """`overrides`: rows of the wire profile, with the values that would likely mend them."""
+
+    tenant: str
+    checks: list[Check] = field(default_factory=list)
+    overrides: dict[str, str] = field(default_factory=dict)
+    is_reachable: bool = True
+
+    @property
+    def has_failed(self) -> bool:
+        return any(each.status == "failed" for each in self.checks)
+
+    def to_json(self) -> dict[str, object]:
+        return {
+            "version": JSON_VERSION,
+            "tenant": self.tenant,
+            "checks": [each._asdict() for each in self.checks],
+            "wire": self.overrides,
+        }
+
+
+def examine(
+    http: Http, connection: Connection, tenant_id: str | None, document: str | None
+) -> Report:
+    """`document` is the OpenAPI document's URL or path. Raises `InputError` for a bad one."""
+    report = Report(http.label)
+    _identify(report, http, connection, tenant_id)
+    if report.is_reachable:
+        names = [name for name in http.profile.route_names if name.endswith(".list")]
+        with ThreadPoolExecutor(_READS_AT_ONCE) as pool:
+            for checks in pool.map(lambda name: list(_read_routes(http, name)), names):
+                report.checks += checks
+        report.checks += _catalogue(http)
+    if report.is_reachable or document is not None:
+        report.checks += _document(report, http, connection, document)
+    report.checks = [
+        each._replace(message=http.scrub(each.message).removesuffix(PROFILE_ADVICE).rstrip())
+        for each in report.checks
+    ]
+    report.overrides = {row: http.scrub(value) for row, value in report.overrides.items()}
+    return report
+
+
+def _identify(report: Report, http: Http, connection: Connection, tenant_id: str | None) -> None:
+    answers = Check("connection", "ok", "The server answers.")
+    try:
+        identity = http.identify()
+    except (StatusError, UnexpectedReplyError) as error:
+        is_token = isinstance(error, StatusError) and error.status == 401
+        report.checks += [answers, _failed("token" if is_token else "tenant.get", error)]
+        report.is_reachable = not is_token
+        return
+    except TenantError as error:
+        report.checks.append(_failed("connection", error))
+        report.is_reachable = False
+        return
+    found = f"'{identity.name}' has the id '{identity.id}'"
+    if tenant_id is None:
+        tenant = Check("tenant", "ok", f"{found}. An environment's tenant-id pins it.")
+    elif tenant_id == identity.id:
+        tenant = Check("tenant", "ok", f"{found}, as configured.")
+    else:
+        tenant = Check("tenant", "failed", f"{found}, but tenant-id is '{tenant_id}'.")
+    token = Check("token", "ok", f"{connection.token_source} is accepted, as {identity.caller}.")
+    report.checks += [answers, token, tenant]
+
+
+def _failed(name: str, error: TenantError) -> Check:
+    """A role that may not read everything is no fault of the profile."""
+    is_forbidden = isinstance(error, RefusedError) and error.status == 403
+    return Check(name, "warning" if is_forbidden else "failed", str(error))
+
+
+def _read_routes(http: Http, listing: str) -> Iterator[Check]:
+    """A listing, and then its first item by itself."""
+    subject = listing.removesuffix(".list")
+    resource_type, single = RESOURCE_TYPES.get(PROVIDER + subject), f"{subject}.get"
+    try:
+        first = next(http.pages(listing), None)
+        first_id = None if first is None else _id_of(http, resource_type, listing, first)
+    except TenantError as error:
+        yield _failed(listing, error)
+        return
+    yield Check(listing, "ok", http.profile.field(listing))
+    if single not in http.profile.rows:
+        return
+    if first_id is None:
+        yield Check(single, "skipped", "There is none to read.")
+        return
+    try:
+        _id_of(http, resource_type, single, http.call(single, path={"id": first_id}, is_read=True))
+    except TenantError as error:
+        yield _failed(single, error)
+    else:
+        yield Check(single, "ok", http.profile.field(single))
+
+
+def _id_of(http: Http, resource_type: ResourceType | None, route: str, body: object) -> str:
+    if resource_type is not None:
+        try:
+            return read_reply(http.profile, resource_type, body).id
+        except ShapeError as error:
+            raise http.unexpected(route, str(error), body) from None
+    key = http.profile.field("report.id") if route.startswith("deployments.") else "id"
+    if not isinstance(body, dict) or key not in body:
+        raise http.unexpected(route, f"it has no '{key}'", body)
+    return str(body[key])
+
+
+def _catalogue(http: Http) -> list[Check]:
+    try:
+        served = ServerDeployments(http).resource_types()
+    except TenantError as error:
+        return [_failed("deployments.types", error)]
+    found = [f"bicepvm does not know {name}." for name in served if name not in RESOURCE_TYPES]
+    for name, known in RESOURCE_TYPES.items():
+        if name not in served:
+            found.append(f"The tenant does not serve {name}.")
+            continue
+        theirs, ours = served[name], known.properties
+        for key in dict.fromkeys([*ours, *theirs]):
+            if key not in theirs:
+                found.append(f"The tenant's {known.tail} have no '{key}'.")
+            elif key not in ours:
+                if not known.open_body:
+                    found.append(f"bicepvm does not know '{key}' of {known.tail}.")
+            elif theirs[key].required and not (ours[key].required or ours[key].needed_to_create):
+                found.append(f"The tenant requires '{key}' of {known.tail}, and bicepvm does not.")
+    agrees = Check("catalogue", "ok", f"It agrees with the tenant's {len(served)} resource types.")
+    return [Check("catalogue", "warning", each) for each in found] or [agrees]
+
+
+def _document(report: Report, http: Http, connection: Connection, place: str | None) -> list[Check]:
+    try:
+        document = openapi.load_document(place, connection) if place else http.call("openapi.get")
+    except TenantError as error:
+        if place:
+            return [_failed("openapi", error)]
+        document = None
+    if not place and not (isinstance(document, dict) and document.get("paths")):
+        return [Check("openapi", "skipped", "The tenant gave no document. Name one: --openapi.")]
+    mismatches, report.overrides = openapi.compare(http.profile, document)
+    return [
+        Check("openapi", "failed", f"The document has no '{http.profile.field(row)}' ({row}).")
+        for row in mismatches
+    ] or [Check("openapi", "ok", "It has every route of the wire profile.")]
