@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from bicepvm import __version__
 from bicepvm.api.profile import WireProfile
+from bicepvm.catalog.schema import VERSION
 from bicepvm.emulator.endpoint import Endpoint, Schema, object_schema
 
 _TEXT = {"type": "string"}
@@ -19,7 +19,7 @@ def document(profile: WireProfile, endpoints: Iterable[Endpoint]) -> dict[str, o
     refusal = object_schema({profile.field("error.envelope"): object_schema(detail)})
     return {
         "openapi": "3.1.0",
-        "info": {"title": "The bicepvm emulator of the DataStream API", "version": __version__},
+        "info": {"title": "The bicepvm emulator of the DataStream API", "version": VERSION},
         "security": [{"token": []}],
         "paths": paths,
         "components": {
