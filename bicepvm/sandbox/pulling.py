@@ -17,6 +17,7 @@ from bicepvm.deploy.tenant import Address, Stored, Tenant, Withheld
 from bicepvm.diagnostics.diagnostic import InputError
 from bicepvm.model.values import Array, Object, Secret, Value
 from bicepvm.sandbox.store import Store
+from bicepvm.sandbox.tokens import TOKEN
 
 # The sandbox's id of each resource, by its type's tail and the tenant's id.
 _Ids = dict[tuple[str, str], str]
@@ -30,7 +31,7 @@ class Pulled(NamedTuple):
 
 
 def pull(store: Store, source: Tenant, *, replace: bool) -> Pulled:
-    """All is read first, and written in one transaction. The sandbox's history stays."""
+    """All is read first, and written in one transaction. The sandbox's history and tokens stay."""
     _refuse_to_overwrite(store, replace=replace)
     identity = source.identify()
     resources, warnings = take_inventory(source, identity)
@@ -45,7 +46,7 @@ def pull(store: Store, source: Tenant, *, replace: bool) -> Pulled:
     ids = _sandbox_ids(resources)
     with store.database.transaction():
         _refuse_to_overwrite(store, replace=replace)
-        store.clear()
+        store.clear(TOKEN)
         for each in resources:
             _copy(store, each, ids)
         for provider_id, kind in providers.items():
@@ -58,8 +59,8 @@ def pull(store: Store, source: Tenant, *, replace: bool) -> Pulled:
 
 
 def _refuse_to_overwrite(store: Store, *, replace: bool) -> None:
-    holds_any = "SELECT 1 FROM resources UNION ALL SELECT 1 FROM records LIMIT 1"
-    if store.database.query(holds_any) and not replace:
+    holds_any = "SELECT 1 FROM resources UNION ALL SELECT 1 FROM records WHERE kind != ? LIMIT 1"
+    if store.database.query(holds_any, TOKEN) and not replace:
         raise InputError(
             f"The sandbox {store.database.path} is not empty. Add --force to replace what it "
             "has, or name another file with --sandbox."

@@ -134,10 +134,11 @@ class Store:
     def remove(self, resource: Stored) -> None:
         self.database.execute("DELETE FROM resources WHERE id = ?", resource.id)
 
-    def clear(self) -> None:
-        """Every resource and record goes."""
-        for table in ("resources", "claims", "records"):
-            self.database.execute(f"DELETE FROM {table}")
+    def clear(self, kept_kind: str) -> None:
+        """Every resource goes, and every record of another kind."""
+        self.database.execute("DELETE FROM resources")
+        self.database.execute("DELETE FROM claims")
+        self.database.execute("DELETE FROM records WHERE kind != ?", kept_kind)
 
     def move_children(self, source: Stored, parent: Stored) -> None:
         """One that has a namesake there gives that its properties, so the namesake's id stays."""

@@ -9,7 +9,7 @@ from bicepvm.diagnostics.diagnostic import InputError
 from bicepvm.model.strings import well_formed
 from bicepvm.sandbox.store import Store
 
-_TOKEN = "token"
+TOKEN = "token"
 
 
 class Holder(NamedTuple):
@@ -24,18 +24,18 @@ def mint(store: Store, role: str, caller: str | None = None) -> str:
         raise InputError("The caller's name is empty. Give one, or leave out --caller.")
     token = f"bvm_{secrets.token_urlsafe(32)}"
     with store.database.transaction():
-        caller = well_formed(caller or f"token {len(store.records(_TOKEN)) + 1}")
-        store.put_record(_TOKEN, _hashed(token), Holder(role, caller)._asdict())
+        caller = well_formed(caller or f"token {len(store.records(TOKEN)) + 1}")
+        store.put_record(TOKEN, _hashed(token), Holder(role, caller)._asdict())
     return token
 
 
 def holder_of(store: Store, token: str) -> Holder | None:
-    found = store.record(_TOKEN, _hashed(token))
+    found = store.record(TOKEN, _hashed(token))
     return Holder(found["role"], found["caller"]) if found else None
 
 
 def any_minted(store: Store) -> bool:
-    return bool(store.records(_TOKEN))
+    return bool(store.records(TOKEN))
 
 
 def _hashed(token: str) -> str:

@@ -248,6 +248,12 @@ def test_pull_makes_a_copy_to_rehearse_on(cli, configure, emulator, folder):
     assert cli("whatif", "main.bicep", "--detailed-exitcode").code == 0
 
 
+def test_pull_keeps_the_tokens_of_a_served_sandbox(cli, configure, emulator):
+    cli("deploy", "main.bicep", "--env=dev", "-y")
+    assert cli("sandbox", "pull", "--env=dev", "--sandbox", emulator.sandbox).code == 0
+    assert cli("whatif", "main.bicep", "--env=prod", "--detailed-exitcode").code == 0
+
+
 class WordIds(Sandbox):
     """A tenant whose ids a sandbox cannot hold."""
 
