@@ -27,9 +27,10 @@ def read(reply: Reply, connection: Connection, scrubber: Scrubber) -> object:
     if 300 <= status < 400:
         # Its query may hold a session's key.
         place = re.sub(r"(?s)[?#;].*|(?<=//)[^/]*@", "", reply.headers.get("location", ""))
+        place = scrubber.scrub(place)[:200] or "nowhere"
         raise StatusError(
             status,
-            f"{reply.request} was redirected ({status}) to {scrubber.scrub(place)[:200] or 'nowhere'}. "
+            f"{reply.request} was redirected ({status}) to {place}. "
             "The token goes only to the configured URL, so a redirect is not followed. Give the "
             "API's own URL; if this is a sign-in page, have API tokens let past it.",
         )

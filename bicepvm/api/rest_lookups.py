@@ -4,6 +4,7 @@ from bicepvm.api.bodies import Received
 from bicepvm.api.hiding import Hiding
 from bicepvm.api.http import Http
 from bicepvm.api.inventory import Inventory
+from bicepvm.api.reservations import Reservations
 from bicepvm.catalog.resource_types import (
     CHILD_PIPELINES,
     PIPELINES,
@@ -34,6 +35,7 @@ class Lookups:
     def __init__(self, http: Http, *, keep_secrets: bool) -> None:
         self.inventory = Inventory(http)
         self.hiding = Hiding()
+        self.reservations = Reservations(http)
         self._http = http
         self._keep_secrets = keep_secrets
 
@@ -47,6 +49,8 @@ class Lookups:
             found = self._child(address)
         else:
             found = self._only(address)
+        if found is None:
+            self.reservations.require_free(address)
         return found and self.stored(address.type, found, address)
 
     def by_id(self, resource_type: ResourceType, resource_id: str) -> Stored | None:

@@ -41,6 +41,7 @@ class RestTenant:
     def prefetch(self, resource_types: Iterable[ResourceType]) -> None:
         needed = {t: None for each in resource_types for t in (each, *_ALSO_READ.get(each, ()))}
         self._providers = None
+        self._lookups.reservations.forget()
         self._lookups.inventory.start_over(each for each in needed if not each.is_action)
 
     def find(self, address: Address) -> Stored | None:

@@ -75,6 +75,14 @@ class Writer:
                 return self._send(write)
             except (LostReplyError, UnexpectedReplyError) as error:
                 lost = error
+            except RefusedError as error:
+                # What it conflicts with may be an earlier send, which arrived late.
+                if sends_left == _MOST_SENDS or error.status != 409:
+                    raise
+                found, has_arrived = self._look_for(write)
+                if found is None or not has_arrived:
+                    raise
+                return self._found_written(write, found)
             sends_left -= 1
             # Neither an action nor a pending commit leaves anything that a lookup would find.
             if write.address.type.is_action or _is_reviewed(write):
@@ -84,14 +92,24 @@ class Writer:
             except TenantError as error:
                 raise LostReplyError(f"{lost} {_LOOK_FIRST} The lookup failed: {error}") from None
             if found is not None and has_arrived:
-                has_key = write.address.type is types.DIRECTORS and write.current is None
-                return Outcome(found, (f"{_FOUND_WRITTEN} {_KEY_LOST * has_key}".strip(),))
+                return self._found_written(write, found)
             # A create that the server took and may still be working on would be made twice.
             is_unsettled = not isinstance(lost, LostReplyError) or lost.may_still_arrive
             if found is None and (is_unsettled or write.current is not None):
                 raise LostReplyError(f"{lost} {_LOOK_FIRST}")
             if not sends_left:
-                raise LostReplyError(f"{lost} It was sent {_MOST_SENDS} times, and is not there.")
+                raise LostReplyError(
+                    f"{lost} It was sent {_MOST_SENDS} times, and no lookup shows it."
+                )
+
+    def _found_written(self, write: Write, found: Stored) -> Outcome:
+        outcome, resource_type = Outcome(found), write.address.type
+        if write.current is None and _differ(resource_type, found.properties, write.properties):
+            # Someone else may have made it meanwhile.
+            outcome = self._deliver(write._replace(current=found))
+        has_key = resource_type is types.DIRECTORS and write.current is None
+        warning = f"{_FOUND_WRITTEN} {_KEY_LOST}" if has_key else _FOUND_WRITTEN
+        return outcome._replace(warnings=(warning, *outcome.warnings))
 
     def _look_for(self, write: Write) -> tuple[Stored | None, bool]:
         """The resource as it is now, and whether that shows the write."""

@@ -59,17 +59,21 @@ class Scrubber:
                 self.scrub(text)[: 4 * _LONGEST_EXCERPT],
             )
         else:
-            text = self.scrub(json.dumps(_outline(reply, "", 0), ensure_ascii=False))
+            text = self.scrub(json.dumps(self._outline(reply, "", 0), ensure_ascii=False))
         text = " ".join(text.split()) or "(nothing)"
         return text if len(text) <= _LONGEST_EXCERPT else f"{text[:_LONGEST_EXCERPT]}…"
 
-
-def _outline(value: object, key: str, depth: int) -> object:
-    if isinstance(value, dict | list) and depth >= _DEEPEST_EXCERPT:
-        return "…"
-    if isinstance(value, dict):
-        return {name: _outline(item, name, depth + 1) for name, item in value.items()}
-    if isinstance(value, list):
-        return [_outline(item, key, depth + 1) for item in value[:3]]
-    is_harmless = value is None or isinstance(value, bool) or value == ""
-    return value if is_harmless or _HARMLESS_KEY.fullmatch(key) else HIDDEN_TEXT
+    def _outline(self, value: object, key: str, depth: int) -> object:
+        if isinstance(value, dict | list) and depth >= _DEEPEST_EXCERPT:
+            return "…"
+        if isinstance(value, dict):
+            return {
+                self.scrub(name): self._outline(item, name, depth + 1)
+                for name, item in value.items()
+            }
+        if isinstance(value, list):
+            return [self._outline(item, key, depth + 1) for item in value[:3]]
+        # Before it is escaped once more, past recognition.
+        value = self.scrub(value) if isinstance(value, str) else value
+        is_harmless = value is None or isinstance(value, bool) or value == ""
+        return value if is_harmless or _HARMLESS_KEY.fullmatch(key) else HIDDEN_TEXT

@@ -17,7 +17,7 @@ class _Handler(BaseHTTPRequestHandler):
         with suppress(OSError):
             self.server.take(self)(self)
 
-    do_GET = do_POST = do_PUT = do_CONNECT = handle_any
+    do_GET = do_POST = do_PUT = do_CONNECT = handle_any  # noqa: N815
 
     def log_message(self, *arguments):
         pass

@@ -61,6 +61,22 @@ def test_a_create_whose_answer_is_slow_is_found(emulator, folder, write):
         assert len(remote.stored()) == remote.wire.count("POST") == 1
 
 
+def test_a_create_that_arrives_after_the_lookups_is_made_once(remote):
+    remote.wire.cue("POST", dropped, once_written(refusal(409)))
+    assert remote.deploy(secret(), pw="hunter2").error is None
+    assert len(remote.stored()) == 1
+
+
+def test_a_namesake_made_meanwhile_is_not_taken_for_the_lost_write(remote):
+    def overtaken(request):
+        request.body = request.body.replace(b"one", b"two")
+        once_written(dropped)(request)
+
+    remote.wire.cue("POST", overtaken)
+    assert remote.deploy(secret(), pw="hunter2").error is None
+    assert [body["description"] for _, body in remote.stored()] == ["one"]
+
+
 def test_a_write_that_never_arrives_fails(remote):
     remote.wire.cue("POST", *[dropped] * 9)
     assert "sent 3 times" in remote.deploy(secret(), pw="hunter2").error.message

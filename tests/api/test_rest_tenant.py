@@ -82,7 +82,24 @@ def test_a_shared_name_is_refused_as_the_sandbox_refuses_it(remote, write):
         remote.sandbox.add("vault/secrets", "s", duplicate=duplicate)
     text = existing("s", "vault/secrets")
     expected = errors(bicepvm.whatif_file(write(text), tenant=remote.sandbox))
-    assert expected and errors(remote.whatif(text)) == expected
+    assert expected and list(map(str, errors(remote.whatif(text)))) == list(map(str, expected))
+
+
+@pytest.mark.parametrize("text", [FLOW, REVIEWED])
+@pytest.mark.parametrize("commit", [{"author": "other"}, {"author": "you"}, {"stale": True}])
+def test_a_reserved_name_is_refused_as_the_sandbox_refuses_it(remote, write, text, commit):
+    remote.sandbox.add("commits", "flow", properties=commit)
+    expected = bicepvm.whatif_file(write(text), tenant=remote.sandbox)
+    assert remote.whatif(text).changes == expected.changes
+    is_reserved = commit == {"author": "other"} or ("stale" in commit and text is REVIEWED)
+    assert bool(errors(expected)) == is_reserved
+
+
+def test_a_pack_that_is_not_on_offer_is_refused(remote, write):
+    remote.sandbox.add("available-packs", "other")
+    text = resource("p", "contentHub/packs")
+    [expected] = errors(bicepvm.whatif_file(write(text), tenant=remote.sandbox))
+    assert [each.code for each in errors(remote.whatif(text))] == [expected.code]
 
 
 def test_a_type_is_listed_once_and_types_together(remote):
@@ -129,7 +146,8 @@ def test_keep_secrets_leaves_a_stored_secret_alone(emulator, folder, write):
 
 
 @pytest.mark.parametrize(
-    "body", ["description: pw", "tags: ['x', pw]", "properties: { account: 'a${pw}' }"]
+    "body",
+    ["description: pw", "properties: { names: ['x', pw] }", "properties: { account: 'a${pw}' }"],
 )
 def test_a_secure_value_in_an_ordinary_property_is_hidden_on_both_sides(remote, body):
     text = PW + target(body)

@@ -1,0 +1,79 @@
+"""Why a name that no resource has cannot be taken: a pending commit, or a pack not on offer."""
+
+from typing import Any
+
+from bicepvm.api.errors import StatusError
+from bicepvm.api.http import Http
+from bicepvm.catalog.resource_types import CHILD_PIPELINES, PACKS, PIPELINES
+from bicepvm.deploy.kinds.pipelines import names_clone
+from bicepvm.deploy.tenant import Address, OperationError
+from bicepvm.diagnostics import content_codes
+from bicepvm.model.conformance import brief
+from bicepvm.model.values import reveal_all
+
+_COMMIT_KEYS = ("id", "name", "parent", "stage", "author", "stale")
+
+
+class Reservations:
+    """Only foresight: where a tenant does not tell, it still refuses the write itself."""
+
+    def __init__(self, http: Http) -> None:
+        self._http = http
+        self._listed: dict[str, list[dict[str, Any]]] = {}
+        self._caller: str | None = None
+
+    def forget(self) -> None:
+        self._listed = {}
+
+    def require_free(self, address: Address) -> None:
+        if address.type in (PIPELINES, CHILD_PIPELINES):
+            self._require_unreserved(address)
+        elif address.type is PACKS:
+            offered = [each["name"] for each in self._list("hub.list", ("name",))]
+            if offered and reveal_all(address.name) not in offered:
+                raise OperationError(
+                    content_codes.PACK_NOT_AVAILABLE.id,
+                    f"The Content Hub has no pack {brief(address.name)}. Check its key there.",
+                )
+
+    def _require_unreserved(self, address: Address) -> None:
+        pipeline = address.parent.address if address.parent else address
+        place = (
+            reveal_all(address.name),
+            reveal_all(pipeline.name) if address.parent else None,
+            "staging" if names_clone(pipeline) else "main",
+        )
+        for commit in self._list("commits.list", _COMMIT_KEYS):
+            if (commit["name"], commit["parent"], commit["stage"]) != place:
+                continue
+            if commit["stale"] and reveal_all(pipeline.directives.get("review")) is True:
+                state, advice = "stale", "Reject it, or deploy without review: true, which does."
+            elif not commit["stale"] and not self._is_caller(commit["author"]):
+                state, advice = "pending", "Merge or reject it first."
+            else:
+                continue
+            whose = self._http.scrub(f"{commit['id']}, made by {commit['author']}")
+            raise OperationError(
+                content_codes.NAME_RESERVED.id,
+                f"The {address.type.noun} name {brief(address.name)} is reserved by the {state} "
+                f"commit {whose}. {advice}",
+            )
+
+    def _is_caller(self, author: object) -> bool:
+        self._caller = self._caller or self._http.identify().caller
+        return self._http.scrub(str(author)) == self._http.scrub(self._caller)
+
+    def _list(self, route_name: str, keys: tuple[str, ...]) -> list[dict[str, Any]]:
+        if route_name not in self._listed:
+            found = []
+            try:
+                for each in self._http.pages(route_name):
+                    if not isinstance(each, dict) or not each.keys() >= set(keys):
+                        why = f"an item lacks one of {', '.join(keys)}"
+                        raise self._http.unexpected(route_name, why, each)
+                    found.append(each)
+            except StatusError as error:
+                if error.status not in (403, 404):
+                    raise
+            self._listed[route_name] = found
+        return self._listed[route_name]
