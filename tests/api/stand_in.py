@@ -12,10 +12,14 @@ class _Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
 
+    def handle(self):
+        # A client that has given up hangs up.
+        with suppress(OSError):
+            super().handle()
+
     def handle_any(self):
         self.body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        with suppress(OSError):
-            self.server.take(self)(self)
+        self.server.take(self)(self)
 
     do_GET = do_POST = do_PUT = do_CONNECT = handle_any  # noqa: N815
 
