@@ -1,0 +1,50 @@
+"""The options that commands of every kind take."""
+
+import argparse
+
+
+def _assignment(text: str) -> tuple[str, str]:
+    name, separator, value = text.partition("=")
+    if not separator or not name:
+        # The text is not quoted: it may be a secret that lacks its name.
+        raise argparse.ArgumentTypeError("write the parameter's name, then =, then its value")
+    return name, value
+
+
+def file_path(text: str) -> str:
+    if not text:
+        # Most likely a shell variable that is not set, which must not mean the default.
+        raise argparse.ArgumentTypeError("the path is empty")
+    return text
+
+
+def add_parameters(command: argparse.ArgumentParser) -> None:
+    group = command.add_argument_group("parameters (later files win, and -p wins over all)")
+    group.add_argument(
+        "--params",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="a .bicepparam file, an ARM parameters file or a JSON object",
+    )
+    group.add_argument(
+        "-p",
+        action="append",
+        default=[],
+        type=_assignment,
+        dest="texts",
+        metavar="NAME=VALUE",
+        help="text for a string parameter, JSON for any other",
+    )
+    group.add_argument(
+        "--param-env",
+        action="append",
+        default=[],
+        type=_assignment,
+        metavar="NAME=VARIABLE",
+        help="take the value from an environment variable; use this for secrets",
+    )
+
+
+def add_format(command: argparse.ArgumentParser, *choices: str) -> None:
+    command.add_argument("--format", choices=("text", "json", *choices), default="text")
