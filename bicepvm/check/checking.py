@@ -138,6 +138,7 @@ def _finish(
 ) -> Checked:
     findings = _without_echoes(findings, run_rules(rehearsals))
     template = rehearsals[0].template
+    findings = rehearsals[0].config.levels.apply(findings)
     findings = without_literal_secrets(findings, template.bindings)
     if findings:
         from bicepvm.check.fixes import Subject, with_fixes

@@ -12,7 +12,7 @@ from bicepvm.diagnostics import (
     type_codes,
     unsupported_codes,
 )
-from bicepvm.diagnostics.finding import Code
+from bicepvm.diagnostics.finding import Code, Severity
 
 _MODULES = (
     content_codes,
@@ -29,6 +29,8 @@ _DECLARED = [
     each for module in _MODULES for each in vars(module).values() if isinstance(each, Code)
 ]
 CODES = {each.id: each for each in sorted([*_DECLARED, *(rule.code for rule in RULES)])}
+# Those whose level can be set, and that a comment can excuse.
+WARNINGS = {name: each for name, each in CODES.items() if each.severity is not Severity.ERROR}
 
 
 def find_code(name: str) -> Code | None:

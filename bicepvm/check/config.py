@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from bicepvm import limits
 from bicepvm.check.environments import Environment, read_environments, read_wire
 from bicepvm.check.ignoring import is_valid_pattern
+from bicepvm.check.levels import Levels, read_levels
 from bicepvm.check.settings import Setting, check_settings
 from bicepvm.diagnostics.diagnostic import InputError, TemplateError
 from bicepvm.evaluate.files import read_source
@@ -17,6 +18,7 @@ _SETTINGS = {
     "version": Setting(int, "a whole number"),
     "allow-secret-references": Setting(bool, "true or false"),
     "exclude": Setting(list, 'a list of patterns, such as ["azure/"]'),
+    "rules": Setting(dict, "a table, headed [rules]"),
     "env": Setting(dict, "tables, each headed [env.NAME]"),
     "wire": Setting(dict, "a table, headed [wire]"),
 }
@@ -28,12 +30,14 @@ class Config(NamedTuple):
     exclude: tuple[str, ...] = ()
     environments: tuple[Environment, ...] = ()
     wire: tuple[tuple[str, str], ...] = ()
+    levels: Levels = Levels()
 
 
 class ConfigFinder:
     """Reads each folder's configuration once. Raises `InputError` for one that is not valid."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, show_info: bool = False) -> None:
+        self._show_info = show_info
         self._by_folder: dict[str, Config] = {}
 
     def for_file(self, path: str) -> Config:
@@ -43,7 +47,8 @@ class ConfigFinder:
         if folder not in self._by_folder:
             above = os.path.dirname(folder)
             found = _read(folder) or (Config() if above == folder else self.for_folder(above))
-            self._by_folder[folder] = found
+            levels = found.levels._replace(show_info=self._show_info)
+            self._by_folder[folder] = found._replace(levels=levels)
         return self._by_folder[folder]
 
 
@@ -88,6 +93,7 @@ def _config(path: str, table: Mapping[str, Any]) -> Config:
         path,
         allow_secret_references=table.get("allow-secret-references") is True,
         exclude=_patterns(path, table.get("exclude")),
+        levels=read_levels(path, table.get("rules", {})),
         environments=read_environments(path, table.get("env", {})),
         wire=tuple(read_wire(path, table.get("wire", {}))),
     )

@@ -10,6 +10,7 @@ def declare_check(command: argparse.ArgumentParser) -> None:
         "paths", nargs="*", metavar="PATH", help="files, or folders to search; - is standard input"
     )
     command.add_argument("--strict", action="store_true", help="fail on warnings too")
+    command.add_argument("--info", action="store_true", help="show findings of level info too")
     command.add_argument(
         "--with-parameter-files",
         action="store_true",

@@ -16,7 +16,7 @@ from bicepvm.text import count_of
 
 
 def run(options: Options, output: Output) -> int:
-    parameters, configs = parameter_sources(options), ConfigFinder()
+    parameters, configs = parameter_sources(options), ConfigFinder(show_info=options.info)
     paths = find_files(options.paths, configs)
     if options.with_parameter_files:
         named = set(map(os.path.abspath, paths))
