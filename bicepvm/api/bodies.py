@@ -82,7 +82,7 @@ def read_request(profile: WireProfile, resource_type: ResourceType, body: object
 
 
 def read_reply(profile: WireProfile, resource_type: ResourceType, body: object) -> Received:
-    """Every secret property is `Withheld`, even one that the tenant did send. Raises `ShapeError`."""
+    """Every secret property is `Withheld`, even if the tenant sent it. Raises `ShapeError`."""
     fields = _fields(body)
     resource_id, name = (
         _text(fields, profile.field(f"resource.{each}")) for each in ("id", "name")

@@ -120,6 +120,18 @@ DEFAULT_ROWS: Final[dict[str, Row]] = {
     "page.cursor-parameter": _assumed("cursor", "The query parameter for where a page begins."),
     "page.items": _assumed("items", "A page's resources."),
     "page.next": _assumed("nextCursor", "Where the next page begins; null on the last."),
+    "query.stage": _assumed("stage", "The query parameter for a pipeline's main or clone."),
+    "query.review": _assumed("review", "The query parameter that leaves a commit pending."),
+    "provider.id": _assumed("id", "A vault provider's id."),
+    "provider.name": _assumed("name", "A vault provider's name."),
+    "provider.type": _assumed("type", "A vault provider's type."),
+    "commit.id": _assumed("id", "A pending commit's id."),
+    "commit.name": _assumed("name", "The name of the pipeline or child that it changes."),
+    "commit.parent": _assumed("parent", "The name of that child's pipeline, or null."),
+    "commit.stage": _assumed("stage", "Whether it is on main or on staging."),
+    "commit.author": _assumed("author", "The caller who made it."),
+    "commit.stale": _assumed("stale", "Whether another change was merged since."),
+    "pack.name": _assumed("name", "The key of a pack on offer."),
     "error.envelope": _assumed("error", "The object that holds a refusal."),
     "error.code": _assumed("code", "A refusal's code."),
     "error.message": _assumed("message", "A refusal's message."),
@@ -139,6 +151,9 @@ DEFAULT_ROWS: Final[dict[str, Row]] = {
     "deployment.template": _assumed("template", "In a request, the template's text."),
     "deployment.parameters": _assumed("parameters", "In a request, names and their values."),
     "deployment.name": _assumed("name", "In a request, the deployment's name."),
+    "deployment.keep-secrets": _assumed(
+        "keepSecrets", "In a request, true to leave stored secrets alone; a what-if echoes it."
+    ),
     "deployment.request-id": _assumed(
         "requestId", "In a request, the client's id for a start; as a query, it finds that start."
     ),

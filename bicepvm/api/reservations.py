@@ -6,6 +6,7 @@ from bicepvm.api.errors import StatusError
 from bicepvm.api.http import Http
 from bicepvm.catalog.resource_types import CHILD_PIPELINES, PACKS, PIPELINES
 from bicepvm.deploy.kinds.pipelines import names_clone
+from bicepvm.deploy.name_refusals import refuse_if_reserved
 from bicepvm.deploy.tenant import Address, OperationError
 from bicepvm.diagnostics import content_codes
 from bicepvm.model.conformance import brief
@@ -29,7 +30,7 @@ class Reservations:
         if address.type in (PIPELINES, CHILD_PIPELINES):
             self._require_unreserved(address)
         elif address.type is PACKS:
-            offered = [each["name"] for each in self._list("hub.list", ("name",))]
+            offered = [each["name"] for each in self._list("hub.list", "pack", ("name",))]
             if offered and reveal_all(address.name) not in offered:
                 raise OperationError(
                     content_codes.PACK_NOT_AVAILABLE.id,
@@ -43,35 +44,30 @@ class Reservations:
             reveal_all(pipeline.name) if address.parent else None,
             "staging" if names_clone(pipeline) else "main",
         )
-        for commit in self._list("commits.list", _COMMIT_KEYS):
+        for commit in self._list("commits.list", "commit", _COMMIT_KEYS):
             if (commit["name"], commit["parent"], commit["stage"]) != place:
                 continue
-            if commit["stale"] and reveal_all(pipeline.directives.get("review")) is True:
-                state, advice = "stale", "Reject it, or deploy without review: true, which does."
-            elif not commit["stale"] and not self._is_caller(commit["author"]):
-                state, advice = "pending", "Merge or reject it first."
-            else:
-                continue
-            whose = self._http.scrub(f"{commit['id']}, made by {commit['author']}")
-            raise OperationError(
-                content_codes.NAME_RESERVED.id,
-                f"The {address.type.noun} name {brief(address.name)} is reserved by the {state} "
-                f"commit {whose}. {advice}",
+            commit_id, author = (self._http.scrub(str(commit[key])) for key in ("id", "author"))
+            is_own = self._is_caller(commit["author"])
+            refuse_if_reserved(
+                address, commit_id, author, is_stale=bool(commit["stale"]), is_own=is_own
             )
 
     def _is_caller(self, author: object) -> bool:
         self._caller = self._caller or self._http.identify().caller
         return self._http.scrub(str(author)) == self._http.scrub(self._caller)
 
-    def _list(self, route_name: str, keys: tuple[str, ...]) -> list[dict[str, Any]]:
+    def _list(self, route_name: str, group: str, keys: tuple[str, ...]) -> list[dict[str, Any]]:
+        """Each item under our own keys, whatever the rows of `group` call them."""
         if route_name not in self._listed:
             found = []
+            names = {key: self._http.profile.field(f"{group}.{key}") for key in keys}
             try:
                 for each in self._http.pages(route_name):
-                    if not isinstance(each, dict) or not each.keys() >= set(keys):
-                        why = f"an item lacks one of {', '.join(keys)}"
+                    if not isinstance(each, dict) or not each.keys() >= set(names.values()):
+                        why = f"an item lacks one of {', '.join(names.values())}"
                         raise self._http.unexpected(route_name, why, each)
-                    found.append(each)
+                    found.append({key: each[name] for key, name in names.items()})
             except StatusError as error:
                 if error.status not in (403, 404):
                     raise

@@ -3,7 +3,7 @@
 from bicepvm.api.bodies import Received
 from bicepvm.api.hiding import Hiding
 from bicepvm.api.http import Http
-from bicepvm.api.inventory import Inventory
+from bicepvm.api.listings import Listings, clone_query
 from bicepvm.api.reservations import Reservations
 from bicepvm.catalog.resource_types import (
     CHILD_PIPELINES,
@@ -13,31 +13,19 @@ from bicepvm.catalog.resource_types import (
     STAGINGS,
 )
 from bicepvm.catalog.schema import ResourceType
-from bicepvm.deploy.desired import with_secrets_as
 from bicepvm.deploy.kinds.pipelines import names_clone
-from bicepvm.deploy.tenant import Address, OperationError, Stored, Withheld
-from bicepvm.diagnostics import refusal_codes
-from bicepvm.model.conformance import brief
+from bicepvm.deploy.name_refusals import name_shared
+from bicepvm.deploy.tenant import Address, Stored
 from bicepvm.model.strings import well_formed
-from bicepvm.model.values import Value, reveal_all
-
-
-class Kept(Withheld):
-    """A stored secret that is to stay, whatever is supplied."""
-
-    __slots__ = ()
-
-    def matches(self, value: Value) -> bool:
-        return True
+from bicepvm.model.values import reveal_all
 
 
 class Lookups:
-    def __init__(self, http: Http, *, keep_secrets: bool) -> None:
-        self.inventory = Inventory(http)
+    def __init__(self, http: Http) -> None:
+        self.listings = Listings(http)
         self.hiding = Hiding()
         self.reservations = Reservations(http)
         self._http = http
-        self._keep_secrets = keep_secrets
 
     def find(self, address: Address) -> Stored | None:
         if address.type is PIPELINES and names_clone(address):
@@ -54,20 +42,18 @@ class Lookups:
         return found and self.stored(address.type, found, address)
 
     def by_id(self, resource_type: ResourceType, resource_id: str) -> Stored | None:
-        found = self.inventory.of(resource_type).by_id.get(resource_id)
+        found = self.listings.of(resource_type).by_id.get(resource_id)
         return found and self.stored(resource_type, found)
 
     def get(self, resource_type: ResourceType, resource_id: str, **query: str) -> Received:
         route_name = f"{resource_type.tail}.get"
         body = self._http.call(route_name, path={"id": resource_id}, query=query, is_read=True)
-        return self.inventory.read(resource_type, route_name, body)
+        return self.listings.read(resource_type, route_name, body)
 
     def stored(
         self, resource_type: ResourceType, found: Received, address: Address | None = None
     ) -> Stored:
         properties = self.hiding.properties(resource_type, found.name, found.properties)
-        if self._keep_secrets:
-            properties = with_secrets_as(resource_type, properties, lambda secret: Kept())
         if address is None:
             parent = None
             if resource_type.parent_name and found.parent_id:
@@ -80,33 +66,29 @@ class Lookups:
 
     def _staging(self, pipeline: Address) -> Received | None:
         main = self.main_of(pipeline)
-        return main and next(iter(self.inventory.of(STAGINGS).named("staging", main.id)), None)
+        return main and next(iter(self.listings.of(STAGINGS).named("staging", main.id)), None)
 
     def _clone(self, pipeline: Address) -> Received | None:
         main = self.main_of(pipeline)
         if main is None or self._staging(pipeline) is None:
             return None
-        return self.get(PIPELINES, main.id, stage="staging")
+        return self.get(PIPELINES, main.id, **clone_query(self._http))
 
     def _child(self, address: Address) -> Received | None:
         assert address.parent is not None
         if not names_clone(address.parent.address):
             return self._only(address, address.parent.id)
-        if own := self.inventory.staged(address.type).named(_text(address), address.parent.id):
+        if own := self.listings.staged(address.type).named(_text(address), address.parent.id):
             return own[0]
         # A clone shares the children that were not written to it.
         main = self.main_of(address.parent.address)
         return main and self._only(address, main.id)
 
     def _only(self, address: Address, parent_id: str | None = None) -> Received | None:
-        found = self.inventory.of(address.type).named(_text(address), parent_id)
+        found = self.listings.of(address.type).named(_text(address), parent_id)
         # Two routes share a name when the names of their ends hold a '/'.
         if len(found) > 1 and address.type is not QUICK_ROUTES:
-            raise OperationError(
-                refusal_codes.NAME_SHARED.id,
-                f"{len(found)} {address.type.noun}s are named {brief(address.name)} (ids "
-                f"{', '.join(each.id for each in found)}). Rename all but one.",
-            )
+            raise name_shared(address, [each.id for each in found])
         return found[0] if found else None
 
 

@@ -24,9 +24,9 @@ _ALSO_READ = {
 class RestTenant:
     """It answers from listings, which are as old as the last `prefetch`. One thread uses it."""
 
-    def __init__(self, http: Http, *, keep_secrets: bool = False) -> None:
+    def __init__(self, http: Http) -> None:
         self._http = http
-        self._lookups = Lookups(http, keep_secrets=keep_secrets)
+        self._lookups = Lookups(http)
         self._writer = Writer(http, self._lookups)
         self._providers: dict[str, str] | None = None
 
@@ -42,7 +42,7 @@ class RestTenant:
         needed = {t: None for each in resource_types for t in (each, *_ALSO_READ.get(each, ()))}
         self._providers = None
         self._lookups.reservations.forget()
-        self._lookups.inventory.start_over(each for each in needed if not each.is_action)
+        self._lookups.listings.start_over(each for each in needed if not each.is_action)
 
     def find(self, address: Address) -> Stored | None:
         return self._lookups.find(address)
@@ -51,28 +51,30 @@ class RestTenant:
         if resource_type is types.DIRECTORS and resource_id in self._writer.new_directors:
             # Its address is among its facts, which the answer to its creation may lack.
             found = self._lookups.get(resource_type, resource_id)
-            self._lookups.inventory.put(resource_type, found)
+            self._lookups.listings.put(resource_type, found)
             self._writer.new_directors.remove(resource_id)
         return self._lookups.by_id(resource_type, resource_id)
 
     def find_by_claim(self, resource_type: ResourceType, claim: str) -> list[Stored]:
-        found = self._lookups.inventory.of(resource_type).claiming(claim)
+        found = self._lookups.listings.of(resource_type).claiming(claim)
         return [self._lookups.stored(resource_type, each) for each in found]
 
     def find_all(self, resource_type: ResourceType) -> list[Stored]:
         if resource_type.is_action:
             return []
-        found = self._lookups.inventory.of(resource_type).by_id.values()
+        found = self._lookups.listings.of(resource_type).by_id.values()
         everything = [self._lookups.stored(resource_type, each) for each in found]
         return [each for each in everything if each.address.parent or not resource_type.parent_name]
 
     def provider_type(self, provider_id: str) -> str | None:
         if self._providers is None:
             providers = {}
+            id_key, type_key = map(self._http.profile.field, ("provider.id", "provider.type"))
             for each in self._http.pages("providers.list"):
-                if not isinstance(each, dict) or not {"id", "type"} <= each.keys():
-                    raise self._http.unexpected("providers.list", "it has no id or no type", each)
-                providers[str(each["id"])] = str(each["type"])
+                if not isinstance(each, dict) or not {id_key, type_key} <= each.keys():
+                    why = f"it has no '{id_key}' or no '{type_key}'"
+                    raise self._http.unexpected("providers.list", why, each)
+                providers[str(each[id_key])] = str(each[type_key])
             self._providers = providers
         return self._providers.get(provider_id)
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from bicepvm.api.bodies import Received, request_body
 from bicepvm.api.errors import LostReplyError, RefusedError, UnexpectedReplyError
 from bicepvm.api.http import Http
-from bicepvm.api.rest_lookups import Kept, Lookups
+from bicepvm.api.rest_lookups import Lookups
 from bicepvm.catalog import resource_types as types
 from bicepvm.catalog.schema import ResourceType
 from bicepvm.deploy.desired import with_secrets_as
@@ -23,7 +23,7 @@ from bicepvm.deploy.tenant import (
     Write,
 )
 from bicepvm.evaluate.secret_copies import secret_texts
-from bicepvm.model.values import HIDDEN, Array, Object, Value, marks_of, reveal_all, unfold
+from bicepvm.model.values import Object, Value, reveal_all
 
 _MOST_SENDS = 3
 _LOOKS = 3
@@ -41,32 +41,35 @@ _LOOK_FIRST = (
 )
 
 
+class _AnySecret(Withheld):
+    __slots__ = ()
+
+    def matches(self, value: Value) -> bool:
+        return True
+
+
 class Writer:
     def __init__(self, http: Http, lookups: Lookups) -> None:
         self.new_directors: set[str] = set()
         self._http = http
         self._lookups = lookups
-        self._inventory = lookups.inventory
+        self._listings = lookups.listings
         self._turn = threading.Lock()
 
     def write(self, write: Write) -> Outcome:
         for text in (*secret_texts(write.properties), *secret_texts(write.address.name)):
             self._http.keep_secret(text)
-        if write.current is not None:
-            properties = _without_kept(write.properties, write.current.properties)
-            assert isinstance(properties, Object)
-            write = write._replace(properties=properties)
         resource_type = write.address.type
         with self._turn:
             try:
                 return self._deliver(write)
             except TenantError as error:
-                self._inventory.forget(resource_type)
+                self._listings.forget(resource_type)
                 if isinstance(error, RefusedError) and _is_about_the_resource(error):
                     raise OperationError(error.code, error.message) from None
                 raise
             finally:
-                self._inventory.forget(*_ALSO_CHANGED.get(resource_type, ()))
+                self._listings.forget(*_ALSO_CHANGED.get(resource_type, ()))
 
     def _deliver(self, write: Write) -> Outcome:
         sends_left = _MOST_SENDS
@@ -116,7 +119,7 @@ class Writer:
         resource_type, found = write.address.type, None
         for attempt in range(_LOOKS):
             self._http.back_off(attempt)
-            self._inventory.forget(resource_type)
+            self._listings.forget(resource_type)
             found = next(self._candidates(write), None)
             if found is None:
                 continue
@@ -135,7 +138,7 @@ class Writer:
         # A quick route does not keep the name that it was sent with.
         edges = claims_of(resource_type, write.properties)
         if resource_type is types.QUICK_ROUTES and edges:
-            for each in self._inventory.of(resource_type).claiming(text_of(edges[0]) or ""):
+            for each in self._listings.of(resource_type).claiming(text_of(edges[0]) or ""):
                 yield self._lookups.stored(resource_type, each)
         elif found := self._lookups.find(write.address):
             yield found
@@ -153,11 +156,13 @@ class Writer:
         if address.type is types.CHILD_PIPELINES:
             # A child's body has no place for its pipeline's directives.
             directives = _steering(write).directives.entries.items()
-            query = {key: str(reveal_all(value)).lower() for key, value in directives}
+            query = {
+                field(f"query.{key}"): str(reveal_all(value)).lower() for key, value in directives
+            }
         reply = self._http.call(route_name, path=path, query=query, body=body, is_read=False)
         if not isinstance(reply, dict) or field("write.resource") not in reply:
             raise self._http.unexpected(route_name, f"it has no '{field('write.resource')}'", reply)
-        written = self._inventory.read(address.type, route_name, reply[field("write.resource")])
+        written = self._listings.read(address.type, route_name, reply[field("write.resource")])
         warnings = reply.get(field("write.warnings")) or []
         outputs = reply.get(field("write.outputs")) or {}
         if not isinstance(warnings, list) or not isinstance(outputs, dict):
@@ -172,12 +177,12 @@ class Writer:
     def _remember(self, write: Write, written: Received) -> None:
         address = write.address
         if _is_reviewed(write):
-            self._inventory.forget(address.type)
+            self._listings.forget(address.type)
         elif not address.type.is_action:
             # A merged write ends the caller's pending commits.
             facts = {key: fact for key, fact in written.facts.items() if key != OWN_PENDING}
             staged = names_clone(_steering(write))
-            self._inventory.put(address.type, written._replace(facts=facts), staged=staged)
+            self._listings.put(address.type, written._replace(facts=facts), staged=staged)
         if address.type is types.DIRECTORS and write.current is None:
             self.new_directors.add(written.id)
 
@@ -199,18 +204,5 @@ def _is_reviewed(write: Write) -> bool:
 
 def _differ(resource_type: ResourceType, stored: Object, desired: Object) -> bool:
     """In anything but their secrets."""
-    comparable = with_secrets_as(resource_type, stored, lambda secret: Kept())
+    comparable = with_secrets_as(resource_type, stored, lambda secret: _AnySecret())
     return bool(Comparison(resource_type, comparable, desired).deltas)
-
-
-def _without_kept(new: Value, old: Value) -> Value:
-    if isinstance(old, Kept):
-        return Withheld()
-    if not marks_of(old) & HIDDEN:
-        return new
-    parts = unfold(new)
-    if isinstance(parts, Object) and isinstance(old, Object):
-        return Object({key: _without_kept(v, old.get(key)) for key, v in parts.entries.items()})
-    if isinstance(parts, Array) and isinstance(old, Array):
-        return Array([*map(_without_kept, parts.items, old.items), *parts.items[len(old.items) :]])
-    return new

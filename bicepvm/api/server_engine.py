@@ -48,8 +48,10 @@ class ServedProperty(NamedTuple):
 
 
 class ServerDeployments:
-    def __init__(self, http: Http) -> None:
+    def __init__(self, http: Http, *, keep_secrets: bool = False) -> None:
         self._http = http
+        self._keep_secrets = keep_secrets
+        self._can_keep_secrets = False
 
     def identify(self) -> Identity:
         return self._http.identify()
@@ -61,8 +63,10 @@ class ServerDeployments:
             return WhatIf(
                 tenant=label, diagnostics=prepared.diagnostics, changes=[], blocks_start=True
             )
-        request = self._request(prepared.name, rehearsal)
+        request = self._request(prepared, rehearsal)
         body = self._http.call("deployments.whatif", body=request, is_read=True)
+        if self._keeps_secrets(prepared):
+            self._require_echo(body)
         with self._reading("deployments.whatif", body) as reply:
             findings = read_findings(reply, rehearsal.template.source)
             return WhatIf(
@@ -107,7 +111,9 @@ class ServerDeployments:
         rehearsal = prepared.rehearsal
         if rehearsal is None:
             return refused(prepared)
-        deployment, findings = self._start_once(self._request(prepared.name, rehearsal), rehearsal)
+        if self._keeps_secrets(prepared) and not self._can_keep_secrets:
+            self.whatif(prepared)
+        deployment, findings = self._start_once(self._request(prepared, rehearsal), rehearsal)
         deployment.diagnostics = with_findings(prepared.diagnostics, findings, rehearsal)
         return deployment
 
@@ -155,8 +161,26 @@ class ServerDeployments:
                 for served in reply.parts("items")
             }
 
-    def _request(self, name: str, rehearsal: Rehearsal) -> dict[str, Plain]:
-        return deployment_request(self._http.profile, name, rehearsal, self._http.keep_secret)
+    def _keeps_secrets(self, prepared: Prepared) -> bool:
+        return self._keep_secrets or prepared.keep_secrets
+
+    def _require_echo(self, whatif: object) -> None:
+        """A server that passed over the field would overwrite the secrets."""
+        with self._reading("deployments.whatif", whatif, "deployment") as reply:
+            self._can_keep_secrets = reply.optional("keep-secrets", bool) is True
+        if not self._can_keep_secrets:
+            raise TenantError(
+                f"The Deployments API of {self._http.label} does not confirm that it keeps stored "
+                "secrets. Nothing was written. Use the client engine, or give each secret that is "
+                "to stay an empty value."
+            )
+
+    def _request(self, prepared: Prepared, rehearsal: Rehearsal) -> dict[str, Plain]:
+        profile = self._http.profile
+        request = deployment_request(profile, prepared.name, rehearsal, self._http.keep_secret)
+        if self._keeps_secrets(prepared):
+            request[profile.field("deployment.keep-secrets")] = True
+        return request
 
     def _start_once(
         self, request: dict[str, Plain], rehearsal: Rehearsal

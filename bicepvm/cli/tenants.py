@@ -22,7 +22,7 @@ from bicepvm.sandbox.tenant import DEFAULT_PATH, Sandbox
 from bicepvm.text import Source
 
 _ONLY_FOR_A_SANDBOX = ("role", "edition")
-_ONLY_FOR_A_URL = ("engine", "keep_secrets")
+_ONLY_FOR_A_URL = ("engine",)
 
 
 def config_for(options: Options) -> Config:
@@ -80,7 +80,6 @@ def open_environment(chosen: Environment, config: Config, options: Options) -> S
         tenant_id=chosen.tenant_id,
         ca_bundle=options.ca_bundle or chosen.ca_bundle,
         timeout=options.timeout,
-        keep_secrets=getattr(options, "keep_secrets", False),
         wire=dict(config.wire),
         history_folder=_as_shown(os.path.join(home, DEFAULT_PATH.parent)),
         verbose=options.verbose,
@@ -143,10 +142,12 @@ def prepare_for(
     sources = sources_for(options, environment)._replace(values=values or None)
     identity = deployments.identify()
     if options.file != STANDARD_INPUT:
-        return prepare_file(options.file, sources, identity, options.name, complete)
-    source = _standard_input(options)
-    config = ConfigFinder().for_file(source.path)
-    return prepare(source, sources, config, identity, options.name or "stdin", complete)
+        prepared = prepare_file(options.file, sources, identity, options.name, complete)
+    else:
+        source = _standard_input(options)
+        config = ConfigFinder().for_file(source.path)
+        prepared = prepare(source, sources, config, identity, options.name or "stdin", complete)
+    return prepared._replace(keep_secrets=getattr(options, "keep_secrets", False))
 
 
 def _standard_input(options: Options) -> Source:

@@ -8,6 +8,7 @@ from bicepvm.check.resource_checks import identity_of
 from bicepvm.deploy.assessment import Assessment
 from bicepvm.deploy.desired import as_read_back, requested_properties
 from bicepvm.deploy.diff import ROOT, Comparison, additions
+from bicepvm.deploy.kept_secrets import with_secrets_kept
 from bicepvm.deploy.kinds import kind_of
 from bicepvm.deploy.kinds.kind import Planning
 from bicepvm.deploy.kinds.ledger import Ledger
@@ -40,7 +41,15 @@ _FIXED_BUT_UNSET = (
 class Assessor:
     """Takes the instances of one expansion in turn, and settles each with what it learns."""
 
-    def __init__(self, rehearsal: Rehearsal, tenant: Tenant, *, is_running: bool = False) -> None:
+    def __init__(
+        self,
+        rehearsal: Rehearsal,
+        tenant: Tenant,
+        *,
+        is_running: bool = False,
+        keep_secrets: bool = False,
+    ) -> None:
+        self._keep_secrets = keep_secrets
         self._bindings = rehearsal.template.bindings
         self._checker = new_checker(rehearsal)
         self._tenant = tenant
@@ -168,6 +177,8 @@ class Assessor:
     def _plan_update(self, result: Assessment, current: Stored, requested: Object) -> None:
         instance, resource_type = result.instance, result.instance.type
         desired = kind_of(resource_type).desired(self._planning, result, requested)
+        if self._keep_secrets:
+            desired = with_secrets_kept(resource_type, desired, current.properties)
         comparison = Comparison(resource_type, current.properties, desired)
         result.deltas = comparison.deltas
         result.change = ChangeKind.MODIFY if result.deltas else ChangeKind.NO_CHANGE

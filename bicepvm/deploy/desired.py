@@ -86,7 +86,7 @@ def _with_stored_secrets(new: Value, old: Value, holder: Setting | None) -> Valu
     new = unfold(new)
     if isinstance(new, Array):
         old_items = old.items if isinstance(old, Array) else []
-        pairs = zip(new.items, _counterparts(new, list(old_items)), strict=True)
+        pairs = zip(new.items, counterparts(new, list(old_items)), strict=True)
         return Array([_with_stored_secrets(item, before, holder) for item, before in pairs])
     if not isinstance(new, Object):
         return new
@@ -106,7 +106,7 @@ def _with_stored_secrets(new: Value, old: Value, holder: Setting | None) -> Valu
     return Object(entries)
 
 
-def _counterparts(new: Array, old: list[Value]) -> list[Value]:
+def counterparts(new: Array, old: list[Value]) -> list[Value]:
     """For each new item, the old one whose secrets it keeps.
 
     That is the one with the same plain settings, so a token follows its endpoint when the list
@@ -121,8 +121,8 @@ def _counterparts(new: Array, old: list[Value]) -> list[Value]:
         found.append(alike.pop(0) if alike else None)
     claimed = set(found)
     places = [at if at is not None or own in claimed else own for own, at in enumerate(found)]
-    counterparts = [old[at] if at is not None and at < len(old) else None for at in places]
-    return counterparts or [None] * len(new.items)
+    matched = [old[at] if at is not None and at < len(old) else None for at in places]
+    return matched or [None] * len(new.items)
 
 
 def _plain_settings(item: Value) -> object:

@@ -29,6 +29,7 @@ class Engine:
     """It acts as the caller whom its tenant identifies.
 
     `turn` encloses each resource's lookup and write, and `survey` all the lookups of a what-if.
+    `keep_secrets` sets that of every template.
     """
 
     def __init__(
@@ -40,7 +41,9 @@ class Engine:
         survey: Turn = nullcontext,
         clock: Clock = time.time,
         one_time: OneTimeOutputs | None = None,
+        keep_secrets: bool = False,
     ) -> None:
+        self._keep_secrets = keep_secrets
         self._tenant = tenant
         self._history = history
         self._turn = turn
@@ -54,7 +57,7 @@ class Engine:
 
     def whatif(self, prepared: Prepared, *, to_deploy: bool = False) -> WhatIf:
         with self._survey():
-            lookups = forecast(authorized(prepared, to_deploy=to_deploy), self._tenant)
+            lookups = forecast(self._accepted(prepared, to_deploy=to_deploy), self._tenant)
         self._preview = lookups if to_deploy else None
         return lookups.whatif
 
@@ -66,7 +69,7 @@ class Engine:
         is_canceled: Callable[[], bool] | None = None,
         previewed: WhatIf | None = None,
     ) -> Deployment:
-        prepared = authorized(prepared, to_deploy=True)
+        prepared = self._accepted(prepared, to_deploy=True)
         if prepared.rehearsal is None:
             return refused(prepared)
         preview, self._preview = self._preview, None
@@ -77,7 +80,7 @@ class Engine:
 
     def start(self, prepared: Prepared, *, deployment_id: str | None = None) -> Deployment:
         """`deployment_id`: a new UUID to use, in place of a random one."""
-        prepared = authorized(prepared, to_deploy=True)
+        prepared = self._accepted(prepared, to_deploy=True)
         if prepared.rehearsal is None:
             return refused(prepared)
         run = self._begin(prepared, None, None, None, deployment_id)
@@ -109,6 +112,10 @@ class Engine:
                 )
             self._history.request_cancel(record.id)
         return record
+
+    def _accepted(self, prepared: Prepared, *, to_deploy: bool) -> Prepared:
+        keep_secrets = self._keep_secrets or prepared.keep_secrets
+        return authorized(prepared._replace(keep_secrets=keep_secrets), to_deploy=to_deploy)
 
     def _begin(
         self,
@@ -154,6 +161,7 @@ class Engine:
             lookups=lookups,
             rehearsal=rehearsal,
             left_out=prepared.left_out,
+            keep_secrets=prepared.keep_secrets,
             tenant=self._tenant,
             turn=self._turn,
             observe=observed,

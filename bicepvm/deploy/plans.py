@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from bicepvm.check.template import Template
 from bicepvm.deploy.prepared import Prepared
 from bicepvm.deploy.redaction import Redaction
 from bicepvm.deploy.reports import Change, WhatIf
-from bicepvm.deploy.tenant import Identity
+from bicepvm.deploy.tenant import SANDBOX_LABEL, Identity
 from bicepvm.evaluate.supplied import Supplied
 from bicepvm.model import types
 from bicepvm.model.plain import Plain, from_plain, to_plain
@@ -113,11 +114,17 @@ def early_differences(plan: Plan, tenant: Identity, source: Source) -> Iterator[
     """Those that are known before any secret is asked for."""
     if plan.template != _digest_of(source):
         yield f"The template {source.path} has changed."
-    if (plan.tenant_id, plan.tenant) != (tenant.id, tenant.label):
+    if (plan.tenant_id, _place(plan.tenant)) != (tenant.id, _place(tenant.label)):
         yield (
             f"The plan is for the tenant {plan.tenant} (id {plan.tenant_id}), "
             f"and this is {tenant.label} (id {tenant.id})."
         )
+
+
+def _place(label: str) -> str:
+    """The same for every spelling of one sandbox's path. A URL is in one spelling already."""
+    path = label.removeprefix(SANDBOX_LABEL)
+    return label if path == label or "\0" in path else os.path.normcase(os.path.realpath(path))
 
 
 def differences(saved: Plan, now: Plan) -> Iterator[str]:

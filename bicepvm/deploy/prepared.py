@@ -29,6 +29,7 @@ class Prepared(NamedTuple):
     """`rehearsal` is None if the template is refused.
 
     `left_out` has the reason, by label, for each resource that a selection leaves out.
+    `keep_secrets`: the secret properties that are stored stay as they are.
     """
 
     name: str
@@ -36,6 +37,7 @@ class Prepared(NamedTuple):
     diagnostics: list[Diagnostic]
     rehearsal: Rehearsal | None
     left_out: Mapping[str, str] | None = None
+    keep_secrets: bool = False
 
     @property
     def selected(self) -> list[Instance]:

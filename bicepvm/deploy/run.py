@@ -29,6 +29,7 @@ class Run:
     lookups: Forecast
     rehearsal: Rehearsal
     left_out: Mapping[str, str] | None = None
+    keep_secrets: bool
     tenant: Tenant
     turn: Turn
     observe: Observer
@@ -71,7 +72,9 @@ class Run:
 
     def _deploy_each(self) -> None:
         record, evaluator = self.journal.record, new_evaluator(self.rehearsal)
-        assessor = Assessor(self.rehearsal, self.tenant, is_running=True)
+        assessor = Assessor(
+            self.rehearsal, self.tenant, is_running=True, keep_secrets=self.keep_secrets
+        )
         instances = Expansion(evaluator, name_ignored=True, left_out=self.left_out)
         for at, (instance, operation) in enumerate(zip(instances, record.operations, strict=True)):
             if self.is_canceled() or self.journal.is_canceled:

@@ -11,6 +11,9 @@ from bicepvm.diagnostics.diagnostic import BicepvmError
 from bicepvm.model.plain import Plain
 from bicepvm.model.values import EMPTY_OBJECT, Object, Secret, Value
 
+# A sandbox's label is this and its path.
+SANDBOX_LABEL = "sandbox "
+
 
 class TenantError(BicepvmError):
     """The tenant cannot be reached or read. The message names the cause and the fix."""
@@ -59,6 +62,11 @@ class Identity(NamedTuple):
     permissions: frozenset[str] | None = None
     features: frozenset[str] | None = None
     access_fault: str = ""
+
+
+def in_prose(label: str) -> str:
+    """A sandbox takes an article, and a URL none."""
+    return f"the {label}" if label.startswith(SANDBOX_LABEL) else label
 
 
 class Address(NamedTuple):

@@ -35,7 +35,8 @@ def forecast(prepared: Prepared, tenant: Tenant) -> Forecast:
         )
         return Forecast([], refusal)
     read_afresh(prepared, tenant)
-    evaluator, assessor = new_evaluator(rehearsal), Assessor(rehearsal, tenant)
+    evaluator = new_evaluator(rehearsal)
+    assessor = Assessor(rehearsal, tenant, keep_secrets=prepared.keep_secrets)
     instances = Expansion(evaluator, name_ignored=True, left_out=prepared.left_out)
     assessments = [assessor.assess(each) for each in instances]
     findings = [finding for each in assessments for finding in each.findings]

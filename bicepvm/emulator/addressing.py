@@ -24,8 +24,8 @@ def directives_of(call: Call, resource_type: ResourceType, body: Object = EMPTY_
     found: dict[str, Value] = {}
     for key, choices in DIRECTIVES.items() if resource_type in STEERED else ():
         given = body.get(key)
-        if given is None and key in call.query:
-            given = choices.get(call.query[key], "")
+        if given is None and (name := call.profile.field(f"query.{key}")) in call.query:
+            given = choices.get(call.query[name], "")
         if given is None:
             continue
         if not isinstance(given, str | bool) or given not in choices.values():

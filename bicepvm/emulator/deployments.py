@@ -46,8 +46,11 @@ def _validate(call: Call) -> object:
 
 
 def _whatif(call: Call) -> object:
-    whatif = _engine(call).whatif(_without_lint(_prepared(call)))
-    return report_body(call.profile, {**whatif.to_json(), "blocksStart": whatif.blocks_start})
+    prepared = _without_lint(_prepared(call))
+    whatif = _engine(call).whatif(prepared)
+    body = report_body(call.profile, {**whatif.to_json(), "blocksStart": whatif.blocks_start})
+    assert isinstance(body, dict)
+    return {**body, call.profile.field("deployment.keep-secrets"): prepared.keep_secrets}
 
 
 def _create(call: Call) -> object:
@@ -138,7 +141,11 @@ def _prepared(call: Call) -> Prepared:
     if values is not None and not isinstance(values, dict):
         raise _needs(call, "deployment.parameters", "an object of names and values")
     sources = ParameterSources(values=values or {})
-    return prepare(source, sources, Config(), call.sandbox.identify(), name)
+    keep_secrets = _member(call, "deployment.keep-secrets")
+    if not isinstance(keep_secrets, bool | None):
+        raise _needs(call, "deployment.keep-secrets", "true or false")
+    prepared = prepare(source, sources, Config(), call.sandbox.identify(), name)
+    return prepared._replace(keep_secrets=bool(keep_secrets))
 
 
 def _without_lint(prepared: Prepared) -> Prepared:
@@ -176,6 +183,7 @@ _TEMPLATE = {_field("deployment.template"): _TEXT}
 _OPTIONAL: dict[str, Schema] = {
     _field("deployment.parameters"): {"type": "object"},
     _field("deployment.name"): {"type": "string", "maxLength": _LONGEST_NAME},
+    _field("deployment.keep-secrets"): {"type": "boolean"},
 }
 _DIAGNOSTICS = {_field("report.diagnostics"): _OBJECTS}
 _DEPLOYMENT = object_schema(

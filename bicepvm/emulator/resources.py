@@ -101,7 +101,7 @@ def _write(call: Call, write: Write) -> object:
 
 def _endpoints(of: ResourceType) -> Iterator[Endpoint]:
     request, reply, written = schemas.request(of), schemas.reply(of), schemas.written(of)
-    query = schemas.DIRECTIVES if of in STEERED else {}
+    query = schemas.DIRECTIVE_QUERY if of in STEERED else {}
     if of.is_action:
         yield Endpoint(f"{of.tail}.run", partial(_create, of), request, written)
         return

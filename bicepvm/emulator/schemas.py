@@ -19,6 +19,7 @@ DIRECTIVES: dict[str, Schema] = {
     "stage": {"type": "string", "enum": ["main", "staging"]},
     "review": {"type": "boolean"},
 }
+DIRECTIVE_QUERY = {_field(f"query.{key}"): schema for key, schema in DIRECTIVES.items()}
 
 
 def request(resource_type: ResourceType) -> Schema:

@@ -2,6 +2,7 @@
 
 import hashlib
 import uuid
+from collections.abc import Iterable, Mapping
 
 from bicepvm.api.profile import WireProfile
 from bicepvm.catalog.resource_types import PACKS, PIPELINES, VAULT_SECRETS
@@ -38,7 +39,13 @@ def _tenant(call: Call) -> object:
 def _providers(call: Call) -> object:
     require_access(call, VAULT_SECRETS)
     providers = call.sandbox.store.records("provider")
-    return page(call, [{"id": key, **data} for key, data in providers.items()])
+    return page(
+        call,
+        [
+            _item(call, "provider", {"id": key, **data}, _PROVIDER)
+            for key, data in providers.items()
+        ],
+    )
 
 
 def _commits(call: Call) -> object:
@@ -46,13 +53,22 @@ def _commits(call: Call) -> object:
     require_access(call, PIPELINES)
     every = commits.all_commits(call.sandbox.store)
     waiting = [each for each in every if each["status"] == commits.PENDING]
-    return page(call, waiting, lambda commit: {key: commit[key] for key in _COMMIT})
+    return page(call, waiting, lambda commit: _item(call, "commit", commit, _COMMIT))
 
 
 def _available_packs(call: Call) -> object:
     """While there is none, any key is accepted."""
     require_access(call, PACKS)
-    return page(call, list(call.sandbox.store.records(AVAILABLE_PACK)), lambda key: {"name": key})
+    keys = list(call.sandbox.store.records(AVAILABLE_PACK))
+    return page(call, keys, lambda key: _item(call, "pack", {"name": key}, _PACK))
+
+
+def _item(call: Call, group: str, data: Mapping[str, object], keys: Iterable[str]) -> object:
+    return {call.profile.field(f"{group}.{key}"): data[key] for key in keys}
+
+
+def _page_of(group: str, schemas: Mapping[str, Schema]) -> Schema:
+    return page_schema(object_schema({_field(f"{group}.{k}"): v for k, v in schemas.items()}))
 
 
 _field = WireProfile().field
@@ -60,17 +76,17 @@ _TENANT = object_schema(
     {_field(f"tenant.{key}"): _TEXT for key in ("id", "name", "caller")}
     | {_field(f"tenant.{key}"): _TEXTS for key in ("permissions", "features")}
 )
-_PROVIDER = object_schema({"id": _TEXT, "name": _TEXT, "type": _TEXT})
+_PROVIDER = {"id": _TEXT, "name": _TEXT, "type": _TEXT}
 _COMMIT: dict[str, Schema] = {
     **dict.fromkeys(("id", "name", "stage", "author"), _TEXT),
     "parent": {"type": ["string", "null"]},
     "stale": {"type": "boolean"},
 }
-_PACK = object_schema({"name": _TEXT})
+_PACK = {"name": _TEXT}
 
 ENDPOINTS = [
     Endpoint("tenant.get", _tenant, None, _TENANT),
-    Endpoint("providers.list", _providers, None, page_schema(_PROVIDER), query=PAGE_QUERY),
-    Endpoint("commits.list", _commits, None, page_schema(object_schema(_COMMIT)), query=PAGE_QUERY),
-    Endpoint("hub.list", _available_packs, None, page_schema(_PACK), query=PAGE_QUERY),
+    Endpoint("providers.list", _providers, None, _page_of("provider", _PROVIDER), query=PAGE_QUERY),
+    Endpoint("commits.list", _commits, None, _page_of("commit", _COMMIT), query=PAGE_QUERY),
+    Endpoint("hub.list", _available_packs, None, _page_of("pack", _PACK), query=PAGE_QUERY),
 ]

@@ -61,11 +61,6 @@ class RestApi:
 
         if engine not in ENGINES:
             raise InputError(f"There is no engine '{engine}'. Choose client or server.")
-        if keep_secrets and engine == "server":
-            raise InputError(
-                "Only the client engine can keep stored secrets. The server engine compares "
-                "them itself; to keep one there, give an empty value."
-            )
         source = token_variable if token is None else "the argument 'token'"
         token = (os.environ.get(token_variable, "") if token is None else token).strip()
         if not token:
@@ -112,15 +107,16 @@ class RestApi:
         from bicepvm.api.rest_tenant import RestTenant
 
         self._checked_identity()
-        return RestTenant(self.http, keep_secrets=self._keep_secrets)
+        return RestTenant(self.http)
 
     def deployments(self) -> Deployments:
         identity = self._checked_identity()
         if self.engine == "client":
-            return Engine(self.tenant(), SqliteHistory(self._history_of(identity)))
+            history = SqliteHistory(self._history_of(identity))
+            return Engine(self.tenant(), history, keep_secrets=self._keep_secrets)
         from bicepvm.api.server_engine import ServerDeployments
 
-        return ServerDeployments(self.http)
+        return ServerDeployments(self.http, keep_secrets=self._keep_secrets)
 
     def export(self, resource_type: ResourceType, name: str) -> Export:
         from bicepvm.deploy.export.exporter import export_one

@@ -14,7 +14,7 @@ from bicepvm.deploy.engine import Engine
 from bicepvm.deploy.journal import Clock
 from bicepvm.deploy.one_time import OneTimeOutputs
 from bicepvm.deploy.roles import features_of, permissions_of
-from bicepvm.deploy.tenant import Address, Identity, Outcome, Stored, Tenant, Write
+from bicepvm.deploy.tenant import SANDBOX_LABEL, Address, Identity, Outcome, Stored, Tenant, Write
 from bicepvm.model.plain import Plain, to_plain
 from bicepvm.sandbox import pulling, seeding, surroundings
 from bicepvm.sandbox.behaviours import behaviour_of
@@ -115,7 +115,7 @@ class Sandbox:
 
     def identify(self) -> Identity:
         self._store.database.query("SELECT 1 FROM resources LIMIT 1")
-        label = f"sandbox {self.path}"
+        label = f"{SANDBOX_LABEL}{self.path}"
         return Identity(
             "sandbox", "sandbox", label, self._caller, self._permissions, self._features
         )

@@ -17,7 +17,7 @@ from tests.api.stand_in import StandIn
 class Remote:
     def __init__(self, http, wire, sandbox, history, write, *, keep_secrets):
         self.wire, self.sandbox, self._write = wire, sandbox, write
-        self.engine = Engine(RestTenant(http, keep_secrets=keep_secrets), SqliteHistory(history))
+        self.engine = Engine(RestTenant(http), SqliteHistory(history), keep_secrets=keep_secrets)
         self._identity = http.identify()
 
     def prepare(self, text, **values):

@@ -1,6 +1,7 @@
 """Choosing a tenant, `doctor`, `drift` and `sandbox pull`, against real servers on loopback."""
 
 import json
+import os
 import subprocess
 import sys
 import threading
@@ -70,6 +71,55 @@ def test_an_environment_deploys_exports_and_keeps_a_history(cli, configure, fold
     assert "port: 514" in cli("export", "devices", "syslog", "--env=prod").out
 
 
+@pytest.mark.parametrize("where", ["--env=dev", "--env=prod", "--env=prod --engine=server"])
+def test_keep_secrets_works_on_every_tenant(cli, configure, emulator, monkeypatch, where):
+    given = ("main.bicep", *where.split(), *WITH_SECRET)
+    assert cli("deploy", *given, "-y", "--keep-secrets").code == 0
+    monkeypatch.setenv("PASSWORD", "another-one")
+    assert cli("whatif", *given, "--detailed-exitcode").code == 2
+    assert cli("whatif", *given, "--detailed-exitcode", "--keep-secrets").code == 0
+    assert cli("deploy", *given, "-y", "--keep-secrets", "-p", "port=515").code == 0
+    monkeypatch.setenv("PASSWORD", SECRET)
+    file = "dev.db" if where == "--env=dev" else emulator.sandbox
+    held_now = ("main.bicep", f"--sandbox={file}", *WITH_SECRET, "-p", "port=515")
+    assert cli("whatif", *held_now, "--detailed-exitcode").code == 0
+
+
+def test_a_server_that_ignores_keep_secrets_is_given_no_deployment(configure, emulator):
+    unknown = {"deployment.keep-secrets": "spareSecrets"}
+    options = {"engine": "server", "keep_secrets": True, "wire": unknown}
+    with (
+        bicepvm.RestApi(emulator.url, token_variable="PROD_TOKEN", **options) as tenant,
+        pytest.raises(TenantError, match="does not confirm"),
+    ):
+        bicepvm.deploy_file("main.bicep", tenant=tenant)
+    assert held(emulator.sandbox) == []
+
+
+@pytest.mark.parametrize("engine", ["client", "server"])
+def test_verbose_logs_requests_and_no_secret(cli, configure, engine):
+    options = ("--env=prod", "--engine", engine, "--verbose", "--format=json", *WITH_SECRET)
+    ran = cli("deploy", "main.bicep", "-y", *options)
+    assert ran.json["status"] == "succeeded"
+    assert "/api/v1/tenant: 200" in ran.err and "POST http" in ran.err
+    assert SECRET not in ran.err and os.environ["PROD_TOKEN"] not in ran.err
+
+
+def test_a_plan_holds_for_any_spelling_of_its_sandbox(cli, write, folder):
+    assert cli("whatif", write(TEMPLATE), "--sandbox=a.db", "--out=plan.json").code == 0
+    (folder / "link").symlink_to(folder)
+    assert cli("deploy", "--plan=plan.json", "-y", "--sandbox=b.db").code == 1
+    assert cli("deploy", "--plan=plan.json", "-y", f"--sandbox={folder}/link/a.db").code == 0
+
+
+def test_a_commits_field_is_a_row(cli, configure, emulator, write):
+    configure('[wire]\n"commit.author" = "madeBy"')
+    assert cli("sandbox", "add", "commits", "p", f"--sandbox={emulator.sandbox}").code == 0
+    template = write("resource r 'VirtualMetric/pipelines@2026-09-27' existing = { name: 'p' }")
+    ran = cli("whatif", template, "--env=prod")
+    assert ran.code != 0 and "madeBy" in ran.out + ran.err
+
+
 def test_a_damaged_history_is_not_called_a_sandbox(cli, configure, folder):
     cli("deploy", "main.bicep", "--env=prod", "-y")
     next(folder.glob(".bicepvm/history-*.db")).write_text("not a database" * 20)
@@ -117,7 +167,6 @@ def test_the_templates_configuration_wins_and_its_parameters_come_first(cli, con
         (["--env=prod", "--sandbox=x.db"], "not allowed with"),
         (["--engine=server"], "--engine does not apply to a sandbox"),
         (["--env=prod", "--role=User"], "--role does not apply to a URL"),
-        (["--env=prod", "--engine=server", "--keep-secrets"], "Only the client engine"),
         (["--env=prod", "--timeout=nan"], "number of seconds"),
     ],
 )

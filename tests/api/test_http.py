@@ -233,6 +233,15 @@ def test_a_private_certificate_needs_its_bundle(secure_server, certificate, conn
     assert connect(url=secure_server.url, ca_bundle=str(certificate)).identify().id == "t1"
 
 
+def test_the_command_line_takes_a_bundle(cli, write, secure_server, certificate, monkeypatch):
+    monkeypatch.setenv("BICEPVM_TOKEN", TOKEN)
+    secure_server.cue("GET", *[OK] * 3)
+    whatif = ("whatif", write("output o int = 1"), "--url", secure_server.url)
+    refused = cli(*whatif)
+    assert refused.code == 69 and "--ca-bundle" in refused.err and secure_server.requests == []
+    assert cli(*whatif, "--ca-bundle", str(certificate)).code == 0
+
+
 def test_the_systems_store_is_trusted(secure_server, certificate, connect, monkeypatch):
     monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
     secure_server.cue("GET", OK)

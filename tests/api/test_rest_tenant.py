@@ -136,6 +136,22 @@ def test_a_supplied_secret_counts_as_changed(remote):
     assert deltas(remote.whatif(with_secret("a"), pw="")) == []
 
 
+def test_a_kept_secret_follows_its_item_and_a_new_item_gets_its_own(emulator, folder, write):
+    def endpoints(*pairs):
+        items = ", ".join(f"{{ endpoint: '{host}', token: {token} }}" for host, token in pairs)
+        return (
+            f"{PW}resource t 'VirtualMetric/targets@2026-09-27' = {{ name: 't', properties: "
+            f"{{ type: 'splunk', properties: {{ endpoints: [{items}] }} }} }}"
+        )
+
+    with remote_of(emulator, folder, write, keep_secrets=True) as remote:
+        remote.deploy(endpoints(("a", "pw")), pw="hunter2")
+        assert remote.deploy(endpoints(("b", "pw"), ("a", "pw")), pw="hunter3").error is None
+        path = write(endpoints(("b", "'${pw}3'"), ("a", "'${pw}2'")))
+        whatif = bicepvm.whatif_file(path, tenant=remote.sandbox, parameters={"pw": "hunter"})
+        assert not whatif.would_fail and not whatif.has_changes
+
+
 def test_keep_secrets_leaves_a_stored_secret_alone(emulator, folder, write):
     with remote_of(emulator, folder, write, keep_secrets=True) as remote:
         remote.deploy(with_secret("a"), pw="hunter2")

@@ -44,7 +44,7 @@ def _keep_secrets(command: argparse.ArgumentParser) -> None:
     command.add_argument(
         "--keep-secrets",
         action="store_true",
-        help="with the client engine, leave the secrets of existing resources as they are",
+        help="leave the secrets of existing resources as they are",
     )
 
 

@@ -11,6 +11,7 @@ from bicepvm.cli.render.whatif import whatif_lines
 from bicepvm.cli.tenants import open_deployments
 from bicepvm.deploy.plans import Plan
 from bicepvm.deploy.reports import Deployment, DeploymentStatus, ErrorDetail, Operation, WhatIf
+from bicepvm.deploy.tenant import in_prose
 from bicepvm.diagnostics import operation_codes
 from bicepvm.diagnostics.diagnostic import InputError
 from bicepvm.diagnostics.finding import Severity
@@ -94,7 +95,7 @@ def _show_outdated(outdated: planning.OutdatedPlanError, options: Options, outpu
 
 def _confirm(whatif: WhatIf, errors: Output) -> bool:
     anyway = ", though it will stop at the error above" if whatif.would_fail else ""
-    errors.raw(f"Deploy to the {whatif.tenant}{anyway}? [y/N] ")
+    errors.raw(f"Deploy to {in_prose(whatif.tenant)}{anyway}? [y/N] ")
     answer = sys.stdin.readline()
     if not answer.endswith("\n"):
         errors.line()

@@ -11,6 +11,7 @@ from bicepvm.deploy.following import follow
 from bicepvm.deploy.protocols import Deployments, ForbiddenError
 from bicepvm.deploy.records import Record
 from bicepvm.deploy.reports import JSON_VERSION, DeploymentStatus, Operation
+from bicepvm.deploy.tenant import in_prose
 
 
 def run(options: Options, output: Output) -> int:
@@ -53,7 +54,7 @@ def _follow(deployments: Deployments, record: Record, options: Options, output: 
             output.lines(operation_lines(operation, show_unchanged=False))
 
     if is_text:
-        output.line(f"Deployment '{record.name}' to the {record.tenant}")
+        output.line(f"Deployment '{record.name}' to {in_prose(record.tenant)}")
     with live_progress(len(record.operations), finished) as observe:
         ended = follow(deployments, record, observe=observe)
     if is_text:

@@ -7,6 +7,7 @@ from bicepvm.cli.render.deltas import value_text
 from bicepvm.cli.render.deployment import operation_lines
 from bicepvm.cli.render.table import table_lines
 from bicepvm.deploy.records import Record
+from bicepvm.deploy.tenant import in_prose
 from bicepvm.model.plain import Plain
 
 
@@ -18,11 +19,14 @@ def listing_lines(tenant: str, records: list[Record]) -> list[Line]:
         for r in records
     ]
     table = table_lines(["ID", "NAME", "STARTED", "STATUS", "ERROR"], rows)
-    return [(f"Deployments to the {tenant}",), *table]
+    return [(f"Deployments to {in_prose(tenant)}",), *table]
 
 
 def record_lines(record: Record) -> Iterator[Line]:
-    yield f"Deployment '{record.name}' to the {record.tenant}: ", (record.status.value, "bold")
+    yield (
+        f"Deployment '{record.name}' to {in_prose(record.tenant)}: ",
+        (record.status.value, "bold"),
+    )
     yield (f"Id:       {record.id}",)
     yield (f"Started:  {record.started_at} by {record.started_by}",)
     if record.finished_at:

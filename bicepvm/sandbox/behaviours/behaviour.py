@@ -1,9 +1,8 @@
 """How the sandbox finds and writes a resource, unless its type says otherwise."""
 
 from bicepvm.catalog.schema import ResourceType
-from bicepvm.deploy.tenant import Address, OperationError, Outcome, Stored, Write
-from bicepvm.diagnostics import refusal_codes
-from bicepvm.model.conformance import brief
+from bicepvm.deploy.name_refusals import name_shared
+from bicepvm.deploy.tenant import Address, Outcome, Stored, Write
 from bicepvm.sandbox.store import Store
 
 
@@ -13,11 +12,7 @@ class Behaviour:
     def find(self, store: Store, address: Address) -> Stored | None:
         found = store.named(address)
         if len(found) > 1:
-            raise OperationError(
-                refusal_codes.NAME_SHARED.id,
-                f"{len(found)} {address.type.noun}s are named {brief(address.name)} (ids "
-                f"{', '.join(each.id for each in found)}). Rename all but one.",
-            )
+            raise name_shared(address, [each.id for each in found])
         return found[0] if found else None
 
     def find_all(self, store: Store, resource_type: ResourceType) -> list[Stored]:

@@ -11,9 +11,9 @@ from bicepvm.deploy.kinds.pipelines import (
     names_clone,
     not_staged,
 )
+from bicepvm.deploy.name_refusals import refuse_if_reserved
 from bicepvm.deploy.tenant import Address, OperationError, Outcome, Stored, Write
-from bicepvm.diagnostics import content_codes, operation_codes
-from bicepvm.model.conformance import brief
+from bicepvm.diagnostics import operation_codes
 from bicepvm.model.values import reveal_all
 from bicepvm.sandbox import commits
 from bicepvm.sandbox.behaviours.behaviour import Behaviour
@@ -30,7 +30,14 @@ class _Committed(Behaviour, ABC):
         found, waiting = self.live(store, address), commits.pending(store, address)
         if found is None:
             for commit in waiting:
-                _refuse_if_reserved(store, address, commit)
+                author = commit["author"]
+                refuse_if_reserved(
+                    address,
+                    commit["id"],
+                    author,
+                    is_stale=commit["stale"],
+                    is_own=author == store.caller,
+                )
             return None
         own = sum(each["author"] == store.caller for each in waiting)
         return found._replace(facts={**found.facts, OWN_PENDING: own}) if own else found
@@ -99,21 +106,6 @@ class Children(_Committed):
 def _is_reviewed(address: Address) -> bool:
     pipeline = address.parent.address if address.parent else address
     return reveal_all(pipeline.directives.get("review")) is True
-
-
-def _refuse_if_reserved(store: Store, address: Address, commit: commits.Commit) -> None:
-    if commit["stale"] and _is_reviewed(address):
-        state = "stale"
-        advice = "Reject it, or deploy without review: true, which does."
-    elif not commit["stale"] and commit["author"] != store.caller:
-        state, advice = "pending", "Merge or reject it first."
-    else:
-        return
-    raise OperationError(
-        content_codes.NAME_RESERVED.id,
-        f"The {address.type.noun} name {brief(address.name)} is reserved by the {state} commit "
-        f"{commit['id']}, made by {commit['author']}. {advice}",
-    )
 
 
 def _propose(store: Store, write: Write, current: Stored | None) -> Outcome:

@@ -11,6 +11,10 @@ from bicepvm.deploy.kinds.claims import claims_of, text_of
 from bicepvm.deploy.tenant import TenantError
 
 
+def clone_query(http: Http) -> dict[str, str]:
+    return {http.profile.field("query.stage"): "staging"}
+
+
 class Listing:
     """The resources of one type, by id, by name and by claim."""
 
@@ -46,7 +50,7 @@ class Listing:
         return indexes
 
 
-class Inventory:
+class Listings:
     def __init__(self, http: Http) -> None:
         self._http = http
         self._listings: dict[ResourceType, Listing] = {}
@@ -63,7 +67,7 @@ class Inventory:
     def staged(self, resource_type: ResourceType) -> Listing:
         """What was written to the staging clones of pipelines."""
         if resource_type not in self._staged:
-            self._staged[resource_type] = self._list(resource_type, stage="staging")
+            self._staged[resource_type] = self._list(resource_type, **clone_query(self._http))
         return self._staged[resource_type]
 
     def put(self, resource_type: ResourceType, resource: Received, *, staged: bool = False) -> None:
