@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
 INSTALLED := $(VENV)/.installed
 
-.PHONY: vsix test-editors install demo test lint bench
+.PHONY: vsix test-editors install demo test lint bench docs
 
 install: $(INSTALLED)
 
@@ -24,6 +24,9 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: install
+	$(BIN)/python -m tests.reference.generate
 
 bench: install
 	$(BIN)/python -m tests.benchmarks.run $(ONLY)

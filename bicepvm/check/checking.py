@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from bicepvm.binding import symbols
 from bicepvm.check.config import Config
+from bicepvm.check.control import may_have_excuses, shown, shown_in_their_files
 from bicepvm.check.rehearsal import Rehearsal
 from bicepvm.check.rules import run_rules
 from bicepvm.check.template import Template, analyse
@@ -124,21 +125,33 @@ def check_with_values(
     elsewhere: list[Diagnostic],
     context: Context,
     missing: Missing,
+    parameter_file: Source | None = None,
 ) -> Checked:
-    """`elsewhere` is what was found in the parameter files."""
+    """`elsewhere` is what was found in parameter files; `parameter_file` is the one in hand."""
     # A file with errors may have meant to give the values that are missing.
     missing = Missing.UNKNOWN if has_errors(elsewhere) else missing
     rehearsal = Rehearsal(template, config, context, missing, supplied)
     findings = _without_echoes(template.findings, rehearsal.findings)
-    return _finish([rehearsal], findings, [*elsewhere, *rehearsal.parameters.elsewhere])
+    return _finish(
+        [rehearsal], findings, [*elsewhere, *rehearsal.parameters.elsewhere], parameter_file
+    )
 
 
 def _finish(
-    rehearsals: list[Rehearsal], findings: list[Finding], elsewhere: list[Diagnostic]
+    rehearsals: list[Rehearsal],
+    findings: list[Finding],
+    elsewhere: list[Diagnostic],
+    parameter_file: Source | None = None,
 ) -> Checked:
     findings = _without_echoes(findings, run_rules(rehearsals))
     template = rehearsals[0].template
-    findings = rehearsals[0].config.levels.apply(findings)
+    levels = rehearsals[0].config.levels
+    # An error, or the end of the budget, may hide the warning that a comment is there for.
+    is_complete = not (
+        has_errors([*findings, *elsewhere]) or any(r.evaluator.exhausted for r in rehearsals)
+    )
+    findings = shown(findings, template.source, levels, _may_arise(template, is_complete))
+    elsewhere = shown_in_their_files(elsewhere, levels, parameter_file, is_complete)
     findings = without_literal_secrets(findings, template.bindings)
     if findings:
         from bicepvm.check.fixes import Subject, with_fixes
@@ -146,6 +159,14 @@ def _finish(
         subject = Subject(template.bindings, template.typing, rehearsal=rehearsals[-1])
         findings = with_fixes(findings, subject)
     return Checked([*elsewhere, *locate(findings, template.source)], rehearsals[-1])
+
+
+def _may_arise(template: Template, is_complete: bool) -> Callable[[str, int], bool]:
+    if not is_complete or not may_have_excuses(template.source):
+        return lambda *_: True
+    from bicepvm.check.variability import Variability
+
+    return Variability(template.bindings).may_arise
 
 
 def _without_echoes(earlier: list[Finding], later: list[Finding]) -> list[Finding]:

@@ -1,9 +1,10 @@
 """Every code, error or warning, for `explain` and the reference."""
 
-from bicepvm.check.rules import RULES
+from bicepvm.check.rules import RULES, secret_to_plain
 from bicepvm.diagnostics import (
     content_codes,
     evaluation_codes,
+    ignore_codes,
     name_codes,
     operation_codes,
     refusal_codes,
@@ -24,6 +25,7 @@ _MODULES = (
     evaluation_codes,
     operation_codes,
     refusal_codes,
+    ignore_codes,
 )
 _DECLARED = [
     each for module in _MODULES for each in vars(module).values() if isinstance(each, Code)

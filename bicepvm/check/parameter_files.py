@@ -5,7 +5,9 @@ from collections.abc import Callable
 from bicepvm import limits
 from bicepvm.check.checking import check_for_any_values, check_with_values, guarded
 from bicepvm.check.config import Config
+from bicepvm.check.control import shown
 from bicepvm.check.inference import Typing
+from bicepvm.check.rules import secret_to_plain
 from bicepvm.check.template import Template, analyse
 from bicepvm.diagnostics import evaluation_codes as say
 from bicepvm.diagnostics.diagnostic import Diagnostic, InputError, locate, origin_of
@@ -46,13 +48,15 @@ def _check(
         except InputError as error:
             problems.append(say.NO_TEMPLATE.at(file.using, reason=error))
     supplied, findings = bicepparam.evaluate_parameter_file(file, template and template.bindings)
+    if template is not None:
+        findings += secret_to_plain.check_file(file.bindings, template.bindings)
     own = locate(findings + problems, source)
     if template is None or file.using is None:
-        return _with_fixes(findings + problems, file, template)
+        return _with_fixes(shown(findings + problems, source, config.levels), file, template)
     others, elsewhere = gather(more, template.bindings)
     missing = Missing.ERROR_UNLESS_SECURE
     checked = check_with_values(
-        template, config, supplied | others, own + elsewhere, offline_context(), missing
+        template, config, supplied | others, own + elsewhere, offline_context(), missing, source
     )
     found = [origin_of(each) for each in checked.diagnostics]
     # A missing value is this file's mistake, not the template's.

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from bicepvm.binding import symbols
+from bicepvm.check.control import shown
 from bicepvm.check.rehearsal import Rehearsal
 from bicepvm.deploy.assessment import Assessment
 from bicepvm.deploy.assessor import Assessor
@@ -68,7 +69,8 @@ def with_findings(
     offline: list[Diagnostic], findings: list[Finding], rehearsal: Rehearsal
 ) -> list[Diagnostic]:
     """An error that the tenant brings out replaces the warning that foresaw it."""
-    found = locate(findings, rehearsal.template.source)
+    source = rehearsal.template.source
+    found = locate(shown(findings, source, rehearsal.config.levels), source)
     places = {(each.file, each.range) for each in found if each.severity is Severity.ERROR}
     return [*(each for each in offline if (each.file, each.range) not in places), *found]
 

@@ -2,10 +2,13 @@
 
 from typing import NamedTuple
 
+from bicepvm.check.codes import WARNINGS
+from bicepvm.check.excuses import Excuses
 from bicepvm.check.fixes import fixes_for
 from bicepvm.check.fixes.subject import Subject
 from bicepvm.diagnostics.diagnostic import Diagnostic, origin_of
 from bicepvm.diagnostics.finding import Edit
+from bicepvm.diagnostics.ignore_codes import UNUSED_IGNORE
 from bicepvm.ide.document import Document, ParameterDocument, TemplateDocument
 from bicepvm.text import Spanned
 
@@ -23,7 +26,7 @@ class QuickFix(NamedTuple):
 
 
 def quick_fixes(document: Document, span: Spanned) -> list[QuickFix]:
-    """For each diagnostic that the span touches, the likeliest fix first."""
+    """For each diagnostic that the span touches, the likeliest fix first. Ignoring comes last."""
     touched = [
         (each, finding)
         for each in document.diagnostics
@@ -35,6 +38,18 @@ def quick_fixes(document: Document, span: Spanned) -> list[QuickFix]:
     for diagnostic, finding in touched[:_MOST_DIAGNOSTICS]:
         for rank, fix in enumerate(fixes_for(finding, subject)):
             offered.setdefault(fix.edits, QuickFix(fix.title, fix.edits, diagnostic, rank == 0))
+    excusable = [
+        (each, finding)
+        for each, finding in touched[:_MOST_DIAGNOSTICS]
+        if finding.end and each.code in WARNINGS and each.code != UNUSED_IGNORE.id
+    ]
+    if excusable:
+        excuses = Excuses(document.source)
+        for diagnostic, finding in excusable:
+            if added := excuses.addition(finding, subject.newline):
+                offered.setdefault(
+                    added.edits, QuickFix(added.title, added.edits, diagnostic, False)
+                )
     return list(offered.values())
 
 

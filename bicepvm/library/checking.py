@@ -7,6 +7,7 @@ from bicepvm.check.checking import check_template, internal_error
 from bicepvm.check.config import Config, ConfigFinder
 from bicepvm.check.expression import evaluate_lone_expression
 from bicepvm.check.files import check_path
+from bicepvm.check.levels import Levels
 from bicepvm.check.parameter_files import template_of
 from bicepvm.diagnostics.diagnostic import BicepvmError, Diagnostic, TemplateError
 from bicepvm.evaluate.files import is_parameter_file, read_source
@@ -26,11 +27,15 @@ def sources_of(
 
 
 def check_source(
-    text: str, *, parameters: Mapping[str, object] | None = None, path: str = "<template>"
+    text: str,
+    *,
+    parameters: Mapping[str, object] | None = None,
+    path: str = "<template>",
+    info: bool = False,
 ) -> list[Diagnostic]:
     """Check a template's text. `path` only labels the diagnostics; no file is read."""
     source = Source(text.removeprefix("\ufeff"), path)
-    return check_template(source, sources_of(parameters, ()), Config())
+    return check_template(source, sources_of(parameters, ()), Config(levels=Levels(show_info=info)))
 
 
 def check_file(
@@ -38,9 +43,12 @@ def check_file(
     *,
     parameters: Mapping[str, object] | None = None,
     parameter_files: Sequence[PathLike] = (),
+    info: bool = False,
 ) -> list[Diagnostic]:
     """Check a `.bicep` or `.bicepparam` file. Raises `InputError` if a file cannot be opened."""
-    return check_path(os.fspath(path), sources_of(parameters, parameter_files), ConfigFinder())
+    return check_path(
+        os.fspath(path), sources_of(parameters, parameter_files), ConfigFinder(show_info=info)
+    )
 
 
 def evaluate_expression(

@@ -13,8 +13,8 @@ WITH_EXAMPLES = [rule.code for rule in RULES] + [
 
 @pytest.mark.parametrize("code", WITH_EXAMPLES, ids=lambda code: code.id)
 def test_examples(code):
-    assert code.id in codes(code.wrong)
-    assert code.id not in codes(code.right)
+    assert code.id in [each.code for each in check_source(code.wrong, info=True)]
+    assert code.id not in [each.code for each in check_source(code.right, info=True)]
 
 
 @pytest.mark.parametrize(

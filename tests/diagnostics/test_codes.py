@@ -40,6 +40,7 @@ WITHOUT_EXAMPLES = {
     "VM403",
     "VM500",
     "secret-on-command-line",
+    "secret-to-plain",
 }
 WITH_EXAMPLES = sorted(CODES.keys() - WITHOUT_EXAMPLES)
 
@@ -52,10 +53,10 @@ def test_only_the_listed_codes_lack_examples():
 
 @pytest.mark.parametrize("code", WITH_EXAMPLES)
 def test_the_wrong_example_gets_the_code(code):
-    assert code in [each.code for each in bicepvm.check_source(CODES[code].wrong)]
+    assert code in [each.code for each in bicepvm.check_source(CODES[code].wrong, info=True)]
 
 
 @pytest.mark.parametrize("code", WITH_EXAMPLES)
 def test_the_right_example_is_clean(code):
-    found = bicepvm.check_source(CODES[code].right)
+    found = bicepvm.check_source(CODES[code].right, info=True)
     assert [each for each in found if each.severity == "error" or each.code == code] == []

@@ -26,7 +26,8 @@ def analysed(text, template=None):
 
 
 def offered(text, template=None):
-    return quick_fixes(analysed(text, template), Span(0, len(text)))
+    fixes = quick_fixes(analysed(text, template), Span(0, len(text)))
+    return [each for each in fixes if not each.title.startswith("Ignore ")]
 
 
 def applied(text, fix):

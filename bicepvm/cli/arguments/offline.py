@@ -10,13 +10,14 @@ def declare_check(command: argparse.ArgumentParser) -> None:
         "paths", nargs="*", metavar="PATH", help="files, or folders to search; - is standard input"
     )
     command.add_argument("--strict", action="store_true", help="fail on warnings too")
+    command.add_argument("--fix", action="store_true", help="apply the safe fixes, in place")
     command.add_argument("--info", action="store_true", help="show findings of level info too")
     command.add_argument(
         "--with-parameter-files",
         action="store_true",
         help="also check the .bicepparam files under the current folder that use these templates",
     )
-    add_format(command)
+    add_format(command, "sarif", "github")
     add_parameters(command)
 
 
@@ -47,6 +48,16 @@ def declare_eval(command: argparse.ArgumentParser) -> None:
 def declare_graph(command: argparse.ArgumentParser) -> None:
     command.add_argument("file", metavar="FILE", help="a template, or a .bicepparam file")
     command.add_argument("--format", choices=("mermaid", "json"), default="mermaid")
+
+
+def declare_types(command: argparse.ArgumentParser) -> None:
+    command.add_argument(
+        "type",
+        nargs="?",
+        metavar="TYPE",
+        help="a resource type (devices), or a device or target type (syslog, targets/syslog)",
+    )
+    add_format(command)
 
 
 def declare_explain(command: argparse.ArgumentParser) -> None:

@@ -8,6 +8,7 @@ from bicepvm.cli import exit_codes
 from bicepvm.cli.arguments import Options
 from bicepvm.cli.inputs import parameter_sources, read_standard_input
 from bicepvm.cli.output import Output
+from bicepvm.cli.render.annotations import annotation_lines
 from bicepvm.cli.render.diagnostics import diagnostic_lines, exit_code_of, tally
 from bicepvm.diagnostics.diagnostic import Diagnostic
 from bicepvm.diagnostics.finding import Severity
@@ -22,19 +23,34 @@ def run(options: Options, output: Output) -> int:
         named = set(map(os.path.abspath, paths))
         using = parameter_files_for(paths, os.curdir, configs)
         paths += [each for each in using if os.path.abspath(each) not in named]
+    fix_failed = False
+    if options.fix:
+        from bicepvm.cli.fixing import fix_files
+
+        fix_failed = not fix_files(paths, configs)
     # A template is also checked with each of its parameter files, which may find the same.
     distinct: dict[object, Diagnostic] = {}
     for path in paths:
         for each in _check(path, parameters, configs):
             distinct.setdefault((os.path.abspath(each.file), each.range, each.message), each)
     diagnostics = list(distinct.values())
-    if options.format == "json":
-        output.json({"version": 1, "diagnostics": [each.to_json() for each in diagnostics]})
-    else:
-        output.lines(diagnostic_lines(diagnostics))
-        output.line(f"Checked {count_of(len(paths), 'file')}: {tally(diagnostics)}.")
+    _report(diagnostics, len(paths), options.format, output)
     fails_strict = options.strict and any(d.severity is Severity.WARNING for d in diagnostics)
-    return exit_code_of(diagnostics) or (exit_codes.FAILED if fails_strict else exit_codes.OK)
+    failed = fails_strict or fix_failed
+    return exit_code_of(diagnostics) or (exit_codes.FAILED if failed else exit_codes.OK)
+
+
+def _report(diagnostics: list[Diagnostic], files: int, form: str, output: Output) -> None:
+    if form == "json":
+        output.json({"version": 1, "diagnostics": [each.to_json() for each in diagnostics]})
+    elif form == "sarif":
+        from bicepvm.cli.render.sarif import sarif_log
+
+        output.json(sarif_log(diagnostics))
+    else:
+        render = annotation_lines if form == "github" else diagnostic_lines
+        output.lines(render(diagnostics))
+        output.line(f"Checked {count_of(files, 'file')}: {tally(diagnostics)}.")
 
 
 def _check(path: str, parameters: ParameterSources, configs: ConfigFinder) -> list[Diagnostic]:

@@ -1,0 +1,58 @@
+"""`check --fix`: repairs files in place."""
+
+import sys
+
+from bicepvm import limits
+from bicepvm.check.checking import guarded
+from bicepvm.check.config import Config, ConfigFinder
+from bicepvm.check.discovery import STANDARD_INPUT
+from bicepvm.check.fixing import fix_source
+from bicepvm.cli.output import Output
+from bicepvm.cli.rewriting import encode_like, rewrite
+from bicepvm.diagnostics.diagnostic import Diagnostic, InputError
+from bicepvm.evaluate.files import is_parameter_file, most_bytes, source_of
+from bicepvm.text import count_of
+
+
+def fix_files(paths: list[str], configs: ConfigFinder) -> bool:
+    """Whether nothing went wrong. One file's trouble does not stop the others."""
+    if STANDARD_INPUT in paths:
+        raise InputError("--fix rewrites files, so it cannot take -. Name the file.")
+    errors, went_well = Output(sys.stderr), True
+    # Templates first, as a parameter file is checked against its own.
+    for path in sorted(paths, key=is_parameter_file):
+        config = configs.for_file(path)
+        try:
+            if applied := _fix_file(path, config):
+                errors.line(f"Fixed {count_of(applied, 'problem')} in {path}.")
+        except InputError as error:
+            errors.line(("error: ", "bold red"), str(error))
+            went_well = False
+    return went_well
+
+
+def _fix_file(path: str, config: Config) -> int:
+    limit = limits.PARAMETER_FILE_BYTES if is_parameter_file(path) else limits.TEMPLATE_BYTES
+    data, applied = _read(path, limit), 0
+
+    def run() -> list[Diagnostic]:
+        nonlocal applied
+        text, count = fix_source(source_of(data, path, limit), config)
+        if count:
+            if _read(path, limit) != data:
+                raise InputError(f"{path} changed meanwhile, and is left as it is. Try again.")
+            rewrite(path, encode_like(data, text))
+            applied = count
+        return []
+
+    if stopped := guarded(path, run):
+        raise InputError(f"{path} is left as it is. {stopped[0].message}")
+    return applied
+
+
+def _read(path: str, limit: int) -> bytes:
+    try:
+        with open(path, "rb") as file:
+            return file.read(most_bytes(limit))
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror or error}.") from None

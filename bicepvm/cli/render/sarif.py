@@ -1,0 +1,89 @@
+"""Diagnostics as a SARIF 2.1.0 log. It quotes no source text, which could hold a secret."""
+
+import re
+from urllib.parse import quote
+
+from bicepvm import __version__
+from bicepvm.check.codes import CODES
+from bicepvm.cli.render.annotations import workspace_path
+from bicepvm.diagnostics.diagnostic import Diagnostic, origin_of
+from bicepvm.diagnostics.evaluation_codes import VM015
+from bicepvm.diagnostics.excerpt import excerpt
+from bicepvm.diagnostics.finding import Code, Edit, Severity
+from bicepvm.text import Range, Source
+
+_LEVELS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.INFO: "note"}
+
+
+def sarif_log(diagnostics: list[Diagnostic]) -> dict[str, object]:
+    indexes = {code: i for i, code in enumerate(sorted({each.code for each in diagnostics}))}
+    rules = [_rule(CODES[each]) if each in CODES else {"id": each} for each in indexes]
+    run = {
+        "tool": {"driver": {"name": "bicepvm", "version": __version__, "rules": rules}},
+        "invocations": [{"executionSuccessful": VM015.id not in indexes}],
+        "columnKind": "utf16CodeUnits",
+        "newlineSequences": ["\r\n", "\n", "\r"],
+        "results": [_result(each, indexes[each.code]) for each in diagnostics],
+    }
+    schema = "https://json.schemastore.org/sarif-2.1.0.json"
+    return {"$schema": schema, "version": "2.1.0", "runs": [run]}
+
+
+def _rule(code: Code) -> dict[str, object]:
+    examples = [pair for pair in (("Wrong", code.wrong), ("Right", code.right)) if pair[1]]
+    text = "".join(f"\n\n{title}:\n{each.rstrip()}" for title, each in examples)
+    markdown = "".join(
+        f"\n\n{title}:\n\n```bicep\n{each.rstrip()}\n```" for title, each in examples
+    )
+    return {
+        "id": code.id,
+        "shortDescription": {"text": code.title},
+        "fullDescription": {"text": code.explanation},
+        "help": {"text": code.explanation + text, "markdown": code.explanation + markdown},
+        "defaultConfiguration": {"level": _LEVELS[code.severity]},
+    }
+
+
+def _result(diagnostic: Diagnostic, rule_index: int) -> dict[str, object]:
+    finding, source = origin_of(diagnostic)
+    uri = quote(workspace_path(diagnostic.file), errors="surrogateescape")
+    artifact = {"uri": uri, "uriBaseId": "%SRCROOT%"}
+    # Code scanning needs a line even for a finding about the whole file.
+    region = _region(diagnostic.range) if finding.end else {"startLine": 1}
+    result: dict[str, object] = {
+        "ruleId": diagnostic.code,
+        "ruleIndex": rule_index,
+        "level": _LEVELS[diagnostic.severity],
+        "message": {"text": diagnostic.message},
+        "locations": [{"physicalLocation": {"artifactLocation": artifact, "region": region}}],
+    }
+    fix = finding.fix
+    if fix and fix.edits and all(_is_discreet(e, source, finding.message) for e in fix.edits):
+        replacements = [
+            {"deletedRegion": _region(source.range(each)), "insertedContent": {"text": each.text}}
+            for each in fix.edits
+        ]
+        change = {"artifactLocation": artifact, "replacements": replacements}
+        result["fixes"] = [{"description": {"text": fix.title}, "artifactChanges": [change]}]
+    return result
+
+
+def _is_discreet(edit: Edit, source: Source, message: str) -> bool:
+    """It rewrites nothing that is masked, and writes no string that the message does not show."""
+    if not edit.text:
+        return True
+    if any(each.start < edit.end and edit.start < each.end for each in source.secret_spans):
+        return False
+    is_one_line = source.line_of(edit.start) == source.line_of(edit.end)
+    if not is_one_line or excerpt(source, edit).marked != source.text[edit.start : edit.end]:
+        return False
+    return edit.text in message or not re.search("['\"]", edit.text.replace("''", ""))
+
+
+def _region(covered: Range) -> dict[str, int]:
+    return {
+        "startLine": covered.start.line + 1,
+        "startColumn": covered.start.character + 1,
+        "endLine": covered.end.line + 1,
+        "endColumn": covered.end.character + 1,
+    }

@@ -1,0 +1,19 @@
+"""What can be wrong with an ignore comment."""
+
+from bicepvm.diagnostics.finding import warning
+
+UNUSED_IGNORE = warning(
+    "unused-ignore",
+    "Ignore comment that excuses nothing",
+    "The comment is malformed, names no warning, or names one that its line does not get. Left "
+    "in place, it would hide a later mistake. It is not reported where other parameter values "
+    "could bring the warning about, or while the file has errors.",
+    "output port int = 514 // bicepvm: ignore[secret-exposed]",
+    "output port int = 514",
+)
+MALFORMED = UNUSED_IGNORE.message(
+    "This comment excuses nothing. Write it as // bicepvm: ignore[name, other-name]."
+)
+UNKNOWN = UNUSED_IGNORE.message("No warning has this name.{hint}")
+IS_ERROR = UNUSED_IGNORE.message("{name} is an error, and an error cannot be ignored.")
+UNUSED = UNUSED_IGNORE.message("Line {line} has no {name} warning to ignore.")
