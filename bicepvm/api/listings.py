@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Iterable
 from contextlib import suppress
+from contextvars import copy_context
 
 from bicepvm.api.bodies import Received, ShapeError, read_reply
 from bicepvm.api.http import Http
@@ -95,7 +96,11 @@ class Listings:
                     failures[resource_type] = error
 
         # Daemons, where an executor's threads would hold up Ctrl-C until their requests end.
-        threads = [threading.Thread(target=fetch, args=[t], daemon=True) for t in resource_types]
+        # The context carries the project's catalogue, which says what is secret.
+        threads = [
+            threading.Thread(target=copy_context().run, args=[fetch, each], daemon=True)
+            for each in resource_types
+        ]
         for thread in threads:
             thread.start()
         for thread in threads:

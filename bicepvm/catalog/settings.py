@@ -8,10 +8,13 @@ from __future__ import annotations
 
 import json
 import os
+from contextvars import ContextVar
 from functools import cache
 from typing import Any
 
-_EVERY_TYPE = "*"
+Facts = dict[str, Any]
+
+EVERY_TYPE = "*"
 _ALWAYS_SECRET = frozenset(("password", "client_secret", "token"))
 
 
@@ -23,59 +26,105 @@ class Setting:
         "is_open",
         "kinds",
         "members",
+        "name",
         "required",
         "secret",
         "suggest",
         "values",
     )
 
-    def __init__(self, facts: dict[str, Any]) -> None:
-        self.kinds: str = facts.get("type", "any")
-        self.required: bool = facts.get("required", False)
-        self.default: object = facts.get("default")
-        self.values: list[str] = facts.get("enum", [])
-        self.secret: bool = facts.get("secret", False)
-        self.is_open: bool = facts.get("open", False)
+    def __init__(self, facts: Facts, name: str = "") -> None:
+        self.name = name
+        self.kinds = "any"
+        self.required = self.secret = self.is_open = False
+        self.default: object = None
+        self.values: list[str] = []
+        self.members: dict[str, Setting] = {}
+        self.learn(facts)
+
+    def learn(self, facts: Facts) -> None:
+        """Later facts win, but values add up and a secret stays one."""
+        self.kinds = facts.get("type", self.kinds)
+        self.required = facts.get("required", self.required)
+        self.default = facts.get("default", self.default)
+        self.values = list(dict.fromkeys((*self.values, *facts.get("enum", ()))))
+        self.secret = self.secret or facts.get("secret", False)
+        self.is_open = facts.get("open", self.is_open)
         # One seen only on another type's page may be a slip: accepted, but never offered.
         self.suggest: bool = facts.get("from") != "other-page"
-        self.members: dict[str, Setting] = {}
 
 
 NO_SETTINGS = Setting({})
 
 
 @cache
-def _section(section: str) -> dict[str, dict[str, dict[str, Any]]]:
+def _section(section: str) -> dict[str, dict[str, Facts]]:
     # Not pathlib or importlib.resources, which take longer to import than this takes to run.
     path = os.path.join(os.path.dirname(__file__), f"{section}.json")
     with open(path, "rb") as file:
-        loaded: dict[str, dict[str, dict[str, Any]]] = json.load(file)
+        loaded: dict[str, dict[str, Facts]] = json.load(file)
     return loaded
 
 
+class Catalog:
+    """The built-in settings with a project's own, which are by section, type and path."""
+
+    def __init__(self, additions: dict[str, dict[str, dict[str, Facts]]]) -> None:
+        self._additions = additions
+        self._trees: dict[tuple[str, str], Setting] = {}
+
+    def type_names(self, section: str) -> list[str]:
+        names = dict.fromkeys((*_section(section), *self._additions.get(section, ())))
+        return [each for each in names if each != EVERY_TYPE]
+
+    def settings_of(self, section: str, type_name: object) -> Setting:
+        built_in, own = _section(section), self._additions.get(section, {})
+        name = type_name.lower() if isinstance(type_name, str) else EVERY_TYPE
+        if name not in built_in and name not in own:
+            name = EVERY_TYPE
+            if name not in built_in and name not in own:
+                return NO_SETTINGS
+        if (section, name) not in self._trees:
+            root = _tree(built_in.get(name, {}), own.get(EVERY_TYPE, {}), own.get(name, {}))
+            # Of a type that nobody has listed, only the settings of every type are known.
+            root.is_open = name == EVERY_TYPE and name not in built_in
+            self._trees[section, name] = root
+        return self._trees[section, name]
+
+
+def _tree(*layers: dict[str, Facts]) -> Setting:
+    root = Setting({"type": "object"})
+    for layer in layers:
+        for path, facts in layer.items():
+            setting = root
+            for name in path.replace("[]", "").split("."):
+                if name.lower() not in setting.members:
+                    setting.members[name.lower()] = Setting({}, name)
+                setting = setting.members[name.lower()]
+            setting.learn(facts)
+    return root
+
+
+BUILT_IN = Catalog({})
+_in_use = ContextVar("catalog", default=BUILT_IN)
+
+
+def use(catalog: Catalog) -> None:
+    """Makes a project's catalogue this thread's, until another is.
+
+    Everything that hides, stores or compares a secret must agree on which settings are secret,
+    down to the tenants, which know nothing of a project.
+    """
+    _in_use.set(catalog)
+
+
 def type_names(section: str) -> list[str]:
-    return list(_section(section))
+    return _in_use.get().type_names(section)
 
 
 def settings_of(section: str, type_name: object) -> Setting:
     """The root of the type's settings; `NO_SETTINGS` if the catalogue does not know it."""
-    if section and isinstance(type_name, str) and type_name.lower() in _section(section):
-        return _tree(section, type_name.lower())
-    if section and _EVERY_TYPE in _section(section):
-        return _tree(section, _EVERY_TYPE)
-    return NO_SETTINGS
-
-
-@cache
-def _tree(section: str, type_name: str) -> Setting:
-    root = Setting({"type": "object"})
-    for path, facts in sorted(_section(section)[type_name].items(), key=lambda e: e[0].count(".")):
-        *containers, key = path.lower().replace("[]", "").split(".")
-        holder = root
-        for name in containers:
-            holder = holder.members.setdefault(name, Setting({}))
-        holder.members[key] = Setting(facts)
-    return root
+    return _in_use.get().settings_of(section, type_name) if section else NO_SETTINGS
 
 
 def member(holder: Setting, key: str) -> Setting:

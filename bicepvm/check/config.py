@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from bicepvm import limits
+from bicepvm.catalog.settings import BUILT_IN, Catalog
 from bicepvm.check.environments import Environment, read_environments, read_wire
 from bicepvm.check.ignoring import is_valid_pattern
 from bicepvm.check.levels import Levels, read_levels
@@ -20,6 +21,7 @@ _SETTINGS = {
     "exclude": Setting(list, 'a list of patterns, such as ["azure/"]'),
     "rules": Setting(dict, "a table, headed [rules]"),
     "env": Setting(dict, "tables, each headed [env.NAME]"),
+    "catalog": Setting(dict, "tables, such as [catalog.devices.syslog]"),
     "wire": Setting(dict, "a table, headed [wire]"),
 }
 
@@ -30,6 +32,7 @@ class Config(NamedTuple):
     exclude: tuple[str, ...] = ()
     environments: tuple[Environment, ...] = ()
     wire: tuple[tuple[str, str], ...] = ()
+    catalog: Catalog = BUILT_IN
     levels: Levels = Levels()
 
 
@@ -95,8 +98,17 @@ def _config(path: str, table: Mapping[str, Any]) -> Config:
         exclude=_patterns(path, table.get("exclude")),
         levels=read_levels(path, table.get("rules", {})),
         environments=read_environments(path, table.get("env", {})),
+        catalog=_catalog(path, table.get("catalog")),
         wire=tuple(read_wire(path, table.get("wire", {}))),
     )
+
+
+def _catalog(path: str, written: Mapping[str, Any] | None) -> Catalog:
+    if not written:
+        return BUILT_IN
+    from bicepvm.check.user_catalog import read_catalog
+
+    return read_catalog(path, written)
 
 
 def _patterns(path: str, written: object) -> tuple[str, ...]:

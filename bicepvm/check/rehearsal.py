@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from bicepvm import limits
 from bicepvm.binding import symbols
 from bicepvm.binding.symbols import Symbol
+from bicepvm.catalog import settings
 from bicepvm.check.config import Config
 from bicepvm.check.resource_checks import ResourceChecker
 from bicepvm.check.template import Template
@@ -33,6 +34,7 @@ class Rehearsal:
         missing: Missing,
         supplied: Mapping[str, Supplied] | None = None,
     ) -> None:
+        settings.use(config.catalog)
         self.template = template
         self.config = config
         self.evaluator = Evaluator(template.bindings, context)

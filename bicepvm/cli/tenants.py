@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 
+from bicepvm.catalog import settings
 from bicepvm.check.config import Config, ConfigFinder
 from bicepvm.check.discovery import STANDARD_INPUT, refuse_json
 from bicepvm.check.environments import Environment
@@ -33,7 +34,9 @@ def config_for(options: Options) -> Config:
         with suppress(TemplateError):
             path = template_of(path)
     config = finder.for_file(path)
-    return config if config.path else finder.for_folder(os.getcwd())
+    config = config if config.path else finder.for_folder(os.getcwd())
+    settings.use(config.catalog)
+    return config
 
 
 def environment_named(config: Config, name: str) -> Environment:

@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
+from bicepvm.catalog import settings
 from bicepvm.check.checking import check_with_values, internal_error
 from bicepvm.check.config import Config, ConfigFinder
 from bicepvm.check.parameter_files import template_of
@@ -57,6 +58,7 @@ def new_evaluator(rehearsal: Rehearsal) -> Evaluator:
 
 
 def new_checker(rehearsal: Rehearsal) -> ResourceChecker:
+    settings.use(rehearsal.config.catalog)
     allowed = rehearsal.config.allow_secret_references
     return ResourceChecker(
         rehearsal.template.bindings, allow_secret_references=allowed, accepted=rehearsal.instances

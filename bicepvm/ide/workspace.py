@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 
 from bicepvm import limits
+from bicepvm.catalog import settings
 from bicepvm.check.config import Config, ConfigFinder
 from bicepvm.check.discovery import is_excluded, walk
 from bicepvm.diagnostics.diagnostic import BicepvmError, InputError
@@ -87,6 +88,7 @@ class Workspace:
                 found = analyse_template(source, config)
             if path in self._texts:
                 self._documents[path] = found
+        settings.use(self.config(path)[0].catalog)
         return found
 
     def _template(self, path: str) -> TemplateDocument:

@@ -28,7 +28,7 @@ _SECRET_NAME = (
     r"|(?:api|secret|secretaccess|shared|account|encryption|license)key|secretvalue)$"
 )
 # These name an environment variable that holds the secret.
-_INDIRECT = ("apikeysecret",)
+_INDIRECT = ("apikeysecret", "iamtokensecret", "serviceaccountcredentialssecret")
 
 
 @lru_cache(maxsize=4096)

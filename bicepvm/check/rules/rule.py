@@ -1,6 +1,7 @@
 """What a rule is, and what it gets to look at."""
 
 from collections.abc import Callable, Iterable
+from functools import cached_property
 from typing import NamedTuple
 
 from bicepvm.check import secret_properties
@@ -8,6 +9,7 @@ from bicepvm.check.locating import Origin, origin_in_body
 from bicepvm.check.rehearsal import Rehearsal
 from bicepvm.check.resource_checks import known_properties
 from bicepvm.check.secret_properties import Leaf
+from bicepvm.check.setting_flaws import Flaw, find_flaws
 from bicepvm.diagnostics.finding import Code, Finding
 from bicepvm.evaluate.instances import Instance
 from bicepvm.model.values import Object
@@ -25,6 +27,7 @@ class Survey:
     """Each resource as the best-informed rehearsal that evaluates it sees it."""
 
     def __init__(self, rehearsals: list[Rehearsal]) -> None:
+        self.rehearsals = rehearsals
         self.rehearsal = rehearsals[-1]
         # Without supplied values, a second rehearsal tries the defaults.
         self.assumes_defaults = len(rehearsals) > 1
@@ -40,6 +43,10 @@ class Survey:
             for each in self.instances
             if not each.symbol.existing and (properties := known_properties(each)) is not None
         ]
+
+    @cached_property
+    def setting_flaws(self) -> list[Flaw]:
+        return find_flaws((each.instance, each.properties) for each in self.written)
 
     def origin(self, instance: Instance, *path: str | int) -> Origin:
         return origin_in_body(self.bindings, instance.symbol, path)

@@ -6,7 +6,7 @@ from typing import NoReturn
 
 from bicepvm import __version__
 from bicepvm.cli import exit_codes
-from bicepvm.cli.arguments import offline, tenant
+from bicepvm.cli.arguments import offline, starting, tenant
 
 Options = argparse.Namespace
 
@@ -27,7 +27,11 @@ _COMMANDS = {
     "drift": ("compare environments with a template", tenant.declare_drift),
     "doctor": ("test the connection to a tenant, and the wire profile", tenant.declare_doctor),
     "graph": ("print which resources wait for which", offline.declare_graph),
+    "types": ("list resource types, their properties and their settings", offline.declare_types),
     "explain": ("explain a diagnostic code", offline.declare_explain),
+    "new": ("start a project, or print a new resource", starting.declare_new),
+    "import": ("print a DataStream YAML configuration as a template", starting.declare_import),
+    "completion": ("print the completion script for a shell", starting.declare_completion),
     "lsp": ("run the language server, for an editor", offline.declare_lsp),
     "serve": ("serve the sandbox over HTTP, as an emulator of the API", tenant.declare_serve),
     "sandbox": (
@@ -44,7 +48,7 @@ def parse_arguments(arguments: Sequence[str]) -> Options:
         command = _Parser(prog=f"bicepvm {name}", description=summary, allow_abbrev=False)
         declare(command)
         command.set_defaults(command=name)
-        has_paths = name in ("check", "fmt", "export")
+        has_paths = name in ("check", "fmt", "export", "new")
         parse = command.parse_known_intermixed_args if has_paths else command.parse_known_args
         options, extra = parse(_with_expression_marked(name, list(arguments[1:])))
         if extra:
@@ -55,14 +59,24 @@ def parse_arguments(arguments: Sequence[str]) -> Options:
             ]
             command.error(f"unknown option {flags[0]}" if flags else "too many arguments")
         return options
+    return _outer_parser(with_options=False).parse_args(arguments)
+
+
+def whole_parser() -> argparse.ArgumentParser:
+    return _outer_parser(with_options=True)
+
+
+def _outer_parser(*, with_options: bool) -> argparse.ArgumentParser:
     parser = _Parser(
         prog="bicepvm", description="Check, preview and deploy VirtualMetric DataStream templates."
     )
     parser.add_argument("--version", action="version", version=f"bicepvm {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    for name, (summary, _) in _COMMANDS.items():
-        commands.add_parser(name, help=summary)
-    return parser.parse_args(arguments)
+    for name, (summary, declare) in _COMMANDS.items():
+        command = commands.add_parser(name, help=summary)
+        if with_options:
+            declare(command)
+    return parser
 
 
 def _with_expression_marked(command: str, arguments: list[str]) -> list[str]:

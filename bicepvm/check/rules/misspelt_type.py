@@ -1,0 +1,33 @@
+from collections.abc import Iterator
+
+from bicepvm.check.rules.rule import Rule, Survey
+from bicepvm.check.rules.setting_reports import example, located, value_fix
+from bicepvm.check.setting_flaws import Problem
+from bicepvm.diagnostics.finding import Finding, warning
+from bicepvm.diagnostics.spelling import did_you_mean
+from bicepvm.model.conformance import brief
+
+CODE = warning(
+    "misspelt-type",
+    "Misspelt device or target type",
+    "The catalogue does not list this type, but lists one much like it. `bicepvm types targets` "
+    "and `bicepvm types devices` name them all. If the type is real, add it to [catalog] in "
+    "bicepvm.toml.",
+    example("region: 'eu-west-1', bucket: 'logs'", "aws-s3"),
+    example("region: 'eu-west-1', bucket: 'logs'", "awss3"),
+)
+_MISSPELT = CODE.message("{name} is not a known type of {noun}.{hint}")
+
+
+def check(survey: Survey) -> Iterator[Finding]:
+    for flaw, origin in located(survey, Problem.MISSPELT_TYPE):
+        yield _MISSPELT.at(
+            origin.value,
+            name=brief(flaw.value),
+            noun=flaw.instance.type.noun,
+            hint=did_you_mean(list(flaw.meant)),
+            fix=value_fix(flaw, origin),
+        )
+
+
+RULE = Rule(CODE, check)

@@ -1,0 +1,132 @@
+import json
+import os
+from collections.abc import Iterator
+from typing import Any
+
+from bicepvm.catalog import settings
+from bicepvm.catalog.resource_types import DEVICES, RESOURCE_TYPES, TARGETS, require_type
+from bicepvm.catalog.schema import VERSION, Property, ResourceType
+from bicepvm.catalog.settings import Setting
+from bicepvm.check.config import ConfigFinder
+from bicepvm.check.setting_fit import types_meant
+from bicepvm.cli import exit_codes
+from bicepvm.cli.arguments import Options
+from bicepvm.cli.output import Line, Output
+from bicepvm.cli.render.table import table_lines
+from bicepvm.diagnostics.diagnostic import InputError
+from bicepvm.diagnostics.spelling import did_you_mean
+from bicepvm.model.type_text import type_text
+
+Data = dict[str, Any]
+_FLAGS = {"required": "required", "createOnly": "fixed at creation", "secret": "secret"}
+
+
+def run(options: Options, output: Output) -> int:
+    settings.use(ConfigFinder().for_folder(os.getcwd()).catalog)
+    if options.type is None:
+        described = [_summary(each) for each in RESOURCE_TYPES.values()]
+        rows = [[each.tail, each.summary] for each in RESOURCE_TYPES.values()]
+        lines = table_lines(["TYPE", "WHAT IT IS"], rows)
+    else:
+        described = _described(options.type)
+        lines = [line for each in described for line in (*_lines(each), ())][:-1]
+    if options.format == "json":
+        output.json({"version": 1, "types": described})
+    else:
+        output.lines(lines)
+    return exit_codes.OK
+
+
+def _described(name: str) -> list[Data]:
+    """`syslog` is a device type and a target type; `devices/syslog` is only the first."""
+    section, _, wanted = name.lower().removeprefix("virtualmetric/").rpartition("/")
+    typed = {
+        f"{each.tail}/{kind}": (each, kind)
+        for each in (DEVICES, TARGETS)
+        if section in ("", each.tail)
+        for kind in settings.type_names(each.settings)
+    }
+    if found := [_of_kind(each, kind) for each, kind in typed.values() if kind == wanted]:
+        return found
+    try:
+        return [_of_resource(require_type(name))]
+    except InputError:
+        meant = types_meant(wanted, {kind for _, kind in typed.values()})
+        if not meant and not (section and typed):
+            raise
+        hint = did_you_mean([key for key, (_, kind) in typed.items() if kind in meant])
+        hint = hint or f" To list them, run: bicepvm types {section}"
+        raise InputError(f"There is no device or target type '{name}'.{hint}") from None
+
+
+def _summary(resource_type: ResourceType) -> Data:
+    return {"type": resource_type.name, "apiVersion": VERSION, "summary": resource_type.summary}
+
+
+def _of_resource(resource_type: ResourceType) -> Data:
+    section = resource_type.settings
+    return {
+        **_summary(resource_type),
+        "properties": [_property(each) for each in resource_type.properties.values()],
+        "settingsTypes": settings.type_names(section) if section else [],
+        "settings": list(_settings(settings.settings_of(section, None))),
+    }
+
+
+def _of_kind(resource_type: ResourceType, kind: str) -> Data:
+    root = settings.settings_of(resource_type.settings, kind)
+    return {**_summary(resource_type), "settingsType": kind, "settings": list(_settings(root))}
+
+
+def _property(declared: Property) -> Data:
+    return {
+        "name": declared.name,
+        "type": type_text(declared.type),
+        "required": declared.required or declared.needed_to_create,
+        "createOnly": declared.create_only,
+        "secret": declared.secret,
+        "values": list(declared.suggestions),
+        "description": declared.description,
+    }
+
+
+def _settings(holder: Setting, above: str = "") -> Iterator[Data]:
+    for each in holder.members.values():
+        if each.suggest:
+            yield {
+                "name": above + each.name,
+                "type": each.kinds,
+                "required": each.required,
+                "secret": each.secret or settings.is_always_secret(each.name),
+                "values": each.values,
+                "default": each.default,
+            }
+            yield from _settings(
+                each, above + each.name + ("[]." if each.kinds == "array" else ".")
+            )
+
+
+def _lines(described: Data) -> Iterator[Line]:
+    kind = described.get("settingsType")
+    title = f"{described['type']}@{VERSION}"
+    yield (title, "bold"), f", type '{kind}'" if kind else f": {described['summary']}"
+    for heading, key in (("PROPERTY", "properties"), ("SETTING", "settings")):
+        if rows := [[e["name"], e["type"], _notes(e)] for e in described.get(key, ())]:
+            yield ()
+            yield from table_lines([heading, "TYPE", "NOTES"], rows)
+    if kinds := described.get("settingsTypes"):
+        yield ()
+        yield (f"Types: {', '.join(kinds)}.",)
+        tail = described["type"].partition("/")[2]
+        yield (f"For the settings of one, run: bicepvm types {tail}/{kinds[0]}",)
+
+
+def _notes(entry: Data) -> str:
+    notes = [wording for flag, wording in _FLAGS.items() if entry.get(flag)]
+    if entry["values"]:
+        notes.append(" | ".join(map(str, entry["values"])))
+    if entry.get("default") is not None:
+        notes.append(f"default {json.dumps(entry['default'])}")
+    listed = "; ".join(notes)
+    description = entry.get("description")
+    return f"{description} ({listed})" if description and listed else description or listed
