@@ -26,6 +26,7 @@ _MODULES = (
     operation_codes,
     refusal_codes,
     ignore_codes,
+    secret_to_plain,
 )
 _DECLARED = [
     each for module in _MODULES for each in vars(module).values() if isinstance(each, Code)

@@ -26,6 +26,8 @@ class Typing:
         self._bindings = bindings
         self._symbols: dict[Symbol, Type] = {}
         self._nodes: dict[Node, Type] = {}
+        # The values that are written '${…}', with no text around the hole.
+        self.lone_holes: dict[Node, Node] = {}
         for symbol in bindings.ordered:
             self._declaration(symbol)
 
@@ -75,6 +77,8 @@ class Typing:
     def _interpolation(self, node: tree.Interpolation) -> Type:
         for hole in node.holes:
             self._infer(hole)
+        if node.texts == ["", ""]:
+            self.lone_holes[node] = node.holes[0]
         return types.STRING
 
     def _array(self, node: tree.ArrayLiteral) -> Type:
@@ -88,6 +92,7 @@ class Typing:
             inferred = self._infer(each.value)
             if each.name is None:
                 self._infer(each.key)
+                self.lone_holes.pop(each.key, None)
                 others = types.ANY
             else:
                 properties[each.name] = inferred

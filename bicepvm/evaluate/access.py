@@ -13,6 +13,7 @@ from bicepvm.model.values import (
     Object,
     Secret,
     Unknown,
+    UnknownOf,
     Value,
     conceal,
     describe_kind,
@@ -91,6 +92,9 @@ def _candidates(base: Value, key: Value, safe: bool) -> list[Value]:
 
 
 def _read_unknown(base: Value, key: Value, safe: bool) -> Value:
+    if isinstance(base, UnknownOf) and not base.is_id and key == "id":
+        id_type = types.nullable(types.STRING) if safe else types.STRING
+        return UnknownOf(id_type, base.cause, base.owner, is_id=True)
     if isinstance(base, Unknown) and not base.marks & HIDDEN:
         if base.sample is not None and not safe:
             return base.sample

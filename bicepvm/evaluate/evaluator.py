@@ -283,7 +283,7 @@ class Evaluator:
                 key = step.name if step.operator == "." else self._evaluate(step.key)
                 if type(key) is not int and (type(key) is not str or len(key) > _LONG_KEY):
                     self._charge_key(key)
-                if type(value) is Unknown:
+                if isinstance(value, Unknown):
                     self.budget.spend(_STEPS_PER_CHOICE // 4 * (1 + len(value.options)))
                 value = access.read(value, key, safe=step.safe)
                 if step.safe and value is None:

@@ -22,6 +22,7 @@ from bicepvm.model.values import (
     Array,
     Object,
     Unknown,
+    UnknownOf,
     Value,
     reveal_all,
 )
@@ -83,9 +84,9 @@ class Instance:
     def leave_unknown(self, cause: str) -> None:
         if self.deploys is True:
             body = Unknown(_stored_body(self.type), cause, RUNTIME)
-            self.settle(Unknown(types.STRING, cause, RUNTIME), body)
+            self.settle(UnknownOf(types.STRING, cause, self, is_id=True), body)
         else:
-            self.view = Unknown(_possible_resource(self.type), cause, RUNTIME)
+            self.view = UnknownOf(_possible_resource(self.type), cause, self, is_id=False)
 
 
 @cache
@@ -146,7 +147,9 @@ class Expansion:
             yield self._instance(stand_in)
             self._expanded[symbol] = items
             marks = RUNTIME | items.marks & BROKEN
-            return Unknown(types.ArrayType(_possible_resource(resource_type)), items.cause, marks)
+            each = _possible_resource(resource_type)
+            sample = None if marks & BROKEN else UnknownOf(each, items.cause, stand_in, is_id=False)
+            return Unknown(types.ArrayType(each), items.cause, marks, sample=sample)
         instances = []
         for index, item in enumerate(items.items):
             evaluator.bind_item(loop, item, index)

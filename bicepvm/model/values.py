@@ -179,6 +179,17 @@ class Unknown(Compound):
         return UNKNOWN_TEXT
 
 
+class UnknownOf(Unknown):
+    """A resource that may not deploy or, with `is_id`, a resource's id. `owner` is its instance."""
+
+    __slots__ = ("is_id", "owner")
+
+    def __init__(self, known_type: types.Type, cause: str, owner: object, *, is_id: bool) -> None:
+        super().__init__(known_type, cause, RUNTIME)
+        self.owner = owner
+        self.is_id = is_id
+
+
 Value: TypeAlias = bool | int | float | str | Array | Object | Secret | Unknown | None
 
 BROKEN_VALUE: Final = Unknown(types.ANY, "it has an error", BROKEN)

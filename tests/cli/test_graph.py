@@ -68,3 +68,22 @@ def test_what_is_not_a_template(cli, write, name):
     write("{}", "values.json")
     ran = cli("graph", name)
     assert ran.code == 64 and name in ran.err
+
+
+ROUTED = """\
+resource parse 'VirtualMetric/pipelines@2026-09-27' existing = { name: 'parse' }
+resource fw 'VirtualMetric/devices@2026-09-27' existing = { name: 'fw' }
+resource lake 'VirtualMetric/targets@2026-09-27' existing = { name: 'lake' }
+resource way 'VirtualMetric/quickRoutes@2026-09-27' = {
+  name: 'fw/"<b>|'
+  properties: { deviceId: fw.id, pipelineId: parse.id, targetId: lake.id }
+}
+"""
+
+
+def test_events_flow_from_device_through_pipeline_to_target(cli, write):
+    assert cli("graph", write(ROUTED), "--format", "json").json["flows"] == [
+        {"from": "fw", "to": "parse", "route": "way"},
+        {"from": "parse", "to": "lake", "route": "way"},
+    ]
+    assert '  r1 ==>|"fw/#34;#60;b#62;#124;"| r0' in cli("graph", write(ROUTED)).out.splitlines()

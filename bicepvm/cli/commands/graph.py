@@ -4,6 +4,7 @@ from bicepvm.catalog.schema import PROVIDER
 from bicepvm.check.checking import check_for_any_values
 from bicepvm.check.config import Config
 from bicepvm.check.discovery import refuse_json
+from bicepvm.check.flow import Flow, data_flow
 from bicepvm.check.graph import Graph, dependency_graph
 from bicepvm.check.parameter_files import template_of
 from bicepvm.check.template import analyse
@@ -23,17 +24,18 @@ def run(options: Options, output: Output) -> int:
         # A name that does not resolve would be an edge left out in silence.
         found = check_for_any_values(template, Config()).diagnostics
         raise TemplateError([each for each in found if each.severity is Severity.ERROR])
-    graph = dependency_graph(template)
+    graph, flows = dependency_graph(template), data_flow(template)
     if options.format == "json":
         nodes = [each._asdict() for each in graph.vertices]
         edges = [{"from": each.waiting, "to": each.awaited} for each in graph.edges]
-        output.json({"version": 1, "file": path, "nodes": nodes, "edges": edges})
+        hops = [{"from": each.source, "to": each.sink, "route": each.route} for each in flows]
+        output.json({"version": 1, "file": path, "nodes": nodes, "edges": edges, "flows": hops})
     else:
-        output.lines([line] for line in _mermaid(graph))
+        output.lines([line] for line in _mermaid(graph, flows))
     return exit_codes.OK
 
 
-def _mermaid(graph: Graph) -> Iterator[str]:
+def _mermaid(graph: Graph, flows: list[Flow]) -> Iterator[str]:
     # Numbered, because a symbol may be one of Mermaid's keywords, such as `end`.
     ids = {each.symbol: f"r{number}" for number, each in enumerate(graph.vertices)}
     yield "flowchart BT"
@@ -41,3 +43,11 @@ def _mermaid(graph: Graph) -> Iterator[str]:
         yield f'  {ids[each.symbol]}["{each.symbol}<br>{each.type.removeprefix(PROVIDER)}"]'
     for edge in graph.edges:
         yield f"  {ids[edge.waiting]} --> {ids[edge.awaited]}"
+    for flow in flows:
+        title = f'|"{_escaped(flow.title)}"|' if flow.title else ""
+        yield f"  {ids[flow.source]} ==>{title} {ids[flow.sink]}"
+
+
+def _escaped(text: str) -> str:
+    """As entity codes, since Mermaid reads quotes, markup and directives even inside a label."""
+    return "".join(c if c.isalnum() or c in " _-./" else f"#{ord(c)};" for c in text)

@@ -1,0 +1,92 @@
+from collections.abc import Hashable, Iterator
+
+from bicepvm.binding.symbols import Resource
+from bicepvm.catalog.resource_types import PIPELINES, STAGINGS, SYNCS
+from bicepvm.check.guards import reached_from
+from bicepvm.check.links import name_key
+from bicepvm.check.resource_checks import known_properties
+from bicepvm.check.rules import across
+from bicepvm.check.rules.rule import Rule, Survey
+from bicepvm.diagnostics.finding import Edit, Finding, Fix, warning
+from bicepvm.evaluate.instances import Instance
+from bicepvm.syntax import tree
+
+
+def _example(*more: str) -> str:
+    trial = ("name: 'web'", "properties: { stage: 'staging', title: 'Web logs' }", *more)
+    return (
+        across.existing_example("web", "pipelines")
+        + across.example("clone", "pipelines/stagings", "parent: web", "name: 'staging'")
+        + across.example("trial", "pipelines", *trial)
+    )
+
+
+CODE = warning(
+    "staging-order",
+    "Staging steps in no fixed order",
+    "The clone must be there before it is written, and written before it is synced. These steps "
+    "share only the pipeline's name, which makes none of them wait: that takes `dependsOn`.",
+    _example(),
+    _example("dependsOn: [clone]"),
+)
+_EARLY_WRITE = CODE.message(
+    "'{waiting}' may write the staging clone before '{awaited}' has made it. "
+    "Add '{awaited}' to its dependsOn."
+)
+_EARLY_SYNC = CODE.message(
+    "'{waiting}' may sync the staging clone before '{awaited}' has written it. "
+    "Add '{awaited}' to its dependsOn."
+)
+
+
+def check(survey: Survey) -> Iterator[Finding]:
+    if not any(each.resource_type is STAGINGS for each in survey.bindings.resources):
+        return
+    pairs: dict[tuple[Resource, Resource], Instance] = {}
+    for _, instances in across.deployments(survey, PIPELINES, STAGINGS, SYNCS):
+        writes = {_pipeline_of(each): each for each in instances if _writes_clone(each)}
+        for step in instances:
+            pipeline = None if step.type is PIPELINES else _pipeline_of(step)
+            write = None if pipeline is None else writes.get(pipeline)
+            if write is not None and across.deploy_together(survey, write, step):
+                waiting, awaited = (write, step) if step.type is STAGINGS else (step, write)
+                pairs.setdefault((waiting.symbol, awaited.symbol), waiting)
+    for (late, early), instance in pairs.items():
+        if early not in reached_from([late]):
+            yield (_EARLY_SYNC if instance.type is SYNCS else _EARLY_WRITE).at(
+                survey.origin(instance, "name").value,
+                waiting=late.label,
+                awaited=early.label,
+                fix=_waiting_for(survey.template.source.text, late, early),
+            )
+
+
+def _writes_clone(instance: Instance) -> bool:
+    properties = known_properties(instance) if instance.type is PIPELINES else None
+    return properties is not None and properties.get("stage") == "staging"
+
+
+def _pipeline_of(instance: Instance) -> Hashable | None:
+    while isinstance(instance.parent, Instance):
+        instance = instance.parent
+    return name_key(instance) if instance.type is PIPELINES else None
+
+
+def _waiting_for(text: str, late: Resource, early: Resource) -> Fix | None:
+    if late.body is None or not late.body.properties or late in reached_from([early]):
+        return None
+    waits, last = late.field("dependsOn"), late.body.properties[-1]
+    if waits is None:
+        indent = text[text.rfind("\n", 0, last.start) + 1 : last.start]
+        line_break = "\r\n" if "\r\n" in text else "\n"
+        gap = ", " if indent.strip() else line_break + indent
+        edit = Edit(last.end, last.end, f"{gap}dependsOn: [{early.label}]")
+    elif isinstance(waits, tree.ArrayLiteral):
+        at = waits.items[-1].end if waits.items else waits.start + 1
+        edit = Edit(at, at, ", " * bool(waits.items) + early.label)
+    else:
+        return None
+    return Fix(f"Wait for {early.label}", (edit,))
+
+
+RULE = Rule(CODE, check)

@@ -1,0 +1,64 @@
+from collections.abc import Iterator
+
+from bicepvm.check.links import Link, links_of, possible_owners
+from bicepvm.check.rules import across
+from bicepvm.check.rules.rule import Rule, Survey
+from bicepvm.diagnostics.finding import Finding, replacement, warning
+from bicepvm.evaluate.instances import Instance
+from bicepvm.model.paths import path_text
+from bicepvm.model.values import Unknown
+from bicepvm.syntax import tree
+
+
+def _example(tail: str) -> str:
+    route = ("name: 'everything'", "properties: { defaultTargetId: lake.id }")
+    return across.existing_example("lake", tail) + across.example("all", "advancedRoutes", *route)
+
+
+CODE = warning(
+    "wrong-id",
+    "Id of another type of resource",
+    "Every id is a string, so any of them passes the type check. The tenant looks for the id "
+    "among the resources of one type, which for a relation is the one that its `type` names.",
+    _example("devices"),
+    _example("targets"),
+)
+_OTHER_TYPE = CODE.message("{path} takes an id from {wanted}, but '{label}' is {found}.")
+_OTHER_RELATION = CODE.message("The id is that of a {noun}, so the relation's type is '{noun}'.")
+
+
+def check(survey: Survey) -> Iterator[Finding]:
+    for instance, _, _ in survey.written:
+        for link in links_of(instance):
+            owners = possible_owners(link.value)
+            odd = next((each for each in owners if not _fits(each, link)), None)
+            if odd is not None:
+                yield _OTHER_TYPE.at(
+                    across.place_of(survey, instance, link.path),
+                    path=path_text(link.path),
+                    wanted=" or ".join(link.tails),
+                    label=odd.label,
+                    found=odd.type.a_noun[0].lower() + odd.type.a_noun[1:],
+                )
+            elif owners and link.path[1] == "relations":
+                yield from _relation(survey, instance, link, owners)
+
+
+def _fits(owner: Instance, link: Link) -> bool:
+    # A pipeline's children and its clone are pipelines too.
+    return owner.type.tail in link.tails or owner.type.tail.partition("/")[0] in link.tails
+
+
+def _relation(
+    survey: Survey, instance: Instance, link: Link, owners: list[Instance]
+) -> Iterator[Finding]:
+    stated, noun = link.holder.get("type") if link.holder else None, owners[0].type.noun
+    options = link.value.options if isinstance(link.value, Unknown) else ()
+    is_sure = len(owners) >= len(options) and all(each.type.noun == noun for each in owners)
+    if is_sure and isinstance(stated, str) and stated.lower() != noun:
+        node = across.place_of(survey, instance, (*link.path[:-1], "type"))
+        fix = replacement(node, f"'{noun}'") if isinstance(node, tree.Literal) else None
+        yield _OTHER_RELATION.at(node, noun=noun, fix=fix)
+
+
+RULE = Rule(CODE, check)
