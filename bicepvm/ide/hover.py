@@ -14,6 +14,7 @@ from bicepvm.ide.known_values import Known, KnownValues, hidden_if_named_so
 from bicepvm.ide.markdown import code_block, code_span, prose
 from bicepvm.ide.mentions import functions_of, is_type_position, key_text, span_of, word_at
 from bicepvm.ide.navigation import home_of
+from bicepvm.ide.pipeline_yaml import yaml_hover
 from bicepvm.ide.read_settings import setting_read_by
 from bicepvm.ide.shown_types import without_literals
 from bicepvm.ide.signature_help import decorator_help, function_help
@@ -47,6 +48,8 @@ class Hover(NamedTuple):
 
 
 def hover(document: Document, offset: int) -> Hover | None:
+    if in_yaml := yaml_hover(document, offset):
+        return Hover(*in_yaml)
     word = word_at(document, offset)
     paragraphs = [each for each in _describe(document, word) if each] if word else []
     return Hover(span_of(word[-1]), well_formed("\n\n".join(paragraphs))) if paragraphs else None

@@ -6,7 +6,9 @@ from collections.abc import Iterable
 from bicepvm.ide.completion import declarations, values
 from bicepvm.ide.completion.item import Completion, Offer, placed
 from bicepvm.ide.completion.probe import Probe, probe
+from bicepvm.ide.completion.processors import yaml_offers
 from bicepvm.ide.document import ParameterDocument
+from bicepvm.ide.pipeline_yaml import place_at
 from bicepvm.ide.workspace import Workspace
 from bicepvm.syntax import tree
 
@@ -23,7 +25,11 @@ def complete(
     workspace: Workspace, path: str, offset: int, *, triggered: bool = False
 ) -> list[Completion]:
     """`triggered`: the editor asks because of the character just typed, not the user."""
-    found = probe(workspace.document(path), offset)
+    document = workspace.document(path)
+    if place := place_at(document, offset):
+        offers = () if triggered else yaml_offers(place, document.source.text)
+        return [placed(each, place.word, document.source.text, "") for each in offers]
+    found = probe(document, offset)
     if found is None:
         return []
     before = found.line_before

@@ -1,0 +1,54 @@
+"""A YAML document as nodes that know their place in its text."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import Final, NamedTuple
+
+PLAIN: Final = "plain"
+QUOTED: Final = "quoted"  # Block scalars too: whatever is text for certain.
+MAP: Final = "map"
+LIST: Final = "list"
+OPAQUE: Final = "opaque"  # An alias, which is never expanded, or a tagged scalar.
+
+DEEPEST: Final = 100
+# Stands in the text for a value that is unknown or secret.
+STAND_IN: Final = "__unknown__"
+
+
+class Yaml(NamedTuple):
+    """A map's `parts` are its keys and values in turn. A collection's span is where it starts."""
+
+    kind: str
+    start: int
+    end: int
+    text: str = ""
+    parts: Sequence[Yaml] = ()
+
+    @property
+    def is_null(self) -> bool:
+        return self.kind == PLAIN and self.text in ("", "~", "null", "Null", "NULL")
+
+    @property
+    def is_fixed(self) -> bool:
+        """Whether it is a scalar that is not filled in later, by the template or the product."""
+        marks = ("{{", "${", "$env{", "$secret{", STAND_IN)
+        return self.kind in (PLAIN, QUOTED) and not any(each in self.text for each in marks)
+
+    def entries(self) -> Iterator[tuple[Yaml, Yaml]]:
+        parts = self.parts if self.kind == MAP else ()
+        return zip(parts[::2], parts[1::2], strict=True)
+
+    def get(self, key: str) -> Yaml | None:
+        return next((value for each, value in self.entries() if each.text == key), None)
+
+
+class Problem(NamedTuple):
+    """Something wrong at `text[start:end]`. `better` is what to write there instead."""
+
+    rule: str
+    message: str
+    start: int
+    end: int
+    better: str = ""
+    is_likely: bool = True

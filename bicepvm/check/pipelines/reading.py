@@ -1,0 +1,58 @@
+"""Reads a text of YAML once, and finds what is wrong with it whatever resource it belongs to."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from bicepvm.check.pipelines.nodes import LIST, MAP, Problem, Yaml
+from bicepvm.check.pipelines.plain import read_plain
+from bicepvm.check.pipelines.structure import Step, Structure
+
+LONGEST_TEXT = 1 << 20
+
+
+class Reading(NamedTuple):
+    root: Yaml | None
+    problems: list[Problem]
+    steps: list[Step]
+
+
+def read(text: str, is_pipeline: bool) -> Reading:
+    if len(text) > LONGEST_TEXT:
+        return Reading(None, [], [])
+    return (_read_long if len(text) > 16_384 else _read_short)(text, is_pipeline)
+
+
+def _read(text: str, is_pipeline: bool) -> Reading:
+    root: Yaml | Problem | None = read_plain(text)
+    if root is None and text.strip():
+        from bicepvm.check.pipelines.libyaml import read_any
+
+        root = read_any(text)
+    if not isinstance(root, Yaml):
+        return Reading(None, [root] if root else [], [])
+    structure = Structure()
+    if is_pipeline:
+        structure.check_pipeline(root)
+    return Reading(root, [*_key_problems(root), *structure.problems], structure.steps)
+
+
+# The editor checks a template on each keystroke, and most of its YAML has not changed.
+_read_short = lru_cache(maxsize=1024)(_read)
+_read_long = lru_cache(maxsize=16)(_read)
+
+
+def _key_problems(root: Yaml) -> Iterator[Problem]:
+    pending = [root]
+    while pending:
+        node = pending.pop()
+        pending += [each for each in node.parts if each.parts]
+        seen = set()
+        for key in node.parts[::2] if node.kind == MAP else ():
+            if key.kind in (MAP, LIST):
+                message = "YAML reads this as a map inside a key, not as text. Put it in quotes."
+                yield Problem("yaml-syntax", message, node.start, key.end)
+            elif key.text in seen and key.is_fixed and key.text != "<<":
+                message = "This key is given twice in one map. Remove one, or start a new item."
+                yield Problem("yaml-duplicate-key", message, key.start, key.end)
+            seen.add(key.text)

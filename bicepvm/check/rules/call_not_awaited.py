@@ -1,0 +1,63 @@
+from collections.abc import Iterator
+from functools import lru_cache
+
+from bicepvm import graphs
+from bicepvm.binding.symbols import Resource, Symbol
+from bicepvm.check.pipelines.calls import calls
+from bicepvm.check.pipelines.documents import finding
+from bicepvm.check.pipelines.examples import using_pattern
+from bicepvm.check.pipelines.nodes import Problem
+from bicepvm.check.rules.rule import Rule, Survey
+from bicepvm.diagnostics.finding import Edit, Finding, Fix, warning
+from bicepvm.syntax import tree
+
+CODE = warning(
+    "call-not-awaited",
+    "Pipeline may go live before what it calls",
+    "A name inside YAML makes the deployment wait for nothing, so the pipeline can go live before "
+    "the pipeline, lookup or grok pattern that it calls exists. A parent need not wait for its own "
+    "children, which always deploy after it.",
+    using_pattern("TICKET_ID", waits=False),
+    using_pattern("TICKET_ID", waits=True),
+)
+
+
+def _waiting(caller: Resource, called: Resource, text: str) -> Fix | None:
+    awaited, last = caller.field("dependsOn"), caller.fields.get("properties")
+    title = f"Add {called.label} to dependsOn"
+    if isinstance(awaited, tree.ArrayLiteral):
+        at = awaited.items[-1].end if awaited.items else awaited.start + 1
+        return Fix(title, (Edit(at, at, ", " * bool(awaited.items) + called.label),))
+    if awaited is not None or last is None:
+        return None
+    before = text[text.rfind("\n", 0, last.start) + 1 : last.start]
+    separator = ", " if before.strip() else ("\r\n" if "\r\n" in text else "\n") + before
+    return Fix(title, (Edit(last.end, last.end, f"{separator}dependsOn: [{called.label}]"),))
+
+
+def check(survey: Survey) -> Iterator[Finding]:
+    @lru_cache(maxsize=64)
+    def awaited_by(symbol: Symbol) -> set[Symbol]:
+        return set(graphs.reachable([symbol], lambda each: each.uses))
+
+    seen = set()
+    for call in calls(survey):
+        target, caller = call.declared.get(call.name), call.document.instance.symbol
+        tolerant = call.step.body.get("ignore_missing_pipeline")
+        if target is None or target.symbol.existing or (tolerant and tolerant.text == "true"):
+            continue
+        called = target.symbol
+        if (caller, called) in seen:
+            continue
+        seen.add((caller, called))
+        # One that waits for the caller, as its children do, cannot be waited for in turn.
+        if called not in awaited_by(caller) and caller not in awaited_by(called):
+            message = (
+                f"This calls the {target.type.noun} {called.label}, but does not wait for it to "
+                f"be deployed. Add {called.label} to dependsOn."
+            )
+            found = finding(survey, call.document, Problem(CODE.id, message, *call.span))
+            yield found._replace(fix=_waiting(caller, called, survey.template.source.text))
+
+
+RULE = Rule(CODE, check)
