@@ -121,7 +121,8 @@ def test_a_route_is_checked_for_syntax_alone():
         + pipeline(CALL),
         "param v string\n" + holding("replace('''description: ${v}''', '\\${v}', v)"),
         "param v string\n" + holding("replace('''\nprocessors:\n@V@\n- drop:\n''', '@V@', v)"),
-        pipeline("description: " + "[" * 50_000 + "]" * 50_000),
+        pipeline("description: " + "[" * 500 + "]" * 500),
+        pipeline("- " * 100_000),
     ],
     ids=lambda template: str(len(template)),
 )
