@@ -10,6 +10,8 @@ from bicepvm.text import Source
 
 SECRET = "made-up-4711"
 SECURE = "@secure()\nparam pw string\n"
+# Tiny templates declare what they never use. These rules have tests of their own.
+UNTIDY = ("unused-parameter", "unused-variable", "unused-existing", "needless-interpolation")
 
 
 def resource(tail, body, symbol="r"):
@@ -30,8 +32,13 @@ def needing(expression):
     return resource("pipelines", f"{{ name: 'p', properties: {{ title: string({expression}) }} }}")
 
 
+def without_untidiness(diagnostics):
+    return [each for each in diagnostics if each.code not in UNTIDY]
+
+
 def codes(text, **parameters):
-    return [each.code for each in check_source(text, parameters=parameters or None)]
+    found = check_source(text, parameters=parameters or None)
+    return [each.code for each in without_untidiness(found)]
 
 
 def errors(text, **parameters):

@@ -127,10 +127,10 @@ CASES = {
     "loop over an object": (flow("[for n in any({}): { name: n }]"), ["VM041"]),
     "reads what is not deployed": (NEVER + needing("never.id"), ["VM041"]),
     "reads it safely": (NEVER + needing("never.?properties.title ?? 'none'"), []),
-    "reads what may be deployed": (MAYBE + needing("maybe.properties.title"), []),
+    "reads what may be deployed": (MAYBE + needing("maybe.properties.title"), ["conditional-read"]),
     "reads through variables": (
         MANY + "var ids = [for (n, i) in names: many[i].id]\n" + needing("first(ids)"),
-        [],
+        ["conditional-read"],
     ),
     "reads past a loop": (PAIR + needing("pair[2].id"), ["VM041"]),
     "parent past a loop": (PAIR + child("{ parent: pair[2], name: 'c' }"), ["VM041"]),

@@ -3,7 +3,7 @@ import codecs
 import pytest
 
 WRONG = "param port int = 514\noutput open int = prot\n"
-WARNED = "@secure()\nparam pw string = 'quokka7'\n"
+WARNED = "@secure()\nparam pw string = 'quokka7'\n@secure()\noutput o string = pw\n"
 
 
 def test_a_finding_in_text(cli, write):

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.check.helpers import without_untidiness
 from tests.syntax.helpers import apply_fix, errors_in, expand, findings_in
 
 
@@ -33,7 +34,8 @@ from tests.syntax.helpers import apply_fix, errors_in, expand, findings_in
     ],
 )
 def test_fix(text, fixed):
-    (fix,) = [each.fix for each in findings_in(text) if each.fix and each.fix.edits]
+    found = without_untidiness(findings_in(text))
+    (fix,) = [each.fix for each in found if each.fix and each.fix.edits]
     result = apply_fix(expand(text), fix)
     assert expand(fixed) in result
     assert errors_in(result) == []

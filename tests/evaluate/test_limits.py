@@ -5,7 +5,7 @@ from bicepvm.check.template import analyse
 from bicepvm.evaluate.contexts import offline_context
 from bicepvm.evaluate.evaluator import Evaluator
 from bicepvm.text import Source
-from tests.check.helpers import SECURE, errors, needing, resource
+from tests.check.helpers import SECURE, errors, needing, resource, without_untidiness
 
 LONG = "var long = padLeft('', 1000000, 'k')\nvar keyed = { '${long}': 1 }\n"
 
@@ -69,7 +69,7 @@ HEAVY = "length(map(range(0, 100), i => length(padLeft('', 4000000))))"
     ],
 )
 def test_too_much_work(template, code):
-    (found,) = check_source(template)
+    (found,) = without_untidiness(check_source(template))
     assert (found.code, "too much work" in found.message) == (code, True)
 
 

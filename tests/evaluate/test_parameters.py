@@ -8,7 +8,15 @@ from bicepvm.check.config import Config
 from bicepvm.evaluate.supplied import ParameterSources
 from bicepvm.library.checking import evaluate_with_sources
 from bicepvm.text import Source
-from tests.check.helpers import SECRET, SECURE, all_that_is_shown, codes, errors, target
+from tests.check.helpers import (
+    SECRET,
+    SECURE,
+    all_that_is_shown,
+    codes,
+    errors,
+    target,
+    without_untidiness,
+)
 
 USING = "using 'main.bicep'\n"
 
@@ -66,7 +74,7 @@ def test_precedence(write, monkeypatch):
 )
 def test_text_is_read_by_type(declaration, text, expected):
     found = check_template(Source(declaration), ParameterSources(texts={"p": text}), Config())
-    assert [each.code for each in found] == expected
+    assert [each.code for each in without_untidiness(found)] == expected
 
 
 @pytest.mark.parametrize(
@@ -114,13 +122,13 @@ def test_default(template, expected):
 
 def test_missing_values():
     template = SECURE + "param a int\nparam b int?\nparam c int = 1"
-    assert check_source(template) == []
-    (found,) = check_source(template, parameters={})
+    assert codes(template) == []
+    (found,) = without_untidiness(check_source(template, parameters={}))
     assert (found.code, found.range.start.line) == ("VM030", 2)
 
 
 def test_undeclared_values():
-    (found,) = check_source("param port int = 1", parameters={"Port": 1})
+    (found,) = without_untidiness(check_source("param port int = 1", parameters={"Port": 1}))
     assert (found.code, "Did you mean 'port'" in found.message) == ("VM032", True)
     many = check_source("", parameters={f"p{n}": n for n in range(25)})
     assert len(many) == 21
@@ -138,7 +146,7 @@ def test_undeclared_values():
 )
 def test_bad_json_file(write, text):
     found = check_file(write("main.bicep", SECURE), parameter_files=[write("p.json", text)])
-    assert [each.code for each in found] == ["VM031"]
+    assert [each.code for each in without_untidiness(found)] == ["VM031"]
     assert SECRET not in all_that_is_shown(found)
 
 
@@ -159,13 +167,13 @@ def test_missing_file(write, tmp_path):
         (f"param mode = 'a'\nparam pw = '{SECRET}", ["BCP005"]),
         (f"var v = '{SECRET}'\nparam pw = v\nparam mode = string(int(v))", ["VM031"]),
         (f"var v = '{SECRET}'\nparam pw = v\nparam mode = v", ["VM031"]),
-        (f"param pw = '{SECRET}'\nparam mode = toUpper(pw)", ["VM031"]),
+        (f"param pw = '{SECRET}'\nparam mode = toUpper(pw)", ["VM031", "secret-to-plain"]),
     ],
 )
 def test_bicepparam_is_checked_against_its_template(write, text, expected):
     write("main.bicep", SECURE + "param mode 'a' | 'b'")
-    found = check_file(write("main.bicepparam", USING + text))
-    assert [each.code for each in found] == expected
+    found = without_untidiness(check_file(write("main.bicepparam", USING + text)))
+    assert [each.code for each in without_untidiness(found)] == expected
     assert {each.file for each in found} <= {str(write("main.bicepparam", ""))}
     assert SECRET not in all_that_is_shown(found).lower()
 
@@ -179,7 +187,8 @@ def test_a_plain_parameter_made_from_a_secure_one(write):
         "b": 1,
     }
     write("main.bicep", SECURE + "param o object\n" + target("{ password: o.a }"))
-    assert [each.code for each in check_file(files[0])] == ["VM042"]
+    found = without_untidiness(check_file(files[0]))
+    assert [each.code for each in found] == ["secret-to-plain", "VM042"]
 
 
 def test_an_unset_variable_stands_for_secure_parts(write):

@@ -11,7 +11,7 @@ from bicepvm.diagnostics.diagnostic import origin_of
 from bicepvm.ide.document import analyse_parameter_file, analyse_template
 from bicepvm.ide.quick_fixes import quick_fixes
 from bicepvm.text import Source, Span
-from tests.check.helpers import SECRET, existing, resource, target
+from tests.check.helpers import SECRET, existing, resource, target, without_untidiness
 
 HUB = existing("directors", "{ name: 'hub' }", "hub")
 FLOW = existing("pipelines", "{ name: 'flow' }", "flow")
@@ -25,9 +25,13 @@ def analysed(text, template=None):
     return analyse_parameter_file(source, Config(), lambda path: analysed(template))
 
 
+def is_tidying(fix):
+    return fix.diagnostic is not None and not without_untidiness([fix.diagnostic])
+
+
 def offered(text, template=None):
     fixes = quick_fixes(analysed(text, template), Span(0, len(text)))
-    return [each for each in fixes if not each.title.startswith("Ignore ")]
+    return [each for each in fixes if not each.title.startswith("Ignore ") and not is_tidying(each)]
 
 
 def applied(text, fix):
@@ -41,7 +45,8 @@ def applied(text, fix):
 def fixed(text, title="", template=None):
     """With the first fix of that title, which must leave nothing to report."""
     result = applied(text, next(f for f in offered(text, template) if f.title.startswith(title)))
-    assert [str(each) for each in analysed(result, template).diagnostics] == [], result
+    left = without_untidiness(analysed(result, template).diagnostics)
+    assert [str(each) for each in left] == [], result
     return result
 
 
@@ -175,7 +180,7 @@ def test_an_expression_is_rewritten(wrong, right, safe):
     start = "param s string\nparam n int\nvar x = "
     assert fixed(start + wrong) == start + right
     document = analysed(start + wrong)
-    finding, _ = origin_of(document.diagnostics[0])
+    finding, _ = origin_of(without_untidiness(document.diagnostics)[0])
     assert fixes_for(finding, Subject(document.bindings, document.typing))[0].safe is safe
 
 
