@@ -1,0 +1,33 @@
+# ruff: noqa: N999 - a command's module has the command's name
+import os
+import sys
+
+from bicepvm.check.discovery import STANDARD_INPUT
+from bicepvm.cli import exit_codes
+from bicepvm.cli.arguments import Options
+from bicepvm.cli.output import Output
+from bicepvm.diagnostics.diagnostic import InputError, TemplateError
+from bicepvm.evaluate.files import most_bytes, read_source, source_of
+from bicepvm.starting.importing.importer import import_configuration
+from bicepvm.text import Source
+
+_WHAT = "YAML configuration"
+
+
+def run(options: Options, output: Output) -> int:
+    paths = {os.path.realpath(each): each for each in options.paths}.values()
+    imported = import_configuration([_read(each) for each in paths])
+    Output(sys.stderr).lines((("warning: ", "bold yellow"), each) for each in imported.warnings)
+    # A template is UTF-8, whatever the locale.
+    output.stream.buffer.write(imported.text.encode())
+    output.stream.buffer.flush()
+    return exit_codes.OK
+
+
+def _read(path: str) -> Source:
+    try:
+        if path == STANDARD_INPUT:
+            return source_of(sys.stdin.buffer.read(most_bytes()), "<stdin>", what=_WHAT)
+        return read_source(path, what=_WHAT)
+    except TemplateError as error:
+        raise InputError(f"{path}: {error.diagnostics[0].message}") from None

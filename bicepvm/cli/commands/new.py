@@ -1,0 +1,21 @@
+import shlex
+from pathlib import Path
+
+from bicepvm.catalog.resource_types import require_type
+from bicepvm.cli import exit_codes
+from bicepvm.cli.arguments import Options
+from bicepvm.cli.output import Output
+from bicepvm.diagnostics.diagnostic import InputError
+from bicepvm.starting.project import write_project
+from bicepvm.starting.resources import new_resource
+
+
+def run(options: Options, output: Output) -> int:
+    if options.type != "project":
+        output.raw(new_resource(require_type(options.type), options.name, options.kind))
+        return exit_codes.OK
+    if not options.name or options.kind:
+        raise InputError("Give the project's folder and no more: bicepvm new project DIR")
+    output.lines((f"Wrote {each}",) for each in write_project(Path(options.name)))
+    output.line(f"Try it: cd {shlex.quote(options.name)} && bicepvm deploy main.bicep --env dev")
+    return exit_codes.OK

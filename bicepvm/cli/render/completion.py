@@ -1,0 +1,134 @@
+"""Shell completion, generated from the declarations of the commands.
+
+Both shells share a table of what may follow each command, option and position, and a function
+that walks the typed words through it.
+"""
+
+import argparse
+import shlex
+from collections.abc import Iterable, Iterator
+
+from bicepvm.catalog import settings
+from bicepvm.catalog.resource_types import RESOURCE_TYPES
+from bicepvm.check.codes import CODES
+from bicepvm.cli.arguments import whole_parser
+
+_FILES = "<files>"
+_FILE_METAVARS = {"FILE", "PATH", "PLAN", "DIR"}
+
+_WALK = """\
+# Takes the word being typed, then those before it. Sets offer, and prefix for --option=value.
+_bicepvm_offer() {
+  local current="$1" at=bicepvm position=1 option= word
+  shift
+  for word in "$@"; do
+    if [[ -n $option ]]; then
+      option=
+    elif [[ $word == -?* ]]; then
+      _bicepvm_table "$at $word" && option=$word
+    elif _bicepvm_table "$at $word -"; then
+      at="$at $word"
+    else
+      position=$((position + 1))
+    fi
+  done
+  if [[ -z $option && $current == --*=* ]]; then
+    option=${current%%=*}
+    prefix="$option="
+  fi
+  if [[ -n $option ]]; then
+    _bicepvm_table "$at $option"
+  elif [[ $current == -* ]]; then
+    _bicepvm_table "$at -"
+  else
+    _bicepvm_table "$at #$position" || _bicepvm_table "$at #rest"
+  fi
+}
+"""
+_BASH = """\
+_bicepvm() {
+  local offer prefix= word last=0 is_joined= typed=("${COMP_WORDS[0]}")
+  # Bash parts words at = and :, so they are joined again.
+  for word in "${COMP_WORDS[@]:1:COMP_CWORD}"; do
+    if [[ $word == = || $word == :* ]]; then
+      is_joined=yes
+    elif [[ -n $is_joined && -n $word ]]; then
+      is_joined=
+    else
+      last=$((last + 1))
+    fi
+    typed[last]+=$word
+  done
+  local current=${typed[last]}
+  _bicepvm_offer "$current" "${typed[@]:1:last-1}"
+  COMPREPLY=()
+  if [[ $offer != '<files>' ]]; then
+    compopt +o default 2>/dev/null
+    for word in $offer; do
+      [[ $prefix$word == "$current"* ]] && COMPREPLY+=("$word")
+    done
+  fi
+  return 0
+}
+
+complete -o default -F _bicepvm bicepvm
+"""
+_ZSH = """\
+_bicepvm() {
+  local offer prefix=
+  _bicepvm_offer "${words[CURRENT]}" "${(@)words[2,CURRENT-1]}"
+  [[ -n $prefix ]] && compset -P 1 '*='
+  if [[ $offer == '<files>' ]]; then
+    _files
+  else
+    compadd -- ${=offer}
+  fi
+}
+
+# From a folder of fpath, this file is itself run as the function.
+if [[ ${funcstack[1]} == _bicepvm ]]; then
+  _bicepvm "$@"
+else
+  compdef _bicepvm bicepvm
+fi
+"""
+
+
+def completion_script(shell: str) -> str:
+    rows = "".join(
+        f"    {shlex.quote(key)}) offer={shlex.quote(' '.join(offer))} ;;\n"
+        for key, offer in _rows("bicepvm", whole_parser())
+    )
+    table = f'_bicepvm_table() {{\n  case "$1" in\n{rows}    *) offer=; return 1 ;;\n  esac\n}}\n'
+    if shell == "zsh":
+        return "\n".join(["#compdef bicepvm\n", table, _WALK, _ZSH])
+    return "\n".join([table, _WALK, _BASH])
+
+
+def _rows(at: str, parser: argparse.ArgumentParser) -> Iterator[tuple[str, Iterable[str]]]:
+    actions = [each for each in parser._actions if each.help != argparse.SUPPRESS]
+    yield f"{at} -", [option for each in actions for option in each.option_strings]
+    for action in actions:
+        if action.nargs != 0:
+            yield from ((f"{at} {each}", _offer(at, action)) for each in action.option_strings)
+    for position, action in enumerate((each for each in actions if not each.option_strings), 1):
+        yield f"{at} #{'rest' if action.nargs in ('*', '+') else position}", _offer(at, action)
+        if isinstance(action, argparse._SubParsersAction):
+            for name, command in action.choices.items():
+                yield from _rows(f"{at} {name}", command)
+
+
+def _offer(at: str, action: argparse.Action) -> Iterable[str]:
+    if action.choices:
+        return [str(each) for each in action.choices]
+    metavars = set(str(action.metavar).split("|"))
+    if metavars & _FILE_METAVARS:
+        return [_FILES]
+    if "CODE" in metavars:
+        return list(CODES)
+    if "KIND" in metavars:
+        return sorted({*settings.type_names("devices"), *settings.type_names("targets")})
+    if "TYPE" in metavars:
+        tails = [each.tail for each in RESOURCE_TYPES.values()]
+        return ["project", *tails] if at == "bicepvm new" else tails
+    return []

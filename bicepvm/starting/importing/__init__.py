@@ -1,0 +1,1 @@
+"""Turns a director's YAML configuration into a template."""
