@@ -55,7 +55,8 @@ def _relation(
     stated, noun = link.holder.get("type") if link.holder else None, owners[0].type.noun
     options = link.value.options if isinstance(link.value, Unknown) else ()
     is_sure = len(owners) >= len(options) and all(each.type.noun == noun for each in owners)
-    if is_sure and isinstance(stated, str) and stated.lower() != noun:
+    # A type that is merely misspelt is another rule's finding.
+    if is_sure and isinstance(stated, str) and stated.lower() in {"director", "cluster"} - {noun}:
         node = across.place_of(survey, instance, (*link.path[:-1], "type"))
         fix = replacement(node, f"'{noun}'") if isinstance(node, tree.Literal) else None
         yield _OTHER_RELATION.at(node, noun=noun, fix=fix)
