@@ -5,7 +5,9 @@ from tests.deploy.helpers import existing, resource
 TEMPLATE = (
     "param level string = 'warn'\n"
     + resource("hub", "directors")
-    + resource("flow", "pipelines", r"{ title: level, content: 'a\nb\nc\nd\n- ${level}\ne\n' }")
+    + resource(
+        "flow", "pipelines", r"{ title: level, longDescription: 'a\nb\nc\nd\n- ${level}\ne\n' }"
+    )
     + "output id string = flow.id\n"
 )
 
@@ -30,8 +32,8 @@ def test_a_deployment_in_text(deployed):
 def test_a_whatif_in_text(deployed, cli):
     assert cli("whatif", "main.bicep", "-p", "level=info").out.splitlines()[2:] == [
         "  ~ flow will be modified  (pipelines 'flow')",
-        "      ~ properties.title:   'warn' -> 'info'",
-        "      ~ properties.content:",
+        "      ~ properties.title:           'warn' -> 'info'",
+        "      ~ properties.longDescription:",
         "          | ...",
         "          | c",
         "          | d",
