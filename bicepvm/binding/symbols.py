@@ -1,7 +1,5 @@
 """What names stand for, and the result of binding a file."""
 
-from __future__ import annotations
-
 from typing import Final, NamedTuple
 
 from bicepvm.catalog.schema import ResourceType
@@ -89,7 +87,7 @@ class Resource(Symbol):
         "resource_type",
     )
 
-    def __init__(self, declaration: tree.Declaration, enclosing: Resource | None) -> None:
+    def __init__(self, declaration: tree.Declaration, enclosing: "Resource | None") -> None:
         super().__init__(RESOURCE, declaration.name, declaration)
         value = declaration.value
         self.loop = value if isinstance(value, tree.Loop) else None

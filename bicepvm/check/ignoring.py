@@ -1,7 +1,5 @@
 """Patterns in the style of `.gitignore`. pathspec is imported only once a pattern is tried."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterable
@@ -43,7 +41,7 @@ def is_valid_pattern(line: str) -> bool:
 
 
 @lru_cache(maxsize=256)
-def _compiled(lines: tuple[str, ...]) -> GitIgnoreSpec:
+def _compiled(lines: tuple[str, ...]) -> "GitIgnoreSpec":
     from pathspec import GitIgnoreSpec
 
     # Git passes over a pattern that it cannot read.

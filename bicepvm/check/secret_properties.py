@@ -1,7 +1,7 @@
 """Which parts of a resource's properties are secrets, and whether each came the right way."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from bicepvm.catalog import settings
@@ -14,6 +14,7 @@ from bicepvm.model.values import (
     RUNTIME,
     SECURE,
     Array,
+    Compound,
     Object,
     Unknown,
     Value,
@@ -44,12 +45,13 @@ def leaves(resource_type: ResourceType, properties: Object) -> list[Leaf]:
     found: list[Leaf] = []
     for key, value in properties.entries.items():
         declared = resource_type.find(key)
-        if declared is not None and declared.secret:
-            _collect(found, value, (key,), None, is_secret=True, is_certain=True)
+        is_secret = declared is not None and declared.secret
+        if is_secret or not isinstance(value, Compound):
+            found.append(Leaf((key,), value, is_secret, True))
         else:
             is_inner = declared is not None and declared.name == "properties"
             holder = settings_for(resource_type, properties) if is_inner else None
-            _collect(found, value, (key,), holder, is_secret=False, is_certain=True)
+            _collect(found, value, (key,), holder, is_certain=True)
     return found
 
 
@@ -60,51 +62,42 @@ def may_have_secrets(resource_type: ResourceType, properties: Object) -> bool:
 
 
 def is_secret_setting(holder: Setting, key: str, value: Value) -> bool:
-    if settings.member(holder, key).secret:
-        return True
+    return settings.member(holder, key).secret or _is_secret_anywhere(key, value)
+
+
+def _is_secret_anywhere(key: str, value: Value) -> bool:
     return settings.is_always_secret(key) and bool(kind_of(value) & (kinds.STRING | kinds.INT))
 
 
 def _collect(
-    found: list[Leaf],
-    value: Value,
-    path: Path,
-    holder: Setting | None,
-    *,
-    is_secret: bool,
-    is_certain: bool,
+    found: list[Leaf], value: Value, path: Path, holder: Setting | None, *, is_certain: bool
 ) -> None:
-    """`holder` describes the value if it is within the inner `properties`."""
-    if not is_secret:
-        value = unfold(value)
-        parts = list(_parts(value)) if isinstance(value, Array | Object | Unknown) else None
-        for step, part, is_sure in parts or ():
-            member, secret = holder, False
-            if holder is not None and isinstance(step, str):
-                member, secret = (
-                    settings.member(holder, step),
-                    is_secret_setting(holder, step, part),
-                )
-            deeper = path if step is None else (*path, step)
-            _collect(
-                found, part, deeper, member, is_secret=secret, is_certain=is_certain and is_sure
-            )
-        if parts or isinstance(value, Array | Object):
-            return
-    found.append(Leaf(path, value, is_secret, is_certain))
-
-
-def _parts(value: Array | Object | Unknown) -> Iterator[tuple[str | int | None, Value, bool]]:
-    if isinstance(value, Array):
-        yield from ((index, item, True) for index, item in enumerate(value.items))
-    elif isinstance(value, Object):
-        yield from ((key, item, True) for key, item in value.entries.items())
-    elif value.certain is not None:
-        yield None, value.certain, True
-    elif value.sample is not None:
-        yield 0, value.sample, True
+    """Of a value that is no secret setting. `holder` describes it within the inner `properties`."""
+    value = unfold(value)
+    parts: Iterable[tuple[str | int | None, Value]]
+    if isinstance(value, Object):
+        parts = value.entries.items()
+    elif isinstance(value, Array):
+        parts = enumerate(value.items)
+    elif isinstance(value, Unknown) and value.certain is not None:
+        parts = [(None, value.certain)]
+    elif isinstance(value, Unknown) and value.sample is not None:
+        parts = [(0, value.sample)]
+    elif isinstance(value, Unknown) and value.options:
+        parts, is_certain = [(None, option) for option in value.options], False
     else:
-        yield from ((None, option, False) for option in value.options)
+        found.append(Leaf(path, value, False, is_certain))
+        return
+    for step, part in parts:
+        member, is_secret = holder, False
+        if holder is not None and isinstance(step, str):
+            member = settings.member(holder, step)
+            is_secret = member.secret or _is_secret_anywhere(step, part)
+        deeper = path if step is None else (*path, step)
+        if is_secret or not isinstance(part, Compound):
+            found.append(Leaf(deeper, part, is_secret, is_certain))
+        else:
+            _collect(found, part, deeper, member, is_certain=is_certain)
 
 
 def is_empty(value: Value) -> bool:
@@ -116,7 +109,8 @@ def is_empty(value: Value) -> bool:
 def _holds_nothing(value: Value) -> bool:
     known = reveal_all(value)
     if isinstance(known, Array | Object):
-        return all(_holds_nothing(part) for _, part, _ in _parts(known))
+        parts = known.items if isinstance(known, Array) else known.entries.values()
+        return all(map(_holds_nothing, parts))
     return is_empty(known)
 
 

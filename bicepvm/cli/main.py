@@ -5,6 +5,7 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 from typing import NoReturn
 
@@ -23,8 +24,21 @@ def run() -> NoReturn:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     code = main(sys.argv[1:])
+    if sys.argv[1:2] in (["check"], ["fmt"], ["whatif"]):
+        _exit_at_once(code)
     gc.freeze()
     sys.exit(code)
+
+
+def _exit_at_once(code: int) -> None:
+    """Skips taking every module apart. Only for commands that leave no thread or file open."""
+    # A profiler or a coverage tool writes its results as the interpreter ends.
+    if sys.gettrace() or sys.getprofile() or {"coverage", "cProfile"} & sys.modules.keys():
+        return
+    with suppress(OSError):
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(code)
 
 
 def main(arguments: Sequence[str]) -> int:

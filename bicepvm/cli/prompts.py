@@ -1,6 +1,5 @@
 """Asks, on a terminal, for the parameters that have no value."""
 
-import getpass
 import sys
 from collections.abc import Callable, Iterator, Mapping
 
@@ -92,6 +91,8 @@ class _Question:
         return list(found)
 
     def _read(self) -> str:
+        import getpass
+
         name = self._parameter.name
         try:
             if self._is_secret:

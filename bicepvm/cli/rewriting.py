@@ -4,7 +4,6 @@ import codecs
 import contextlib
 import os
 import stat
-import tempfile
 
 from bicepvm.diagnostics.diagnostic import InputError
 
@@ -47,6 +46,8 @@ def write_whole(path: str, data: bytes) -> None:
 
 
 def _replace(target: str, data: bytes, status: os.stat_result | None) -> None:
+    import tempfile
+
     handle, temporary = tempfile.mkstemp(".tmp", ".bicepvm-", os.path.dirname(target))
     try:
         with open(handle, "wb") as file:

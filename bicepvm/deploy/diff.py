@@ -27,6 +27,7 @@ from bicepvm.model.values import (
     marks_of,
     reveal_all,
 )
+from bicepvm.text import with_lf
 
 ROOT = "properties"
 
@@ -139,8 +140,8 @@ def _keys(old: Object, new: Object) -> list[str]:
 
 def _same_line_ends(old: Value, new: Value) -> tuple[Value, Value]:
     """A template saved with CRLF does not change the text that it deployed with LF."""
-    if isinstance(old, str) and isinstance(new, str) and ("\r\n" in old) != ("\r\n" in new):
-        return old.replace("\r\n", "\n"), new.replace("\r\n", "\n")
+    if isinstance(old, str) and isinstance(new, str) and ("\r" in old or "\r" in new):
+        return with_lf(old), with_lf(new)
     return old, new
 
 

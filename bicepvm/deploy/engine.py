@@ -2,7 +2,6 @@
 
 import threading
 import time
-import uuid
 from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import replace
@@ -125,6 +124,8 @@ class Engine:
         is_canceled: Callable[[], bool] | None,
         chosen_id: str | None = None,
     ) -> Run:
+        import uuid
+
         rehearsal, caller = prepared.rehearsal, prepared.tenant.caller
         deployment_id = chosen_id or str(uuid.uuid4())
         assert rehearsal is not None

@@ -1,6 +1,5 @@
 """A saved plan as JSON."""
 
-import hashlib
 import json
 from typing import Any
 
@@ -54,6 +53,8 @@ def read_plan(path: str) -> Plan:
 
 def _checksum(body: dict[str, Any]) -> str:
     """Against accidents. It is no signature."""
+    import hashlib
+
     return hashlib.sha256(json.dumps(body, sort_keys=True).encode()).hexdigest()
 
 

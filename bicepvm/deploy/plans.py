@@ -1,6 +1,5 @@
 """A saved plan: the fingerprint of a what-if, which a later one must match."""
 
-import hashlib
 import json
 import os
 from collections.abc import Iterator, Mapping
@@ -91,6 +90,8 @@ def _planned(change: Change, redaction: Redaction) -> PlannedChange:
 
 def _digest_of(source: Source) -> str:
     """Without its literal secrets, or the digest would let guesses at them be tested."""
+    import hashlib
+
     pieces, position = [], 0
     for start, end in sorted(set(source.secret_spans)):
         pieces += [source.text[position:start], HIDDEN_TEXT]

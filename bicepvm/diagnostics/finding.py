@@ -1,7 +1,5 @@
 """Codes, their messages, and findings: a message at a place in the text."""
 
-from __future__ import annotations
-
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -54,7 +52,7 @@ class Code(NamedTuple):
     right: str = ""
     severity: Severity = Severity.ERROR
 
-    def message(self, wording: str) -> Message:
+    def message(self, wording: str) -> "Message":
         return Message(self, wording)
 
 

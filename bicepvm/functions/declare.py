@@ -1,7 +1,5 @@
 """How a function is declared: its signature, its documentation and its body, in one place."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeVar
 

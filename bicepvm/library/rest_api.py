@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
-import hashlib
 import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from bicepvm.api.connection import Connection
-from bicepvm.api.profile import WireProfile
 from bicepvm.catalog.schema import ResourceType
 from bicepvm.check.environments import ENGINES
 from bicepvm.deploy.engine import Engine
@@ -57,7 +54,9 @@ class RestApi:
         With `tenant_id`, any use raises `TenantError` if another tenant answers.
         """
         # Here, so that only those who use a URL wait for httpx.
+        from bicepvm.api.connection import Connection
         from bicepvm.api.http import Http
+        from bicepvm.api.profile import WireProfile
 
         if engine not in ENGINES:
             raise InputError(f"There is no engine '{engine}'. Choose client or server.")
@@ -132,6 +131,8 @@ class RestApi:
         return self._identity or self.identify()
 
     def _history_of(self, identity: Identity) -> Database:
+        import hashlib
+
         key = f"{origin_of(self.url)} {identity.id}".encode(errors="replace")
         name = f"history-{hashlib.sha256(key).hexdigest()[:12]}.db"
         database = Database(self._history_folder / name, noun="deployment history")

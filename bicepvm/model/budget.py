@@ -1,5 +1,6 @@
 """The work budget of one evaluation, and the ways an evaluation fails."""
 
+import sys
 from collections.abc import Collection
 
 from bicepvm import limits
@@ -49,7 +50,12 @@ class Budget:
     def join(self, pieces: list[str], separator: str = "") -> str:
         self.reserve_text(sum(map(len, pieces)) + len(separator) * max(len(pieces) - 1, 0))
         text = separator.join(pieces)
-        return text if text.isascii() else within_string_limit(rejoin_surrogates(text))
+        return text if text.isascii() else self.hold(within_string_limit(rejoin_surrogates(text)))
+
+    def hold(self, text: str) -> str:
+        """For a string beyond ASCII: one emoji makes each of its characters take four bytes."""
+        self.spend((sys.getsizeof(text) - len(text)) // limits.CHARACTERS_PER_STEP)
+        return text
 
 
 def within_string_limit(text: str) -> str:

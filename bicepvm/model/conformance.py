@@ -57,6 +57,8 @@ def brief(value: Value) -> str:
 
 def misfit(value: Value, wanted: Type, charged_to: Budget | None = None) -> Misfit | None:
     """The first way in which the value cannot fit. Unknown parts get the benefit of the doubt."""
+    if charged_to is None and type(wanted) is types.Primitive and kind_of(value) & wanted.kinds:
+        return None
     comparison = _Comparison()
     try:
         return comparison.check(value, wanted, ())
@@ -70,8 +72,13 @@ def misfit(value: Value, wanted: Type, charged_to: Budget | None = None) -> Misf
 class _Comparison:
     def __init__(self) -> None:
         self.budget = Budget(limits.TYPE_COMPARISONS)
+        # Unions of unions reach one member by many ways.
+        self._refused: dict[tuple[Type, Path, bool], Misfit] = {}
 
     def check(self, value: Value, wanted: Type, path: Path) -> Misfit | None:
+        if type(wanted) is types.Primitive and wanted is not types.ANY:
+            self.budget.spend(1)
+            return None if kind_of(value) & wanted.kinds else _wrong(value, wanted, path)
         if wanted is types.ANY or wanted is types.ARRAY or wanted is types.OBJECT:
             return None if kind_of(value) & wanted.kinds else _wrong(value, wanted, path)
         if isinstance(wanted, types.Declared):
@@ -79,12 +86,15 @@ class _Comparison:
         self.budget.spend(1)
         if not kind_of(value) & wanted.kinds:
             return _wrong(value, wanted, path)
-        if isinstance(wanted, types.Primitive) or isinstance(value, Unknown):
+        if isinstance(value, Unknown):
             return None
         if isinstance(wanted, types.LiteralType):
             return None if reveal_all(value) == wanted.value else _wrong(value, wanted, path)
         if isinstance(wanted, types.UnionType):
-            return self._union(value, wanted, path)
+            place = (wanted, path, isinstance(value, Secret))
+            if found := self._refused.get(place) or self._union(value, wanted, path):
+                self._refused[place] = found
+            return found
         opened = unfold(value)
         if isinstance(opened, Secret):
             found = self.check(opened.reveal(), wanted, path)
@@ -96,11 +106,12 @@ class _Comparison:
 
     def _union(self, value: Value, wanted: types.UnionType, path: Path) -> Misfit | None:
         kind = kind_of(value)
+        known = value if kind & kinds.CONTAINER else reveal_all(value)
         found: list[Misfit] = []
         for member in wanted.members:
             if isinstance(member, types.LiteralType):
                 self.budget.spend(1)
-                if member.kinds == kind and reveal_all(value) == member.value:
+                if member.kinds == kind and known == member.value:
                     return None
             elif member.kinds & kind:
                 problem = self.check(value, member, path)

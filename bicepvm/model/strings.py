@@ -72,6 +72,8 @@ _ESCAPES = str.maketrans({"\\": "\\\\", "'": "\\'", "\n": "\\n", "\r": "\\r", "\
 
 def quote(text: str) -> str:
     """The text as a single-line Bicep string."""
+    if text.isprintable() and not ("'" in text or "\\" in text or "${" in text):
+        return f"'{text}'"
     escaped = text.translate(_ESCAPES).replace("${", "\\${")
     if not escaped.isprintable():
         escaped = "".join(c if c.isprintable() else f"\\u{{{ord(c):X}}}" for c in escaped)

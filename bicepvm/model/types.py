@@ -30,15 +30,13 @@ class Type:
 
 
 class Primitive(Type):
-    __slots__ = ("_kinds", "name")
+    __slots__ = ("kinds", "name")
+
+    kinds: int
 
     def __init__(self, name: str, admitted: int) -> None:
         self.name = name
-        self._kinds = admitted
-
-    @property
-    def kinds(self) -> int:
-        return self._kinds
+        self.kinds = admitted
 
 
 ANY: Final = Primitive("any", kinds.ANY)
@@ -50,14 +48,13 @@ STRING: Final = Primitive("string", kinds.STRING)
 
 
 class LiteralType(Type):
-    __slots__ = ("value",)
+    __slots__ = ("kinds", "value")
+
+    kinds: int
 
     def __init__(self, value: str | int | bool) -> None:
         self.value = value
-
-    @property
-    def kinds(self) -> int:
-        return self.primitive.kinds
+        self.kinds = self.primitive.kinds
 
     @property
     def primitive(self) -> Primitive:
@@ -256,7 +253,7 @@ def union_of(members: Iterable[Type]) -> Type:
             flat.extend(member.members)
         else:
             flat.append(member)
-    if len(flat) == 1:
+    if len(flat) == 1 or (len(flat) == 2 and flat[0] is flat[1]):
         return flat[0]
     distinct = _distinct(flat)
     kept = [m for m in distinct if not (isinstance(m, LiteralType) and m.primitive in distinct[:8])]

@@ -1,7 +1,5 @@
 """The bearer tokens that `bicepvm serve` accepts. Only their hashes are kept."""
 
-import hashlib
-import secrets
 from typing import NamedTuple
 
 from bicepvm.deploy.roles import permissions_of
@@ -19,6 +17,8 @@ class Holder(NamedTuple):
 
 def mint(store: Store, role: str, caller: str | None = None) -> str:
     """Without `caller`, the token is a caller of its own. Raises `InputError`."""
+    import secrets
+
     permissions_of(role)
     if caller == "":
         raise InputError("The caller's name is empty. Give one, or leave out --caller.")
@@ -40,4 +40,6 @@ def any_minted(store: Store) -> bool:
 
 def _hashed(token: str) -> str:
     # 256 random bits cannot be guessed, so neither a salt nor a slow hash would add anything.
+    import hashlib
+
     return hashlib.sha256(token.encode()).hexdigest()

@@ -1,21 +1,40 @@
 """`bicepvm check` beside `bicep lint`."""
 
+import sys
+
 from tests.benchmarks import peer
-from tests.benchmarks.measuring import BICEPVM, print_table, side_by_side
+from tests.benchmarks.measuring import BICEPVM, Cost, print_table, run_once, side_by_side
+
+SAMPLED_FILES = 10
 
 
-def _row(path):
-    ours, theirs = side_by_side(
-        [*BICEPVM, "check", path], [*peer.program("bicep.dll"), "lint", path, "--no-restore"]
-    )
+def _lint(path):
+    return [*peer.program("bicep.dll"), "lint", path, "--no-restore"]
+
+
+def _row(name, files, ours, theirs):
     return [
-        path.stem,
-        f"{len(path.read_text().splitlines()):,}",
-        f"{ours.seconds:.2f} / {theirs.seconds:.2f}",
+        name,
+        f"{sum(len(each.read_text().splitlines()) for each in files):,}",
+        f"{ours.seconds:.3f} / {theirs.seconds:.2f}",
         f"{theirs.seconds / ours.seconds:.1f}×",
         f"{ours.mebibytes:.0f} / {theirs.mebibytes:.0f}",
         f"{ours.mebibytes / theirs.mebibytes:.0%}",
     ]
+
+
+def _file_row(path):
+    return _row(path.stem, [path], *side_by_side([*BICEPVM, "check", path], _lint(path)))
+
+
+def _folder_row(folder):
+    """Bicep takes a process for each file, so all of them would take minutes."""
+    files = sorted(folder.rglob("*.bicep"))
+    (ours,) = side_by_side([*BICEPVM, "check", folder])
+    sample = [run_once(_lint(each)) for each in files[:SAMPLED_FILES]]
+    seconds = sum(each.seconds for each in sample) * len(files) / len(sample)
+    theirs = Cost(seconds, max(each.mebibytes for each in sample))
+    return _row(f"{len(files)} files (Bicep extrapolated from {len(sample)})", files, ours, theirs)
 
 
 def measure(workloads):
@@ -23,5 +42,10 @@ def measure(workloads):
     print_table(
         "bicepvm check / bicep lint, whole process",
         ["Template", "Lines", "Seconds", "Faster", "Peak MiB", "Memory"],
-        [_row(workloads / f"{name}.bicep") for name in names],
+        [
+            *(_file_row(workloads / f"{name}.bicep") for name in names),
+            _folder_row(workloads / "repo"),
+        ],
     )
+    (floor,) = side_by_side([sys.executable, "-c", "pass"])
+    print(f"\nAn empty interpreter: {floor.seconds:.3f} s, at most {floor.mebibytes:.0f} MiB.")

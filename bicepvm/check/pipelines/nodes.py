@@ -1,7 +1,5 @@
 """A YAML document as nodes that know their place in its text."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from typing import Final, NamedTuple
 
@@ -23,7 +21,7 @@ class Yaml(NamedTuple):
     start: int
     end: int
     text: str = ""
-    parts: Sequence[Yaml] = ()
+    parts: Sequence["Yaml"] = ()
 
     @property
     def is_null(self) -> bool:
@@ -35,11 +33,11 @@ class Yaml(NamedTuple):
         marks = ("{{", "${", "$env{", "$secret{", STAND_IN)
         return self.kind in (PLAIN, QUOTED) and not any(each in self.text for each in marks)
 
-    def entries(self) -> Iterator[tuple[Yaml, Yaml]]:
+    def entries(self) -> Iterator[tuple["Yaml", "Yaml"]]:
         parts = self.parts if self.kind == MAP else ()
         return zip(parts[::2], parts[1::2], strict=True)
 
-    def get(self, key: str) -> Yaml | None:
+    def get(self, key: str) -> "Yaml | None":
         return next((value for each, value in self.entries() if each.text == key), None)
 
 
@@ -52,3 +50,11 @@ class Problem(NamedTuple):
     end: int
     better: str = ""
     is_likely: bool = True
+
+
+def misread_plain_scalar(text: str) -> str:
+    """What to say of a value that is valid YAML only because a look-alike counts as text."""
+    if text.isascii() or not re.match("[\u2018\u201c].*[\u2019\u201d]$|\xa0|[\\w.-]+:\xa0", text):
+        return ""
+    odd = text[0] if not text[0].isascii() else "\xa0"
+    return f"YAML reads a look-alike character here as part of the text.{lookalike_advice(odd)}"

@@ -1,8 +1,9 @@
 """The command line's grammar."""
 
 import argparse
+import os
 from collections.abc import Sequence
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from bicepvm import __version__
 from bicepvm.cli import exit_codes
@@ -11,7 +12,20 @@ from bicepvm.cli.arguments import offline, starting, tenant
 Options = argparse.Namespace
 
 
+def _formatter(prog: str) -> argparse.HelpFormatter:
+    """One is made for every option, and left to find the width it would import shutil."""
+    columns = os.environ.get("COLUMNS", "")
+    try:
+        width = int(columns) if columns.isdecimal() else os.get_terminal_size().columns
+    except OSError:
+        width = 0
+    return argparse.HelpFormatter(prog, width=(width or 80) - 2)
+
+
 class _Parser(argparse.ArgumentParser):
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**{"formatter_class": _formatter, **settings})
+
     def error(self, message: str) -> NoReturn:
         self.exit(exit_codes.USAGE, f"error: {message}\nFor help, run: {self.prog} --help\n")
 
@@ -48,8 +62,10 @@ def parse_arguments(arguments: Sequence[str]) -> Options:
         command = _Parser(prog=f"bicepvm {name}", description=summary, allow_abbrev=False)
         declare(command)
         command.set_defaults(command=name)
-        has_paths = name in ("check", "fmt", "export", "new")
-        parse = command.parse_known_intermixed_args if has_paths else command.parse_known_args
+        # Intermixed parsing formats the usage first, which is slow.
+        has_options = any(each.startswith("-") for each in arguments)
+        is_mixed = has_options and name in ("check", "fmt", "export", "new")
+        parse = command.parse_known_intermixed_args if is_mixed else command.parse_known_args
         options, extra = parse(_with_expression_marked(name, list(arguments[1:])))
         if extra:
             # Only options are named: a stray word may be the rest of an unquoted secret.

@@ -1,6 +1,5 @@
 """A resource's changed properties: before and after, and a line diff for long text."""
 
-import difflib
 import json
 from collections.abc import Iterator
 
@@ -27,24 +26,29 @@ def delta_lines(deltas: list[Delta]) -> Iterator[Line]:
         path = delta.path
         sign, colour = _SIGNS[delta.kind]
         head: list[Segment] = [_INDENT, (f"{sign} ", colour), f"{path}: ".ljust(width + 2)]
-        if _is_document(delta):
+        if (_has_lines(delta.before) or _has_lines(delta.after)) and _is_text(delta):
             yield *head[:2], f"{path}:"
             yield from _text_diff(str(delta.before or ""), str(delta.after or ""))
         elif delta.kind is DeltaKind.CHANGE:
             yield *head, _value(delta.before, "red"), (" -> ", "dim"), _value(delta.after, "green")
         else:
             value = delta.after if delta.kind is DeltaKind.ADD else delta.before
-            first, *rest = _folded(value)
-            yield *head, _value(value, colour) if not rest else (first, colour)
-            yield from ((_INDENT, "  ", (each, colour)) for each in rest)
+            whole = _value(value, colour)
+            if len(whole[0]) <= _WIDEST_VALUE or not isinstance(value, list | dict):
+                yield *head, whole
+            else:
+                first, *rest = _folded(value)
+                yield *head, (first, colour)
+                yield from ((_INDENT, "  ", (each, colour)) for each in rest)
 
 
-def _is_document(delta: Delta) -> bool:
+def _has_lines(value: Plain) -> bool:
+    return isinstance(value, str) and "\n" in value.rstrip("\r\n")
+
+
+def _is_text(delta: Delta) -> bool:
     sides = [each for each in (delta.before, delta.after) if each is not None]
-    is_text = all(
-        isinstance(each, str) and each not in (HIDDEN_TEXT, UNKNOWN_TEXT) for each in sides
-    )
-    return is_text and any("\n" in str(each).rstrip("\r\n") for each in sides)
+    return all(isinstance(each, str) and each not in (HIDDEN_TEXT, UNKNOWN_TEXT) for each in sides)
 
 
 def _value(value: Plain, colour: str) -> Segment:
@@ -60,7 +64,7 @@ def value_text(value: Plain) -> str:
     if isinstance(value, dict):
         entries = ", ".join(f"{_key(key)}: {value_text(item)}" for key, item in value.items())
         return f"{{ {entries} }}" if value else "{}"
-    return json.dumps(value)
+    return str(value) if type(value) is int else json.dumps(value)
 
 
 def _key(key: str) -> str:
@@ -85,6 +89,8 @@ def _lines_of(text: str) -> list[str]:
 
 def _text_diff(before: str, after: str) -> Iterator[Line]:
     """The bar keeps a YAML list's dash from being read as a removal."""
+    import difflib
+
     old, new = _lines_of(before), _lines_of(after)
 
     def row(sign: str, text: str, style: str) -> Line:

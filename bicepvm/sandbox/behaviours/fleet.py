@@ -1,7 +1,5 @@
 """Directors, clusters, devices, targets, routes, datasets, profiles and the vault."""
 
-import secrets
-
 from bicepvm.catalog import resource_types as types
 from bicepvm.catalog.schema import ResourceType
 from bicepvm.deploy.kinds import devices, groups, quick_routes, vault
@@ -33,6 +31,8 @@ class Referring(Behaviour):
 
 class Directors(Referring):
     def apply(self, store: Store, write: Write) -> Outcome:
+        import secrets
+
         outcome = super().apply(store, write)
         if write.current is not None:
             return outcome
