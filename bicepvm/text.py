@@ -1,10 +1,8 @@
 """Source text: decoding, and offsets as lines and columns."""
 
-from __future__ import annotations
-
 import codecs
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from typing import NamedTuple, Protocol
 
 
@@ -21,6 +19,17 @@ class Spanned(Protocol):
 class Span(NamedTuple):
     start: int
     end: int
+
+
+def merged(spans: list[Span]) -> list[Span]:
+    """Sorted, with those that touch or overlap made one."""
+    result: list[Span] = []
+    for start, end in sorted(spans):
+        if result and start <= result[-1].end:
+            result[-1] = Span(result[-1].start, max(result[-1].end, end))
+        else:
+            result.append(Span(start, end))
+    return result
 
 
 class Position(NamedTuple):
@@ -65,16 +74,35 @@ def decode(data: bytes) -> str:
         ) from None
 
 
+def with_lf(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def lookalike_advice(text: str) -> str:
+    """A sentence to append to a syntax error in this text, if a word processor has been at it."""
+    if re.search("[\u2018\u2019\u201c\u201d]", text):
+        return " Replace the curly quotes with straight ones."
+    if re.search("[\xa0\u2007\u202f]", text):
+        return " Replace the no-break space with an ordinary one."
+    return ""
+
+
+def advice_near(text: str, line: int, above: int = 0) -> str:
+    """`lookalike_advice` for a line, counted from 0, and some lines above it."""
+    return lookalike_advice("".join(text.split("\n")[max(line - above, 0) : line + 1]))
+
+
 class Source:
     """A file's text. Lines end at LF, CRLF or CR, and nowhere else (not at U+2028)."""
 
-    __slots__ = ("_last_measured", "_line_starts", "path", "secret_spans", "text")
+    __slots__ = ("_last_measured", "_line_starts", "_secrets", "path", "secret_spans", "text")
 
     def __init__(self, text: str, path: str = "<template>") -> None:
         self.text = text
         self.path = path
-        # Literal secrets, which no quotation of this text may show.
+        # Literal secrets, which no quotation of this text may show. The list only grows.
         self.secret_spans: list[Span] = []
+        self._secrets: tuple[int, list[Span]] = (0, [])
         self._line_starts: list[int] | None = None
         self._last_measured = (0, 0, 0)
 
@@ -97,6 +125,15 @@ class Source:
             return Span(starts[-1], len(self.text))
         end = starts[line + 1]
         return Span(starts[line], end - 2 if self.text.endswith("\r\n", 0, end) else end - 1)
+
+    def secrets_within(self, span: Spanned) -> list[Span]:
+        """The parts of `span` that `secret_spans` cover."""
+        if self._secrets[0] != len(self.secret_spans):
+            self._secrets = (len(self.secret_spans), merged(self.secret_spans))
+        spans = self._secrets[1]
+        first = bisect_right(spans, span.start, key=lambda each: each.end)
+        last = bisect_left(spans, span.end, key=lambda each: each.start)
+        return [Span(max(a, span.start), min(b, span.end)) for a, b in spans[first:last]]
 
     def position(self, offset: int) -> Position:
         line = self.line_of(offset)

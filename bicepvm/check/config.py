@@ -1,6 +1,7 @@
 """`bicepvm.toml`, or `[tool.bicepvm]` in `pyproject.toml`, found by walking up from a template."""
 
 import os
+import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -12,9 +13,11 @@ from bicepvm.check.levels import Levels, read_levels
 from bicepvm.check.settings import Setting, check_settings
 from bicepvm.diagnostics.diagnostic import InputError, TemplateError
 from bicepvm.evaluate.files import read_source
+from bicepvm.text import advice_near, with_lf
 
 FORMAT_VERSION = 1
 _OWN_FILE, _SHARED_FILE = "bicepvm.toml", "pyproject.toml"
+_KEY_PART = r"""\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+"""
 _SETTINGS = {
     "version": Setting(int, "a whole number"),
     "allow-secret-references": Setting(bool, "true or false"),
@@ -78,10 +81,19 @@ def _read(folder: str) -> Config | None:
 def _parse(path: str, text: str) -> dict[str, object]:
     import tomllib
 
+    # tomllib takes time and memory in the square of a dotted key's length.
+    most = limits.CONFIG_KEY_PARTS
+    if text.count(".") >= most and re.search(rf"(?:{_KEY_PART}){{{most}}}", text):
+        raise InputError(f"{path} has a dotted key of more than {most} parts. Shorten it.")
+    text = with_lf(text)
     try:
         return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        raise InputError(f"{path} is not valid TOML: {error}.") from None
+        line = re.search(r"at line (\d+)", str(error))
+        advice = advice_near(text, int(line[1]) - 1) if line else ""
+        if re.match("Invalid hex value|Unescaped '\\\\'", str(error)):
+            advice = " Put text with backslashes in single quotes, or write a path with /."
+        raise InputError(f"{path} is not valid TOML: {error}.{advice}") from None
 
 
 def _config(path: str, table: Mapping[str, Any]) -> Config:

@@ -83,9 +83,10 @@ class Excuses:
 
     def removal(self, excuse: Excuse, index: int) -> Edit:
         """Of one name, or of the whole comment with its last."""
-        spans = [span for _, span in excuse.names]
+        first = max(index - 1, 0)
+        spans = [span for _, span in excuse.names[first : first + 2]]
         if index > 0:
-            return Edit(spans[index - 1].end, spans[index].end, "")
+            return Edit(spans[0].end, spans[1].end, "")
         if len(spans) > 1:
             return Edit(spans[0].start, spans[1].start, "")
         source, (start, end) = self.source, excuse.comment

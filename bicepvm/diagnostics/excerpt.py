@@ -1,12 +1,15 @@
 """The one way to quote source text. It masks literal secrets."""
 
 import re
+from bisect import bisect_left, bisect_right
+from functools import lru_cache
 from typing import NamedTuple
 
-from bicepvm.text import Source, Span, Spanned
+from bicepvm.text import Source, Span, Spanned, merged
 
 _MASK = "***"
 _WIDEST = 160
+_BLOCK = 16 * _WIDEST
 
 # Catches what analysis cannot: secrets on lines that do not parse, or in comments.
 _LIKELY_SECRET = r"""(?ix)
@@ -56,19 +59,26 @@ def masked_text(source: Source) -> str:
 
 def _masks(source: Source, line: Span, shown: Span) -> list[Span]:
     """Sorted, apart from each other, and within `shown`."""
-    spans = list(source.secret_spans)
-    search_from = max(line.start, shown.start - 16 * _WIDEST)
-    for match in re.compile(_LIKELY_SECRET).finditer(source.text, search_from, shown.end):
-        value = match[match.lastgroup or 0]
-        if not re.fullmatch(r"\$\{[\w.]+\}|VirtualMetric/[\w/@.-]+", value):
-            spans.append(Span(*match.span(match.lastgroup or 0)))
-    merged: list[Span] = []
-    for start, end in sorted(s for s in spans if s.start < shown.end and s.end > shown.start):
-        if merged and start <= merged[-1].end:
-            merged[-1] = Span(merged[-1].start, max(merged[-1].end, min(end, shown.end)))
-        else:
-            merged.append(Span(max(start, shown.start), min(end, shown.end)))
-    return merged
+    # Whole blocks, so that the many findings of one long line share a search.
+    start = max(line.start, (shown.start // _BLOCK - 1) * _BLOCK)
+    end = min(line.end, (shown.end // _BLOCK + 1) * _BLOCK)
+    likely = _likely_secrets(source.text[start:end])
+    first = bisect_right(likely, shown.start - start, key=lambda each: each.end)
+    last = bisect_left(likely, shown.end - start, key=lambda each: each.start)
+    spans = [
+        Span(max(start + each.start, shown.start), min(start + each.end, shown.end))
+        for each in likely[first:last]
+    ]
+    return merged(spans + source.secrets_within(shown))
+
+
+@lru_cache(maxsize=2)
+def _likely_secrets(text: str) -> list[Span]:
+    return [
+        Span(*match.span(match.lastgroup or 0))
+        for match in re.finditer(_LIKELY_SECRET, text)
+        if not re.fullmatch(r"\$\{[\w.]+\}|VirtualMetric/[\w/@.-]+", match[match.lastgroup or 0])
+    ]
 
 
 def _masked(text: str, part: Span, masks: list[Span]) -> str:

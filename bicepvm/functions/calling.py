@@ -44,11 +44,18 @@ def call(function: Function, context: Context, arguments: list[Argument]) -> Val
         if isinstance(argument, Compound):
             marks |= argument.marks
     if not marks:
-        return function.body(context, *arguments)
+        result = function.body(context, *arguments)
+        return _held(result, context) if type(result) is str else result
     context.budget.spend(6)
     if function.structural:
         return _structural(function, context, arguments, marks)
     return _opaque(function, context, arguments, marks)
+
+
+def _held(result: Value, context: Context) -> Value:
+    if isinstance(result, str) and not result.isascii():
+        context.budget.hold(result)
+    return result
 
 
 def _opaque(function: Function, context: Context, arguments: list[Argument], marks: int) -> Value:
@@ -57,7 +64,7 @@ def _opaque(function: Function, context: Context, arguments: list[Argument], mar
     context.budget.spend(sum(each.size for each in arguments if isinstance(each, Compound)))
     revealed = [each if isinstance(each, Closure) else reveal_all(each) for each in arguments]
     try:
-        result = function.body(context, *revealed)
+        result = _held(function.body(context, *revealed), context)
     except TooLargeError:
         raise
     except EvaluationError:

@@ -17,6 +17,7 @@ from bicepvm.model.values import (
     SECURE,
     UNKNOWN,
     Array,
+    Container,
     Object,
     Secret,
     Unknown,
@@ -59,14 +60,26 @@ def misfit(value: Value, wanted: Type, charged_to: Budget | None = None) -> Misf
     """The first way in which the value cannot fit. Unknown parts get the benefit of the doubt."""
     if charged_to is None and type(wanted) is types.Primitive and kind_of(value) & wanted.kinds:
         return None
+    # A large default is checked as a constant, and again in each rehearsal.
+    if isinstance(value, Container) and value.last_fit and value.last_fit[0] is wanted:
+        problem, steps = None, value.last_fit[1]
+    else:
+        problem, steps = _compare(value, wanted)
+        if isinstance(value, Container) and problem is None:
+            value.last_fit = wanted, steps
+    if charged_to is not None:
+        charged_to.left -= steps
+    return problem
+
+
+def _compare(value: Value, wanted: Type) -> tuple[Misfit | None, int]:
+    """Also says how many steps it took."""
     comparison = _Comparison()
     try:
-        return comparison.check(value, wanted, ())
+        problem = comparison.check(value, wanted, ())
     except BudgetExhaustedError:
-        return Misfit((), "is too large to check", breaks_rule=True)
-    finally:
-        if charged_to is not None:
-            charged_to.left -= limits.TYPE_COMPARISONS - max(comparison.budget.left, 0)
+        problem = Misfit((), "is too large to check", breaks_rule=True)
+    return problem, limits.TYPE_COMPARISONS - max(comparison.budget.left, 0)
 
 
 class _Comparison:

@@ -16,7 +16,7 @@ from bicepvm.diagnostics.diagnostic import Diagnostic, InputError, TemplateError
 from bicepvm.diagnostics.finding import Severity
 from bicepvm.evaluate.files import is_parameter_file, most_bytes, source_of
 from bicepvm.evaluate.supplied import ParameterSources
-from bicepvm.syntax.formatter import MeaningChangedError, format_text
+from bicepvm.syntax.formatter import MeaningChangedError, TooLongError, format_text
 from bicepvm.syntax.lexer import tokenize
 from bicepvm.syntax.parser import parse_parameter_file, parse_template
 from bicepvm.syntax.tokens import NEWLINE, STRING
@@ -77,14 +77,15 @@ def _format_file(path: str, only_check: bool) -> _Outcome:
     for_parameters = _has_using(data) if path == STANDARD_INPUT else is_parameter_file(path)
     limit = limits.PARAMETER_FILE_BYTES if for_parameters else limits.TEMPLATE_BYTES
     source = source_of(data, _name(path), limit, "parameter file" if for_parameters else "template")
-    text = format_text(source, is_parameter_file=for_parameters)
-    if text is None:
-        raise TemplateError(_syntax_errors(source, for_parameters))
-    if len(text.encode()) > limit:
+    try:
+        text = format_text(source, is_parameter_file=for_parameters, most_bytes=limit)
+    except TooLongError:
         raise InputError(
             f"{source.path} would be over the limit of {limit // limits.MIB} MiB once formatted, "
             "so it is left as it is. Split it."
-        )
+        ) from None
+    if text is None:
+        raise TemplateError(_syntax_errors(source, for_parameters))
     is_changed = text != source.text
     if only_check:
         return _Outcome.WOULD_CHANGE if is_changed else _Outcome.UNCHANGED

@@ -72,7 +72,7 @@ def _is_discreet(edit: Edit, source: Source, message: str) -> bool:
     """It rewrites nothing that is masked, and writes no string that the message does not show."""
     if not edit.text:
         return True
-    if any(each.start < edit.end and edit.start < each.end for each in source.secret_spans):
+    if source.secrets_within(edit):
         return False
     is_one_line = source.line_of(edit.start) == source.line_of(edit.end)
     if not is_one_line or excerpt(source, edit).marked != source.text[edit.start : edit.end]:

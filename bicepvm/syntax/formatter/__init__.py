@@ -14,7 +14,13 @@ class MeaningChangedError(Exception):
     """A fault of ours: the formatted text is not the same program, so it is withheld."""
 
 
-def format_text(source: Source, *, is_parameter_file: bool) -> str | None:
+class TooLongError(Exception):
+    """The formatted text would have more than `most_bytes`."""
+
+
+def format_text(
+    source: Source, *, is_parameter_file: bool, most_bytes: int | None = None
+) -> str | None:
     """None if the file has syntax errors, or a construct that the parser skips."""
     limits.reserve_stack()
     parse = parse_parameter_file if is_parameter_file else parse_template
@@ -23,15 +29,17 @@ def format_text(source: Source, *, is_parameter_file: bool) -> str | None:
         return None
     words = Words(source.text)
     text = render(Layout(words).file(file), words.line_end)
+    if most_bytes is not None and len(text.encode()) > most_bytes:
+        raise TooLongError
     if text != source.text:
         result = parse(Source(text, source.path))
-        if has_errors(result.findings) or _essence(result) != _essence(file):
+        if has_errors(result.findings) or _essence(result, Words(text)) != _essence(file, words):
             raise MeaningChangedError
     return text
 
 
-def _essence(file: tree.File) -> tuple[object, ...]:
+def _essence(file: tree.File, words: Words) -> tuple[object, ...]:
     """What formatting must keep: the words, the comments, and the tree's shape."""
     text = file.source.text
     shape = [(type(node), len(list(node.children())) if node.parts else 0) for node in file.walk()]
-    return Words(text).texts, [text[start:end] for start, end in file.comments], shape
+    return words.texts, [text[start:end] for start, end in file.comments], shape
