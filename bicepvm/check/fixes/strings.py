@@ -19,7 +19,9 @@ def escaped_hole(finding: Finding, subject: Subject) -> Iterator[Fix]:
         return
     line = subject.source.line_span(subject.source.line_of(finding.start))
     start = subject.text.rfind("${", line.start, finding.start)
-    hole = re.compile(r"\$\{[A-Za-z_][^{}'\r\n]*\}").match(subject.text, max(start, line.start))
+    if start < 0:
+        return
+    hole = re.compile(r"\$\{[A-Za-z_][^{}'\r\n]*\}").match(subject.text, start)
     if hole and finding.start < hole.end() and (not is_name or finding.start == start + 2):
         yield Fix(r"Keep it as text: write \${ for ${", (Edit(start, start, "\\"),))
 
