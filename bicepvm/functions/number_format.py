@@ -168,7 +168,7 @@ class _Section:
         fraction = magnitude.fraction.ljust(len(self.fraction_places.rstrip("#")), "0")
         surplus, places = self._whole_digits(magnitude.whole)
         fillings = iter([*places, *fraction])
-        point = "." if fraction else ""
+        point = "." if fraction and self.fraction_places else ""
         exponent_written = False
         pieces = []
         for token in self.tokens:
