@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
 INSTALLED := $(VENV)/.installed
 
-.PHONY: vsix test-editors install demo test lint bench docs
+.PHONY: vsix test-editors install demo test lint bench fuzz docs
 
 install: $(INSTALLED)
 
@@ -30,6 +30,14 @@ docs: install
 
 bench: install
 	$(BIN)/python -m tests.benchmarks.run $(ONLY)
+
+FUZZ_SECONDS ?= 1200
+
+# The guided run records failures and carries on, so it is the replay that fails.
+fuzz: install
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check atheris
+	$(BIN)/python -m tests.fuzzing.guided .fuzz $(FUZZ_SECONDS)
+	$(BIN)/python -m tests.fuzzing.guided .fuzz 0
 
 vsix:
 	editors/vscode/package.sh

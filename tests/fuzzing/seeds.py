@@ -1,0 +1,62 @@
+"""Where fuzzing starts: whole inputs, and the words that mutations insert."""
+
+import json
+import re
+from pathlib import Path
+
+from bicepvm.functions import FUNCTIONS
+from tests.fuzzing.invariants import BICEPPARAM, FORMAT, JSON, TEMPLATE
+
+ROOT = Path(__file__).parents[2]
+LONGEST = 1500
+
+_PARAMETER_FILES = [
+    "using 'main.bicep'\nvar n = 2\nparam port = 500 + n\nparam tags = [for i in range(0, n): i]\n",
+    "using 'main.bicep'\nparam password = readEnvironmentVariable('SET', 'x')\n",
+    "using './main.bicep'\nparam extra = loadJsonContent('a.json') // one\n",
+    "using 'main.bicep'\nparam name = '${loadTextContent('a.txt')}-1'\nparam stage = 'prod'\n",
+    "using 'main.bicep'\nparam site = {\n  city: 'Oslo'\n  racks: [1, 2]\n  tier: null\n}\n",
+]
+_JSON_FILES = [
+    '{"name": "a\\u00e9\\n", "port": 1, "tags": [1.5e3, null, true], "password": "p"}',
+    '{"$schema": "", "contentVersion": "1", "parameters": {"port": {"value": 2}}}',
+    "{site: {city: 'x', racks: [1,], /* c */ tier: 'a'}, // d\n}",
+]
+_FORMATS = [
+    *("{0:D3} {1:N} {2:X} {3:F1} {4:E2}", "{{{5,-8}}} {6,3} {7}", "{1:#,##0.00;(0);z} {3:0.0%}"),
+    *("{3:G4} {1:P0} {1:C} {4:R} {1:0.0e+00}", "yyyy-MM-ddTHH:mm:ss.fffZ", "u", "ddd 'of' MMMM"),
+]
+_WORDS = (
+    "param var resource output type metadata targetScope using existing module func import "
+    "for in if true false null string int bool array object sys. az. parent: name: properties: "
+    "dependsOn: relations: @secure() @description('') @allowed([]) @minValue(0) @maxLength(1) "
+    "@batchSize(1) @sealed() @discriminator('a') ''' ${ } \\u{ \\u{D800} :: .? [? ?? => =~ !~ == "
+    "<= && || ... /* */ // *: [] {} 9223372036854775807 -9223372036854775808 1e999 {0} {{ "
+    '#disable-next-line "value": "parameters": "reference": \\ud800 readEnvironmentVariable( '
+    "loadTextContent( loadJsonContent( é 😀 İ ß \ufeff"
+)
+
+
+def _cases(name):
+    lines = (ROOT / "tests" / "cases" / name).read_text(encoding="utf-8").split("\n")
+    return [json.loads(line) for line in lines if line]
+
+
+def seeds():
+    templates = [case["source"] for case in _cases("diagnostics.jsonl")]
+    templates += [f"output o object = {{ v: {c['expr']} }}\n" for c in _cases("expressions.jsonl")]
+    for path in sorted([*ROOT.glob("docs/examples/**/*.bicep"), *ROOT.glob("tests/*/*.bicep")]):
+        text = path.read_text(encoding="utf-8")
+        templates += [text, *re.split(r"\n\n(?=\S)", text)]
+    texts = {TEMPLATE: templates, BICEPPARAM: _PARAMETER_FILES, JSON: _JSON_FILES, FORMAT: _FORMATS}
+    return [
+        bytes([kind]) + text.encode("utf-8", "replace")
+        for kind, group in texts.items()
+        for text in group
+        if len(text) < LONGEST
+    ]
+
+
+def words():
+    spaced = ["\n", "\r\n", "\r", "\t", "\u2028", "\xa0", "// bicepvm: ignore[unused-variable]\n"]
+    return [each.encode() for each in (*_WORDS.split(), *spaced, *(f"{n}(" for n in FUNCTIONS))]
