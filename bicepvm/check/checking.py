@@ -12,7 +12,7 @@ from bicepvm.binding import symbols
 from bicepvm.check.config import Config
 from bicepvm.check.control import may_have_excuses, shown, shown_in_their_files
 from bicepvm.check.rehearsal import Rehearsal
-from bicepvm.check.rules import run_rules
+from bicepvm.check.rules import run_rules, secret_to_plain
 from bicepvm.check.template import Template, analyse
 from bicepvm.diagnostics import evaluation_codes as say
 from bicepvm.diagnostics.diagnostic import (
@@ -114,7 +114,7 @@ def check_with_sources(
 ) -> Checked:
     from bicepvm.evaluate.parameter_sources import gather
 
-    supplied, elsewhere = gather(sources, template.bindings)
+    supplied, elsewhere = gather(sources, template.bindings, secret_to_plain.check_file)
     return check_with_values(template, config, supplied, elsewhere, context, missing)
 
 

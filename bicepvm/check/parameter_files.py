@@ -53,7 +53,7 @@ def _check(
     own = locate(findings + problems, source)
     if template is None or file.using is None:
         return _with_fixes(shown(findings + problems, source, config.levels), file, template)
-    others, elsewhere = gather(more, template.bindings)
+    others, elsewhere = gather(more, template.bindings, secret_to_plain.check_file)
     missing = Missing.ERROR_UNLESS_SECURE
     checked = check_with_values(
         template, config, supplied | others, own + elsewhere, offline_context(), missing, source

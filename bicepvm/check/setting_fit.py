@@ -22,12 +22,26 @@ PLACEHOLDER_STARTS = ("$secret{", "$env{", "${", "{{")
 
 # What other products call the same thing.
 _OTHER_KEYS = {
-    "address": ("host", "hostname", "server", "ip", "bind", "listen"),
+    "account": ("storageaccount", "storageaccountname"),
+    "address": (
+        "host",
+        "hostname",
+        "server",
+        "ip",
+        "bind",
+        "listen",
+        "bindaddress",
+        "listenaddress",
+    ),
     "cert_name": ("cert", "certificate", "certfile", "certpath"),
-    "key_name": ("keyfile", "keypath"),
+    "endpoint": ("url", "uri"),
+    "key_name": ("keyfile", "keypath", "privatekey"),
+    "location": ("path", "directory", "folder"),
+    "port": ("listenport", "portnumber"),
     "protocol": ("transport", "proto"),
     "status": ("enabled", "enable"),
     "tls": ("ssl",),
+    "url": ("endpoint", "uri"),
     "username": ("user",),
 }
 _OTHER_VALUES = {
@@ -47,6 +61,11 @@ _OTHER_TYPES = {
     "otlp": ("otel", "opentelemetry"),
     "snmptrap": ("snmp",),
     "splunk": ("splunkhec", "hec"),
+}
+# The catalogue has no list for these settings, so only a near miss of a usual value tells.
+USUAL_VALUES = {
+    "format": ("json", "jsonl", "multijson", "avro", "parquet"),
+    "compression": ("gzip", "snappy", "zstd", "brotli"),
 }
 _VENDOR = r"^(?:amazon|aws|azure|az|google|gcp|microsoft|ms|apache)"
 
@@ -112,6 +131,14 @@ def keys_meant(key: str, known: Collection[str]) -> list[str]:
 
 def values_meant(value: str, known: Collection[str]) -> list[str]:
     return _called(bare(value), known, _OTHER_VALUES) or close_matches(value, known)
+
+
+def usual_values_meant(name: str, value: str) -> list[str]:
+    usual = USUAL_VALUES.get(name, ())
+    if is_listed(value, usual):
+        return []
+    # `ndjson` and `zlib` are close to these, and are real elsewhere.
+    return [e for e in close_matches(value, usual) if e[0] == value[0].lower() and value.isalpha()]
 
 
 def values_overlapping(value: str, known: Iterable[str]) -> list[str]:

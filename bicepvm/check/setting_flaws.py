@@ -188,6 +188,10 @@ class _Walk:
         elif setting.values and not fit.is_listed(value, setting.values):
             if self._is_new(path, value):
                 self._unlisted(setting, value, path)
+        elif isinstance(value, str) and not setting.values and setting.name in fit.USUAL_VALUES:
+            if meant := fit.usual_values_meant(setting.name, value):
+                usual = [*fit.USUAL_VALUES[setting.name]]
+                self._add(Problem.WRONG_VALUE, path, value, meant, usual)
         elif not isinstance(value, str) and not settings.is_always_secret(setting.name):
             self._range(path, value)
 

@@ -10,6 +10,7 @@ from bicepvm.check.config import Config, ConfigFinder
 from bicepvm.check.parameter_files import template_of
 from bicepvm.check.rehearsal import Rehearsal
 from bicepvm.check.resource_checks import ResourceChecker
+from bicepvm.check.rules import secret_to_plain
 from bicepvm.check.template import Template, analyse
 from bicepvm.deploy.tenant import Identity
 from bicepvm.diagnostics.diagnostic import BicepvmError, Diagnostic, TemplateError, has_errors
@@ -95,7 +96,7 @@ def prepare(
     context = deployment_context(name, tenant.id, tenant.name)
     try:
         template = analyse(source)
-        supplied, elsewhere = gather(parameters, template.bindings)
+        supplied, elsewhere = gather(parameters, template.bindings, secret_to_plain.check_file)
         if complete is not None and not has_errors(elsewhere):
             supplied |= complete(template, supplied)
         checked = check_with_values(template, config, supplied, elsewhere, context, Missing.ERROR)

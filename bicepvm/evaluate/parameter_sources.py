@@ -1,11 +1,13 @@
 """Gathers parameter values from files, Python values, the environment and arguments."""
 
 import os
+from collections.abc import Callable, Iterable
 
 from bicepvm import limits
 from bicepvm.binding.symbols import Bindings
 from bicepvm.diagnostics import evaluation_codes as say
 from bicepvm.diagnostics.diagnostic import Diagnostic, InputError, TemplateError, locate
+from bicepvm.diagnostics.finding import Finding
 from bicepvm.evaluate import bicepparam
 from bicepvm.evaluate.files import is_parameter_file, read_source, refusal
 from bicepvm.evaluate.supplied import ARGUMENT_ORIGIN, ParameterSources, Supplied
@@ -20,9 +22,11 @@ _ARM_KEYS = {"$schema", "contentversion", "metadata", "parameters"}
 
 
 def gather(
-    sources: ParameterSources, template: Bindings
+    sources: ParameterSources,
+    template: Bindings,
+    rule: Callable[[Bindings, Bindings], Iterable[Finding]] = lambda *_: (),
 ) -> tuple[dict[str, Supplied], list[Diagnostic]]:
-    """Raises `InputError` for a file that cannot be opened."""
+    """Raises `InputError` for a file that cannot be opened. `rule` sees each `.bicepparam`."""
     supplied: dict[str, Supplied] = {}
     diagnostics: list[Diagnostic] = []
     for path in [os.fspath(each) for each in sources.files]:
@@ -31,7 +35,7 @@ def gather(
             if is_parameter_file(path):
                 file = bicepparam.load_parameter_file(source)
                 values, findings = bicepparam.evaluate_parameter_file(file, template)
-                diagnostics += locate(findings, source)
+                diagnostics += locate([*findings, *rule(file.bindings, template)], source)
             else:
                 values = {n: Supplied(v, path) for n, v in _json_values(source, template).items()}
         except TemplateError as error:

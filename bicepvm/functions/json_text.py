@@ -13,6 +13,7 @@ from bicepvm.functions.number_format import decimal_text
 from bicepvm.model.budget import Budget, EvaluationError, within_int_range, within_string_limit
 from bicepvm.model.strings import upper, well_formed
 from bicepvm.model.values import Array, Object, Value
+from bicepvm.text import lookalike_advice
 
 _TOKEN = r"""(?sx)
     (?: [^\S\x1c-\x1f]++ | //[^\r\n]*+ | /\*.*?\*/ )*+
@@ -36,6 +37,7 @@ class JsonError(EvaluationError):
     def __init__(self, problem: str, text: str, offset: int) -> None:
         line = text.count("\n", 0, offset) + 1
         column = offset - text.rfind("\n", 0, offset)
+        problem += lookalike_advice(text[offset : offset + 1])
         super().__init__(f"The JSON is not valid at line {line}, column {column}. {problem}")
         self.problem = problem
         self.offset = offset

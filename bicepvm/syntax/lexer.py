@@ -138,7 +138,7 @@ class _Lexer:
         while text.startswith("'", close + 3):
             close += 1
         content = text[start + 3 : close]
-        content = content[2:] if content.startswith("\r\n") else content.removeprefix("\n")
+        content = content.removeprefix("\r").removeprefix("\n")
         return self._add(tokens.MULTILINE, start, close + 3, content)
 
     def _string_piece(self, start: int, before_hole: str, before_quote: str) -> int:

@@ -5,6 +5,7 @@ import re
 import yaml
 
 from bicepvm.check.pipelines.nodes import DEEPEST, LIST, MAP, OPAQUE, PLAIN, QUOTED, Problem, Yaml
+from bicepvm.text import advice_near
 
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _UNPRINTABLE = r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\ufffe\uffff]"
@@ -73,6 +74,7 @@ def _explained(error: yaml.MarkedYAMLError, text: str, skipped: int) -> Problem:
     mark = error.context_mark if is_unclosed and "escape" not in reason else error.problem_mark
     start = min(mark.index + skipped if mark else 0, max(len(text.rstrip()) - 1, 0))
     advice = next((f" {each}" for words, each in _ADVICE.items() if words in reason), "")
+    advice = advice_near(text, text.count("\n", 0, start), above=1) or advice
     line_start = text.rfind("\n", 0, start) + 1
     entry = re.compile(r" *(?:- +)?[\w.-]+: +([^\s'\"\[{|>][^\r\n]*)").match(text, line_start)
     if entry and entry.start(1) <= start and " #" not in entry[1]:

@@ -1,7 +1,10 @@
 """A YAML document as nodes that know their place in its text."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import Final, NamedTuple
+
+from bicepvm.text import lookalike_advice
 
 PLAIN: Final = "plain"
 QUOTED: Final = "quoted"  # Block scalars too: whatever is text for certain.

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from bicepvm.check.pipelines.nodes import LIST, MAP, Problem, Yaml
+from bicepvm.check.pipelines.nodes import LIST, MAP, PLAIN, Problem, Yaml, misread_plain_scalar
 from bicepvm.check.pipelines.plain import read_plain
 from bicepvm.check.pipelines.structure import Step, Structure
 
@@ -34,12 +34,24 @@ def _read(text: str, is_pipeline: bool) -> Reading:
     structure = Structure()
     if is_pipeline:
         structure.check_pipeline(root)
-    return Reading(root, [*_key_problems(root), *structure.problems], structure.steps)
+    else:
+        structure.check_route(root)
+    lookalikes = () if text.isascii() else _lookalikes(root)
+    return Reading(root, [*_key_problems(root), *lookalikes, *structure.problems], structure.steps)
 
 
 # The editor checks a template on each keystroke, and most of its YAML has not changed.
 _read_short = lru_cache(maxsize=1024)(_read)
 _read_long = lru_cache(maxsize=16)(_read)
+
+
+def _lookalikes(root: Yaml) -> Iterator[Problem]:
+    pending = [root]
+    while pending:
+        node = pending.pop()
+        pending += node.parts
+        if node.kind == PLAIN and (message := misread_plain_scalar(node.text)):
+            yield Problem("yaml-syntax", message, node.start, node.end)
 
 
 def _key_problems(root: Yaml) -> Iterator[Problem]:

@@ -1,12 +1,13 @@
 """Holds a pipeline's YAML against the catalogue of processors. No message quotes a value."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection
 from typing import NamedTuple
 
 from bicepvm.catalog.processors import PIPELINE, processor, processor_names
 from bicepvm.catalog.settings import Setting
 from bicepvm.check.pipelines.nodes import LIST, MAP, OPAQUE, PLAIN, STAND_IN, Problem, Yaml
+from bicepvm.check.pipelines.other_names import names_meant
 from bicepvm.diagnostics.spelling import close_matches, did_you_mean
 from bicepvm.text import listing
 
@@ -49,13 +50,20 @@ class Structure:
                 root, "A pipeline is a map, with its processors listed under 'processors:'."
             )
 
+    def check_route(self, root: Yaml) -> None:
+        """A route's keys are not public, so only a list of processors in it is checked."""
+        found = root.get("processors") if root.kind == MAP else None
+        for item in found.parts if found and found.kind == LIST else ():
+            if item.kind == MAP:
+                self._processor(item)
+
     def _shape(self, node: Yaml, message: str) -> None:
         self.problems.append(Problem("pipeline-shape", message, node.start, node.end))
 
-    def _unknown(self, rule: str, node: Yaml, message: str, known: Iterable[str]) -> list[str]:
+    def _unknown(self, rule: str, node: Yaml, message: str, known: Collection[str]) -> list[str]:
         if len(self.problems) >= _MOST_PROBLEMS or not node.is_fixed:
             return []
-        matches = close_matches(node.text, known)
+        matches = close_matches(node.text, known) or names_meant(node.text, known)
         message += did_you_mean(matches)
         better = matches[0] if matches else ""
         self.problems.append(Problem(rule, message, node.start, node.end, better, bool(matches)))

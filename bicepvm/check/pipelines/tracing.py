@@ -16,7 +16,7 @@ _MOST_HOPS = 200
 
 
 class Draft(NamedTuple):
-    """A string literal, and the placeholders that `replace()` fills in on the way to its use."""
+    """A string literal, and the placeholders that `replace()` or `format()` fills in."""
 
     literal: tree.Literal
     text: str
@@ -75,6 +75,9 @@ def drafts_of(bindings: Bindings, expression: Node) -> list[Draft]:
         elif isinstance(node, tree.Call) and node.name.text == "replace" and node.arguments[2:]:
             if old := _constant(bindings, node.arguments[1]):
                 pending.append((node.arguments[0], (*placeholders, old)))
+        elif isinstance(node, tree.Call) and node.name.text == "format" and node.arguments:
+            holes = (f"{{{at}}}" for at in range(min(len(node.arguments) - 1, _MOST_HOPS)))
+            pending.append((node.arguments[0], (*placeholders, *holes, "{{", "}}")))
         else:
             pending += [(each, placeholders) for each in _sources(bindings, node)]
     return found

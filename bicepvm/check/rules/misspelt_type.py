@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from bicepvm.check.rules.rule import Rule, Survey
-from bicepvm.check.rules.setting_reports import example, located, value_fix
+from bicepvm.check.rules.setting_reports import example, located, source_of, value_fix
 from bicepvm.check.setting_flaws import Problem
 from bicepvm.diagnostics.finding import Finding, warning
 from bicepvm.diagnostics.spelling import did_you_mean
@@ -22,7 +22,7 @@ _MISSPELT = CODE.message("{name} is not a known type of {noun}.{hint}")
 def check(survey: Survey) -> Iterator[Finding]:
     for flaw, origin in located(survey, Problem.MISSPELT_TYPE):
         yield _MISSPELT.at(
-            origin.value,
+            source_of(survey, flaw, origin),
             name=brief(flaw.value),
             noun=flaw.instance.type.noun,
             hint=did_you_mean(list(flaw.meant)),

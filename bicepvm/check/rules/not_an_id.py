@@ -73,10 +73,12 @@ def _judge(
 
 
 def _is_picked(bindings: Bindings, node: Node) -> bool:
-    """A parameter with a `picker` holds the name of what was picked."""
+    """A parameter with a `picker` holds the name of what was picked, as does `directorName`."""
     symbol = bindings.targets.get(node)
     if symbol is None or symbol.kind != symbols.PARAMETER or symbol.declaration is None:
         return False
+    if symbol.name.endswith(("Name", "_name")):
+        return True
     parts = (part for each in symbol.declaration.decorators for part in each.walk())
     return any(isinstance(each, tree.Property) and each.name == "picker" for each in parts)
 

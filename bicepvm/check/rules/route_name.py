@@ -35,13 +35,18 @@ _OTHER_END = CODE.message(
     "{when}The route's name does not match its {noun}, which is named {name}. "
     "Name it '<device name>/<target name>'."
 )
+_ID_IN_NAME = CODE.message(
+    "A route is looked up by the names of its device and target, not their ids. Read .name."
+)
 
 
 def check(survey: Survey) -> Iterator[Finding]:
     for when, routes in across.deployments(survey, QUICK_ROUTES):
         for route in routes:
             properties = known_properties(route)
-            if isinstance(route.name, str) and route.name and properties is not None:
+            if not when and (read := _id_in_name(survey, route)):
+                yield _ID_IN_NAME.at(read, fix=replacement(read, "name"))
+            elif isinstance(route.name, str) and route.name and properties is not None:
                 device = _end(properties.get("deviceId"), DEVICES)
                 target = _end(properties.get("targetId"), TARGETS)
                 odd = _odd_end(route.name, device, target)
@@ -54,6 +59,20 @@ def check(survey: Survey) -> Iterator[Finding]:
                 else:
                     noun, name = odd.type.noun, brief(odd.name)
                     yield _OTHER_END.at(node, when=when, noun=noun, name=name, fix=fix)
+
+
+def _id_in_name(survey: Survey, route: Instance) -> tree.Node | None:
+    name = across.definition_of(survey.bindings, survey.origin(route, "name").value)
+    for hole in name.children() if isinstance(name, tree.Interpolation) else ():
+        resource, steps = survey.bindings.resource_at(hole)
+        if (
+            resource
+            and steps
+            and steps[-1].name == "id"
+            and all(e.name != "properties" for e in steps)
+        ):
+            return steps[-1].key
+    return None
 
 
 def _end(value: Value, wanted: ResourceType) -> Instance | None:

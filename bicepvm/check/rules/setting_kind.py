@@ -3,7 +3,7 @@ from collections.abc import Iterator
 
 from bicepvm.check.locating import Origin
 from bicepvm.check.rules.rule import Rule, Survey
-from bicepvm.check.rules.setting_reports import example, is_written_there, located
+from bicepvm.check.rules.setting_reports import example, is_written_there, located, source_of
 from bicepvm.check.setting_flaws import Flaw, Problem
 from bicepvm.diagnostics.finding import Finding, Fix, replacement, warning
 from bicepvm.model import kinds
@@ -28,7 +28,8 @@ def check(survey: Survey) -> Iterator[Finding]:
         if not _may_be_placeholder(flaw, origin):
             wanted = [f"{'an' if each[0] in 'ao' else 'a'} {each}" for each in flaw.wanted]
             yield _WRONG_KIND.at(
-                origin.value,
+                # A parameter is of the wrong kind whatever its default.
+                source_of(survey, flaw, origin, defaults=False),
                 name=flaw.name,
                 wanted=listing(wanted, "or"),
                 found=describe_kind(flaw.value),

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from bicepvm.check.rules.rule import Rule, Survey
-from bicepvm.check.rules.setting_reports import example, located
+from bicepvm.check.rules.setting_reports import example, located, source_of
 from bicepvm.check.setting_flaws import Problem
 from bicepvm.diagnostics.finding import Finding, warning
 from bicepvm.text import listing
@@ -19,7 +19,9 @@ _IMPOSSIBLE = CODE.message("{name} must be {wanted}.")
 
 def check(survey: Survey) -> Iterator[Finding]:
     for flaw, origin in located(survey, Problem.OUT_OF_RANGE):
-        yield _IMPOSSIBLE.at(origin.value, name=flaw.name, wanted=listing(list(flaw.wanted), "or"))
+        yield _IMPOSSIBLE.at(
+            source_of(survey, flaw, origin), name=flaw.name, wanted=listing(list(flaw.wanted), "or")
+        )
 
 
 RULE = Rule(CODE, check)

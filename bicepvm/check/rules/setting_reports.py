@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from bicepvm.check.locating import Origin
+from bicepvm.check.locating import Origin, origin_in
+from bicepvm.check.rules import across
 from bicepvm.check.rules.rule import Survey
 from bicepvm.check.setting_flaws import Flaw, Problem
 from bicepvm.diagnostics.finding import Fix, replacement
@@ -21,6 +22,19 @@ def located(survey: Survey, *problems: Problem) -> Iterator[tuple[Flaw, Origin]]
     for flaw in survey.setting_flaws:
         if flaw.problem in problems:
             yield flaw, survey.origin(flaw.instance, "properties", *flaw.path)
+
+
+def source_of(survey: Survey, flaw: Flaw, origin: Origin, *, defaults: bool = True) -> tree.Node:
+    """The literal to correct, in a variable, a loop's array or a default. Else where it is used."""
+    bindings = survey.bindings
+    node = across.place_of(survey, flaw.instance, ("properties", *flaw.path))
+    node = across.definition_of(bindings, node)
+    if isinstance(node, tree.Access) and all(each.operator == "." for each in node.steps):
+        node = origin_in(bindings, node.base, tuple(each.name for each in node.steps)).value
+    symbol = bindings.targets.get(node)
+    if symbol and symbol.value and defaults and survey.assumes_defaults:
+        node = symbol.value
+    return node if isinstance(node, tree.Literal) and node.value == flaw.value else origin.value
 
 
 def key_of(origin: Origin) -> tree.Node:

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from bicepvm.check.rules.rule import Rule, Survey
-from bicepvm.check.rules.setting_reports import example, located, value_fix
+from bicepvm.check.rules.setting_reports import example, located, source_of, value_fix
 from bicepvm.check.setting_flaws import Problem
 from bicepvm.diagnostics.finding import Finding, warning
 from bicepvm.diagnostics.spelling import did_you_mean
@@ -23,7 +23,7 @@ _OUTSIDE = CODE.message("{name} takes {wanted}, not {value}.{hint}")
 def check(survey: Survey) -> Iterator[Finding]:
     for flaw, origin in located(survey, Problem.WRONG_VALUE):
         yield _OUTSIDE.at(
-            origin.value,
+            source_of(survey, flaw, origin),
             name=flaw.name,
             wanted=listing([brief(each) for each in flaw.wanted], "or"),
             value=brief(flaw.value),

@@ -8,8 +8,9 @@ from dataclasses import dataclass, field
 import yaml
 
 from bicepvm import limits
+from bicepvm.check.pipelines.nodes import misread_plain_scalar
 from bicepvm.diagnostics.diagnostic import InputError
-from bicepvm.text import Source
+from bicepvm.text import Source, advice_near, with_lf
 
 DEEPEST = 64
 _TOO_DEEP = f"This nests more than {DEEPEST} levels deep. Flatten it."
@@ -67,6 +68,7 @@ class Node:
 
 
 def read_documents(source: Source) -> list[Node]:
+    source = Source(with_lf(source.text), source.path)
     try:
         return list(_Reader(source).documents())
     except yaml.MarkedYAMLError as error:
@@ -76,15 +78,21 @@ def read_documents(source: Source) -> list[Node]:
             raise InputError(f"{place}: {_TOO_DEEP}") from None
         # The reasons of libyaml are fixed texts; those of the Python parser quote the input.
         reason = "" if _LOADER is yaml.SafeLoader else f" ({error.problem})"
-        raise InputError(
-            f"{place}: This is not valid YAML{reason}. Check the indentation and the quotes."
-        ) from None
+        advice = _advice(source.text, mark.line, mark.index) if mark else ""
+        raise InputError(f"{place}: This is not valid YAML{reason}.{advice}") from None
     except (yaml.YAMLError, UnicodeError):
         found = yaml.reader.Reader.NON_PRINTABLE.search(source.text)
         line = source.text.count("\n", 0, found.start() if found else 0) + 1
         raise InputError(
             f"{source.path}:{line}: YAML cannot hold this control character. Remove it."
         ) from None
+
+
+def _advice(text: str, line: int, offset: int) -> str:
+    if text.startswith("\t", offset):
+        return " Indent with spaces, not tabs."
+    # A key that lacks its space is noticed only on the next line.
+    return advice_near(text, line, above=1) or " Check the indentation and the quotes."
 
 
 class _Reader:
@@ -119,6 +127,8 @@ class _Reader:
         if isinstance(event, yaml.ScalarEvent):
             node.text, node.style = event.value, event.style or ""
             node.size += len(event.value)
+            if not node.style and (advice := misread_plain_scalar(event.value)):
+                raise node.refusal(advice)
         else:
             self._fill(node, depth, is_mapping=isinstance(event, yaml.MappingStartEvent))
         if event.anchor:

@@ -1,0 +1,81 @@
+"""Files as editors and people save them: the clean file's result, or the cause."""
+
+import pytest
+
+PIPELINE = """resource p 'VirtualMetric/pipelines@2026-09-27' = {
+  name: 'p'
+  properties: {
+    content: '''
+name: p
+processors: []
+'''
+  }
+}
+"""
+YAML = "pipelines:\n  - name: p\n    processors:\n      - remove:\n          field: a\n"
+LINE_ENDS = pytest.mark.parametrize("end", ["\r\n", "\r"])
+
+
+@LINE_ENDS
+def test_line_ends_are_no_change(cli, folder, end):
+    (folder / "lf.bicep").write_bytes(PIPELINE.encode())
+    (folder / "as saved.bicep").write_bytes(PIPELINE.replace("\n", end).encode("utf-16"))
+    assert cli("deploy", "lf.bicep", "--yes").code == 0
+    assert cli("whatif", "as saved.bicep", "--detailed-exitcode").code == 0
+
+
+@LINE_ENDS
+def test_line_ends_do_not_change_an_import(cli, end):
+    clean = cli("import", "-", stdin=YAML.encode())
+    assert "remove:" in clean.out
+    assert cli("import", "-", stdin=YAML.replace("\n", end).encode()).out == clean.out
+
+
+@LINE_ENDS
+def test_line_ends_in_the_configuration(cli, folder, end):
+    (folder / "a.bicep").write_text("param a int")
+    (folder / "bicepvm.toml").write_bytes(f'[rules]{end}unused-parameter = "off"{end}'.encode())
+    assert cli("check", "a.bicep", "--strict").code == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("a.bicep", "var a = “x”", "curly quotes"),
+        ("a.bicep", 'var a = "x"', "double quotes"),
+        ("a.bicep", "var\xa0a = 1", "no-break space"),
+        ("a.bicep", "// caf\udce9", "Windows-1252"),
+        ("a.json", "{“a”: 1}", "curly quotes"),
+        ("bicepvm.toml", "exclude = [“a”]\n", "curly quotes"),
+        ("bicepvm.toml", "exclude\xa0= []\n", "no-break space"),
+        ("bicepvm.toml", 'exclude = ["C:\\Users"]\n', "backslashes"),
+        ("bicepvm.toml", 'exclude = ["C:\\logs"]\n', "backslashes"),
+        ("a.yaml", YAML.replace("field: a", "field: “a”"), "curly quotes"),
+        ("a.yaml", YAML.replace("name: p", "name:\xa0p"), "no-break space"),
+        ("a.yaml", YAML.replace("  - name", "\t- name"), "tabs"),
+    ],
+)
+def test_the_cause_is_named(cli, folder, name, text, cause):
+    (folder / "a.bicep").write_text("")
+    (folder / "a.json").write_text("{}")
+    (folder / name).write_bytes(text.encode(errors="surrogateescape"))
+    command = ("import", name) if name == "a.yaml" else ("check", "a.bicep", "--params", "a.json")
+    ran = cli(*command)
+    assert ran.code in (1, 64) and cause in ran.out + ran.err
+
+
+def test_json_with_a_comment_and_a_trailing_comma(cli, folder):
+    (folder / "a.bicep").write_text("param a int")
+    (folder / "a.json").write_text('{ // port\n"a": 7,\n}')
+    assert cli("eval", "a", "--template", "a.bicep", "--params", "a.json").out == "7\n"
+
+
+@pytest.mark.parametrize("command", ["check", "whatif"])
+def test_a_secret_for_a_plain_parameter_is_found_through_params(cli, folder, monkeypatch, command):
+    monkeypatch.setenv("SIEM_PASSWORD", "made-up")
+    (folder / "a.bicep").write_text("param a string")
+    (folder / "a.bicepparam").write_text(
+        "using 'a.bicep'\nparam a = readEnvironmentVariable('SIEM_PASSWORD')"
+    )
+    ran = cli(command, "a.bicep", "--params", "a.bicepparam")
+    assert (ran.out + ran.err).count("warning secret-to-plain") == 1
