@@ -60,24 +60,34 @@ class Compound:
         self.marks = marks
 
 
-class Array(Compound):
+class Container(Compound):
+    """`last_fit`: a type that it was found to fit, and the steps that finding out took."""
+
+    __slots__ = ("last_fit",)
+
+    last_fit: tuple[types.Type, int] | None
+
+
+class Array(Container):
     __slots__ = ("items",)
 
     def __init__(self, items: Sequence[Value]) -> None:
         self.items = items
+        self.last_fit = None
         self._measure(items, len(items))
 
     def __repr__(self) -> str:
         return f"Array({list(self.items)!r})"
 
 
-class Object(Compound):
+class Object(Container):
     """Keys keep their spelling and order. The caller sees to it that they differ beyond case."""
 
     __slots__ = ("_spellings", "entries")
 
     def __init__(self, entries: dict[str, Value]) -> None:
         self.entries = entries
+        self.last_fit = None
         self._spellings: dict[str, str] | None = None
         self._measure(entries.values(), len(entries), sum(map(len, entries)))
 

@@ -1,6 +1,5 @@
 """How the sandbox keeps properties: as JSON, with only a salted digest of each secret."""
 
-import hmac
 import json
 from typing import Any
 
@@ -11,6 +10,8 @@ from bicepvm.model.values import Array, Object, Secret, Value, reveal_all
 
 
 def digest_of(value: Value, salt: str) -> str:
+    import hmac
+
     text = json.dumps(to_plain(reveal_all(value)), sort_keys=True)
     return hmac.digest(salt.encode(), text.encode(), "sha256").hex()
 

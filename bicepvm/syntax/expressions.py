@@ -62,6 +62,9 @@ class ExpressionParser(Cursor):
             self.advance()
         elif kind == "{":
             node = self.object_literal()
+        elif kind == tokens.INTEGER and len(self.values[index]) < _MOST_DIGITS:
+            node = tree.Literal(self.starts[index], self.ends[index], int(self.values[index]))
+            self.advance()
         elif kind == tokens.INTEGER or kind == tokens.DECIMAL:
             node = self.number()
         elif kind == tokens.HEAD:

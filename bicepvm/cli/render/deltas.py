@@ -89,8 +89,6 @@ def _lines_of(text: str) -> list[str]:
 
 def _text_diff(before: str, after: str) -> Iterator[Line]:
     """The bar keeps a YAML list's dash from being read as a removal."""
-    import difflib
-
     old, new = _lines_of(before), _lines_of(after)
 
     def row(sign: str, text: str, style: str) -> Line:
@@ -99,6 +97,12 @@ def _text_diff(before: str, after: str) -> Iterator[Line]:
     if old == new:
         yield row(" ", "(only the line breaks differ)", "dim")
         return
+    if not old or not new:
+        yield from (row("-", each, "red") for each in old)
+        yield from (row("+", each, "green") for each in new)
+        return
+    import difflib
+
     shown = 0
     for group in difflib.SequenceMatcher(None, old, new).get_grouped_opcodes(_CONTEXT_LINES):
         if group[0][1] > shown:
