@@ -1,7 +1,7 @@
 """Binds a file: declares its names, resolves every reference and orders the declarations."""
 
 from bisect import bisect_right
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from itertools import accumulate
 from typing import Final
 
@@ -31,6 +31,16 @@ _PLACES: Final = {symbols.PARAMETER: DEFAULT, symbols.METADATA: CONSTANT}
 
 def bind_template(file: tree.File) -> Bindings:
     return _Binder(file, FUNCTIONS, _PLACES).run()
+
+
+def bind_again(file: tree.File, earlier: Bindings, stale: Set[Node]) -> Bindings:
+    """Takes over the symbols and tables of `earlier`, but for those of the `stale` nodes.
+
+    Those are whole statements: all that changed or had a finding, and all that lead to one.
+    """
+    binder = _Binder(file, FUNCTIONS, _PLACES)
+    binder.take_over(earlier, stale)
+    return binder.run()
 
 
 def bind_parameter_file(file: tree.File, functions: Mapping[str, Function]) -> Bindings:
@@ -66,18 +76,31 @@ class _Binder:
         self.bindings = Bindings(file)
         self.resolver = Resolver(self.bindings, functions)
         self.places = places
+        self._kept: dict[Node | None, Symbol] = {}
+
+    def take_over(self, earlier: Bindings, stale: Set[Node]) -> None:
+        bindings = self.bindings
+        self._kept = {s.declaration: s for s in earlier.symbols if s.declaration not in stale}
+        bindings.targets, bindings.calls = earlier.targets, earlier.calls
+        for node in stale:
+            bindings.targets.pop(node, None)
+            bindings.calls.pop(node, None)
+        bindings.invalid = earlier.invalid - stale
+        bindings.local_sources = {s: n for s, n in earlier.local_sources.items() if n not in stale}
+        bindings.decorations = [each for each in earlier.decorations if each.argument not in stale]
 
     def run(self) -> Bindings:
         bindings = self.bindings
         self._declare_all()
-        TypeResolver(self.resolver).run()
-        for symbol in bindings.symbols:
+        unbound = [each for each in bindings.symbols if each.declaration not in self._kept]
+        TypeResolver(self.resolver).run(unbound)
+        for symbol in unbound:
             self._bind_decorators(symbol)
             if not isinstance(symbol, Resource):
                 self.resolver.resolve(symbol.value, symbol, self.places.get(symbol.kind, ANYWHERE))
             elif symbol.enclosing is None:
                 self._bind_resource(symbol)
-        for symbol in bindings.symbols:
+        for symbol in unbound:
             if isinstance(symbol, Resource):
                 resources.bind_parent(bindings, symbol)
         bindings.ordered = cycles.in_order(bindings, bindings.symbols, lambda each: each.uses)
@@ -97,7 +120,8 @@ class _Binder:
             elif statement.keyword == "resource":
                 self._declare_resource(statement, None)
             else:
-                symbol = Symbol(_KINDS[statement.keyword], statement.name, statement)
+                kind = _KINDS[statement.keyword]
+                symbol = self._kept.get(statement) or Symbol(kind, statement.name, statement)
                 self._declare(symbol, scopes.get(symbol.kind, bindings.scope))
         self._check_case(bindings.scope)
         self._check_target_scopes(target_scopes)
@@ -112,11 +136,13 @@ class _Binder:
             symbol.broken = True
 
     def _declare_resource(self, declaration: tree.Declaration, enclosing: Resource | None) -> None:
-        resource = Resource(declaration, enclosing)
+        kept = self._kept.get(declaration)
+        resource = kept if isinstance(kept, Resource) else Resource(declaration, enclosing)
         self._declare(resource, enclosing.children if enclosing else self.bindings.scope)
         if enclosing is not None:
             self.bindings.nested_labels.setdefault(resource.name, resource.label)
-        resources.bind_type(self.bindings, resource)
+        if kept is None:
+            resources.bind_type(self.bindings, resource)
         for extra in resource.body.extras if resource.body else ():
             if isinstance(extra, tree.Declaration):
                 self._declare_resource(extra, resource)

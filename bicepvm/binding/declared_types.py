@@ -59,9 +59,9 @@ class TypeResolver:
         self._decorated: list[tuple[list[tree.Decorator], Declared]] = []
         self._selections: list[tuple[Node, Declared, Type, str]] = []
 
-    def run(self) -> None:
-        """Give a `declared_type` to each symbol whose declaration has one."""
-        named = self.bindings.of_kind(symbols.TYPE)
+    def run(self, members: list[Symbol]) -> None:
+        """Give a `declared_type` to each that has one. They include all named types, or none."""
+        named = [each for each in members if each.kind == symbols.TYPE]
         required: dict[Symbol, dict[Symbol, Node]] = {}
         for symbol in named:
             symbol.declared_type = Declared(types.ANY, name=symbol.name)
@@ -78,7 +78,7 @@ class TypeResolver:
                 )
             symbol.broken |= hops[symbol] > limits.TYPE_HOPS
             self._declare(symbol)
-        for symbol in self.bindings.symbols:
+        for symbol in members:
             if symbol.kind in (symbols.PARAMETER, symbols.OUTPUT, symbols.VARIABLE):
                 self._declare(symbol)
         self._finish()

@@ -5,7 +5,8 @@ with each parameter unknown, which gives the errors, and with the defaults, whic
 """
 
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from bicepvm.binding import symbols
@@ -28,14 +29,18 @@ from bicepvm.evaluate.literal_secrets import without_literal_secrets
 from bicepvm.evaluate.parameters import Missing
 from bicepvm.evaluate.supplied import ParameterSources, Supplied
 from bicepvm.functions.declare import Context
+from bicepvm.model.budget import BudgetExhaustedError
 from bicepvm.text import Source, Span, Spanned
 
 
 class Checked(NamedTuple):
-    """`rehearsal` is the one that knows the most."""
-
     diagnostics: list[Diagnostic]
-    rehearsal: Rehearsal
+    rehearsals: tuple[Rehearsal, ...]
+
+    @property
+    def rehearsal(self) -> Rehearsal:
+        """The one that knows the most."""
+        return self.rehearsals[-1]
 
 
 def check_template(
@@ -82,13 +87,17 @@ def describe_fault(fault: BaseException) -> str:
     return f"{type(fault).__name__} in {module}, line {frame.tb_lineno}"
 
 
-def check_for_any_values(template: Template, config: Config) -> Checked:
-    general = Rehearsal(template, config, offline_context(), Missing.UNKNOWN)
+def check_for_any_values(
+    template: Template, config: Config, earlier: Sequence[Rehearsal] = ()
+) -> Checked:
+    """`earlier` are the rehearsals of the version from which `analyse_again` made this one."""
+    general = _rehearse(template, config, Missing.UNKNOWN, earlier[0] if earlier else None)
     findings = _without_echoes(template.findings, general.findings)
     has_defaults = any(each.value for each in template.bindings.of_kind(symbols.PARAMETER))
     if not has_defaults or general.evaluator.exhausted:
         return _finish([general], findings, [])
-    usual = Rehearsal(template, config, offline_context(), Missing.DEFAULT_OR_UNKNOWN)
+    before = earlier[1] if len(earlier) > 1 else None
+    usual = _rehearse(template, config, Missing.DEFAULT_OR_UNKNOWN, before)
     own_rules = set(usual.rule_breaks)
     reported = _Spans(findings)
     later = [
@@ -97,6 +106,18 @@ def check_for_any_values(template: Template, config: Config) -> Checked:
         if each in own_rules or not reported.overlap(each)
     ]
     return _finish([general, usual], _without_echoes(findings, later), [])
+
+
+def _rehearse(
+    template: Template, config: Config, missing: Missing, earlier: Rehearsal | None
+) -> Rehearsal:
+    if earlier is not None and earlier.config is config and earlier.evaluator.budget.left > 0:
+        # Only a fresh rehearsal can tell whether, and where, the budget really ends.
+        with suppress(BudgetExhaustedError):
+            rehearsal = Rehearsal(template, config, offline_context(), missing, earlier=earlier)
+            if rehearsal.evaluator.budget.left > 0:
+                return rehearsal
+    return Rehearsal(template, config, offline_context(), missing)
 
 
 def _only_with_defaults(finding: Finding) -> Finding:
@@ -158,7 +179,7 @@ def _finish(
 
         subject = Subject(template.bindings, template.typing, rehearsal=rehearsals[-1])
         findings = with_fixes(findings, subject)
-    return Checked([*elsewhere, *locate(findings, template.source)], rehearsals[-1])
+    return Checked([*elsewhere, *locate(findings, template.source)], tuple(rehearsals))
 
 
 def _may_arise(template: Template, is_complete: bool) -> Callable[[str, int], bool]:

@@ -70,7 +70,7 @@ def _safe_fixes(source: Source, config: Config) -> tuple[list[Fix], bool]:
         subject = Subject(bindings, Typing(bindings), is_parameter_file=True)
     else:
         template = analyse(source)
-        diagnostics, rehearsal = check_for_any_values(template, config)
+        diagnostics, (*_, rehearsal) = check_for_any_values(template, config)
         subject = Subject(template.bindings, template.typing, rehearsal=rehearsal)
     findings = [finding for finding, origin in map(origin_of, diagnostics) if origin is source]
     hopeful = (each for each in findings if each.fix is None or each.fix.safe)

@@ -3,7 +3,9 @@
 Declarations are taken each after those that it refers to, so no name is ever followed.
 """
 
-from collections.abc import Callable
+from __future__ import annotations
+
+from collections.abc import Callable, Set
 from typing import Any, Final
 
 from bicepvm.binding import symbols
@@ -22,14 +24,27 @@ _UNKNOWN_RESOURCE: Final = reference_type("resource", types.ANY)
 class Typing:
     """The types of a file's symbols and expressions, and of each step of an access chain."""
 
-    def __init__(self, bindings: Bindings) -> None:
+    def __init__(
+        self, bindings: Bindings, earlier: Typing | None = None, stale: Set[Node] = frozenset()
+    ) -> None:
+        """Takes over the tables of `earlier`, as `bind_again` does."""
         self._bindings = bindings
         self._symbols: dict[Symbol, Type] = {}
         self._nodes: dict[Node, Type] = {}
         # The values that are written '${…}', with no text around the hole.
         self.lone_holes: dict[Node, Node] = {}
+        if earlier is not None:
+            self._take_over(earlier, stale)
         for symbol in bindings.ordered:
-            self._declaration(symbol)
+            if symbol not in self._symbols:
+                self._declaration(symbol)
+
+    def _take_over(self, earlier: Typing, stale: Set[Node]) -> None:
+        self._symbols = {s: each for s, each in earlier._symbols.items() if s.node not in stale}
+        self._nodes, self.lone_holes = earlier._nodes, earlier.lone_holes
+        for node in stale:
+            self._nodes.pop(node, None)
+            self.lone_holes.pop(node, None)
 
     def of_symbol(self, symbol: Symbol) -> Type:
         if isinstance(symbol, Resource):

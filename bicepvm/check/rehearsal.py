@@ -1,10 +1,12 @@
 """A rehearsal: one evaluation of the whole template, without a tenant."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Iterator, Mapping
 
 from bicepvm import limits
 from bicepvm.binding import symbols
-from bicepvm.binding.symbols import Symbol
+from bicepvm.binding.symbols import Resource, Symbol
 from bicepvm.catalog import settings
 from bicepvm.check.config import Config
 from bicepvm.check.resource_checks import ResourceChecker
@@ -12,7 +14,7 @@ from bicepvm.check.template import Template
 from bicepvm.diagnostics import evaluation_codes as say
 from bicepvm.diagnostics.finding import Finding, Message
 from bicepvm.evaluate.evaluator import Evaluator, Failure
-from bicepvm.evaluate.instances import Expansion, Instance
+from bicepvm.evaluate.instances import Expanded, Expansion, Instance
 from bicepvm.evaluate.outputs import evaluate_output
 from bicepvm.evaluate.parameters import Missing, ParameterBinder
 from bicepvm.evaluate.supplied import Supplied
@@ -24,7 +26,12 @@ _STEPS_PER_REFUSAL = 100
 
 
 class Rehearsal:
-    """`rule_breaks` are those of the `findings` that a default causes on its own."""
+    """`rule_breaks` are those of the `findings` that a default causes on its own.
+
+    `earlier` rehearsed another version of the template in the same way. The resources whose
+    symbols this one still has are not evaluated again. It hands on its budget too, so what is
+    spent is never less than a fresh rehearsal would spend.
+    """
 
     def __init__(
         self,
@@ -33,6 +40,7 @@ class Rehearsal:
         context: Context,
         missing: Missing,
         supplied: Mapping[str, Supplied] | None = None,
+        earlier: Rehearsal | None = None,
     ) -> None:
         settings.use(config.catalog)
         self.template = template
@@ -46,8 +54,12 @@ class Rehearsal:
         self.findings: list[Finding] = []
         self.rule_breaks: list[Finding] = []
         self._failed: set[Node] = set()
-        self._bind_parameters()
-        self._expand_resources()
+        self._expanded: dict[Resource, Expanded] = {}
+        self._faultless: set[Instance] = set()
+        if earlier is not None:
+            self.evaluator.budget.left = earlier.evaluator.budget.left
+        self._bind_parameters(earlier)
+        self._expand_resources(earlier)
         self._evaluate_the_rest()
 
     def _report(self, failures: Iterable[Failure], message: Message) -> Iterator[Finding]:
@@ -59,20 +71,27 @@ class Rehearsal:
             else:
                 yield say.FAILS_IF_REACHED.at(failure.node, reason=failure.reason)
 
-    def _bind_parameters(self) -> None:
-        self.parameters.run()
+    def _bind_parameters(self, earlier: Rehearsal | None) -> None:
+        self.parameters.run(earlier.parameters.values if earlier else None)
         past_limit = [each for each in self.parameters.failures if each.past_limit]
         self.rule_breaks = [*self.parameters.findings, *self._report(past_limit, say.DEFAULT_FAILS)]
         self.findings += self.rule_breaks
         self.findings += self._report(self.parameters.failures, say.DEFAULT_FAILS)
 
-    def _expand_resources(self) -> None:
+    def _expand_resources(self, earlier: Rehearsal | None) -> None:
         allow_references = self.config.allow_secret_references
         checker = ResourceChecker(self.template.bindings, allow_secret_references=allow_references)
-        for instance in Expansion(self.evaluator):
+        expansion = Expansion(self.evaluator, known=earlier._expanded if earlier else None)
+        self._expanded = expansion.finished
+        for instance in expansion:
             self.instances.append(instance)
             self.findings += self._report(instance.failures, say.EXPRESSION_FAILS)
-            refusals = checker.check(instance)
+            if earlier is not None and instance in earlier._faultless:
+                refusals = checker.check_among_others(instance)
+            else:
+                refusals = checker.check(instance)
+            if not refusals:
+                self._faultless.add(instance)
             self.findings += refusals
             self.evaluator.budget.left -= _STEPS_PER_REFUSAL * len(refusals)
             if checker.count > limits.RESOURCES or self.evaluator.exhausted:

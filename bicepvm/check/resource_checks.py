@@ -82,6 +82,11 @@ class ResourceChecker:
                 findings += self._among_others(instance)
         return findings
 
+    def check_among_others(self, instance: Instance) -> list[Finding]:
+        """In place of `check`, for an instance in which that has found nothing before."""
+        is_written = instance.deploys is True and not instance.symbol.existing
+        return list(self._among_others(instance)) if is_written else []
+
     def _origin(self, instance: Instance, *path: str | int) -> Origin:
         return origin_in_body(self._bindings, instance.symbol, path)
 

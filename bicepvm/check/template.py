@@ -1,17 +1,17 @@
 """Everything that can be known of a template without giving its parameters values."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from typing import NamedTuple
 
 from bicepvm import limits
 from bicepvm.binding import symbols
-from bicepvm.binding.binder import bind_template
+from bicepvm.binding.binder import bind_again, bind_template
 from bicepvm.binding.symbols import Bindings, Symbol
 from bicepvm.catalog.resource_types import VAULT_SECRETS
 from bicepvm.check.inference import Typing
 from bicepvm.check.type_checks import check_types
 from bicepvm.diagnostics.finding import Finding
-from bicepvm.evaluate.constants import evaluate_constants
+from bicepvm.evaluate.constants import Constants, evaluate_constants
 from bicepvm.evaluate.files import check_length
 from bicepvm.evaluate.literal_secrets import mask_literals
 from bicepvm.model import types
@@ -25,24 +25,36 @@ class Template(NamedTuple):
     source: Source
     bindings: Bindings
     typing: Typing
-    constants: dict[Symbol, Value]
+    evaluated: Constants
     findings: list[Finding]
+
+    @property
+    def constants(self) -> dict[Symbol, Value]:
+        return self.evaluated.values
 
 
 def analyse(source: Source) -> Template:
     """Raises `TemplateError` only if the text is too large to read."""
     limits.reserve_stack()
     check_length(source)
-    file = parse_template(source)
-    bindings = bind_template(file)
+    return _analyse_bound(bind_template(parse_template(source)), None, frozenset())
+
+
+def analyse_again(file: tree.File, earlier: Template, stale: Set[tree.Node]) -> Template:
+    """For a file that shares statements with `earlier`, which is used up. See `bind_again`."""
+    return _analyse_bound(bind_again(file, earlier.bindings, stale), earlier, stale)
+
+
+def _analyse_bound(bindings: Bindings, earlier: Template | None, stale: Set[tree.Node]) -> Template:
+    file = bindings.file
     secure = [s for s in bindings.of_kind(symbols.PARAMETER) if types.holds_secure(s.type)]
     mask_literals(bindings, [each.value for each in secure if each.value])
     mask_literals(bindings, _literal_secret_values(bindings))
-    constants = evaluate_constants(bindings)
-    typing = Typing(bindings)
+    constants = evaluate_constants(bindings, earlier.evaluated if earlier else None)
+    typing = Typing(bindings, earlier.typing if earlier else None, stale)
     findings = [*file.findings, *bindings.findings, *constants.findings]
     findings += check_types(bindings, typing, constants.values)
-    return Template(source, bindings, typing, constants.values, findings)
+    return Template(file.source, bindings, typing, constants, findings)
 
 
 def _literal_secret_values(bindings: Bindings) -> Iterator[tree.Node]:

@@ -11,6 +11,7 @@ from bicepvm.evaluate.contexts import offline_context
 from bicepvm.evaluate.evaluator import Evaluator
 from bicepvm.evaluate.literal_secrets import discreet
 from bicepvm.model import kinds, types
+from bicepvm.model.budget import Budget
 from bicepvm.model.conformance import conceal_secure_parts, misfit
 from bicepvm.model.values import (
     BROKEN_VALUE,
@@ -29,12 +30,19 @@ class Constants(NamedTuple):
 
     values: dict[Symbol, Value]
     findings: list[Finding]
+    faultless: set[Symbol]
+    budget: Budget
 
 
-def evaluate_constants(bindings: Bindings) -> Constants:
-    """Also puts each decorator's rule on the type that it decorates."""
+def evaluate_constants(bindings: Bindings, earlier: Constants | None = None) -> Constants:
+    """Also puts each decorator's rule on the type that it decorates.
+
+    `earlier` hands on its faultless values, for the symbols that are still there, and its budget.
+    """
     evaluator = Evaluator(bindings, offline_context())
-    result = Constants({}, [])
+    result = Constants({}, [], set(), evaluator.budget)
+    if earlier is not None:
+        evaluator.budget.left = earlier.budget.left
 
     def evaluate(node: Node, declared: types.Type = types.ANY) -> Value:
         value, failures = evaluator.run(node, handed_on=True)
@@ -53,6 +61,11 @@ def evaluate_constants(bindings: Bindings) -> Constants:
             continue
         if symbol.uses or symbol.reads_environment:
             continue
+        if earlier is not None and symbol in earlier.faultless:
+            result.values[symbol] = earlier.values[symbol]
+            result.faultless.add(symbol)
+            continue
+        reported = len(result.findings)
         value = evaluate(symbol.value, symbol.type)
         value = conceal_secure_parts(value, symbol.type)
         problem = misfit(value, symbol.type, evaluator.budget)
@@ -62,6 +75,8 @@ def evaluate_constants(bindings: Bindings) -> Constants:
             )
             value = BROKEN_VALUE
         result.values[symbol] = value
+        if len(result.findings) == reported:
+            result.faultless.add(symbol)
     return result
 
 

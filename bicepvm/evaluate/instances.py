@@ -4,10 +4,9 @@ The expansion is lazy. Whoever walks it may `settle` each instance with what the
 it, and the expressions of later instances then read that.
 """
 
-from __future__ import annotations
-
 from collections.abc import Generator, Iterator, Mapping
 from functools import cache
+from typing import NamedTuple
 
 from bicepvm.binding.symbols import Resource
 from bicepvm.catalog.schema import VERSION, ResourceType, reference_type
@@ -102,10 +101,19 @@ def _possible_resource(resource_type: ResourceType) -> types.Type:
     return types.nullable(reference_type(resource_type.name, _stored_body(resource_type)))
 
 
+class Expanded(NamedTuple):
+    """All that came of one declaration. `members` is what its children see of it."""
+
+    instances: list[Instance]
+    members: list[Instance] | Unknown
+    view: Value
+
+
 class Expansion:
     """`name_ignored`: also try for the names of resources that do not deploy, to show them.
 
     `left_out` has the reason, by label, for each one that the user's selection leaves out.
+    `known` is what an expansion with the same values has `finished`, to be repeated as it is.
     """
 
     def __init__(
@@ -114,7 +122,10 @@ class Expansion:
         *,
         name_ignored: bool = False,
         left_out: Mapping[str, str] | None = None,
+        known: Mapping[Resource, Expanded] | None = None,
     ) -> None:
+        self._known = known or {}
+        self.finished: dict[Resource, Expanded] = {}
         self._left_out = left_out or {}
         self._evaluator = evaluator
         self._name_ignored = name_ignored
@@ -122,20 +133,24 @@ class Expansion:
 
     def __iter__(self) -> Iterator[Instance]:
         for symbol in self._evaluator.bindings.resources:
-            view: Value = BROKEN_VALUE
             self._expanded[symbol] = BROKEN_VALUE
-            if symbol.resource_type is not None and not symbol.broken:
-                if symbol.loop is None:
-                    instance = self._instance(Instance(symbol, symbol.resource_type, symbol.label))
-                    yield instance
-                    self._expanded[symbol], view = [instance], instance.view
-                else:
-                    view = yield from self._loop(symbol, symbol.resource_type)
-            self._evaluator.values[symbol] = view
+            if expanded := self._known.get(symbol):
+                yield from expanded.instances
+            elif symbol.resource_type is None or symbol.broken:
+                expanded = Expanded([], BROKEN_VALUE, BROKEN_VALUE)
+            elif symbol.loop is None:
+                instance = self._instance(Instance(symbol, symbol.resource_type, symbol.label))
+                yield instance
+                expanded = Expanded([instance], [instance], instance.view)
+            else:
+                expanded = yield from self._loop(symbol, symbol.resource_type)
+            self.finished[symbol] = expanded
+            self._expanded[symbol] = expanded.members
+            self._evaluator.values[symbol] = expanded.view
 
     def _loop(
         self, symbol: Resource, resource_type: ResourceType
-    ) -> Generator[Instance, None, Value]:
+    ) -> Generator[Instance, None, Expanded]:
         loop, evaluator = symbol.loop, self._evaluator
         assert loop is not None
         stand_in = Instance(symbol, resource_type, f"{symbol.label}[*]")
@@ -145,11 +160,11 @@ class Expansion:
             evaluator.bind_item(loop, *any_item(items))
             stand_in.deploys = items
             yield self._instance(stand_in)
-            self._expanded[symbol] = items
             marks = RUNTIME | items.marks & BROKEN
             each = _possible_resource(resource_type)
             sample = None if marks & BROKEN else UnknownOf(each, items.cause, stand_in, is_id=False)
-            return Unknown(types.ArrayType(each), items.cause, marks, sample=sample)
+            view = Unknown(types.ArrayType(each), items.cause, marks, sample=sample)
+            return Expanded([stand_in], items, view)
         instances = []
         for index, item in enumerate(items.items):
             evaluator.bind_item(loop, item, index)
@@ -157,8 +172,7 @@ class Expansion:
                 self._instance(Instance(symbol, resource_type, f"{symbol.label}[{index}]"))
             )
             yield instances[-1]
-        self._expanded[symbol] = instances
-        return Array([each.view for each in instances])
+        return Expanded(instances, instances, Array([each.view for each in instances]))
 
     def _enclosing(self, instance: Instance) -> bool | Unknown:
         """Whether the resource around this one deploys."""

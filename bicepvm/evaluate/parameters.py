@@ -63,7 +63,9 @@ class ParameterBinder:
         self.elsewhere: list[Diagnostic] = []
         self.failures: list[Failure] = []
 
-    def run(self) -> None:
+    def run(self, earlier: Mapping[Symbol, Value] | None = None) -> None:
+        """`earlier` are the `values` of a like run, whose constant defaults are not rechecked."""
+        known = {s: v for s, v in (earlier or {}).items() if not marks_of(v) & BROKEN}
         ordered = self._evaluator.bindings.ordered
         parameters = [each for each in ordered if each.kind == symbols.PARAMETER]
         self._report_undeclared([each.name for each in parameters])
@@ -74,7 +76,8 @@ class ParameterBinder:
             if symbol in given:
                 value = self._accept(symbol, copies.concealed_in(given[symbol]))
             else:
-                value = self._without_value(symbol)
+                is_known = symbol in known and symbol in self._constants
+                value = known[symbol] if is_known else self._without_value(symbol)
                 self.defaulted.add(symbol)
             self.values[symbol] = self._evaluator.values[symbol] = value
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from bicepvm import limits
 from bicepvm.binding.symbols import Bindings
-from bicepvm.check.checking import check_for_any_values, guarded
+from bicepvm.check.checking import guarded
 from bicepvm.check.config import Config
 from bicepvm.check.inference import Typing
 from bicepvm.check.parameter_files import check_parameter_file
@@ -17,6 +17,7 @@ from bicepvm.diagnostics.diagnostic import Diagnostic, TemplateError
 from bicepvm.evaluate.bicepparam import load_parameter_file
 from bicepvm.evaluate.files import check_length
 from bicepvm.evaluate.supplied import ParameterSources
+from bicepvm.ide.incremental.analyser import Analyser
 from bicepvm.syntax import tree
 from bicepvm.syntax.tree import Node
 from bicepvm.text import Source
@@ -85,14 +86,19 @@ def _last_descendants(node: Node) -> list[Node]:
     return chain
 
 
-def analyse_template(source: Source, config: Config) -> TemplateDocument:
+def analyse_template(
+    source: Source, config: Config, history: Analyser | None = None
+) -> TemplateDocument:
+    """With a `history`, the documents that it gave before must no longer be used."""
+    analyser = history or Analyser()
     done: list[TemplateDocument] = []
 
     def run() -> list[Diagnostic]:
-        template = analyse(source)
+        template = analyser.analyse(source)
         done.append(_template_document(source, template, []))
-        done[0].diagnostics, done[0].rehearsal = check_for_any_values(template, config)
-        return done[0].diagnostics
+        checked = analyser.check(template, config)
+        done[0].rehearsal = checked.rehearsal
+        return checked.diagnostics
 
     diagnostics = guarded(source.path, run)
     document = done[0] if done else _template_document(source, analyse(Source("")), [])

@@ -17,6 +17,7 @@ from bicepvm.ide.document import (
     analyse_parameter_file,
     analyse_template,
 )
+from bicepvm.ide.incremental.analyser import Analyser
 from bicepvm.text import Source
 
 
@@ -31,6 +32,7 @@ class Workspace:
         self.roots = roots or []
         self._texts: dict[str, str] = {}
         self._documents: dict[str, Document] = {}
+        self._histories: dict[str, Analyser] = {}
         self._configs = ConfigFinder()
 
     @property
@@ -40,10 +42,12 @@ class Workspace:
     def set_text(self, path: str, text: str) -> list[str]:
         """Open or edit a file. Returns the open files whose diagnostics may have changed."""
         self._texts[path] = text
+        self._histories.setdefault(path, Analyser())
         return self._forget(path)
 
     def close(self, path: str) -> list[str]:
         self._texts.pop(path, None)
+        self._histories.pop(path, None)
         return self._forget(path)
 
     def changed_on_disk(self, path: str) -> list[str]:
@@ -85,7 +89,7 @@ class Workspace:
             if is_parameter_file(path):
                 found = analyse_parameter_file(source, config, self._template)
             else:
-                found = analyse_template(source, config)
+                found = analyse_template(source, config, self._histories.get(path))
             if path in self._texts:
                 self._documents[path] = found
         settings.use(self.config(path)[0].catalog)

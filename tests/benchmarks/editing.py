@@ -9,6 +9,7 @@ from tests.benchmarks import lsp_latency, peer
 from tests.benchmarks.measuring import BICEPVM, print_table
 
 RUNS = 3
+EDITS = (100, 1_000, 5_000)
 TIMES = {
     "First diagnostics": "first_diagnostics_ms",
     "Edit": "edit_median_ms",
@@ -35,9 +36,31 @@ def _row(path):
     return [path.stem, *times, f"{ours} / {theirs} ({ours / theirs:.0%})"]
 
 
+def _memory_row(path):
+    client = lsp_latency.Client([*BICEPVM, "lsp"], timeout=60)
+    try:
+        document = lsp_latency.Document(client, path)
+        lsp_latency.initialize(client, path.resolve().parent)
+        document.open()
+        peaks = []
+        for count in range(1, EDITS[-1] + 1):
+            document.toggle()
+            if count in EDITS:
+                peaks.append(f"{client.usage()[1]:.1f}")
+        return [path.stem, *peaks]
+    finally:
+        client.process.kill()
+        client.process.wait()
+
+
 def measure(workloads):
     print_table(
         "bicepvm lsp / Bicep's language server, in milliseconds",
         ["Template", *TIMES, "Peak MiB"],
         [_row(workloads / f"{name}.bicep") for name in ("medium", "large", "max")],
+    )
+    print_table(
+        "bicepvm lsp, peak MiB so far",
+        ["Template", *(f"{count:,} edits" for count in EDITS)],
+        [_memory_row(workloads / "small.bicep")],
     )

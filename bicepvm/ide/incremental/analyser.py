@@ -1,0 +1,95 @@
+"""Checks one version of a template after another."""
+
+from bisect import bisect_right
+from typing import NamedTuple
+
+from bicepvm import limits
+from bicepvm.binding import symbols
+from bicepvm.binding.symbols import Bindings, Symbol
+from bicepvm.check.checking import Checked, check_for_any_values
+from bicepvm.check.config import Config
+from bicepvm.check.rehearsal import Rehearsal
+from bicepvm.check.template import Template, analyse, analyse_again
+from bicepvm.evaluate.files import check_length
+from bicepvm.ide.incremental.reparsing import is_sound, reparse, statements_of
+from bicepvm.ide.incremental.statements import Statement, with_dependents
+from bicepvm.text import Source
+
+
+class _Version(NamedTuple):
+    """`statements` are not listed until the first edit."""
+
+    template: Template
+    statements: list[Statement] | None
+    rehearsals: tuple[Rehearsal, ...] = ()
+
+
+class Analyser:
+    """Builds on the last version without a syntax error, whose results it thereby spoils.
+
+    Call `analyse`, then `check` on what that gave.
+    """
+
+    def __init__(self) -> None:
+        self._base: _Version | None = None
+        # Becomes the base once it is checked, so that a fault leaves nothing half-updated.
+        self._unchecked: _Version | None = None
+
+    def analyse(self, source: Source) -> Template:
+        check_length(source)
+        self._unchecked = None
+        version = self._from_base(source) or _Version(analyse(source), None)
+        if is_sound(version.template.bindings.file):
+            self._base, self._unchecked = None, version
+        return version.template
+
+    def check(self, template: Template, config: Config) -> Checked:
+        version, self._unchecked = self._unchecked, None
+        checked = check_for_any_values(template, config, version.rehearsals if version else ())
+        if version is not None:
+            self._base = version._replace(rehearsals=checked.rehearsals)
+        return checked
+
+    def _from_base(self, source: Source) -> _Version | None:
+        base, self._base = self._base, None
+        if base is None or _is_spent(base.template):
+            return None
+        earlier = base.template.bindings
+        before = base.statements or statements_of(earlier.file)
+        faulty = _with_findings(earlier, before)
+        was_shallow = _is_shallow(earlier, before)
+        reparsed = reparse(earlier.file, before, source)
+        if reparsed is None:
+            self._base = base._replace(statements=before)
+            return None
+        file, statements = reparsed
+        changed = with_dependents(statements, faulty | (set(before) ^ set(statements)))
+        stale = {node for each in changed for node in each.nodes}
+        template = analyse_again(file, base.template, stale)
+        if _is_spent(template):
+            return None
+        is_safe = was_shallow and _is_shallow(template.bindings, statements)
+        return _Version(template, statements, base.rehearsals if is_safe else ())
+
+
+def _is_spent(template: Template) -> bool:
+    """Edits share the budget for constants. Only a fresh analysis can tell if it really ends."""
+    return template.evaluated.budget.left <= 0
+
+
+def _with_findings(bindings: Bindings, statements: list[Statement]) -> set[Statement]:
+    """Findings are never carried over: their places and their hints depend on the whole file."""
+    starts = [each.root.start for each in statements]
+    return {statements[bisect_right(starts, each.start) - 1] for each in bindings.findings}
+
+
+def _is_shallow(bindings: Bindings, statements: list[Statement]) -> bool:
+    """Whether evaluation stays within its depth, whichever declaration first needs a variable."""
+    heights = {each.root: each.height for each in statements}
+    chains: dict[Symbol, int] = {}
+    for symbol in bindings.ordered:
+        if symbol.kind == symbols.VARIABLE and symbol.declaration is not None:
+            below = max((chains.get(each, 0) for each in symbol.uses), default=0)
+            chains[symbol] = heights[symbol.declaration] + below
+    deepest = max(heights.values(), default=0) + max(chains.values(), default=0)
+    return deepest < limits.EVALUATION_DEPTH

@@ -1,0 +1,62 @@
+"""What is remembered of each top-level statement from one edit to the next."""
+
+from typing import Final
+
+from bicepvm.syntax import tree
+from bicepvm.syntax.tree import Node
+
+# Types are resolved together, so each of them counts as declaring and mentioning this.
+_ALL_TYPES: Final = "all types"
+
+
+class Statement:
+    """`mentions` has every name that could refer to a declaration, its own included."""
+
+    __slots__ = ("_calls", "_declarations", "declares", "height", "mentions", "nodes", "root")
+
+    def __init__(self, root: tree.Declaration) -> None:
+        self.root = root
+        self.nodes: list[Node] = []
+        self.height = 0
+        level: list[Node] = [root]
+        while level:
+            self.nodes += level
+            self.height += 1
+            level = [child for each in level if each.parts for child in each.children()]
+        self._calls = [each for each in self.nodes if type(each) is tree.Call]
+        self._declarations = [each for each in self.nodes if type(each) is tree.Declaration]
+        self.declares = [root.name.text] if root.name else []
+        if root.keyword == "type":
+            self.declares.append(_ALL_TYPES)
+        keys = {each.key for each in self.nodes if type(each) is tree.Property}
+        keys.update(
+            n.key for n in self.nodes if type(n) is tree.Step and n.key and n.operator == "."
+        )
+        names = {each.text for each in self.nodes if type(each) is tree.Name and each not in keys}
+        self.mentions = (*names, *self.declares)
+
+    def shift(self, distance: int) -> None:
+        if not distance:
+            return
+        for node in self.nodes:
+            node.start += distance
+            node.end += distance
+        for call in self._calls:
+            call.opening += distance
+        for declaration in self._declarations:
+            declaration.keyword_start += distance
+
+
+def with_dependents(statements: list[Statement], changed: set[Statement]) -> set[Statement]:
+    """The changed ones, which may be gone, and all that lead to a name that they declare."""
+    mentioning: dict[str, list[Statement]] = {}
+    for statement in statements:
+        for name in statement.mentions:
+            mentioning.setdefault(name, []).append(statement)
+    reached, pending = set(changed), list(changed)
+    while pending:
+        for name in pending.pop().declares:
+            found = set(mentioning.pop(name, ())) - reached
+            reached |= found
+            pending += found
+    return reached
