@@ -8,7 +8,7 @@ from bicepvm.functions.conversion import text_of
 from bicepvm.model import kinds, types
 from bicepvm.model.budget import Budget, EvaluationError, within_int_range
 from bicepvm.model.equality import equal
-from bicepvm.model.strings import ordinal_key, upper
+from bicepvm.model.strings import lower, ordinal_key
 from bicepvm.model.values import (
     BLANK,
     GAPPED,
@@ -104,7 +104,8 @@ def _known(symbol: str, left: Value, right: Value, budget: Budget) -> Value:
             budget.read(right)
             return _ORDERING[symbol](ordinal_key(left), ordinal_key(right))
         budget.fold((left, right))
-        return (upper(left) == upper(right)) == (symbol == "=~")
+        # Bicep lowers both sides, which for a few letters is not the same as raising them.
+        return (lower(left) == lower(right)) == (symbol == "=~")
     if symbol in _ORDERING:
         return _ORDERING[symbol](left, right)
     return binary(symbol, left, right, budget)

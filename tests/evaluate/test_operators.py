@@ -12,6 +12,7 @@ VALUES = [
     ("[1 == true, '1' == 1, 'a' == 'A', null == '', [1] != [1]]", [False] * 5),
     ("[{ a: 1, b: 2 } == { B: 2, A: 1 }, json('3.0') == 3]", [True, True]),
     ("['Udp' =~ 'uDP', 'Udp' !~ 'uDP']", [True, False]),
+    (r"['Σ' =~ 'ς', 'ſ' =~ 's', 'ẞ' =~ 'ß', '\u{212A}' =~ 'k']", [False, False, True, True]),
     ("[false && 1, true || 1 / 0, !!true]", [False, True, True]),
     ("[null ?? null ?? 3, false ?? 1 / 0]", [3, False]),
     ("false ? 1 / 0 : true ? 'b' : 'c'", "b"),

@@ -1,6 +1,6 @@
 """Random well-typed expressions over every operator and every function of its arguments alone.
 
-They keep clear of the deviations that docs/language.md lists, so any difference is news.
+They keep clear of the common deviations that docs/language.md lists. Rare ones still turn up.
 """
 
 import random
