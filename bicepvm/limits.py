@@ -6,6 +6,8 @@ MIB = 1024 * 1024
 
 TEMPLATE_BYTES = MIB
 PARAMETER_FILE_BYTES = 8 * MIB
+# No more than a template can hold, as parsing costs by the token and not by the byte.
+PARAMETER_FILE_TOKENS = TEMPLATE_BYTES
 CONFIG_BYTES = MIB
 CONFIG_KEY_PARTS = 64
 REQUEST_BYTES = 16 * MIB

@@ -36,7 +36,9 @@ def read_plan(path: str) -> Plan:
     if len(data) > MOST_BYTES:
         raise InputError(f"{path} is {_TOO_LARGE}. Check the path.")
     try:
-        document = json.loads(data)
+        # Other large JSON can take gigabytes to parse. UTF-16 has zeros between its letters.
+        is_other = len(data) > limits.MIB and FORMAT.encode() not in data.replace(b"\0", b"")
+        document = None if is_other else json.loads(data)
         if not isinstance(document, dict) or document.pop("format", None) != FORMAT:
             raise InputError(f"{path} is not a saved plan. {_AGAIN}")
         version = document.pop("version")

@@ -199,6 +199,7 @@ VM010 = Code(
     "resources with existing.",
 )
 TOO_LARGE = VM010.message("This {what} is larger than the limit of {limit} MiB. Split it up.")
+TOO_MANY_TOKENS = VM010.message("This {what} has more than {limit} words and signs. Split it up.")
 
 VM013 = Code(
     "VM013",

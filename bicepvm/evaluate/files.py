@@ -1,6 +1,8 @@
 """Reading users' files, with an error that names the cause."""
 
 import os
+import re
+from itertools import islice
 
 from bicepvm import limits
 from bicepvm.diagnostics import syntax_codes
@@ -10,6 +12,8 @@ from bicepvm.text import NotTextError, Source, Span, decode
 
 # UTF-16 takes up to twice the bytes of the UTF-8 that limits count.
 _WIDEST_ENCODING = 2
+# Near enough to the lexer's tokens to count them, at a fraction of its cost.
+_ROUGH_TOKEN = r"(?s)'''.*?(?:'''|\Z)|//[^\n]*|'(?:[^'\\\n$]|\\.|\$(?!\{))*+'?|\w+|[^ \t\r]"
 
 
 def is_parameter_file(path: str) -> bool:
@@ -57,6 +61,11 @@ def check_length(
     text = source.text
     if len(text) > limit // 4 and len(text.encode("utf-8", "surrogatepass")) > limit:
         raise refusal(source.path, _too_large(limit, what))
+    most = limits.PARAMETER_FILE_TOKENS
+    may_have_more = len(text) > most and is_parameter_file(source.path)
+    if may_have_more and any(islice(re.finditer(_ROUGH_TOKEN, text), most, None)):
+        finding = syntax_codes.TOO_MANY_TOKENS.at(Span(0, 0), what=what, limit=f"{most:,}")
+        raise refusal(source.path, finding)
 
 
 def _too_large(limit: int, what: str) -> Finding:

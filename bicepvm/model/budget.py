@@ -35,6 +35,9 @@ class Budget:
 
     def read(self, text: str) -> None:
         self.spend(len(text) // limits.CHARACTERS_PER_STEP)
+        if not text.isascii():
+            # What reads it may keep a copy, as `split` and `json` do.
+            self.hold(text)
 
     def fold(self, keys: Collection[str]) -> None:
         """For comparing keys ignoring case, which beyond ASCII is a look-up for each character."""

@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from fnmatch import fnmatch
 from typing import NamedTuple
 
@@ -156,6 +157,13 @@ def measure(_workloads, patterns=("*",)):
     subprocess.run([sys.executable, stress.__file__, folder], check=True)
     expected = json.loads((folder / "expected.json").read_text())
     cases = [(folder / name, codes) for name, codes in expected.items() if is_chosen(name)]
+    with ThreadPoolExecutor(1) as beside:
+        from_server = beside.submit(_edit_all, folder, cases)
+        _measure_commands(cases, is_chosen)
+        _report("bicepvm lsp", from_server.result())
+
+
+def _measure_commands(cases, is_chosen):
     _report("bicepvm check", [_check(*case, "text") for case in cases])
     # Elsewhere there is too little output for its form to matter.
     crowded = {name for name, _, _ in stress.crowds()}
@@ -164,9 +172,12 @@ def measure(_workloads, patterns=("*",)):
     companions = (each for each in stress.oversized_companions() if is_chosen(each[0]))
     answers = [_companion(WORK / "companions", *each) for each in companions]
     _report("Parameter, configuration and plan files", answers)
+
+
+def _edit_all(folder, cases):
     editor = Editor(folder)
     try:
-        _report("bicepvm lsp", [editor.check(*case) for case in cases])
+        return [editor.check(*case) for case in cases]
     finally:
         editor.stop()
 
