@@ -18,13 +18,14 @@ from bicepvm.diagnostics.diagnostic import BicepvmError, InputError, TemplateErr
 
 def run() -> NoReturn:
     """The entry point of a process of our own."""
+    is_brief = sys.argv[1:2] in (["check"], ["fmt"], ["whatif"])
     # Trees and values have no cycles, so frequent collections would only walk them in vain.
-    gc.set_threshold(200_000, 20, 100)
+    gc.set_threshold(500_000 if is_brief else 200_000, 20, 100)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     code = main(sys.argv[1:])
-    if sys.argv[1:2] in (["check"], ["fmt"], ["whatif"]):
+    if is_brief:
         _exit_at_once(code)
     gc.freeze()
     sys.exit(code)

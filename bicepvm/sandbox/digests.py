@@ -8,11 +8,14 @@ from bicepvm.model.paths import Path
 from bicepvm.model.plain import Plain, to_plain
 from bicepvm.model.values import Array, Object, Secret, Value, reveal_all
 
+# Made once, as every lookup digests a name.
+_SORTED_JSON = json.JSONEncoder(sort_keys=True)
+
 
 def digest_of(value: Value, salt: str) -> str:
     import hmac
 
-    text = json.dumps(to_plain(reveal_all(value)), sort_keys=True)
+    text = _SORTED_JSON.encode(to_plain(reveal_all(value)))
     return hmac.digest(salt.encode(), text.encode(), "sha256").hex()
 
 

@@ -7,7 +7,7 @@ import shlex
 import time
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from bicepvm.catalog.schema import ResourceType
 from bicepvm.deploy.engine import Engine
@@ -16,11 +16,13 @@ from bicepvm.deploy.one_time import OneTimeOutputs
 from bicepvm.deploy.roles import features_of, permissions_of
 from bicepvm.deploy.tenant import SANDBOX_LABEL, Address, Identity, Outcome, Stored, Tenant, Write
 from bicepvm.model.plain import Plain, to_plain
-from bicepvm.sandbox import pulling, seeding, surroundings
 from bicepvm.sandbox.behaviours import behaviour_of
 from bicepvm.sandbox.database import DamagedError, Database
 from bicepvm.sandbox.history import SqliteHistory
 from bicepvm.sandbox.store import Store
+
+if TYPE_CHECKING:
+    from bicepvm.sandbox.pulling import Pulled
 
 DEFAULT_PATH = Path(".bicepvm", "sandbox.db")
 
@@ -75,6 +77,8 @@ class Sandbox:
         `commits` and `gitops-locks`. `parent` is the name of a child's pipeline.
         `duplicate` makes a further cluster or vault secret of a name that is taken.
         """
+        from bicepvm.sandbox import seeding
+
         return seeding.add(self._store, type, name, parent, properties, duplicate=duplicate)
 
     def resources(self) -> list[dict[str, Plain]]:
@@ -96,6 +100,8 @@ class Sandbox:
 
     def surroundings(self) -> list[dict[str, Plain]]:
         """Providers, available packs, GitOps locks and commits."""
+        from bicepvm.sandbox import surroundings
+
         return surroundings.listed(self._store)
 
     def reset(self) -> Path | None:
@@ -110,7 +116,9 @@ class Sandbox:
         self._store.database.remove(aside)
         return aside
 
-    def pull(self, source: Tenant, *, replace: bool = False) -> pulling.Pulled:
+    def pull(self, source: Tenant, *, replace: bool = False) -> Pulled:
+        from bicepvm.sandbox import pulling
+
         return pulling.pull(self._store, source, replace=replace)
 
     def identify(self) -> Identity:
