@@ -9,7 +9,7 @@ from importlib import import_module
 
 from tests.benchmarks.measuring import ROOT, WORK
 
-BENCHMARKS = ("checking", "editing", "deploying", "remote")
+BENCHMARKS = ("checking", "editing", "deploying", "scaling", "remote", "limits")
 
 
 def main():
