@@ -6,7 +6,7 @@ from typing import NamedTuple
 from bicepvm.check.checking import check_for_any_values
 from bicepvm.check.codes import WARNINGS
 from bicepvm.check.config import Config
-from bicepvm.check.fixes import Subject, fixes_for
+from bicepvm.check.fixes import Subject, fixes_for, may_have_safe_fix
 from bicepvm.check.inference import Typing
 from bicepvm.check.parameter_files import check_parameter_file
 from bicepvm.check.template import analyse
@@ -73,7 +73,7 @@ def _safe_fixes(source: Source, config: Config) -> tuple[list[Fix], bool]:
         diagnostics, (*_, rehearsal) = check_for_any_values(template, config)
         subject = Subject(template.bindings, template.typing, rehearsal=rehearsal)
     findings = [finding for finding, origin in map(origin_of, diagnostics) if origin is source]
-    hopeful = (each for each in findings if each.fix is None or each.fix.safe)
+    hopeful = filter(may_have_safe_fix, findings)
     likeliest = (fix for each in hopeful for fix in fixes_for(each, subject)[:1])
     is_refused = any(each.code not in WARNINGS for each in findings)
     return [each for each in likeliest if each.safe], is_refused

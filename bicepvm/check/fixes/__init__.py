@@ -7,7 +7,7 @@ from bicepvm.check.fixes import declarations, matches, required, secrets, string
 from bicepvm.check.fixes.subject import Subject
 from bicepvm.diagnostics.finding import Finding, Fix
 
-__all__ = ["Subject", "fixes_for", "with_fixes"]
+__all__ = ["Subject", "fixes_for", "may_have_safe_fix", "with_fixes"]
 
 # A file with more mistakes than this gets the rest of its fixes on request only.
 _MOST_FIXED_AHEAD = 50
@@ -23,6 +23,11 @@ def fixes_for(finding: Finding, subject: Subject) -> list[Fix]:
         )
         distinct[edits] = fix._replace(edits=edits)
     return [each for each in distinct.values() if each.edits]
+
+
+def may_have_safe_fix(finding: Finding) -> bool:
+    """Spares the search, in which only interpolation can be safe and each guess walks the file."""
+    return finding.fix.safe if finding.fix else strings.is_about_plus(finding)
 
 
 def with_fixes(findings: list[Finding], subject: Subject) -> list[Finding]:

@@ -15,7 +15,7 @@ from bicepvm.syntax.tree import Node
 def escaped_hole(finding: Finding, subject: Subject) -> Iterator[Fix]:
     """Also for the shell's `${NAME:-default}`, which is a syntax error here."""
     is_name = finding.code == BCP057.id
-    if not is_name and all(each.start != finding.start for each in subject.bindings.file.findings):
+    if not is_name and finding.start not in subject.syntax_error_starts:
         return
     line = subject.source.line_span(subject.source.line_of(finding.start))
     start = subject.text.rfind("${", line.start, finding.start)
@@ -26,8 +26,12 @@ def escaped_hole(finding: Finding, subject: Subject) -> Iterator[Fix]:
         yield Fix(r"Keep it as text: write \${ for ${", (Edit(start, start, "\\"),))
 
 
+def is_about_plus(finding: Finding) -> bool:
+    return "'+' takes" in finding.message
+
+
 def interpolation(finding: Finding, subject: Subject) -> Iterator[Fix]:
-    if "'+' takes" not in finding.message:
+    if not is_about_plus(finding):
         return
     path = subject.path_to(finding)
     chain = None

@@ -47,6 +47,10 @@ class Subject:
         found = re.search(r"[{\[][ \t]*[\r\n]+([ \t]+)\S", self.text)
         return found[1] if found else "  "
 
+    @cached_property
+    def syntax_error_starts(self) -> set[int]:
+        return {each.start for each in self.bindings.file.findings}
+
     def indent_at(self, offset: int) -> str:
         line = self.text[slice(*self.source.line_span(self.source.line_of(offset)))]
         return line[: len(line) - len(line.lstrip(" \t"))]
