@@ -87,7 +87,8 @@ class _Lexer:
             elif group == _NUMBER:
                 kind = tokens.DECIMAL if "." in value else tokens.INTEGER
             elif group == _LINE_COMMENT:
-                comments.append(Span(start, end))
+                # The file's trailing blanks are not scanned, but they belong to its last comment.
+                comments.append(Span(start, len(self.text) if end == self.last else end))
                 continue
             else:
                 return self._slow_token(start)

@@ -12,6 +12,7 @@ from tests.fuzzing.seeds import seeds, words
 
 ONCE_FAILED = [
     b"\0${name} }\n",
+    b"\0var a = 1 // ends in blanks, without a line break \t",
 ]
 
 
