@@ -158,6 +158,8 @@ class ExpressionParser(Cursor):
             self.links += 1
             if self.kind == "(" and step.operator == "." and isinstance(step.key, tree.Name):
                 self._check_call_chain(base)
+                if step.safe:
+                    self.outside_subset(Span(step.start, step.key.start), "'.?' before a call")
                 base = self.call(tree.Access(base, steps) if steps else base, step.key)
                 steps = []
             else:

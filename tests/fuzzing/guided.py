@@ -8,6 +8,7 @@ import hashlib
 import importlib
 import pkgutil
 import sys
+import tempfile
 import traceback
 from pathlib import Path
 
@@ -35,7 +36,7 @@ def failure_of(data, scratch):
     return None
 
 
-def fuzz(folder, seconds):
+def fuzz(folder, scratch, seconds):
     import atheris
 
     with atheris.instrument_imports(include=["bicepvm"]):
@@ -49,7 +50,7 @@ def fuzz(folder, seconds):
     (folder / "words").write_text("".join(f'"{each}"\n' for each in entries))
 
     def run_one(data):
-        if failure := failure_of(data, folder / "scratch"):
+        if failure := failure_of(data, scratch):
             path = folder / "failures" / hashlib.sha256(ascii(failure).encode()).hexdigest()[:12]
             if not path.exists():
                 print(f"FAILURE {path.name}: {failure!a}", flush=True)
@@ -58,17 +59,17 @@ def fuzz(folder, seconds):
 
     options = [f"-dict={folder}/words", f"-max_total_time={seconds}", f"-max_len={LONGEST}"]
     options += [f"-artifact_prefix={folder}/failures/", "-timeout=300", "-print_final_stats=1"]
-    with confined_to(folder / "scratch"):
+    with confined_to(scratch):
         atheris.Setup([sys.argv[0], *options, str(folder / "corpus")], run_one)
         atheris.Fuzz()
 
 
-def replay(folder):
+def replay(folder, scratch):
     from tests.fuzzing.invariants import confined_to
 
     paths = sorted([*folder.glob("failures/*"), *folder.glob("corpus/*")])
-    with confined_to(folder / "scratch"):
-        found = {path: failure_of(path.read_bytes(), folder / "scratch") for path in paths}
+    with confined_to(scratch):
+        found = {path: failure_of(path.read_bytes(), scratch) for path in paths}
     failures = [f"{path}: {failure!a}" for path, failure in found.items() if failure]
     print(*failures, f"{len(paths):,} inputs replayed, {len(failures)} failed.", sep="\n")
     return bool(failures)
@@ -76,6 +77,9 @@ def replay(folder):
 
 if __name__ == "__main__":
     folder, seconds = Path(sys.argv[1]).resolve(), int(sys.argv[2])
-    for name in ("corpus", "failures", "scratch"):
+    for name in ("corpus", "failures"):
         (folder / name).mkdir(parents=True, exist_ok=True)
-    sys.exit(fuzz(folder, seconds) if seconds else replay(folder))
+    # One for each process, so that a replay does not overwrite the input of a run in progress.
+    with tempfile.TemporaryDirectory(dir=folder) as name:
+        scratch = Path(name)
+        sys.exit(fuzz(folder, scratch, seconds) if seconds else replay(folder, scratch))

@@ -13,6 +13,7 @@ from tests.fuzzing.seeds import seeds, words
 ONCE_FAILED = [
     b"\0${name} }\n",
     b"\0var a = 1 // ends in blanks, without a line break \t",
+    b"\0var a = sys.?concat( [1],[2] )",
 ]
 
 
@@ -54,6 +55,11 @@ def test_the_checker_agrees_with_the_evaluator_on_random_expressions():
         found = bicepvm.check_source(f"output o {types.get(kind, 'array')} = {expression}")
         assert [each for each in found if each.severity == "error"] == [], expression
     assert valued > 500
+
+
+def test_a_safe_call_is_warned_about_as_bicep_refuses_it():
+    found = bicepvm.check_source("output o int = sys.?length('a')")
+    assert [each.code for each in found] == ["outside-subset"]
 
 
 def test_inputs_see_only_the_scratch_folder(scratch):

@@ -131,7 +131,9 @@ class Layout(WordCursor):
         return Run(head, Group(Indented(self.line(SPACE), self._node(node.body))))
 
     def _call(self, node: tree.Call) -> Document:
-        name = Run(self._node(node.namespace), self.words(2)) if node.namespace else self.word()
+        name = self._node(node.namespace) if node.namespace else self.word()
+        if node.namespace:
+            name = Run(name, self.words(3 if self.texts[self.index + 1] == "?" else 2))
         if len(node.arguments) == 1:
             return Run(name, self._parenthesized(lambda: self._node(node.arguments[0])))
         return Run(name, self._several_arguments(node.arguments))
