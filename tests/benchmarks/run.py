@@ -5,11 +5,16 @@ import os
 import platform
 import subprocess
 import sys
+from concurrent.futures import ProcessPoolExecutor
 from importlib import import_module
 
 from tests.benchmarks.measuring import ROOT, WORK
 
 BENCHMARKS = ("checking", "editing", "deploying", "scaling", "remote", "limits")
+
+
+def _measure(name, workloads):
+    import_module(f"tests.benchmarks.{name}").measure(workloads)
 
 
 def main():
@@ -26,8 +31,11 @@ def main():
         f"Python {platform.python_version()} on {platform.machine()}, {os.cpu_count()} cores, "
         f"load average {os.getloadavg()[0]:.1f}"
     )
+    sys.stdout.flush()
     for name in chosen:
-        import_module(f"tests.benchmarks.{name}").measure(workloads)
+        # Likewise, or what one benchmark allocates would count in the next one's figures.
+        with ProcessPoolExecutor(max_workers=1) as process:
+            process.submit(_measure, name, workloads).result()
 
 
 if __name__ == "__main__":
