@@ -25,7 +25,6 @@ from bicepvm.model.values import (
     UNKNOWN,
     UNKNOWN_TEXT,
     Object,
-    Secret,
     Unknown,
     first_unknown,
     marks_of,
@@ -120,8 +119,6 @@ class Assessor:
             self._writers[identity_of(instance)] = result
         if requested is None:
             self._plan_unknown_body(result)
-        elif _has_stray_secret_key(instance, requested):
-            self._refuse_stray_secret_key(result)
         elif result.current is None:
             self._plan_create(result, address, requested)
         else:
@@ -153,15 +150,6 @@ class Assessor:
             result.deltas = [Delta(ROOT, DeltaKind.ADD, None, UNKNOWN_TEXT)]
         else:
             instance.settle(result.current.id, unknown)
-
-    def _refuse_stray_secret_key(self, result: Assessment) -> None:
-        finding = resource_codes.PROPERTY_MISFIT.at(
-            self._origin(result.instance, ROOT).value,
-            noun=result.instance.type.a_noun,
-            problem="the secret that holds its properties has a key that is not one of them",
-        )
-        result.refuse(operation_codes.TEMPLATE_INVALID.id, [finding], blocks_start=True)
-        result.reason = finding.message
 
     def _plan_create(self, result: Assessment, address: Address, requested: Object) -> None:
         instance, resource_type = result.instance, result.instance.type
@@ -208,14 +196,6 @@ def _directives(instance: Instance, requested: Object | None) -> Object:
     if not names or requested is None:
         return EMPTY_OBJECT
     return Object({name: requested.get(name) for name in names if requested.get(name) is not None})
-
-
-def _has_stray_secret_key(instance: Instance, requested: Object) -> bool:
-    """As with `json(secret)`: no check has seen the keys, and a delta's path would show them."""
-    body, resource_type = instance.properties, instance.type
-    if not isinstance(body, Secret) or not body.sealed or resource_type.open_body:
-        return False
-    return any(key not in resource_type.properties for key in requested.entries)
 
 
 def _sentence(clause: str) -> str:
