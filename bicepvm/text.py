@@ -3,6 +3,7 @@
 import codecs
 import re
 from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
 from typing import NamedTuple, Protocol
 
 
@@ -30,6 +31,22 @@ def merged(spans: list[Span]) -> list[Span]:
         else:
             result.append(Span(start, end))
     return result
+
+
+class SpanIndex:
+    """Tells quickly whether a span overlaps any of many."""
+
+    def __init__(self, spans: Iterable[Spanned]) -> None:
+        self._starts: list[int] = []
+        # The furthest end of any span up to this one.
+        self._reach: list[int] = []
+        for start, end in sorted((each.start, each.end) for each in spans):
+            self._starts.append(start)
+            self._reach.append(max(end, self._reach[-1]) if self._reach else end)
+
+    def overlap(self, span: Spanned) -> bool:
+        before = bisect_right(self._starts, span.end - 1)
+        return before > 0 and self._reach[before - 1] > span.start
 
 
 class Position(NamedTuple):

@@ -1,8 +1,6 @@
 """Binds a file: declares its names, resolves every reference and orders the declarations."""
 
-from bisect import bisect_right
 from collections.abc import Mapping, Set
-from itertools import accumulate
 from typing import Final
 
 from bicepvm.binding import cycles, resources, symbols
@@ -17,7 +15,7 @@ from bicepvm.functions.declare import Function
 from bicepvm.model import kinds
 from bicepvm.syntax import tree
 from bicepvm.syntax.tree import Node
-from bicepvm.text import Span
+from bicepvm.text import Span, SpanIndex
 
 _KINDS: Final = {
     "param": symbols.PARAMETER,
@@ -58,13 +56,11 @@ def bind_expression(expression: Node, template: Bindings) -> list[Finding]:
 
 def _outside(garbled: list[Span], findings: list[Finding]) -> list[Finding]:
     """Drop the echoes of syntax errors. A repeated name is none: its twin is reported too."""
-    spans = sorted(garbled)
-    starts = [each.start for each in spans]
-    reach = [0, *accumulate((each.end for each in spans), max)]
+    misread = SpanIndex(garbled)
     return [
         each
         for each in findings
-        if each.start >= reach[bisect_right(starts, each.start)]
+        if not misread.overlap(Span(each.start, each.start + 1))
         or each.code == name_codes.BCP028.id
     ]
 

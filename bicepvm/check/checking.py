@@ -4,8 +4,7 @@ An error must hold for every parameter value. So without values the template is 
 with each parameter unknown, which gives the errors, and with the defaults, which gives warnings.
 """
 
-from bisect import bisect_right
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -30,7 +29,7 @@ from bicepvm.evaluate.parameters import Missing
 from bicepvm.evaluate.supplied import ParameterSources, Supplied
 from bicepvm.functions.declare import Context
 from bicepvm.model.budget import BudgetExhaustedError
-from bicepvm.text import Source, Span, Spanned
+from bicepvm.text import Source, Span, SpanIndex
 
 
 class Checked(NamedTuple):
@@ -99,7 +98,7 @@ def check_for_any_values(
     before = earlier[1] if len(earlier) > 1 else None
     usual = _rehearse(template, config, Missing.DEFAULT_OR_UNKNOWN, before)
     own_rules = set(usual.rule_breaks)
-    reported = _Spans(findings)
+    reported = SpanIndex(findings)
     later = [
         each if each in own_rules else _only_with_defaults(each)
         for each in usual.findings
@@ -192,7 +191,7 @@ def _may_arise(template: Template, is_complete: bool) -> Callable[[str, int], bo
 
 def _without_echoes(earlier: list[Finding], later: list[Finding]) -> list[Finding]:
     """Add the later findings, but none at an earlier error, and one for each code and place."""
-    errors = _Spans(each for each in earlier if each.severity is Severity.ERROR)
+    errors = SpanIndex(each for each in earlier if each.severity is Severity.ERROR)
     seen = {(each.code, each.start, each.end) for each in earlier}
     failing = {(each.start, each.end) for each in later if each.severity is Severity.ERROR}
     merged = list(earlier)
@@ -205,17 +204,3 @@ def _without_echoes(earlier: list[Finding], later: list[Finding]) -> list[Findin
             seen.add(key)
             merged.append(each)
     return merged
-
-
-class _Spans:
-    def __init__(self, spans: Iterable[Spanned]) -> None:
-        self._starts: list[int] = []
-        # The furthest end of any span up to this one.
-        self._reach: list[int] = []
-        for start, end in sorted((each.start, each.end) for each in spans):
-            self._starts.append(start)
-            self._reach.append(max(end, self._reach[-1]) if self._reach else end)
-
-    def overlap(self, span: Spanned) -> bool:
-        before = bisect_right(self._starts, span.end - 1)
-        return before > 0 and self._reach[before - 1] > span.start
