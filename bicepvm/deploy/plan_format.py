@@ -4,10 +4,9 @@ import json
 from typing import Any
 
 from bicepvm import limits
+from bicepvm.deploy.plan_size import INDENT, could_be_written
 from bicepvm.deploy.plans import Plan, PlannedChange
 from bicepvm.diagnostics.diagnostic import InputError
-from bicepvm.model.budget import EvaluationError
-from bicepvm.model.plain import from_plain
 
 FORMAT = "bicepvm-plan"
 FORMAT_VERSION = 1
@@ -21,7 +20,7 @@ def encode(plan: Plan) -> bytes:
     changes = {symbol: each._asdict() for symbol, each in plan.changes.items()}
     body = plan._asdict() | {"changes": changes}
     head = {"format": FORMAT, "version": FORMAT_VERSION, "checksum": _checksum(body)}
-    data = f"{json.dumps(head | body, indent=2)}\n".encode()
+    data = f"{json.dumps(head | body, indent=INDENT)}\n".encode()
     if len(data) > MOST_BYTES:
         raise InputError(f"The plan is not saved: it is {_TOO_LARGE}. Plan in parts, with --only.")
     return data
@@ -36,9 +35,7 @@ def read_plan(path: str) -> Plan:
     if len(data) > MOST_BYTES:
         raise InputError(f"{path} is {_TOO_LARGE}. Check the path.")
     try:
-        # Other large JSON can take gigabytes to parse. UTF-16 has zeros between its letters.
-        is_other = len(data) > limits.MIB and FORMAT.encode() not in data.replace(b"\0", b"")
-        document = None if is_other else json.loads(data)
+        document = _parsed(data)
         if not isinstance(document, dict) or document.pop("format", None) != FORMAT:
             raise InputError(f"{path} is not a saved plan. {_AGAIN}")
         version = document.pop("version")
@@ -49,8 +46,23 @@ def read_plan(path: str) -> Plan:
             )
         _require(version == FORMAT_VERSION and document.pop("checksum") == _checksum(document))
         return _plan_in(document)
-    except (ValueError, TypeError, KeyError, RecursionError, EvaluationError):
+    except (ValueError, TypeError, KeyError, RecursionError):
         raise InputError(f"The plan {path} is damaged, or was edited. {_AGAIN}") from None
+    except MemoryError:
+        raise InputError(
+            f"The plan {path} does not fit in memory. Plan in parts, with --only."
+        ) from None
+
+
+def _parsed(data: bytes) -> object:
+    """None for a large file that is plainly something else."""
+    encoding = json.detect_encoding(data)
+    if not encoding.startswith("utf-8"):
+        data = data.decode(encoding).encode()
+    if len(data) > limits.MIB and FORMAT.encode() not in data:
+        return None
+    _require(could_be_written(data, MOST_BYTES))
+    return json.loads(data)
 
 
 def _checksum(body: dict[str, Any]) -> str:
@@ -66,11 +78,15 @@ def _plan_in(body: dict[str, Any]) -> Plan:
     changes = {symbol: PlannedChange(**each) for symbol, each in body["changes"].items()}
     lists = [plan.only, plan.exclude, plan.withheld, plan.typed]
     texts = [plan.file, plan.name, plan.template, plan.tenant_id, plan.tenant]
-    _require(_all_are(list, lists) and _all_are(str, [*texts, *(t for s in lists for t in s)]))
+    texts += [t for symbol, c in changes.items() for t in (symbol, c.type, c.name or "", c.change)]
+    _require(_all_are(list, lists) and all(map(_are_names, [texts, *lists])))
     _require(_all_are(dict, [each.delta for each in changes.values()]))
-    for value in plan.parameters.values():
-        from_plain(value)
     return plan._replace(changes=changes)
+
+
+def _are_names(values: list[Any]) -> bool:
+    """Messages quote these whole."""
+    return _all_are(str, values) and max(map(len, values), default=0) <= limits.STRING_BYTES
 
 
 def _all_are(kind: type, values: list[Any]) -> bool:

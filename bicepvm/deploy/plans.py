@@ -3,18 +3,22 @@
 import json
 import os
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from typing import NamedTuple
 
+from bicepvm import limits
 from bicepvm.binding import symbols
 from bicepvm.check.template import Template
 from bicepvm.deploy.prepared import Prepared
 from bicepvm.deploy.redaction import Redaction
 from bicepvm.deploy.reports import Change, WhatIf
 from bicepvm.deploy.tenant import SANDBOX_LABEL, Identity
+from bicepvm.diagnostics.diagnostic import InputError
 from bicepvm.evaluate.supplied import Supplied
 from bicepvm.model import types
+from bicepvm.model.budget import EvaluationError
 from bicepvm.model.plain import Plain, from_plain, to_plain
-from bicepvm.model.values import HIDDEN, HIDDEN_TEXT, marks_of
+from bicepvm.model.values import HIDDEN, HIDDEN_TEXT, Value, marks_of
 from bicepvm.text import Source, listing, shorten
 
 _NAMED_PATHS = 5
@@ -104,11 +108,34 @@ def restored(plan: Plan, template: Template, given: Mapping[str, Supplied]) -> d
     """A value that is given again is left to stand, so that a change in it is noticed."""
     declared = {each.name for each in template.bindings.of_kind(symbols.PARAMETER)}
     return {
-        name: Supplied(from_plain(value), "the plan")
+        name: Supplied(_value_of(name, value), "the plan")
         for name, value in plan.parameters.items()
         if name in declared and name not in plan.withheld
         if name not in given or (name in plan.typed and not given[name].is_text)
     }
+
+
+def _value_of(name: str, saved: Plain) -> Value:
+    # Counted first, as a value takes several times the memory of its plain form.
+    if _has_at_most(limits.VALUE_ITEMS, saved):
+        with suppress(EvaluationError):
+            return from_plain(saved)
+    raise InputError(
+        f"The plan is damaged, or was edited: no template can hold its value of '{name}'. "
+        "Plan again with whatif --out."
+    )
+
+
+def _has_at_most(items: int, value: Plain) -> bool:
+    waiting = [value]
+    while waiting:
+        part = waiting.pop()
+        if isinstance(part, list | dict):
+            items -= len(part)
+            if items < 0:
+                return False
+            waiting += part.values() if isinstance(part, dict) else part
+    return True
 
 
 def early_differences(plan: Plan, tenant: Identity, source: Source) -> Iterator[str]:

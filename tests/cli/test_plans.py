@@ -127,3 +127,30 @@ def test_a_forgotten_secret_with_an_empty_default_is_noticed(cli, write, monkeyp
     cli("whatif", "main.bicep", "--param-env", "pw=PW", "--out", "plan.json")
     ran = cli("deploy", "--plan", "plan.json", "-y")
     assert ran.code == 1 and "at properties.properties.token" in ran.out
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be"])
+def test_a_plan_that_a_tool_saved_again_still_deploys(cli, write, encoding):
+    cli("whatif", write(TEMPLATE), "-p", 'level=é["\\', "--out", "plan.json")
+    compact = json.dumps(json.loads(Path("plan.json").read_text()), ensure_ascii=False)
+    assert cli("deploy", "--plan", write(compact.encode(encoding), "plan.json"), "-y").code == 0
+
+
+@pytest.mark.parametrize("field", ["file", "tenant"])
+def test_a_name_longer_than_any_string_is_refused(cli, write, planned, field):
+    plan = plan_format.read_plan("plan.json")._replace(**{field: "x" * 5_000_000})
+    ran = cli("deploy", "--plan", write(plan_format.encode(plan), "plan.json"), "-y")
+    assert ran.code == 64 and "damaged" in ran.err
+
+
+def test_a_plan_of_exactly_the_largest_size_deploys(cli, planned, monkeypatch):
+    monkeypatch.setattr(plan_format, "MOST_BYTES", Path("plan.json").stat().st_size)
+    assert cli("deploy", "--plan", "plan.json", "-y").code == 0
+
+
+@pytest.mark.parametrize("value", [2**63, {"a": 1, "A": 2}, [[0] * 1024] * 256])
+def test_a_value_that_no_template_can_hold_is_refused(cli, write, planned, value):
+    plan = plan_format.read_plan("plan.json")
+    write(plan_format.encode(plan._replace(parameters={"level": value})), "plan.json")
+    ran = cli("deploy", "--plan", "plan.json", "-y")
+    assert ran.code == 64 and "damaged" in ran.err and "'level'" in ran.err
