@@ -18,6 +18,10 @@ from bicepvm.text import advice_near, with_lf
 FORMAT_VERSION = 1
 _OWN_FILE, _SHARED_FILE = "bicepvm.toml", "pyproject.toml"
 _KEY_PART = r"""\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+"""
+_STRING_OR_COMMENT = (
+    r'(?s)"""(?:[^"\\]|\\.|"(?!""))*+"{0,5}|"(?:[^"\\\n]|\\.)*+"?'
+    r"|'''.*?(?:'{3,5}|\Z)|'[^'\n]*+'?|#[^\n]*+"
+)
 _SETTINGS = {
     "version": Setting(int, "a whole number"),
     "allow-secret-references": Setting(bool, "true or false"),
@@ -86,6 +90,9 @@ def _parse(path: str, text: str) -> dict[str, object]:
     if text.count(".") >= most and re.search(rf"(?:{_KEY_PART}){{{most}}}", text):
         raise InputError(f"{path} has a dotted key of more than {most} parts. Shorten it.")
     text = with_lf(text)
+    most = limits.CONFIG_KEY_DOTS
+    if text.count(".") > most and re.sub(_STRING_OR_COMMENT, "", text).count(".") > most:
+        raise InputError(f"{path} has more than {most:,} dots in its keys. Write fewer settings.")
     try:
         return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
@@ -125,9 +132,14 @@ def _catalog(path: str, written: Mapping[str, Any] | None) -> Catalog:
 
 def _patterns(path: str, written: object) -> tuple[str, ...]:
     patterns = tuple(written) if isinstance(written, list) else ()
+    if not all(isinstance(each, str) for each in patterns):
+        raise InputError(f"In {path}, 'exclude' must be {_SETTINGS['exclude'].wording}.")
+    if len(",".join(patterns)) > limits.CONFIG_EXCLUDE_CHARACTERS:
+        raise InputError(
+            f"In {path}, 'exclude' has more than {limits.CONFIG_EXCLUDE_CHARACTERS:,} characters. "
+            "Name folders, or use *, in place of single files."
+        )
     for each in patterns:
-        if not isinstance(each, str):
-            raise InputError(f"In {path}, 'exclude' must be {_SETTINGS['exclude'].wording}.")
         if not is_valid_pattern(each):
             raise InputError(
                 f"In {path}, 'exclude' has the invalid pattern {each!r}. Write it as in "

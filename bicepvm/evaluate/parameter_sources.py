@@ -1,6 +1,7 @@
 """Gathers parameter values from files, Python values, the environment and arguments."""
 
 import os
+import re
 from collections.abc import Callable, Iterable
 
 from bicepvm import limits
@@ -16,9 +17,12 @@ from bicepvm.model.budget import Budget, BudgetExhaustedError, EvaluationError
 from bicepvm.model.plain import from_plain
 from bicepvm.model.strings import well_formed
 from bicepvm.model.values import Object, Value, describe_kind
-from bicepvm.text import Source, Span, shorten
+from bicepvm.text import NotTextError, Source, Span, from_system, shorten
 
 _ARM_KEYS = {"$schema", "contentversion", "metadata", "parameters"}
+_STRING_OR_COMMENT = (
+    r"""(?s)"(?:[^"\\]++|\\.)*+"?|'(?:[^'\\]++|\\.)*+'?|//[^\r\n]*+|/\*.*?(?:\*/|\Z)"""
+)
 
 
 def gather(
@@ -48,11 +52,29 @@ def gather(
         except EvaluationError as error:
             raise InputError(f"The value of '{name}' cannot be used. {error}") from None
     for name, variable in (sources.variables or {}).items():
-        value = bicepparam.environment_value(variable)
+        value = _variable_value(variable)
         supplied[name] = Supplied(value, f"the environment variable {variable}", is_text=True)
     for name, text in (sources.texts or {}).items():
         supplied[name] = Supplied(well_formed(text), ARGUMENT_ORIGIN, is_text=True)
     return supplied, diagnostics
+
+
+def _variable_value(variable: str) -> Value:
+    if variable not in os.environ:
+        return bicepparam.environment_value(variable)
+    try:
+        return well_formed(from_system(os.environ[variable]))
+    except NotTextError as error:
+        raise InputError(f"The environment variable {variable} cannot be read: {error}.") from None
+
+
+def _has_too_many_items(text: str) -> bool:
+    """Asked beforehand, as parsing costs by the item and not by the byte."""
+
+    def is_crowded(part: str) -> bool:
+        return sum(map(part.count, ",[{")) > limits.PARAMETER_FILE_ITEMS
+
+    return is_crowded(text) and is_crowded(re.sub(_STRING_OR_COMMENT, "", text))
 
 
 def _refuse(source: Source, problem: str) -> TemplateError:
@@ -61,6 +83,12 @@ def _refuse(source: Source, problem: str) -> TemplateError:
 
 def _json_values(source: Source, template: Bindings) -> dict[str, Value]:
     """An ARM parameters file, or a flat object of names and values."""
+    if _has_too_many_items(source.text):
+        raise _refuse(
+            source,
+            f"it has more than {limits.PARAMETER_FILE_ITEMS:,} items and brackets. Split it into "
+            f"several files; one value may have {limits.VALUE_ITEMS:,} items.",
+        )
     try:
         document = parse_json(source.text, Budget(16 * limits.WORK_STEPS))
     except EvaluationError as error:
