@@ -78,6 +78,24 @@ def test_a_closed_pipe_ends_quietly():
     assert (done.returncode, done.stderr) == (141, b"")
 
 
+@pytest.mark.parametrize("closed", [0, 1, 2])
+def test_a_stream_that_is_closed_from_the_start(write, closed):
+    done = subprocess.run(
+        [*COMMAND, "check", "-"],
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        preexec_fn=lambda: os.close(closed),
+    )
+    assert (done.returncode, done.stderr) == (0, b"")
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="Linux has this device.")
+def test_a_full_disk_is_named():
+    with open("/dev/full", "wb") as full:
+        done = subprocess.run([*COMMAND, "explain"], stdout=full, stderr=subprocess.PIPE)
+    assert done.returncode == 64 and b"Free some space" in done.stderr
+
+
 def test_a_terminal_gets_colour_unless_it_is_declined(write, monkeypatch):
     _, screen = on_terminal("whatif", write(HUB))
     assert "\x1b[32m" in screen and "[bold]" in screen
