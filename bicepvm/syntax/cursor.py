@@ -21,6 +21,7 @@ _DECLARING_WORDS = frozenset(
 # How many tokens before a mistake may have been misread because of it.
 _LOOK_BACK = 32
 _HARMLESS_TO_WHAT_PRECEDES = (NEWLINE, END, ";", tokens.INTEGER, tokens.MIDDLE, tokens.TAIL)
+_SURE_ITEM_STARTS = frozenset(("{", tokens.STRING, tokens.INTEGER))
 # No string's text is ever quoted in a message: it could be a secret.
 _DESCRIPTIONS = {
     NEWLINE: "the end of the line",
@@ -249,12 +250,14 @@ class Cursor:
         self.advance()
         incomplete = False
         while True:
-            if self.kind == NEWLINE:
-                self.advance()
-            if self.kind == closer:
+            kind = self.kind
+            if kind == NEWLINE:
+                self.index += 1
+                kind = self.kind = self.kinds[self.index]
+            if kind == closer:
                 self.advance()
                 break
-            if self._is_left_open(opener):
+            if kind not in _SURE_ITEM_STARTS and self._is_left_open(opener):
                 self.failed = self.failed or self.declaration_failed
                 self.fail_unclosed(opener)
                 # What encloses the list carries on with its own closer.

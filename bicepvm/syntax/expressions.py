@@ -23,9 +23,10 @@ class ExpressionParser(Cursor):
     def expression(self) -> Node:
         """expression = binary [[newline] "?" expression [newline] ":" expression]"""
         node = self._operand()
-        if self.kind in PRECEDENCE:
-            node = self._binary(node, 0)
         kind = self.kind
+        if kind in PRECEDENCE:
+            node = self._binary(node, 0)
+            kind = self.kind
         if kind != "?" and (kind != NEWLINE or self.kinds[self.index + 1] != "?"):
             return node
         if self.failed:
@@ -359,6 +360,8 @@ class ExpressionParser(Cursor):
 
         def member() -> None:
             index = self.index
+            if self._literal_lines(properties):
+                return
             if self.kind == NAME and self.kinds[index + 1] == ":":
                 text = self.values[index]
                 if text not in LITERAL_WORDS:
@@ -381,6 +384,27 @@ class ExpressionParser(Cursor):
             incomplete = incomplete or tree.Invalid in map(type, extras)
             end = max(end, start, *(node.end for node in properties[-1:] + extras[-1:]))
         return tree.ObjectLiteral(start, end, properties, extras, incomplete)
+
+    def _literal_lines(self, properties: list[tree.Property]) -> bool:
+        """Take the lines that are only `name: literal`, as most lines of a large file are."""
+        kinds, starts, ends, values = self.kinds, self.starts, self.ends, self.values
+        index = self.index
+        while kinds[index] == NAME and kinds[index + 1] == ":":
+            kind, name, value = kinds[index + 2], values[index], values[index + 2]
+            if kind == tokens.INTEGER and len(value) < _MOST_DIGITS:
+                value = int(value)
+            elif kind != tokens.STRING:
+                break
+            if kinds[index + 3] != NEWLINE or kinds[index + 4] == "?" or name in LITERAL_WORDS:
+                break
+            key = tree.Name(starts[index], ends[index], name)
+            literal = tree.Literal(starts[index + 2], ends[index + 2], value)
+            properties.append(tree.Property(key, name, literal))
+            index += 4
+        if index == self.index:
+            return False
+        self.move_to(index - 1)
+        return True
 
     def whole_item(self, node: Node) -> Node:
         """A name that its item does not end with may be the start of anything."""

@@ -1,6 +1,13 @@
-"""Text to tokens: one regular expression, and a slower path for escapes and interpolation."""
+"""Text to tokens.
+
+Runs of simple tokens are split by one regular expression, with no Python step for each token.
+Comments, escapes, interpolation and mistakes end a run, and are taken one by one.
+"""
 
 import re
+from collections.abc import Callable
+from itertools import accumulate
+from sys import intern
 
 from bicepvm.diagnostics import syntax_codes as say
 from bicepvm.diagnostics.finding import Edit, Finding, Fix, replacement
@@ -8,19 +15,18 @@ from bicepvm.syntax import tokens
 from bicepvm.syntax.tokens import Tokens
 from bicepvm.text import Span
 
-_TOKEN = re.compile(
-    r"""[ \t]*+(?:
-      ([A-Za-z_][A-Za-z0-9_]*)
-    | ([\r\n][\r\n \t]*)
-    | ([(),;@\[\]{}+*%-]|::?|\.(?:\.\.)?|\?\??|=[=~>]?|![=~]?|[<>]=?|&&|\|\|?|/(?![/*]))
-    | ('(?!'')[^'\\$\r\n]*+')
-    | ([0-9]+(?:\.[0-9]+)*+)
-    | (//[^\r\n]*)
-    | (.)
-    )""",
-    re.VERBOSE | re.DOTALL,
+_NAME_OR_NUMBER = r"[A-Za-z_][A-Za-z0-9_]*|[0-9]+(?:\.[0-9]+)*+"
+_PLAIN_STRING = r"'(?!'')[^'\\$\r\n]*+'"
+_OPERATOR = r"=[=~>]?|![=~]?|[<>]=?|&&|/(?![/*])"
+_SIMPLE_TOKEN = re.compile(
+    rf"({_NAME_OR_NUMBER}|[\r\n][\r\n \t]*|[(),;@\[\]{{}}+*%-]|::?|{_PLAIN_STRING}"
+    rf"|\.(?:\.\.)?|\?\??|\|\|?|{_OPERATOR})"
 )
-_NAME, _NEWLINE, _PUNCTUATION, _PLAIN_STRING, _NUMBER, _LINE_COMMENT = range(1, 7)
+# Text that is nothing but blanks and simple tokens. In a hole, braces and line breaks are not.
+_CHARACTERS = r"A-Za-z0-9_ \t(),;@\[\]+*%:.?|-"
+_RUN = re.compile(rf"(?:[{{}}\r\n{_CHARACTERS}]++|{_PLAIN_STRING}|{_OPERATOR})*+")
+_RUN_IN_HOLE = re.compile(rf"(?:[{_CHARACTERS}]++|{_PLAIN_STRING}|{_OPERATOR})*+")
+_LINE_COMMENT = re.compile(r"//[^\r\n]*")
 
 _STRING_TEXT = re.compile(r"(?:[^'\\$\r\n]++|\$(?!\{)|\\[^\r\n]?)*+")
 _ESCAPE = r"\\(?:u\{([0-9a-fA-F]+)\}|.?)"
@@ -38,65 +44,75 @@ def tokenize(text: str) -> Tokens:
     return _Lexer(text).run()
 
 
+def _kind_of(word: str) -> str:
+    first = word[0]
+    if first.isdigit():
+        return tokens.DECIMAL if "." in word else tokens.INTEGER
+    if first in "\r\n":
+        return tokens.NEWLINE
+    return tokens.STRING if first == "'" else tokens.NAME if first.isidentifier() else intern(word)
+
+
+def _value_of(word: str) -> str:
+    return word[1:-1] if word[0] == "'" else word.strip()
+
+
+class _Memo(dict[str, str]):
+    """A hit costs half of what it does with `functools.cache`."""
+
+    def __init__(self, compute: Callable[[str], str]) -> None:
+        self._compute = compute
+
+    def __missing__(self, word: str) -> str:
+        return self.setdefault(word, self._compute(word))
+
+
 class _Lexer:
     def __init__(self, text: str) -> None:
         self.text = text
-        # Trailing blanks match no token, and searching on from each would be quadratic.
-        self.last = len(text.rstrip(" \t"))
+        self._kind_of, self._value_of = _Memo(_kind_of).__getitem__, _Memo(_value_of).__getitem__
         self.out = Tokens([], [], [], [], [], [])
         # One entry for each open `${`: how many braces are open inside it.
         self.holes: list[int] = []
 
     def run(self) -> Tokens:
-        position: int | None = 0
-        while position is not None:
-            position = self._scan(position)
-        end = len(self.text)
+        position, end = self._simple_tokens(0), len(self.text)
+        while position < end:
+            position = self._simple_tokens(self._slow_token(position))
         if self.holes:
             self._unclosed_string(end, end, "}'")
         self._add(tokens.END, end, end)
         return self.out
 
-    def _scan(self, position: int) -> int | None:
-        """Take simple tokens up to one that needs the slow path; say where to go on."""
-        kinds, starts, ends, values, comments, _ = self.out
-        holes = self.holes
-        for match in _TOKEN.finditer(self.text, position, self.last):
-            group = match.lastindex or 0
-            start, end = match.span(group)
-            value = match[group]
-            if group == _NAME:
-                kind = tokens.NAME
-            elif group == _PUNCTUATION:
-                kind = value
-                if holes and kind == "{":
-                    holes[-1] += 1
-                elif holes and kind == "}":
-                    if not holes[-1]:
-                        holes.pop()
-                        return self._string_piece(start, tokens.MIDDLE, tokens.TAIL)
-                    holes[-1] -= 1
-            elif group == _NEWLINE:
-                if holes:
-                    self._unclosed_string(start, start, "}'")
-                if kinds and kinds[-1] == tokens.NEWLINE:
-                    continue
-                kind, value = tokens.NEWLINE, ""
-            elif group == _PLAIN_STRING:
-                kind, value = tokens.STRING, value[1:-1]
-            elif group == _NUMBER:
-                kind = tokens.DECIMAL if "." in value else tokens.INTEGER
-            elif group == _LINE_COMMENT:
-                # The file's trailing blanks are not scanned, but they belong to its last comment.
-                comments.append(Span(start, len(self.text) if end == self.last else end))
-                continue
-            else:
-                return self._slow_token(start)
-            kinds.append(kind)
-            starts.append(start)
-            ends.append(end)
-            values.append(value)
-        return None
+    def _simple_tokens(self, start: int) -> int:
+        """Take tokens up to one that needs the slow path, and say where that is."""
+        run = (_RUN_IN_HOLE if self.holes else _RUN).match(self.text, start)
+        assert run is not None
+        # Blanks and tokens in turn.
+        pieces = _SIMPLE_TOKEN.split(run[0])
+        if len(pieces) > 1:
+            kinds, starts, ends, values, _, _ = self.out
+            # Line breaks with only a comment between them are one token.
+            follows_break = pieces[1][0] in "\r\n" and kinds and kinds[-1] == tokens.NEWLINE
+            first = 3 if follows_break else 1
+            offsets = list(accumulate(map(len, pieces), initial=start))
+            words = pieces[first::2]
+            kinds += map(self._kind_of, words)
+            starts += offsets[first:-1:2]
+            ends += offsets[first + 1 :: 2]
+            values += map(self._value_of, words)
+        return run.end()
+
+    def _in_hole(self, start: int) -> int:
+        """A brace or a line break inside `${…}`."""
+        character = self.text[start]
+        if character in "\r\n":
+            return self._unclosed_string(start, start, "}'")
+        if character == "}" and not self.holes[-1]:
+            self.holes.pop()
+            return self._string_piece(start, tokens.MIDDLE, tokens.TAIL)
+        self.holes[-1] += 1 if character == "{" else -1
+        return self._add(character, start, start + 1, character)
 
     def _add(self, kind: str, start: int, end: int, value: object = None) -> int:
         self.out.kinds.append(kind)
@@ -107,10 +123,15 @@ class _Lexer:
 
     def _slow_token(self, start: int) -> int:
         text = self.text
+        if text[start] in "{}\r\n":
+            return self._in_hole(start)
         if text.startswith("'''", start):
             return self._multiline_string(start)
         if text[start] == "'":
             return self._string_piece(start, tokens.HEAD, tokens.STRING)
+        if comment := _LINE_COMMENT.match(text, start):
+            self.out.comments.append(Span(*comment.span()))
+            return comment.end()
         if text.startswith("/*", start):
             end = text.find("*/", start + 2)
             if end < 0:
