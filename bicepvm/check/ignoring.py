@@ -12,6 +12,10 @@ from bicepvm import limits
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
+# Between two stars of one name the first match will do. Trying them all, as pathspec's regular
+# expression would, takes a power of the name's length.
+_BETWEEN_STARS = r"\[\^/\]\*((?:\\[^/]|\[\^/\](?![*+])|\[[\w^-]+\]|[^\\/()\[])*)(?=\[\^/\]\*)"
+
 
 class Patterns(NamedTuple):
     """`folder` is absolute, and the patterns are relative to it."""
@@ -45,7 +49,11 @@ def _compiled(lines: tuple[str, ...]) -> "GitIgnoreSpec":
     from pathspec import GitIgnoreSpec
 
     # Git passes over a pattern that it cannot read.
-    return GitIgnoreSpec.from_lines(filter(is_valid_pattern, lines))
+    spec = GitIgnoreSpec.from_lines(filter(is_valid_pattern, lines))
+    for each in spec.patterns:
+        if each.regex is not None:
+            each.regex = re.compile(re.sub(_BETWEEN_STARS, r"(?>[^/]*?\1)", each.regex.pattern))
+    return spec
 
 
 def git_patterns_above(folder: str) -> list[Patterns]:
