@@ -216,8 +216,7 @@ class Resolver:
 
     def check_keys(self, node: tree.ObjectLiteral | tree.StructuredType) -> None:
         members = node.properties if isinstance(node, tree.ObjectLiteral) else node.members
-        folded = [upper(each.name) for each in members if each.name is not None]
-        if len(set(folded)) == len(folded):
+        if len(members) < 2 or len({upper(each.name or "") for each in members}) == len(members):
             return
         keys: dict[str, list[tuple[Node, str]]] = {}
         for each in members:

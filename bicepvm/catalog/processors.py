@@ -1,6 +1,6 @@
 """A pipeline's keys, and each processor's fields. In the JSON file, `*` has those common to all."""
 
-from functools import cache
+from functools import cache, lru_cache
 
 from bicepvm.catalog.settings import BUILT_IN, EVERY_TYPE, Setting
 
@@ -22,7 +22,6 @@ def processor_names() -> tuple[str, ...]:
     return tuple(BUILT_IN.type_names(_SECTION))
 
 
-@cache
 def _processor(name: str) -> Setting:
     own, common = (BUILT_IN.settings_of(_SECTION, each).members for each in (name, EVERY_TYPE))
     merged = Setting({"type": "object"})
@@ -30,6 +29,7 @@ def _processor(name: str) -> Setting:
     return merged
 
 
+@lru_cache(maxsize=1024)
 def processor(name: str) -> Setting | None:
     return _processor(name) if name in processor_names() else None
 

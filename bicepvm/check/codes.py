@@ -1,6 +1,6 @@
 """Every code, error or warning, for `explain` and the reference."""
 
-from bicepvm.check.rules import RULES, secret_to_plain
+from bicepvm.check.rules import every_rule, secret_to_plain
 from bicepvm.diagnostics import (
     content_codes,
     evaluation_codes,
@@ -31,7 +31,7 @@ _MODULES = (
 _DECLARED = [
     each for module in _MODULES for each in vars(module).values() if isinstance(each, Code)
 ]
-CODES = {each.id: each for each in sorted([*_DECLARED, *(rule.code for rule in RULES)])}
+CODES = {each.id: each for each in sorted([*_DECLARED, *(rule.code for rule in every_rule())])}
 # Those whose level can be set, and that a comment can excuse.
 WARNINGS = {name: each for name, each in CODES.items() if each.severity is not Severity.ERROR}
 

@@ -104,7 +104,11 @@ class Typing:
         properties: dict[str, Type] = {}
         others = types.ANY if node.incomplete else None
         for each in node.properties:
-            inferred = self._infer(each.value)
+            value = each.value
+            if type(value) is tree.Literal and value.value is not None:
+                inferred: Type = types.LiteralType(value.value)
+            else:
+                inferred = self._infer(value)
             if each.name is None:
                 self._infer(each.key)
                 self.lone_holes.pop(each.key, None)

@@ -82,7 +82,7 @@ class Rehearsal:
         allow_references = self.config.allow_secret_references
         checker = ResourceChecker(self.template.bindings, allow_secret_references=allow_references)
         expansion = Expansion(self.evaluator, known=earlier._expanded if earlier else None)
-        self._expanded = expansion.finished
+        self._expanded, self.leaves = expansion.finished, checker.leaves
         for instance in expansion:
             self.instances.append(instance)
             self.findings += self._report(instance.failures, say.EXPRESSION_FAILS)

@@ -71,6 +71,8 @@ class ResourceChecker:
         self._allow_references = allow_secret_references
         self._written: dict[Hashable, Instance] = {}
         self.count = 0
+        # Kept for the rules, which look at the same ones.
+        self.leaves: dict[Instance, list[secret_properties.Leaf]] = {}
 
     def check(self, instance: Instance) -> list[Finding]:
         if instance.deploys is False:
@@ -207,7 +209,8 @@ class ResourceChecker:
             )
 
     def _secrets(self, instance: Instance, properties: Object) -> Iterator[Finding]:
-        for leaf in secret_properties.leaves(instance.type, properties):
+        leaves = self.leaves[instance] = secret_properties.leaves(instance.type, properties)
+        for leaf in leaves:
             if not leaf.is_secret:
                 continue
             risk = secret_properties.plain_secret_risk(

@@ -30,7 +30,7 @@ from bicepvm.model.strings import well_formed
 from bicepvm.model.values import BROKEN, Array, Object, Secret, Unknown, Value, conceal
 from bicepvm.syntax import tree
 from bicepvm.syntax.parser import parse_parameter_file
-from bicepvm.text import Source, Span
+from bicepvm.text import NotTextError, Source, Span, from_system
 
 
 class ParameterFile(NamedTuple):
@@ -52,7 +52,10 @@ def environment_value(name: str) -> str | Unknown:
     value = os.environ.get(name)
     if value is None:
         return Unknown(types.STRING, f"the environment variable {name} is not set")
-    return well_formed(value)
+    try:
+        return well_formed(from_system(value))
+    except NotTextError as error:
+        raise InputError(f"The environment variable {name} cannot be read: {error}.") from None
 
 
 def parameter_file_functions(path: str) -> FunctionTable:
@@ -68,7 +71,10 @@ def parameter_file_functions(path: str) -> FunctionTable:
         returns=lambda arguments: types.union_of([types.STRING, *arguments[1:]]),
     )
     def read_environment_variable(context: Context, name: str, *default: Value) -> Value:
-        value = environment_value(name)
+        try:
+            value = environment_value(name)
+        except InputError as error:
+            raise EvaluationError(str(error)) from None
         if isinstance(value, Unknown):
             return default[0] if default else value
         # Hidden while this file is evaluated, so that no error quotes it.
@@ -143,7 +149,8 @@ def evaluate_parameter_file(
         place = (file.source, Span(name.start, name.end), Span(written.start, written.end))
         stays_hidden = symbol in drawing_on_secure and symbol not in secure
         value = _only_hidden(value) if stays_hidden else _opened(value)
-        supplied[symbol.name] = Supplied(value, file.source.path, place=place)
+        if symbol.name:
+            supplied[symbol.name] = Supplied(value, file.source.path, place=place)
     return supplied, without_literal_secrets(findings, bindings)
 
 

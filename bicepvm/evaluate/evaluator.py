@@ -177,9 +177,12 @@ class Evaluator:
         self.budget.left -= 1 + len(node.properties) // 2
         entries: dict[str, Value] = {}
         for each in node.properties:
-            if each.name is None:
+            name, written = each.name, each.value
+            if name is None:
                 return self._object_with_computed_keys(node, entries)
-            entries[each.name] = self._evaluate(each.value)
+            entries[name] = (
+                written.value if type(written) is tree.Literal else self._evaluate(written)
+            )
         if node.incomplete or node in self.bindings.invalid:
             return BROKEN_VALUE
         return Object(entries)
@@ -271,6 +274,16 @@ class Evaluator:
             base, steps = steps[0].key or base, steps[1:]
         value = self._evaluate(base)
         self.budget.left -= len(steps)
+        if len(steps) == 1 and type(value) is Object:
+            # `item.name`, the commonest access by far.
+            only = steps[0]
+            if only.operator == "." and not only.safe and type(only.key) is tree.Name:
+                name = only.key.text
+                if name in value.entries and len(name) <= _LONG_KEY:
+                    return value.entries[name]
+        return self._follow(node, steps, value)
+
+    def _follow(self, node: tree.Access, steps: list[tree.Step], value: Value) -> Value:
         was_on_trial, may_be_null = self._on_trial, False
         try:
             for step in steps:
@@ -336,7 +349,10 @@ class Evaluator:
 
         def call(*arguments: Value) -> Value:
             budget.spend(2)
-            values.update(zip(variables, arguments, strict=False))
+            if len(variables) == 1:
+                values[variables[0]] = arguments[0]
+            else:
+                values.update(zip(variables, arguments, strict=False))
             return self._evaluate(body)
 
         def try_call(*arguments: Value) -> Value:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from weakref import WeakKeyDictionary
 
 from bicepvm.binding import symbols
 from bicepvm.binding.symbols import Bindings
@@ -23,9 +22,6 @@ _MOST_SEARCHED = 1_000
 # Their first argument says where a secret is kept, not what it is.
 _READERS = ("readEnvironmentVariable", "loadTextContent", "loadJsonContent")
 
-# Many secrets may draw on one large variable, which is walked only once.
-_walked: WeakKeyDictionary[Bindings, set[Node]] = WeakKeyDictionary()
-
 
 def mask_literals(bindings: Bindings, expressions: Iterable[Node]) -> None:
     """Mask the literals in these expressions and in the declarations that they draw on."""
@@ -42,7 +38,8 @@ def mask_literals(bindings: Bindings, expressions: Iterable[Node]) -> None:
         else:
             yield from node.children()
 
-    source, walked = bindings.file.source, _walked.setdefault(bindings, set())
+    # Many secrets may draw on one large variable, which is walked only once.
+    source, walked = bindings.file.source, bindings.masked
     pending = list(expressions)
     while pending:
         node = pending.pop()
@@ -69,7 +66,7 @@ def without_quotations(message: str) -> str:
 
 def without_literal_secrets(findings: list[Finding], bindings: Bindings) -> list[Finding]:
     """A masked literal may be used elsewhere too, and quoted by a message about that."""
-    nodes = _walked.get(bindings, ())
+    nodes = bindings.masked
     literals = {each.value for each in nodes if isinstance(each, tree.Literal)}
     texts = [each for each in literals if isinstance(each, str)]
     secrets = [quote(each)[1:-1] for each in texts if len(each) >= SHORTEST_TRACKED_SECRET]

@@ -57,6 +57,8 @@ def binary(symbol: str, left: Value, right: Value, budget: Budget) -> Value:
         return within_int_range(_ARITHMETIC[symbol](left, right))
     if symbol not in ("==", "!="):
         _check_operands(symbol, left, right)
+    elif not isinstance(left, Compound) and not isinstance(right, Compound):
+        return equal(left, right, budget) == (symbol == "==")
     marks = marks_of(left) | marks_of(right)
     if not marks:
         return _known(symbol, left, right, budget)

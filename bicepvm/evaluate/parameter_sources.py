@@ -17,7 +17,7 @@ from bicepvm.model.budget import Budget, BudgetExhaustedError, EvaluationError
 from bicepvm.model.plain import from_plain
 from bicepvm.model.strings import well_formed
 from bicepvm.model.values import Object, Value, describe_kind
-from bicepvm.text import NotTextError, Source, Span, from_system, shorten
+from bicepvm.text import Source, Span, shorten
 
 _ARM_KEYS = {"$schema", "contentversion", "metadata", "parameters"}
 _STRING_OR_COMMENT = (
@@ -52,20 +52,11 @@ def gather(
         except EvaluationError as error:
             raise InputError(f"The value of '{name}' cannot be used. {error}") from None
     for name, variable in (sources.variables or {}).items():
-        value = _variable_value(variable)
+        value = bicepparam.environment_value(variable)
         supplied[name] = Supplied(value, f"the environment variable {variable}", is_text=True)
     for name, text in (sources.texts or {}).items():
         supplied[name] = Supplied(well_formed(text), ARGUMENT_ORIGIN, is_text=True)
     return supplied, diagnostics
-
-
-def _variable_value(variable: str) -> Value:
-    if variable not in os.environ:
-        return bicepparam.environment_value(variable)
-    try:
-        return well_formed(from_system(os.environ[variable]))
-    except NotTextError as error:
-        raise InputError(f"The environment variable {variable} cannot be read: {error}.") from None
 
 
 def _has_too_many_items(text: str) -> bool:

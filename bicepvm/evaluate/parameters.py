@@ -14,7 +14,6 @@ from bicepvm.evaluate.evaluator import Evaluator, Failure
 from bicepvm.evaluate.literal_secrets import discreet
 from bicepvm.evaluate.secret_copies import SecretCopies, secret_texts
 from bicepvm.evaluate.supplied import ARGUMENT_ORIGIN, Supplied
-from bicepvm.functions.json_text import parse_json
 from bicepvm.model import kinds, types
 from bicepvm.model.budget import Budget, BudgetExhaustedError, EvaluationError
 from bicepvm.model.choices import one_of
@@ -196,6 +195,8 @@ def _unknown(symbol: Symbol) -> Unknown:
 def _read_by_type(given: Supplied, declared: types.Type) -> tuple[Value, str | None]:
     if not given.is_text or not isinstance(given.value, str) or declared.kinds & kinds.STRING:
         return given.value, None
+    from bicepvm.functions.json_text import parse_json
+
     try:
         return parse_json(given.value, Budget()), None
     except (EvaluationError, BudgetExhaustedError):

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 from bicepvm import limits
 from bicepvm.functions.conversion import text_of
-from bicepvm.functions.number_format import format_number
 from bicepvm.model.budget import Budget, EvaluationError
 from bicepvm.model.strings import utf16_length
 from bicepvm.model.values import Value
@@ -51,6 +50,8 @@ def _filled(placeholder: re.Match[str], values: Sequence[Value], budget: Budget)
         raise EvaluationError(f"The format uses {{{index}}}, but {last}.")
     value = values[index]
     if placeholder["format"] and isinstance(value, int | float) and not isinstance(value, bool):
+        from bicepvm.functions.number_format import format_number
+
         text = format_number(value, placeholder["format"], budget)
     else:
         text = text_of(value, budget)

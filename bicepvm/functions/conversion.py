@@ -4,8 +4,6 @@ from collections.abc import Sequence
 
 from bicepvm import limits
 from bicepvm.functions.declare import Context, Parameter, function
-from bicepvm.functions.json_text import compact_json, parse_json
-from bicepvm.functions.number_format import decimal_text
 from bicepvm.model import kinds, types
 from bicepvm.model.budget import Budget, EvaluationError, within_int_range
 from bicepvm.model.strings import quote
@@ -30,8 +28,12 @@ def text_of(value: Value, budget: Budget) -> str:
         return ""
     if isinstance(value, float):
         budget.spend(4)
+        from bicepvm.functions.number_format import decimal_text
+
         return decimal_text(value)
     check_size(value)
+    from bicepvm.functions.json_text import compact_json
+
     return compact_json(value, budget)
 
 
@@ -110,6 +112,8 @@ def _not(context: Context, condition: bool) -> bool:
     example="json('{\"ports\": [514]}').ports[0] == 514",
 )
 def _json(context: Context, text: str) -> Value:
+    from bicepvm.functions.json_text import parse_json
+
     return parse_json(text, context.budget)
 
 

@@ -79,7 +79,8 @@ class Function(NamedTuple):
         return None if self.parameters and self.parameters[-1].repeated else len(self.parameters)
 
     def parameter_at(self, index: int) -> Parameter:
-        return self.parameters[min(index, len(self.parameters) - 1)]
+        parameters = self.parameters
+        return parameters[index] if index < len(parameters) else parameters[-1]
 
     @property
     def signature(self) -> str:

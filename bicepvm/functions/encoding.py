@@ -3,7 +3,6 @@
 import re
 
 from bicepvm.functions.declare import Context, Parameter, function
-from bicepvm.functions.uri_reference import percent_encoded, resolve
 from bicepvm.model import kinds, types
 from bicepvm.model.budget import EvaluationError, within_string_limit
 from bicepvm.model.strings import well_formed
@@ -57,6 +56,8 @@ def _base64_to_string(context: Context, text: str) -> str:
     returns=types.STRING,
 )
 def _uri(context: Context, base: str, reference: str) -> str:
+    from bicepvm.functions.uri_reference import resolve
+
     return resolve(base, reference, context.budget)
 
 
@@ -68,6 +69,8 @@ def _uri(context: Context, base: str, reference: str) -> str:
     returns=types.STRING,
 )
 def _uri_component(context: Context, text: str) -> str:
+    from bicepvm.functions.uri_reference import percent_encoded
+
     return percent_encoded(text, context.budget)
 
 

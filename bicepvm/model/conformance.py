@@ -32,6 +32,7 @@ from bicepvm.model.values import (
 from bicepvm.text import count_of, listing, shorten
 
 _MOST_LISTED = 10
+_PLAIN_TYPES: dict[type, Type] = {str: types.STRING, int: types.INT, bool: types.BOOL}
 
 
 class Misfit(NamedTuple):
@@ -104,6 +105,9 @@ class _Comparison:
         if isinstance(wanted, types.LiteralType):
             return None if reveal_all(value) == wanted.value else _wrong(value, wanted, path)
         if isinstance(wanted, types.UnionType):
+            if type(value) is str and value in wanted.literals:
+                self.budget.spend(1)
+                return None
             place = (wanted, path, isinstance(value, Secret))
             if found := self._refused.get(place) or self._union(value, wanted, path):
                 self._refused[place] = found
@@ -145,9 +149,12 @@ class _Comparison:
 
     def _object(self, value: Object, wanted: types.ObjectType, path: Path) -> Misfit | None:
         for name, property_type in wanted.properties.items():
-            spelling = value.spelling(name)
+            spelling = name if name in value.entries else value.spelling(name)
             if spelling is not None:
-                if found := self.check(value.entries[spelling], property_type, (*path, spelling)):
+                item = value.entries[spelling]
+                if property_type is _PLAIN_TYPES.get(type(item)):
+                    self.budget.spend(1)
+                elif found := self.check(item, property_type, (*path, spelling)):
                     return found
             elif not property_type.kinds & kinds.NULL:
                 return Misfit(path, f"lacks the property {quote(name)}")

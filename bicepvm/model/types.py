@@ -54,7 +54,7 @@ class LiteralType(Type):
 
     def __init__(self, value: str | int | bool) -> None:
         self.value = value
-        self.kinds = self.primitive.kinds
+        self.kinds = kinds.STRING if type(value) is str else self.primitive.kinds
 
     @property
     def primitive(self) -> Primitive:
@@ -151,12 +151,20 @@ class LambdaType(Type):
 class UnionType(Type):
     """Looks into its members only when asked, as they may be types still being declared."""
 
-    __slots__ = ("_alternatives", "_kinds", "members")
+    __slots__ = ("_alternatives", "_kinds", "_literals", "members")
 
     def __init__(self, members: Iterable[Type]) -> None:
         self.members = tuple(members)
         self._alternatives: tuple[Type, ...] | None = None
         self._kinds = 0
+        self._literals: frozenset[object] | None = None
+
+    @property
+    def literals(self) -> frozenset[object]:
+        """The values of its literal members."""
+        if self._literals is None:
+            self._literals = frozenset(m.value for m in self.members if isinstance(m, LiteralType))
+        return self._literals
 
     @property
     def kinds(self) -> int:
@@ -230,6 +238,8 @@ _BY_KIND: Final[dict[int, Type]] = {
 
 def of_kinds(admitted: int) -> Type:
     """The widest type of these kinds."""
+    if admitted in _BY_KIND:
+        return _BY_KIND[admitted]
     members = [each for kind, each in _BY_KIND.items() if admitted & kind]
     if len(members) in (0, len(_BY_KIND)):
         return ANY
@@ -249,7 +259,7 @@ def union_of(members: Iterable[Type]) -> Type:
     for member in members:
         if member is ANY:
             return ANY
-        if isinstance(member, UnionType):
+        if type(member) is UnionType:
             flat.extend(member.members)
         else:
             flat.append(member)

@@ -160,13 +160,17 @@ LINES = st.tuples(
 ).map("".join)
 
 
+def outline(node):
+    return node and (node.kind, node.start, node.end, node.text, [*map(outline, node.parts)])
+
+
 @settings(derandomize=True, max_examples=500, deadline=None)
 @given(st.lists(LINES, max_size=12))
 def test_the_plain_reader_agrees_with_libyaml(lines):
     text = "root:\n"
-    assert read_plain(text) == read_any(text)
+    assert outline(read_plain(text)) == outline(read_any(text))
     for line in lines:
         if (plain := read_plain(text + line)) is not None:
             text += line
-            assert plain == read_any(text)
-            assert read_plain(text.rstrip()) == read_any(text.rstrip())
+            assert outline(plain) == outline(read_any(text))
+            assert outline(read_plain(text.rstrip())) == outline(read_any(text.rstrip()))

@@ -1,12 +1,12 @@
 import pytest
 
 from bicepvm import check_source
-from bicepvm.check.rules import RULES
+from bicepvm.check.rules import every_rule
 from bicepvm.diagnostics import evaluation_codes
 from bicepvm.diagnostics.finding import Code
 from tests.check.helpers import SECRET, SECURE, codes, resource, target
 
-WITH_EXAMPLES = [rule.code for rule in RULES] + [
+WITH_EXAMPLES = [rule.code for rule in every_rule()] + [
     each for each in vars(evaluation_codes).values() if isinstance(each, Code) and each.wrong
 ]
 

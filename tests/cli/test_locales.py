@@ -55,3 +55,19 @@ def test_either_encoding_in_a_latin1_locale(monkeypatch, typed_in):
         locale.setattr(os, "fsencode", lambda text: text.encode("latin-1"))
         read = from_system("café".encode(typed_in).decode("latin-1"))
     assert read == "café"
+
+
+def test_a_parameter_file_refuses_a_variable_that_is_not_text(folder, in_ascii_locale):
+    (folder / "t.bicep").write_text(TEMPLATE)
+    (folder / "t.bicepparam").write_text("using 't.bicep'\nparam a = readEnvironmentVariable('T')")
+    result = in_ascii_locale("check", "t.bicepparam", T=os.fsdecode(b"\xe9"))
+    assert result.returncode == 1
+    assert b"it is not valid UTF-8" in result.stdout
+
+
+def test_a_parameter_without_a_name_is_not_looked_for(folder, in_ascii_locale):
+    (folder / "t.bicep").write_text(TEMPLATE)
+    (folder / "t.bicepparam").write_bytes("using 't.bicep'\nparam\xa0a = 'x'".encode())
+    result = in_ascii_locale("check", "t.bicepparam")
+    assert b"no-break space" in result.stdout
+    assert b"VM032" not in result.stdout

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 from bicepvm.catalog.processors import secret_fields
 from bicepvm.catalog.resource_types import CHILD_PIPELINES, PIPELINES
@@ -29,16 +28,12 @@ class Document(NamedTuple):
     reading: Reading
 
 
-_documents: WeakKeyDictionary[Survey, list[Document]] = WeakKeyDictionary()
-
-
 def documents(survey: Survey) -> list[Document]:
-    if survey not in _documents:
-        _documents[survey] = list(_read_all(survey))
-    return _documents[survey]
+    return survey.once(_read_all)
 
 
-def _read_all(survey: Survey) -> Iterator[Document]:
+def _read_all(survey: Survey) -> list[Document]:
+    found = []
     readings: dict[tuple[str, str], Reading] = {}
     left = _MOST_CHARACTERS
     for instance, properties, _ in survey.written:
@@ -52,7 +47,8 @@ def _read_all(survey: Survey) -> Iterator[Document]:
                     continue
                 left -= len(text)
                 readings[key, text] = read(text, is_pipeline)
-            yield Document(instance, key, text, readings[key, text])
+            found.append(Document(instance, key, text, readings[key, text]))
+    return found
 
 
 def _texts(survey: Survey, instance: Instance, key: str, value: Value) -> list[str]:

@@ -17,14 +17,15 @@ DEEPEST: Final = 100
 STAND_IN: Final = "__unknown__"
 
 
-class Yaml(NamedTuple):
+class Yaml:
     """A map's `parts` are its keys and values in turn. A collection's span is where it starts."""
 
-    kind: str
-    start: int
-    end: int
-    text: str = ""
-    parts: Sequence["Yaml"] = ()
+    __slots__ = ("end", "kind", "parts", "start", "text")
+
+    def __init__(
+        self, kind: str, start: int, end: int, text: str = "", parts: Sequence["Yaml"] = ()
+    ) -> None:
+        self.kind, self.start, self.end, self.text, self.parts = kind, start, end, text, parts
 
     @property
     def is_null(self) -> bool:
@@ -38,10 +39,14 @@ class Yaml(NamedTuple):
 
     def entries(self) -> Iterator[tuple["Yaml", "Yaml"]]:
         parts = self.parts if self.kind == MAP else ()
-        return zip(parts[::2], parts[1::2], strict=True)
+        in_turn = iter(parts)
+        return zip(in_turn, in_turn)  # noqa: B905 (a keyword triples the cost of the call)
 
     def get(self, key: str) -> "Yaml | None":
-        return next((value for each, value in self.entries() if each.text == key), None)
+        for each, value in self.entries():
+            if each.text == key:
+                return value
+        return None
 
 
 class Problem(NamedTuple):

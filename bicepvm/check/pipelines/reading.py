@@ -58,7 +58,11 @@ def _key_problems(root: Yaml) -> Iterator[Problem]:
     pending = [root]
     while pending:
         node = pending.pop()
-        pending += [each for each in node.parts if each.parts]
+        parts = node.parts
+        if len(parts) == 2 and parts[0].kind == PLAIN:
+            pending.append(parts[1])
+            continue
+        pending += [each for each in parts if each.parts]
         seen = set()
         for key in node.parts[::2] if node.kind == MAP else ():
             if key.kind in (MAP, LIST):

@@ -77,10 +77,12 @@ class Structure:
                 item, "A processor is its name and a colon, with its fields indented below."
             )
             return
-        entries = list(item.entries())
-        key, body = next((each for each in entries if processor(each[0].text)), entries[0])
+        key, body, extra = item.parts[0], item.parts[1], None
+        if len(item.parts) > 2:
+            key, body = next((e for e in item.entries() if processor(e[0].text)), (key, body))
+            extra = next((each for each in item.parts[::2] if each.text != key.text), None)
         fields = processor(key.text)
-        if extra := next((each for each, _ in entries if each.text != key.text), None):
+        if extra:
             self._shape(
                 extra,
                 "An item of the list holds one processor. Indent a field further than the "
@@ -128,7 +130,7 @@ class Structure:
         elif field.kinds in ("processor", "processors"):
             for item in value.parts if value.kind == LIST else [value]:
                 self._processor(item)
-        elif not any(_fits(value, each) for each in field.kinds.split("|")):
+        elif not _fits(value, field.kinds):
             # Braces around a key are an unquoted template, which is reported as such.
             if not any(each.kind == MAP for each, _ in value.entries()):
                 at = key if value.kind in (MAP, LIST) else value
@@ -156,6 +158,8 @@ def _is_open(node: Yaml) -> bool:
 
 
 def _fits(value: Yaml, kind: str) -> bool:
+    if "|" in kind:
+        return any(_fits(value, each) for each in kind.split("|"))
     if kind == "any":
         return True
     if value.kind in (MAP, LIST) or kind in ("object", "array"):

@@ -2,46 +2,32 @@
 
 from itertools import islice
 
+from bicepvm.check.pipelines.documents import documents
 from bicepvm.check.rehearsal import Rehearsal
 from bicepvm.check.rules import (
     call_not_awaited,
     conditional_read,
     dataset_and_profile,
     empty_secret_in_text,
-    misplaced_setting,
-    missing_processor_field,
     missing_property,
-    missing_setting,
     misspelt_call,
-    misspelt_type,
     name_case,
     needless_depends_on,
     needless_interpolation,
     not_an_id,
-    not_in_catalog,
     pipeline_name,
-    pipeline_shape,
     port_clash,
     possible_secret,
-    processor_value,
     repeated_director,
     route_name,
     secret_exposed,
     secure_default,
-    setting_kind,
-    setting_range,
-    setting_value,
     staging_order,
-    unknown_processor,
-    unknown_processor_field,
-    unknown_setting,
     unused_existing,
     unused_parameter,
     unused_variable,
     verbatim_interpolation,
     wrong_id,
-    yaml_duplicate_key,
-    yaml_syntax,
 )
 from bicepvm.check.rules.rule import Rule, Survey
 from bicepvm.diagnostics.finding import Finding
@@ -49,7 +35,7 @@ from bicepvm.diagnostics.finding import Finding
 # Loops and shared variables can repeat one mistake a million times.
 _MOST_FINDINGS_PER_RULE = 10_000
 
-RULES: tuple[Rule, ...] = (
+_GENERAL: tuple[Rule, ...] = (
     empty_secret_in_text.RULE,
     missing_property.RULE,
     name_case.RULE,
@@ -69,28 +55,70 @@ RULES: tuple[Rule, ...] = (
     unused_parameter.RULE,
     unused_variable.RULE,
     wrong_id.RULE,
-    misplaced_setting.RULE,
-    missing_setting.RULE,
-    misspelt_type.RULE,
-    not_in_catalog.RULE,
-    setting_kind.RULE,
-    setting_range.RULE,
-    setting_value.RULE,
-    unknown_setting.RULE,
     call_not_awaited.RULE,
-    missing_processor_field.RULE,
     misspelt_call.RULE,
     pipeline_name.RULE,
-    pipeline_shape.RULE,
-    processor_value.RULE,
-    unknown_processor.RULE,
-    unknown_processor_field.RULE,
     verbatim_interpolation.RULE,
-    yaml_duplicate_key.RULE,
-    yaml_syntax.RULE,
 )
+
+
+def _on_setting_flaws() -> list[Rule]:
+    """These only word the survey's `setting_flaws`, so a file without any need not load them."""
+    from bicepvm.check.rules import (
+        misplaced_setting,
+        missing_setting,
+        misspelt_type,
+        not_in_catalog,
+        setting_kind,
+        setting_range,
+        setting_value,
+        unknown_setting,
+    )
+
+    return [
+        misplaced_setting.RULE,
+        missing_setting.RULE,
+        misspelt_type.RULE,
+        not_in_catalog.RULE,
+        setting_kind.RULE,
+        setting_range.RULE,
+        setting_value.RULE,
+        unknown_setting.RULE,
+    ]
+
+
+def _on_yaml_problems() -> list[Rule]:
+    """Likewise, for the problems that reading a YAML document finds."""
+    from bicepvm.check.rules import (
+        missing_processor_field,
+        pipeline_shape,
+        processor_value,
+        unknown_processor,
+        unknown_processor_field,
+        yaml_duplicate_key,
+        yaml_syntax,
+    )
+
+    return [
+        missing_processor_field.RULE,
+        pipeline_shape.RULE,
+        processor_value.RULE,
+        unknown_processor.RULE,
+        unknown_processor_field.RULE,
+        yaml_duplicate_key.RULE,
+        yaml_syntax.RULE,
+    ]
+
+
+def every_rule() -> list[Rule]:
+    return [*_GENERAL, *_on_setting_flaws(), *_on_yaml_problems()]
 
 
 def run_rules(rehearsals: list[Rehearsal]) -> list[Finding]:
     survey = Survey(rehearsals)
-    return [each for rule in RULES for each in islice(rule.check(survey), _MOST_FINDINGS_PER_RULE)]
+    rules = list(_GENERAL)
+    if survey.setting_flaws:
+        rules += _on_setting_flaws()
+    if any(each.reading.problems for each in documents(survey)):
+        rules += _on_yaml_problems()
+    return [each for rule in rules for each in islice(rule.check(survey), _MOST_FINDINGS_PER_RULE)]

@@ -2,17 +2,18 @@
 
 from collections.abc import Callable, Iterable
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
-from bicepvm.check import secret_properties
 from bicepvm.check.locating import Origin, origin_in_body
 from bicepvm.check.rehearsal import Rehearsal
 from bicepvm.check.resource_checks import known_properties
-from bicepvm.check.secret_properties import Leaf
+from bicepvm.check.secret_properties import Leaf, leaves
 from bicepvm.check.setting_flaws import Flaw, find_flaws
 from bicepvm.diagnostics.finding import Code, Finding
 from bicepvm.evaluate.instances import Instance
 from bicepvm.model.values import Object
+
+Found = TypeVar("Found")
 
 
 class Written(NamedTuple):
@@ -38,11 +39,20 @@ class Survey:
         for earlier in rehearsals[:-1]:
             unseen = (each for each in earlier.instances if each.symbol not in seen)
             self.instances += [each for each in unseen if each.deploys is not False]
+        known = self.rehearsal.leaves
         self.written = [
-            Written(each, properties, secret_properties.leaves(each.type, properties))
+            Written(each, properties, known.get(each) or leaves(each.type, properties))
             for each in self.instances
             if not each.symbol.existing and (properties := known_properties(each)) is not None
         ]
+        self._found: dict[object, Any] = {}
+
+    def once(self, find: Callable[["Survey"], Found]) -> Found:
+        """For what several rules need."""
+        if find not in self._found:
+            self._found[find] = find(self)
+        found: Found = self._found[find]
+        return found
 
     @cached_property
     def setting_flaws(self) -> list[Flaw]:
