@@ -55,9 +55,16 @@ STATEMENTS = [
         )
         for name, secret in (("archive", "token"), ("spare", "phrase"))
     ),
+    "var ragged = {\n  a: [\n  1]\n  }\n",
     "output first string = inputs[0].id\n",
     "output nested string = pipeline::child.name\n",
     "// bicepvm-disable-next-line\noutput share int = 10 / length(site.all)\n",
+]
+# Right as they stand, but read otherwise once a closer is missing elsewhere.
+FRAGILE = [
+    "type flat = {\n@minLength(1)\nname: string\n}\n",
+    resource("name: 'a'\nresource inner 'children' = {\nname: 'b'\n}", "pipelines", "outer"),
+    "  var indented = 1\n",
 ]
 NAMES = [*re.findall(r"(?:param|var|type|resource) (\w+)", "".join(STATEMENTS)), "length", "Base"]
 VALUES = [*NAMES, "0", "false", "null", "''", "'archive'", "[]", "(1 / 0)", "'${token}'", "int"]
@@ -75,6 +82,13 @@ SCRAPS = [
     "@secure()\n",
     "\n? 1 : 2",
     "é",
+    *'()[],;:=@."',
+    "${",
+    "var ",
+    "\n  ",
+    "\nvra base = 1\n",
+    "\nmodule site 'a' = {\n",
+    "\nvar odd { a = ",
 ]
 
 
@@ -88,11 +102,12 @@ def _edited(text, chance):
             (r"(?<=[:=] )(\w+|'[^'\n]*')", VALUES),
             (r"(?<=[:=] )(\w+|'[^'\n]*')", VALUES),
             (rf"\b({'|'.join(NAMES)})\b", NAMES),
-            (r"(?m)^(?=param|var|output|resource|type|@)|\Z", STATEMENTS),
+            (r"(?m)^(?=param|var|output|resource|type|@)|\Z", STATEMENTS + FRAGILE),
             (r"(?m)^(param|var|output|type|@).*[^{\[\n]\n", ["", "\n", "// gone\n"]),
             (r"(?ms)^resource.*?^}]?\n", [""]),
             (r"\n", ["", " ", *SCRAPS]),
             (r"(?s).?", ["", *SCRAPS]),
+            (r"[][(){}'=:]", ["", *SCRAPS]),
         ]
     )
     return replacing(pattern, choices)
@@ -103,6 +118,7 @@ def _all_that_is_said(document, offsets):
     return {
         "tree": [[type(n), *(getattr(n, a, 0) for a in offsets_of)] for n in document.file.walk()],
         "comments": document.file.comments,
+        "garbled": document.file.garbled,
         "diagnostics": [(each.range, origin_of(each)[0]) for each in document.diagnostics],
         "masked": masked_text(document.source),
         "hovers": [hover(document, each) for each in offsets],
@@ -128,6 +144,24 @@ def test_random_edits_give_what_a_fresh_analysis_gives(seed):
         document = _edit_and_compare(workspace, edited, chance.sample(words, min(len(words), 12)))
         if not any(each.severity == "error" for each in document.file.findings):
             text = whole if chance.random() < 0.15 else edited
+        elif chance.random() < 0.3:
+            text = whole if chance.random() < 0.4 else edited
+
+
+@pytest.mark.parametrize("fragile", FRAGILE)
+def test_a_lost_closer_reaches_statements_far_away(fragile):
+    workspace, text = Workspace(), "".join([*STATEMENTS, "var z = [\n  1\n  ]\n", fragile])
+    for each in (text, text.replace("host?\n}", "host?\n"), text):
+        _edit_and_compare(workspace, each)
+
+
+def test_typing_a_declaration_leaves_the_rest_evaluated():
+    workspace, above, below = Workspace(), "".join(STATEMENTS[:11]), "".join(STATEMENTS[11:])
+    typed = "@description('New.')\nvar fresh = {\n  a: [toLower('${base}')]\n}"
+    before = _edit_and_compare(workspace, above + below).rehearsal.instances[0]
+    for length in range(len(typed) + 1):
+        document = _edit_and_compare(workspace, f"{above}{typed[:length]}\nvar after = 1\n{below}")
+        assert before in document.rehearsal.instances
 
 
 def test_only_what_leads_to_an_edit_is_evaluated_again():

@@ -11,7 +11,7 @@ from bicepvm.check.config import Config
 from bicepvm.check.rehearsal import Rehearsal
 from bicepvm.check.template import Template, analyse, analyse_again
 from bicepvm.evaluate.files import check_length
-from bicepvm.ide.incremental.reparsing import is_sound, reparse, statements_of
+from bicepvm.ide.incremental.reparsing import reparse
 from bicepvm.ide.incremental.statements import Statement, with_dependents
 from bicepvm.text import Source
 
@@ -25,7 +25,7 @@ class _Version(NamedTuple):
 
 
 class Analyser:
-    """Builds on the last version without a syntax error, whose results it thereby spoils.
+    """Builds on the last version, whose results it thereby spoils.
 
     Call `analyse`, then `check` on what that gave.
     """
@@ -39,8 +39,7 @@ class Analyser:
         check_length(source)
         self._unchecked = None
         version = self._from_base(source) or _Version(analyse(source), None)
-        if is_sound(version.template.bindings.file):
-            self._base, self._unchecked = None, version
+        self._unchecked = version
         return version.template
 
     def check(self, template: Template, config: Config) -> Checked:
@@ -55,14 +54,10 @@ class Analyser:
         if base is None or _is_spent(base.template):
             return None
         earlier = base.template.bindings
-        before = base.statements or statements_of(earlier.file)
+        before = base.statements or [Statement(each) for each in earlier.file.statements]
         faulty = _with_findings(earlier, before)
         was_shallow = _is_shallow(earlier, before)
-        reparsed = reparse(earlier.file, before, source)
-        if reparsed is None:
-            self._base = base._replace(statements=before)
-            return None
-        file, statements = reparsed
+        file, statements = reparse(earlier.file, before, source)
         changed = with_dependents(statements, faulty | (set(before) ^ set(statements)))
         stale = {node for each in changed for node in each.nodes}
         template = analyse_again(file, base.template, stale)

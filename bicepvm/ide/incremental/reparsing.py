@@ -1,72 +1,148 @@
-"""Parses only the statements around an edit, and moves the later ones to their new place."""
+"""Parses only the statements around an edit, and moves the later ones to their new place.
 
+Recovery from a syntax error asks about the whole file: whether its brackets match, and how many
+hints it has had. So the piece that is parsed takes in every error, and with them every statement
+whose reading depends on those answers. What lies outside has matching brackets and adds nothing.
+"""
+
+import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable
+from typing import NamedTuple
 
-from bicepvm.diagnostics.diagnostic import has_errors
-from bicepvm.diagnostics.finding import Edit, Finding
+from bicepvm.diagnostics.finding import Edit, Finding, Severity
 from bicepvm.ide.incremental.statements import Statement
 from bicepvm.syntax import tree
 from bicepvm.syntax.parser import parse_template
+from bicepvm.syntax.tree import Node
 from bicepvm.text import Source, Span
 
-
-def is_sound(file: tree.File) -> bool:
-    """Recovery from a syntax error looks at other statements. Without one, each stands alone."""
-    declares_only = all(isinstance(each, tree.Declaration) for each in file.statements)
-    return declares_only and not file.garbled and not has_errors(file.findings)
+# Where a closer is missing, the parser takes such a line for the start of the next declaration.
+_OUTDENTED_MEMBER = re.compile(r"[\r\n](?![ \t])[^\r\n]*(?:@|resource)")
 
 
-def statements_of(file: tree.File) -> list[Statement]:
-    return [Statement(each) for each in file.statements if isinstance(each, tree.Declaration)]
+class _Piece(NamedTuple):
+    """Stands for the old text in `replaced`. Its offsets are short by `distance`."""
+
+    file: tree.File
+    replaced: Span
+    distance: int
+    damaged: set[Node]
 
 
 def reparse(
     earlier: tree.File, statements: list[Statement], source: Source
-) -> tuple[tree.File, list[Statement]] | None:
-    """Takes over the nodes of `earlier`, which must be sound.
-
-    None, with nothing changed, if the new text may not be sound.
-    """
+) -> tuple[tree.File, list[Statement]]:
+    """Takes over the nodes of `earlier`."""
     old, new = earlier.source.text, source.text
     growth = len(new) - len(old)
-    edit = _replaced(old, new)
-    # An untouched statement on each side is parsed too, to show that the edit ends short of it.
-    first = bisect_left(statements, edit.start, key=lambda each: each.root.end) - 1
-    last = bisect_right(statements, edit.end, key=lambda each: each.root.start)
-    above = statements[first] if first >= 0 else None
-    below = statements[last] if last < len(statements) else None
-    start = len(old[: above.root.start].rstrip(" \t")) if above else 0
-    end = below.root.end if below else len(old)
-    if start and old[start - 1] not in "\r\n":
-        return None
-    piece = parse_template(Source(new[start : end + growth], source.path))
-    if not is_sound(piece) or (below and not _ends_with_statement(piece)):
-        return None
+    edit, damaged = _replaced(old, new), _damaged(earlier)
+    needed = _hull(edit, damaged)
+    piece = _parse_around(needed, earlier, source)
+    if piece.damaged:
+        fragile = {each for each in earlier.statements if _is_fragile(each, old)}
+        if (wider := _hull(needed, fragile)) != needed:
+            piece = _parse_around(wider, earlier, source)
 
-    parsed = statements_of(piece)
-    for each in parsed:
-        each.shift(start)
-    for each in statements[last:]:
-        each.shift(growth)
-    untouched = {(each.root.start, each.root.end): each for each in (above, below) if each}
-    parsed = [untouched.get((each.root.start, each.root.end), each) for each in parsed]
-    statements = [*statements[: max(first, 0)], *parsed, *statements[last + 1 :]]
+    (start, end), distance = piece.replaced, piece.distance
+    above, below, intact = [], [], {}
+    for each in statements:
+        root = each.root
+        if root.start < start:
+            above.append(each)
+        elif root.start > end:
+            each.shift(growth)
+            below.append(each)
+        elif root not in damaged and (root.end < edit.start or root.start > edit.end):
+            each.shift(growth if root.start > edit.end else 0)
+            intact[root.start - distance, root.end - distance] = each
+    for root in piece.file.statements:
+        statement = None if root in piece.damaged else intact.get((root.start, root.end))
+        if statement is None:
+            statement = Statement(root)
+            statement.shift(distance)
+        above.append(statement)
+    statements = above + below
+    return _spliced(earlier, piece, source, [each.root for each in statements]), statements
+
+
+def _damaged(file: tree.File) -> set[Node]:
+    """The statements that a mistake touches. One at the start of a line may be the last line's."""
+    statements = file.statements
+    found = {each for each in statements if not isinstance(each, tree.Declaration)}
+    errors = (Span(f.start, f.start) for f in file.findings if f.severity is Severity.ERROR)
+    for start, end in (*errors, *file.garbled):
+        first = bisect_left(statements, start, key=lambda each: each.start) - 1
+        last = bisect_left(statements, end, key=lambda each: each.end)
+        found.update(statements[max(first, 0) : max(first, last) + 1])
+    return found
+
+
+def _is_fragile(statement: Node, text: str) -> bool:
+    """Whether unmatched brackets elsewhere may change how it, or the one before, is read."""
+    if not isinstance(statement, tree.Declaration) or not _begins_line(text, statement.start):
+        return True
+    return _OUTDENTED_MEMBER.search(text, statement.keyword_start, statement.end) is not None
+
+
+def _begins_line(text: str, offset: int) -> bool:
+    return not offset or text[offset - 1] in "\r\n"
+
+
+def _hull(span: Span, nodes: set[Node]) -> Span:
+    starts, ends = (each.start for each in nodes), (each.end for each in nodes)
+    return Span(min([span.start, *starts]), max([span.end, *ends]))
+
+
+def _parse_around(needed: Span, earlier: tree.File, source: Source) -> _Piece:
+    """Untouched statements on each side are parsed too, to show that the edit ends short."""
+    old, statements = earlier.source.text, earlier.statements
+    growth = len(source.text) - len(old)
+    start = 0
+    for index in reversed(range(bisect_left(statements, needed.start, key=lambda s: s.end))):
+        margin = len(old[: statements[index].start].rstrip(" \t"))
+        if _begins_line(old, margin):
+            start = margin
+            break
+    # Messages name lines, so the piece keeps its line numbers.
+    padding = "\n" * source.line_of(start)
+    distance = start - len(padding)
+    following = bisect_right(statements, needed.end, key=lambda each: each.start)
+    spare = 1
+    while True:
+        last = statements[following + spare] if following + spare < len(statements) else None
+        end = last.end if last else len(old)
+        file = parse_template(Source(padding + source.text[start : end + growth], source.path))
+        piece = _Piece(file, Span(start, end), distance, _damaged(file))
+        if last is None or _ends_intact(piece, last.end - last.start):
+            return piece
+        spare *= 8
+
+
+def _ends_intact(piece: _Piece, length: int) -> bool:
+    end = piece.file.end
+    return any(
+        (each.start, each.end) == (end - length, end) and each not in piece.damaged
+        for each in piece.file.statements[-1:]
+    )
+
+
+def _spliced(earlier: tree.File, piece: _Piece, source: Source, roots: list[Node]) -> tree.File:
+    (start, end), distance = piece.replaced, piece.distance
+    growth = len(source.text) - earlier.end
     comments = [
         *(each for each in earlier.comments if each.start < start),
-        *(Span(each.start + start, each.end + start) for each in piece.comments),
+        *(Span(a + distance, b + distance) for a, b in piece.file.comments),
         *(Span(a + growth, b + growth) for a, b in earlier.comments if a >= end),
     ]
     findings = [
         *(each for each in earlier.findings if each.start < start),
-        *(_shifted(each, start) for each in piece.findings),
-        *(_shifted(each, growth) for each in earlier.findings if each.start >= end),
+        *(_shifted(each, distance) for each in piece.file.findings),
+        *(_shifted(each, growth) for each in earlier.findings if each.start > end),
     ]
-    return tree.File(source, [each.root for each in statements], comments, findings), statements
-
-
-def _ends_with_statement(piece: tree.File) -> bool:
-    return bool(piece.statements) and piece.statements[-1].end == piece.end
+    file = tree.File(source, roots, comments, findings)
+    file.garbled = [Span(a + distance, b + distance) for a, b in piece.file.garbled]
+    return file
 
 
 def _replaced(old: str, new: str) -> Span:

@@ -14,7 +14,7 @@ class Statement:
 
     __slots__ = ("_calls", "_declarations", "declares", "height", "mentions", "nodes", "root")
 
-    def __init__(self, root: tree.Declaration) -> None:
+    def __init__(self, root: Node) -> None:
         self.root = root
         self.nodes: list[Node] = []
         self.height = 0
@@ -25,9 +25,7 @@ class Statement:
             level = [child for each in level if each.parts for child in each.children()]
         self._calls = [each for each in self.nodes if type(each) is tree.Call]
         self._declarations = [each for each in self.nodes if type(each) is tree.Declaration]
-        self.declares = [root.name.text] if root.name else []
-        if root.keyword == "type":
-            self.declares.append(_ALL_TYPES)
+        self.declares = _declared_by(root)
         keys = {each.key for each in self.nodes if type(each) is tree.Property}
         keys.update(
             n.key for n in self.nodes if type(n) is tree.Step and n.key and n.operator == "."
@@ -45,6 +43,14 @@ class Statement:
             call.opening += distance
         for declaration in self._declarations:
             declaration.keyword_start += distance
+
+
+def _declared_by(root: Node) -> list[str]:
+    if isinstance(root, tree.Skipped):
+        return [each.text for each in root.names]
+    assert isinstance(root, tree.Declaration)
+    names = [root.name.text] if root.name else []
+    return [*names, _ALL_TYPES] if root.keyword == "type" else names
 
 
 def with_dependents(statements: list[Statement], changed: set[Statement]) -> set[Statement]:
