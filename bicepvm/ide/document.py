@@ -87,7 +87,10 @@ def _last_descendants(node: Node) -> list[Node]:
 
 
 def analyse_template(
-    source: Source, config: Config, history: Analyser | None = None
+    source: Source,
+    config: Config,
+    history: Analyser | None = None,
+    on_draft: Callable[[TemplateDocument], None] = lambda _: None,
 ) -> TemplateDocument:
     """With a `history`, the documents that it gave before must no longer be used."""
     analyser = history or Analyser()
@@ -96,6 +99,7 @@ def analyse_template(
     def run() -> list[Diagnostic]:
         template = analyser.analyse(source)
         done.append(_template_document(source, template, []))
+        on_draft(done[0])
         checked = analyser.check(template, config)
         done[0].rehearsal = checked.rehearsal
         return checked.diagnostics

@@ -31,7 +31,7 @@ class Workspace:
         limits.reserve_stack()
         self.roots = roots or []
         self._texts: dict[str, str] = {}
-        self._documents: dict[str, Document] = {}
+        self._documents: dict[str, Document | None] = {}
         self._histories: dict[str, Analyser] = {}
         self._configs = ConfigFinder()
 
@@ -43,12 +43,12 @@ class Workspace:
         """Open or edit a file. Returns the open files whose diagnostics may have changed."""
         self._texts[path] = text
         self._histories.setdefault(path, Analyser())
-        return self._forget(path)
+        return self.forget(path)
 
     def close(self, path: str) -> list[str]:
         self._texts.pop(path, None)
         self._histories.pop(path, None)
-        return self._forget(path)
+        return self.forget(path)
 
     def changed_on_disk(self, path: str) -> list[str]:
         """Any file: a configuration, or one that a parameter file loads, matters too."""
@@ -56,9 +56,10 @@ class Workspace:
             self._configs = ConfigFinder()
             self._documents.clear()
             return self.open_paths
-        return [] if path in self._texts else self._forget(path)
+        return [] if path in self._texts else self.forget(path)
 
-    def _forget(self, path: str) -> list[str]:
+    def forget(self, path: str) -> list[str]:
+        """Drop the file's analysis, and those that may rest on it."""
         stale = [each for each in self._texts if each == path or is_parameter_file(each)]
         for each in (path, *stale):
             self._documents.pop(each, None)
@@ -83,17 +84,26 @@ class Workspace:
 
     def document(self, path: str) -> Document:
         """Raises as `source` does."""
-        found = self._documents.get(path)
-        if found is None:
-            source, (config, _) = self.source(path), self.config(path)
-            if is_parameter_file(path):
-                found = analyse_parameter_file(source, config, self._template)
-            else:
-                found = analyse_template(source, config, self._histories.get(path))
-            if path in self._texts:
-                self._documents[path] = found
+        found = self._documents.get(path) or self._analyse(path)
         settings.use(self.config(path)[0].catalog)
         return found
+
+    def _analyse(self, path: str) -> Document:
+        found: Document
+        # If it is forgotten meanwhile, the result is out of date and is not kept.
+        if path in self._texts:
+            self._documents[path] = None
+        source, (config, _) = self.source(path), self.config(path)
+        if is_parameter_file(path):
+            found = analyse_parameter_file(source, config, self._template)
+        else:
+            found = analyse_template(source, config, self._histories.get(path), self._on_draft)
+        if path in self._documents:
+            self._documents[path] = found
+        return found
+
+    def _on_draft(self, draft: TemplateDocument) -> None:
+        """Called before a template's evaluation, for a subclass that can use that time."""
 
     def _template(self, path: str) -> TemplateDocument:
         found = None if is_parameter_file(path) else self.document(path)

@@ -1,6 +1,7 @@
 """The editor's open files: their URIs, versions and text, kept in step with the workspace."""
 
 import os
+from collections.abc import Callable
 from typing import NamedTuple
 from urllib.parse import quote
 
@@ -20,17 +21,29 @@ class OpenFile(NamedTuple):
 
 
 class Files:
-    """For the worker thread alone. `unchecked` are the open files whose diagnostics are due."""
+    """`check` is told of each file whose diagnostics are due, the most urgent last.
 
-    def __init__(self, client: Client) -> None:
+    `path_of` and `name_unsaved` are for the thread that reads messages, the rest for the worker.
+    """
+
+    def __init__(self, client: Client, workspace: Workspace, check: Callable[[str], None]) -> None:
         self.client = client
-        self.workspace = Workspace(client.roots)
-        self.unchecked: list[str] = []
+        self.workspace = workspace
+        self._check = check
         self.by_path: dict[str, OpenFile] = {}
         self._unsaved_paths: dict[str, str] = {}
 
-    def find(self, uri: str) -> OpenFile | None:
-        return self.by_path.get(self._unsaved_paths.get(uri) or _path_on_disk(uri) or "")
+    def path_of(self, uri: str) -> str:
+        return _path_on_disk(uri) or self._unsaved_paths.get(uri, "")
+
+    def name_unsaved(self, item: Json) -> None:
+        """Such a file stands in the first root, whose configuration and templates it can use."""
+        uri = item["uri"]
+        if _path_on_disk(uri) is None:
+            is_parameters = "param" in item["languageId"] or uri.endswith(".bicepparam")
+            name = quote(uri, safe="") + (".bicepparam" if is_parameters else ".bicep")
+            folder = next(iter(self.workspace.roots), os.curdir)
+            self._unsaved_paths[uri] = os.path.abspath(os.path.join(folder, name))
 
     def uri_of(self, path: str) -> str:
         """An open file's is spelled as the client spelled it."""
@@ -46,34 +59,25 @@ class Files:
             for source, span in places
         ]
 
-    def open(self, params: Json) -> None:
+    def open(self, path: str, params: Json) -> None:
         item = params["textDocument"]
-        uri, path = item["uri"], _path_on_disk(item["uri"])
-        if path is None:
-            # It stands in the first root, whose configuration and templates it can then use.
-            is_parameters = "param" in item["languageId"] or uri.endswith(".bicepparam")
-            name = quote(uri, safe="") + (".bicepparam" if is_parameters else ".bicep")
-            folder = next(iter(self.workspace.roots), os.curdir)
-            path = self._unsaved_paths[uri] = os.path.abspath(os.path.join(folder, name))
         positions = Positions(item["text"], self.client.encoding)
-        self._store(OpenFile(uri, path, item["version"], positions))
+        self._store(OpenFile(item["uri"], path, item["version"], positions))
 
-    def change(self, params: Json) -> None:
-        item = params["textDocument"]
-        if file := self.find(item["uri"]):
+    def change(self, path: str, params: Json) -> None:
+        if file := self.by_path.get(path):
             positions = file.positions.changed(params["contentChanges"])
-            self._store(file._replace(version=item["version"], positions=positions))
+            version = params["textDocument"]["version"]
+            self._store(file._replace(version=version, positions=positions))
+
+    def close(self, path: str) -> None:
+        if self.by_path.pop(path, None):
+            self._recheck(self.workspace.close(path))
 
     def save(self, params: Json) -> None:
         if not self.client.watches_files:
             # Nobody will tell us what else has changed on disk, so look again.
             self._recheck(self.workspace.changed_on_disk("bicepvm.toml"))
-
-    def close(self, params: Json) -> None:
-        if file := self.find(params["textDocument"]["uri"]):
-            del self.by_path[file.path]
-            self._unsaved_paths.pop(file.uri, None)
-            self._recheck(self.workspace.close(file.path))
 
     def change_on_disk(self, params: Json) -> None:
         for change in params["changes"]:
@@ -91,8 +95,8 @@ class Files:
         self._recheck([file.path, *self.workspace.set_text(file.path, file.positions.text)])
 
     def _recheck(self, paths: list[str]) -> None:
-        due = dict.fromkeys(paths + self.unchecked)
-        self.unchecked = [each for each in due if each in self.by_path]
+        for path in reversed(paths):
+            self._check(path)
 
 
 def _path_on_disk(uri: str) -> str | None:

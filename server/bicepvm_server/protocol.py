@@ -3,6 +3,7 @@
 Building lsprotocol's converter, and its hooks for `initialize`, would about double the start-up.
 """
 
+from concurrent.futures import Future
 from functools import partial
 from types import SimpleNamespace
 from typing import Any
@@ -28,6 +29,15 @@ def plain_converter() -> cattrs.Converter:
 
 
 class PlainProtocol(JsonRPCProtocol):
+    def _send_handler_result(self, future: Future[Any], *, msg_id: int | str) -> None:
+        """A handler may return a future, which then stands for the request until it is done."""
+        later = None if future.cancelled() or future.exception() else future.result()
+        if isinstance(later, Future):
+            self._request_futures[msg_id] = later
+            later.add_done_callback(partial(super()._send_handler_result, msg_id=msg_id))
+        else:
+            super()._send_handler_result(future, msg_id=msg_id)
+
     def structure_message(self, data: Json) -> Any:
         """pygls calls this for every object in a message, innermost first."""
         if "jsonrpc" not in data:

@@ -23,6 +23,8 @@ GIVE_UP_SECONDS = 20
 CAP = f"ulimit -v {1024 * 1024}"
 SLOWEST_SHOWN = 5
 SECONDS_BETWEEN_REQUESTS = 0.02
+SMALL = {"uri": "untitled:small", "languageId": "bicep", "version": 1, "text": "var small = 1\n"}
+SMALL_HOVER = {"textDocument": {"uri": SMALL["uri"]}, "position": {"line": 0, "character": 4}}
 
 
 class Answer(NamedTuple):
@@ -71,7 +73,10 @@ def _companion(folder, name, content, command, refusal):
 
 
 class Editor:
-    """One server, in which each file is opened, asked about until it is checked, and closed."""
+    """One server, in which each file is opened, checked and closed.
+
+    Meanwhile a small file beside it is asked for hovers.
+    """
 
     def __init__(self, folder):
         self.folder = folder
@@ -80,6 +85,8 @@ class Editor:
     def _start(self):
         self.client = lsp_latency.Client(_capped(CAP, "lsp"), 3 * GIVE_UP_SECONDS)
         lsp_latency.initialize(self.client, self.folder)
+        self.client.send(method="textDocument/didOpen", params={"textDocument": SMALL})
+        self.client.request("textDocument/hover", SMALL_HOVER)
 
     def stop(self):
         self.client.process.kill()
@@ -102,7 +109,6 @@ class Editor:
         client, document = self.client, {"uri": path.as_uri()}
         item = {**document, "languageId": "bicep", "version": 1, "text": decode(path.read_bytes())}
         client.send(method="textDocument/didOpen", params={"textDocument": item})
-        hover = {"textDocument": document, "position": {"line": 0, "character": 4}}
         published, waits, opened = [], [], time.perf_counter()
 
         def is_reply(message):
@@ -115,13 +121,13 @@ class Editor:
             asked = time.perf_counter()
             if asked - opened > client.timeout:
                 sys.exit(f"no diagnostics within {client.timeout} s")
-            client.send(id="probe", method="textDocument/hover", params=hover)
+            client.send(id="probe", method="textDocument/hover", params=SMALL_HOVER)
             if "error" in (reply := client.wait("hover", is_reply)):
                 sys.exit(f"hover failed: {reply['error']}")
             waits.append(time.perf_counter() - asked)
             time.sleep(0 if published else SECONDS_BETWEEN_REQUESTS)
         client.send(method="textDocument/didClose", params={"textDocument": document})
-        return published[0], max(waits)
+        return published[0], 1000 * max(waits)
 
 
 def _slowest(answers, field):
@@ -144,7 +150,9 @@ def _report(title, answers):
         ["Peak MiB", f"{largest.mebibytes:.0f} ({largest.name})"],
     ]
     if any(each.longest_wait for each in answers):
-        rows.append(["Longest wait for a hover, in seconds", _slowest(answers, "longest_wait")])
+        rows.append(
+            ["Longest wait for a hover in another file, in ms", _slowest(answers, "longest_wait")]
+        )
     print_table(f"{title}, under a 1 GiB cap on address space", ["Measure", "Result"], rows)
 
 

@@ -110,10 +110,10 @@ class Editor(LanguageClient):
 
 
 @asynccontextmanager
-async def started(cache, name="Visual Studio Code", encoding=None):
+async def started(cache, name="Visual Studio Code", encoding=None, command=COMMAND):
     """Any other name is an editor that can do nothing optional."""
     environment = {**os.environ, "XDG_CACHE_HOME": str(cache)}
-    editor = await ClientServerConfig(COMMAND, Editor, environment).start()
+    editor = await ClientServerConfig(command, Editor, environment).start()
     is_vs_code = name == "Visual Studio Code"
     abilities = (
         client_capabilities("visual-studio-code") if is_vs_code else types.ClientCapabilities()
