@@ -30,16 +30,21 @@ def check_parameter_file(
     more: ParameterSources,
     config: Config,
     load_template: Callable[[str], Template] = _from_disk,
+    loaded: bicepparam.ParameterFile | None = None,
 ) -> list[Diagnostic]:
     """Also gives the template's own diagnostics, as they are with these values."""
-    return guarded(source.path, lambda: _check(source, more, config, load_template))
+    return guarded(source.path, lambda: _check(source, more, config, load_template, loaded))
 
 
 def _check(
-    source: Source, more: ParameterSources, config: Config, load_template: Callable[[str], Template]
+    source: Source,
+    more: ParameterSources,
+    config: Config,
+    load_template: Callable[[str], Template],
+    loaded: bicepparam.ParameterFile | None,
 ) -> list[Diagnostic]:
     limits.reserve_stack()
-    file = bicepparam.load_parameter_file(source)
+    file = loaded or bicepparam.load_parameter_file(source)
     template: Template | None = None
     problems: list[Finding] = []
     if file.using is not None and file.template_path is not None:

@@ -134,7 +134,7 @@ def analyse_parameter_file(
         file, diagnostics = load_parameter_file(Source("")), error.diagnostics
     else:
         file = load_parameter_file(source)
-        diagnostics = check_parameter_file(source, ParameterSources(), config, load)
+        diagnostics = check_parameter_file(source, ParameterSources(), config, load, file)
     return ParameterDocument(
         source,
         file.bindings,
