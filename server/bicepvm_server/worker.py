@@ -140,6 +140,9 @@ class Worker:
             self._is_interruptible = False
 
     def _collect_garbage(self) -> None:
+        self._receive()
+        if any(each.kind is Kind.REQUEST for each in self._backlog):
+            return
         young, *older = gc.get_count()
         if young > _OBJECTS_BETWEEN_JOBS or any(older):
             gc.collect()
