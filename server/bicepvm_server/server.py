@@ -140,6 +140,8 @@ class Server(JsonRPCServer):
     def _answer(self, feature: Feature, files: Files, path: str, params: Json) -> Any:
         if feature.is_for_workspace:
             return feature.answer(files, params)
+        # Or an edit could slip in while the configuration is read.
+        self._worker.read(path)
         file = files.by_path.get(path)
         if file is None or files.workspace.is_excluded(path):
             return None
@@ -180,6 +182,7 @@ class Server(JsonRPCServer):
 
     def _close(self, files: Files, path: str, params: Json) -> None:
         files.close(path)
+        self._worker.collector.collect_soon()
         cleared = {"uri": params["textDocument"]["uri"], "diagnostics": []}
         self._notify(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, cleared)
 

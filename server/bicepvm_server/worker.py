@@ -5,7 +5,6 @@ in, on top of that one, or it ends that one as Ctrl+C would. So the analysis nee
 points at which it yields. Each job names the files it uses, and waits for one that is not free.
 """
 
-import gc
 import signal
 import sys
 import time
@@ -17,6 +16,7 @@ from queue import SimpleQueue
 from threading import Event, Thread
 from types import FrameType
 
+from bicepvm_server.collector import Collector
 from bicepvm_server.jobs import Backlog, Job, Kind
 
 # It is only simulated, and nothing else has a use for it.
@@ -30,10 +30,6 @@ _TICK_SECONDS = 0.02
 _TURNS = {Kind.CHANGE: (0.04, 5), Kind.REQUEST: (0.04, 4), Kind.CHECK: (0.25, 2)}
 # An outdated analysis that ends this soon is worth having, as the next one builds on it.
 _PATIENCE_SECONDS = 0.5
-# Symbols and scopes have cycles, so each edit leaves garbage. We collect it between jobs, when
-# there is this much, and leave it to the interpreter only in a job that makes far more.
-_OBJECTS_BETWEEN_JOBS = 100_000
-_OBJECTS_WITHIN_A_JOB = 1_000_000
 
 
 # Neither is an `Exception`, which would be reported as a fault.
@@ -51,6 +47,7 @@ class Worker:
     def __init__(self, forget: Callable[[set[str]], None]) -> None:
         self._forget = forget
         self._inbox: SimpleQueue[Job | None] = SimpleQueue()
+        self.collector = Collector()
         self._backlog = Backlog()
         # The last one runs, and has interrupted the one before it.
         self._under_way: list[Job] = []
@@ -67,8 +64,7 @@ class Worker:
 
     def work(self) -> None:
         """Until `stop`."""
-        gc.freeze()
-        gc.set_threshold(_OBJECTS_WITHIN_A_JOB, 1, 1)
+        self.collector.start()
         signal.signal(_SIGNAL, self._interrupt)
         Thread(target=self._tick, name="clock", daemon=True).start()
         while not self._is_stopped:
@@ -141,11 +137,8 @@ class Worker:
 
     def _collect_garbage(self) -> None:
         self._receive()
-        if any(each.kind is Kind.REQUEST for each in self._backlog):
-            return
-        young, *older = gc.get_count()
-        if young > _OBJECTS_BETWEEN_JOBS or any(older):
-            gc.collect()
+        if not any(each.kind is Kind.REQUEST for each in self._backlog):
+            self.collector.collect_if_due()
 
     def _interrupt(self, _signal: int, frame: FrameType | None) -> None:
         if self._is_interruptible and _is_safe(frame):

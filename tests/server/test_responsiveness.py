@@ -16,6 +16,14 @@ WITHOUT_BUDGET = (
     "from bicepvm import limits; limits.WORK_STEPS = 10**15; "
     "from bicepvm.cli.main import run; run()"
 )
+SLOW_CONFIGURATION = """
+from bicepvm.check import config
+from bicepvm.cli.main import run
+config.usual = config.ConfigFinder.for_file
+slow = "lambda *given: [0 for _ in range(5_000_000)] and usual(*given)"
+config.ConfigFinder.for_file = eval(slow, vars(config))
+run()
+"""
 COUNT = "length(filter(many, a => empty(filter(many, b => empty(filter(many, c => c < a + b))))))"
 ENDLESS = f"var many = range(0, 10000)\noutput count int = {COUNT}\n"
 SMALL = "param size int = 3\noutput double int = size * 2\n"
@@ -100,3 +108,18 @@ async def test_a_slow_file_does_not_bury_the_one_that_it_interrupted(editor, mai
     await evaluating(editor, main.with_name("second.bicep"))
     editor.replace(first, ENDLESS, SMALL)
     assert await editor.codes(first) == []
+
+
+async def test_an_edit_does_not_slip_under_a_request_that_reads_the_configuration(tmp_path, main):
+    command = [sys.executable, "-c", SLOW_CONFIGURATION, "lsp"]
+    async with started(tmp_path, command=command) as editor:
+        uri = editor.open(main, SMALL)
+        await editor.problems(uri)
+        editor.tell(types.TEXT_DOCUMENT_DID_SAVE, textDocument={"uri": uri})
+        params = types.HoverParams(types.TextDocumentIdentifier(uri), types.Position(0, 7))
+        hover = asyncio.wrap_future(editor.protocol.send_request(types.TEXT_DOCUMENT_HOVER, params))
+        editor.replace(uri, SMALL, SMALL.replace("size", "mass"))
+        try:
+            assert "size" in (await asyncio.wait_for(hover, PATIENCE)).contents.value
+        except JsonRpcException as refused:
+            assert refused.code == types.LSPErrorCodes.ContentModified
