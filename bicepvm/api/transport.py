@@ -50,7 +50,9 @@ def new_client(connection: Connection, url: httpx.URL) -> httpx.Client:
         raise TenantError(f"{connection.token_source} {problem}. Set it to an API token alone.")
     is_plain = url.scheme == "http"
     # Plain HTTP needs no certificates, and loading them is slow: this context trusts nobody.
-    trust = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT) if is_plain else _trust(connection.ca_bundle)
+    trust = (
+        ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT) if is_plain else trust_store(connection.ca_bundle)
+    )
     try:
         return httpx.Client(
             headers={
@@ -71,7 +73,7 @@ def new_client(connection: Connection, url: httpx.URL) -> httpx.Client:
         ) from None
 
 
-def _trust(ca_bundle: str | None) -> ssl.SSLContext:
+def trust_store(ca_bundle: str | None) -> ssl.SSLContext:
     """A bundle takes the place of the system's store."""
     if ca_bundle is None:
         import truststore

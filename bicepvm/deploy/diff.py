@@ -41,26 +41,25 @@ def additions(value: Value, path: str = ROOT) -> Iterator[Delta]:
         yield Delta(path, DeltaKind.ADD, None, to_plain(value))
 
 
-class Comparison:
+def delta_of(old: Value, new: Value, path: str) -> Delta:
+    """Of two values that differ. Null stands for one that is absent."""
+    if old is None:
+        return Delta(path, DeltaKind.ADD, None, to_plain(new))
+    if new is None:
+        return Delta(path, DeltaKind.REMOVE, to_plain(old), None)
+    # Where one side is a secret, the other is or was one too.
+    before = HIDDEN_TEXT if marks_of(new) & HIDDEN else to_plain(old)
+    is_hidden = isinstance(old, Secret) and not isinstance(new, Unknown)
+    return Delta(path, DeltaKind.CHANGE, before, HIDDEN_TEXT if is_hidden else to_plain(new))
+
+
+class Sameness:
     """`is_blind`: a secret counts as changed only because the tenant cannot compare it."""
 
-    def __init__(self, resource_type: ResourceType, stored: Object, desired: Object) -> None:
-        self.deltas: list[Delta] = []
+    def __init__(self) -> None:
         self.is_blind = False
         # Both sides are within the limits on size already.
         self._budget = Budget(limits.INT_MAX)
-        for key in _keys(stored, desired):
-            old, new = stored.get(key), desired.get(key)
-            if old is new:
-                continue
-            declared, path = resource_type.properties.get(key), ROOT + step_text(key)
-            if declared is not None and declared.document:
-                old, new = _same_line_ends(old, new)
-            if declared is not None and declared.is_set and _are_lists(old, new):
-                self._sets(_items(old), _items(new), path)
-            else:
-                holder = settings_for(resource_type, desired) if key == ROOT else NO_SETTINGS
-                self._compare(old, new, path, holder)
 
     def is_same(self, old: Value, new: Value) -> bool:
         if old is new:
@@ -76,6 +75,24 @@ class Comparison:
         if isinstance(old, str) and isinstance(new, str):
             return old == well_formed(new)
         return equal(old, reveal_all(new), self._budget)
+
+
+class Comparison(Sameness):
+    def __init__(self, resource_type: ResourceType, stored: Object, desired: Object) -> None:
+        super().__init__()
+        self.deltas: list[Delta] = []
+        for key in _keys(stored, desired):
+            old, new = stored.get(key), desired.get(key)
+            if old is new:
+                continue
+            declared, path = resource_type.properties.get(key), ROOT + step_text(key)
+            if declared is not None and declared.document:
+                old, new = _same_line_ends(old, new)
+            if declared is not None and declared.is_set and _are_lists(old, new):
+                self._sets(_items(old), _items(new), path)
+            else:
+                holder = settings_for(resource_type, desired) if key == ROOT else NO_SETTINGS
+                self._compare(old, new, path, holder)
 
     def _compare(self, old: Value, new: Value, path: str, holder: Setting) -> None:
         if isinstance(new, Object) and (
@@ -94,16 +111,7 @@ class Comparison:
             self._record(old, new, path)
 
     def _record(self, old: Value, new: Value, path: str) -> None:
-        if old is None:
-            self.deltas.append(Delta(path, DeltaKind.ADD, None, to_plain(new)))
-        elif new is None:
-            self.deltas.append(Delta(path, DeltaKind.REMOVE, to_plain(old), None))
-        else:
-            # Where one side is a secret, the other is or was one too.
-            before = HIDDEN_TEXT if marks_of(new) & HIDDEN else to_plain(old)
-            is_hidden = isinstance(old, Secret) and not isinstance(new, Unknown)
-            after = HIDDEN_TEXT if is_hidden else to_plain(new)
-            self.deltas.append(Delta(path, DeltaKind.CHANGE, before, after))
+        self.deltas.append(delta_of(old, new, path))
 
     def _sets(self, old: list[Value], new: list[Value], path: str) -> None:
         unmatched: dict[Hashable, list[Value]] = {}

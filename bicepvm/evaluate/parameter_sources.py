@@ -27,10 +27,13 @@ _STRING_OR_COMMENT = (
 
 def gather(
     sources: ParameterSources,
-    template: Bindings,
+    template: Bindings | None,
     rule: Callable[[Bindings, Bindings], Iterable[Finding]] = lambda *_: (),
 ) -> tuple[dict[str, Supplied], list[Diagnostic]]:
-    """Raises `InputError` for a file that cannot be opened. `rule` sees each `.bicepparam`."""
+    """Raises `InputError` for a file that cannot be opened. `rule` sees each `.bicepparam`.
+
+    There is no `template` where the values are for an ARM one.
+    """
     supplied: dict[str, Supplied] = {}
     diagnostics: list[Diagnostic] = []
     for path in [os.fspath(each) for each in sources.files]:
@@ -39,7 +42,8 @@ def gather(
             if is_parameter_file(path):
                 file = bicepparam.load_parameter_file(source)
                 values, findings = bicepparam.evaluate_parameter_file(file, template)
-                diagnostics += locate([*findings, *rule(file.bindings, template)], source)
+                findings += rule(file.bindings, template) if template else ()
+                diagnostics += locate(findings, source)
             else:
                 values = {n: Supplied(v, path) for n, v in _json_values(source, template).items()}
         except TemplateError as error:
@@ -72,7 +76,7 @@ def _refuse(source: Source, problem: str) -> TemplateError:
     return refusal(source.path, say.BAD_PARAMETER_FILE.at(Span(0, 0), problem=problem))
 
 
-def _json_values(source: Source, template: Bindings) -> dict[str, Value]:
+def _json_values(source: Source, template: Bindings | None) -> dict[str, Value]:
     """An ARM parameters file, or a flat object of names and values."""
     if _has_too_many_items(source.text):
         raise _refuse(
@@ -90,9 +94,8 @@ def _json_values(source: Source, template: Bindings) -> dict[str, Value]:
         problem = f"it holds {describe_kind(document)}, not an object of names and values."
         raise _refuse(source, problem)
     keys = {key.lower() for key in document.entries}
-    looks_like_arm = (
-        "parameters" in keys and keys <= _ARM_KEYS and "parameters" not in template.scope
-    )
+    is_declared = template is not None and "parameters" in template.scope
+    looks_like_arm = "parameters" in keys and keys <= _ARM_KEYS and not is_declared
     if "contentversion" not in keys and "$schema" not in keys and not looks_like_arm:
         return document.entries
     if not keys <= _ARM_KEYS:
@@ -107,7 +110,7 @@ def _arm_value(source: Source, name: str, entry: Value) -> Value:
     if isinstance(entry, Object) and entry.spelling("value") is not None:
         return entry.get("value")
     if isinstance(entry, Object) and entry.spelling("reference") is not None:
-        problem = "refers to an Azure key vault, which DataStream cannot read. Use --param-env."
+        problem = "refers to an Azure key vault, which bicepvm cannot read. Use --param-env."
     else:
         problem = 'must be written as { "value": … } in an ARM parameters file.'
     raise _refuse(source, f"'{shorten(name)}' {problem}")

@@ -118,7 +118,7 @@ class ParameterBinder:
         if unset is not None and not unset.marks & BROKEN and self._missing is Missing.ERROR:
             self._report(say.UNSET_VARIABLE.at(span, name=symbol.name, cause=unset.cause), given)
             return BROKEN_VALUE
-        value, problem = _read_by_type(given, symbol.type)
+        value, problem = read_by_type(given, symbol.type)
         if isinstance(value, Unknown) and not value.marks & BROKEN and given.is_text:
             return _unknown(symbol)
         problem = problem or _size_problem(value)
@@ -192,7 +192,7 @@ def _unknown(symbol: Symbol) -> Unknown:
     return Unknown(symbol.type, cause, SECURE if types.holds_secure(symbol.type) else 0)
 
 
-def _read_by_type(given: Supplied, declared: types.Type) -> tuple[Value, str | None]:
+def read_by_type(given: Supplied, declared: types.Type) -> tuple[Value, str | None]:
     if not given.is_text or not isinstance(given.value, str) or declared.kinds & kinds.STRING:
         return given.value, None
     from bicepvm.functions.json_text import parse_json

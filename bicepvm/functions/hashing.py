@@ -53,11 +53,11 @@ def _sha1(data: bytes) -> bytes:
 def _unique_string(context: Context, *seeds: str) -> str:
     data = _seed_bytes(seeds, context.budget)
     context.budget.spend(len(data) // 3)
-    bits = _murmur64(data) << 1
+    bits = murmur64(data) << 1
     return "".join([_BASE32[bits >> shift & 31] for shift in range(60, -1, -5)])
 
 
-def _murmur64(data: bytes) -> int:
+def murmur64(data: bytes) -> int:
     """A variant of MurmurHash3 with two 32-bit lanes."""
     low = high = 0
     for start in range(0, len(data), 8):

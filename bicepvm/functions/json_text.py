@@ -15,7 +15,7 @@ from bicepvm.model.strings import upper, well_formed
 from bicepvm.model.values import Array, Object, Value
 from bicepvm.text import lookalike_advice
 
-_TOKEN = r"""(?sx)
+TOKEN = r"""(?sx)
     (?: [^\S\x1c-\x1f]++ | //[^\r\n]*+ | /\*.*?\*/ )*+
     ( "(?:[^"\\]++|\\.)*+" | '(?:[^'\\]++|\\.)*+' | [\w$.+-]++ | .? )
 """
@@ -103,7 +103,7 @@ class _Reader:
     def __init__(self, text: str, budget: Budget) -> None:
         self._text = text
         self._budget = budget
-        self._tokens = re.finditer(_TOKEN, text)
+        self._tokens = re.finditer(TOKEN, text)
         self._token = ""
         self._offset = 0
 

@@ -66,7 +66,6 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         )""",
     ),
 )
-FORMAT_VERSION = len(MIGRATIONS)
 
 
 class DamagedError(TenantError):
@@ -84,6 +83,10 @@ class DamagedError(TenantError):
 
 class Database:
     """No file exists until the first write; before it, every query finds nothing."""
+
+    # A subclass with others is a format of its own.
+    application_id = APPLICATION_ID
+    migrations = MIGRATIONS
 
     def __init__(self, path: Path, noun: str = _SANDBOX) -> None:
         self.path, self.noun = path, noun
@@ -171,7 +174,7 @@ class Database:
             if version == 0 and not create:
                 connection.close()
                 return None
-            if version < FORMAT_VERSION:
+            if version < len(self.migrations):
                 self._migrate(connection)
         except BaseException:
             connection.close()
@@ -193,15 +196,15 @@ class Database:
             "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master) "
             "FROM pragma_application_id, pragma_user_version"
         )
-        if owner != APPLICATION_ID and (owner or version or tables):
+        if owner != self.application_id and (owner or version or tables):
             # Not a DamagedError, or a reset would take the file from under its program.
             raise TenantError(
                 f"{self.path} is another program's database, not a {self.noun}. Name another file."
             )
-        if version > FORMAT_VERSION:
+        if version > len(self.migrations):
             raise TenantError(
                 f"The {self.noun} {self.path} has format version {version}, and this bicepvm reads "
-                f"up to {FORMAT_VERSION}. Upgrade bicepvm."
+                f"up to {len(self.migrations)}. Upgrade bicepvm."
             )
         return int(version)
 
@@ -211,11 +214,11 @@ class Database:
             version = self._version(connection)
             if version == 0:
                 self.path.chmod(0o600)
-            for step in MIGRATIONS[version:]:
+            for step in self.migrations[version:]:
                 for statement in step:
                     connection.execute(statement)
-            connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
-            connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+            connection.execute(f"PRAGMA application_id = {self.application_id}")
+            connection.execute(f"PRAGMA user_version = {len(self.migrations)}")
 
     @contextmanager
     def faults(self) -> Iterator[None]:

@@ -10,7 +10,7 @@ from contextlib import closing, contextmanager
 import pytest
 
 import bicepvm
-from bicepvm.sandbox.database import APPLICATION_ID, FORMAT_VERSION, MIGRATIONS
+from bicepvm.sandbox.database import APPLICATION_ID, MIGRATIONS
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and limits")
 
@@ -164,6 +164,6 @@ def test_a_version_1_file_migrates_whole(cli, write, folder):
     kept = history()[0].operations[0]
     assert (kept.id, kept.change) == ("7", "noChange")
     with closing(sqlite3.connect("t.db")) as new:
-        assert new.execute("PRAGMA user_version").fetchone() == (FORMAT_VERSION,)
+        assert new.execute("PRAGMA user_version").fetchone() == (len(MIGRATIONS),)
         assert new.execute("SELECT * FROM settings WHERE name = 'salt'").fetchall() == settings
         assert "managed" in new.execute("SELECT properties FROM resources").fetchone()[0]

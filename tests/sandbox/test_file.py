@@ -102,8 +102,7 @@ def test_a_locked_file_is_not_called_damaged(seeded, monkeypatch):
 
 def test_an_older_file_is_migrated(seeded, monkeypatch):
     newer = (*database.MIGRATIONS, ("CREATE TABLE later (x)",))
-    monkeypatch.setattr(database, "MIGRATIONS", newer)
-    monkeypatch.setattr(database, "FORMAT_VERSION", len(newer))
+    monkeypatch.setattr(database.Database, "migrations", newer)
     assert listed() == ["key"] and sql("SELECT * FROM later") == []
 
 

@@ -48,3 +48,16 @@ def add_parameters(command: argparse.ArgumentParser) -> None:
 
 def add_format(command: argparse.ArgumentParser, *choices: str) -> None:
     command.add_argument("--format", choices=("text", "json", *choices), default="text")
+
+
+def _port(text: str) -> int:
+    if not (text.isascii() and text.isdigit() and len(text) <= 5 and int(text) <= 65535):
+        raise argparse.ArgumentTypeError("a port is a number from 0 to 65535")
+    return int(text)
+
+
+def add_address(command: argparse.ArgumentParser, port: int) -> None:
+    command.add_argument("--host", default="127.0.0.1", help="the address (default: 127.0.0.1)")
+    command.add_argument(
+        "--port", type=_port, default=port, help=f"0 takes a free one (default: {port})"
+    )

@@ -2,7 +2,7 @@
 
 import argparse
 
-from bicepvm.cli.arguments.shared import add_format, add_parameters, file_path
+from bicepvm.cli.arguments.shared import add_address, add_format, add_parameters, file_path
 
 
 def _sandbox(command: argparse._ActionsContainer) -> None:
@@ -177,18 +177,9 @@ def declare_doctor(command: argparse.ArgumentParser) -> None:
     _network(command)
 
 
-def _port(text: str) -> int:
-    if not (text.isascii() and text.isdigit() and len(text) <= 5 and int(text) <= 65535):
-        raise argparse.ArgumentTypeError("a port is a number from 0 to 65535")
-    return int(text)
-
-
 def declare_serve(command: argparse.ArgumentParser) -> None:
     _sandbox(command)
-    command.add_argument("--host", default="127.0.0.1", help="the address (default: 127.0.0.1)")
-    command.add_argument(
-        "--port", type=_port, default=8470, help="0 takes a free one (default: 8470)"
-    )
+    add_address(command, 8470)
     command.add_argument(
         "--edition", default="Enterprise", help="Basic, Standard or Enterprise (the default)"
     )

@@ -5,8 +5,8 @@ from bicepvm.cli.arguments import Options
 from bicepvm.cli.interrupts import deferred_interrupt
 from bicepvm.cli.output import Output
 from bicepvm.cli.progress import live_progress
-from bicepvm.cli.render.deployment import ending_lines, operation_lines
-from bicepvm.cli.render.diagnostics import diagnostic_lines, exit_code_of
+from bicepvm.cli.render.deployment import operation_lines, outcome_lines
+from bicepvm.cli.render.diagnostics import exit_code_of
 from bicepvm.cli.render.whatif import whatif_lines
 from bicepvm.cli.tenants import open_deployments
 from bicepvm.deploy.plans import Plan
@@ -14,7 +14,6 @@ from bicepvm.deploy.reports import Deployment, DeploymentStatus, ErrorDetail, Op
 from bicepvm.deploy.tenant import in_prose
 from bicepvm.diagnostics import operation_codes
 from bicepvm.diagnostics.diagnostic import InputError
-from bicepvm.diagnostics.finding import Severity
 
 _MOST_DIFFERENCES = 20
 
@@ -68,7 +67,7 @@ def _deploy(options: Options, plan: Plan | None, output: Output) -> int:
                 previewed=previewed,
             )
     if is_text:
-        _show_ending(deployment, whatif, output)
+        output.lines(outcome_lines(deployment, whatif))
     else:
         output.json(deployment.to_json())
     return exit_codes.INTERRUPTED if is_interrupted() else _exit_code(deployment)
@@ -100,17 +99,6 @@ def _confirm(whatif: WhatIf, errors: Output) -> bool:
     if not answer.endswith("\n"):
         errors.line()
     return answer.strip().lower() in ("y", "yes")
-
-
-def _show_ending(deployment: Deployment, whatif: WhatIf, output: Output) -> None:
-    if deployment.status is DeploymentStatus.REFUSED:
-        output.line("Nothing was written.")
-        return
-    shown = set(map(str, whatif.diagnostics))
-    new = [
-        d for d in deployment.diagnostics if d.severity is Severity.ERROR and str(d) not in shown
-    ]
-    output.lines([(), *diagnostic_lines(new), *ending_lines(deployment)])
 
 
 def _exit_code(deployment: Deployment) -> int:

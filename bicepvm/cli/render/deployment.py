@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from bicepvm.cli.output import Line
 from bicepvm.cli.render.deltas import value_text
+from bicepvm.cli.render.diagnostics import diagnostic_lines
 from bicepvm.cli.render.whatif import LOOKS, QUIET, resource_text, warning_lines
 from bicepvm.deploy.reports import (
     ChangeKind,
@@ -12,7 +13,9 @@ from bicepvm.deploy.reports import (
     DeploymentStatus,
     Operation,
     OperationStatus,
+    WhatIf,
 )
+from bicepvm.diagnostics.finding import Severity
 
 
 def operation_lines(operation: Operation, *, show_unchanged: bool) -> Iterator[Line]:
@@ -35,6 +38,16 @@ def operation_lines(operation: Operation, *, show_unchanged: bool) -> Iterator[L
         yield "      ", ("Shown only this once:", "bold")
     for name, value in operation.outputs.items():
         yield "      ", f"{name}: ", value
+
+
+def outcome_lines(deployment: Deployment, whatif: WhatIf) -> list[Line]:
+    """What follows the operations, without the errors that the what-if has shown already."""
+    shown = set(map(str, whatif.diagnostics))
+    errors = (each for each in deployment.diagnostics if each.severity is Severity.ERROR)
+    new = diagnostic_lines(each for each in errors if str(each) not in shown)
+    if deployment.status is DeploymentStatus.REFUSED:
+        return [*new, ("Nothing was written.",)]
+    return [(), *new, *ending_lines(deployment)]
 
 
 def ending_lines(deployment: Deployment) -> Iterator[Line]:
