@@ -1,0 +1,1 @@
+"""ARM templates, and an emulator of the Azure API that deploys them."""

@@ -1,0 +1,1 @@
+"""The `[expression]` language, and the functions that need no deployment."""

@@ -1,0 +1,300 @@
+"""The functions that depend only on their arguments, or on the time.
+
+Most are the ones that DataStream templates call. The others are declared here.
+"""
+
+import math
+import re
+from collections.abc import Hashable
+
+from bicepvm.evaluate import access, operators
+from bicepvm.functions import FUNCTIONS, calling
+from bicepvm.functions.declare import Closure, Context, FunctionTable, LambdaShape, Parameter
+from bicepvm.functions.objects import object_of
+from bicepvm.functions.sequences import identity_of
+from bicepvm.model import kinds, types
+from bicepvm.model.budget import EvaluationError
+from bicepvm.model.strings import upper
+from bicepvm.model.values import (
+    UNKNOWN,
+    Array,
+    Object,
+    Secret,
+    Unknown,
+    Value,
+    conceal,
+    derived,
+    describe_kind,
+    marks_of,
+    reveal_all,
+    unfold,
+    unknown_from,
+)
+
+# `any` is Bicep's own, and the other two answer for a DataStream tenant.
+PURE = FunctionTable(
+    {name: each for name, each in FUNCTIONS.items() if name not in ("any", "deployment", "tenant")}
+)
+function = PURE.declare
+
+_TEXT = Parameter("text", kinds.STRING)
+_ARRAY = Parameter("array", kinds.ARRAY)
+_INDEX = Parameter("index", kinds.INT)
+_DECIMAL = r"[-+]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?"
+
+
+def _shared(name: str, context: Context, *arguments: Value) -> Value:
+    return calling.call(FUNCTIONS[name], context, list(arguments))
+
+
+def _declare_constant(name: str, value: Value) -> None:
+    example = f"equals({name}(), json('{name}'))"
+    function(name, summary=f"The value {name}.", example=example)(lambda context: value)
+
+
+def _declare_operator(name: str, symbol: str, example: str) -> None:
+    # Structural, as an operator deals with secrets and unknowns itself.
+    function(
+        name,
+        Parameter("left"),
+        Parameter("right"),
+        summary=f"`left {symbol} right`.",
+        example=example,
+        structural=True,
+    )(lambda context, left, right: _operate(name, symbol, left, right, context))
+
+
+def _operate(name: str, symbol: str, left: Value, right: Value, context: Context) -> Value:
+    try:
+        return operators.binary(symbol, left, right, context.budget)
+    except EvaluationError as error:
+        problem = str(error).replace(f"'{symbol}'", f"{name}()").partition(" Join ")[0]
+        raise EvaluationError(problem) from None
+
+
+_declare_constant("true", True)
+_declare_constant("false", False)
+_declare_constant("null", None)
+_declare_operator("equals", "==", "equals(createArray(1), createArray(1))")
+_declare_operator("less", "<", "less(514, 6514)")
+_declare_operator("lessOrEquals", "<=", "lessOrEquals('a', 'a')")
+_declare_operator("greater", ">", "greater('b', 'a')")
+_declare_operator("greaterOrEquals", ">=", "greaterOrEquals(514, 514)")
+_declare_operator("add", "+", "equals(add(514, 1), 515)")
+_declare_operator("sub", "-", "equals(sub(514, 1), 513)")
+_declare_operator("mul", "*", "equals(mul(514, 2), 1028)")
+_declare_operator("div", "/", "equals(div(-7, 2), -3)")
+_declare_operator("mod", "%", "equals(mod(-7, 2), -1)")
+
+
+@function(
+    "float",
+    Parameter("value", kinds.STRING | kinds.INT | kinds.DECIMAL),
+    summary="A decimal number.",
+    example="equals(float('0.5'), json('0.5'))",
+    returns=types.DECIMAL,
+)
+def _float(context: Context, value: str | float) -> float:
+    if isinstance(value, str):
+        context.budget.read(value)
+        if not re.fullmatch(_DECIMAL, value.strip()) or not math.isfinite(float(value)):
+            raise EvaluationError("float() takes the text of a number, such as '0.5'.")
+    return float(value)
+
+
+@function(
+    "like",
+    _TEXT,
+    Parameter("pattern", kinds.STRING),
+    summary="Whether the text matches, ignoring case. `*` stands for any text.",
+    example="like('Syslog-01', 'sys*-*')",
+    returns=types.BOOL,
+)
+def _like(context: Context, text: str, pattern: str) -> bool:
+    context.budget.fold((text, pattern))
+    context.budget.spend(pattern.count("*"))
+    text, (head, *pieces) = upper(text), upper(pattern).split("*")
+    if not pieces or not text.startswith(head):
+        return text == head
+    position = len(head)
+    for piece in pieces[:-1]:
+        if (found := text.find(piece, position)) < 0:
+            return False
+        position = found + len(piece)
+    return text.endswith(pieces[-1], position)
+
+
+@function(
+    "base64ToJson",
+    _TEXT,
+    summary="The value of the JSON that Base64 encodes.",
+    example="equals(base64ToJson('WzFd'), createArray(1))",
+)
+def _base64_to_json(context: Context, text: str) -> Value:
+    return _shared("json", context, _shared("base64ToString", context, text))
+
+
+@function(
+    "dataUri",
+    _TEXT,
+    summary="The text as a data URI.",
+    example="equals(dataUri('log'), 'data:text/plain;charset=utf8;base64,bG9n')",
+    returns=types.STRING,
+)
+def _data_uri(context: Context, text: str) -> str:
+    encoded = str(_shared("base64", context, text))
+    return context.budget.join(["data:text/plain;charset=utf8;base64,", encoded])
+
+
+@function(
+    "dataUriToString",
+    Parameter("uri", kinds.STRING),
+    summary="The text that a data URI holds.",
+    example="equals(dataUriToString('data:;base64,bG9n'), 'log')",
+    returns=types.STRING,
+)
+def _data_uri_to_string(context: Context, uri: str) -> Value:
+    head, comma, data = uri.partition(",")
+    if not comma or not head.lower().startswith("data:"):
+        raise EvaluationError("A data URI is 'data:', its media type, a comma and its content.")
+    if head.lower().endswith(";base64"):
+        return _shared("base64ToString", context, data)
+    return _shared("uriComponentToString", context, data.replace("+", "%2B"))
+
+
+@function(
+    "createArray",
+    Parameter("items", optional=True, repeated=True),
+    summary="An array of the arguments.",
+    example="equals(length(createArray(514, 'udp')), 2)",
+    structural=True,
+)
+def _create_array(context: Context, *items: Value) -> Array:
+    return Array(items)
+
+
+@function(
+    "distinct",
+    _ARRAY,
+    summary="The items without their repeats.",
+    example="equals(distinct(createArray(2, 1, 2)), createArray(2, 1))",
+    returns=types.ARRAY,
+    structural=True,
+)
+def _distinct(context: Context, source: Array) -> Value:
+    if source.marks & UNKNOWN:
+        return unknown_from(types.ARRAY, [source], whole=False)
+    firsts: dict[Hashable, Value] = {}
+    for item in source.items:
+        firsts.setdefault(identity_of(item, context.budget), item)
+    return Array(list(firsts.values()))
+
+
+@function(
+    "shallowMerge",
+    Parameter("objects", kinds.ARRAY),
+    summary="The objects' entries in one object. A later entry replaces an earlier one whole.",
+    example="equals(shallowMerge(json('[{a: [1]}, {a: [2]}]')), json('{a: [2]}'))",
+    returns=types.OBJECT,
+    structural=True,
+)
+def _shallow_merge(context: Context, source: Array) -> Value:
+    parts = [unfold(each) for each in source.items if each is not None]
+    if any(isinstance(each, Unknown) for each in parts):
+        return unknown_from(types.OBJECT, parts, whole=False)
+    is_sealed = any(isinstance(each, Secret) for each in parts)
+    entries: dict[str, tuple[str, Value]] = {}
+    for part in map(reveal_all, parts) if is_sealed else parts:
+        if not isinstance(part, Object):
+            raise EvaluationError(f"shallowMerge() merges objects, not {describe_kind(part)}.")
+        context.budget.spend(1 + len(part.entries))
+        entries |= {upper(key): (key, item) for key, item in part.entries.items()}
+    merged = Object(dict(entries.values()))
+    return derived(merged, source.marks) if is_sealed else merged
+
+
+@function(
+    "tryGet",
+    Parameter("value"),
+    Parameter("keys", repeated=True),
+    summary="The part at the first key, or null if there is none. Further keys read on from it.",
+    example="equals(tryGet(createObject(), 'tls', 'status'), null())",
+    structural=True,
+)
+def _try_get(context: Context, value: Value, key: Value, *further: Value) -> Value:
+    value = access.read(value, key, safe=True)
+    for each in further if value is not None else ():
+        value = access.read(value, each, safe=isinstance(value, Unknown))
+    return value
+
+
+@function(
+    "indexFromEnd",
+    _ARRAY,
+    _INDEX,
+    summary="An item, counting from 1 at the end.",
+    example="equals(indexFromEnd(createArray('a', 'b'), 1), 'b')",
+    structural=True,
+)
+def _index_from_end(context: Context, source: Array, index: int) -> Value:
+    if not 1 <= index <= len(source.items):
+        raise EvaluationError(
+            f"indexFromEnd() counts from 1 to the array's length, {len(source.items)}, "
+            f"and is given {index}."
+        )
+    return source.items[-index]
+
+
+@function(
+    "tryIndexFromEnd",
+    Parameter("array", kinds.ARRAY | kinds.NULL),
+    _INDEX,
+    Parameter("keys", optional=True, repeated=True),
+    summary="As `indexFromEnd`, but null where there is no such item.",
+    example="equals(tryIndexFromEnd(createArray('a'), 2), null())",
+    structural=True,
+)
+def _try_index_from_end(
+    context: Context, source: Array | None, index: int, *further: Value
+) -> Value:
+    return source and _try_get(context, source, len(source.items) - index, *further)
+
+
+def _lambda(name: str) -> Parameter:
+    return Parameter(name, kinds.LAMBDA, shape=LambdaShape(1, 1, lambda before: [types.ANY]))
+
+
+@function(
+    "groupBy",
+    _ARRAY,
+    _lambda("key"),
+    summary="An object with an array of items for each key that the lambda gives.",
+    example="equals(groupBy(createArray('a'), lambda('x', 'k')), json('{k: [\"a\"]}'))",
+    returns=types.OBJECT,
+    structural=True,
+)
+def _group_by(context: Context, source: Array, key_of: Closure) -> Value:
+    groups: dict[Hashable, tuple[Value, list[Value]]] = {}
+    has_secret_key = False
+    for item in source.items:
+        key = key_of.call(item)
+        has_secret_key |= isinstance(key, Secret)
+        text = reveal_all(key)
+        folded = upper(text) if isinstance(text, str) else object()
+        groups.setdefault(folded, (key, []))[1].append(item)
+    grouped = object_of([(key, Array(items)) for key, items in groups.values()], context.budget)
+    is_hidden = has_secret_key and not marks_of(grouped) & UNKNOWN
+    return conceal(grouped, secure=False, sealed=True) if is_hidden else grouped
+
+
+@function(
+    "mapValues",
+    Parameter("object", kinds.OBJECT),
+    _lambda("convert"),
+    summary="The object with the lambda's result in place of each value.",
+    example="equals(mapValues(json('{a: 1}'), lambda('x', 2)), json('{a: 2}'))",
+    returns=types.OBJECT,
+    structural=True,
+)
+def _map_values(context: Context, source: Object, convert: Closure) -> Object:
+    return Object({key: convert.call(item) for key, item in source.entries.items()})

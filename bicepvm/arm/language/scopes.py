@@ -1,0 +1,175 @@
+"""The functions that answer for the place that is deployed to, and those that build ids."""
+
+from uuid import uuid4
+
+from bicepvm.arm.ids import GROUPS, Scope, address_in
+from bicepvm.arm.language.cloud import AZURE_CLOUD
+from bicepvm.arm.language.functions import function
+from bicepvm.functions.declare import Context, Parameter
+from bicepvm.model import kinds, types
+from bicepvm.model.budget import Budget, EvaluationError
+from bicepvm.model.plain import from_plain
+from bicepvm.model.values import EMPTY_OBJECT, Object, Value
+
+_SEGMENTS = Parameter("segments", kinds.STRING | kinds.INT, repeated=True)
+_TYPE = Parameter("type", kinds.STRING)
+_CLOUD = from_plain(AZURE_CLOUD)
+
+
+class Setting(Context):
+    """What a template's functions know of its deployment.
+
+    `group` is the resource group's document, once it is looked up.
+    """
+
+    def __init__(
+        self, scope: Scope, tenant_id: str, deployment: Value, now: float, budget: Budget
+    ) -> None:
+        super().__init__(deployment=deployment, tenant=None, now=now, new_guid=lambda: str(uuid4()))
+        self.scope, self.tenant_id, self.budget = scope, tenant_id, budget
+        self.group: Object = EMPTY_OBJECT
+
+
+def subscription_document(subscription: str, tenant_id: str) -> dict[str, str]:
+    return {
+        "id": Scope(subscription).id,
+        "subscriptionId": subscription,
+        "tenantId": tenant_id,
+        "displayName": "bicepvm",
+    }
+
+
+def tenant_document(tenant_id: str) -> dict[str, str]:
+    return {
+        "id": f"/tenants/{tenant_id}",
+        "tenantId": tenant_id,
+        "countryCode": "US",
+        "displayName": "bicepvm",
+    }
+
+
+def _not_here(name: str, scope: Scope) -> EvaluationError:
+    return EvaluationError(
+        f"{name} has no answer in a deployment to a {scope.level}. "
+        "Use it in a nested deployment whose expressionEvaluationOptions.scope is 'inner'."
+    )
+
+
+@function(
+    "resourceGroup",
+    summary="The resource group that is deployed to.",
+    example=f"equals(resourceGroup().type, '{GROUPS}')",
+)
+def _resource_group(setting: Setting) -> Value:
+    if not setting.scope.group:
+        raise _not_here("resourceGroup()", setting.scope)
+    return setting.group
+
+
+@function(
+    "subscription",
+    summary="The subscription that is deployed to.",
+    example="endsWith(subscription().id, subscription().subscriptionId)",
+)
+def _subscription(setting: Setting) -> Value:
+    if not setting.scope.subscription:
+        raise _not_here("subscription()", setting.scope)
+    return from_plain(subscription_document(setting.scope.subscription, setting.tenant_id))
+
+
+@function("tenant", summary="The caller's tenant.", example="contains(tenant(), 'tenantId')")
+def _tenant(setting: Setting) -> Value:
+    return from_plain(tenant_document(setting.tenant_id))
+
+
+@function(
+    "deployment",
+    summary="The running deployment.",
+    example="equals(deployment().properties.mode, 'Incremental')",
+)
+def _deployment(setting: Setting) -> Value:
+    return setting.deployment
+
+
+@function(
+    "environment",
+    summary="The endpoints and suffixes of Azure's public cloud.",
+    example="equals(environment().suffixes.storage, 'core.windows.net')",
+)
+def _environment(setting: Setting) -> Value:
+    return _CLOUD
+
+
+def _split(
+    name: str, arguments: tuple[str | int, ...], most_before: int
+) -> tuple[list[str], str, list[str]]:
+    """What stands before the type, the type, and the names after it."""
+    texts = [str(each) for each in arguments]
+    at = next((index for index, each in enumerate(texts[: most_before + 1]) if "/" in each), None)
+    if at is None:
+        raise EvaluationError(f"{name}() needs a resource type, such as 'Namespace/type'.")
+    return texts[:at], texts[at], texts[at + 1 :]
+
+
+def _id(context: Context, holder: str, resource_type: str, names: list[str]) -> str:
+    context.budget.reserve_text(len(holder) + len(resource_type) + sum(map(len, names)))
+    return address_in(holder, resource_type, names).path
+
+
+@function(
+    "resourceId",
+    _SEGMENTS,
+    summary="`resourceId([subscription], [group], type, name…)`, by default at this scope.",
+    example="endsWith(resourceId('Contoso.Logs/sinks', 'a'), '/providers/Contoso.Logs/sinks/a')",
+    returns=types.STRING,
+)
+def _resource_id(setting: Setting, *arguments: str | int) -> str:
+    before, resource_type, names = _split("resourceId", arguments, 2)
+    scope = setting.scope
+    if len(before) == 1 and not scope.subscription:
+        raise EvaluationError("At tenant scope, resourceId() needs the group's subscription too.")
+    if before:
+        scope = Scope(*[scope.subscription, *before][-2:])
+    return _id(setting, scope.id, resource_type, names)
+
+
+@function(
+    "subscriptionResourceId",
+    _SEGMENTS,
+    summary="`subscriptionResourceId([subscription], type, name…)`.",
+    example="startsWith(subscriptionResourceId('s', 'A.B/c', 'd'), '/subscriptions/s/providers')",
+    returns=types.STRING,
+)
+def _subscription_resource_id(setting: Setting, *arguments: str | int) -> str:
+    before, resource_type, names = _split("subscriptionResourceId", arguments, 1)
+    subscription = before[0] if before else setting.scope.subscription
+    if not subscription:
+        raise EvaluationError("Here subscriptionResourceId() needs a subscription's id first.")
+    return _id(setting, Scope(subscription).id, resource_type, names)
+
+
+@function(
+    "tenantResourceId",
+    _TYPE,
+    _SEGMENTS,
+    summary="The id of a resource of the tenant.",
+    example="equals(tenantResourceId('A.B/c', 'd'), '/providers/A.B/c/d')",
+    returns=types.STRING,
+)
+def _tenant_resource_id(context: Context, resource_type: str, *names: str | int) -> str:
+    return _id(context, "", resource_type, [str(each) for each in names])
+
+
+@function(
+    "extensionResourceId",
+    Parameter("extended", kinds.STRING),
+    _TYPE,
+    _SEGMENTS,
+    summary="The id of a resource that extends another.",
+    example="equals(extensionResourceId('/a', 'A.B/c', 'd'), '/a/providers/A.B/c/d')",
+    returns=types.STRING,
+)
+def _extension_resource_id(
+    context: Context, extended: str, resource_type: str, *names: str | int
+) -> str:
+    return _id(context, extended.rstrip("/"), resource_type, [str(each) for each in names])

@@ -1,0 +1,1 @@
+"""From a template and its parameters to resources in the order of deployment."""

@@ -1,0 +1,180 @@
+"""The values of a template's parameters and variables, and calls of its own functions."""
+
+from collections.abc import Callable, Iterable, Mapping
+
+from bicepvm.arm.errors import InvalidTemplateError
+from bicepvm.arm.language.evaluator import Evaluator
+from bicepvm.arm.language.scopes import Setting
+from bicepvm.arm.language.work import Work
+from bicepvm.arm.template.documents import Expander, Loop, Tally, written_size
+from bicepvm.arm.template.reading import Template, Typed, UserFunction
+from bicepvm.diagnostics.spelling import close_matches, did_you_mean
+from bicepvm.evaluate.secret_copies import secret_texts
+from bicepvm.model import kinds
+from bicepvm.model.budget import Budget, EvaluationError
+from bicepvm.model.conformance import brief, conceal_secure_parts, misfit
+from bicepvm.model.strings import lower
+from bicepvm.model.values import HIDDEN_TEXT, Value
+
+
+def conforming(value: Value, declared: Typed, subject: str, budget: Budget) -> Value:
+    """With its secure parts hidden. That comes first, as a refusal quotes what it refuses."""
+    value = conceal_secure_parts(value, declared.type)
+    if problem := misfit(value, declared.type, budget):
+        raise EvaluationError(f"{subject} is not valid: {problem.text()}.")
+    return value
+
+
+def _undeclared(noun: str, name: str, declared: Iterable[str]) -> str:
+    hint = did_you_mean(close_matches(name, declared))
+    return f"The template has no {noun} {brief(name)}.{hint}"
+
+
+class TemplateNames:
+    """`outer` are the names of the parent, which come first in an outer-scope nested template.
+
+    `is_given_by_template`: the `given` values are written in a parent, and not sent beside it.
+    """
+
+    def __init__(
+        self,
+        template: Template,
+        setting: Setting,
+        work: Work,
+        given: Mapping[str, Value],
+        outer: "TemplateNames | None",
+        *,
+        is_given_by_template: bool,
+    ) -> None:
+        self.template, self.setting, self.work, self.outer = template, setting, work, outer
+        self.tally = Tally()
+        self._given = {lower(name): value for name, value in given.items()}
+        self._is_given_by_template = is_given_by_template
+        self._values: dict[tuple[str, str], Value] = {}
+        self._open: list[tuple[str, str]] = []
+        for name in given:
+            if lower(name) not in template.parameters and not self._is_outer("parameter", name):
+                declared = (each.name for each in template.parameters.values())
+                raise InvalidTemplateError(_undeclared("parameter", name, declared))
+
+    def settle(self) -> None:
+        """Works out every parameter and variable, whether or not it is used."""
+        for each in self.template.parameters.values():
+            self.parameter(each.name)
+        for variable in self.template.variables.values():
+            self.variable(variable.name)
+
+    @property
+    def size(self) -> int:
+        """Of all its values, were they written out."""
+        return sum(map(written_size, self._values.values()))
+
+    def _is_outer(self, noun: str, name: str) -> bool:
+        outer = self.outer
+        if outer is None:
+            return False
+        own = outer.template.parameters if noun == "parameter" else outer.template.variables
+        return lower(name) in own or outer._is_outer(noun, name)
+
+    def parameter(self, name: str) -> Value:
+        if self.outer and self._is_outer("parameter", name):
+            return self.outer.parameter(name)
+        declared = self.template.parameters.get(lower(name))
+        if declared is None:
+            names = (each.name for each in self.template.parameters.values())
+            raise EvaluationError(_undeclared("parameter", name, names))
+        return self._once("parameter", declared.name, lambda: self._bound(declared))
+
+    def variable(self, name: str) -> Value:
+        if self.outer and self._is_outer("variable", name):
+            return self.outer.variable(name)
+        declared = self.template.variables.get(lower(name))
+        if declared is None:
+            names = (each.name for each in self.template.variables.values())
+            raise EvaluationError(_undeclared("variable", name, names))
+
+        def work_out() -> Value:
+            expander = Expander(Evaluator(self), self.tally)
+            if isinstance(declared.value, Loop):
+                return expander.loop(declared.value)
+            return expander.with_loops(declared.value, declared.place)
+
+        return self._once("variable", declared.name, work_out)
+
+    def call(self, name: str, arguments: list[Value]) -> Value:
+        return _Invocation(self, self.template.functions[lower(name)], arguments).result()
+
+    def _once(self, noun: str, name: str, work_out: Callable[[], Value]) -> Value:
+        key = (noun, name)
+        if key not in self._values:
+            if key in self._open:
+                chain = [brief(each) for _, each in (*self._open[self._open.index(key) :], key)]
+                raise EvaluationError(f"The {noun} depends on itself: {' -> '.join(chain[-8:])}.")
+            self._open.append(key)
+            try:
+                self._values[key] = work_out()
+            finally:
+                self._open.pop()
+        return self._values[key]
+
+    def _bound(self, declared: Typed) -> Value:
+        name, schema, place = brief(declared.name), declared.declaration, declared.place
+        written, is_in_template = self._given.get(lower(declared.name)), self._is_given_by_template
+        subject = f"The value of the parameter {name}"
+        if written is None and schema.spelling("defaultValue"):
+            place, is_in_template = (*place, "defaultValue"), True
+            subject = f"The default of the parameter {name}"
+            written = Expander(Evaluator(self), self.tally).value(schema.get("defaultValue"), place)
+            if written is None:
+                return None
+        elif written is None and not declared.type.kinds & kinds.NULL:
+            problem = f"The parameter {name} has neither a value nor a default. Give it a value."
+            raise InvalidTemplateError(problem, place)
+        try:
+            value = conforming(written, declared, subject, self.work.budget)
+        except EvaluationError as error:
+            raise InvalidTemplateError(str(error), place) from None
+        secrets = set(secret_texts(value))
+        if HIDDEN_TEXT in secrets:
+            problem = f"{subject} is {HIDDEN_TEXT}, which only stands in for a secret."
+            raise InvalidTemplateError(problem, place)
+        if is_in_template:
+            self.work.literals |= secrets - set(secret_texts(written))
+        return value
+
+
+class _Invocation:
+    """The names inside one call of a user-defined function."""
+
+    def __init__(self, caller: TemplateNames, function: UserFunction, given: list[Value]) -> None:
+        self.setting, self.work = caller.setting, caller.work
+        self.variable, self.call = caller.variable, caller.call
+        self._function, self._tally = function, caller.tally
+        self._arguments = {
+            lower(each.name): conforming(
+                value, each, f"The argument '{each.name}' of {function.name}()", self.work.budget
+            )
+            for each, value in zip(function.parameters, given, strict=True)
+        }
+
+    def parameter(self, name: str) -> Value:
+        if lower(name) not in self._arguments:
+            raise EvaluationError(
+                f"It reads only its own parameters, and {brief(name)} is not one."
+            )
+        return self._arguments[lower(name)]
+
+    def result(self) -> Value:
+        name, _, output = self._function
+        self.work.budget.spend(10)
+        try:
+            value = Expander(Evaluator(self), self._tally).value(
+                output.declaration.get("value"), ()
+            )
+        except InvalidTemplateError as error:
+            # Only the innermost function is named, as a recursion would name it hundreds of times.
+            is_named = error.problem.startswith("In the function ")
+            raise EvaluationError(
+                error.problem if is_named else f"In the function {name}(): {error.problem}"
+            ) from None
+        return conforming(value, output, f"The result of {name}()", self.work.budget)

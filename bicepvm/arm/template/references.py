@@ -1,0 +1,96 @@
+"""Answers `reference()` and the `list*()` functions."""
+
+from typing import Protocol
+
+from bicepvm.arm import ids
+from bicepvm.arm.errors import UndecidedError
+from bicepvm.arm.ids import Address
+from bicepvm.arm.language.scopes import Setting
+from bicepvm.arm.language.stand_ins import with_stand_ins
+from bicepvm.arm.template.resources import Resource, Resources
+from bicepvm.diagnostics.spelling import close_matches, did_you_mean
+from bicepvm.model import types
+from bicepvm.model.budget import EvaluationError
+from bicepvm.model.values import Object, Unknown, Value
+
+
+class World(Protocol):
+    """The resources as one phase of a deployment sees them."""
+
+    def get(self, address: Address) -> Object | Unknown: ...
+    def action(self, address: Address, name: str) -> Value: ...
+
+
+class Undeployed:
+    """Before anything is deployed, nothing can be read."""
+
+    def get(self, address: Address) -> Unknown:
+        return Unknown(types.OBJECT, f"it reads '{address.type}/{address.name}'")
+
+    def action(self, address: Address, name: str) -> Unknown:
+        return self.get(address)
+
+
+class References:
+    """`named` collects the resources that were read by name, which are implicit dependencies.
+
+    `outer` answers for the names that only the parent of an outer-scope template declares.
+    """
+
+    def __init__(
+        self, resources: Resources, setting: Setting, world: World, outer: "References | None"
+    ) -> None:
+        self._resources, self._setting, self._world, self._outer = resources, setting, world, outer
+        self.named: list[Resource] = []
+        self.has_read = False
+        self._locating: set[Resource] = set()
+
+    def reference(self, target: str, *, is_full: bool) -> Value:
+        address = self._address(target)
+        document = self._world.get(address) if isinstance(address, Address) else address
+        if isinstance(document, Unknown) or isinstance(address, Unknown):
+            return document
+        whole = with_stand_ins(address, document, self._setting.tenant_id)
+        return whole if is_full else whole.get("properties")
+
+    def action(self, target: str, name: str) -> Value:
+        address = self._address(target)
+        return self._world.action(address, name) if isinstance(address, Address) else address
+
+    def _declares(self, target: str) -> bool:
+        return bool(
+            self._resources.named(target) or (self._outer and self._outer._declares(target))
+        )
+
+    def _address(self, target: str) -> Address | Unknown:
+        self.has_read = True
+        if not target.startswith("/"):
+            if found := self._resources.named(target):
+                return self._located(found, target)
+            if self._outer and self._outer._declares(target):
+                return self._outer._address(target)
+        is_typed = "." in target.partition("/")[0]
+        path = f"{self._setting.scope.id}/providers/{target}" if is_typed else target
+        address = ids.parse_address(path) if path.startswith("/") else None
+        if address is None or address.is_collection:
+            hint = did_you_mean(close_matches(target, self._resources.labels()))
+            raise EvaluationError(
+                f"'{target[:300]}' is neither a resource of this template nor a resource's id."
+                f"{hint or ' For a resource from elsewhere, use resourceId().'}"
+            )
+        return address
+
+    def _located(self, found: list[Resource], target: str) -> Address | Unknown:
+        resource, *others = [each for each in found if each.deploys] or found[:1]
+        if others:
+            raise EvaluationError(f"Several resources are named '{target}'. Use resourceId().")
+        if resource in self._locating:
+            raise EvaluationError(f"The name of '{target}' depends on itself.")
+        self.named.append(resource)
+        self._locating.add(resource)
+        try:
+            return resource.locate(self)
+        except UndecidedError:
+            return Unknown(types.OBJECT, f"it reads '{target}', whose name is not known yet")
+        finally:
+            self._locating.remove(resource)

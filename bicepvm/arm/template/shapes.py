@@ -1,0 +1,63 @@
+"""Reads the parts of a template that must have a certain shape."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from bicepvm.arm.errors import InvalidTemplateError
+from bicepvm.model.paths import Path
+from bicepvm.model.values import EMPTY_OBJECT, Array, Object, Value, describe_kind
+
+
+def _wrong(value: Value, wanted: str, place: Path) -> InvalidTemplateError:
+    return InvalidTemplateError(f"This must be {wanted}, not {describe_kind(value)}.", place)
+
+
+def required(holder: Object, key: str, place: Path) -> Value:
+    if holder.spelling(key) is None:
+        raise InvalidTemplateError(f"'{key}' is missing. Add it.", place)
+    return holder.get(key)
+
+
+def as_object(value: Value, place: Path) -> Object:
+    if not isinstance(value, Object):
+        raise _wrong(value, "an object", place)
+    return value
+
+
+def text_at(holder: Object, key: str, place: Path) -> str:
+    value = required(holder, key, place)
+    if not isinstance(value, str):
+        raise _wrong(value, "a string", (*place, key))
+    return value
+
+
+def object_at(holder: Object, key: str, place: Path) -> Object:
+    """Empty if it is missing."""
+    value = holder.get(key)
+    return EMPTY_OBJECT if value is None else as_object(value, (*place, key))
+
+
+def items_at(holder: Object, key: str, place: Path) -> Sequence[Value]:
+    """Empty if it is missing."""
+    value = holder.get(key)
+    if value is not None and not isinstance(value, Array):
+        raise _wrong(value, "an array", (*place, key))
+    return value.items if value else ()
+
+
+def objects_in(holder: Object, key: str, place: Path) -> Iterator[tuple[Object, Path]]:
+    for index, item in enumerate(items_at(holder, key, place)):
+        yield as_object(item, (*place, key, index)), (*place, key, index)
+
+
+def members_of(holder: Object, key: str, place: Path) -> Iterator[tuple[str, Object, Path]]:
+    for name, item in object_at(holder, key, place).entries.items():
+        yield name, as_object(item, (*place, key, name)), (*place, key, name)
+
+
+def without(holder: Object, keys: Iterable[str]) -> Object:
+    dropped = set(map(holder.spelling, keys))
+    return Object({key: item for key, item in holder.entries.items() if key not in dropped})
+
+
+def updated(holder: Object, changes: dict[str, Value]) -> Object:
+    return Object(holder.entries | {holder.spelling(k) or k: v for k, v in changes.items()})
