@@ -1,0 +1,1 @@
+"""Where resources and deployments are kept, and the generic provider."""

@@ -1,0 +1,195 @@
+"""The records of deployments and their operations, in the shapes that the API answers with."""
+
+import json
+from typing import NamedTuple
+
+from bicepvm.arm.errors import ArmError, Json
+from bicepvm.arm.ids import Scope
+from bicepvm.arm.storage.provider import CANCELED, ENDED, FAILED, location_key
+from bicepvm.arm.storage.state import State, key_of, keys_below
+from bicepvm.model.plain import Plain
+from bicepvm.sandbox.database import DamagedError
+from bicepvm.sandbox.liveness import Liveness
+
+ACCEPTED, RUNNING = "Accepted", "Running"
+_COLUMNS = "position, state, run, document"
+_INTERRUPTED = {
+    "code": "DeploymentInterrupted",
+    "message": "The process that ran the deployment ended before it did. Deploy again.",
+}
+
+
+class Record(NamedTuple):
+    """`position` tells one run of a deployment from the next under the same name."""
+
+    position: int
+    state: str
+    document: Json
+
+
+class History:
+    def __init__(self, state: State) -> None:
+        self._state = state
+        # Tells a deployment that another process runs from one whose process has died.
+        self._liveness = None if state.is_in_memory else Liveness(state.path)
+
+    def find(self, deployment_id: str) -> Record | None:
+        query = f"SELECT {_COLUMNS} FROM deployments WHERE key = ?"
+        rows = self._state.query(query, key_of(deployment_id))
+        return self._record(*rows[0]) if rows else None
+
+    def get(self, scope: Scope, name: str) -> Record:
+        found = self.find(scope.deployment_id(name))
+        if found is None:
+            raise ArmError(404, "DeploymentNotFound", f"Deployment '{name}' could not be found.")
+        return found
+
+    def page(self, scope: Scope, state: str, after: int, most: int) -> list[tuple[int, Json]]:
+        """With their positions, the newest first."""
+        below = keys_below(key_of(scope.deployment_id("")).rstrip("/"))
+        self._active(*below)
+        rows = self._state.query(
+            "SELECT position, document FROM deployments WHERE key > ? AND key < ? "
+            "AND ? IN ('', lower(state)) AND (? = 0 OR position < ?) "
+            "ORDER BY position DESC LIMIT ?",
+            *(*below, key_of(state), after, after, most),
+        )
+        return [(position, self._loaded(text)) for position, text in rows]
+
+    def template(self, record: Record) -> Json:
+        query = "SELECT template FROM deployments WHERE position = ?"
+        rows = self._state.query(query, record.position)
+        return self._loaded(rows[0][0]) if rows else {}
+
+    def operations(self, record: Record, after: int = 0, most: int = -1) -> list[tuple[int, Json]]:
+        rows = self._state.query(
+            "SELECT position, document FROM operations WHERE deployment = ? AND position > ? "
+            "ORDER BY position LIMIT ?",
+            *(record.position, after, most),
+        )
+        return [(position, self._loaded(text)) for position, text in rows]
+
+    def check_location(self, deployment_id: str, location: str | None) -> None:
+        earlier = self.find(deployment_id)
+        known = earlier and earlier.document.get("location")
+        if earlier and known and location_key(known) != location_key(location):
+            raise ArmError(
+                400,
+                "InvalidDeploymentLocation",
+                f"The deployment '{earlier.document['name']}' exists already in the location "
+                f"'{known}'. Use that location, or another name.",
+            )
+
+    def begin(
+        self, deployment_id: str, run: str, document: Json, template: Plain
+    ) -> tuple[int, bool]:
+        """Gives its position, and whether it takes the place of an earlier one."""
+        with self._state.transaction():
+            self.check_location(deployment_id, document.get("location"))
+            replaces = self.delete(deployment_id)
+            position = self._state.execute(
+                "INSERT INTO deployments VALUES (NULL, ?, ?, ?, 0, ?, ?)",
+                *(key_of(deployment_id), ACCEPTED, run, json.dumps(document), json.dumps(template)),
+            )
+        return position, replaces
+
+    def hold(self, run: str) -> None:
+        """From before a run's first `begin` until after its last `update`."""
+        if self._liveness:
+            with self._state.transaction():
+                self._liveness.sweep()
+                self._liveness.hold(run)
+
+    def release(self, run: str) -> None:
+        if self._liveness:
+            self._liveness.release(run)
+
+    def update(self, position: int, document: Json) -> None:
+        with self._state.transaction():
+            self._state.execute(
+                "UPDATE deployments SET state = ?, document = ? WHERE position = ?",
+                *(document["properties"]["provisioningState"], json.dumps(document), position),
+            )
+
+    def save_operation(self, deployment: int, position: int | None, document: Json) -> int:
+        with self._state.transaction():
+            return self._state.execute(
+                "REPLACE INTO operations VALUES (?, ?, ?)",
+                position,
+                deployment,
+                json.dumps(document),
+            )
+
+    def cancel(self, scope: Scope, name: str) -> None:
+        with self._state.transaction():
+            record = self.get(scope, name)
+            if record.state in ENDED:
+                raise ArmError(
+                    409,
+                    "DeploymentNotActive",
+                    f"Deployment '{name}' cannot be canceled: it has ended as {record.state}.",
+                )
+            query = "UPDATE deployments SET is_canceled = 1 WHERE position = ?"
+            self._state.execute(query, record.position)
+
+    def is_canceled(self, position: int) -> bool:
+        query = "SELECT 1 FROM deployments WHERE position = ? AND is_canceled"
+        return bool(self._state.query(query, position))
+
+    def delete(self, deployment_id: str) -> bool:
+        """False if there is none."""
+        with self._state.transaction():
+            record = self.find(deployment_id)
+            if record is not None and record.state not in ENDED:
+                raise _still_active(record)
+            self._delete_where("key = ?", key_of(deployment_id))
+        return record is not None
+
+    def delete_all_in(self, scope: Scope) -> None:
+        below = keys_below(key_of(scope.id))
+        with self._state.transaction():
+            if active := self._active(*below):
+                raise _still_active(active[0])
+            self._delete_where("key > ? AND key < ?", *below)
+
+    def _delete_where(self, condition: str, *arguments: str) -> None:
+        doomed = f"SELECT position FROM deployments WHERE {condition}"
+        self._state.execute(f"DELETE FROM operations WHERE deployment IN ({doomed})", *arguments)
+        self._state.execute(f"DELETE FROM deployments WHERE {condition}", *arguments)
+
+    def _active(self, first_key: str, last_key: str) -> list[Record]:
+        rows = self._state.query(
+            f"SELECT {_COLUMNS} FROM deployments WHERE key > ? AND key < ? AND state IN (?, ?)",
+            *(first_key, last_key, ACCEPTED, RUNNING),
+        )
+        return [each for row in rows if (each := self._record(*row)).state not in ENDED]
+
+    def _record(self, position: int, state: str, run: str, text: str) -> Record:
+        if state in ENDED or not self._liveness or self._liveness.is_held(run):
+            return Record(position, state, self._loaded(text))
+        with self._state.transaction():
+            # It may have ended by itself since it was read.
+            query = "SELECT state, is_canceled, document FROM deployments WHERE position = ?"
+            state, is_canceled, text = (self._state.query(query, position) or [(state, 0, text)])[0]
+            document = self._loaded(text)
+            if state not in ENDED:
+                state = CANCELED if is_canceled else FAILED
+                document["properties"] |= {"provisioningState": state, "error": _INTERRUPTED}
+                self.update(position, document)
+        return Record(position, state, document)
+
+    def _loaded(self, text: str) -> Json:
+        try:
+            document: Json = json.loads(text)
+        except ValueError:
+            detail = "a deployment in it is damaged"
+            raise DamagedError(self._state.path, detail, self._state.noun) from None
+        return document
+
+
+def _still_active(record: Record) -> ArmError:
+    return ArmError(
+        409,
+        "DeploymentActive",
+        f"The deployment '{record.document['name']}' is still running. Wait for it, or cancel it.",
+    )

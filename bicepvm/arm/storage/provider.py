@@ -1,0 +1,242 @@
+"""The generic resource provider. It keeps any resource as a document, and runs no service.
+
+A deployment and a direct request both write through `put`.
+"""
+
+import re
+import time
+from typing import NamedTuple
+
+from bicepvm.arm import ids
+from bicepvm.arm.errors import ArmError, Json, bad_request
+from bicepvm.arm.ids import Address, Scope
+from bicepvm.arm.storage.keys import made_up_keys
+from bicepvm.arm.storage.state import State, key_of, keys_below
+from bicepvm.arm.template import shapes
+from bicepvm.model.strings import lower
+from bicepvm.model.values import (
+    EMPTY_OBJECT,
+    HIDDEN,
+    HIDDEN_TEXT,
+    Array,
+    Object,
+    Secret,
+    Value,
+    reveal_all,
+    unfold,
+)
+from bicepvm.sandbox import digests
+from bicepvm.sandbox.database import DamagedError
+
+SUCCEEDED, FAILED, CANCELED = ENDED = ("Succeeded", "Failed", "Canceled")
+_COLUMNS = "key, document, secrets, ready_at"
+_GROUP_NAME = r"[-\w.()]{0,89}[-\w()]"
+
+
+class Written(NamedTuple):
+    document: Object
+    before: Object | None
+
+
+def provisioning_state(document: Object) -> str:
+    properties = document.get("properties")
+    state = properties.get("provisioningState") if isinstance(properties, Object) else None
+    return state if isinstance(state, str) else SUCCEEDED
+
+
+def location_key(location: Value) -> str:
+    """'West Europe' is 'westeurope'."""
+    return lower(str(reveal_all(location))).replace(" ", "")
+
+
+class Provider:
+    """`delay`: the seconds for which a resource is being provisioned after each write."""
+
+    def __init__(self, state: State, delay: float = 0) -> None:
+        self._state, self._delay = state, delay
+        # The state has only digests. A template may read back what this process has written.
+        self._with_secrets: dict[str, tuple[tuple[str, str], Object]] = {}
+
+    def find(self, address: Address) -> Object | None:
+        rows = self._state.query(
+            f"SELECT {_COLUMNS} FROM resources WHERE key = ?", key_of(address.id)
+        )
+        return self._document(*rows[0]) if rows else None
+
+    def get(self, address: Address) -> Object:
+        found = self.find(address)
+        if found is not None:
+            return found
+        self.require_group(address.scope)
+        where = f" under resource group '{address.scope.group}'" if address.scope.group else ""
+        raise ArmError(
+            404,
+            "ResourceNotFound",
+            f"The resource '{address.type}/{address.name}'{where} was not found.",
+        )
+
+    def require_group(self, scope: Scope) -> None:
+        if scope.group and not self._exists(scope.id):
+            raise ArmError(
+                404,
+                "ResourceGroupNotFound",
+                f"Resource group '{scope.group}' could not be found. Create it first.",
+            )
+
+    def put(self, address: Address, body: Object) -> Written:
+        with self._state.transaction():
+            before = self.find(address)
+            if not address.is_group:
+                self.require_group(address.scope)
+                self._require_parent(address)
+            document = new_document(address, body, before)
+            key, columns = key_of(address.id), digests.encode(document, self._state.salt)
+            ready_at = time.time() + self._delay if self._delay and not address.is_group else 0
+            self._state.execute(
+                "INSERT INTO resources VALUES (NULL, ?, ?, ?, ?, ?) ON CONFLICT (key) DO UPDATE "
+                "SET document = excluded.document, secrets = excluded.secrets, "
+                "ready_at = excluded.ready_at",
+                *(key, key_of(address.type), *columns, ready_at),
+            )
+            if document.marks & HIDDEN:
+                self._with_secrets[key] = (columns, document)
+        return Written(_in_state(document, "Creating") if ready_at else document, before)
+
+    def patch(self, address: Address, changes: Object) -> Object:
+        with self._state.transaction():
+            stored = self.get(address)
+            given, kept = changes.get("properties"), stored.get("properties")
+            if isinstance(given, Object) and isinstance(kept, Object):
+                merged = shapes.updated(kept, given.entries)
+                changes = shapes.updated(changes, {"properties": merged})
+            return self.put(address, shapes.updated(stored, changes.entries)).document
+
+    def delete(self, address: Address) -> bool:
+        """With its children and extensions, or all that a group holds. False if there is none."""
+        key = key_of(address.id)
+        with self._state.transaction():
+            self.require_group(address.scope)
+            existed = self._exists(key)
+            self._state.execute(
+                "DELETE FROM resources WHERE key = ? OR key > ? AND key < ?", key, *keys_below(key)
+            )
+        return existed
+
+    def page(
+        self, holder: str, resource_type: str, after: int, most: int
+    ) -> list[tuple[int, Object]]:
+        """With their positions. Without a type, the top-level resources of every type."""
+        condition = "type = ?" if resource_type else "type != ? AND type NOT LIKE '%/%/%'"
+        rows = self._state.query(
+            f"SELECT position, {_COLUMNS} FROM resources WHERE {condition} "
+            "AND key > ? AND key < ? AND position > ? ORDER BY position LIMIT ?",
+            *(key_of(resource_type or ids.GROUPS), *keys_below(key_of(holder)), after, most),
+        )
+        return [(position, self._document(*row)) for position, *row in rows]
+
+    def subscriptions(self) -> set[str]:
+        rows = self._state.query("SELECT key FROM resources WHERE type = ?", key_of(ids.GROUPS))
+        return {ids.split_scope(key)[0].subscription for (key,) in rows}
+
+    def action(self, address: Address, name: str) -> Json:
+        self.get(address)
+        return made_up_keys(address, name, self._state.salt)
+
+    def _exists(self, resource_id: str) -> bool:
+        return bool(self._state.query("SELECT 1 FROM resources WHERE key = ?", key_of(resource_id)))
+
+    def _require_parent(self, address: Address) -> None:
+        parent = needed_parent(address)
+        if parent is not None and not self._exists(parent.id):
+            raise ArmError(
+                404,
+                "ParentResourceNotFound" if parent.holder == address.holder else "ResourceNotFound",
+                f"'{address.type}/{address.name}' needs '{parent.type}/{parent.name}', "
+                "which was not found. Create that first.",
+            )
+
+    def _document(self, key: str, text: str, secrets: str, ready_at: float) -> Object:
+        columns, document = self._with_secrets.get(key, (None, EMPTY_OBJECT))
+        if columns != (text, secrets):
+            try:
+                document = digests.decode(
+                    text, secrets, self._state.salt if secrets != "[]" else ""
+                )
+            except ValueError:
+                detail = "a resource in it is damaged"
+                raise DamagedError(self._state.path, detail, self._state.noun) from None
+        return _in_state(document, "Creating") if ready_at > time.time() else document
+
+
+def needed_parent(address: Address) -> Address | None:
+    """Only the top-level one, as those between often exist by themselves, like `blobServices`."""
+    if len(address.names) > 1:
+        return address.root
+    extended = None if address.holder == address.scope.id else ids.parse_address(address.holder)
+    return extended.root if extended and extended.scope.group else None
+
+
+def _check_group(address: Address, body: Object, before: Object | None) -> None:
+    name, location = address.name, body.get("location")
+    if not re.fullmatch(_GROUP_NAME, name):
+        raise ArmError(
+            400,
+            "InvalidResourceGroup",
+            "A resource group's name has up to 90 letters, digits, '-', '_', '.' and parentheses, "
+            "and does not end in '.'.",
+        )
+    if not reveal_all(location):
+        raise ArmError(400, "LocationRequired", f"Resource group '{name}' needs a location.")
+    known = before.get("location") if before else None
+    if isinstance(known, str) and location_key(known) != location_key(location):
+        raise ArmError(
+            409,
+            "InvalidResourceGroupLocation",
+            f"Resource group '{name}' exists already in '{known}', and cannot be moved.",
+        )
+
+
+def as_written(address: Address, body: Object, before: Object | None) -> Object:
+    """The body with its id, name and type."""
+    properties = unfold(body.get("properties"))
+    if properties is not None and not isinstance(reveal_all(properties), Object):
+        raise bad_request("A resource's properties must be an object.")
+    own: dict[str, Value] = {"id": address.id, "name": address.names[-1], "type": address.type}
+    own |= {key: before.get(key) for key in own} if before else {}
+    document = Object(own | shapes.without(body, own).entries)
+    if properties is not None:
+        document = shapes.updated(document, {"properties": properties})
+    if before is not None and before.marks & HIDDEN:
+        document = shapes.as_object(_with_secrets_of(before, document), ())
+    return document
+
+
+def new_document(address: Address, body: Object, before: Object | None) -> Object:
+    """A body may ask for a provisioning state of Failed or Canceled, to rehearse a failure."""
+    if address.is_group:
+        _check_group(address, body, before)
+    document = as_written(address, body, before)
+    state = provisioning_state(document)
+    return _in_state(document, state if state in ENDED else SUCCEEDED)
+
+
+def _with_secrets_of(old: Value, new: Value) -> Value:
+    """A client that sends back what it has read sends `***` for each secret."""
+    if isinstance(old, Secret) and new == HIDDEN_TEXT:
+        return old
+    if isinstance(old, Object) and isinstance(new, Object):
+        return Object(
+            {key: _with_secrets_of(old.get(key), each) for key, each in new.entries.items()}
+        )
+    if isinstance(old, Array) and isinstance(new, Array):
+        kept = list(map(_with_secrets_of, old.items, new.items))
+        return Array([*kept, *new.items[len(kept) :]])
+    return new
+
+
+def _in_state(document: Object, state: str) -> Object:
+    properties = document.get("properties") or EMPTY_OBJECT
+    if not isinstance(properties, Object):
+        return document
+    properties = shapes.updated(properties, {"provisioningState": state})
+    return shapes.updated(document, {"properties": properties})
