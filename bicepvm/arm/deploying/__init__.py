@@ -1,0 +1,1 @@
+"""Preparing, predicting and running deployments."""
