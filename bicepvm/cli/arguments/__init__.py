@@ -30,6 +30,12 @@ class _Parser(argparse.ArgumentParser):
         self.exit(exit_codes.USAGE, f"error: {message}\nFor help, run: {self.prog} --help\n")
 
 
+def _declare_arm(command: argparse.ArgumentParser) -> None:
+    from bicepvm.cli.arguments import arm
+
+    arm.declare_actions(command)
+
+
 _COMMANDS = {
     "check": ("find the mistakes in templates and parameter files", offline.declare_check),
     "fmt": ("format templates and parameter files", offline.declare_fmt),
@@ -52,6 +58,7 @@ _COMMANDS = {
         "manage the local tenant on which deployments are rehearsed",
         tenant.declare_sandbox_actions,
     ),
+    "arm": ("rehearse ARM templates on an emulator of Azure's deployments API", _declare_arm),
 }
 
 

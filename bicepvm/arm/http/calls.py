@@ -1,0 +1,85 @@
+"""A request and its answer as the routes see them, and paging."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from urllib.parse import quote, urlencode
+
+from bicepvm.arm.errors import ArmError, Json, bad_request
+from bicepvm.arm.json_input import read_object
+from bicepvm.model.budget import EvaluationError
+from bicepvm.model.values import Object
+
+_PAGE_SIZE = 1_000
+
+
+@dataclass(frozen=True)
+class Reply:
+    status: int
+    body: Json | None = None
+    headers: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Call:
+    """`origin` is the server as the client reached it. The keys of `query` are in lower case."""
+
+    method: str
+    origin: str
+    path: str
+    query: Mapping[str, str]
+    content: bytes
+    tenant_id: str
+
+    def body(self) -> Object:
+        try:
+            return read_object(self.content)
+        except EvaluationError as error:
+            raise bad_request(f"The request's content cannot be used. {error}") from None
+
+    def url(self, path: str, query: Mapping[str, str]) -> str:
+        tail = f"?{urlencode(query, quote_via=quote, safe='$')}" if query else ""
+        return f"{self.origin}{quote(path)}{tail}"
+
+    def choose(self, **handlers: Callable[[], Reply]) -> Reply:
+        """By the request's method."""
+        if self.method not in handlers:
+            allowed = ", ".join(handlers)
+            raise ArmError(
+                405, "MethodNotAllowed", f"This path takes {allowed}, not {self.method}."
+            )
+        return handlers[self.method]()
+
+    def paged(self, fetch: Callable[[int, int], list[tuple[int, Json]]]) -> Reply:
+        """`fetch(after, most)` gives the items that follow a position, each with its own."""
+        size = min(self._number("$top", least=1) or _PAGE_SIZE, _PAGE_SIZE)
+        found = fetch(self._number("$skiptoken", least=0), size + 1)
+        page: Json = {"value": [each for _, each in found[:size]]}
+        if len(found) > size:
+            following = {**self.query, "$skiptoken": str(found[size - 1][0])}
+            page["nextLink"] = self.url(self.path, following)
+        return Reply(200, page)
+
+    def filter_on(self, name: str) -> str:
+        """The value in `$filter=name eq 'value'`; empty without a filter."""
+        words = self.query.get("$filter", "").split(maxsplit=2)
+        if not words:
+            return ""
+        *head, value = (each.strip() for each in words)
+        is_quoted = value.count("'") == 2 and value[0] == value[-1] == "'"
+        if [each.lower() for each in head] != [name.lower(), "eq"] or not is_quoted:
+            message = f"The only filter supported here is: {name} eq '…'."
+            raise ArmError(400, "InvalidFilterInQueryString", message)
+        return value[1:-1]
+
+    def _number(self, name: str, *, least: int) -> int:
+        text = self.query.get(name, "")
+        if text and not (
+            text.isascii() and text.isdigit() and len(text) < 19 and int(text) >= least
+        ):
+            message = f"{name} must be a whole number, at least {least}."
+            raise ArmError(400, "InvalidQueryParameterValue", message)
+        return int(text or 0)
+
+
+def no_such_path() -> ArmError:
+    return ArmError(404, "ResourceNotFound", "Nothing is served at this path.")

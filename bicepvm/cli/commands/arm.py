@@ -1,0 +1,76 @@
+import sys
+from contextlib import closing, suppress
+
+from bicepvm.arm.deploying.service import Service
+from bicepvm.arm.local import reporting
+from bicepvm.arm.local.loading import Loaded, Target
+from bicepvm.cli import exit_codes
+from bicepvm.cli.arguments import Options
+from bicepvm.cli.inputs import parameter_sources
+from bicepvm.cli.interrupts import deferred_interrupt
+from bicepvm.cli.output import Output
+from bicepvm.cli.render.deployment import operation_lines, outcome_lines
+from bicepvm.cli.render.diagnostics import exit_code_of
+from bicepvm.cli.render.whatif import whatif_lines
+from bicepvm.deploy.reports import DeploymentStatus, Operation
+
+
+def run(options: Options, output: Output) -> int:
+    delay = options.delay if options.action == "serve" else 0
+    service = Service(options.state, allowed_hosts=options.allow_host, delay=delay)
+    if options.action == "serve":
+        return _serve(service, options, output)
+    with closing(service.state):
+        target = Target(
+            options.resource_group, options.subscription, options.location, options.name
+        )
+        loaded = Loaded(service, options.file, parameter_sources(options), target)
+        return (_whatif if options.action == "whatif" else _deploy)(loaded, options, output)
+
+
+def _whatif(loaded: Loaded, options: Options, output: Output) -> int:
+    whatif = reporting.predict(loaded)
+    if options.format == "json":
+        output.json(whatif.to_json())
+    else:
+        output.lines(whatif_lines(whatif, show_unchanged=options.show_unchanged))
+    is_pending = options.detailed_exitcode and whatif.has_changes
+    return exit_code_of(whatif.diagnostics) or (exit_codes.CHANGES_PENDING if is_pending else 0)
+
+
+def _deploy(loaded: Loaded, options: Options, output: Output) -> int:
+    whatif = reporting.predict(loaded) if options.format == "text" else None
+    if whatif is not None:
+        output.lines([*whatif_lines(whatif, show_unchanged=options.show_unchanged), ()])
+
+    def finished(operation: Operation) -> None:
+        # A reader that has gone must not stop the deployment half way.
+        with suppress(BrokenPipeError):
+            if whatif is not None:
+                output.lines(operation_lines(operation, show_unchanged=options.show_unchanged))
+
+    with deferred_interrupt() as is_interrupted:
+        deployment = reporting.deploy(loaded, finished, is_interrupted)
+    if whatif is None:
+        output.json(deployment.to_json())
+    else:
+        output.lines(outcome_lines(deployment, whatif))
+    if is_interrupted():
+        return exit_codes.INTERRUPTED
+    if deployment.error and deployment.error.code == "InternalServerError":
+        return exit_codes.INTERNAL
+    return exit_codes.OK if deployment.status is DeploymentStatus.SUCCEEDED else exit_codes.FAILED
+
+
+def _serve(service: Service, options: Options, output: Output) -> int:
+    from bicepvm.arm.http.app import Application
+    from bicepvm.serving import Server
+
+    application = Application(service)
+    server = Server(application, options.host, options.port, options.certificate)
+    with closing(server), suppress(KeyboardInterrupt):
+        output.line(f"listening on {server.url}")
+        if not server.is_loopback:
+            Output(sys.stderr).line("warning: anyone on the network can read and write here.")
+        server.run()
+    return exit_codes.OK
