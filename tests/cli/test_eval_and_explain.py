@@ -1,5 +1,6 @@
 import pytest
 
+from bicepvm.arm.local.codes import ARM_CODES
 from bicepvm.check.codes import CODES
 
 TEMPLATE = "param n int = 1\nparam text string = ''\n@secure()\nparam pw string = newGuid()\n"
@@ -51,8 +52,9 @@ def test_a_parameter_file_stands_for_its_template(cli, write):
 
 
 def test_every_code_is_listed_and_explained(cli):
-    assert [line.split()[0] for line in cli("explain").out.splitlines()] == list(CODES)
-    assert len(cli("explain", "--format", "json").json["codes"]) == len(CODES)
-    for code in CODES:
+    codes = [*CODES, *ARM_CODES]
+    assert [line.split()[0] for line in cli("explain").out.splitlines()] == codes
+    assert len(cli("explain", "--format", "json").json["codes"]) == len(codes)
+    for code in codes:
         assert cli("explain", code.lower()).out.startswith(f"{code}: ")
     assert cli("explain", "VM042", "--format", "json").json["severity"] == "error"

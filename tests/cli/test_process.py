@@ -53,11 +53,11 @@ def on_terminal(*arguments, answer=b"", stdout=None):
     return process.wait(), screen.decode()
 
 
-def test_a_clean_check_loads_neither_rich_nor_sqlite(write):
+def test_a_clean_check_loads_none_of_rich_sqlite_and_arm(write):
     script = (
         "import sys; from bicepvm.cli.main import main\n"
         "assert main(['check', 'main.bicep']) == 0\n"
-        "assert not {'rich', 'sqlite3'} & set(sys.modules)"
+        "assert not {'rich', 'sqlite3', 'bicepvm.arm'} & set(sys.modules)"
     )
     write(HUB)
     subprocess.run([sys.executable, "-c", script], check=True)

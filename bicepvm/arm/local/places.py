@@ -5,14 +5,13 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from bicepvm.arm.errors import ArmError, InvalidTemplateError
-from bicepvm.arm.template.keeping import has_literal
+from bicepvm.arm.local.masks import Written, may_have_secrets, secret_spans
 from bicepvm.diagnostics.diagnostic import Diagnostic
 from bicepvm.diagnostics.finding import Finding, Severity
-from bicepvm.functions.json_text import TOKEN, JsonError
+from bicepvm.functions.json_text import TOKEN, JsonError, parse_json
+from bicepvm.model.budget import Budget
 from bicepvm.model.paths import Path
 from bicepvm.text import Source, Span
-
-_NEVER_SECURE = ("string", "int", "bool")
 
 
 class Places:
@@ -20,7 +19,6 @@ class Places:
 
     def __init__(self, source: Source) -> None:
         self._source = source
-        self._may_have_secrets = re.search("(?i)secure(?:string|object)|templateLink", source.text)
 
     def diagnostic(
         self, code: str, message: str, place: Path, severity: Severity = Severity.ERROR
@@ -31,13 +29,11 @@ class Places:
         return Diagnostic(Finding(code, severity, message, *span), self._source)
 
     def of_error(self, error: ArmError) -> Diagnostic:
-        """Its message need not repeat the place."""
-        message = error.problem if isinstance(error, InvalidTemplateError) else error.message
-        return self.diagnostic(error.code, message, error.place)
+        return self.diagnostic(error.code, problem_of(error), error.place)
 
     def not_json(self, code: str, error: JsonError) -> Diagnostic:
         source, start = self._source, min(error.offset, max(len(self._source.text) - 1, 0))
-        if self._may_have_secrets:
+        if may_have_secrets(source.text):
             line = source.line_span(source.line_of(start))
             key = re.compile(r'\s*(?:"[\w$]+"\s*:\s*)?').match(source.text, *line)
             source.secret_spans.append(Span(key.end() if key else line.start, line.end))
@@ -47,31 +43,23 @@ class Places:
 
     @cached_property
     def _spans(self) -> dict[Path, Span]:
-        """Of each scalar, and of the bracket that opens each array and object."""
-        spans = dict(_values(self._source.text))
-
-        def content(place: Path) -> str:
-            return self._source.text[slice(*spans.get(place, (0, 0)))].strip('"')
-
-        for place, span in spans.items() if self._may_have_secrets else ():
-            for index, step in enumerate(place):
-                is_passed = step == "value" and place[max(index - 2, 0)] == "parameters"
-                is_plain = (
-                    step == "defaultvalue" and content((*place[:index], "type")) in _NEVER_SECURE
-                )
-                is_given = is_passed or step in ("defaultvalue", "templatelink", "parameterslink")
-                written = content(place)
-                if is_given and not is_plain and written not in "[{" and has_literal(written):
-                    self._source.secret_spans.append(span)
-        return spans
+        values = list(_values(self._source.text))
+        if may_have_secrets(self._source.text):
+            self._source.secret_spans.extend(secret_spans(values))
+        return {each.place: each.span for each in values}
 
 
-def _values(text: str) -> Iterator[tuple[Path, Span]]:
-    """Of text that is known to be valid. Keys are in lower case."""
+def problem_of(error: ArmError) -> str:
+    """Without the place, which a diagnostic shows by itself."""
+    return error.problem if isinstance(error, InvalidTemplateError) else error.message
+
+
+def _values(text: str) -> Iterator[Written]:
+    """Of text that is known to be valid."""
     steps: list[str | int] = []
-    wants_key = False
+    wants_key, key = False, Span(0, 0)
     for match in re.finditer(TOKEN, text):
-        token = match[1]
+        token, span = match[1], Span(*match.span(1))
         if token in ("]", "}"):
             steps.pop()
             wants_key = False
@@ -79,9 +67,16 @@ def _values(text: str) -> Iterator[tuple[Path, Span]]:
             wants_key = isinstance(steps[-1], str)
             steps[-1] = "" if isinstance(steps[-1], str) else steps[-1] + 1
         elif wants_key:
-            steps[-1], wants_key = token.strip("\"'").lower(), False
+            steps[-1], wants_key, key = _unquoted(token).lower(), False, span
+        elif token in ("[", "{"):
+            yield Written(tuple(steps), key if steps and isinstance(steps[-1], str) else span, None)
+            steps.append(0 if token == "[" else "")
+            wants_key = token == "{"
         elif token not in (":", ""):
-            yield tuple(steps), Span(*match.span(1))
-            if token in ("[", "{"):
-                steps.append(0 if token == "[" else "")
-                wants_key = token == "{"
+            yield Written(tuple(steps), span, _unquoted(token))
+
+
+def _unquoted(token: str) -> str:
+    if "\\" in token:
+        return str(parse_json(token, Budget()))
+    return token[1:-1] if token[0] in "\"'" else token

@@ -1,6 +1,7 @@
 """Predicts or runs a loaded template, and reports it."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 from bicepvm.arm import ids
 from bicepvm.arm.deploying import whatif
@@ -28,7 +29,7 @@ from bicepvm.deploy.reports import (
 from bicepvm.diagnostics.finding import Severity
 from bicepvm.model.paths import path_text
 from bicepvm.model.plain import to_plain
-from bicepvm.model.values import HIDDEN_TEXT, Object
+from bicepvm.model.values import EMPTY_OBJECT, HIDDEN_TEXT, Object
 from bicepvm.text import listing
 
 _KINDS = {
@@ -53,35 +54,48 @@ def _resting_kind(resource: Resource) -> ChangeKind:
 
 
 def predict(loaded: Loaded) -> WhatIf:
-    plan = loaded.plan
-    predictions = {each.resource: each for each in loaded.service.predict(plan)} if plan else {}
-    changes = []
+    report = WhatIf(tenant=loaded.label, diagnostics=list(loaded.diagnostics), changes=[])
+    if (plan := loaded.plan) is None:
+        return report
+    predictions = {each.resource: each for each in loaded.service.predict(plan)}
     written: set[str] = set()
-    for resource in plan.order if plan else ():
-        symbol, kind, name = _names(resource)
-        prediction = predictions.get(resource)
-        if prediction is None:
-            reason = None if resource.deploys else "its condition is false"
-            change = _resting_kind(resource)
-            changes.append(
-                Change(symbol=symbol, type=kind, name=name, change=change, reason=reason)
-            )
+    follows_nested = False
+    for resource in plan.order:
+        change = _change(resource, predictions.get(resource))
+        report.changes.append(change)
+        if not resource.is_written:
             continue
-        veil = resource.names.work.veil
-        warnings = [*_missing_parent(loaded, resource, written), *_dropped(prediction)]
+        if missing := _missing_parent(loaded, resource.locate(), written):
+            message = plan.work.veil.text(missing.message)
+            if follows_nested:
+                change.warnings.append(f"Unless a nested deployment creates it: {message}")
+            else:
+                place = resource.declaration.place
+                report.diagnostics.append(loaded.places.diagnostic(missing.code, message, place))
         written.add(key_of(resource.locate().id))
-        changes.append(
-            Change(
-                symbol=symbol,
-                type=kind,
-                name=name,
-                change=_KINDS[prediction.change],
-                reason=veil.text(prediction.reason) or None,
-                delta=_deltas(prediction),
-                warnings=[veil.text(each) for each in warnings],
-            )
-        )
-    return WhatIf(tenant=loaded.label, diagnostics=loaded.diagnostics, changes=changes)
+        follows_nested |= resource.is_deployment
+    return report
+
+
+def _change(resource: Resource, prediction: Prediction | None) -> Change:
+    symbol, kind, name = _names(resource)
+    if prediction is None:
+        reason = None if resource.deploys else "its condition is false"
+        change = _resting_kind(resource)
+        return Change(symbol=symbol, type=kind, name=name, change=change, reason=reason)
+    veil = resource.names.work.veil
+    return Change(
+        symbol=symbol,
+        type=kind,
+        name=name,
+        change=_KINDS[prediction.change],
+        reason=veil.text(prediction.reason) or None,
+        delta=[
+            replace(each, before=veil.json(each.before), after=veil.json(each.after))
+            for each in _deltas(prediction)
+        ],
+        warnings=list(_dropped(prediction)),
+    )
 
 
 def _deltas(prediction: Prediction) -> list[Delta]:
@@ -91,13 +105,15 @@ def _deltas(prediction: Prediction) -> list[Delta]:
     return [delta_of(old, new, path_text(path)) for path, old, new in prediction.differences]
 
 
-def _missing_parent(loaded: Loaded, resource: Resource, written: set[str]) -> Iterator[str]:
-    parent = needed_parent(resource.locate())
-    if parent and key_of(parent.id) not in written and not loaded.service.provider.find(parent):
-        yield (
-            f"It needs '{parent.type}/{parent.name}', which does not exist. It fails unless a "
-            "nested deployment creates that first."
-        )
+def _missing_parent(loaded: Loaded, address: ids.Address, written: set[str]) -> ErrorDetail | None:
+    parent = needed_parent(address)
+    if parent is None or key_of(parent.id) in written or loaded.service.provider.find(parent):
+        return None
+    return ErrorDetail(
+        "ParentResourceNotFound" if parent.holder == address.holder else "ResourceNotFound",
+        f"'{address.name}' needs '{parent.type}/{parent.name}', which does not exist by then. "
+        "Deploy that first, or name it in dependsOn.",
+    )
 
 
 def _all_differences(before: Object, after: Object) -> list[Difference]:
@@ -111,11 +127,12 @@ def _dropped(prediction: Prediction) -> Iterator[str]:
     if before is None or written is None:
         return
     compared = {each.path for each in prediction.differences}
-    found = _all_differences(
-        before, shapes.updated(written, {"properties": written.get("properties") or Object({})})
-    )
+    # A stored document always has properties, if only for its provisioning state.
+    properties = written.get("properties") or EMPTY_OBJECT
+    found = _all_differences(before, shapes.updated(written, {"properties": properties}))
     if paths := [path_text(each.path) for each in found if each.path not in compared]:
-        paths[_MOST_DROPPED_SHOWN:] = ["more"] * (len(paths) > _MOST_DROPPED_SHOWN)
+        if len(paths) > _MOST_DROPPED_SHOWN:
+            paths[_MOST_DROPPED_SHOWN:] = [f"{len(paths) - _MOST_DROPPED_SHOWN} more"]
         yield f"Deploying drops what the template does not set: {listing(paths)}."
 
 
@@ -174,8 +191,11 @@ def _run(
     if run.error is not None:
         report.error = ErrorDetail(run.error.code, veil.text(run.error.message))
         failed = next((each for each in plan.order if each in tried and tried[each].error), None)
-        cause, place = run.error.cause, failed.declaration.place if failed else ()
-        place = place if failed and failed.is_deployment else cause.place or place
+        cause = run.error.cause
+        # A place inside a nested deployment is not one of this file.
+        place = cause.place
+        if failed and (failed.is_deployment or not place):
+            place = failed.declaration.place
         report.diagnostics.append(
             loaded.places.diagnostic(cause.code, veil.text(cause.message), place)
         )
@@ -188,10 +208,12 @@ def _operation(step: Step) -> Operation:
     change = ChangeKind.RUN if resource.is_deployment else ChangeKind.UNKNOWN
     if written is not None:
         document, before = written
-        is_same = before is not None and not _all_differences(before, document)
-        change = (
-            ChangeKind.NO_CHANGE if is_same else ChangeKind.MODIFY if before else ChangeKind.CREATE
-        )
+        if before is None:
+            change = ChangeKind.CREATE
+        else:
+            change = (
+                ChangeKind.MODIFY if _all_differences(before, document) else ChangeKind.NO_CHANGE
+            )
     return Operation(
         symbol=symbol,
         type=kind,

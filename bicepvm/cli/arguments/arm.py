@@ -56,7 +56,9 @@ def declare_actions(command: argparse.ArgumentParser) -> None:
 
 
 def _template(command: argparse.ArgumentParser) -> None:
-    command.add_argument("file", metavar="FILE", help="an ARM template, in JSON")
+    command.add_argument(
+        "file", metavar="FILE", help="an ARM template in JSON, or a .bicepparam file that uses one"
+    )
     command.add_argument(
         "-g",
         "--resource-group",

@@ -9,7 +9,7 @@ from bicepvm.cli.arguments import Options
 from bicepvm.cli.inputs import parameter_sources
 from bicepvm.cli.interrupts import deferred_interrupt
 from bicepvm.cli.output import Output
-from bicepvm.cli.render.deployment import operation_lines, outcome_lines
+from bicepvm.cli.render.deployment import KEPT, operation_lines, outcome_lines
 from bicepvm.cli.render.diagnostics import exit_code_of
 from bicepvm.cli.render.whatif import whatif_lines
 from bicepvm.deploy.reports import DeploymentStatus, Operation
@@ -54,7 +54,8 @@ def _deploy(loaded: Loaded, options: Options, output: Output) -> int:
     if whatif is None:
         output.json(deployment.to_json())
     else:
-        output.lines(outcome_lines(deployment, whatif))
+        aftermath = KEPT if options.state else "Nothing is kept without --state."
+        output.lines(outcome_lines(deployment, whatif, aftermath))
     if is_interrupted():
         return exit_codes.INTERRUPTED
     if deployment.error and deployment.error.code == "InternalServerError":

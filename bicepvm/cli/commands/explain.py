@@ -1,7 +1,8 @@
 import textwrap
 from collections.abc import Iterator
 
-from bicepvm.check.codes import CODES, find_code
+from bicepvm.arm.local.codes import ARM_CODES
+from bicepvm.check.codes import CODES
 from bicepvm.cli import exit_codes
 from bicepvm.cli.arguments import Options
 from bicepvm.cli.output import Line, Output
@@ -11,18 +12,19 @@ from bicepvm.diagnostics.spelling import close_matches, did_you_mean
 
 
 def run(options: Options, output: Output) -> int:
-    code = find_code(options.code) if options.code else None
+    codes = CODES | ARM_CODES
+    code = {name.lower(): each for name, each in codes.items()}.get((options.code or "").lower())
     if options.code and code is None:
-        hint = did_you_mean(close_matches(options.code, CODES))
+        hint = did_you_mean(close_matches(options.code, codes))
         raise InputError(
             f"There is no code '{options.code}'.{hint} To list them all, run: bicepvm explain"
         )
     if options.format == "json":
-        described = _json(code) if code else {"codes": [_json(each) for each in CODES.values()]}
+        described = _json(code) if code else {"codes": [_json(each) for each in codes.values()]}
         output.json({"version": 1, **described})
     elif code is None:
-        width = max(map(len, CODES))
-        output.lines(((each.id.ljust(width), "bold"), "  ", each.title) for each in CODES.values())
+        width = max(map(len, codes))
+        output.lines(((each.id.ljust(width), "bold"), "  ", each.title) for each in codes.values())
     else:
         output.lines(_explanation(code))
     return exit_codes.OK

@@ -8,6 +8,7 @@ import argparse
 import shlex
 from collections.abc import Iterable, Iterator
 
+from bicepvm.arm.local.codes import ARM_CODES
 from bicepvm.catalog import settings
 from bicepvm.catalog.resource_types import RESOURCE_TYPES
 from bicepvm.check.codes import CODES
@@ -125,7 +126,7 @@ def _offer(at: str, action: argparse.Action) -> Iterable[str]:
     if metavars & _FILE_METAVARS:
         return [_FILES]
     if "CODE" in metavars:
-        return list(CODES)
+        return [*CODES, *ARM_CODES]
     if "KIND" in metavars:
         return sorted({*settings.type_names("devices"), *settings.type_names("targets")})
     if "TYPE" in metavars:

@@ -17,6 +17,8 @@ from bicepvm.deploy.reports import (
 )
 from bicepvm.diagnostics.finding import Severity
 
+KEPT = "What was written stays; deploy again to carry on from there."
+
 
 def operation_lines(operation: Operation, *, show_unchanged: bool) -> Iterator[Line]:
     look = LOOKS[operation.change]
@@ -40,17 +42,18 @@ def operation_lines(operation: Operation, *, show_unchanged: bool) -> Iterator[L
         yield "      ", f"{name}: ", value
 
 
-def outcome_lines(deployment: Deployment, whatif: WhatIf) -> list[Line]:
+def outcome_lines(deployment: Deployment, whatif: WhatIf, aftermath: str = "") -> list[Line]:
     """What follows the operations, without the errors that the what-if has shown already."""
     shown = set(map(str, whatif.diagnostics))
     errors = (each for each in deployment.diagnostics if each.severity is Severity.ERROR)
     new = diagnostic_lines(each for each in errors if str(each) not in shown)
     if deployment.status is DeploymentStatus.REFUSED:
         return [*new, ("Nothing was written.",)]
-    return [(), *new, *ending_lines(deployment)]
+    return [(), *new, *ending_lines(deployment, aftermath)]
 
 
-def ending_lines(deployment: Deployment) -> Iterator[Line]:
+def ending_lines(deployment: Deployment, aftermath: str = "") -> Iterator[Line]:
+    """`aftermath` says what is left of a failed deployment, where its operations do not."""
     if deployment.outputs:
         yield (("Outputs:", "bold"),)
         yield from (("  ", name, " = ", value_text(v)) for name, v in deployment.outputs.items())
@@ -63,8 +66,7 @@ def ending_lines(deployment: Deployment) -> Iterator[Line]:
     yield (verdict, "bold green" if has_succeeded else "bold red"), f"{code}: {counts}."
     if not has_succeeded:
         has_written = any(words[LOOKS[kind].done] for kind in LOOKS if kind not in QUIET)
-        kept = "What was written stays; deploy again to carry on from there."
-        yield (kept if has_written else "Nothing was written.",)
+        yield (aftermath or (KEPT if has_written else "Nothing was written."),)
 
 
 def _word(operation: Operation) -> str:

@@ -36,7 +36,9 @@ def tenant_line(label: str) -> Line:
 
 
 def resource_text(resource: Change | Operation) -> Segment:
-    name = "" if resource.name is None else f" {value_text(resource.name)}"
+    # An ARM resource that has no symbolic name goes by its own, which is not worth saying twice.
+    is_said = resource.symbol == resource.name and not resource.type.startswith(PROVIDER)
+    name = "" if resource.name is None or is_said else f" {value_text(resource.name)}"
     return f"  ({resource.type.removeprefix(PROVIDER)}{name})", "dim"
 
 

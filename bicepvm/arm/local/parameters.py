@@ -1,0 +1,105 @@
+"""The command's parameter values, read by the types that an ARM template declares."""
+
+from collections.abc import Mapping
+
+from bicepvm.arm.errors import INVALID_TEMPLATE, ArmError
+from bicepvm.arm.local.places import Places, problem_of
+from bicepvm.arm.template.reading import Typed
+from bicepvm.diagnostics import evaluation_codes
+from bicepvm.diagnostics.diagnostic import Diagnostic, has_errors
+from bicepvm.diagnostics.finding import Finding, Severity
+from bicepvm.diagnostics.spelling import close_matches, did_you_mean
+from bicepvm.evaluate.bicepparam import load_parameter_file
+from bicepvm.evaluate.parameter_sources import gather
+from bicepvm.evaluate.parameters import read_by_type
+from bicepvm.evaluate.supplied import ARGUMENT_ORIGIN, ParameterSources, Supplied
+from bicepvm.limits import NAMED_UNKNOWN_PARAMETERS
+from bicepvm.model import types
+from bicepvm.model.conformance import brief
+from bicepvm.model.strings import lower
+from bicepvm.model.values import Value, conceal, first_unknown
+from bicepvm.text import Source, Span
+
+
+class Parameters:
+    """`declared` is keyed in lower case. The `values` are of no use if `diagnostics` has errors."""
+
+    def __init__(
+        self, declared: Mapping[str, Typed], sources: ParameterSources, places: Places
+    ) -> None:
+        self._declared, self._places = declared, places
+        self._supplied: dict[str, Supplied] = {}
+        self._copies_of_secrets: dict[Source, set[str]] = {}
+        self.values: dict[str, Value] = {}
+        self.diagnostics: list[Diagnostic] = []
+        # One at a time, so that a later source wins however it spells a name.
+        singly = [ParameterSources([each]) for each in sources.files]
+        singly += [ParameterSources(variables=sources.variables)]
+        singly += [ParameterSources(texts=sources.texts)]
+        undeclared: dict[str, Supplied] = {}
+        for supplied, diagnostics in (gather(each, None) for each in singly):
+            self.diagnostics += diagnostics
+            self._supplied |= {lower(n): each for n, each in supplied.items()}
+            undeclared |= {n: each for n, each in supplied.items() if lower(n) not in declared}
+        if has_errors(self.diagnostics):
+            return
+        for name in list(undeclared)[:NAMED_UNKNOWN_PARAMETERS]:
+            self._report_undeclared(name, undeclared[name])
+        for key in (each for each in declared if each in self._supplied):
+            self._read(declared[key], self._supplied[key])
+
+    def blame(self, error: ArmError) -> Diagnostic:
+        """Names the source of a value, if it is the value that the template refuses."""
+        for key, given in self._supplied.items():
+            if given.value is not None and error.place == self._declared[key].place:
+                message = f"{problem_of(error)} It comes from {given.origin}."
+                return self._at_value(self._declared[key], given, message)
+        return self._places.of_error(error)
+
+    def _report_undeclared(self, name: str, given: Supplied) -> None:
+        hint = did_you_mean(close_matches(name, (each.name for each in self._declared.values())))
+        message = f"The template has no parameter {brief(name)}, which {given.origin} sets.{hint}"
+        self.diagnostics.append(
+            _error(message, given.place[0], given.place[1])
+            if given.place
+            else self._places.diagnostic(INVALID_TEMPLATE, message, ())
+        )
+
+    def _read(self, declared: Typed, given: Supplied) -> None:
+        name = declared.name
+        value, problem = read_by_type(given, declared.type)
+        if not problem and (unset := first_unknown(value)):
+            problem = unset.cause
+        if problem:
+            message = f"The value of the parameter {brief(name)} cannot be used: {problem}."
+            self.diagnostics.append(self._at_value(declared, given, message))
+        if given.origin == ARGUMENT_ORIGIN and types.holds_secure(declared.type):
+            exposed = evaluation_codes.GIVEN_AS_ARGUMENT.at(Span(0, 0), name=name)
+            self.diagnostics.append(
+                self._places.diagnostic(
+                    exposed.code, exposed.message, declared.place, exposed.severity
+                )
+            )
+        is_copy = given.place and lower(name) in self._copies_in(given.place[0])
+        self.values[name] = conceal(value) if is_copy and value is not None else value
+
+    def _copies_in(self, source: Source) -> set[str]:
+        """The parameters that a `.bicepparam` file computes from a secure one."""
+        if source not in self._copies_of_secrets:
+            secure = {key for key, each in self._declared.items() if types.holds_secure(each.type)}
+            copies: set[str] = set()
+            for symbol in load_parameter_file(source).bindings.ordered:
+                used = {lower(each.name) for each in symbol.uses}
+                if used & secure or used & copies:
+                    copies.add(lower(symbol.name))
+            self._copies_of_secrets[source] = copies
+        return self._copies_of_secrets[source]
+
+    def _at_value(self, declared: Typed, given: Supplied, message: str) -> Diagnostic:
+        if given.place:
+            return _error(message, given.place[0], given.place[2])
+        return self._places.diagnostic(INVALID_TEMPLATE, message, declared.place)
+
+
+def _error(message: str, source: Source, span: Span) -> Diagnostic:
+    return Diagnostic(Finding(INVALID_TEMPLATE, Severity.ERROR, message, *span), source)
