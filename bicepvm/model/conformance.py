@@ -1,6 +1,6 @@
 """Whether a value fits a declared type and the rules that decorators put on it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from functools import cache
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ from bicepvm.model import kinds, types
 from bicepvm.model.budget import Budget, BudgetExhaustedError
 from bicepvm.model.equality import identity
 from bicepvm.model.paths import Path, path_text
-from bicepvm.model.strings import quote, utf16_length
+from bicepvm.model.strings import quote, upper, utf16_length
 from bicepvm.model.type_text import type_text
 from bicepvm.model.types import Type
 from bicepvm.model.values import (
@@ -122,6 +122,8 @@ class _Comparison:
         return self._object(opened, wanted, path)
 
     def _union(self, value: Value, wanted: types.UnionType, path: Path) -> Misfit | None:
+        if isinstance(wanted, types.TaggedUnion) and isinstance(opened := unfold(value), Object):
+            return self._variant(opened, wanted, path)
         kind = kind_of(value)
         known = value if kind & kinds.CONTAINER else reveal_all(value)
         found: list[Misfit] = []
@@ -135,7 +137,20 @@ class _Comparison:
                 if problem is None:
                     return None
                 found.append(problem)
+        if len(found) > 1 and kind & kinds.CONTAINER:
+            return Misfit(path, f"must be {type_text(wanted)}, and is none of them")
         return found[0] if len(found) == 1 else _wrong(value, wanted, path)
+
+    def _variant(self, value: Object, wanted: types.TaggedUnion, path: Path) -> Misfit | None:
+        tag = value.get(wanted.key)
+        known = reveal_all(tag)
+        if isinstance(known, Unknown):
+            return None
+        for name, variant in wanted.variants.items():
+            if isinstance(known, str) and upper(known) == upper(name):
+                return self.check(value, variant, path)
+        choices = listing([quote(each) for each in wanted.variants], "or")
+        return Misfit((*path, wanted.key), f"must be {choices}, not {brief(tag)}")
 
     def _array(self, value: Array, wanted: Type, path: Path) -> Misfit | None:
         if isinstance(wanted, types.TupleType) and len(wanted.items) != len(value.items):
@@ -192,15 +207,19 @@ class _Comparison:
             if rules.max_length is not None and size > rules.max_length:
                 yield f"must have at most {count_of(rules.max_length, unit)}{actual}"
         if rules.allowed is not None and not marks_of(known) & UNKNOWN:
-            yield from self._not_allowed(value, rules.allowed)
+            yield from self._not_allowed(value, rules.allowed, any_case=rules.allows_any_case)
 
-    def _not_allowed(self, value: Value, allowed: Array) -> Iterator[str]:
-        permitted = {identity(each, self.budget) for each in allowed.items}
-        if identity(reveal_all(value), self.budget) in permitted:
+    def _not_allowed(self, value: Value, allowed: Array, *, any_case: bool) -> Iterator[str]:
+        def key(one: Value) -> Hashable:
+            one = reveal_all(one)
+            return identity(upper(one) if any_case and isinstance(one, str) else one, self.budget)
+
+        permitted = set(map(key, allowed.items))
+        if key(value) in permitted:
             return
         opened = unfold(value)
         for item in opened.items if isinstance(opened, Array) else [value]:
-            if identity(reveal_all(item), self.budget) not in permitted:
+            if key(item) not in permitted:
                 shown = [brief(each) for each in allowed.items[:_MOST_LISTED]]
                 shown += ["others"] * (len(allowed.items) > _MOST_LISTED)
                 choices = "an allowed value" if isinstance(value, Secret) else listing(shown, "or")

@@ -184,11 +184,23 @@ class UnionType(Type):
         self.members, self._alternatives, self._kinds = (ANY,), (ANY,), kinds.ANY
 
 
+class TaggedUnion(UnionType):
+    """Objects, whose property `key` says which of the `variants` they are."""
+
+    __slots__ = ("key", "variants")
+
+    def __init__(self, key: str, variants: dict[str, Type]) -> None:
+        super().__init__(variants.values())
+        self.key = key
+        self.variants = variants
+
+
 class Declared(Type):
     """A type with what a declaration says about it: a name, a description, decorators."""
 
     __slots__ = (
         "allowed",
+        "allows_any_case",
         "description",
         "max_length",
         "max_value",
@@ -208,6 +220,7 @@ class Declared(Type):
         # Found to hold nothing secure, so that a large type is searched only once.
         self.plain_throughout = False
         self.allowed: Array | None = None
+        self.allows_any_case = False
         self.min_value: int | None = None
         self.max_value: int | None = None
         self.min_length: int | None = None
@@ -259,7 +272,7 @@ def union_of(members: Iterable[Type]) -> Type:
     for member in members:
         if member is ANY:
             return ANY
-        if type(member) is UnionType:
+        if isinstance(member, UnionType):
             flat.extend(member.members)
         else:
             flat.append(member)

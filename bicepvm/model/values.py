@@ -223,7 +223,9 @@ def kind_of(value: Value) -> int:
         return kind
     if isinstance(value, Unknown):
         return value.type.kinds
-    return value.kind if isinstance(value, Secret) else kinds.LAMBDA
+    if isinstance(value, Secret):
+        return value.kind
+    return kinds.OBJECT if isinstance(value, Object) else kinds.LAMBDA
 
 
 def describe_kind(value: Value) -> str:

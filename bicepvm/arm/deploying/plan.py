@@ -7,6 +7,7 @@ deployments are prepared in turn as far as their parameters are known.
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from copy import copy
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -21,7 +22,7 @@ from bicepvm.arm.language.scopes import Setting
 from bicepvm.arm.language.work import Veil, Work
 from bicepvm.arm.storage.provider import Provider
 from bicepvm.arm.template import ordering
-from bicepvm.arm.template.documents import Expander, Tally
+from bicepvm.arm.template.documents import Expander, Tally, written_size
 from bicepvm.arm.template.names import TemplateNames
 from bicepvm.arm.template.outputs import evaluate_outputs
 from bicepvm.arm.template.reading import Template, Typed
@@ -31,6 +32,9 @@ from bicepvm.model import types
 from bicepvm.model.budget import BudgetExhaustedError
 from bicepvm.model.paths import Path, path_text
 from bicepvm.model.values import UNKNOWN, Object, Unknown, Value
+
+_STEPS_PER_PLAN = 200
+_CHARACTERS_KEPT_PER_STEP = 16
 
 
 class Preparation:
@@ -83,6 +87,9 @@ class Plan:
         self._outer = parent if request.is_outer else None
         outer_names = self._outer.plan.names if self._outer else None
         outer_template = outer_names.template if outer_names else None
+        # Each deployment keeps a copy of its template, and of what it takes from an outer scope.
+        kept = written_size(request.template) + 4 * (outer_names.size if outer_names else 0)
+        self.work.budget.spend(_STEPS_PER_PLAN + (kept // _CHARACTERS_KEPT_PER_STEP))
         self.template = preparation.template(request.template, outer_template)
         self.cautions = list(self.template.cautions)
         self.names: TemplateNames = TemplateNames(
@@ -151,6 +158,10 @@ class Plan:
 
     def _rehearse(self) -> None:
         tally = self.names.tally
+        # All loops are counted before any is built.
+        ahead = copy(tally)
+        for resource in (each for each in self.resources.all if each.is_written):
+            resource.count_loops(self.references(Undeployed()), ahead)
         for resource in (each for each in self.resources.all if each.deploys):
             references = self.references(Undeployed())
             if resource.is_written:
@@ -162,7 +173,8 @@ class Plan:
                 if resource.is_deployment:
                     self._rehearse_nested(resource, body, references)
             else:
-                with suppress(UndecidedError):
+                # Only for what its name reads. A name that fails matters once the resource is read.
+                with suppress(InvalidTemplateError):
                     resource.locate(references)
             ordering.link(resource, self.resources, references.named)
         self.outputs(self.references(Undeployed()), tally)

@@ -14,7 +14,7 @@ from bicepvm.model.values import Secret, Value
 
 
 def _type_and_names(declaration: Declaration, expander: Expander) -> tuple[str, list[str]]:
-    body, place, _, parent = declaration
+    body, place, parent = declaration.body, declaration.place, declaration.parent
     kind, name = (expander.text(body.get(key), (*place, key)) for key in ("type", "name"))
     # Inside its parent too, a child may have its full type, and then has its full name.
     if parent is None or "." in kind.partition("/")[0]:
@@ -31,6 +31,9 @@ def address_of(declaration: Declaration, expander: Expander) -> Address:
     holder = _holder(root, expander, is_deployment=ids.same(kind, ids.DEPLOYMENTS))
     with at((*declaration.place, "name")):
         address = ids.address_in(holder, kind, names)
+    if not all(names):
+        problem = "A resource's name cannot be empty, nor can a segment of it."
+        raise InvalidTemplateError(problem, (*declaration.place, "name"))
     scope, is_existing = address.scope, declaration.body.get("existing") is True
     if holder == scope.id and not is_existing and not lives_at(scope.level, kind):
         raise InvalidTemplateError(

@@ -99,9 +99,12 @@ class Expander:
         """Where a `copy` is plain data."""
         return self._built(node, place, has_loops=False)
 
-    def with_loops(self, node: Value, place: Path) -> Value:
+    def reserve(self, node: Value, place: Path) -> None:
         for loop in self._loops_within(node, place):
             self._reserve(loop)
+
+    def with_loops(self, node: Value, place: Path) -> Value:
+        self.reserve(node, place)
         return self._built(node, place, has_loops=True)
 
     def loop(self, loop: Loop) -> Value:

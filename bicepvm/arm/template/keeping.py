@@ -3,7 +3,6 @@
 import json
 import re
 
-from bicepvm import limits
 from bicepvm.arm.language.expressions import escaped, is_bracketed
 from bicepvm.arm.template import shapes
 from bicepvm.arm.template.names import TemplateNames
@@ -36,7 +35,7 @@ def kept_template(names: TemplateNames) -> Plain:
 
 def _with_outer_names(document: Object, outer: TemplateNames | None) -> Object:
     """An outer-scope template stands alone once it declares what it takes from its parent."""
-    while outer is not None and outer.size <= limits.ARM_TEMPLATE_BYTES:
+    while outer is not None:
         parent, parameters = outer.template, {}
         for each in parent.parameters.values():
             schema = shapes.without(each.declaration, ["defaultValue"])

@@ -1,6 +1,7 @@
 """The values of a template's parameters and variables, and calls of its own functions."""
 
 from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property
 
 from bicepvm.arm.errors import InvalidTemplateError
 from bicepvm.arm.language.evaluator import Evaluator
@@ -48,6 +49,8 @@ class TemplateNames:
     ) -> None:
         self.template, self.setting, self.work, self.outer = template, setting, work, outer
         self.tally = Tally()
+        # Parameters are echoed whole, and have a limit of their own.
+        self._echoed = Tally()
         self._given = {lower(name): value for name, value in given.items()}
         self._is_given_by_template = is_given_by_template
         self._values: dict[tuple[str, str], Value] = {}
@@ -64,10 +67,12 @@ class TemplateNames:
         for variable in self.template.variables.values():
             self.variable(variable.name)
 
-    @property
+    @cached_property
     def size(self) -> int:
-        """Of all its values, were they written out."""
-        return sum(map(written_size, self._values.values()))
+        """Of all the values that it sees, were they written out. Ask only once it is settled."""
+        return sum(map(written_size, self._values.values())) + (
+            self.outer.size if self.outer else 0
+        )
 
     def _is_outer(self, noun: str, name: str) -> bool:
         outer = self.outer
@@ -130,6 +135,7 @@ class TemplateNames:
         elif written is None and not declared.type.kinds & kinds.NULL:
             problem = f"The parameter {name} has neither a value nor a default. Give it a value."
             raise InvalidTemplateError(problem, place)
+        self._echoed.hand_on(written, place)
         try:
             value = conforming(written, declared, subject, self.work.budget)
         except EvaluationError as error:

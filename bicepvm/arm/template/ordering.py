@@ -1,14 +1,15 @@
 """Puts resources in the order of their dependencies, and otherwise in the template's."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
+from heapq import heappop, heappush
 
-from bicepvm import graphs
 from bicepvm.arm.errors import InvalidTemplateError
 from bicepvm.arm.template.resources import Resource, Resources
 from bicepvm.diagnostics.spelling import close_matches, did_you_mean
+from bicepvm.model.paths import Path
 
 _MOST_SHOWN = 8
-_DEPENDENCIES_PER_STEP = 4
+_DEPENDENCIES_PER_STEP = 2
 
 
 def link(resource: Resource, resources: Resources, read_by_name: Iterable[Resource]) -> None:
@@ -31,18 +32,62 @@ def link(resource: Resource, resources: Resources, read_by_name: Iterable[Resour
 
 
 def in_order(resources: Resources) -> list[Resource]:
-    ordered = []
-    for component in graphs.components(resources.all, lambda each: each.depends_on):
-        first = component[0]
-        members = set(component)
-        if following := next((each for each in first.depends_on if each in members), None):
-            path = graphs.shortest_path(following, first, lambda each: each.depends_on, members)
-            labels = [f"'{each.label}'" for each in (first, *path)]
-            labels[_MOST_SHOWN:-1] = ["…"] * bool(labels[_MOST_SHOWN:-1])
-            raise InvalidTemplateError(
-                f"Circular dependency: {' -> '.join(labels)}. Remove a dependsOn entry or a "
-                "reference() to break the cycle.",
-                first.declaration.place,
-            )
-        ordered.append(first)
-    return ordered
+    """Always the earliest that is ready.
+
+    Unless the dependencies rule it out, a resource also comes after the iteration before it, and
+    after the parent that it is declared in.
+    """
+    everything, ordered = resources.all, dict[Resource, None]()
+    position = {each: index for index, each in enumerate(everything)}
+    before = _preferably_after(everything)
+    waiting = {each: len(each.depends_on) for each in everything}
+    dependents: dict[Resource, list[Resource]] = {each: [] for each in everything}
+    followers: dict[Resource | None, list[Resource]] = {}
+    for resource in everything:
+        followers.setdefault(before[resource], []).append(resource)
+        for each in resource.depends_on:
+            dependents[each].append(resource)
+    ready: list[tuple[bool, int]] = []
+
+    def offer(candidates: Iterable[Resource]) -> None:
+        for each in candidates:
+            if not waiting[each]:
+                is_early = before[each] is not None and before[each] not in ordered
+                heappush(ready, (is_early, position[each]))
+
+    offer(everything)
+    while ready:
+        resource = everything[heappop(ready)[1]]
+        if resource not in ordered:
+            ordered[resource] = None
+            for each in dependents[resource]:
+                waiting[each] -= 1
+            offer((*dependents[resource], *followers.get(resource, ())))
+    if len(ordered) < len(everything):
+        raise _cycle(next(each for each in everything if each not in ordered), ordered)
+    return list(ordered)
+
+
+def _preferably_after(resources: list[Resource]) -> dict[Resource, Resource | None]:
+    latest: dict[Path | None, Resource] = {}
+    found = {}
+    for each in resources:
+        place, parent = each.declaration.place, each.declaration.parent
+        found[each] = latest.get(place) or latest.get(parent.place if parent else None)
+        latest[place] = each
+    return found
+
+
+def _cycle(resource: Resource, ordered: Container[Resource]) -> InvalidTemplateError:
+    """Each one that is left over waits for another, so following them leads into a cycle."""
+    path: dict[Resource, int] = {}
+    while resource not in path:
+        path[resource] = len(path)
+        resource = next(each for each in resource.depends_on if each not in ordered)
+    labels = [f"'{each.label}'" for each in (*list(path)[path[resource] :], resource)]
+    labels[_MOST_SHOWN:-1] = ["…"] * bool(labels[_MOST_SHOWN:-1])
+    return InvalidTemplateError(
+        f"Circular dependency: {' -> '.join(labels)}. Remove a dependsOn entry or a reference() "
+        "to break the cycle.",
+        resource.declaration.place,
+    )

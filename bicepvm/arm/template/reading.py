@@ -33,6 +33,21 @@ _SECTIONS = (
     "variables",
 )
 _UNSUPPORTED_SECTIONS = ("imports", "extensions")
+_TEMPLATE_ONLY = (
+    "apiVersion",
+    "comments",
+    "condition",
+    "copy",
+    "dependsOn",
+    "existing",
+    "metadata",
+    "name",
+    "resourceGroup",
+    "resources",
+    "scope",
+    "subscriptionId",
+    "type",
+)
 _NEVER_EVALUATED = ("comments", "metadata")
 
 
@@ -53,12 +68,13 @@ class UserFunction(NamedTuple):
 
 
 class Declaration(NamedTuple):
-    """Of a resource. `symbol` is its symbolic name, if it has one."""
+    """Of a resource. `sent` is the part of its body that its provider gets, once evaluated."""
 
     body: Object
+    sent: Object
     place: Path
-    symbol: str = ""
-    parent: "Declaration | None" = None
+    symbol: str
+    parent: "Declaration | None"
 
 
 class Variable(NamedTuple):
@@ -174,7 +190,8 @@ class Template:
                     "a copy loop. Declare the child outside, with its parent's name in its own.",
                     here,
                 )
-            yield (declaration := Declaration(body, here, symbol, parent))
+            sent = shapes.without(_without_template(body), _TEMPLATE_ONLY)
+            yield (declaration := Declaration(body, sent, here, symbol, parent))
             yield from self._resources(body, here, declaration)
 
     def _check_calls(self) -> None:
@@ -200,7 +217,7 @@ class Template:
         yield self.document.get("variables"), ("variables",)
         for resource in self.resources:
             body = shapes.without(resource.body, ("resources", *_NEVER_EVALUATED))
-            yield without_template(body), resource.place
+            yield _without_template(body), resource.place
         for output in self.outputs.values():
             for key in ("condition", "value", "copy"):
                 yield output.declaration.get(key), (*output.place, key)
@@ -253,7 +270,7 @@ def nested_template(body: Object) -> Object | None:
     return None
 
 
-def without_template(body: Object) -> Object:
+def _without_template(body: Object) -> Object:
     """A nested template is evaluated by its own deployment."""
     properties = body.get("properties")
     if nested_template(body) is None or not isinstance(properties, Object):

@@ -11,27 +11,12 @@ from bicepvm.arm.template import shapes
 from bicepvm.arm.template.addressing import address_of
 from bicepvm.arm.template.documents import Expander, Loop, Tally
 from bicepvm.arm.template.names import TemplateNames
-from bicepvm.arm.template.reading import Declaration, nested_template, without_template
+from bicepvm.arm.template.reading import Declaration, nested_template
 from bicepvm.model import kinds
 from bicepvm.model.strings import lower
 from bicepvm.model.values import Array, Object, Secret, Unknown, reveal_all, unfold
 
-_TEMPLATE_ONLY = (
-    "apiVersion",
-    "comments",
-    "condition",
-    "copy",
-    "dependsOn",
-    "existing",
-    "metadata",
-    "name",
-    "resourceGroup",
-    "resources",
-    "scope",
-    "subscriptionId",
-    "type",
-)
-_STEPS_PER_RESOURCE = 40
+_STEPS_PER_RESOURCE = 100
 
 
 @dataclass(eq=False, slots=True)
@@ -74,11 +59,13 @@ class Resource:
     def locate(self, reader: Reader | None = None) -> Address:
         return self.address or address_of(self.declaration, self.expander(reader))
 
+    def count_loops(self, reader: Reader, tally: Tally) -> None:
+        self.expander(reader, tally).reserve(self.declaration.sent, self.declaration.place)
+
     def body(self, reader: Reader, tally: Tally) -> Object:
         """What is sent to its provider."""
         written, place = self.declaration.body, self.declaration.place
-        sent = shapes.without(without_template(written), _TEMPLATE_ONLY)
-        body = self.expander(reader, tally).with_loops(sent, place)
+        body = self.expander(reader, tally).with_loops(self.declaration.sent, place)
         if not isinstance(body, Object):
             raise UndecidedError("A resource's own keys must be known, and not secret.", place)
         tally.hand_on(body, place)
@@ -137,7 +124,7 @@ class Resources:
     def _instances(
         self, declaration: Declaration, names: TemplateNames, expander: Expander
     ) -> Iterator[Resource]:
-        body, place, symbol, _ = declaration
+        body, place, symbol = declaration.body, declaration.place, declaration.symbol
         if body.get("copy") is None:
             yield Resource(declaration, names, expander.evaluator.loops, symbol)
             return
@@ -166,6 +153,7 @@ class Resources:
         address = resource.address
         if address is None:
             return
+        resource.names.tally.hand_on(address.name, resource.declaration.place)
         twins = self._by_name.get(_key(address.id), ()) if resource.is_written else ()
         if any(each.is_written for each in twins):
             raise InvalidTemplateError(

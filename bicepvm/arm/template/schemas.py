@@ -104,7 +104,7 @@ class Schemas:
             declared.secure = name.startswith("Secure")
             declared.target = self._structure(_KINDS.get(name, types.ANY), schema, place)
         if allowed := items_at(schema, "allowedValues", place):
-            declared.allowed = Array(allowed)
+            declared.allowed, declared.allows_any_case = Array(allowed), True
         declared.min_value, declared.max_value, declared.min_length, declared.max_length = (
             _bound(schema, key, place) for key in ("minValue", "maxValue", "minLength", "maxLength")
         )
@@ -114,8 +114,10 @@ class Schemas:
             return self._array(schema, place)
         if plain is not types.OBJECT:
             return plain
-        if variants := [self._declared(each, at) for _, each, at in self._variants(schema, place)]:
-            return types.UnionType(variants)
+        if variants := {k: self._declared(v, at) for k, v, at in self._variants(schema, place)}:
+            discriminator = object_at(schema, "discriminator", place)
+            key = text_at(discriminator, "propertyName", (*place, "discriminator"))
+            return types.TaggedUnion(key, variants)
         listed = members_of(schema, "properties", place)
         properties = {name: self._declared(each, at) for name, each, at in listed}
         others = self._rest(schema, "additionalProperties", place)
