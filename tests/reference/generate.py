@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from bicepvm.arm.language import table
+from bicepvm.arm.language.functions import PURE
 from bicepvm.binding.decorators import DECORATORS
 from bicepvm.catalog.resource_types import RESOURCE_TYPES
 from bicepvm.catalog.schema import VERSION, Property
@@ -89,6 +91,31 @@ def _functions() -> Iterator[str]:
     yield _table(["Decorator", "Takes", "Stands on", "Meaning"], rows)
 
 
+def _arm_functions() -> Iterator[str]:
+    def by_name(names: Iterable[str]) -> list[str]:
+        return sorted(names, key=str.lower)
+
+    shared = by_name(name for name, each in PURE.items() if FUNCTIONS.get(name) is each)
+    own = by_name(PURE.keys() - shared)
+    yield "# Functions of ARM templates"
+    yield "Names ignore case. `[name]` may be left out, and `name…` may be repeated."
+    yield "## Names, conditions, loops and resources"
+    forms = (*table.FORMS.values(), table.LIST)
+    yield _table(["Function", "Gives"], ([f"`{f.signature}`", f.summary] for f in forms))
+    yield "## As in Bicep"
+    yield ", ".join(f"[`{name}`](functions.md#{name.lower()})" for name in shared)
+    yield "## The others"
+    yield "Every example is true."
+    rows = (
+        [f"`{each.signature}`", each.summary, f"`{each.example}`"]
+        for each in (PURE[name] for name in own)
+    )
+    yield _table(["Function", "Gives", "Example"], rows)
+    yield "## Not supported"
+    yield "A template that calls one of these is refused with `InvalidTemplate`:"
+    yield ", ".join(f"`{name}`" for name in table.UNSUPPORTED)
+
+
 def _kinds(admitted: int) -> str:
     return "any value" if admitted == kinds.ANY else kinds.describe(admitted)
 
@@ -122,6 +149,7 @@ def _types() -> Iterator[str]:
 
 def pages() -> dict[str, str]:
     parts = {"codes": _codes(), "rules": _rules(), "functions": _functions(), "types": _types()}
+    parts["arm-functions"] = _arm_functions()
     return {f"{name}.md": "\n\n".join([_NOTICE, *page]) + "\n" for name, page in parts.items()}
 
 

@@ -1,6 +1,5 @@
 """Arithmetic on dates."""
 
-import calendar
 import re
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
@@ -9,54 +8,76 @@ from bicepvm.arm.language.functions import function
 from bicepvm.functions.date_format import format_utc
 from bicepvm.functions.declare import Context, Parameter
 from bicepvm.model import kinds, types
-from bicepvm.model.budget import EvaluationError
+from bicepvm.model.budget import Budget, EvaluationError
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-_ISO = "yyyy-MM-ddTHH:mm:ssZ"
-# How a date may be written, and the format in which a sum with it is answered.
-_FORMS = (
-    (r"\d{8}T\d{6}Z", "", "yyyyMMddTHHmmssZ"),
-    (r"[\d-]{10} [\d:]{8}Z", "", "u"),
-    (r"[\d-]{10}T[\d:]{8}", "", "s"),
-    (r"[\d-]{10}T[\d:]{8}\.\d{7}Z", "", "o"),
-    (r"[\d-]{10}T[\d:]{8}\.\d{1,6}Z", "", "yyyy-MM-ddTHH:mm:ss.fffZ"),
-    (r"\d\d/\d\d/\d{4}", "%m/%d/%Y", "d"),
-    (r"\d\d/\d\d/\d{4} [\d:]{8}", "%m/%d/%Y %H:%M:%S", "G"),
-    (r"[\d-]{10}", "", "yyyy-MM-dd"),
-    (r"\d.*", "", _ISO),
+_ISO_DATE = r"\d{4}-\d\d-\d\d.{0,40}|\d{8}T\d{6}Z"
+_OTHER_LAYOUTS = (
+    "%m/%d/%Y",
+    "%m/%d/%Y %H:%M",
+    "%m/%d/%Y %H:%M:%S",
+    "%m/%d/%Y %H:%M:%S %z",
+    "%m/%d/%Y %I:%M:%S %p",
+    "%a, %d %b %Y %H:%M:%S GMT",
 )
+_LONGEST_DATE = 50
 _DURATION = (
-    r"(-)?P(?=.)(?:(\d{1,9})Y)?(?:(\d{1,9})M)?(?:(\d{1,9})W)?(?:(\d{1,9})D)?"
+    r"(-)?P(?=.)(?:(\d{1,9})Y)?(?:(\d{1,9})M)?(?:(\d{1,9})D)?"
     r"(?:T(?=.)(?:(\d{1,12})H)?(?:(\d{1,12})M)?(?:(\d{1,12}(?:\.\d{1,9})?)S)?)?"
 )
 _OUT_OF_RANGE = "The date falls outside the years 1 to 9999."
+# A sum keeps its date's offset, which these standard formats show, and those below convert.
+_WITH_OFFSET = {
+    "": "MM/dd/yyyy HH:mm:ss zzz",
+    **dict.fromkeys("Oo", "yyyy-MM-ddTHH:mm:ss.fffffffK"),
+}
+_IN_UTC = ("u", "r", "R")
+_LITERAL_OR_ZONE = r"""(?s)'(?:[^'\\]|\\.)*+'?|"(?:[^"\\]|\\.)*+"?|\\.|%?(K|z+)"""
 
 
-def _parse(text: str) -> tuple[datetime, str]:
+def _parse(text: str, budget: Budget) -> datetime:
     """A date without a zone is in UTC."""
-    for pattern, layout, written_as in _FORMS:
-        if re.fullmatch(pattern, text):
-            with suppress(ValueError, OverflowError):
+    budget.read(text)
+    text = text.strip()
+    for layout in [""] if re.fullmatch(_ISO_DATE, text) else _OTHER_LAYOUTS:
+        budget.spend(10)
+        with suppress(ValueError):
+            if len(text) <= _LONGEST_DATE:
                 moment = datetime.strptime(text, layout) if layout else datetime.fromisoformat(text)
-                return moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC), written_as
+                return moment.replace(tzinfo=moment.tzinfo or UTC)
     raise EvaluationError("This is not a date. Write it as in '2026-01-31T08:00:00Z'.")
 
 
 def _after(moment: datetime, duration: str) -> datetime:
     parts = re.fullmatch(_DURATION, duration, re.ASCII)
     if parts is None:
-        raise EvaluationError("This is not an ISO 8601 duration, such as 'P1Y2M3D' or '-PT90M'.")
-    sign = -1 if parts[1] else 1
-    years, months, weeks, days, hours, minutes, seconds = (
-        sign * float(each or 0) for each in parts.groups()[1:]
-    )
-    year, month = divmod(int(12 * (moment.year + years) + moment.month - 1 + months), 12)
+        raise EvaluationError(
+            "This is not a duration, such as 'P1Y2M3D' or '-PT90M'. Write weeks as days."
+        )
+    years, months, days, hours, minutes, seconds = (float(each or 0) for each in parts.groups()[1:])
+    # As in Azure, the calendar plays no part.
+    days += 365 * (years + months // 12) + 30 * (months % 12)
     try:
-        day = min(moment.day, calendar.monthrange(year, month + 1)[1])
-        span = timedelta(weeks=weeks, days=days, hours=hours, minutes=minutes, seconds=seconds)
-        return moment.replace(year=year, month=month + 1, day=day) + span
-    except (ValueError, OverflowError):
+        span = timedelta(days=days, hours=hours, minutes=minutes, seconds=seconds)
+        return moment - span if parts[1] else moment + span
+    except OverflowError:
         raise EvaluationError(_OUT_OF_RANGE) from None
+
+
+def _written(moment: datetime, date_format: str, budget: Budget) -> str:
+    offset = f"{moment:%z}"
+
+    def spelt_out(match: re.Match[str]) -> str:
+        hours = {"z": f"{offset[0]}{int(offset[1:3])}", "zz": offset[:3]}
+        return f"'{hours.get(match[1], f'{offset[:3]}:{offset[3:5]}')}'" if match[1] else match[0]
+
+    budget.spend(len(date_format))
+    if date_format not in _IN_UTC:
+        moment = moment.replace(tzinfo=UTC)
+    date_format = _WITH_OFFSET.get(date_format, date_format)
+    if len(date_format) > 1:
+        date_format = re.sub(_LITERAL_OR_ZONE, spelt_out, date_format)
+    return format_utc((moment - _EPOCH).total_seconds(), date_format, budget)
 
 
 @function(
@@ -64,14 +85,14 @@ def _after(moment: datetime, duration: str) -> datetime:
     Parameter("date", kinds.STRING),
     Parameter("duration", kinds.STRING),
     Parameter("format", kinds.STRING, optional=True),
-    summary="The date after an ISO 8601 duration, in the format given or else in its own.",
-    example="equals(dateTimeAdd('2026-01-31T08:00:00Z', 'P1M'), '2026-02-28T08:00:00Z')",
+    summary="The date after an ISO 8601 duration. A month is 30 days, and a year 365.",
+    example="equals(dateTimeAdd('2026-01-31 08:00:00Z', 'P1M'), '2026-03-02T08:00:00Z')",
     returns=types.STRING,
 )
-def _date_time_add(context: Context, date: str, duration: str, date_format: str = "") -> str:
-    moment, written_as = _parse(date)
-    seconds = (_after(moment, duration) - _EPOCH).total_seconds()
-    return format_utc(seconds, date_format or written_as, context.budget)
+def _date_time_add(
+    context: Context, date: str, duration: str, date_format: str = "yyyy-MM-ddTHH:mm:ssZ"
+) -> str:
+    return _written(_after(_parse(date, context.budget), duration), date_format, context.budget)
 
 
 @function(
@@ -97,5 +118,4 @@ def _date_time_from_epoch(context: Context, seconds: int) -> str:
     returns=types.INT,
 )
 def _date_time_to_epoch(context: Context, date: str) -> int:
-    context.budget.spend(10)
-    return (_parse(date)[0] - _EPOCH) // timedelta(seconds=1)
+    return (_parse(date, context.budget) - _EPOCH) // timedelta(seconds=1)

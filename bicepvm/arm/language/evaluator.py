@@ -9,10 +9,9 @@ from typing import NamedTuple, Protocol
 from bicepvm import limits
 from bicepvm.arm.language import table
 from bicepvm.arm.language.expressions import Access, Call, Expression
+from bicepvm.arm.language.parts import read_part
 from bicepvm.arm.language.scopes import Setting
-from bicepvm.arm.language.stand_ins import Provided
 from bicepvm.arm.language.work import Work
-from bicepvm.evaluate import access
 from bicepvm.evaluate.evaluator import truth
 from bicepvm.functions import calling
 from bicepvm.functions.declare import Closure, Function
@@ -30,12 +29,6 @@ from bicepvm.model.values import (
     kind_of,
     reveal_all,
     unknown_from,
-)
-
-# Messages on access are worded for Bicep.
-_IN_ARM_TERMS = (
-    ("Use .? or [? where", "Use tryGet() where"),
-    ("Use .? where", "Use tryGet() where"),
 )
 
 
@@ -102,19 +95,7 @@ class Evaluator:
         value = self.evaluate(expression.base)
         self.work.budget.spend(len(expression.steps))
         for step in expression.steps:
-            key = self.evaluate(step)
-            if isinstance(key, str):
-                self.work.budget.read(key)
-            try:
-                if isinstance(value, Provided) and isinstance(key, str):
-                    value = value.read(key)
-                else:
-                    value = access.read(value, key, safe=False)
-            except EvaluationError as error:
-                problem = str(error)
-                for bicep, arm in _IN_ARM_TERMS:
-                    problem = problem.replace(bicep, arm)
-                raise EvaluationError(problem) from None
+            value = read_part(value, self.evaluate(step), self.work.budget, safe=False)
         return value
 
     def _call(self, call: Call) -> Value:
@@ -159,6 +140,7 @@ class Evaluator:
         if not isinstance(value, str):
             found = "a secret" if isinstance(value, Secret) else describe_kind(value)
             raise EvaluationError(f"{call.name}() takes a name here, not {found}.")
+        self.work.budget.fold([value])
         return value
 
     def _decide(self, condition: Value) -> bool | Unknown:
@@ -181,6 +163,8 @@ class Evaluator:
         unknowns: list[Value] = []
         for operand in call.arguments:
             value = self._try(operand) if unknowns else self.evaluate(operand)
+            if unknowns and not kind_of(value) & kinds.BOOL:
+                break  # It fails if it is reached, but it may not be.
             decided = self._decide(value)
             is_hidden |= isinstance(value, Secret)
             if decided is stop_at:
@@ -198,6 +182,7 @@ class Evaluator:
         if not isinstance(name, str):
             found = "a secret" if isinstance(name, Secret) else describe_kind(name)
             raise EvaluationError(f"{call.name}() takes a name, not {found}.")
+        self.work.budget.fold([name])
         return (self.names.parameter if call.key == "parameters" else self.names.variable)(name)
 
     def _lambda_variable(self, call: Call) -> Value:

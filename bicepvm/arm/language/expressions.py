@@ -123,13 +123,18 @@ class _Parser:
             return self._take()[1:-1].replace("''", "'")
         if _INTEGER.fullmatch(self._token):
             sign, digits = "-" * (self._token[0] == "-"), self._take().lstrip("-0")
+            if self._token == ".":
+                raise self._expected("an integer to end", " Write a decimal as in float('0.5').")
             # Twenty digits are already out of range, and Python refuses to read thousands.
             return within_int_range(int(f"{sign}0{digits[:20]}"))
         name = self._name("a function, a string or an integer")
         if self._eat("."):
             name += f".{self._name('the name of a function')}"
         if not self._eat("("):
-            raise self._expected("'('", " For text in brackets, start the string with '[['.")
+            advice = " For text in brackets, start the string with '[['."
+            if name.lower() in ("true", "false", "null"):
+                advice = " The constants are written true(), false() and null()."
+            raise self._expected("'('", advice)
         arguments = []
         if not self._eat(")"):
             arguments.append(self._expression(depth + 1))

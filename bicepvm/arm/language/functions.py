@@ -7,7 +7,7 @@ import math
 import re
 from collections.abc import Hashable
 
-from bicepvm.evaluate import access, operators
+from bicepvm.arm.language.parts import read_part
 from bicepvm.functions import FUNCTIONS, calling
 from bicepvm.functions.declare import Closure, Context, FunctionTable, LambdaShape, Parameter
 from bicepvm.functions.objects import object_of
@@ -40,6 +40,7 @@ function = PURE.declare
 _TEXT = Parameter("text", kinds.STRING)
 _ARRAY = Parameter("array", kinds.ARRAY)
 _INDEX = Parameter("index", kinds.INT)
+NUMBER = kinds.INT | kinds.DECIMAL
 _DECIMAL = r"[-+]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?"
 
 
@@ -47,49 +48,9 @@ def _shared(name: str, context: Context, *arguments: Value) -> Value:
     return calling.call(FUNCTIONS[name], context, list(arguments))
 
 
-def _declare_constant(name: str, value: Value) -> None:
-    example = f"equals({name}(), json('{name}'))"
-    function(name, summary=f"The value {name}.", example=example)(lambda context: value)
-
-
-def _declare_operator(name: str, symbol: str, example: str) -> None:
-    # Structural, as an operator deals with secrets and unknowns itself.
-    function(
-        name,
-        Parameter("left"),
-        Parameter("right"),
-        summary=f"`left {symbol} right`.",
-        example=example,
-        structural=True,
-    )(lambda context, left, right: _operate(name, symbol, left, right, context))
-
-
-def _operate(name: str, symbol: str, left: Value, right: Value, context: Context) -> Value:
-    try:
-        return operators.binary(symbol, left, right, context.budget)
-    except EvaluationError as error:
-        problem = str(error).replace(f"'{symbol}'", f"{name}()").partition(" Join ")[0]
-        raise EvaluationError(problem) from None
-
-
-_declare_constant("true", True)
-_declare_constant("false", False)
-_declare_constant("null", None)
-_declare_operator("equals", "==", "equals(createArray(1), createArray(1))")
-_declare_operator("less", "<", "less(514, 6514)")
-_declare_operator("lessOrEquals", "<=", "lessOrEquals('a', 'a')")
-_declare_operator("greater", ">", "greater('b', 'a')")
-_declare_operator("greaterOrEquals", ">=", "greaterOrEquals(514, 514)")
-_declare_operator("add", "+", "equals(add(514, 1), 515)")
-_declare_operator("sub", "-", "equals(sub(514, 1), 513)")
-_declare_operator("mul", "*", "equals(mul(514, 2), 1028)")
-_declare_operator("div", "/", "equals(div(-7, 2), -3)")
-_declare_operator("mod", "%", "equals(mod(-7, 2), -1)")
-
-
 @function(
     "float",
-    Parameter("value", kinds.STRING | kinds.INT | kinds.DECIMAL),
+    Parameter("value", kinds.STRING | NUMBER),
     summary="A decimal number.",
     example="equals(float('0.5'), json('0.5'))",
     returns=types.DECIMAL,
@@ -136,14 +97,15 @@ def _base64_to_json(context: Context, text: str) -> Value:
 
 @function(
     "dataUri",
-    _TEXT,
-    summary="The text as a data URI.",
-    example="equals(dataUri('log'), 'data:text/plain;charset=utf8;base64,bG9n')",
+    Parameter("value", kinds.ANY & ~kinds.NULL),
+    summary="A data URI that holds the value as `string` writes it.",
+    example="equals(dataUri('log'), 'data:text/plain;charset=utf-8;base64,bG9n')",
     returns=types.STRING,
 )
-def _data_uri(context: Context, text: str) -> str:
-    encoded = str(_shared("base64", context, text))
-    return context.budget.join(["data:text/plain;charset=utf8;base64,", encoded])
+def _data_uri(context: Context, value: Value) -> str:
+    media_type = "text/plain" if isinstance(value, str) else "application/json"
+    encoded = str(_shared("base64", context, _shared("string", context, value)))
+    return context.budget.join([f"data:{media_type};charset=utf-8;base64,", encoded])
 
 
 @function(
@@ -154,12 +116,15 @@ def _data_uri(context: Context, text: str) -> str:
     returns=types.STRING,
 )
 def _data_uri_to_string(context: Context, uri: str) -> Value:
+    context.budget.read(uri)
     head, comma, data = uri.partition(",")
     if not comma or not head.lower().startswith("data:"):
         raise EvaluationError("A data URI is 'data:', its media type, a comma and its content.")
+    if re.search(r"(?i);charset=(?!utf-?8(?:;|$))", head):
+        raise EvaluationError("The charset of a data URI can only be utf-8.")
     if head.lower().endswith(";base64"):
         return _shared("base64ToString", context, data)
-    return _shared("uriComponentToString", context, data.replace("+", "%2B"))
+    return _shared("uriComponentToString", context, data)
 
 
 @function(
@@ -199,16 +164,20 @@ def _distinct(context: Context, source: Array) -> Value:
     structural=True,
 )
 def _shallow_merge(context: Context, source: Array) -> Value:
-    parts = [unfold(each) for each in source.items if each is not None]
-    if any(isinstance(each, Unknown) for each in parts):
-        return unknown_from(types.OBJECT, parts, whole=False)
+    context.budget.spend(len(source.items))
+    parts = [unfold(each) for each in source.items]
     is_sealed = any(isinstance(each, Secret) for each in parts)
+    if any(isinstance(each, Unknown) for each in parts) or (is_sealed and source.marks & UNKNOWN):
+        return unknown_from(types.OBJECT, parts, whole=False)
     entries: dict[str, tuple[str, Value]] = {}
     for part in map(reveal_all, parts) if is_sealed else parts:
         if not isinstance(part, Object):
             raise EvaluationError(f"shallowMerge() merges objects, not {describe_kind(part)}.")
         context.budget.spend(1 + len(part.entries))
-        entries |= {upper(key): (key, item) for key, item in part.entries.items()}
+        context.budget.fold(part.entries)
+        for key, item in part.entries.items():
+            first_spelling, _ = entries.get(upper(key), (key, None))
+            entries[upper(key)] = (first_spelling, item)
     merged = Object(dict(entries.values()))
     return derived(merged, source.marks) if is_sealed else merged
 
@@ -222,9 +191,9 @@ def _shallow_merge(context: Context, source: Array) -> Value:
     structural=True,
 )
 def _try_get(context: Context, value: Value, key: Value, *further: Value) -> Value:
-    value = access.read(value, key, safe=True)
+    value = read_part(value, key, context.budget, safe=True)
     for each in further if value is not None else ():
-        value = access.read(value, each, safe=isinstance(value, Unknown))
+        value = read_part(value, each, context.budget, safe=isinstance(value, Unknown))
     return value
 
 
@@ -280,6 +249,7 @@ def _group_by(context: Context, source: Array, key_of: Closure) -> Value:
         key = key_of.call(item)
         has_secret_key |= isinstance(key, Secret)
         text = reveal_all(key)
+        context.budget.fold([text] if isinstance(text, str) else [])
         folded = upper(text) if isinstance(text, str) else object()
         groups.setdefault(folded, (key, []))[1].append(item)
     grouped = object_of([(key, Array(items)) for key, items in groups.values()], context.budget)

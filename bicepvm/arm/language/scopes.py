@@ -128,9 +128,12 @@ def _resource_id(setting: Setting, *arguments: str | int) -> str:
     scope = setting.scope
     if len(before) == 1 and not scope.subscription:
         raise EvaluationError("At tenant scope, resourceId() needs the group's subscription too.")
+    holder = scope.id
     if before:
-        scope = Scope(*[scope.subscription, *before][-2:])
-    return _id(setting, scope.id, resource_type, names)
+        # Not through `Scope`, in which an empty group would mean the subscription.
+        subscription, group = [scope.subscription, *before][-2:]
+        holder = f"/subscriptions/{subscription}/resourceGroups/{group}"
+    return _id(setting, holder, resource_type, names)
 
 
 @function(

@@ -73,10 +73,12 @@ class Provided(Object):
         super().__init__(stored.entries)
         self._stand_ins = stand_ins
 
-    def read(self, key: str) -> Value:
+    def read(self, key: str, *, safe: bool = False) -> Value:
         for holder in (self, from_plain(self._stand_ins)):
             if isinstance(holder, Object) and holder.spelling(key) is not None:
                 return holder.get(key)
+        if safe:
+            return None
         hint = did_you_mean(close_matches(key, [*self._stand_ins, *islice(self.entries, 100)]))
         raise EvaluationError(
             f"The resource has no property {brief(key)}.{hint} bicepvm runs no Azure service, so "

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from bicepvm.arm.language import dates, scopes  # noqa: F401 (importing declares their functions)
+from bicepvm.arm.language import dates, operators, scopes  # noqa: F401 (they declare functions)
 from bicepvm.arm.language.expressions import Call
 from bicepvm.arm.language.functions import PURE
 from bicepvm.binding.references import argument_count
@@ -14,27 +14,48 @@ from bicepvm.text import shorten
 class Form(NamedTuple):
     """A function that the evaluator answers itself."""
 
-    name: str
+    signature: str
     fewest: int
     most: int | None
+    summary: str
+
+    @property
+    def name(self) -> str:
+        return self.signature.partition("(")[0]
 
 
 FUNCTIONS = {name.lower(): each for name, each in PURE.items()}
-FORMS = {
-    each.name.lower(): each
-    for each in (
-        Form("if", 3, 3),
-        Form("and", 2, None),
-        Form("or", 2, None),
-        Form("parameters", 1, 1),
-        Form("variables", 1, 1),
-        Form("copyIndex", 0, 2),
-        Form("reference", 1, 3),
-        Form("lambda", 2, None),
-        Form("lambdaVariables", 1, 1),
-        Form("fail", 1, 1),
-    )
-}
+_FORMS = (
+    Form("if(condition, then, otherwise)", 3, 3, "One of two values. Only that one is evaluated."),
+    Form("and(condition, condition…)", 2, None, "Whether all hold. Stops at the first false one."),
+    Form("or(condition, condition…)", 2, None, "Whether any holds. Stops at the first true one."),
+    Form("parameters(name)", 1, 1, "A parameter of the template, or of a user-defined function."),
+    Form("variables(name)", 1, 1, "A variable of the template."),
+    Form(
+        "copyIndex([loop], [offset])",
+        0,
+        2,
+        "The iteration of a copy loop, from 0 or the offset. "
+        "The loop of a property or a variable has to be named.",
+    ),
+    Form(
+        "reference(resource, [apiVersion], ['Full'])",
+        1,
+        3,
+        "A resource's `properties`, or with `'Full'` all of it. "
+        "Its name makes it a dependency, and its id does not.",
+    ),
+    Form("lambda(name…, result)", 2, None, "A function to give to `map`, `filter` and the like."),
+    Form("lambdaVariables(name)", 1, 1, "A variable of a `lambda` around it."),
+    Form("fail(message)", 1, 1, "Ends the deployment with the message."),
+)
+FORMS = {each.name.lower(): each for each in _FORMS}
+LIST = Form(
+    "list*(resource, apiVersion, [values])",
+    2,
+    3,
+    "The answer to an action whose name starts with `list`, such as `listKeys`.",
+)
 UNSUPPORTED = (
     "cidrHost",
     "cidrSubnet",
@@ -48,7 +69,6 @@ UNSUPPORTED = (
     "resourceInfo",
     "roleDefinitions",
 )
-_LIST = Form("list", 2, 3)
 
 
 def is_user_defined(call: Call) -> bool:
@@ -61,7 +81,7 @@ def is_list(call: Call) -> bool:
 
 def check_call(call: Call) -> None:
     """For a function that is not user-defined."""
-    known = _LIST if is_list(call) else FORMS.get(call.key) or FUNCTIONS.get(call.key)
+    known = LIST if is_list(call) else FORMS.get(call.key) or FUNCTIONS.get(call.key)
     if known is None:
         if call.key in map(str.lower, UNSUPPORTED):
             raise EvaluationError(f"The function {call.name}() is not supported by bicepvm.")
