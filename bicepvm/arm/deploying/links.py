@@ -14,10 +14,12 @@ from bicepvm.arm.json_input import read_object
 from bicepvm.model.budget import EvaluationError
 from bicepvm.model.conformance import brief
 from bicepvm.model.paths import Path
-from bicepvm.model.values import HIDDEN_TEXT, Object, Value
+from bicepvm.model.values import HIDDEN_TEXT, Object, Value, reveal_all
 
 if TYPE_CHECKING:
     import httpx
+
+_PORTS = range(2**16)
 
 
 class Link(NamedTuple):
@@ -31,6 +33,10 @@ class Link(NamedTuple):
         scheme, separator, rest = self.uri.partition("?")[0].partition("://")
         host, slash, path = rest.partition("/")
         return f"{scheme}{separator}{host.rpartition('@')[2]}{slash}{path}"[:300]
+
+    def with_query(self, query: str) -> "Link":
+        uri = self.uri.partition("#")[0]
+        return self._replace(uri=f"{uri}{'&' if '?' in uri else '?'}{query}")
 
     def sibling(self, relative_path: str, place: Path) -> "Link":
         """With this link's query, and so never at another origin."""
@@ -63,7 +69,7 @@ class Links:
                 self._downloaded[link.uri] = read_object(asyncio.run(self._download(link)))
             content = self._downloaded[link.uri]
             found = content.get("contentVersion")
-            if content_version is not None and content_version != found:
+            if content_version is not None and reveal_all(content_version) != found:
                 raise EvaluationError(
                     f"Its contentVersion is {brief(found)}, but the link names "
                     f"{brief(content_version)}."
@@ -81,7 +87,7 @@ class Links:
 
         try:
             url = httpx.URL(link.uri)
-            if url.scheme not in ("http", "https") or not url.host or (url.port or 0) >= 2**16:
+            if url.scheme not in ("http", "https") or not url.host or (url.port or 0) not in _PORTS:
                 raise EvaluationError("It is not an HTTP or HTTPS address.")
             is_local = is_loopback(url.host)
             if not is_local and url.host.lower() not in self._allowed:

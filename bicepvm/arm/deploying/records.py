@@ -72,7 +72,7 @@ def deployment_document(plan: Plan, state: str, correlation_id: str) -> Json:
             for text, place in dict.fromkeys(plan.cautions)
         ]
     document: Json = {"id": request.id, "name": request.name, "type": ids.DEPLOYMENTS}
-    document |= {"location": request.location} if request.location else {}
+    document |= {"location": to_plain(request.location)} if request.location else {}
     document |= {"tags": to_plain(request.tags)} if request.tags else {}
     return document | {"properties": properties}
 

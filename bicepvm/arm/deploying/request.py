@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from bicepvm.arm.deploying.links import Link, Links, content_link_error
 from bicepvm.arm.errors import ArmError, InvalidTemplateError, UndecidedError, bad_request
 from bicepvm.arm.ids import Scope
+from bicepvm.arm.storage.history import Slot
+from bicepvm.arm.storage.provider import is_location
 from bicepvm.arm.template import shapes
-from bicepvm.model import types
+from bicepvm.model import kinds, types
 from bicepvm.model.conformance import brief
 from bicepvm.model.paths import Path
 from bicepvm.model.values import (
@@ -18,6 +20,7 @@ from bicepvm.model.values import (
     Unknown,
     Value,
     conceal,
+    kind_of,
     reveal_all,
     unfold,
     unknown_from,
@@ -38,7 +41,7 @@ class Request:
     tenant_id: str
     template: Object
     parameters: dict[str, Value]
-    location: str | None = None
+    location: Value = None
     tags: Value = None
     base: Link | None = None
     new_group: Object | None = None
@@ -48,6 +51,10 @@ class Request:
     @property
     def id(self) -> str:
         return self.scope.deployment_id(self.name)
+
+    @property
+    def slot(self) -> Slot:
+        return Slot(self.scope, self.name, self.tenant_id)
 
     @property
     def is_linked(self) -> bool:
@@ -72,6 +79,9 @@ def read_request(
         raise bad_request("A deployment needs a 'properties' object, with its mode and template.")
     _check_mode(properties)
     location = None if scope.group else _location(body, scope)
+    tags = body.get("tags")
+    if not kind_of(tags) & (kinds.OBJECT | kinds.NULL):
+        raise bad_request("A deployment's tags must be an object.")
     template, link, echoed = _template(properties, links, base)
     for key in ("parametersLink", "debugSetting"):
         if isinstance(given := properties.get(key), Object):
@@ -83,7 +93,7 @@ def read_request(
         template=template,
         parameters=_parameters(properties, links),
         location=location,
-        tags=body.get("tags"),
+        tags=tags,
         base=link or base,
         is_outer=link is None and _evaluation_scope(properties) == "outer",
         echoed=Object(echoed),
@@ -93,7 +103,13 @@ def read_request(
 def _known(value: Value) -> Value:
     if isinstance(value, Unknown):
         raise UndecidedError(f"This is needed before the deployment starts, but {value.cause}.")
-    return unfold(value)
+    value = unfold(value)
+    if isinstance(value, Secret) and value.kind == kinds.OBJECT:
+        raise InvalidTemplateError(
+            "A part of this deployment is an object computed from a secret, which could show in "
+            "its keys. Write the object out, and use the secret only in its values."
+        )
+    return value
 
 
 def _check_mode(properties: Object) -> None:
@@ -112,9 +128,9 @@ def _check_mode(properties: Object) -> None:
             raise InvalidTemplateError("This is not supported by bicepvm.", ("properties", key))
 
 
-def _location(body: Object, scope: Scope) -> str:
-    location = reveal_all(_known(body.get("location")))
-    if not isinstance(location, str) or not location:
+def _location(body: Object, scope: Scope) -> Value:
+    location = _known(body.get("location"))
+    if not is_location(location):
         message = f"A deployment to a {scope.level} needs a 'location', where its data is kept."
         raise ArmError(400, "LocationRequired", message)
     return location
@@ -170,7 +186,7 @@ def _link(written: Object, base: Link | None, place: Path) -> Link:
     else:
         raise content_link_error("The link has no 'uri'.", place)
     if isinstance(query, str) and query.strip("?"):
-        link = link._replace(uri=f"{link.uri}{'&' if '?' in link.uri else '?'}{query.lstrip('?')}")
+        link = link.with_query(query.lstrip("?"))
     is_secret = link.is_secret or any(isinstance(each, Secret) for each in parts[:2])
     return link._replace(is_secret=is_secret)
 
@@ -202,7 +218,9 @@ def _inside_file(content: Object) -> Object:
 
 
 def _value(name: str, entry: Value, place: Path) -> Value:
-    entry = unfold(entry)
+    if isinstance(entry, Secret) and isinstance(inner := entry.reveal(), Object):
+        # A secret may choose the entry. None of its keys is ever shown.
+        entry = Object({key: entry.part(item) for key, item in inner.entries.items()})
     if isinstance(entry, Unknown):
         return unknown_from(types.ANY, [entry])
     if isinstance(entry, Object) and entry.get("reference") is not None:

@@ -78,7 +78,7 @@ class Run:
         with shared.state.transaction():
             plan.preparation.provider.require_group(plan.request.scope)
             self.position, self.replaces = shared.history.begin(
-                plan.request.id, shared.correlation_id, self.document, template
+                plan.request.slot, shared.correlation_id, self.document, template
             )
 
     def execute(self) -> None:

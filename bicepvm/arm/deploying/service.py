@@ -1,5 +1,7 @@
 """One emulated Azure: its state, its provider, and the deployments on them."""
 
+import logging
+import threading
 import time
 from collections.abc import Callable, Collection
 from uuid import uuid4
@@ -11,12 +13,15 @@ from bicepvm.arm.deploying.plan import Plan, Preparation, within_budget
 from bicepvm.arm.deploying.request import Request, read_request
 from bicepvm.arm.deploying.run import Run, Shared, Step
 from bicepvm.arm.deploying.world import Deployed
-from bicepvm.arm.errors import ArmError, Json
+from bicepvm.arm.errors import ArmError, Json, own_fault
 from bicepvm.arm.ids import Address, Scope
 from bicepvm.arm.storage.history import History
 from bicepvm.arm.storage.provider import SUCCEEDED, Provider
 from bicepvm.arm.storage.state import State
+from bicepvm.model.plain import to_plain
 from bicepvm.model.values import Object
+
+_log = logging.getLogger(__name__)
 
 
 class Service:
@@ -35,7 +40,7 @@ class Service:
         return self.plan(read_request(scope, name, tenant_id, body, links), links)
 
     def plan(self, request: Request, links: Links | None = None) -> Plan:
-        self.history.check_location(request.id, request.location)
+        self.history.check_location(request.slot, to_plain(request.location))
         preparation = Preparation(self.provider, links or Links(self._allowed_hosts))
         try:
             with within_budget():
@@ -52,7 +57,7 @@ class Service:
         return veiled
 
     def predict(self, plan: Plan) -> list[whatif.Prediction]:
-        return whatif.predict(plan, Deployed(self.provider, self.history))
+        return whatif.predict(plan, self._world(plan))
 
     def accept(
         self,
@@ -61,7 +66,7 @@ class Service:
         is_interrupted: Callable[[], bool] = lambda: False,
     ) -> Run:
         """The run must be given to `execute`."""
-        world, run_id = Deployed(self.provider, self.history), str(uuid4())
+        world, run_id = self._world(plan), str(uuid4())
         deadline = time.monotonic() + limits.DEPLOYMENT_SECONDS
         self.history.hold(run_id)
         try:
@@ -79,8 +84,23 @@ class Service:
         finally:
             self.history.release(run.correlation_id)
 
+    def start(self, run: Run) -> None:
+        """Executes it in the background."""
+
+        def execute() -> None:
+            try:
+                self.execute(run)
+            except Exception as fault:
+                # Its end could not be recorded, so it will read as interrupted.
+                _log.error("error: %s", own_fault(fault).message)
+
+        threading.Thread(target=execute, daemon=True).start()
+
     def delete(self, address: Address) -> bool:
         with self.state.transaction():
             if address.is_group:
                 self.history.delete_all_in(address.scope)
             return self.provider.delete(address)
+
+    def _world(self, plan: Plan) -> Deployed:
+        return Deployed(self.provider, self.history, plan.request.tenant_id)

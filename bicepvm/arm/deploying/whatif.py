@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import zip_longest
+from itertools import takewhile, zip_longest
 from typing import NamedTuple
 
 from bicepvm import limits
@@ -10,7 +10,7 @@ from bicepvm.arm.deploying.plan import Plan, within_budget
 from bicepvm.arm.deploying.world import Deployed
 from bicepvm.arm.errors import ArmError, InvalidTemplateError, Json
 from bicepvm.arm.ids import Address
-from bicepvm.arm.storage.provider import as_written
+from bicepvm.arm.storage.provider import SUCCEEDED, as_written
 from bicepvm.arm.storage.state import key_of
 from bicepvm.arm.template import shapes
 from bicepvm.arm.template.documents import Tally
@@ -72,7 +72,7 @@ class _Predicted:
             return Unknown(types.OBJECT, f"it reads {name}, which does not exist")
 
     def action(self, address: Address, name: str) -> Value:
-        found = self.get(address)
+        found = self.get(address.root)
         return found if isinstance(found, Unknown) else self._deployed.action(address, name)
 
 
@@ -115,11 +115,16 @@ def differences(
         dropped = [key for key in old.entries if is_whole and new.spelling(key) is None]
         for key in (*new.entries, *dropped):
             yield from differences(old.get(key), new.get(key), (*path, key), is_whole=is_whole)
-    elif isinstance(old, Array) and isinstance(new, Array):
+    elif isinstance(old, Array) and isinstance(new, Array) and not _has_surplus_null(old, new):
         for index, pair in enumerate(zip_longest(old.items, new.items)):
             yield from differences(*pair, (*path, index), is_whole=True)
     elif not Sameness().is_same(old, new):
         yield Difference(path, old, new)
+
+
+def _has_surplus_null(one: Array, other: Array) -> bool:
+    """By element, a null could not be told from one that is absent."""
+    return None in (*one.items[len(other.items) :], *other.items[len(one.items) :])
 
 
 def _applied(old: Value, new: Value) -> Value:
@@ -144,7 +149,12 @@ def _hidden_like(value: Value, other: Value) -> Value:
     return conceal(value)
 
 
-def change_json(prediction: Prediction, *, ids_only: bool) -> Json:
+def result_json(predictions: list[Prediction], *, ids_only: bool) -> Json:
+    changes = [_change_json(each, ids_only=ids_only) for each in predictions]
+    return {"status": SUCCEEDED, "properties": {"changes": changes}}
+
+
+def _change_json(prediction: Prediction, *, ids_only: bool) -> Json:
     resource, before, after = prediction.resource, prediction.before, prediction.after
     change: Json = {"resourceId": resource.locate().id, "changeType": prediction.change}
     change |= {"symbolicName": resource.symbol} if resource.symbol else {}
@@ -161,12 +171,7 @@ def _delta_json(found: list[Difference]) -> list[Json]:
     entries: list[Json] = []
     groups: dict[Path, list[Difference]] = {}
     for each in found:
-        is_item = isinstance(each.path[0], int)
-        end = (
-            1
-            if is_item
-            else next((n for n, s in enumerate(each.path) if isinstance(s, int)), len(each.path))
-        )
+        end = len(list(takewhile(lambda step: isinstance(step, str), each.path))) or 1
         groups.setdefault(each.path[:end], []).append(each._replace(path=each.path[end:]))
     for path, members in groups.items():
         entry: Json = {"path": ".".join(map(str, path))}

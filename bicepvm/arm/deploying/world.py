@@ -3,7 +3,7 @@
 from bicepvm.arm import ids
 from bicepvm.arm.deploying.records import typed_values
 from bicepvm.arm.ids import Address
-from bicepvm.arm.storage.history import History
+from bicepvm.arm.storage.history import History, Slot
 from bicepvm.arm.storage.provider import Provider
 from bicepvm.arm.storage.state import key_of
 from bicepvm.arm.template import shapes
@@ -15,8 +15,8 @@ _SECURE_OUTPUTS = "listOutputsWithSecureValues"
 
 
 class Deployed:
-    def __init__(self, provider: Provider, history: History) -> None:
-        self._provider, self._history = provider, history
+    def __init__(self, provider: Provider, history: History, tenant_id: str) -> None:
+        self._provider, self._history, self._tenant_id = provider, history, tenant_id
         # A record has no secrets, and a parent may need those of its nested deployments.
         self._outputs: dict[str, list[tuple[Typed, Value]]] = {}
         self._deployments: dict[str, Object] = {}
@@ -31,7 +31,7 @@ class Deployed:
         key = key_of(address.id)
         if key in self._deployments:
             return self._deployments[key]
-        record = self._history.get(address.scope, address.name).document
+        record = self._history.get(Slot(address.scope, address.name, self._tenant_id)).document
         document = shapes.as_object(from_plain(record), ())
         if key in self._outputs:
             typed = typed_values(self._outputs[key]).items()

@@ -15,7 +15,7 @@ from bicepvm.arm import ids
 from bicepvm.arm.deploying.service import Service
 from bicepvm.arm.errors import ArmError, own_fault
 from bicepvm.arm.http import deployments, identity, resources
-from bicepvm.arm.http.calls import Call, Reply
+from bicepvm.arm.http.calls import Call, Reply, refusal
 
 # A client that is still sending does not read the refusal, so this much is read and dropped.
 _MOST_BYTES_DROPPED = 256 * limits.MIB
@@ -42,7 +42,7 @@ class Application:
             error = fault if isinstance(fault, ArmError) else own_fault(fault)
             if error.status >= 500:
                 _log.error("error: %s", error.message)
-            reply = Reply(error.status, {"error": error.to_json()})
+            reply = refusal(error)
         headers = {**reply.headers, "Cache-Control": "no-cache", "x-ms-request-id": str(uuid4())}
         if reply.body is None:
             return Response(None, reply.status, headers)

@@ -19,6 +19,10 @@ class Reply:
     headers: dict[str, str] = field(default_factory=dict)
 
 
+def refusal(error: ArmError, headers: dict[str, str] | None = None) -> Reply:
+    return Reply(error.status, {"error": error.to_json()}, headers or {})
+
+
 @dataclass(frozen=True)
 class Call:
     """`origin` is the server as the client reached it. The keys of `query` are in lower case."""
@@ -44,9 +48,8 @@ class Call:
         """By the request's method."""
         if self.method not in handlers:
             allowed = ", ".join(handlers)
-            raise ArmError(
-                405, "MethodNotAllowed", f"This path takes {allowed}, not {self.method}."
-            )
+            message = f"This path takes {allowed}, not {self.method}."
+            return refusal(ArmError(405, "MethodNotAllowed", message), {"Allow": allowed})
         return handlers[self.method]()
 
     def paged(self, fetch: Callable[[int, int], list[tuple[int, Json]]]) -> Reply:
@@ -67,8 +70,7 @@ class Call:
         *head, value = (each.strip() for each in words)
         is_quoted = value.count("'") == 2 and value[0] == value[-1] == "'"
         if [each.lower() for each in head] != [name.lower(), "eq"] or not is_quoted:
-            message = f"The only filter supported here is: {name} eq '…'."
-            raise ArmError(400, "InvalidFilterInQueryString", message)
+            raise bad_filter(f"The only filter supported here is: {name} eq '…'.")
         return value[1:-1]
 
     def _number(self, name: str, *, least: int) -> int:
@@ -79,6 +81,10 @@ class Call:
             message = f"{name} must be a whole number, at least {least}."
             raise ArmError(400, "InvalidQueryParameterValue", message)
         return int(text or 0)
+
+
+def bad_filter(message: str) -> ArmError:
+    return ArmError(400, "InvalidFilterInQueryString", message)
 
 
 def no_such_path() -> ArmError:

@@ -1,16 +1,16 @@
 """The routes of Microsoft.Resources/deployments, at every scope."""
 
-import threading
 from collections.abc import Callable
+from functools import partial
 
 from bicepvm.arm.deploying import whatif
 from bicepvm.arm.deploying.plan import Plan
 from bicepvm.arm.deploying.service import Service
-from bicepvm.arm.errors import ArmError, Json, bad_request
+from bicepvm.arm.errors import ArmError, bad_request
 from bicepvm.arm.http.calls import Call, Reply, no_such_path
 from bicepvm.arm.ids import Scope, same
-from bicepvm.arm.storage.history import ACCEPTED, Record
-from bicepvm.arm.storage.provider import ENDED, SUCCEEDED
+from bicepvm.arm.storage.history import ACCEPTED, Record, Slot
+from bicepvm.arm.storage.provider import ENDED
 from bicepvm.arm.template.keeping import minified, template_hash
 from bicepvm.model.values import Object
 
@@ -29,7 +29,7 @@ def answer(service: Service, call: Call, scope: Scope, segments: list[str]) -> R
     if not segments:
         return call.choose(GET=lambda: _list(service, call, scope))
     name, *rest = segments
-    one = _Deployment(service, call, scope, name)
+    one = _Deployment(service, call, Slot(scope, name, call.tenant_id))
     action = rest[0].lower() if rest else ""
     posted: dict[str, Callable[[], Reply]] = {
         "validate": one.validate,
@@ -53,26 +53,25 @@ def answer(service: Service, call: Call, scope: Scope, segments: list[str]) -> R
 
 def _list(service: Service, call: Call, scope: Scope) -> Reply:
     state = call.filter_on("provisioningState")
-    return call.paged(lambda after, most: service.history.page(scope, state, after, most))
+    return call.paged(partial(service.history.page, scope, call.tenant_id, state))
 
 
 class _Deployment:
-    def __init__(self, service: Service, call: Call, scope: Scope, name: str) -> None:
-        self._service, self._call, self._scope, self._name = service, call, scope, name
-        self._history, self._id = service.history, scope.deployment_id(name)
+    def __init__(self, service: Service, call: Call, slot: Slot) -> None:
+        self._service, self._history, self._call, self._slot = service, service.history, call, slot
 
     def _plan(self, body: Object) -> Plan:
-        return self._service.prepare(self._scope, self._name, self._call.tenant_id, body)
+        return self._service.prepare(*self._slot, body)
 
     def _record(self) -> Record:
-        return self._history.get(self._scope, self._name)
+        return self._history.get(self._slot)
 
     def put(self) -> Reply:
         run = self._service.accept(self._plan(self._call.body()))
         accepted = run.document
-        threading.Thread(target=self._service.execute, args=(run,), daemon=True).start()
+        self._service.start(run)
         version = {k: v for k, v in self._call.query.items() if k == "api-version"}
-        poll = self._call.url(f"{self._id}/operationStatuses/{run.position}", version)
+        poll = self._call.url(f"{run.plan.request.id}/operationStatuses/{run.position}", version)
         headers = {"Azure-AsyncOperation": poll, **_POLL_SOON}
         return Reply(200 if run.replaces else 201, accepted, headers)
 
@@ -85,13 +84,13 @@ class _Deployment:
         return Reply(204)
 
     def delete(self) -> Reply:
-        self._history.delete(self._id)
+        self._history.delete(self._slot)
         return Reply(204)
 
     def status(self, status_id: str) -> Reply:
         record = self._record()
         if status_id != str(record.position):
-            message = f"This is not the status of the latest run of '{self._name}'."
+            message = f"This is not the status of the latest run of '{self._slot.name}'."
             raise ArmError(404, "DeploymentOperationNotFound", message)
         if record.state not in ENDED:
             return Reply(200, {"status": ACCEPTED}, _POLL_SOON)
@@ -99,18 +98,17 @@ class _Deployment:
         return Reply(200, {"status": record.state} | ({"error": error} if error else {}))
 
     def operations(self) -> Reply:
-        record = self._record()
-        return self._call.paged(lambda after, most: self._history.operations(record, after, most))
+        return self._call.paged(partial(self._history.operations, self._record()))
 
     def operation(self, operation_id: str) -> Reply:
         for _, each in self._history.operations(self._record()):
             if same(each["operationId"], operation_id):
                 return Reply(200, each)
-        message = f"Deployment '{self._name}' has no such operation."
+        message = f"Deployment '{self._slot.name}' has no such operation."
         raise ArmError(404, "DeploymentOperationNotFound", message)
 
     def cancel(self) -> Reply:
-        self._history.cancel(self._scope, self._name)
+        self._history.cancel(self._slot)
         return Reply(204)
 
     def export(self) -> Reply:
@@ -122,10 +120,8 @@ class _Deployment:
     def what_if(self) -> Reply:
         body = self._call.body()
         plan, ids_only = self._plan(body), _wants_ids_only(body)
-        predictions = self._service.predict(plan)
-        changes: list[Json] = [whatif.change_json(each, ids_only=ids_only) for each in predictions]
-        properties = {"changes": plan.work.veil.json(changes)}
-        return Reply(200, {"status": SUCCEEDED, "properties": properties})
+        result = whatif.result_json(self._service.predict(plan), ids_only=ids_only)
+        return Reply(200, plan.work.veil.json(result))
 
 
 def _wants_ids_only(body: Object) -> bool:

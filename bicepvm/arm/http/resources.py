@@ -3,7 +3,7 @@
 from bicepvm.arm import ids
 from bicepvm.arm.deploying.service import Service
 from bicepvm.arm.errors import Json
-from bicepvm.arm.http.calls import Call, Reply, no_such_path
+from bicepvm.arm.http.calls import Call, Reply, bad_filter, no_such_path
 from bicepvm.arm.ids import Address, Scope
 from bicepvm.arm.language.scopes import subscription_document, tenant_document
 from bicepvm.model.plain import to_plain
@@ -20,7 +20,7 @@ def answer(service: Service, call: Call, scope: Scope, segments: list[str]) -> R
         case "subscription", []:
             return call.choose(GET=lambda: Reply(200, _subscription(scope.subscription, call)))
         case "subscription", ["resourcegroups"]:
-            return call.choose(GET=lambda: _list(service, call, scope, scope.id, ids.GROUPS))
+            return call.choose(GET=lambda: _groups(service, call, scope))
         case "subscription" | "resource group", ["resources"]:
             kind = call.filter_on("resourceType")
             return call.choose(GET=lambda: _list(service, call, scope, scope.id, kind))
@@ -51,6 +51,12 @@ def _subscriptions(service: Service, call: Call) -> Reply:
     """Any id can be used. These are the default one, and those with a resource group."""
     known = dict.fromkeys((ids.DEFAULT_SUBSCRIPTION, *sorted(service.provider.subscriptions())))
     return Reply(200, {"value": [_subscription(each, call) for each in known]})
+
+
+def _groups(service: Service, call: Call, scope: Scope) -> Reply:
+    if call.query.get("$filter"):
+        raise bad_filter("Resource groups cannot be filtered here. List them all.")
+    return _list(service, call, scope, scope.id, ids.GROUPS)
 
 
 def _list(service: Service, call: Call, scope: Scope, holder: str, kind: str) -> Reply:

@@ -4,10 +4,11 @@ import json
 from typing import NamedTuple
 
 from bicepvm.arm.errors import ArmError, Json
-from bicepvm.arm.ids import Scope
+from bicepvm.arm.ids import DEFAULT_TENANT, Scope
 from bicepvm.arm.storage.provider import CANCELED, ENDED, FAILED, location_key
 from bicepvm.arm.storage.state import State, key_of, keys_below
 from bicepvm.model.plain import Plain
+from bicepvm.model.values import HIDDEN_TEXT
 from bicepvm.sandbox.database import DamagedError
 from bicepvm.sandbox.liveness import Liveness
 
@@ -17,6 +18,20 @@ _INTERRUPTED = {
     "code": "DeploymentInterrupted",
     "message": "The process that ran the deployment ended before it did. Deploy again.",
 }
+
+
+class Slot(NamedTuple):
+    """Where a deployment is recorded. At tenant scope, each tenant has its own."""
+
+    scope: Scope
+    name: str
+    tenant_id: str
+
+    @property
+    def key(self) -> str:
+        is_shared = self.scope.subscription or self.tenant_id == DEFAULT_TENANT
+        owner = "" if is_shared else f"tenant:{self.tenant_id}"
+        return key_of(owner + self.scope.deployment_id(self.name))
 
 
 class Record(NamedTuple):
@@ -33,20 +48,24 @@ class History:
         # Tells a deployment that another process runs from one whose process has died.
         self._liveness = None if state.is_in_memory else Liveness(state.path)
 
-    def find(self, deployment_id: str) -> Record | None:
+    def find(self, slot: Slot) -> Record | None:
         query = f"SELECT {_COLUMNS} FROM deployments WHERE key = ?"
-        rows = self._state.query(query, key_of(deployment_id))
+        rows = self._state.query(query, slot.key)
         return self._record(*rows[0]) if rows else None
 
-    def get(self, scope: Scope, name: str) -> Record:
-        found = self.find(scope.deployment_id(name))
+    def get(self, slot: Slot) -> Record:
+        found = self.find(slot)
         if found is None:
-            raise ArmError(404, "DeploymentNotFound", f"Deployment '{name}' could not be found.")
+            message = f"Deployment '{slot.name}' could not be found."
+            raise ArmError(404, "DeploymentNotFound", message)
         return found
 
-    def page(self, scope: Scope, state: str, after: int, most: int) -> list[tuple[int, Json]]:
+    def page(
+        self, scope: Scope, tenant_id: str, state: str, after: int, most: int
+    ) -> list[tuple[int, Json]]:
         """With their positions, the newest first."""
-        below = keys_below(key_of(scope.deployment_id("")).rstrip("/"))
+        below = keys_below(Slot(scope, "", tenant_id).key.rstrip("/"))
+        # Those that were interrupted get their last state before it is filtered on.
         self._active(*below)
         rows = self._state.query(
             "SELECT position, document FROM deployments WHERE key > ? AND key < ? "
@@ -69,27 +88,27 @@ class History:
         )
         return [(position, self._loaded(text)) for position, text in rows]
 
-    def check_location(self, deployment_id: str, location: str | None) -> None:
-        earlier = self.find(deployment_id)
-        known = earlier and earlier.document.get("location")
-        if earlier and known and location_key(known) != location_key(location):
+    def check_location(self, slot: Slot, location: Plain) -> None:
+        earlier = self.find(slot)
+        known = earlier.document.get("location") if earlier else None
+        if known is None or HIDDEN_TEXT in (known, location):
+            return
+        if location_key(known) != location_key(str(location)):
             raise ArmError(
                 400,
                 "InvalidDeploymentLocation",
-                f"The deployment '{earlier.document['name']}' exists already in the location "
+                f"The deployment '{slot.name}' exists already in the location "
                 f"'{known}'. Use that location, or another name.",
             )
 
-    def begin(
-        self, deployment_id: str, run: str, document: Json, template: Plain
-    ) -> tuple[int, bool]:
+    def begin(self, slot: Slot, run: str, document: Json, template: Plain) -> tuple[int, bool]:
         """Gives its position, and whether it takes the place of an earlier one."""
         with self._state.transaction():
-            self.check_location(deployment_id, document.get("location"))
-            replaces = self.delete(deployment_id)
+            self.check_location(slot, document.get("location"))
+            replaces = self.delete(slot)
             position = self._state.execute(
                 "INSERT INTO deployments VALUES (NULL, ?, ?, ?, 0, ?, ?)",
-                *(key_of(deployment_id), ACCEPTED, run, json.dumps(document), json.dumps(template)),
+                *(slot.key, ACCEPTED, run, json.dumps(document), json.dumps(template)),
             )
         return position, replaces
 
@@ -120,14 +139,14 @@ class History:
                 json.dumps(document),
             )
 
-    def cancel(self, scope: Scope, name: str) -> None:
+    def cancel(self, slot: Slot) -> None:
         with self._state.transaction():
-            record = self.get(scope, name)
+            record = self.get(slot)
             if record.state in ENDED:
                 raise ArmError(
                     409,
                     "DeploymentNotActive",
-                    f"Deployment '{name}' cannot be canceled: it has ended as {record.state}.",
+                    f"Deployment '{slot.name}' cannot be canceled: it has ended as {record.state}.",
                 )
             query = "UPDATE deployments SET is_canceled = 1 WHERE position = ?"
             self._state.execute(query, record.position)
@@ -136,13 +155,13 @@ class History:
         query = "SELECT 1 FROM deployments WHERE position = ? AND is_canceled"
         return bool(self._state.query(query, position))
 
-    def delete(self, deployment_id: str) -> bool:
+    def delete(self, slot: Slot) -> bool:
         """False if there is none."""
         with self._state.transaction():
-            record = self.find(deployment_id)
+            record = self.find(slot)
             if record is not None and record.state not in ENDED:
                 raise _still_active(record)
-            self._delete_where("key = ?", key_of(deployment_id))
+            self._delete_where("key = ?", slot.key)
         return record is not None
 
     def delete_all_in(self, scope: Scope) -> None:
@@ -171,12 +190,21 @@ class History:
             # It may have ended by itself since it was read.
             query = "SELECT state, is_canceled, document FROM deployments WHERE position = ?"
             state, is_canceled, text = (self._state.query(query, position) or [(state, 0, text)])[0]
-            document = self._loaded(text)
-            if state not in ENDED:
-                state = CANCELED if is_canceled else FAILED
-                document["properties"] |= {"provisioningState": state, "error": _INTERRUPTED}
-                self.update(position, document)
-        return Record(position, state, document)
+            record = Record(position, state, self._loaded(text))
+            if state in ENDED:
+                return record
+            return self._end_interrupted(record._replace(state=CANCELED if is_canceled else FAILED))
+
+    def _end_interrupted(self, record: Record) -> Record:
+        ending = {"provisioningState": record.state}
+        for position, operation in self.operations(record):
+            if operation["properties"]["provisioningState"] not in ENDED:
+                message = {"status": record.state, "error": _INTERRUPTED}
+                operation["properties"] |= ending | {"statusMessage": message}
+                self.save_operation(record.position, position, operation)
+        record.document["properties"] |= ending | {"error": _INTERRUPTED}
+        self.update(record.position, record.document)
+        return record
 
     def _loaded(self, text: str) -> Json:
         try:

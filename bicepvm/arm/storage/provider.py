@@ -44,6 +44,10 @@ def provisioning_state(document: Object) -> str:
     return state if isinstance(state, str) else SUCCEEDED
 
 
+def is_location(value: Value) -> bool:
+    return isinstance(text := reveal_all(value), str) and bool(text)
+
+
 def location_key(location: Value) -> str:
     """'West Europe' is 'westeurope'."""
     return lower(str(reveal_all(location))).replace(" ", "")
@@ -120,6 +124,8 @@ class Provider:
             self._state.execute(
                 "DELETE FROM resources WHERE key = ? OR key > ? AND key < ?", key, *keys_below(key)
             )
+            for gone in [k for k in self._with_secrets if f"{k}/".startswith(f"{key}/")]:
+                del self._with_secrets[gone]
         return existed
 
     def page(
@@ -127,10 +133,12 @@ class Provider:
     ) -> list[tuple[int, Object]]:
         """With their positions. Without a type, the top-level resources of every type."""
         condition = "type = ?" if resource_type else "type != ? AND type NOT LIKE '%/%/%'"
+        # The tenant's id is empty, and so the start of every other.
+        below = keys_below(key_of(holder or "/providers"))
         rows = self._state.query(
             f"SELECT position, {_COLUMNS} FROM resources WHERE {condition} "
             "AND key > ? AND key < ? AND position > ? ORDER BY position LIMIT ?",
-            *(key_of(resource_type or ids.GROUPS), *keys_below(key_of(holder)), after, most),
+            *(key_of(resource_type or ids.GROUPS), *below, after, most),
         )
         return [(position, self._document(*row)) for position, *row in rows]
 
@@ -139,7 +147,8 @@ class Provider:
         return {ids.split_scope(key)[0].subscription for (key,) in rows}
 
     def action(self, address: Address, name: str) -> Json:
-        self.get(address)
+        """Children often exist by themselves, like a namespace's first authorization rule."""
+        self.get(address.root)
         return made_up_keys(address, name, self._state.salt)
 
     def _exists(self, resource_id: str) -> bool:
@@ -185,7 +194,7 @@ def _check_group(address: Address, body: Object, before: Object | None) -> None:
             "A resource group's name has up to 90 letters, digits, '-', '_', '.' and parentheses, "
             "and does not end in '.'.",
         )
-    if not reveal_all(location):
+    if not is_location(location):
         raise ArmError(400, "LocationRequired", f"Resource group '{name}' needs a location.")
     known = before.get("location") if before else None
     if isinstance(known, str) and location_key(known) != location_key(location):
