@@ -129,6 +129,4 @@ def address_in(holder: str, resource_type: str, names: Sequence[str]) -> Address
             f"The type {shown} takes {count_of(len(types), 'name segment')}, "
             f"but is given {len(names)}."
         )
-    if not all(names):
-        raise EvaluationError(f"A name segment of this {shown} is empty.")
     return Address(split_scope(holder)[0], holder, namespace, tuple(types), tuple(names))
