@@ -143,6 +143,10 @@ class Bindings:
     def of_kind(self, kind: str) -> list[Symbol]:
         return [each for each in self.symbols if each.kind == kind]
 
+    def parameter_type(self, name: str) -> types.Type | None:
+        symbol = self.scope.get(name)
+        return symbol.type if symbol is not None and symbol.kind == PARAMETER else None
+
     @property
     def resources(self) -> list[Resource]:
         """In the order of deployment."""

@@ -132,10 +132,19 @@ def check_with_sources(
     context: Context,
     missing: Missing,
 ) -> Checked:
+    supplied, elsewhere = gather_for(template, sources)
+    return check_with_values(template, config, supplied, elsewhere, context, missing)
+
+
+def gather_for(
+    template: Template, sources: ParameterSources
+) -> tuple[dict[str, Supplied], list[Diagnostic]]:
     from bicepvm.evaluate.parameter_sources import gather
 
-    supplied, elsewhere = gather(sources, template.bindings, secret_to_plain.check_file)
-    return check_with_values(template, config, supplied, elsewhere, context, missing)
+    bindings = template.bindings
+    return gather(
+        sources, bindings.parameter_type, lambda file: secret_to_plain.check_file(file, bindings)
+    )
 
 
 def check_with_values(

@@ -40,7 +40,10 @@ def find_files(paths: list[str], configs: ConfigFinder) -> list[str]:
 def refuse_json(path: str) -> None:
     """Read as a template, a parameter file would have its secrets quoted in syntax errors."""
     if path.lower().endswith(".json"):
-        raise InputError(f"{path} is not a template. Give a JSON parameter file with --params.")
+        raise InputError(
+            f"{path} is not a template for DataStream. Give a JSON parameter file with --params, "
+            "and an ARM template to bicepvm arm."
+        )
 
 
 def is_excluded(path: str, config: Config) -> bool:

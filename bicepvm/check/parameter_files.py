@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from bicepvm import limits
-from bicepvm.check.checking import check_for_any_values, check_with_values, guarded
+from bicepvm.check.checking import check_for_any_values, check_with_values, gather_for, guarded
 from bicepvm.check.config import Config
 from bicepvm.check.control import shown
 from bicepvm.check.inference import Typing
@@ -15,7 +15,6 @@ from bicepvm.diagnostics.finding import Finding
 from bicepvm.evaluate import bicepparam
 from bicepvm.evaluate.contexts import offline_context
 from bicepvm.evaluate.files import read_source
-from bicepvm.evaluate.parameter_sources import gather
 from bicepvm.evaluate.parameters import Missing
 from bicepvm.evaluate.supplied import ParameterSources
 from bicepvm.text import Source
@@ -52,13 +51,14 @@ def _check(
             template = load_template(file.template_path)
         except InputError as error:
             problems.append(say.NO_TEMPLATE.at(file.using, reason=error))
-    supplied, findings = bicepparam.evaluate_parameter_file(file, template and template.bindings)
+    type_of = template.bindings.parameter_type if template else lambda _: None
+    supplied, findings = bicepparam.evaluate_parameter_file(file, type_of)
     if template is not None:
         findings += secret_to_plain.check_file(file.bindings, template.bindings)
     own = locate(findings + problems, source)
     if template is None or file.using is None:
         return _with_fixes(shown(findings + problems, source, config.levels), file, template)
-    others, elsewhere = gather(more, template.bindings, secret_to_plain.check_file)
+    others, elsewhere = gather_for(template, more)
     missing = Missing.ERROR_UNLESS_SECURE
     checked = check_with_values(
         template, config, supplied | others, own + elsewhere, offline_context(), missing, source

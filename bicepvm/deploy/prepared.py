@@ -5,12 +5,11 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from bicepvm.catalog import settings
-from bicepvm.check.checking import check_with_values, internal_error
+from bicepvm.check.checking import check_with_values, gather_for, internal_error
 from bicepvm.check.config import Config, ConfigFinder
 from bicepvm.check.parameter_files import template_of
 from bicepvm.check.rehearsal import Rehearsal
 from bicepvm.check.resource_checks import ResourceChecker
-from bicepvm.check.rules import secret_to_plain
 from bicepvm.check.template import Template, analyse
 from bicepvm.deploy.tenant import Identity
 from bicepvm.diagnostics.diagnostic import BicepvmError, Diagnostic, TemplateError, has_errors
@@ -18,7 +17,6 @@ from bicepvm.evaluate.contexts import deployment_context, fresh
 from bicepvm.evaluate.evaluator import Evaluator
 from bicepvm.evaluate.files import is_parameter_file, read_source
 from bicepvm.evaluate.instances import Instance
-from bicepvm.evaluate.parameter_sources import gather
 from bicepvm.evaluate.parameters import Missing
 from bicepvm.evaluate.supplied import ParameterSources, Supplied
 from bicepvm.text import Source
@@ -96,7 +94,7 @@ def prepare(
     context = deployment_context(name, tenant.id, tenant.name)
     try:
         template = analyse(source)
-        supplied, elsewhere = gather(parameters, template.bindings, secret_to_plain.check_file)
+        supplied, elsewhere = gather_for(template, parameters)
         if complete is not None and not has_errors(elsewhere):
             supplied |= complete(template, supplied)
         checked = check_with_values(template, config, supplied, elsewhere, context, Missing.ERROR)

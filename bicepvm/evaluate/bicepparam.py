@@ -20,7 +20,7 @@ from bicepvm.evaluate.literal_secrets import (
     without_literal_secrets,
     without_quotations,
 )
-from bicepvm.evaluate.supplied import Supplied
+from bicepvm.evaluate.supplied import Supplied, TypeOfParameter
 from bicepvm.functions import FUNCTIONS
 from bicepvm.functions.declare import Context, FunctionTable, Parameter
 from bicepvm.functions.json_text import parse_json
@@ -124,11 +124,11 @@ def load_parameter_file(source: Source) -> ParameterFile:
 
 
 def evaluate_parameter_file(
-    file: ParameterFile, template: Bindings | None
+    file: ParameterFile, type_of: TypeOfParameter
 ) -> tuple[dict[str, Supplied], list[Finding]]:
     bindings = file.bindings
     parameters = bindings.of_kind(symbols.PARAMETER)
-    secure = {each for each in parameters if not _is_plain(each.name, template)}
+    secure = {each for each in parameters if not _is_plain(type_of(each.name))}
     mask_literals(bindings, [each.value for each in secure if each.value])
     evaluator = Evaluator(bindings, offline_context())
     findings = [*bindings.file.findings, *bindings.findings]
@@ -176,11 +176,6 @@ def _with_leaves(value: Value, replace: Callable[[Secret], Value]) -> Value:
     return value
 
 
-def _is_plain(name: str, template: Bindings | None) -> bool:
+def _is_plain(declared: types.Type | None) -> bool:
     """A name that the template lacks may be a secure one misspelt."""
-    symbol = template.scope.get(name) if template else None
-    return (
-        symbol is not None
-        and symbol.kind == symbols.PARAMETER
-        and not types.holds_secure(symbol.type)
-    )
+    return declared is not None and not types.holds_secure(declared)

@@ -11,7 +11,7 @@ from bicepvm.diagnostics.diagnostic import Diagnostic, InputError, TemplateError
 from bicepvm.diagnostics.finding import Finding
 from bicepvm.evaluate import bicepparam
 from bicepvm.evaluate.files import is_parameter_file, read_source, refusal
-from bicepvm.evaluate.supplied import ARGUMENT_ORIGIN, ParameterSources, Supplied
+from bicepvm.evaluate.supplied import ARGUMENT_ORIGIN, ParameterSources, Supplied, TypeOfParameter
 from bicepvm.functions.json_text import parse_json
 from bicepvm.model.budget import Budget, BudgetExhaustedError, EvaluationError
 from bicepvm.model.plain import from_plain
@@ -27,13 +27,10 @@ _STRING_OR_COMMENT = (
 
 def gather(
     sources: ParameterSources,
-    template: Bindings | None,
-    rule: Callable[[Bindings, Bindings], Iterable[Finding]] = lambda *_: (),
+    type_of: TypeOfParameter,
+    rule: Callable[[Bindings], Iterable[Finding]] = lambda _: (),
 ) -> tuple[dict[str, Supplied], list[Diagnostic]]:
-    """Raises `InputError` for a file that cannot be opened. `rule` sees each `.bicepparam`.
-
-    There is no `template` where the values are for an ARM one.
-    """
+    """Raises `InputError` for a file that cannot be opened. `rule` sees each `.bicepparam`."""
     supplied: dict[str, Supplied] = {}
     diagnostics: list[Diagnostic] = []
     for path in [os.fspath(each) for each in sources.files]:
@@ -41,11 +38,10 @@ def gather(
             source = read_source(path, limits.PARAMETER_FILE_BYTES, "parameter file")
             if is_parameter_file(path):
                 file = bicepparam.load_parameter_file(source)
-                values, findings = bicepparam.evaluate_parameter_file(file, template)
-                findings += rule(file.bindings, template) if template else ()
-                diagnostics += locate(findings, source)
+                values, findings = bicepparam.evaluate_parameter_file(file, type_of)
+                diagnostics += locate([*findings, *rule(file.bindings)], source)
             else:
-                values = {n: Supplied(v, path) for n, v in _json_values(source, template).items()}
+                values = {n: Supplied(v, path) for n, v in _json_values(source, type_of).items()}
         except TemplateError as error:
             diagnostics += error.diagnostics
         else:
@@ -76,7 +72,7 @@ def _refuse(source: Source, problem: str) -> TemplateError:
     return refusal(source.path, say.BAD_PARAMETER_FILE.at(Span(0, 0), problem=problem))
 
 
-def _json_values(source: Source, template: Bindings | None) -> dict[str, Value]:
+def _json_values(source: Source, type_of: TypeOfParameter) -> dict[str, Value]:
     """An ARM parameters file, or a flat object of names and values."""
     if _has_too_many_items(source.text):
         raise _refuse(
@@ -94,8 +90,7 @@ def _json_values(source: Source, template: Bindings | None) -> dict[str, Value]:
         problem = f"it holds {describe_kind(document)}, not an object of names and values."
         raise _refuse(source, problem)
     keys = {key.lower() for key in document.entries}
-    is_declared = template is not None and "parameters" in template.scope
-    looks_like_arm = "parameters" in keys and keys <= _ARM_KEYS and not is_declared
+    looks_like_arm = "parameters" in keys and keys <= _ARM_KEYS and type_of("parameters") is None
     if "contentversion" not in keys and "$schema" not in keys and not looks_like_arm:
         return document.entries
     if not keys <= _ARM_KEYS:

@@ -1,9 +1,10 @@
 """Parameter values as users give them, before a template has accepted them."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
+from bicepvm.model.types import Type
 from bicepvm.model.values import Value
 from bicepvm.text import Source, Span
 
@@ -21,6 +22,8 @@ class Supplied(NamedTuple):
 
 
 ARGUMENT_ORIGIN = "-p"
+# Gives None for a name that the template does not declare.
+TypeOfParameter = Callable[[str], Type | None]
 
 
 class ParameterSources(NamedTuple):

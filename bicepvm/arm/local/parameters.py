@@ -9,7 +9,6 @@ from bicepvm.diagnostics import evaluation_codes
 from bicepvm.diagnostics.diagnostic import Diagnostic, has_errors
 from bicepvm.diagnostics.finding import Finding, Severity
 from bicepvm.diagnostics.spelling import close_matches, did_you_mean
-from bicepvm.evaluate.bicepparam import load_parameter_file
 from bicepvm.evaluate.parameter_sources import gather
 from bicepvm.evaluate.parameters import read_by_type
 from bicepvm.evaluate.supplied import ARGUMENT_ORIGIN, ParameterSources, Supplied
@@ -17,7 +16,7 @@ from bicepvm.limits import NAMED_UNKNOWN_PARAMETERS
 from bicepvm.model import types
 from bicepvm.model.conformance import brief
 from bicepvm.model.strings import lower
-from bicepvm.model.values import Value, conceal, first_unknown
+from bicepvm.model.values import Value, first_unknown
 from bicepvm.text import Source, Span
 
 
@@ -29,7 +28,6 @@ class Parameters:
     ) -> None:
         self._declared, self._places = declared, places
         self._supplied: dict[str, Supplied] = {}
-        self._copies_of_secrets: dict[Source, set[str]] = {}
         self.values: dict[str, Value] = {}
         self.diagnostics: list[Diagnostic] = []
         # One at a time, so that a later source wins however it spells a name.
@@ -37,7 +35,7 @@ class Parameters:
         singly += [ParameterSources(variables=sources.variables)]
         singly += [ParameterSources(texts=sources.texts)]
         undeclared: dict[str, Supplied] = {}
-        for supplied, diagnostics in (gather(each, None) for each in singly):
+        for supplied, diagnostics in (gather(each, self._type_of) for each in singly):
             self.diagnostics += diagnostics
             self._supplied |= {lower(n): each for n, each in supplied.items()}
             undeclared |= {n: each for n, each in supplied.items() if lower(n) not in declared}
@@ -80,20 +78,11 @@ class Parameters:
                     exposed.code, exposed.message, declared.place, exposed.severity
                 )
             )
-        is_copy = given.place and lower(name) in self._copies_in(given.place[0])
-        self.values[name] = conceal(value) if is_copy and value is not None else value
+        self.values[name] = value
 
-    def _copies_in(self, source: Source) -> set[str]:
-        """The parameters that a `.bicepparam` file computes from a secure one."""
-        if source not in self._copies_of_secrets:
-            secure = {key for key, each in self._declared.items() if types.holds_secure(each.type)}
-            copies: set[str] = set()
-            for symbol in load_parameter_file(source).bindings.ordered:
-                used = {lower(each.name) for each in symbol.uses}
-                if used & secure or used & copies:
-                    copies.add(lower(symbol.name))
-            self._copies_of_secrets[source] = copies
-        return self._copies_of_secrets[source]
+    def _type_of(self, name: str) -> types.Type | None:
+        declared = self._declared.get(lower(name))
+        return declared.type if declared else None
 
     def _at_value(self, declared: Typed, given: Supplied, message: str) -> Diagnostic:
         if given.place:
