@@ -15,7 +15,7 @@ from bicepvm import limits
 from bicepvm.arm import ids
 from bicepvm.arm.deploying.links import Links
 from bicepvm.arm.deploying.request import Request, read_request
-from bicepvm.arm.errors import ArmError, Caution, InvalidTemplateError, UndecidedError
+from bicepvm.arm.errors import ArmError, Caution, InvalidTemplateError, UndecidedError, at
 from bicepvm.arm.ids import Scope
 from bicepvm.arm.language.evaluator import Evaluator
 from bicepvm.arm.language.scopes import Setting
@@ -23,6 +23,7 @@ from bicepvm.arm.language.work import Veil, Work
 from bicepvm.arm.storage.provider import Provider
 from bicepvm.arm.template import ordering
 from bicepvm.arm.template.documents import Expander, Tally, written_size
+from bicepvm.arm.template.keeping import shown_template
 from bicepvm.arm.template.names import TemplateNames
 from bicepvm.arm.template.outputs import evaluate_outputs
 from bicepvm.arm.template.reading import Template, Typed
@@ -31,6 +32,7 @@ from bicepvm.arm.template.resources import Resource, Resources
 from bicepvm.model import types
 from bicepvm.model.budget import BudgetExhaustedError
 from bicepvm.model.paths import Path, path_text
+from bicepvm.model.strings import lower
 from bicepvm.model.values import UNKNOWN, Object, Unknown, Value
 
 _STEPS_PER_PLAN = 200
@@ -43,12 +45,19 @@ class Preparation:
     def __init__(self, provider: Provider, links: Links, veil: Veil | None = None) -> None:
         self.provider, self.links, self.work = provider, links, Work(veil)
         self._templates: dict[tuple[Object, Template | None], Template] = {}
+        self._shown: dict[Object, Value] = {}
 
     def template(self, document: Object, outer: Template | None) -> Template:
         if (document, outer) not in self._templates:
             inherited = outer.functions if outer else None
             self._templates[document, outer] = Template(document, self.work, inherited)
         return self._templates[document, outer]
+
+    def shown(self, document: Object) -> Value:
+        if document not in self._shown:
+            with at(()):
+                self._shown[document] = shown_template(document)
+        return self._shown[document]
 
     def afresh(self) -> "Preparation":
         """With a budget of its own."""
@@ -78,11 +87,18 @@ class Plan:
         self, request: Request, preparation: Preparation, parent: Parent | None = None
     ) -> None:
         self.request, self.preparation, self.work = request, preparation, preparation.work
-        self.depth: int = parent.plan.depth + 1 if parent else 0
-        if self.depth > limits.ARM_NESTED_DEPLOYMENTS:
+        self._above: tuple[str, ...] = ()
+        if parent is not None:
+            self._above = (*parent.plan._above, lower(parent.plan.request.id))
+        if len(self._above) > limits.ARM_NESTED_DEPLOYMENTS:
             raise InvalidTemplateError(
                 f"Deployments nest more than {limits.ARM_NESTED_DEPLOYMENTS} levels deep. "
                 "Does a template link to itself?"
+            )
+        if lower(request.id) in self._above:
+            raise InvalidTemplateError(
+                f"The nested deployment '{request.name}' has the name of a deployment that it is "
+                "in, which is still running. Give it another name. Does a template link to itself?"
             )
         self._outer = parent if request.is_outer else None
         outer_names = self._outer.plan.names if self._outer else None
@@ -135,11 +151,9 @@ class Plan:
 
     def _setting(self) -> Setting:
         request = self.request
-        properties = {
-            "mode": "Incremental",
-            "provisioningState": "Accepted",
-        } | request.echoed.entries
-        properties["template"] = request.template
+        properties = {"mode": "Incremental", **request.echoed.entries}
+        properties["provisioningState"] = "Accepted"
+        properties["template"] = self.preparation.shown(request.template)
         deployment: dict[str, Value] = {"name": request.name, "properties": Object(properties)}
         deployment |= {"location": request.location} if request.location else {}
         setting = Setting(

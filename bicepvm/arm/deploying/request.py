@@ -3,12 +3,12 @@
 import re
 from dataclasses import dataclass
 
+from bicepvm.arm import shapes
 from bicepvm.arm.deploying.links import Link, Links, content_link_error
 from bicepvm.arm.errors import ArmError, InvalidTemplateError, UndecidedError, bad_request
 from bicepvm.arm.ids import Scope
 from bicepvm.arm.storage.history import Slot
 from bicepvm.arm.storage.provider import is_location
-from bicepvm.arm.template import shapes
 from bicepvm.model import kinds, types
 from bicepvm.model.conformance import brief
 from bicepvm.model.paths import Path

@@ -6,13 +6,13 @@ from itertools import takewhile, zip_longest
 from typing import NamedTuple
 
 from bicepvm import limits
+from bicepvm.arm import shapes
 from bicepvm.arm.deploying.plan import Plan, within_budget
 from bicepvm.arm.deploying.world import Deployed
 from bicepvm.arm.errors import ArmError, InvalidTemplateError, Json
 from bicepvm.arm.ids import Address
 from bicepvm.arm.storage.provider import SUCCEEDED, as_written
 from bicepvm.arm.storage.state import key_of
-from bicepvm.arm.template import shapes
 from bicepvm.arm.template.documents import Tally
 from bicepvm.arm.template.resources import Resource
 from bicepvm.deploy.diff import Sameness, delta_of

@@ -1,12 +1,11 @@
 """What `reference()` and `list*()` read while a deployment runs."""
 
-from bicepvm.arm import ids
+from bicepvm.arm import ids, shapes
 from bicepvm.arm.deploying.records import typed_values
 from bicepvm.arm.ids import Address
 from bicepvm.arm.storage.history import History, Slot
 from bicepvm.arm.storage.provider import Provider
 from bicepvm.arm.storage.state import key_of
-from bicepvm.arm.template import shapes
 from bicepvm.arm.template.reading import Typed
 from bicepvm.model.plain import from_plain
 from bicepvm.model.values import Object, Value

@@ -1,5 +1,6 @@
 """A request and its answer as the routes see them, and paging."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from urllib.parse import quote, urlencode
@@ -62,16 +63,20 @@ class Call:
             page["nextLink"] = self.url(self.path, following)
         return Reply(200, page)
 
-    def filter_on(self, name: str) -> str:
-        """The value in `$filter=name eq 'value'`; empty without a filter."""
-        words = self.query.get("$filter", "").split(maxsplit=2)
-        if not words:
-            return ""
-        *head, value = (each.strip() for each in words)
-        is_quoted = value.count("'") == 2 and value[0] == value[-1] == "'"
-        if [each.lower() for each in head] != [name.lower(), "eq"] or not is_quoted:
-            raise bad_filter(f"The only filter supported here is: {name} eq '…'.")
-        return value[1:-1]
+    def filter_on(self, *names: str) -> list[str]:
+        """What `$filter=name eq 'value' and …` says of each name; empty where it is silent."""
+        text, found = (
+            self.query.get("$filter", "").strip(),
+            dict.fromkeys(map(str.lower, names), ""),
+        )
+        for clause in re.split(r"(?i)(?<=')\s++and\s", text) if text else ():
+            match = re.fullmatch(r"(?i)\s*+(\w++)\s++eq\s++'([^']*+)'", clause)
+            if match is None or match[1].lower() not in found:
+                supported = " and ".join(f"{each} eq '…'" for each in names) or "none"
+                message = f"The filters supported here are: {supported}."
+                raise ArmError(400, "InvalidFilterInQueryString", message)
+            found[match[1].lower()] = match[2]
+        return list(found.values())
 
     def _number(self, name: str, *, least: int) -> int:
         text = self.query.get(name, "")
@@ -81,10 +86,6 @@ class Call:
             message = f"{name} must be a whole number, at least {least}."
             raise ArmError(400, "InvalidQueryParameterValue", message)
         return int(text or 0)
-
-
-def bad_filter(message: str) -> ArmError:
-    return ArmError(400, "InvalidFilterInQueryString", message)
 
 
 def no_such_path() -> ArmError:

@@ -52,7 +52,7 @@ def answer(service: Service, call: Call, scope: Scope, segments: list[str]) -> R
 
 
 def _list(service: Service, call: Call, scope: Scope) -> Reply:
-    state = call.filter_on("provisioningState")
+    (state,) = call.filter_on("provisioningState")
     return call.paged(partial(service.history.page, scope, call.tenant_id, state))
 
 

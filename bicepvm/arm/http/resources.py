@@ -3,7 +3,7 @@
 from bicepvm.arm import ids
 from bicepvm.arm.deploying.service import Service
 from bicepvm.arm.errors import Json
-from bicepvm.arm.http.calls import Call, Reply, bad_filter, no_such_path
+from bicepvm.arm.http.calls import Call, Reply, no_such_path
 from bicepvm.arm.ids import Address, Scope
 from bicepvm.arm.language.scopes import subscription_document, tenant_document
 from bicepvm.model.plain import to_plain
@@ -22,7 +22,8 @@ def answer(service: Service, call: Call, scope: Scope, segments: list[str]) -> R
         case "subscription", ["resourcegroups"]:
             return call.choose(GET=lambda: _groups(service, call, scope))
         case "subscription" | "resource group", ["resources"]:
-            kind = call.filter_on("resourceType")
+            kind, group = call.filter_on("resourceType", "resourceGroup")
+            scope = Scope(scope.subscription, scope.group or group)
             return call.choose(GET=lambda: _list(service, call, scope, scope.id, kind))
     address = ids.parse_address(call.path)
     if address is None or ids.same(address.root.type, ids.DEPLOYMENTS):
@@ -54,8 +55,7 @@ def _subscriptions(service: Service, call: Call) -> Reply:
 
 
 def _groups(service: Service, call: Call, scope: Scope) -> Reply:
-    if call.query.get("$filter"):
-        raise bad_filter("Resource groups cannot be filtered here. List them all.")
+    call.filter_on()
     return _list(service, call, scope, scope.id, ids.GROUPS)
 
 

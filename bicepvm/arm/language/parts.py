@@ -16,7 +16,7 @@ def read_part(value: Value, key: Value, budget: Budget, *, safe: bool) -> Value:
     if isinstance(key, str):
         budget.fold([key])
         if isinstance(value, Provided):
-            return value.read(key, safe=safe)
+            return value.read(key, budget, safe=safe)
     try:
         return access.read(value, key, safe=safe)
     except EvaluationError as error:

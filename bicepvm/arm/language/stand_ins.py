@@ -11,11 +11,11 @@ from uuid import NAMESPACE_URL, uuid5
 from bicepvm.arm.errors import Json
 from bicepvm.arm.ids import Address
 from bicepvm.diagnostics.spelling import close_matches, did_you_mean
-from bicepvm.model.budget import EvaluationError
+from bicepvm.model.budget import Budget, EvaluationError
 from bicepvm.model.conformance import brief
 from bicepvm.model.plain import from_plain
 from bicepvm.model.strings import lower
-from bicepvm.model.values import EMPTY_OBJECT, Object, Value
+from bicepvm.model.values import EMPTY_OBJECT, Array, Object, Value
 
 _STORAGE_SERVICES = ("blob", "dfs", "file", "queue", "table", "web")
 
@@ -67,16 +67,16 @@ _BY_FOLDED_TYPE = {lower(name): each for name, each in _PROPERTIES.items()}
 class Provided(Object):
     """A part of a resource as `reference()` answers it."""
 
-    __slots__ = ("_stand_ins",)
+    __slots__ = ("_owner", "_stand_ins")
 
-    def __init__(self, stored: Object, stand_ins: Json) -> None:
+    def __init__(self, stored: Object, owner: str, stand_ins: Json) -> None:
         super().__init__(stored.entries)
-        self._stand_ins = stand_ins
+        self._owner, self._stand_ins = owner, stand_ins
 
-    def read(self, key: str, *, safe: bool = False) -> Value:
+    def read(self, key: str, budget: Budget, *, safe: bool) -> Value:
         for holder in (self, from_plain(self._stand_ins)):
-            if isinstance(holder, Object) and holder.spelling(key) is not None:
-                return holder.get(key)
+            if isinstance(holder, Object) and (spelling := holder.spelling(key)) is not None:
+                return self._part(spelling, holder.get(key), budget)
         if safe:
             return None
         hint = did_you_mean(close_matches(key, [*self._stand_ins, *islice(self.entries, 100)]))
@@ -84,6 +84,18 @@ class Provided(Object):
             f"The resource has no property {brief(key)}.{hint} bicepvm runs no Azure service, so "
             "a resource has only what was written to it."
         )
+
+    def _part(self, key: str, part: Value, budget: Budget) -> Value:
+        """A named item of a list, such as a subnet, is a child of the resource and has an id."""
+        if isinstance(part, Array):
+            budget.spend(part.size)
+            return Array([self._part(key, each, budget) for each in part.items])
+        if not isinstance(part, Object):
+            return part
+        budget.spend(len(part.entries))
+        name = part.get("name")
+        child = f"{self._owner}/{key}/{name}" if isinstance(name, str) else None
+        return Provided(part, child or self._owner, {"id": child} if child else {})
 
 
 def with_stand_ins(address: Address, document: Object, tenant_id: str) -> Object:
@@ -93,5 +105,5 @@ def with_stand_ins(address: Address, document: Object, tenant_id: str) -> Object
     for key, stand_ins in parts:
         stored = document.get(key) or (EMPTY_OBJECT if key == "properties" else None)
         if isinstance(stored, Object):
-            entries[document.spelling(key) or key] = Provided(stored, stand_ins)
+            entries[document.spelling(key) or key] = Provided(stored, address.id, stand_ins)
     return Object(entries)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from bicepvm.arm import ids
+from bicepvm.arm import ids, shapes
 from bicepvm.arm.deploying import whatif
 from bicepvm.arm.deploying.plan import Plan
 from bicepvm.arm.deploying.run import Step
@@ -12,7 +12,6 @@ from bicepvm.arm.errors import ArmError
 from bicepvm.arm.local.loading import Loaded
 from bicepvm.arm.storage.provider import needed_parent
 from bicepvm.arm.storage.state import key_of
-from bicepvm.arm.template import shapes
 from bicepvm.arm.template.resources import Resource
 from bicepvm.deploy.diff import additions, delta_of
 from bicepvm.deploy.reports import (

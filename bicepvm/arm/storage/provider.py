@@ -7,12 +7,11 @@ import re
 import time
 from typing import NamedTuple
 
-from bicepvm.arm import ids
+from bicepvm.arm import ids, shapes
 from bicepvm.arm.errors import ArmError, Json, bad_request
 from bicepvm.arm.ids import Address, Scope
 from bicepvm.arm.storage.keys import made_up_keys
 from bicepvm.arm.storage.state import State, key_of, keys_below
-from bicepvm.arm.template import shapes
 from bicepvm.model.strings import lower
 from bicepvm.model.values import (
     EMPTY_OBJECT,

@@ -7,7 +7,7 @@ from bicepvm import limits
 from bicepvm.arm.errors import InvalidTemplateError, UndecidedError
 from bicepvm.arm.language.evaluator import Evaluator, Iteration
 from bicepvm.arm.language.expressions import is_bracketed
-from bicepvm.arm.template.shapes import required, text_at
+from bicepvm.arm.shapes import required, text_at
 from bicepvm.functions.objects import object_of
 from bicepvm.model import kinds, types
 from bicepvm.model.budget import EvaluationError

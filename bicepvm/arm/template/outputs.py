@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from bicepvm.arm import shapes
 from bicepvm.arm.errors import InvalidTemplateError, at
-from bicepvm.arm.template import shapes
 from bicepvm.arm.template.documents import Expander, Loop
 from bicepvm.arm.template.names import conforming
 from bicepvm.arm.template.reading import Template, Typed

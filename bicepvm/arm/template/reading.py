@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from bicepvm.arm import shapes
 from bicepvm.arm.errors import Caution, InvalidTemplateError, at
 from bicepvm.arm.ids import DEPLOYMENTS, same
 from bicepvm.arm.language import table
 from bicepvm.arm.language.expressions import Call, calls_in, is_bracketed
 from bicepvm.arm.language.work import Work
-from bicepvm.arm.template import shapes
 from bicepvm.arm.template.documents import Loop, loops_of
 from bicepvm.arm.template.schemas import Schemas
 from bicepvm.diagnostics.spelling import close_matches, did_you_mean

@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from bicepvm.arm import ids
+from bicepvm.arm import ids, shapes
 from bicepvm.arm.errors import InvalidTemplateError, UndecidedError
 from bicepvm.arm.ids import Address
 from bicepvm.arm.language.evaluator import Evaluator, Iteration, Reader
-from bicepvm.arm.template import shapes
 from bicepvm.arm.template.addressing import address_of
 from bicepvm.arm.template.documents import Expander, Loop, Tally
 from bicepvm.arm.template.names import TemplateNames

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from bicepvm import limits
 from bicepvm.arm.errors import InvalidTemplateError
-from bicepvm.arm.template.shapes import as_object, items_at, members_of, object_at, text_at
+from bicepvm.arm.shapes import as_object, items_at, members_of, object_at, text_at
 from bicepvm.model import types
 from bicepvm.model.conformance import brief
 from bicepvm.model.paths import Path

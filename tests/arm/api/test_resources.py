@@ -50,6 +50,8 @@ def test_lists_are_paged_filtered_and_kept_to_their_scope(server, group):
     above = f"/subscriptions/{group.subscription}"
     assert group.names(f"{group.id}/resources") == ["a", "c"]
     assert group.names(f"{above}/resources?$filter=resourceType eq '{THINGS}'") == ["a", "b"]
+    both = f"resourceGroup eq 'rg' and resourceType eq '{THINGS}'"
+    assert group.names(f"{above}/resources?$filter={both}") == ["a"]
     assert group.names(group.get(f"{above}/providers/{THINGS}?$top=1")["nextLink"]) == ["b"]
     assert group.names(f"{above}/resourcegroups") == ["rg", "rg2"]
     assert not any(group.subscription in e["id"] for e in group.items(f"/providers/{THINGS}"))

@@ -79,6 +79,7 @@ def test_a_secret_stays_one_on_its_way_down_and_back(azure):
             "InvalidTemplate",
             "must be a string",
         ),
+        (nested("MAIN", NAMED), Scope("sub", "rg"), "InvalidTemplate", "Give it another name"),
         (nested("m", NAMED, "sideways"), Scope("sub", "rg"), "InvalidTemplate", "'inner' or"),
         (nested("m", NAMED, subscriptionId="s"), Scope("sub"), "LocationRequired", "location"),
         (nested("m", NAMED, resourceGroup="rg"), Scope(), "InvalidTemplate", "subscriptionId"),
@@ -106,8 +107,16 @@ def test_a_fault_beside_an_unknown_parameter_is_found_too(azure):
 def test_loops_of_modules_cannot_multiply_without_end(azure, monkeypatch):
     monkeypatch.setattr("bicepvm.arm.deploying.plan._STEPS_PER_PLAN", 20_000)
     written = template()
-    for _ in range(4):
+    for level in range(4):
         written = template(
-            nested("[string(copyIndex())]", written, copy={"name": "a", "count": 800})
+            nested(f"[concat('{level}-', copyIndex())]", written, copy={"name": "a", "count": 800})
         )
     assert "too much work" in azure.refusal(written).message
+
+
+def test_deployments_nest_16_deep(azure):
+    written = template(resource("deepest"))
+    for level in range(16):
+        written = template(nested(f"m{level}", written))
+    assert created(azure.deploy(written)) == ["deepest"]
+    assert "more than 16 levels" in azure.refusal(template(nested("top", written))).message

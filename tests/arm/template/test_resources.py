@@ -225,3 +225,15 @@ def test_an_iteration_can_wait_for_a_later_one(azure):
     waits = "[take(createArray('1'), sub(1, copyIndex()))]"
     looped = resource("[string(copyIndex())]", copy={"name": "l", "count": 2}, dependsOn=waits)
     assert created(azure.deploy(template(looped))) == ["1", "0"]
+
+
+def test_a_named_part_of_a_resource_has_an_id(azure):
+    declared = resource("a", properties={"subnets": [{"name": "s", "properties": {}}]})
+    read = output("[reference('a').subnets[0].id]", "string")
+    assert azure.outputs(template(declared, **read)) == {
+        "it": f"{GROUP}/providers/{SINK}/a/subnets/s"
+    }
+    missing = output("[reference('a').subnets[0].properties.state]", "string")
+    assert (
+        "runs no Azure service" in azure.deploy(template(declared, **missing))["error"]["message"]
+    )

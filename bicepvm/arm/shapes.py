@@ -1,4 +1,4 @@
-"""Reads the parts of a template that must have a certain shape."""
+"""Reads the parts of a template or a body that must have a certain shape."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
