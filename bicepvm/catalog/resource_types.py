@@ -286,7 +286,7 @@ SNMP_VENDORS = ResourceType(
 DATASETS = ResourceType(
     "datasets",
     "dataset",
-    "What agents collect. A device is in datasets or in profiles, never in both.",
+    "What agents collect. A device that joins one leaves its profiles.",
     _fixed("type", "The platform that it collects from.", "windows", "wec", "linux"),
     _fixed(
         "definitionType",
@@ -304,7 +304,7 @@ DATASETS = ResourceType(
 PROFILES = ResourceType(
     "profiles",
     "profile",
-    "A group of datasets. A device is in datasets or in profiles, never in both.",
+    "A group of datasets. A device that joins one leaves its datasets.",
     _DESCRIPTION,
     _STATUS,
     _set("datasetIds", "The ids of its datasets.", "datasets"),

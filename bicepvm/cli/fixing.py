@@ -8,9 +8,9 @@ from bicepvm.check.config import Config, ConfigFinder
 from bicepvm.check.discovery import STANDARD_INPUT
 from bicepvm.check.fixing import fix_source
 from bicepvm.cli.output import Output
-from bicepvm.cli.rewriting import encode_like, rewrite
+from bicepvm.cli.rewriting import encode_like, read_original, rewrite
 from bicepvm.diagnostics.diagnostic import Diagnostic, InputError
-from bicepvm.evaluate.files import is_parameter_file, most_bytes, source_of
+from bicepvm.evaluate.files import is_parameter_file, source_of
 from bicepvm.text import count_of
 
 
@@ -33,13 +33,13 @@ def fix_files(paths: list[str], configs: ConfigFinder) -> bool:
 
 def _fix_file(path: str, config: Config) -> int:
     limit = limits.PARAMETER_FILE_BYTES if is_parameter_file(path) else limits.TEMPLATE_BYTES
-    data, applied = _read(path, limit), 0
+    data, applied = read_original(path, limit), 0
 
     def run() -> list[Diagnostic]:
         nonlocal applied
         text, count = fix_source(source_of(data, path, limit), config)
         if count:
-            if _read(path, limit) != data:
+            if read_original(path, limit) != data:
                 raise InputError(f"{path} changed meanwhile, and is left as it is. Try again.")
             rewrite(path, encode_like(data, text))
             applied = count
@@ -48,11 +48,3 @@ def _fix_file(path: str, config: Config) -> int:
     if stopped := guarded(path, run):
         raise InputError(f"{path} is left as it is. {stopped[0].message}")
     return applied
-
-
-def _read(path: str, limit: int) -> bytes:
-    try:
-        with open(path, "rb") as file:
-            return file.read(most_bytes(limit))
-    except OSError as error:
-        raise InputError(f"{path} cannot be read: {error.strerror or error}.") from None

@@ -6,12 +6,21 @@ import os
 import stat
 
 from bicepvm.diagnostics.diagnostic import InputError
+from bicepvm.evaluate.files import most_bytes
 
 _MARKS = {
     codecs.BOM_UTF8: "utf-8",
     codecs.BOM_UTF16_LE: "utf-16-le",
     codecs.BOM_UTF16_BE: "utf-16-be",
 }
+
+
+def read_original(path: str, limit: int) -> bytes:
+    try:
+        with open(path, "rb") as file:
+            return file.read(most_bytes(limit))
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror or error}.") from None
 
 
 def encode_like(original: bytes, text: str) -> bytes:

@@ -144,7 +144,7 @@ class Assessor:
         instance = result.instance
         unknown = first_unknown(instance.properties)
         assert unknown is not None
-        result.reason = f"Its properties are known only as the deployment runs: {unknown.cause}."
+        result.reason = f"Its body is known only as the deployment runs: {unknown.cause}."
         if result.current is None:
             result.change = ChangeKind.RUN if instance.type.is_action else ChangeKind.CREATE
             result.deltas = [Delta(ROOT, DeltaKind.ADD, None, UNKNOWN_TEXT)]

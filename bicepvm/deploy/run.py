@@ -1,4 +1,4 @@
-"""Runs a deployment: one resource at a time, in dependency order, up to the first failure."""
+"""Runs a deployment: each resource in turn, after those it needs, up to the first failure."""
 
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager

@@ -32,6 +32,6 @@ ROUTE_EXISTS = Code(
 WRONG_PROVIDER = Code(
     "VAULT_PROVIDER_NOT_FOUND",
     "No such vault provider",
-    "A vault secret's providerId must be the id of a provider of the secret's type in this "
-    "tenant. A sandbox has none until bicepvm sandbox add makes one." + _ASSUMED,
+    "A vault secret's providerId must name one of this tenant's providers, and their types "
+    "must match. A sandbox has none until bicepvm sandbox add makes one." + _ASSUMED,
 )

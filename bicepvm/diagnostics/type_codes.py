@@ -82,8 +82,8 @@ NOT_FOR_OUTPUT = BCP129.message(_WRONG_PLACE)
 BCP302 = Code(
     "BCP302",
     "Unknown or invalid type",
-    "A type is string, int, bool, object, array, a declared type, or is built from those. The "
-    "members of a union are literals, all of one kind.",
+    "Types are built from the declared ones and five others: array, bool, int, object and string. "
+    "The members of a union are literals, all of one kind.",
     "param enabled boolean",
     "param enabled bool",
 )

@@ -4,6 +4,7 @@ from itertools import pairwise
 
 from bicepvm.binding import symbols
 from bicepvm.binding.symbols import Bindings, Resource
+from bicepvm.check.fixes.expected import MERGING_FUNCTIONS
 from bicepvm.check.inference import Typing
 from bicepvm.ide import shapes
 from bicepvm.ide.document import Document, ParameterDocument, TemplateDocument
@@ -23,8 +24,6 @@ _PICKER = Shape(
     description="Makes the console's form offer the names of resources of this kind.",
     values=tuple(_PICKERS),
 )
-# These hand their arguments' parts on as they are.
-_MERGING_FUNCTIONS = ("union", "concat", "coalesce", "any")
 
 
 class Expectations:
@@ -69,7 +68,7 @@ class Expectations:
                 return shapes.of_type(self._declared_choices(other))
             case tree.Binary() if parent.operators[0] == "??":
                 return shape
-            case tree.Call() if parent.name.text in (*_MERGING_FUNCTIONS, "metadata"):
+            case tree.Call() if parent.name.text in (*MERGING_FUNCTIONS, "metadata"):
                 return shape
             case tree.Call() if parent.name.text == "map" and isinstance(child, tree.Lambda):
                 return shape.item()

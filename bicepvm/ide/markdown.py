@@ -7,17 +7,17 @@ from bicepvm.text import shorten
 _LONGEST_DESCRIPTION = 2_000
 
 
-def _fence(text: str, shortest: int) -> str:
-    """More backticks than the text has in a row."""
+def backticks(text: str, shortest: int) -> str:
+    """More than the text has in a row."""
     return "`" * max([shortest, *(len(run) + 1 for run in re.findall("`+", text))])
 
 
 def code_block(text: str) -> str:
-    return f"{_fence(text, 3)}bicep\n{text}\n{_fence(text, 3)}"
+    return f"{backticks(text, 3)}bicep\n{text}\n{backticks(text, 3)}"
 
 
 def code_span(text: str) -> str:
-    return _fence(text, 1) + " ".join(text.split("\n")) + _fence(text, 1)
+    return backticks(text, 1) + " ".join(text.split("\n")) + backticks(text, 1)
 
 
 def prose(text: str) -> str:

@@ -83,3 +83,12 @@ def quote(text: str) -> str:
 def is_identifier(text: str) -> bool:
     """Whether the text can be written without quotes as a key or after a dot."""
     return text.isascii() and text.isidentifier() and text not in ("true", "false", "null")
+
+
+def key_text(key: str) -> str:
+    """As an object's key is written: in quotes only if it needs them."""
+    return key if is_identifier(key) else quote(key)
+
+
+def literal_text(value: str | int | bool) -> str:
+    return quote(value) if isinstance(value, str) else str(value).lower()

@@ -1,7 +1,7 @@
 """Types written as a template would write them, cut short where they are large."""
 
 from bicepvm.model import types
-from bicepvm.model.strings import is_identifier, quote
+from bicepvm.model.strings import key_text, quote
 from bicepvm.model.types import Type
 
 _MOST_PARTS = 8
@@ -50,8 +50,7 @@ def _object_text(shown: types.ObjectType, depth: int) -> str:
     if depth <= 0 or (not properties and shown.others is types.ANY):
         return "object"
     parts = [
-        f"{name if is_identifier(name) else quote(name)}: {type_text(each, depth - 1)}"
-        for name, each in properties[:_MOST_PARTS]
+        f"{key_text(name)}: {type_text(each, depth - 1)}" for name, each in properties[:_MOST_PARTS]
     ]
     if len(properties) > _MOST_PARTS:
         parts.append("…")

@@ -27,11 +27,11 @@ resource device 'VirtualMetric/devices@{VERSION}' = {{
   name: '${{prefix}}-syslog'
   properties: {{
     type: 'syslog'
-    relations: [{{ id: director.id, type: 'director' }}]
     properties: {{
-      protocol: 'udp'
       port: port
+      protocol: 'udp'
     }}
+    relations: [{{ id: director.id, type: 'director' }}]
   }}
 }}
 

@@ -5,7 +5,7 @@ import pytest
 import bicepvm
 from tests.api.remote import remote_of
 from tests.api.stand_in import passed_on
-from tests.deploy.helpers import deltas, errors, existing, resource
+from tests.deploy.helpers import after, deltas, errors, existing, resource
 
 PW = "@secure()\nparam pw string\n"
 
@@ -14,10 +14,6 @@ PW = "@secure()\nparam pw string\n"
 def remote(emulator, folder, write):
     with remote_of(emulator, folder, write) as connected:
         yield connected
-
-
-def after(symbol, text):
-    return text.removesuffix("}\n") + f"  dependsOn: [{symbol}]\n}}\n"
 
 
 def device(symbol, port):

@@ -41,3 +41,11 @@ def errors(report):
 
 def warnings(whatif):
     return {each.symbol: each.warnings for each in whatif.changes if each.warnings}
+
+
+def after(symbol, text):
+    return text.removesuffix("}\n") + f"  dependsOn: [{symbol}]\n}}\n"
+
+
+def codes(record):
+    return [each.error and each.error.code for each in record.operations]

@@ -183,7 +183,7 @@ def test_a_provider_id_is_warned_about(plant, sandbox):
     plant(types.VAULT_SECRETS, "key", {"type": "azurevault", "providerId": "77"})
     found = export_one(sandbox, types.VAULT_SECRETS, "key")
     assert "providerId: '77'" in found.template
-    assert "must name a provider of the right type" in found.warnings[0]
+    assert "replace it with the id of that tenant's provider" in found.warnings[0]
 
 
 def test_a_link_to_the_vault_becomes_a_reference(plant, export):

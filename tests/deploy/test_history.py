@@ -11,7 +11,7 @@ from bicepvm.deploy.prepared import prepare_file
 from bicepvm.library.checking import sources_of
 from bicepvm.sandbox.database import Database
 from bicepvm.sandbox.history import SqliteHistory
-from tests.deploy.helpers import resource, statuses
+from tests.deploy.helpers import codes, resource, statuses
 
 THREE = "".join(resource(name, "directors") for name in ("one", "two", "three"))
 
@@ -26,10 +26,6 @@ class Clock:
 @pytest.fixture
 def prepared(sandbox, write):
     return prepare_file(write(THREE), sources_of(None, ()), sandbox.identify())
-
-
-def codes(deployment):
-    return [each.error and each.error.code for each in deployment.operations]
 
 
 def test_list_and_show(cli, write, folder):

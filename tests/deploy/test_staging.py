@@ -1,11 +1,7 @@
 import pytest
 
 from bicepvm.catalog.resource_types import CHILD_PIPELINES, STAGINGS
-from tests.deploy.helpers import deltas, errors, existing, kinds, resource, statuses
-
-
-def after(symbol, text):
-    return text.removesuffix("}\n") + f"  dependsOn: [{symbol}]\n}}\n"
+from tests.deploy.helpers import after, deltas, errors, existing, kinds, resource, statuses
 
 
 def edit(stage="'staging'", content="new"):

@@ -11,6 +11,7 @@ import pytest
 
 import bicepvm
 from bicepvm.sandbox.database import APPLICATION_ID, MIGRATIONS
+from tests.deploy.helpers import codes
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and limits")
 
@@ -61,10 +62,6 @@ def deploying(prelude=""):
 def history():
     with bicepvm.Sandbox("t.db") as sandbox:
         return sandbox.deployments().list()
-
-
-def codes(record):
-    return [each.error and each.error.code for each in record.operations]
 
 
 def assert_converges(cli, folder, count):

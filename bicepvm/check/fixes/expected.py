@@ -21,7 +21,8 @@ _SETTING_TYPES: dict[str, types.Type] = {
     "array": types.ARRAY,
     "object": types.OBJECT,
 }
-_MERGING_FUNCTIONS = ("union", "concat", "coalesce", "any")
+# These hand their arguments' parts on as they are.
+MERGING_FUNCTIONS = ("union", "concat", "coalesce", "any")
 _MOST_VARIABLES_FOLLOWED = 5
 
 
@@ -137,7 +138,7 @@ def _argument(subject: Subject, outer: Expected, call: tree.Call, child: Node) -
     function = FUNCTIONS.get(call.name.text)
     if function is None or not function.parameters or child not in call.arguments:
         return Expected()
-    if function.name in _MERGING_FUNCTIONS:
+    if function.name in MERGING_FUNCTIONS:
         others = (subject.typing.of(each) for each in call.arguments)
         alike = next((each for each in others if each is not types.ANY), types.ANY)
         return outer if outer.type is not types.ANY else outer._replace(type=alike)

@@ -13,7 +13,6 @@ from bicepvm.check.fixes.writing import (
     Draft,
     add_declaration,
     add_properties,
-    key_text,
     laid_out,
     placeholder,
     required_members,
@@ -25,7 +24,7 @@ from bicepvm.diagnostics import evaluation_codes, resource_codes, type_codes
 from bicepvm.diagnostics.finding import Edit, Finding, Fix
 from bicepvm.diagnostics.spelling import close_matches
 from bicepvm.model import kinds, types
-from bicepvm.model.strings import quote
+from bicepvm.model.strings import key_text, quote
 from bicepvm.syntax import tree
 from bicepvm.syntax.tree import Node
 from bicepvm.text import listing

@@ -5,7 +5,7 @@ from typing import TypeAlias
 from bicepvm.check.fixes.subject import Subject
 from bicepvm.diagnostics.finding import Edit
 from bicepvm.model import kinds, types
-from bicepvm.model.strings import is_identifier, quote
+from bicepvm.model.strings import key_text, literal_text
 from bicepvm.syntax import tree
 
 # A value yet to be laid out. A string in it is source text.
@@ -49,14 +49,6 @@ def placeholder(wanted: types.Type) -> Draft:
 
 def required_members(wanted: types.ObjectType) -> dict[str, types.Type]:
     return {key: each for key, each in wanted.properties.items() if not each.kinds & kinds.NULL}
-
-
-def literal_text(value: str | int | bool) -> str:
-    return quote(value) if isinstance(value, str) else str(value).lower()
-
-
-def key_text(key: str) -> str:
-    return key if is_identifier(key) else quote(key)
 
 
 def laid_out(draft: Draft, unit: str, indent: str | None = "") -> str:

@@ -7,7 +7,7 @@ from bicepvm.diagnostics.finding import Finding, replacement, warning
 from bicepvm.diagnostics.spelling import did_you_mean
 from bicepvm.evaluate.literal_secrets import mask_literals
 from bicepvm.model.conformance import brief
-from bicepvm.model.strings import is_identifier, quote
+from bicepvm.model.strings import key_text
 
 CODE = warning(
     "unknown-setting",
@@ -27,7 +27,7 @@ def check(survey: Survey) -> Iterator[Finding]:
             mask_literals(survey.bindings, [origin.value])
         meant, fix = flaw.meant[0], None
         if origin.is_exact and flaw.holder and meant not in flaw.holder.entries:
-            fix = replacement(origin.key, meant if is_identifier(meant) else quote(meant))
+            fix = replacement(origin.key, key_text(meant))
         yield _MISSPELT.at(
             key_of(origin),
             noun=flaw.instance.type.noun,

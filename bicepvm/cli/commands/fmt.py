@@ -11,7 +11,7 @@ from bicepvm.cli import exit_codes
 from bicepvm.cli.arguments import Options
 from bicepvm.cli.output import Output
 from bicepvm.cli.render.diagnostics import diagnostic_lines
-from bicepvm.cli.rewriting import encode_like, rewrite
+from bicepvm.cli.rewriting import encode_like, read_original, rewrite
 from bicepvm.diagnostics.diagnostic import Diagnostic, InputError, TemplateError, locate
 from bicepvm.diagnostics.finding import Severity
 from bicepvm.evaluate.files import is_parameter_file, most_bytes, source_of
@@ -98,14 +98,9 @@ def _format_file(path: str, only_check: bool) -> _Outcome:
 
 
 def _read(path: str) -> bytes:
-    most = most_bytes(limits.PARAMETER_FILE_BYTES)
     if path == STANDARD_INPUT:
-        return sys.stdin.buffer.read(most)
-    try:
-        with open(path, "rb") as file:
-            return file.read(most)
-    except OSError as error:
-        raise InputError(f"{path} cannot be read: {error.strerror or error}.") from None
+        return sys.stdin.buffer.read(most_bytes(limits.PARAMETER_FILE_BYTES))
+    return read_original(path, limits.PARAMETER_FILE_BYTES)
 
 
 def _has_using(data: bytes) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from bicepvm.cli.output import Line, Segment
 from bicepvm.deploy.reports import Delta, DeltaKind
 from bicepvm.model.plain import Plain
-from bicepvm.model.strings import is_identifier, quote
+from bicepvm.model.strings import key_text, quote
 from bicepvm.model.values import HIDDEN_TEXT, UNKNOWN_TEXT
 
 _SIGNS = {
@@ -62,13 +62,9 @@ def value_text(value: Plain) -> str:
     if isinstance(value, list):
         return f"[{', '.join(map(value_text, value))}]"
     if isinstance(value, dict):
-        entries = ", ".join(f"{_key(key)}: {value_text(item)}" for key, item in value.items())
+        entries = ", ".join(f"{key_text(key)}: {value_text(item)}" for key, item in value.items())
         return f"{{ {entries} }}" if value else "{}"
     return str(value) if type(value) is int else json.dumps(value)
-
-
-def _key(key: str) -> str:
-    return key if is_identifier(key) else quote(key)
 
 
 def _folded(value: Plain, prefix: str = "") -> list[str]:
@@ -79,7 +75,9 @@ def _folded(value: Plain, prefix: str = "") -> list[str]:
     if isinstance(value, list):
         inner = [line for item in value for line in _folded(item)]
     else:
-        inner = [line for key, item in value.items() for line in _folded(item, f"{_key(key)}: ")]
+        inner = [
+            line for key, item in value.items() for line in _folded(item, f"{key_text(key)}: ")
+        ]
     return [prefix + text[0], *(f"  {line}" for line in inner), text[-1]]
 
 

@@ -14,6 +14,7 @@ from bicepvm.cli.render.diagnostics import diagnostic_lines, tally
 from bicepvm.cli.render.whatif import LOOKS, QUIET, summary_line
 from bicepvm.deploy.reports import Change, WhatIf
 from bicepvm.diagnostics.finding import Severity
+from bicepvm.ide.markdown import backticks
 from bicepvm.text import count_of
 
 # GitHub takes 65,536 characters. The rest is room for a job's own heading.
@@ -94,13 +95,9 @@ def _one_line(text: str) -> str:
     return f"{shown[:_WIDEST_LINE]}… (cut: {count_of(more, 'character')})" if more > 0 else shown
 
 
-def _ticks(text: str, least: int) -> str:
-    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])
-
-
 def _span(text: str) -> str:
     shown = _one_line(text) or " "
-    ticks, pad = _ticks(shown, 1), " " if "`" in shown else ""
+    ticks, pad = backticks(shown, 1), " " if "`" in shown else ""
     return f"{ticks}{pad}{shown}{pad}{ticks}"
 
 
@@ -109,7 +106,7 @@ def _fence(rows: list[str], language: str) -> str:
     if cut := len(rows) - len(kept):
         kept.append(f"… cut to fit a comment: {count_of(cut, 'more line')}")
     body = "\n".join(kept)
-    ticks = _ticks(body, 3)
+    ticks = backticks(body, 3)
     return f"{ticks}{language}\n{body}\n{ticks}"
 
 

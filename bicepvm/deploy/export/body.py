@@ -6,13 +6,14 @@ from bicepvm.catalog.resource_types import CLUSTERS, DEVICES, TARGETS, VAULT_SEC
 from bicepvm.catalog.schema import Property, ResourceType
 from bicepvm.check.secret_properties import leaves
 from bicepvm.deploy.export.draft import PICKERS, Draft
-from bicepvm.deploy.export.literals import Data, Expression, data_text, key_text
+from bicepvm.deploy.export.literals import Data, Expression, data_text
 from bicepvm.deploy.export.references import References, described
 from bicepvm.deploy.tenant import Stored
 from bicepvm.model import kinds
 from bicepvm.model.conformance import misfit
 from bicepvm.model.paths import Path, path_text
 from bicepvm.model.plain import to_plain
+from bicepvm.model.strings import key_text
 from bicepvm.model.values import Array, Object, Secret, Value, marks_of
 
 _VAULT_LINK = re.compile(r"\$secret\{id=([0-9]+)\}")
@@ -126,8 +127,8 @@ class Body:
         place = self._place((declared.name,))
         if self._type is VAULT_SECRETS:
             self._draft.warn(
-                f"The {place} is the id of a provider in this tenant. Deployed to another "
-                "tenant, it must name a provider of the right type there."
+                f"The {place} is the id of a provider in this tenant. For another tenant, "
+                "replace it with the id of that tenant's provider."
             )
         else:
             self._draft.warn(

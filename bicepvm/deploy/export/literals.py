@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from bicepvm import limits
-from bicepvm.model.strings import is_identifier, quote
+from bicepvm.model.strings import key_text, quote
 
 
 @dataclass(frozen=True)
@@ -32,13 +32,9 @@ _DEEPEST_LITERAL = limits.WRITTEN_NESTING - 16
 
 def string_text(text: str) -> str:
     if "\n" in text.strip("\n") and not _NEEDS_ESCAPES.search(text):
-        # The line break after the opening quotes is not part of the string.
+        # The lexer drops a ''' string's first line break.
         return f"'''\n{text}'''"
     return quote(text)
-
-
-def key_text(key: str) -> str:
-    return key if is_identifier(key) else quote(key)
 
 
 def data_text(data: Data, depth: int = 0) -> str:

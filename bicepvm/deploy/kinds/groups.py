@@ -44,8 +44,8 @@ def departures(
             device = by_id(DEVICES, claim[0])
             warnings.append(
                 f"The device {brief(device.address.name if device else claim[0])} leaves the "
-                f"{rival.noun} {brief(group.address.name)}: a device is in datasets or in "
-                "profiles, never in both."
+                f"{rival.noun} {brief(group.address.name)}: it cannot have a dataset and a "
+                "profile at once."
             )
     moving = {device for (device,) in claims}
     return [_without(group, moving) for group in left.values()], warnings

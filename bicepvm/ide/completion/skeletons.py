@@ -4,21 +4,13 @@ from collections.abc import Callable, Iterable
 from itertools import count
 
 from bicepvm.ide.completion.item import escaped
-from bicepvm.ide.shapes import Scalar, Shape
+from bicepvm.ide.shapes import Shape
 from bicepvm.model import kinds
-from bicepvm.model.strings import is_identifier, quote
+from bicepvm.model.strings import key_text, literal_text
 
 _DEEPEST = 5
 # Not required, but a resource is of little use without them.
 _USUAL = ("content", "pattern", "text", "schemaText")
-
-
-def literal_text(value: Scalar) -> str:
-    return quote(value) if isinstance(value, str) else str(value).lower()
-
-
-def key_text(name: str) -> str:
-    return name if is_identifier(name) else quote(name)
 
 
 def wanted_members(members: Iterable[Shape]) -> list[Shape]:

@@ -6,12 +6,12 @@ from bicepvm.binding.symbols import Resource
 from bicepvm.ide.completion import names
 from bicepvm.ide.completion.item import BEST, BUILT_IN, DECLARED, FITTING, Offer, escaped
 from bicepvm.ide.completion.probe import Probe
-from bicepvm.ide.completion.skeletons import Skeleton, key_text, literal_text, wanted_members
+from bicepvm.ide.completion.skeletons import Skeleton, wanted_members
 from bicepvm.ide.read_settings import setting_read_by
 from bicepvm.ide.shapes import Shape, no_siblings
 from bicepvm.ide.shown_types import without_literals
 from bicepvm.model import kinds, types
-from bicepvm.model.strings import is_identifier, quote
+from bicepvm.model.strings import is_identifier, key_text, literal_text, quote
 from bicepvm.model.type_text import type_text
 from bicepvm.syntax import tree
 

@@ -53,12 +53,12 @@ resource devices 'VirtualMetric/devices@2026-09-27' = [
     name: '${site}-${each.name}'
     properties: {
       type: 'syslog'
-      pipelineId: pipeline.id
-      relations: [{ id: director.id, type: 'director' }]
       properties: {
         protocol: each.protocol
         port: each.port
       }
+      pipelineId: pipeline.id
+      relations: [{ id: director.id, type: 'director' }]
     }
   }
 ]
