@@ -72,7 +72,11 @@ class Address(NamedTuple):
     @property
     def path(self) -> str:
         """The id as `resourceId()` writes it, which differs only for a resource group."""
-        return f"{self.holder}/providers/{self.namespace}/{_in_turn(self.types, self.names)}"
+        return f"{self.holder}/providers/{self.relative_id}"
+
+    @property
+    def relative_id(self) -> str:
+        return f"{self.namespace}/{_in_turn(self.types, self.names)}"
 
     @property
     def root(self) -> "Address":

@@ -12,7 +12,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from bicepvm import limits
-from bicepvm.arm import ids
+from bicepvm.arm import ids, shapes
 from bicepvm.arm.deploying.links import Links
 from bicepvm.arm.deploying.request import Request, read_request
 from bicepvm.arm.errors import ArmError, Caution, InvalidTemplateError, UndecidedError, at
@@ -20,7 +20,7 @@ from bicepvm.arm.ids import Scope
 from bicepvm.arm.language.evaluator import Evaluator
 from bicepvm.arm.language.scopes import Setting
 from bicepvm.arm.language.work import Veil, Work
-from bicepvm.arm.storage.provider import Provider
+from bicepvm.arm.storage.provider import Provider, check_body
 from bicepvm.arm.template import ordering
 from bicepvm.arm.template.documents import Expander, Tally, written_size
 from bicepvm.arm.template.keeping import shown_template
@@ -33,7 +33,7 @@ from bicepvm.model import types
 from bicepvm.model.budget import BudgetExhaustedError
 from bicepvm.model.paths import Path, path_text
 from bicepvm.model.strings import lower
-from bicepvm.model.values import UNKNOWN, Object, Unknown, Value
+from bicepvm.model.values import UNKNOWN, Object, Secret, Unknown, Value, conceal
 
 _STEPS_PER_PLAN = 200
 _CHARACTERS_KEPT_PER_STEP = 16
@@ -101,6 +101,9 @@ class Plan:
                 "in, which is still running. Give it another name. Does a template link to itself?"
             )
         self._outer = parent if request.is_outer else None
+        # An outer-scope template builds its links from the one that its parent came from.
+        inherited = self._outer.plan._echoed if self._outer else {}
+        self._echoed: dict[str, Value] = {**inherited, **request.echoed.entries}
         outer_names = self._outer.plan.names if self._outer else None
         outer_template = outer_names.template if outer_names else None
         # Each deployment keeps a copy of its template, and of what it takes from an outer scope.
@@ -110,7 +113,7 @@ class Plan:
         self.cautions = list(self.template.cautions)
         self.names: TemplateNames = TemplateNames(
             self.template,
-            self._setting(),
+            self._setting(parent),
             self.work,
             request.parameters,
             outer_names,
@@ -149,26 +152,34 @@ class Plan:
         with _inside(resource, request):
             return Plan(request, preparation, Parent(self, resource, references))
 
-    def _setting(self) -> Setting:
+    def _setting(self, parent: Parent | None) -> Setting:
         request = self.request
-        properties = {"mode": "Incremental", **request.echoed.entries}
+        properties = {"mode": "Incremental", **self._echoed}
         properties["provisioningState"] = "Accepted"
         properties["template"] = self.preparation.shown(request.template)
-        deployment: dict[str, Value] = {"name": request.name, "properties": Object(properties)}
+        name = self.work.veil.covered(request.name)
+        deployment: dict[str, Value] = {"name": name, "properties": Object(properties)}
         deployment |= {"location": request.location} if request.location else {}
         setting = Setting(
             request.scope, request.tenant_id, Object(deployment), time.time(), self.work.budget
         )
         if request.scope.group:
-            setting.group = request.new_group or self._group(request.scope)
+            setting.group = request.new_group or self._group(request.scope, parent)
         return setting
 
-    def _group(self, scope: Scope) -> Object:
-        address = ids.group_address(scope)
-        unknown = Unknown(types.ANY, f"the resource group '{scope.group}' does not exist yet")
+    def _group(self, scope: Scope, parent: Parent | None) -> Object:
+        is_rehearsed = parent is not None and parent.plan.preparation is self.preparation
+        if parent and is_rehearsed and ids.same(parent.plan.request.scope.id, scope.id):
+            return parent.plan.names.setting.group
+        unknown = Unknown(types.ANY, f"the resource group '{scope.group}' is not deployed yet")
         known: dict[str, Value] = {"id": scope.id, "name": scope.group, "type": ids.GROUPS}
         later = dict.fromkeys(("location", "tags", "managedBy", "properties"), unknown)
-        return self.preparation.provider.find(address) or Object(known | later)
+        group = self.preparation.provider.find(ids.group_address(scope)) or Object(known | later)
+        # What runs before a nested deployment may change these.
+        changes: dict[str, Value] = {"tags": unknown, "managedBy": unknown} if is_rehearsed else {}
+        if isinstance(name := self.work.veil.covered(scope.group), Secret):
+            changes |= {"name": name, "id": conceal(scope.id)}
+        return shapes.updated(group, changes)
 
     def _rehearse(self) -> None:
         tally = self.names.tally
@@ -186,6 +197,9 @@ class Plan:
                     self.locations[resource] = location
                 if resource.is_deployment:
                     self._rehearse_nested(resource, body, references)
+                else:
+                    with _inside(resource):
+                        check_body(resource.locate(), body)
             else:
                 # Only for what its name reads. A name that fails matters once the resource is read.
                 with suppress(InvalidTemplateError):

@@ -4,9 +4,11 @@ Values are the ones that DataStream templates have, so secrets and unknowns spre
 """
 
 from collections.abc import Callable
+from http import HTTPStatus
 from typing import NamedTuple, Protocol
 
 from bicepvm import limits
+from bicepvm.arm.errors import ArmError
 from bicepvm.arm.language import table
 from bicepvm.arm.language.expressions import Access, Call, Expression
 from bicepvm.arm.language.parts import read_part
@@ -44,7 +46,7 @@ class Names(Protocol):
 
 
 class Reader(Protocol):
-    def reference(self, target: str, *, is_full: bool) -> Value: ...
+    def reference(self, target: str, api_version: Value, *, is_full: bool) -> Value: ...
     def action(self, target: str, name: str) -> Value: ...
 
 
@@ -218,7 +220,10 @@ class Evaluator:
         is_full = len(options) == 2
         if is_full and lower(str(reveal_all(options[1]))) != "full":
             raise EvaluationError("The third argument of reference() can only be 'Full'.")
-        return self._read(call, target, lambda reader, at: reader.reference(at, is_full=is_full))
+        version = options[0] if options else None
+        return self._read(
+            call, target, lambda reader, at: reader.reference(at, version, is_full=is_full)
+        )
 
     def _read(self, call: Call, target: Value, read: Callable[[Reader, str], Value]) -> Value:
         if self.reader is None:
@@ -233,8 +238,18 @@ class Evaluator:
         if not isinstance(target, str | Secret):
             return unknown_from(types.ANY, [target], whole=False)
         self.work.budget.spend(20)
-        found = read(self.reader, self.work.veil.opened(target))
-        return conceal(found, secure=False) if isinstance(target, Secret) else found
+        if isinstance(target, str):
+            return read(self.reader, target)
+        # Their own messages quote parts of the target.
+        problem = f"{call.name}() finds no resource by the secret name or id that it is given."
+        try:
+            return conceal(read(self.reader, self.work.veil.opened(target)), secure=False)
+        except EvaluationError:
+            raise EvaluationError(problem) from None
+        except ArmError as error:
+            if error.status == HTTPStatus.NOT_FOUND:
+                error.reword(lambda _: problem)
+            raise
 
     def _fail(self, call: Call) -> Value:
         raise EvaluationError(f"fail() is reached: {to_plain(self.evaluate(call.arguments[0]))}")

@@ -3,7 +3,7 @@
 from bicepvm.arm.language.stand_ins import Provided
 from bicepvm.evaluate import access
 from bicepvm.model.budget import Budget, EvaluationError
-from bicepvm.model.values import Value
+from bicepvm.model.values import Secret, Value
 
 # The messages of `access` are worded for Bicep.
 _IN_ARM_TERMS = (
@@ -17,6 +17,8 @@ def read_part(value: Value, key: Value, budget: Budget, *, safe: bool) -> Value:
         budget.fold([key])
         if isinstance(value, Provided):
             return value.read(key, budget, safe=safe)
+        if isinstance(value, Secret) and isinstance(provided := value.reveal(), Provided):
+            return value.part(provided.read(key, budget, safe=safe))
     try:
         return access.read(value, key, safe=safe)
     except EvaluationError as error:

@@ -2,7 +2,7 @@
 
 from uuid import uuid4
 
-from bicepvm.arm.ids import GROUPS, Scope, address_in
+from bicepvm.arm.ids import GROUPS, Scope, address_in, same
 from bicepvm.arm.language.cloud import AZURE_CLOUD
 from bicepvm.arm.language.functions import function
 from bicepvm.functions.declare import Context, Parameter
@@ -148,6 +148,9 @@ def _subscription_resource_id(setting: Setting, *arguments: str | int) -> str:
     subscription = before[0] if before else setting.scope.subscription
     if not subscription:
         raise EvaluationError("Here subscriptionResourceId() needs a subscription's id first.")
+    # This is how Bicep writes a resource group's `id`.
+    if same(resource_type, GROUPS) and len(names) == 1:
+        return setting.budget.join([Scope(subscription).id, "/resourceGroups/", *names])
     return _id(setting, Scope(subscription).id, resource_type, names)
 
 

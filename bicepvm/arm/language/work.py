@@ -6,7 +6,7 @@ from typing import Any
 from bicepvm.arm.ids import parse_address
 from bicepvm.arm.language.expressions import Expression, parse_expression
 from bicepvm.model.budget import Budget
-from bicepvm.model.values import HIDDEN_TEXT, Secret
+from bicepvm.model.values import HIDDEN_TEXT, Secret, Value, conceal
 
 _CHARACTERS_PARSED_PER_STEP = 8
 
@@ -22,8 +22,12 @@ class Veil:
             return name
         text = str(name.reveal())
         address = parse_address(text) if text.startswith("/") else None
-        self._names.update(address.names if address else text.split("/"))
+        self._names.update(re.split("[/']", address.name if address else text))
         return text
+
+    def covered(self, name: str) -> Value:
+        """A name that was opened, as a secret again."""
+        return conceal(name) if name in self._names else name
 
     def text(self, text: str) -> str:
         """Whole segments and quotations only, as a short name is part of many words."""

@@ -12,6 +12,7 @@ from bicepvm.arm.errors import ArmError, Json, bad_request
 from bicepvm.arm.ids import Address, Scope
 from bicepvm.arm.storage.keys import made_up_keys
 from bicepvm.arm.storage.state import State, key_of, keys_below
+from bicepvm.model import kinds
 from bicepvm.model.strings import lower
 from bicepvm.model.values import (
     EMPTY_OBJECT,
@@ -20,7 +21,9 @@ from bicepvm.model.values import (
     Array,
     Object,
     Secret,
+    Unknown,
     Value,
+    kind_of,
     reveal_all,
     unfold,
 )
@@ -99,7 +102,7 @@ class Provider:
                 "INSERT INTO resources VALUES (NULL, ?, ?, ?, ?, ?) ON CONFLICT (key) DO UPDATE "
                 "SET document = excluded.document, secrets = excluded.secrets, "
                 "ready_at = excluded.ready_at",
-                *(key, key_of(address.type), *columns, ready_at),
+                *(key, key_of(_as_in_its_id(address).type), *columns, ready_at),
             )
             if document.marks & HIDDEN:
                 self._with_secrets[key] = (columns, document)
@@ -184,7 +187,12 @@ def needed_parent(address: Address) -> Address | None:
     return extended.root if extended and extended.scope.group else None
 
 
-def _check_group(address: Address, body: Object, before: Object | None) -> None:
+def check_body(address: Address, body: Object) -> None:
+    """What is refused whatever exists. An unknown part gets the benefit of the doubt."""
+    if not kind_of(body.get("properties")) & (kinds.OBJECT | kinds.NULL):
+        raise bad_request("A resource's properties must be an object.")
+    if not address.is_group:
+        return
     name, location = address.name, body.get("location")
     if not re.fullmatch(_GROUP_NAME, name):
         raise ArmError(
@@ -193,8 +201,12 @@ def _check_group(address: Address, body: Object, before: Object | None) -> None:
             "A resource group's name has up to 90 letters, digits, '-', '_', '.' and parentheses, "
             "and does not end in '.'.",
         )
-    if not is_location(location):
+    if not is_location(location) and not isinstance(location, Unknown):
         raise ArmError(400, "LocationRequired", f"Resource group '{name}' needs a location.")
+
+
+def _check_unmoved(address: Address, body: Object, before: Object | None) -> None:
+    name, location = address.name, body.get("location")
     known = before.get("location") if before else None
     if isinstance(known, str) and location_key(known) != location_key(location):
         raise ArmError(
@@ -204,11 +216,16 @@ def _check_group(address: Address, body: Object, before: Object | None) -> None:
         )
 
 
+def _as_in_its_id(address: Address) -> Address:
+    """A template may declare an extension as a child, of a type like `…/providers/locks`."""
+    is_extension = "providers" in map(lower, address.types)
+    return (ids.parse_address(address.id) if is_extension else None) or address
+
+
 def as_written(address: Address, body: Object, before: Object | None) -> Object:
     """The body with its id, name and type."""
-    properties = unfold(body.get("properties"))
-    if properties is not None and not isinstance(reveal_all(properties), Object):
-        raise bad_request("A resource's properties must be an object.")
+    check_body(address, body)
+    properties, address = unfold(body.get("properties")), _as_in_its_id(address)
     own: dict[str, Value] = {"id": address.id, "name": address.names[-1], "type": address.type}
     own |= {key: before.get(key) for key in own} if before else {}
     document = Object(own | shapes.without(body, own).entries)
@@ -221,9 +238,9 @@ def as_written(address: Address, body: Object, before: Object | None) -> Object:
 
 def new_document(address: Address, body: Object, before: Object | None) -> Object:
     """A body may ask for a provisioning state of Failed or Canceled, to rehearse a failure."""
-    if address.is_group:
-        _check_group(address, body, before)
     document = as_written(address, body, before)
+    if address.is_group:
+        _check_unmoved(address, body, before)
     state = provisioning_state(document)
     return _in_state(document, state if state in ENDED else SUCCEEDED)
 

@@ -15,6 +15,8 @@ from bicepvm.model.values import Secret, Value
 
 def _type_and_names(declaration: Declaration, expander: Expander) -> tuple[str, list[str]]:
     body, place, parent = declaration.body, declaration.place, declaration.parent
+    if isinstance(expander.value(body.get("type"), (*place, "type")), Secret):
+        raise InvalidTemplateError("A resource's type cannot be a secret.", (*place, "type"))
     kind, name = (expander.text(body.get(key), (*place, key)) for key in ("type", "name"))
     # Inside its parent too, a child may have its full type, and then has its full name.
     if parent is None or "." in kind.partition("/")[0]:
@@ -23,7 +25,14 @@ def _type_and_names(declaration: Declaration, expander: Expander) -> tuple[str, 
     return f"{above}/{kind}", [*names, *name.split("/")]
 
 
-def address_of(declaration: Declaration, expander: Expander) -> Address:
+def has_secret_name(declaration: Declaration, expander: Expander) -> bool:
+    body, place, parent = declaration.body, declaration.place, declaration.parent
+    name = expander.value(body.get("name"), (*place, "name"))
+    return isinstance(name, Secret) or (parent is not None and has_secret_name(parent, expander))
+
+
+def address_of(declaration: Declaration, expander: Expander, *, deploys: bool = True) -> Address:
+    """One that is not deployed may have an empty name, by which `dependsOn` still finds it."""
     kind, names = _type_and_names(declaration, expander)
     root = declaration
     while root.parent and "." not in str(root.body.get("type")).partition("/")[0]:
@@ -31,11 +40,11 @@ def address_of(declaration: Declaration, expander: Expander) -> Address:
     holder = _holder(root, expander, is_deployment=ids.same(kind, ids.DEPLOYMENTS))
     with at((*declaration.place, "name")):
         address = ids.address_in(holder, kind, names)
-    if not all(names):
+    if deploys and not all(names):
         problem = "A resource's name cannot be empty, nor can a segment of it."
         raise InvalidTemplateError(problem, (*declaration.place, "name"))
     scope, is_existing = address.scope, declaration.body.get("existing") is True
-    if holder == scope.id and not is_existing and not lives_at(scope.level, kind):
+    if deploys and holder == scope.id and not is_existing and not lives_at(scope.level, kind):
         raise InvalidTemplateError(
             f"A resource of the type {brief(kind)} cannot be deployed to a {scope.level}. Put it "
             "in a nested deployment that names its subscriptionId or its resourceGroup.",

@@ -7,6 +7,7 @@ from bicepvm.arm.errors import InvalidTemplateError
 from bicepvm.arm.template.resources import Resource, Resources
 from bicepvm.diagnostics.spelling import close_matches, did_you_mean
 from bicepvm.model.paths import Path
+from bicepvm.model.values import HIDDEN_TEXT, reveal_all
 
 _MOST_SHOWN = 8
 _DEPENDENCIES_PER_STEP = 2
@@ -15,12 +16,14 @@ _DEPENDENCIES_PER_STEP = 2
 def link(resource: Resource, resources: Resources, read_by_name: Iterable[Resource]) -> None:
     """Sets what it depends on. One that is not deployed is not waited for."""
     awaited = list(read_by_name)
-    for index, entry in enumerate(resource.waits_for()):
+    for index, written in enumerate(resource.waits_for()):
+        entry = str(reveal_all(written))
         found = resources.awaited(entry)
         if found is None:
-            hint = did_you_mean(close_matches(entry, resources.labels()))
+            shown = entry[:300] if isinstance(written, str) else HIDDEN_TEXT
+            hint = did_you_mean(close_matches(shown, resources.labels()))
             raise InvalidTemplateError(
-                f"The resource '{entry[:300]}' is not declared in the template."
+                f"The resource '{shown}' is not declared in the template."
                 f"{hint or ' One that exists already needs no dependsOn.'}",
                 (*resource.declaration.place, "dependsOn", index),
             )

@@ -11,7 +11,7 @@ from bicepvm.arm.template.resources import Resource, Resources
 from bicepvm.diagnostics.spelling import close_matches, did_you_mean
 from bicepvm.model import types
 from bicepvm.model.budget import EvaluationError
-from bicepvm.model.values import Object, Unknown, Value
+from bicepvm.model.values import Object, Unknown, Value, conceal
 
 
 class World(Protocol):
@@ -45,24 +45,27 @@ class References:
         self.has_read = False
         self._locating: set[Resource] = set()
 
-    def reference(self, target: str, *, is_full: bool) -> Value:
-        address = self._address(target)
+    def reference(self, target: str, api_version: Value, *, is_full: bool) -> Value:
+        address, is_secret = self._address(target)
         document = self._world.get(address) if isinstance(address, Address) else address
         if isinstance(document, Unknown) or isinstance(address, Unknown):
             return document
         whole = with_stand_ins(address, document, self._setting.tenant_id)
-        return whole if is_full else whole.get("properties")
+        found = _in_full(whole, address, api_version) if is_full else whole.get("properties")
+        return conceal(found, secure=False) if is_secret else found
 
     def action(self, target: str, name: str) -> Value:
-        address = self._address(target)
-        return self._world.action(address, name) if isinstance(address, Address) else address
+        address, is_secret = self._address(target)
+        found = self._world.action(address, name) if isinstance(address, Address) else address
+        return conceal(found, secure=False) if is_secret else found
 
     def _declares(self, target: str) -> bool:
         return bool(
             self._resources.named(target) or (self._outer and self._outer._declares(target))
         )
 
-    def _address(self, target: str) -> Address | Unknown:
+    def _address(self, target: str) -> tuple[Address | Unknown, bool]:
+        """Also whether a secret names it, which would show in its endpoints and keys."""
         self.has_read = True
         if not target.startswith("/"):
             if found := self._resources.named(target):
@@ -78,9 +81,9 @@ class References:
                 f"'{target[:300]}' is neither a resource of this template nor a resource's id."
                 f"{hint or ' For a resource from elsewhere, use resourceId().'}"
             )
-        return address
+        return address, False
 
-    def _located(self, found: list[Resource], target: str) -> Address | Unknown:
+    def _located(self, found: list[Resource], target: str) -> tuple[Address | Unknown, bool]:
         resource, *others = [each for each in found if each.deploys] or found[:1]
         if others:
             raise EvaluationError(f"Several resources are named '{target}'. Use resourceId().")
@@ -89,8 +92,21 @@ class References:
         self.named.append(resource)
         self._locating.add(resource)
         try:
-            return resource.locate(self)
+            return resource.locate(self), resource.has_secret_name(self)
         except UndecidedError:
-            return Unknown(types.OBJECT, f"it reads '{target}', whose name is not known yet")
+            return Unknown(types.OBJECT, f"it reads '{target}', whose name is not known yet"), False
         finally:
             self._locating.remove(resource)
+
+
+def _in_full(document: Object, address: Address, api_version: Value) -> Object:
+    """With what Azure adds to say which resource it is."""
+    scope, extended = address.scope, ids.parse_address(address.holder)
+    added: dict[str, Value] = {
+        "apiVersion": api_version,
+        "subscriptionId": scope.subscription or None,
+        "resourceGroupName": None if address.is_group else scope.group or None,
+        "scope": "" if extended is None or extended.is_group else extended.id,
+        "resourceId": address.relative_id,
+    }
+    return Object({key: each for key, each in added.items() if each is not None} | document.entries)

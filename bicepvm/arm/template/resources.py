@@ -7,7 +7,7 @@ from bicepvm.arm import ids, shapes
 from bicepvm.arm.errors import InvalidTemplateError, UndecidedError
 from bicepvm.arm.ids import Address
 from bicepvm.arm.language.evaluator import Evaluator, Iteration, Reader
-from bicepvm.arm.template.addressing import address_of
+from bicepvm.arm.template.addressing import address_of, has_secret_name
 from bicepvm.arm.template.documents import Expander, Loop, Tally
 from bicepvm.arm.template.names import TemplateNames
 from bicepvm.arm.template.reading import Declaration, nested_template
@@ -58,6 +58,9 @@ class Resource:
     def locate(self, reader: Reader | None = None) -> Address:
         return self.address or address_of(self.declaration, self.expander(reader))
 
+    def has_secret_name(self, reader: Reader) -> bool:
+        return has_secret_name(self.declaration, self.expander(reader))
+
     def count_loops(self, reader: Reader, tally: Tally) -> None:
         self.expander(reader, tally).reserve(self.declaration.sent, self.declaration.place)
 
@@ -74,12 +77,12 @@ class Resource:
         properties = shapes.updated(properties, {"template": template})
         return shapes.updated(body, {"properties": properties})
 
-    def waits_for(self) -> list[str]:
+    def waits_for(self) -> list[str | Secret]:
         """Its `dependsOn` entries."""
         expander, place = self.expander(), (*self.declaration.place, "dependsOn")
         written = self.declaration.body.get("dependsOn")
         entries = unfold(expander.known(written, kinds.ARRAY | kinds.NULL, place))
-        found = []
+        found: list[str | Secret] = []
         for index, each in enumerate(entries.items if isinstance(entries, Array) else ()):
             if isinstance(each, Unknown):
                 raise UndecidedError(
@@ -87,7 +90,7 @@ class Resource:
                 )
             if not isinstance(each, str | Secret) or not isinstance(reveal_all(each), str):
                 raise InvalidTemplateError("This must be a resource's name or id.", (*place, index))
-            found.append(self.names.work.veil.opened(each))
+            found.append(each)
         return found
 
 
@@ -160,8 +163,7 @@ class Resources:
                 "In a loop, make its name depend on copyIndex().",
                 resource.declaration.place,
             )
-        relative = address.path.removeprefix(f"{address.holder}/providers/")
-        forms = (address.id, address.name, f"{address.type}/{address.name}", relative)
+        forms = (address.id, address.name, f"{address.type}/{address.name}", address.relative_id)
         for key in set(map(_key, forms)):
             self._by_name.setdefault(key, []).append(resource)
         self._by_last_name.setdefault(lower(address.names[-1]), []).append(resource)
@@ -198,7 +200,7 @@ def _settled(resource: Resource) -> Resource:
     if resource.deploys and not resource.names.template.document.get("apiProfile"):
         expander.text(shapes.required(body, "apiVersion", place), (*place, "apiVersion"))
     try:
-        resource.address = address_of(declaration, expander)
+        resource.address = address_of(declaration, expander, deploys=resource.deploys)
     except InvalidTemplateError:
         if resource.is_written:
             raise

@@ -183,3 +183,12 @@ def test_a_download_that_does_not_end_well(asked, monkeypatch, path, cause):
     with pytest.raises(ArmError, match=cause) as refused:
         Links(["a.invalid"]).content(Link(f"http://a.invalid/{path}?sig=signed"), None, ())
     assert refused.value.code == "InvalidContentLink" and "signed" not in refused.value.message
+
+
+def test_an_outer_scope_template_sees_the_link_of_its_parent(group, site):
+    inner = template(outputs=outputs(uri="[deployment().properties.templateLink.uri]"))
+    outer = {"type": "Microsoft.Resources/deployments", "apiVersion": "2025-04-01", "name": "outer"}
+    outer["properties"] = {"mode": "Incremental", "template": inner}
+    main = site.add("/main.json", template(outer))
+    group.outputs(request(templateLink={"uri": main}))
+    assert group.wait("outer")["outputs"]["uri"]["value"] == main
