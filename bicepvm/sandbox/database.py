@@ -182,6 +182,14 @@ class Database:
         self._connection = connection
         return connection
 
+    def _open_in_memory(self) -> None:
+        """In place of the file, which is then never touched."""
+        self._connection = sqlite3.connect(
+            ":memory:", isolation_level=None, check_same_thread=False
+        )
+        for step in self.migrations:
+            self._connection.executescript(";".join(step))
+
     def _create_file(self) -> None:
         folder = self.path.parent
         if folder.name == ".bicepvm" and not folder.exists():

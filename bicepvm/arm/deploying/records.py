@@ -9,7 +9,7 @@ from bicepvm import limits
 from bicepvm.arm import ids
 from bicepvm.arm.deploying.plan import Plan
 from bicepvm.arm.errors import REFUSED_BY_AZURE, ArmError, Json
-from bicepvm.arm.template.keeping import minified, template_hash
+from bicepvm.arm.template.hashing import minified, template_hash
 from bicepvm.arm.template.reading import Typed
 from bicepvm.arm.template.resources import Resource
 from bicepvm.evaluate.secret_copies import SecretCopies

@@ -11,7 +11,7 @@ from bicepvm.arm.http.calls import Call, Reply, no_such_path
 from bicepvm.arm.ids import Scope, same
 from bicepvm.arm.storage.history import ACCEPTED, Record, Slot
 from bicepvm.arm.storage.provider import ENDED
-from bicepvm.arm.template.keeping import minified, template_hash
+from bicepvm.arm.template.hashing import minified, template_hash
 from bicepvm.model.values import Object
 
 # Azure sends none, and its clients then wait up to 30 seconds between polls.

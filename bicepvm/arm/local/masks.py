@@ -5,13 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from bicepvm.arm.template.keeping import has_literal
+from bicepvm.arm.template.masking import SECURE_TYPES, VALUE_KEYS, has_literal
 from bicepvm.model.paths import Path
 from bicepvm.text import Span
 
-_SECURE_TYPES = ("securestring", "secureobject")
 _LINKS = {"templatelink", "parameterslink"}
-_VALUES_OF_A_DECLARATION = {"defaultvalue", "allowedvalues", "value", "copy"}
 _NAMING = r"(?i)(parameters|variables)\s*\(\s*'([^']*)'"
 
 
@@ -40,7 +38,7 @@ def secret_spans(values: list[Written]) -> Iterator[Span]:
     loop_names = {v.place[:-1]: v.text for v in values if v.place[-1:] == ("name",) and v.text}
     for each in values:
         last, kind = each.place[-1:], (each.text or "").lower()
-        if last == ("$ref",) or (last == ("type",) and kind in _SECURE_TYPES):
+        if last == ("$ref",) or (last == ("type",) and kind in SECURE_TYPES):
             secure.update(each.place[:length] for length in range(2, len(each.place)))
         for name in _names_of(each.place, loop_names):
             named[name].append(each)
@@ -57,7 +55,7 @@ def _is_handed_a_secret(place: Path, secure: set[Path]) -> bool:
     for index, step in enumerate(place):
         holder = place[:index]
         is_passed = step == "parameters" and holder[-1:] == ("properties",)
-        is_secure = step in _VALUES_OF_A_DECLARATION and _declares(holder) and holder in secure
+        is_secure = step in VALUE_KEYS and _declares(holder) and holder in secure
         if is_passed or is_secure or step in _LINKS:
             return True
     return False

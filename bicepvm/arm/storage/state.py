@@ -1,6 +1,5 @@
 """The emulator's state: a SQLite file, or the same tables in memory."""
 
-import sqlite3
 from pathlib import Path
 
 from bicepvm.model.strings import lower, well_formed
@@ -47,11 +46,7 @@ class State(Database):
         super().__init__(Path(path or ""), "state file")
         self.is_in_memory = path is None
         if self.is_in_memory:
-            self._connection = sqlite3.connect(
-                ":memory:", isolation_level=None, check_same_thread=False
-            )
-            for step in self.migrations:
-                self._connection.executescript(";".join(step))
+            self._open_in_memory()
 
     @property
     def salt(self) -> str:

@@ -1,43 +1,25 @@
-"""A template as a deployment keeps it for `exportTemplate`, and its hash."""
-
-import json
-import re
+"""A template as a deployment keeps it for `exportTemplate`."""
 
 from bicepvm.arm import shapes
-from bicepvm.arm.language.expressions import escaped, is_bracketed
+from bicepvm.arm.language.expressions import escaped
+from bicepvm.arm.template.masking import masked
 from bicepvm.arm.template.names import TemplateNames
 from bicepvm.evaluate.secret_copies import SHORTEST_TRACKED_SECRET
-from bicepvm.functions.hashing import murmur64
 from bicepvm.model import types
 from bicepvm.model.plain import Plain, from_plain, to_plain
-from bicepvm.model.strings import upper
-from bicepvm.model.values import HIDDEN_TEXT, Array, Object, Value
-
-# A string in an expression, unless it only names a parameter or a variable.
-_NAMING_OR_STRING = r"(?i)(?:parameters|variables)\s*\(\s*'[^']*'\s*\)|'((?:[^']++|'')*+)'"
-_READING = r"(?i)\b(?:reference|list\w*+)\s*+\("
-_VALUE_KEYS = ("defaultvalue", "allowedvalues", "value", "copy")
-
-
-def minified(template: Object) -> str:
-    return upper(json.dumps(to_plain(template), ensure_ascii=False, separators=(",", ":")))
-
-
-def template_hash(text: str) -> str:
-    """Of the `minified` template."""
-    return str(murmur64(text.encode()))
+from bicepvm.model.values import Array, Object, Value
 
 
 def kept_template(names: TemplateNames) -> Plain:
     """Without the secrets that are written in it."""
     document = _with_outer_names(names.template.document, names.outer)
     literals = {each for each in names.work.literals if len(each) >= SHORTEST_TRACKED_SECRET}
-    return _masked(to_plain(document), literals)
+    return masked(to_plain(document), literals)
 
 
 def shown_template(document: Object) -> Value:
     """For `deployment()`, which a template may put anywhere."""
-    return from_plain(_masked(to_plain(document), set()))
+    return from_plain(masked(to_plain(document), set()))
 
 
 def _with_outer_names(document: Object, outer: TemplateNames | None) -> Object:
@@ -66,80 +48,3 @@ def _as_written(value: Value) -> Value:
     if isinstance(value, Object):
         return Object({escaped(key): _as_written(each) for key, each in value.entries.items()})
     return escaped(value) if isinstance(value, str) else value
-
-
-def _masked(data: Plain, literals: set[str]) -> Plain:
-    if isinstance(data, list):
-        return [_masked(each, literals) for each in data]
-    if isinstance(data, dict):
-        return {key: _masked(each, literals) for key, each in _without_secure(data).items()}
-    if not isinstance(data, str) or not literals:
-        return data
-    if data in literals or data[1:] in literals:
-        return HIDDEN_TEXT
-
-    def masked(match: re.Match[str]) -> str:
-        return f"'{HIDDEN_TEXT}'" if (match[1] or "").replace("''", "'") in literals else match[0]
-
-    return re.sub(_NAMING_OR_STRING, masked, data) if is_bracketed(data) else data
-
-
-def _without_secure(data: dict[str, Plain]) -> dict[str, Plain]:
-    """Hides what a template's secure declarations spell out, or a nested deployment passes to them.
-
-    It goes by the text, as neither need ever be evaluated.
-    """
-    changed = dict(data)
-    template = _member(data, "template") or data
-    for key, section in data.items():
-        is_section = key.lower() in ("parameters", "outputs") and isinstance(section, dict)
-        declared = _member(template, key.lower()) if is_section else None
-        if isinstance(section, dict) and isinstance(declared, dict):
-            secure = {name.lower() for name, each in declared.items() if _is_secure(each, template)}
-            changed[key] = {n: _hidden(v) if n.lower() in secure else v for n, v in section.items()}
-    return changed
-
-
-def _member(holder: Plain, folded_key: str) -> Plain:
-    entries = holder.items() if isinstance(holder, dict) else ()
-    return next((each for key, each in entries if key.lower() == folded_key), None)
-
-
-def _is_secure(schema: Plain, template: Plain) -> bool:
-    """Whether it, or a part of it, is declared secure."""
-    pending, followed = [schema], set()
-    while pending:
-        each = pending.pop()
-        if isinstance(each, list):
-            pending += each
-        elif isinstance(each, dict):
-            if str(_member(each, "type")).lower() in ("securestring", "secureobject"):
-                return True
-            pending += [part for key, part in each.items() if key.lower() not in _VALUE_KEYS]
-            name = [*str(each.get("$ref")).lower().split("/"), "", ""][2]
-            if name and name not in followed:
-                followed.add(name)
-                pending.append(_member(_member(template, "definitions"), name))
-    return False
-
-
-def _hidden(entry: Plain) -> Plain:
-    if not isinstance(entry, dict):
-        return HIDDEN_TEXT if _spells_secret(entry) else entry
-    return {
-        key: HIDDEN_TEXT if key.lower() in _VALUE_KEYS and _spells_secret(each) else each
-        for key, each in entry.items()
-    }
-
-
-def _spells_secret(written: Plain) -> bool:
-    """The strings in an expression that reads a resource only say which one."""
-    reads = isinstance(written, str) and is_bracketed(written) and re.search(_READING, written)
-    return has_literal(written) and not reads
-
-
-def has_literal(written: Plain) -> bool:
-    """Whether a part of its value is spelt out in it."""
-    if isinstance(written, str) and is_bracketed(written) and written[1] != "[":
-        return any(each[1] for each in re.finditer(_NAMING_OR_STRING, written))
-    return bool(written)
