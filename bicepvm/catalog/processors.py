@@ -2,7 +2,7 @@
 
 from functools import cache, lru_cache
 
-from bicepvm.catalog.settings import BUILT_IN, EVERY_TYPE, Setting
+from bicepvm.catalog.settings import ALWAYS_SECRET, BUILT_IN, EVERY_TYPE, Setting
 
 _SECTION = "processors"
 
@@ -36,7 +36,7 @@ def processor(name: str) -> Setting | None:
 
 @cache
 def secret_fields() -> frozenset[str]:
-    found = {"password", "client_secret", "token"}
+    found = set(ALWAYS_SECRET)
     for name in processor_names():
         found.update(key for key, each in _processor(name).members.items() if each.secret)
     return frozenset(found)

@@ -15,7 +15,7 @@ from typing import Any
 Facts = dict[str, Any]
 
 EVERY_TYPE = "*"
-_ALWAYS_SECRET = frozenset(("password", "client_secret", "token"))
+ALWAYS_SECRET = frozenset(("password", "client_secret", "token"))
 
 
 class Setting:
@@ -132,4 +132,4 @@ def member(holder: Setting, key: str) -> Setting:
 
 
 def is_always_secret(key: str) -> bool:
-    return key.lower() in _ALWAYS_SECRET
+    return key.lower() in ALWAYS_SECRET

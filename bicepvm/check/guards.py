@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import product
 from typing import NamedTuple, TypeAlias
 
+from bicepvm import graphs
 from bicepvm.binding import symbols
 from bicepvm.binding.symbols import Bindings, Resource, Symbol
 from bicepvm.syntax import tree
@@ -84,13 +85,7 @@ def _guarded_children(node: Node, guards: Guards) -> list[tuple[Node | None, Gua
 
 def reached_from(starts: Iterable[Symbol]) -> set[Symbol]:
     """These symbols and all that they refer to, at any distance."""
-    reached = set(starts)
-    pending = list(reached)
-    while pending:
-        fresh = [each for each in pending.pop().uses if each not in reached]
-        reached.update(fresh)
-        pending += fresh
-    return reached
+    return set(graphs.reachable(starts, lambda each: each.uses))
 
 
 def symbols_in(bindings: Bindings, expression: Node) -> set[Symbol]:

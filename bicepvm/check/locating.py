@@ -28,10 +28,6 @@ def origin_in_body(bindings: Bindings, resource: Resource, path: Path) -> Origin
     return _Search(bindings).follow(Origin(field.key, field.value, is_exact=True), path[1:])
 
 
-def origin_below(bindings: Bindings, origin: Origin, path: Path) -> Origin:
-    return _Search(bindings).follow(origin, path)
-
-
 def origin_in(bindings: Bindings, expression: Node, path: Path) -> Origin:
     return _Search(bindings).follow(Origin(expression, expression, is_exact=True), path)
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 
+from bicepvm import graphs
 from bicepvm.binding import symbols
 from bicepvm.binding.symbols import Bindings, Symbol
 from bicepvm.syntax import tree
@@ -45,11 +46,8 @@ class Variability:
         for symbol in bindings.symbols:
             for used in symbol.uses:
                 users[used].append(symbol)
-        pending = list(bindings.of_kind(symbols.PARAMETER))
-        self._varying = set(pending)
-        while pending:
-            pending += (new := set(users[pending.pop()]) - self._varying)
-            self._varying |= new
+        parameters = bindings.of_kind(symbols.PARAMETER)
+        self._varying = set(graphs.reachable(parameters, lambda each: users[each]))
 
     def may_arise(self, code: str, line: int) -> bool:
         if not self._varying or code in _OF_THE_TEXT_ALONE:

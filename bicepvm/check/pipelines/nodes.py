@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Final, NamedTuple
 
+from bicepvm.check.setting_fit import PLACEHOLDER_STARTS
 from bicepvm.text import lookalike_advice
 
 PLAIN: Final = "plain"
@@ -34,7 +35,7 @@ class Yaml:
     @property
     def is_fixed(self) -> bool:
         """Whether it is a scalar that is not filled in later, by the template or the product."""
-        marks = ("{{", "${", "$env{", "$secret{", STAND_IN)
+        marks = (*PLACEHOLDER_STARTS, STAND_IN)
         return self.kind in (PLAIN, QUOTED) and not any(each in self.text for each in marks)
 
     def entries(self) -> Iterator[tuple["Yaml", "Yaml"]]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from bicepvm.binding import symbols
 from bicepvm.binding.symbols import Bindings
-from bicepvm.check.locating import Origin, origin_below
+from bicepvm.check.locating import origin_in
 from bicepvm.check.pipelines.nodes import STAND_IN
 from bicepvm.model import types
 from bicepvm.syntax import tree
@@ -98,8 +98,7 @@ def _sources(bindings: Bindings, node: Node) -> list[Node]:
         case tree.Binary() if node.operators[0] == "??":
             return node.operands[::-1]
         case tree.Access() if all(each.operator == "." for each in node.steps):
-            base = Origin(node.base, node.base, is_exact=True)
-            found = origin_below(bindings, base, tuple(each.name for each in node.steps))
+            found = origin_in(bindings, node.base, tuple(each.name for each in node.steps))
             return [found.value] if found.is_exact else []
         case tree.Name() if (symbol := bindings.targets.get(node)) and symbol.value:
             # What a secure parameter holds is not ours to read.

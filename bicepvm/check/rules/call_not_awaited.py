@@ -1,8 +1,8 @@
 from collections.abc import Iterator
 from functools import lru_cache
 
-from bicepvm import graphs
 from bicepvm.binding.symbols import Resource, Symbol
+from bicepvm.check.guards import reached_from
 from bicepvm.check.pipelines.calls import calls
 from bicepvm.check.pipelines.documents import finding
 from bicepvm.check.pipelines.examples import using_pattern
@@ -38,7 +38,7 @@ def _waiting(caller: Resource, called: Resource, text: str) -> Fix | None:
 def check(survey: Survey) -> Iterator[Finding]:
     @lru_cache(maxsize=64)
     def awaited_by(symbol: Symbol) -> set[Symbol]:
-        return set(graphs.reachable([symbol], lambda each: each.uses))
+        return reached_from([symbol])
 
     seen = set()
     for call in calls(survey):

@@ -1,5 +1,6 @@
 from collections.abc import Iterator
 
+from bicepvm import graphs
 from bicepvm.binding import symbols
 from bicepvm.binding.symbols import Bindings, Resource, Symbol
 from bicepvm.check.guards import symbols_in
@@ -56,13 +57,7 @@ def _implied(bindings: Bindings, resource: Resource, waits: tree.Property) -> se
             found |= symbols_in(bindings, field.value)
     if resource.parent is not None:
         found.add(resource.parent)
-    pending = list(found)
-    while pending:
-        symbol = pending.pop()
-        if symbol.kind == symbols.VARIABLE:
-            pending += (each for each in symbol.uses if each not in found)
-            found.update(symbol.uses)
-    return found
+    return set(graphs.reachable(found, lambda s: s.uses if s.kind == symbols.VARIABLE else ()))
 
 
 RULE = Rule(CODE, check)
