@@ -5,6 +5,7 @@ import pytest
 import bicepvm
 from bicepvm.diagnostics.diagnostic import origin_of
 from tests.check.helpers import existing, resource
+from tests.syntax.helpers import apply_fix
 
 HUB = existing("directors", "{ name: 'hub' }", "hub")
 ENDS = existing("devices", "{ name: 'fw' }", "fw") + existing("targets", "{ name: 'lake' }", "lake")
@@ -20,8 +21,7 @@ def spots(code, text):
 
 
 def mended(code, text):
-    for edit in sorted(found(code, text)[0].fix.edits, reverse=True):
-        text = text[: edit.start] + edit.text + text[edit.end :]
+    text = apply_fix(text, found(code, text)[0].fix)
     assert [e for e in bicepvm.check_source(text) if e.severity == "error" or e.code == code] == []
     return text
 

@@ -12,6 +12,7 @@ from bicepvm.check.pipelines.plain import read_plain
 from bicepvm.check.pipelines.reading import read
 from bicepvm.diagnostics.diagnostic import origin_of
 from tests.check.helpers import SECRET, SECURE, all_that_is_shown, existing, resource
+from tests.syntax.helpers import apply_fix
 
 
 def warnings(text, **parameters):
@@ -26,9 +27,7 @@ def marked(text):
 
 def fixed(text):
     (found,) = warnings(text)
-    for start, end, new in sorted(origin_of(found)[0].fix.edits, reverse=True):
-        text = text[:start] + new + text[end:]
-    return text
+    return apply_fix(text, origin_of(found)[0].fix)
 
 
 def holding(content):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from bicepvm.binding import symbols
-from bicepvm.binding.symbols import Bindings
+from bicepvm.binding.symbols import Bindings, Resource
 from bicepvm.catalog.schema import PROVIDER, VERSION, ResourceType
 from bicepvm.check.locating import origin_in
 from bicepvm.check.rules.rule import Survey
@@ -86,6 +86,22 @@ def is_well_formed(bindings: Bindings) -> bool:
     """After a mistake in syntax or in a name, what refers to what is a guess."""
     findings = (*bindings.file.findings, *bindings.findings)
     return not any(each.severity is Severity.ERROR for each in findings)
+
+
+def depends_on_addition(
+    text: str, waiting: Resource, awaited: Resource, after: Node | None
+) -> Edit | None:
+    """Extends a `dependsOn` that is written as an array, or starts one after the given property."""
+    waits = waiting.field("dependsOn")
+    if isinstance(waits, tree.ArrayLiteral):
+        at = waits.items[-1].end if waits.items else waits.start + 1
+        return Edit(at, at, ", " * bool(waits.items) + awaited.label)
+    if waits is not None or after is None:
+        return None
+    indent = text[text.rfind("\n", 0, after.start) + 1 : after.start]
+    line_break = "\r\n" if "\r\n" in text else "\n"
+    gap = ", " if indent.strip() else line_break + indent
+    return Edit(after.end, after.end, f"{gap}dependsOn: [{awaited.label}]")
 
 
 def removal(text: str, span: Spanned) -> Edit:

@@ -7,9 +7,9 @@ from bicepvm.check.pipelines.calls import calls
 from bicepvm.check.pipelines.documents import finding
 from bicepvm.check.pipelines.examples import using_pattern
 from bicepvm.check.pipelines.nodes import Problem
+from bicepvm.check.rules import across
 from bicepvm.check.rules.rule import Rule, Survey
-from bicepvm.diagnostics.finding import Edit, Finding, Fix, warning
-from bicepvm.syntax import tree
+from bicepvm.diagnostics.finding import Finding, Fix, warning
 
 CODE = warning(
     "call-not-awaited",
@@ -23,16 +23,8 @@ CODE = warning(
 
 
 def _waiting(caller: Resource, called: Resource, text: str) -> Fix | None:
-    awaited, last = caller.field("dependsOn"), caller.fields.get("properties")
-    title = f"Add {called.label} to dependsOn"
-    if isinstance(awaited, tree.ArrayLiteral):
-        at = awaited.items[-1].end if awaited.items else awaited.start + 1
-        return Fix(title, (Edit(at, at, ", " * bool(awaited.items) + called.label),))
-    if awaited is not None or last is None:
-        return None
-    before = text[text.rfind("\n", 0, last.start) + 1 : last.start]
-    separator = ", " if before.strip() else ("\r\n" if "\r\n" in text else "\n") + before
-    return Fix(title, (Edit(last.end, last.end, f"{separator}dependsOn: [{called.label}]"),))
+    edit = across.depends_on_addition(text, caller, called, caller.fields.get("properties"))
+    return Fix(f"Add {called.label} to dependsOn", (edit,)) if edit else None
 
 
 def check(survey: Survey) -> Iterator[Finding]:

@@ -7,9 +7,8 @@ from bicepvm.check.links import name_key
 from bicepvm.check.resource_checks import known_properties
 from bicepvm.check.rules import across
 from bicepvm.check.rules.rule import Rule, Survey
-from bicepvm.diagnostics.finding import Edit, Finding, Fix, warning
+from bicepvm.diagnostics.finding import Finding, Fix, warning
 from bicepvm.evaluate.instances import Instance
-from bicepvm.syntax import tree
 
 
 def _example(*more: str) -> str:
@@ -75,18 +74,8 @@ def _pipeline_of(instance: Instance) -> Hashable | None:
 def _waiting_for(text: str, late: Resource, early: Resource) -> Fix | None:
     if late.body is None or not late.body.properties or late in reached_from([early]):
         return None
-    waits, last = late.field("dependsOn"), late.body.properties[-1]
-    if waits is None:
-        indent = text[text.rfind("\n", 0, last.start) + 1 : last.start]
-        line_break = "\r\n" if "\r\n" in text else "\n"
-        gap = ", " if indent.strip() else line_break + indent
-        edit = Edit(last.end, last.end, f"{gap}dependsOn: [{early.label}]")
-    elif isinstance(waits, tree.ArrayLiteral):
-        at = waits.items[-1].end if waits.items else waits.start + 1
-        edit = Edit(at, at, ", " * bool(waits.items) + early.label)
-    else:
-        return None
-    return Fix(f"Wait for {early.label}", (edit,))
+    edit = across.depends_on_addition(text, late, early, late.body.properties[-1])
+    return Fix(f"Wait for {early.label}", (edit,)) if edit else None
 
 
 RULE = Rule(CODE, check)
