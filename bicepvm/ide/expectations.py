@@ -2,12 +2,12 @@
 
 from itertools import pairwise
 
-from bicepvm.binding import symbols
 from bicepvm.binding.symbols import Bindings, Resource
 from bicepvm.check.fixes.expected import MERGING_FUNCTIONS
 from bicepvm.check.inference import Typing
 from bicepvm.ide import shapes
 from bicepvm.ide.document import Document, ParameterDocument, TemplateDocument
+from bicepvm.ide.navigation import home_of
 from bicepvm.ide.shapes import ANYTHING, Shape, Siblings
 from bicepvm.ide.shown_types import without_literals
 from bicepvm.model import kinds, types
@@ -89,9 +89,8 @@ class Expectations:
         if symbol is None:
             return ANYTHING
         if isinstance(self._document, ParameterDocument):
-            template = self._document.template
-            declared = template.bindings.scope.get(symbol.name) if template else None
-            if declared is None or not declared.kind == symbol.kind == symbols.PARAMETER:
+            home, declared = home_of(self._document, symbol)
+            if home is self._document:
                 return ANYTHING
             return shapes.of_type(declared.type, symbol.name)
         # The document's own symbol has its decorators evaluated.

@@ -7,9 +7,7 @@ question needs is evaluated, which also tells whether its answer rests on a defa
 
 from __future__ import annotations
 
-from bisect import bisect_left
 from collections.abc import Callable
-from itertools import accumulate
 from typing import NamedTuple
 
 from bicepvm import limits
@@ -40,6 +38,7 @@ from bicepvm.model.values import (
 )
 from bicepvm.syntax import tree
 from bicepvm.syntax.tree import Node
+from bicepvm.text import SpanIndex
 
 # An answer is wanted at once, so a costly value counts as unknown.
 _STEPS_PER_QUESTION = 100_000
@@ -83,8 +82,7 @@ class KnownValues:
 class _LiteralSecrets:
     def __init__(self, document: Document) -> None:
         spans, text = sorted(document.source.secret_spans), document.source.text
-        self._starts = [each.start for each in spans]
-        self._reach = [0, *accumulate((each.end for each in spans), max)]
+        self._spans = SpanIndex(spans)
         self.copies = SecretCopies(conceal(text[start:end]) for start, end in spans)
         self.may_be_anywhere = isinstance(document, ParameterDocument) and (
             document.template is None
@@ -94,7 +92,7 @@ class _LiteralSecrets:
         )
 
     def touch(self, node: Node) -> bool:
-        return self.may_be_anywhere or self._reach[bisect_left(self._starts, node.end)] > node.start
+        return self.may_be_anywhere or self._spans.overlap(node)
 
 
 def hidden_if_named_so(name: str, value: Value) -> Value:

@@ -1,15 +1,13 @@
 """Offers the names that an expression can use: symbols, functions and resources' ids."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from bicepvm.binding import symbols
 from bicepvm.binding.symbols import Resource, Symbol
-from bicepvm.evaluate.bicepparam import parameter_file_functions
-from bicepvm.functions import FUNCTIONS
-from bicepvm.functions.declare import Function
 from bicepvm.ide.completion.item import BEST, BUILT_IN, DECLARED, FITTING, Offer
 from bicepvm.ide.completion.probe import Probe
 from bicepvm.ide.document import ParameterDocument
+from bicepvm.ide.mentions import functions_of
 from bicepvm.ide.shapes import Shape
 from bicepvm.ide.shown_types import without_literals
 from bicepvm.model import kinds, types
@@ -67,13 +65,10 @@ def symbol_offers(probe: Probe, shape: Shape) -> Iterator[Offer]:
 
 def function_offers(probe: Probe, *, qualified: bool = False) -> Iterator[Offer]:
     """`qualified`: `sys.` is written already."""
-    table: Mapping[str, Function] = FUNCTIONS
     refused: tuple[str, ...] = ("deployment",) if _is_default(probe) else ("newGuid", "utcNow")
-    if isinstance(probe.document, ParameterDocument):
-        table = parameter_file_functions(probe.document.path)
-    elif _is_constant(probe):
+    if _is_constant(probe) and not isinstance(probe.document, ParameterDocument):
         refused = ("newGuid", "utcNow", "deployment", "tenant")
-    for name, function in table.items():
+    for name, function in functions_of(probe.document).items():
         if name in refused:
             continue
         is_hidden = not qualified and name in probe.document.bindings.scope
