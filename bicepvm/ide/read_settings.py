@@ -4,6 +4,7 @@ from bicepvm.binding.symbols import Bindings
 from bicepvm.catalog import settings
 from bicepvm.ide import shapes
 from bicepvm.ide.expectations import Expectations
+from bicepvm.ide.mentions import property_read_by
 from bicepvm.ide.shapes import Shape
 from bicepvm.syntax import tree
 
@@ -34,6 +35,5 @@ def setting_read_by(
 
 def _key(step: tree.Step) -> str | None:
     """None for an index."""
-    key = step.key.value if isinstance(step.key, tree.Literal) else None
-    key = step.name if step.operator == "." else key
-    return key.lower() if isinstance(key, str) else None
+    key = property_read_by(step)
+    return None if key is None else key.lower()

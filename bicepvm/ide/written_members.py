@@ -7,6 +7,7 @@ from typing import NamedTuple
 from bicepvm.binding import symbols
 from bicepvm.binding.symbols import Bindings, Resource, Symbol
 from bicepvm.evaluate.written_keys import properties_named
+from bicepvm.ide.mentions import property_read_by
 from bicepvm.model.strings import upper
 from bicepvm.syntax import tree
 from bicepvm.syntax.tree import Node
@@ -34,7 +35,7 @@ class WrittenMembers:
 
     def read_by(self, access: tree.Access, step: tree.Step) -> list[Member]:
         before = access.steps[: access.steps.index(step)]
-        return self._members(self._after(access.base, before), _name_in(step) or "")
+        return self._members(self._after(access.base, before), property_read_by(step) or "")
 
     def declared_for(self, symbol: Symbol, path: list[Node]) -> list[Member]:
         """For a path from a value of the symbol's declared type down to one of its keys."""
@@ -117,7 +118,7 @@ class WrittenMembers:
         for step in steps:
             if step.operator == "::":
                 forms = self._forms(step.key)
-            elif (name := _name_in(step)) is not None:
+            elif (name := property_read_by(step)) is not None:
                 forms = self._values(self._members(forms, name))
             elif step.operator == "[":
                 index = step.key.value if isinstance(step.key, tree.Literal) else None
@@ -150,10 +151,3 @@ class WrittenMembers:
         elif isinstance(node, tree.StructuredType) and node.is_tuple:
             items = [each.type for each in node.members]
         yield from self._any_of(items if index is None else items[index : index + 1])
-
-
-def _name_in(step: tree.Step) -> str | None:
-    if step.operator == ".":
-        return step.name
-    value = step.key.value if isinstance(step.key, tree.Literal) else None
-    return value if isinstance(value, str) else None
