@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import PurePath
 from typing import NamedTuple
 
-from bicepvm import limits
+from bicepvm import graphs, limits
 from bicepvm.catalog import settings
 from bicepvm.catalog.resource_types import ADVANCED_ROUTES, DEVICES, PIPELINES, TARGETS
 from bicepvm.catalog.schema import ResourceType
@@ -163,9 +163,4 @@ class _Importer:
 
     def _waits_for(self, first: Entry, second: Entry) -> bool:
         """Pipelines may call each other, but resources cannot wait for each other."""
-        seen, pending = {first}, [first]
-        while pending:
-            new = set(self._awaited.get(pending.pop(), ())) - seen
-            seen |= new
-            pending.extend(new)
-        return second in seen
+        return second in graphs.reachable([first], lambda each: self._awaited.get(each, ()))
