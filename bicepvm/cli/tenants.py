@@ -1,7 +1,7 @@
 """The tenant that the options choose, and a template prepared for it."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from bicepvm.catalog import settings
@@ -20,7 +20,6 @@ from bicepvm.evaluate.files import is_parameter_file
 from bicepvm.evaluate.supplied import ParameterSources
 from bicepvm.library.rest_api import TOKEN_VARIABLE, RestApi, origin_of, tenant_of
 from bicepvm.sandbox.tenant import DEFAULT_PATH, Sandbox
-from bicepvm.text import Source
 
 _ONLY_FOR_A_SANDBOX = ("role", "edition")
 _ONLY_FOR_A_URL = ("engine",)
@@ -104,8 +103,7 @@ def refuse_shared_token(chosen: Environment, others: tuple[Environment, ...]) ->
 def _refuse(options: Options, names: tuple[str, ...], tenant: str) -> None:
     for name in names:
         if getattr(options, name, None):
-            option = name.replace("_", "-")
-            raise InputError(f"--{option} does not apply to {tenant}. Leave it out.")
+            raise InputError(f"--{name} does not apply to {tenant}. Leave it out.")
 
 
 def _as_shown(path: str) -> str:
@@ -136,25 +134,16 @@ def sources_for(options: Options, environment: Environment | None = None) -> Par
 def prepare_for(
     deployments: Deployments | Sandbox | RestApi,
     options: Options,
-    values: Mapping[str, object] | None = None,
     environment: Environment | None = None,
     complete: Completion | None = None,
 ) -> Prepared:
-    """`values` are further parameters: they win over files, and lose to `-p` and `--param-env`."""
     refuse_json(options.file)
-    sources = sources_for(options, environment)._replace(values=values or None)
+    sources = sources_for(options, environment)
     identity = deployments.identify()
     if options.file != STANDARD_INPUT:
         prepared = prepare_file(options.file, sources, identity, options.name, complete)
     else:
-        source = _standard_input(options)
+        source = read_standard_input()
         config = ConfigFinder().for_file(source.path)
         prepared = prepare(source, sources, config, identity, options.name or "stdin", complete)
     return prepared._replace(keep_secrets=getattr(options, "keep_secrets", False))
-
-
-def _standard_input(options: Options) -> Source:
-    """It can be read only once, and a template may be prepared again."""
-    source: Source = getattr(options, "standard_input", None) or read_standard_input()
-    options.standard_input = source
-    return source
