@@ -28,6 +28,10 @@ def printable(text: str) -> str:
     return re.sub(_UNPRINTABLE, lambda m: f"\\u{{{ord(m[0]):X}}}", text.replace("\t", "    "))
 
 
+def plain_text(line: Line) -> str:
+    return "".join([each if isinstance(each, str) else each[0] for each in line])
+
+
 class Output:
     def __init__(self, stream: TextIO) -> None:
         self.stream = stream
@@ -49,22 +53,22 @@ class Output:
         self.lines([segments])
 
     def lines(self, lines: Iterable[Line]) -> None:
-        if not self._has_colour:
-            plain = ("".join([s if isinstance(s, str) else s[0] for s in line]) for line in lines)
-            self.raw("".join([f"{printable(each)}\n" for each in plain]))
-            return
-        styled = [
-            [(each, "") if isinstance(each, str) else each for each in line] for line in lines
-        ]
-        if any(style for line in styled for _, style in line):
-            from rich.text import Text
+        if self._has_colour:
+            lines = styled = [
+                [(each, "") if isinstance(each, str) else each for each in line] for line in lines
+            ]
+            if any(style for line in styled for _, style in line):
+                self._print_styled(styled)
+                return
+        self.raw("".join([f"{printable(plain_text(line))}\n" for line in lines]))
 
-            text = Text()
-            for line in styled:
-                text.append_tokens([*((printable(t), style) for t, style in line), ("\n", "")])
-            self.console.print(text, end="")
-        else:
-            self.raw("".join(f"{''.join(printable(t) for t, _ in line)}\n" for line in styled))
+    def _print_styled(self, lines: list[list[tuple[str, str]]]) -> None:
+        from rich.text import Text
+
+        text = Text()
+        for line in lines:
+            text.append_tokens([*((printable(t), style) for t, style in line), ("\n", "")])
+        self.console.print(text, end="")
 
     def json(self, data: object) -> None:
         # ASCII, so that it is the same whatever the locale.

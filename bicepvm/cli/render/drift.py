@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from bicepvm.catalog.schema import PROVIDER
-from bicepvm.cli.output import Line, printable
+from bicepvm.cli.output import Line
 from bicepvm.cli.render.deltas import value_text
 from bicepvm.cli.render.diagnostics import diagnostic_lines
 from bicepvm.cli.render.table import table_lines
@@ -33,7 +33,7 @@ def drift_lines(drifts: list[Drift]) -> Iterator[Line]:
     ):
         if rows:
             yield ()
-            yield from table_lines([heading, *names], [list(map(printable, r)) for r in rows])
+            yield from table_lines([heading, *names], rows)
     yield ()
     drifted = [each.environment for each in read if each.has_drifted]
     if read:

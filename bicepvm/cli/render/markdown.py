@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from bicepvm.catalog.schema import PROVIDER
-from bicepvm.cli.output import Line, printable
+from bicepvm.cli.output import Line, plain_text, printable
 from bicepvm.cli.render.deltas import delta_lines
 from bicepvm.cli.render.diagnostics import diagnostic_lines, tally
 from bicepvm.cli.render.whatif import LOOKS, QUIET, summary_line
@@ -31,7 +31,7 @@ def whatif_markdown(whatif: WhatIf, *, show_unchanged: bool) -> str:
     parts = list(_head(whatif))
     if whatif.diagnostics:
         ordered = sorted(whatif.diagnostics, key=lambda each: each.severity is not Severity.ERROR)
-        rows = [_text(each) for each in diagnostic_lines(ordered)][:-1]
+        rows = [plain_text(each) for each in diagnostic_lines(ordered)][:-1]
         title, fence = tally(ordered), _fence(rows, "text")
         is_long = len(rows) > _FOLDED_PAST_LINES and not whatif.would_fail
         parts.append(_folded(title, fence) if is_long else f"**{title}**\n\n{fence}")
@@ -58,7 +58,7 @@ def whatif_markdown(whatif: WhatIf, *, show_unchanged: bool) -> str:
 
 def _head(whatif: WhatIf) -> Iterator[str]:
     if whatif.changes or not whatif.would_fail:
-        yield f"### {_text(summary_line(whatif, is_folded=False))}"
+        yield f"### {plain_text(summary_line(whatif, is_folded=False))}"
     if whatif.would_fail:
         yield f"### {'The deployment would fail' if whatif.changes else 'The template is refused'}."
     yield f"Tenant: {_span(whatif.tenant)}"
@@ -82,11 +82,7 @@ def _section(change: Change) -> str:
 
 def _diff_row(line: Line) -> str:
     """A diff is coloured by its first column, so only our own signs may stand there."""
-    return re.sub(r"^  ([-+]) \|", r"\1   |", _text(line[1:]))
-
-
-def _text(line: Line) -> str:
-    return "".join(each if isinstance(each, str) else each[0] for each in line)
+    return re.sub(r"^  ([-+]) \|", r"\1   |", plain_text(line[1:]))
 
 
 def _one_line(text: str) -> str:
