@@ -53,13 +53,18 @@ def _body(
     return body
 
 
+def steering(write: Write) -> Address:
+    """The address whose directives apply.
+
+    A child's id alone does not tell the clone's child from the main one, nor ask for a review.
+    """
+    address = write.address
+    return address.parent.address if address.type is CHILD_PIPELINES and address.parent else address
+
+
 def request_body(profile: WireProfile, write: Write) -> dict[str, Plain]:
     """It holds secrets in the clear: send it, and never log it."""
-    steering = write.address
-    if steering.type is CHILD_PIPELINES and steering.parent is not None:
-        # Its id alone does not tell the clone's child from the main one, nor ask for a review.
-        steering = steering.parent.address
-    state = Object(write.properties.entries | steering.directives.entries)
+    state = Object(write.properties.entries | steering(write).directives.entries)
     return _body(profile, write.address, state, reveal=True)
 
 

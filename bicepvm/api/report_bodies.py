@@ -23,6 +23,7 @@ from bicepvm.deploy.reports import (
 )
 from bicepvm.diagnostics.finding import Finding, Fix, Severity
 from bicepvm.model.plain import Plain
+from bicepvm.model.strings import utf16_slice
 from bicepvm.text import Source
 
 _T = TypeVar("_T")
@@ -154,9 +155,8 @@ def read_findings(report: Fields, source: Source) -> list[Finding]:
 
 def _offset(position: Fields, source: Source) -> int:
     start, end = source.line_span(max(position.required("line", int), 0))
-    units = source.text[start:end].encode("utf-16-le", "surrogatepass")
-    before = units[: 2 * max(position.required("character", int), 0)]
-    return start + len(before.decode("utf-16-le", "surrogatepass"))
+    units = max(position.required("character", int), 0)
+    return start + len(utf16_slice(source.text[start:end], 0, units))
 
 
 def read_deployment(body: Fields, tenant: str) -> Deployment:

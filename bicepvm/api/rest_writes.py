@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Iterator
 
-from bicepvm.api.bodies import Received, request_body
+from bicepvm.api.bodies import Received, request_body, steering
 from bicepvm.api.errors import LostReplyError, RefusedError, UnexpectedReplyError
 from bicepvm.api.http import Http
 from bicepvm.api.rest_lookups import Lookups
@@ -14,7 +14,6 @@ from bicepvm.deploy.diff import Comparison
 from bicepvm.deploy.kinds.claims import claims_of, text_of
 from bicepvm.deploy.kinds.pipelines import OWN_PENDING, names_clone
 from bicepvm.deploy.tenant import (
-    Address,
     OperationError,
     Outcome,
     Stored,
@@ -155,7 +154,7 @@ class Writer:
         query = {}
         if address.type is types.CHILD_PIPELINES:
             # A child's body has no place for its pipeline's directives.
-            directives = _steering(write).directives.entries.items()
+            directives = steering(write).directives.entries.items()
             query = {
                 field(f"query.{key}"): str(reveal_all(value)).lower() for key, value in directives
             }
@@ -181,7 +180,7 @@ class Writer:
         elif not address.type.is_action:
             # A merged write ends the caller's pending commits.
             facts = {key: fact for key, fact in written.facts.items() if key != OWN_PENDING}
-            staged = names_clone(_steering(write))
+            staged = names_clone(steering(write))
             self._listings.put(address.type, written._replace(facts=facts), staged=staged)
         if address.type is types.DIRECTORS and write.current is None:
             self.new_directors.add(written.id)
@@ -191,15 +190,8 @@ def _is_about_the_resource(error: RefusedError) -> bool:
     return 400 <= error.status < 500 and error.status not in _NOT_THE_RESOURCE
 
 
-def _steering(write: Write) -> Address:
-    """The address whose directives apply."""
-    address = write.address
-    is_child = address.type is types.CHILD_PIPELINES
-    return address.parent.address if is_child and address.parent else address
-
-
 def _is_reviewed(write: Write) -> bool:
-    return reveal_all(_steering(write).directives.get("review")) is True
+    return reveal_all(steering(write).directives.get("review")) is True
 
 
 def _differ(resource_type: ResourceType, stored: Object, desired: Object) -> bool:
