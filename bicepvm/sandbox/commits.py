@@ -7,7 +7,7 @@ from bicepvm.deploy.kinds.pipelines import names_clone
 from bicepvm.deploy.tenant import Address
 from bicepvm.model.plain import to_plain
 from bicepvm.model.values import Object
-from bicepvm.sandbox.digests import Digest, digest_of, encode
+from bicepvm.sandbox.digests import digest_of, encode, stored_digest
 from bicepvm.sandbox.store import Store
 
 Commit = dict[str, Any]
@@ -77,7 +77,6 @@ def _lineage(address: Address) -> Iterator[Address]:
 
 def _key(store: Store, address: Address) -> str:
     return "/".join(
-        (each.name.digest if isinstance(each.name, Digest) else digest_of(each.name, store.salt))
-        + ("@staging" if names_clone(each) else "")
+        stored_digest(each.name, store.salt) + ("@staging" if names_clone(each) else "")
         for each in _lineage(address)
     )

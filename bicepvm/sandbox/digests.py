@@ -28,9 +28,12 @@ class Digest(Withheld):
         self.salt = salt
 
     def matches(self, value: Value) -> bool:
-        return self.digest == (
-            value.digest if isinstance(value, Digest) else digest_of(value, self.salt)
-        )
+        return self.digest == stored_digest(value, self.salt)
+
+
+def stored_digest(value: Value, salt: str) -> str:
+    """Of a value that may have been read from the sandbox, and so be a digest already."""
+    return value.digest if isinstance(value, Digest) else digest_of(value, salt)
 
 
 def encode(properties: Object, salt: str) -> tuple[str, str]:
@@ -39,9 +42,7 @@ def encode(properties: Object, salt: str) -> tuple[str, str]:
 
     def without_secrets(value: Value, path: Path) -> Plain:
         if isinstance(value, Secret):
-            secrets.append(
-                (path, value.digest if isinstance(value, Digest) else digest_of(value, salt))
-            )
+            secrets.append((path, stored_digest(value, salt)))
             return None
         if isinstance(value, Object) and value.marks:
             return {k: without_secrets(v, (*path, k)) for k, v in value.entries.items()}

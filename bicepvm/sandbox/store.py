@@ -11,9 +11,9 @@ from bicepvm.deploy.kinds.claims import Claim, Id, claims_of, text_of
 from bicepvm.deploy.tenant import Address, Stored
 from bicepvm.model.plain import Plain
 from bicepvm.model.strings import well_formed
-from bicepvm.model.values import EMPTY_OBJECT, Object, Secret, Value
+from bicepvm.model.values import EMPTY_OBJECT, Object, Secret
 from bicepvm.sandbox.database import DamagedError, Database
-from bicepvm.sandbox.digests import Digest, decode, digest_of, encode
+from bicepvm.sandbox.digests import Digest, decode, digest_of, encode, stored_digest
 
 _SELECT = (
     "SELECT id, type, parent_id, name, name_is_secret, properties, secrets, facts FROM resources"
@@ -142,23 +142,18 @@ class Store:
 
     def move_children(self, source: Stored, parent: Stored) -> None:
         """One that has a namesake there gives that its properties, so the namesake's id stays."""
+        by_name: dict[str, Stored] = {}
+        for each in self.children(parent):
+            by_name.setdefault(stored_digest(each.address.name, self.salt), each)
         for child in self.children(source):
-            name = child.address.name
-            namesakes = (
-                each
-                for each in self.children(parent)
-                if self._digest(each.address.name) == self._digest(name)
-            )
-            if namesake := next(namesakes, None):
+            namesake = by_name.setdefault(stored_digest(child.address.name, self.salt), child)
+            if namesake is not child:
                 self.update(namesake, child.properties)
                 self.remove(child)
             else:
                 self.database.execute(
                     "UPDATE resources SET parent_id = ? WHERE id = ?", parent.id, child.id
                 )
-
-    def _digest(self, name: Value) -> str:
-        return name.digest if isinstance(name, Digest) else digest_of(name, self.salt)
 
     def set_facts(self, resource: Stored, facts: Mapping[str, Plain]) -> Stored:
         self.database.execute(
