@@ -22,6 +22,7 @@ from bicepvm.deploy.tenant import Identity, Tenant, TenantError
 from bicepvm.deploy.whatif import Forecast, forecast
 from bicepvm.diagnostics import operation_codes
 from bicepvm.diagnostics.finding import Severity
+from bicepvm.evaluate.contexts import random_guid
 
 
 class Engine:
@@ -124,10 +125,8 @@ class Engine:
         is_canceled: Callable[[], bool] | None,
         chosen_id: str | None = None,
     ) -> Run:
-        import uuid
-
         rehearsal, caller = prepared.rehearsal, prepared.tenant.caller
-        deployment_id = chosen_id or str(uuid.uuid4())
+        deployment_id = chosen_id or random_guid()
         assert rehearsal is not None
         if lookups is not None:
             # The preview may have waited long at a prompt.

@@ -13,6 +13,7 @@ from bicepvm.catalog.resource_types import RESOURCE_TYPES, STAGINGS, VAULT_SECRE
 from bicepvm.catalog.schema import PROVIDER, ResourceType
 from bicepvm.deploy.inventory import take_inventory
 from bicepvm.deploy.kinds.pipelines import CLONE_KEPT, OWN_PENDING
+from bicepvm.deploy.kinds.references import LIKE_PIPELINES
 from bicepvm.deploy.tenant import Address, Stored, Tenant, Withheld
 from bicepvm.diagnostics.diagnostic import InputError
 from bicepvm.model.values import Array, Object, Secret, Value
@@ -21,7 +22,6 @@ from bicepvm.sandbox.tokens import TOKEN
 
 # The sandbox's id of each resource, by its type's tail and the tenant's id.
 _Ids = dict[tuple[str, str], str]
-_LIKE_PIPELINES = ("pipelines/children", "pipelines/stagings", "contentHub/packs")
 
 
 class Pulled(NamedTuple):
@@ -135,6 +135,6 @@ def _reference(value: Value, tails: tuple[str, ...], ids: _Ids) -> Value:
         tails = (named,) if PROVIDER + named in RESOURCE_TYPES else tails
         return Object({**value.entries, "id": _reference(value.entries["id"], tails, ids)})
     if "pipelines" in tails:
-        tails += _LIKE_PIPELINES
+        tails += LIKE_PIPELINES
     found = (ids.get((tail, value)) for tail in tails) if isinstance(value, str) else ()
     return next(filter(None, found), value)

@@ -2,19 +2,19 @@
 
 from bicepvm.catalog.resource_types import PACKS
 from bicepvm.deploy.assessment import Assessment
+from bicepvm.deploy.kinds.claims import items_of
 from bicepvm.deploy.kinds.kind import Kind, Planning
 from bicepvm.deploy.reports import ChangeKind
 from bicepvm.deploy.tenant import Address, OperationError, Stored, Tenant, Withheld
 from bicepvm.diagnostics import content_codes
 from bicepvm.model.conformance import brief
-from bicepvm.model.values import EMPTY_OBJECT, Array, Object, Unknown, Value, reveal_all, unfold
+from bicepvm.model.values import EMPTY_OBJECT, Array, Object, Unknown, Value, reveal_all
 
 OPTIONAL = "optionalPipelines"
 
 
 def optional_packs(properties: Value) -> list[Value]:
-    keys = unfold(properties.get(OPTIONAL)) if isinstance(properties, Object) else None
-    return list(keys.items) if isinstance(keys, Array) else []
+    return list(items_of(properties.get(OPTIONAL))) if isinstance(properties, Object) else []
 
 
 def has_key(keys: list[Value], key: Value) -> bool:

@@ -14,7 +14,8 @@ from bicepvm.model.values import EMPTY_OBJECT, Object
 
 _RELATION_TAILS = {"director": ("directors",), "cluster": ("clusters",)}
 # Each of these is a pipeline to the backend, or may be.
-_ALSO_ACCEPTED = {"pipelines": ("pipelines/children", "pipelines/stagings", "contentHub/packs")}
+LIKE_PIPELINES = ("pipelines/children", "pipelines/stagings", "contentHub/packs")
+_ALSO_ACCEPTED = {"pipelines": LIKE_PIPELINES}
 _NO_RESOURCE = "0"
 
 

@@ -11,10 +11,9 @@ from bicepvm.deploy.kinds.pipelines import (
     names_clone,
     not_staged,
 )
-from bicepvm.deploy.name_refusals import refuse_if_reserved
+from bicepvm.deploy.name_refusals import is_reviewed, refuse_if_reserved
 from bicepvm.deploy.tenant import Address, OperationError, Outcome, Stored, Write
 from bicepvm.diagnostics import operation_codes
-from bicepvm.model.values import reveal_all
 from bicepvm.sandbox import commits
 from bicepvm.sandbox.behaviours.behaviour import Behaviour
 from bicepvm.sandbox.behaviours.stagings import clone_of, main_of, why_clone_stays
@@ -44,7 +43,7 @@ class _Committed(Behaviour, ABC):
 
     def write(self, store: Store, write: Write) -> Outcome:
         current = self.find(store, write.address)
-        if _is_reviewed(write.address):
+        if is_reviewed(write.address):
             return _propose(store, write, current)
         warnings = []
         for commit in commits.pending(store, write.address):
@@ -101,11 +100,6 @@ class Children(_Committed):
     def put(self, store: Store, write: Write, current: Stored | None) -> Stored:
         # A child that a clone still shares with its main pipeline gets a row of its own.
         return super().put(store, write, current if store.named(write.address) else None)
-
-
-def _is_reviewed(address: Address) -> bool:
-    pipeline = address.parent.address if address.parent else address
-    return reveal_all(pipeline.directives.get("review")) is True
 
 
 def _propose(store: Store, write: Write, current: Stored | None) -> Outcome:
