@@ -18,6 +18,10 @@ def same(one: str, other: str) -> bool:
     return lower(one) == lower(other)
 
 
+def starts_with_namespace(path: str) -> bool:
+    return "." in path.partition("/")[0]
+
+
 class Scope(NamedTuple):
     """A resource group, a subscription or, with neither, the tenant."""
 

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping
 
+from bicepvm.catalog.pickers import PICKERS
 from bicepvm.catalog.resource_types import require_type
 from bicepvm.check.discovery import STANDARD_INPUT
 from bicepvm.check.template import Template
@@ -77,8 +78,6 @@ def prepare_as_asked(
 
 
 def _names(options: Options, picker: str) -> list[str] | str:
-    from bicepvm.deploy.export.draft import PICKERS
-
     tail = next((tail for tail, each in PICKERS.items() if each == picker), None)
     if tail is None:
         return []

@@ -3,6 +3,7 @@
 from itertools import pairwise
 
 from bicepvm.binding.symbols import Bindings, Resource
+from bicepvm.catalog.pickers import PICKERS
 from bicepvm.check.fixes.expected import MERGING_FUNCTIONS
 from bicepvm.check.inference import Typing
 from bicepvm.ide import shapes
@@ -14,15 +15,12 @@ from bicepvm.model import kinds, types
 from bicepvm.syntax import tree
 from bicepvm.syntax.tree import Node
 
-_PICKERS = (
-    "director cluster device target pipeline advancedRoute dataset profile vaultSecret".split()  # noqa: SIM905
-)
 _PICKER = Shape(
     name="picker",
     type_text="string",
     kinds=kinds.STRING,
     description="Makes the console's form offer the names of resources of this kind.",
-    values=tuple(_PICKERS),
+    values=tuple(PICKERS.values()),
 )
 
 

@@ -32,15 +32,7 @@ def key_text(node: Node, parent: Node) -> str | None:
     """The property that the node names: in an object, in an object type or in an access."""
     if isinstance(parent, tree.Property | tree.TypeMember) and node is parent.key:
         return parent.name
-    return property_read_by(parent) if isinstance(parent, tree.Step) else None
-
-
-def property_read_by(step: tree.Step) -> str | None:
-    """The name in `.name` or `['name']`. None for any other step."""
-    if step.operator == ".":
-        return step.name
-    value = step.key.value if isinstance(step.key, tree.Literal) else None
-    return value if isinstance(value, str) else None
+    return parent.property_name if isinstance(parent, tree.Step) else None
 
 
 def is_type_position(path: list[Node]) -> bool:

@@ -4,7 +4,6 @@ from bicepvm.binding.symbols import Bindings
 from bicepvm.catalog import settings
 from bicepvm.ide import shapes
 from bicepvm.ide.expectations import Expectations
-from bicepvm.ide.mentions import property_read_by
 from bicepvm.ide.shapes import Shape
 from bicepvm.syntax import tree
 
@@ -35,5 +34,5 @@ def setting_read_by(
 
 def _key(step: tree.Step) -> str | None:
     """None for an index."""
-    key = property_read_by(step)
+    key = step.property_name
     return None if key is None else key.lower()

@@ -7,7 +7,6 @@ from typing import NamedTuple
 from bicepvm.binding import symbols
 from bicepvm.binding.symbols import Bindings, Resource, Symbol
 from bicepvm.evaluate.written_keys import properties_named
-from bicepvm.ide.mentions import property_read_by
 from bicepvm.model.strings import upper
 from bicepvm.syntax import tree
 from bicepvm.syntax.tree import Node
@@ -35,7 +34,7 @@ class WrittenMembers:
 
     def read_by(self, access: tree.Access, step: tree.Step) -> list[Member]:
         before = access.steps[: access.steps.index(step)]
-        return self._members(self._after(access.base, before), property_read_by(step) or "")
+        return self._members(self._after(access.base, before), step.property_name or "")
 
     def declared_for(self, symbol: Symbol, path: list[Node]) -> list[Member]:
         """For a path from a value of the symbol's declared type down to one of its keys."""
@@ -118,7 +117,7 @@ class WrittenMembers:
         for step in steps:
             if step.operator == "::":
                 forms = self._forms(step.key)
-            elif (name := property_read_by(step)) is not None:
+            elif (name := step.property_name) is not None:
                 forms = self._values(self._members(forms, name))
             elif step.operator == "[":
                 index = step.key.value if isinstance(step.key, tree.Literal) else None

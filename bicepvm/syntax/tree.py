@@ -175,6 +175,14 @@ class Step(Node):
         """Empty where the name is still to be typed."""
         return self.key.text if isinstance(self.key, Name) else ""
 
+    @property
+    def property_name(self) -> str | None:
+        """The name in `.name` or `['name']`. None for any other step."""
+        if self.operator == ".":
+            return self.name
+        value = self.key.value if isinstance(self.key, Literal) else None
+        return value if isinstance(value, str) else None
+
 
 class Access(Node):
     __slots__ = parts = ("base", "steps")

@@ -1,13 +1,13 @@
 """The requests that help to write. Each imports its feature when it is first asked for."""
 
 from lsprotocol import types
-from pygls.exceptions import JsonRpcException
 
 from bicepvm.evaluate.files import is_parameter_file
 from bicepvm.text import Source, Span
 from bicepvm_server.diagnostics import shown
 from bicepvm_server.files import Files, OpenFile
 from bicepvm_server.positions import Json
+from bicepvm_server.replies import refusal
 
 _SUGGEST_AGAIN = {"title": "Suggest", "command": "editor.action.triggerSuggest"}
 _COMPLETION_ITEM = "textDocument.completion.completionItem"
@@ -90,7 +90,7 @@ def prepare_rename(files: Files, file: OpenFile, params: Json) -> Json | None:
     try:
         span = prepare_rename(files.workspace, file.path, file.positions.offset(params["position"]))
     except RenameError as error:
-        raise JsonRpcException(str(error), types.LSPErrorCodes.RequestFailed) from None
+        raise refusal(types.LSPErrorCodes.RequestFailed, str(error)) from None
     return None if span is None else file.positions.range(span)
 
 
@@ -101,7 +101,7 @@ def rename(files: Files, file: OpenFile, params: Json) -> Json | None:
     try:
         found = rename(files.workspace, file.path, offset, name)
     except RenameError as error:
-        raise JsonRpcException(str(error), types.LSPErrorCodes.RequestFailed) from None
+        raise refusal(types.LSPErrorCodes.RequestFailed, str(error)) from None
     changes: dict[str, list[Json]] = {}
     for place in files.locations([(each.source, each.span) for each in found]):
         changes.setdefault(place["uri"], []).append({"range": place["range"], "newText": name})

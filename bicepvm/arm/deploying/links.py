@@ -3,7 +3,6 @@
 No message quotes a link's query, which may be a SAS token.
 """
 
-import asyncio
 from collections.abc import Collection
 from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import urljoin, urlsplit
@@ -66,7 +65,7 @@ class Links:
     def content(self, link: Link, content_version: Value, place: Path) -> Object:
         try:
             if link.uri not in self._downloaded:
-                self._downloaded[link.uri] = read_object(asyncio.run(self._download(link)))
+                self._downloaded[link.uri] = read_object(self._download(link))
             content = self._downloaded[link.uri]
             found = content.get("contentVersion")
             if content_version is not None and reveal_all(content_version) != found:
@@ -80,7 +79,15 @@ class Links:
             ) from None
         return content
 
-    async def _download(self, link: Link) -> bytes:
+    def _download(self, link: Link) -> bytes:
+        # Most templates link to nothing, and need not wait for these imports.
+        import asyncio
+
+        return asyncio.run(self._get(link))
+
+    async def _get(self, link: Link) -> bytes:
+        import asyncio
+
         import httpx
 
         from bicepvm.api.transport import is_loopback, trust_store

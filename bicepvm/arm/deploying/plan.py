@@ -63,6 +63,7 @@ class Preparation:
         """With a budget of its own."""
         fresh = Preparation(self.provider, self.links, self.work.veil)
         fresh.work.literals = self.work.literals
+        fresh._templates, fresh._shown = self._templates, self._shown
         return fresh
 
 
@@ -127,6 +128,10 @@ class Plan:
         self.locations: dict[Resource, str] = {}
         self._rehearse()
         self.order = ordering.in_order(self.resources)
+
+    def renew_budget(self) -> None:
+        """The rehearsal has shown that the work is bounded, and now it is done once more."""
+        self.work.budget.left = 2 * limits.WORK_STEPS
 
     def references(self, world: World) -> References:
         outer = self._outer.references if self._outer else None

@@ -32,7 +32,7 @@ def typed_values(values: list[tuple[Typed, Value]]) -> dict[str, dict[str, Value
     """A secure one has only its type."""
     return {
         each.name: {"type": each.kind or _KIND_NAMES.get(kind_of(value), "Object")}
-        | ({} if each.kind.startswith("Secure") else {"value": value})
+        | ({} if each.is_secure else {"value": value})
         for each, value in values
     }
 

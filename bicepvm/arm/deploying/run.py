@@ -82,8 +82,7 @@ class Run:
             )
 
     def execute(self) -> None:
-        # The rehearsal has shown that the work is bounded, and now it is done once more.
-        self.plan.work.budget.left = 2 * limits.WORK_STEPS
+        self.plan.renew_budget()
         error: ArmError | None = None
         try:
             self._record(RUNNING)

@@ -36,12 +36,14 @@ class Service:
 
     def prepare(self, scope: Scope, name: str, tenant_id: str, body: Object) -> Plan:
         self.provider.require_group(scope)
-        links = Links(self._allowed_hosts)
-        return self.plan(read_request(scope, name, tenant_id, body, links), links)
+        preparation = self.preparation()
+        return self.plan(read_request(scope, name, tenant_id, body, preparation.links), preparation)
 
-    def plan(self, request: Request, links: Links | None = None) -> Plan:
+    def preparation(self) -> Preparation:
+        return Preparation(self.provider, Links(self._allowed_hosts))
+
+    def plan(self, request: Request, preparation: Preparation) -> Plan:
         self.history.check_location(request.slot, to_plain(request.location))
-        preparation = Preparation(self.provider, links or Links(self._allowed_hosts))
         try:
             with within_budget():
                 return Plan(request, preparation)

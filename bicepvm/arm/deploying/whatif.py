@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from itertools import takewhile, zip_longest
 from typing import NamedTuple
 
-from bicepvm import limits
 from bicepvm.arm import shapes
 from bicepvm.arm.deploying.plan import Plan, within_budget
 from bicepvm.arm.deploying.world import Deployed
@@ -77,7 +76,7 @@ class _Predicted:
 
 
 def predict(plan: Plan, deployed: Deployed) -> list[Prediction]:
-    plan.work.budget.left = 2 * limits.WORK_STEPS
+    plan.renew_budget()
     world, tally = _Predicted(deployed), Tally()
     for resource in (each for each in plan.order if each.is_written):
         world.planned[key_of(resource.locate().id)] = _predict(plan, resource, world, tally)

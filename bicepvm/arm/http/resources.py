@@ -49,8 +49,7 @@ def _subscription(subscription: str, call: Call) -> Json:
 
 
 def _subscriptions(service: Service, call: Call) -> Reply:
-    """Any id can be used. These are the default one, and those with a resource group."""
-    known = dict.fromkeys((ids.DEFAULT_SUBSCRIPTION, *sorted(service.provider.subscriptions())))
+    known = service.provider.subscriptions()
     return Reply(200, {"value": [_subscription(each, call) for each in known]})
 
 

@@ -1,10 +1,9 @@
 """The functions that answer for the place that is deployed to, and those that build ids."""
 
-from uuid import uuid4
-
 from bicepvm.arm.ids import GROUPS, Scope, address_in, same
 from bicepvm.arm.language.cloud import AZURE_CLOUD
 from bicepvm.arm.language.functions import function
+from bicepvm.evaluate.contexts import random_guid
 from bicepvm.functions.declare import Context, Parameter
 from bicepvm.model import kinds, types
 from bicepvm.model.budget import Budget, EvaluationError
@@ -25,7 +24,7 @@ class Setting(Context):
     def __init__(
         self, scope: Scope, tenant_id: str, deployment: Value, now: float, budget: Budget
     ) -> None:
-        super().__init__(deployment=deployment, tenant=None, now=now, new_guid=lambda: str(uuid4()))
+        super().__init__(deployment=deployment, tenant=None, now=now, new_guid=random_guid)
         self.scope, self.tenant_id, self.budget = scope, tenant_id, budget
         self.group: Object = EMPTY_OBJECT
 

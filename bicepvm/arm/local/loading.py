@@ -12,12 +12,10 @@ from bicepvm.arm.deploying.service import Service
 from bicepvm.arm.errors import REFUSED_BY_AZURE, ArmError, InvalidTemplateError
 from bicepvm.arm.ids import Scope
 from bicepvm.arm.json_input import read_object
-from bicepvm.arm.language.work import Work
 from bicepvm.arm.local.codes import NOT_JSON, OTHER_SCOPE
 from bicepvm.arm.local.parameters import Parameters
 from bicepvm.arm.local.places import Places
 from bicepvm.arm.storage.provider import new_document
-from bicepvm.arm.template.reading import Template
 from bicepvm.diagnostics.diagnostic import Diagnostic, InputError, TemplateError, has_errors
 from bicepvm.diagnostics.finding import Severity
 from bicepvm.evaluate.bicepparam import load_parameter_file
@@ -95,7 +93,7 @@ class Loaded:
         )
         if given or not group:
             return given or ids.DEFAULT_SUBSCRIPTION
-        candidates = (ids.DEFAULT_SUBSCRIPTION, *sorted(provider.subscriptions()))
+        candidates = provider.subscriptions()
         found = (s for s in candidates if provider.find(ids.group_address(Scope(s, group))))
         return next(found, ids.DEFAULT_SUBSCRIPTION)
 
@@ -124,8 +122,9 @@ class Loaded:
 
     def _load(self, document: Object, sources: ParameterSources) -> None:
         self._follow_schema(document)
+        preparation = self.service.preparation()
         with within_budget():
-            declared = Template(document, Work()).parameters
+            declared = preparation.template(document, None).parameters
         parameters = Parameters(declared, sources, self.places)
         self.diagnostics += parameters.diagnostics
         if has_errors(self.diagnostics):
@@ -140,7 +139,7 @@ class Loaded:
             new_group=self.new_group,
         )
         try:
-            self.plan = self.service.plan(request)
+            self.plan = self.service.plan(request, preparation)
         except ArmError as error:
             self.diagnostics.append(parameters.blame(error))
             return

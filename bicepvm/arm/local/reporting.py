@@ -10,7 +10,7 @@ from bicepvm.arm.deploying.run import Step
 from bicepvm.arm.deploying.whatif import Difference, Prediction
 from bicepvm.arm.errors import ArmError
 from bicepvm.arm.local.loading import Loaded
-from bicepvm.arm.storage.provider import needed_parent
+from bicepvm.arm.storage.provider import missing_parent_code, needed_parent
 from bicepvm.arm.storage.state import key_of
 from bicepvm.arm.template.resources import Resource
 from bicepvm.deploy.diff import additions, delta_of
@@ -109,7 +109,7 @@ def _missing_parent(loaded: Loaded, address: ids.Address, written: set[str]) -> 
     if parent is None or key_of(parent.id) in written or loaded.service.provider.find(parent):
         return None
     return ErrorDetail(
-        "ParentResourceNotFound" if parent.holder == address.holder else "ResourceNotFound",
+        missing_parent_code(address, parent),
         f"'{address.name}' needs '{parent.type}/{parent.name}', which does not exist by then. "
         "Deploy that first, or name it in dependsOn.",
     )
@@ -185,8 +185,8 @@ def _run(
         )
     if report.status is DeploymentStatus.SUCCEEDED:
         for output, value in run.outputs:
-            is_secure = output.kind.startswith("Secure")
-            report.outputs[output.name] = HIDDEN_TEXT if is_secure else veil.json(to_plain(value))
+            shown = HIDDEN_TEXT if output.is_secure else veil.json(to_plain(value))
+            report.outputs[output.name] = shown
     if run.error is not None:
         report.error = ErrorDetail(run.error.code, veil.text(run.error.message))
         failed = next((each for each in plan.order if each in tried and tried[each].error), None)

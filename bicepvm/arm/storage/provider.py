@@ -144,9 +144,11 @@ class Provider:
         )
         return [(position, self._document(*row)) for position, *row in rows]
 
-    def subscriptions(self) -> set[str]:
+    def subscriptions(self) -> list[str]:
+        """Any id can be used. These are the default one, and then those with a resource group."""
         rows = self._state.query("SELECT key FROM resources WHERE type = ?", key_of(ids.GROUPS))
-        return {ids.split_scope(key)[0].subscription for (key,) in rows}
+        used = {ids.split_scope(key)[0].subscription for (key,) in rows}
+        return [ids.DEFAULT_SUBSCRIPTION, *sorted(used - {ids.DEFAULT_SUBSCRIPTION})]
 
     def action(self, address: Address, name: str) -> Json:
         """Children often exist by themselves, like a namespace's first authorization rule."""
@@ -161,7 +163,7 @@ class Provider:
         if parent is not None and not self._exists(parent.id):
             raise ArmError(
                 404,
-                "ParentResourceNotFound" if parent.holder == address.holder else "ResourceNotFound",
+                missing_parent_code(address, parent),
                 f"'{address.type}/{address.name}' needs '{parent.type}/{parent.name}', "
                 "which was not found. Create that first.",
             )
@@ -185,6 +187,11 @@ def needed_parent(address: Address) -> Address | None:
         return address.root
     extended = None if address.holder == address.scope.id else ids.parse_address(address.holder)
     return extended.root if extended and extended.scope.group else None
+
+
+def missing_parent_code(address: Address, parent: Address) -> str:
+    """What an extension resource extends is not its parent to Azure."""
+    return "ParentResourceNotFound" if parent.holder == address.holder else "ResourceNotFound"
 
 
 def check_body(address: Address, body: Object) -> None:

@@ -19,7 +19,7 @@ def _type_and_names(declaration: Declaration, expander: Expander) -> tuple[str, 
         raise InvalidTemplateError("A resource's type cannot be a secret.", (*place, "type"))
     kind, name = (expander.text(body.get(key), (*place, key)) for key in ("type", "name"))
     # Inside its parent too, a child may have its full type, and then has its full name.
-    if parent is None or "." in kind.partition("/")[0]:
+    if parent is None or ids.starts_with_namespace(kind):
         return kind, name.split("/")
     above, names = _type_and_names(parent, expander)
     return f"{above}/{kind}", [*names, *name.split("/")]
@@ -35,7 +35,7 @@ def address_of(declaration: Declaration, expander: Expander, *, deploys: bool = 
     """One that is not deployed may have an empty name, by which `dependsOn` still finds it."""
     kind, names = _type_and_names(declaration, expander)
     root = declaration
-    while root.parent and "." not in str(root.body.get("type")).partition("/")[0]:
+    while root.parent and not ids.starts_with_namespace(str(root.body.get("type"))):
         root = root.parent
     holder = _holder(root, expander, is_deployment=ids.same(kind, ids.DEPLOYMENTS))
     with at((*declaration.place, "name")):
@@ -43,7 +43,7 @@ def address_of(declaration: Declaration, expander: Expander, *, deploys: bool = 
     if deploys and not all(names):
         problem = "A resource's name cannot be empty, nor can a segment of it."
         raise InvalidTemplateError(problem, (*declaration.place, "name"))
-    scope, is_existing = address.scope, declaration.body.get("existing") is True
+    scope, is_existing = address.scope, declaration.is_existing
     if deploys and holder == scope.id and not is_existing and not lives_at(scope.level, kind):
         raise InvalidTemplateError(
             f"A resource of the type {brief(kind)} cannot be deployed to a {scope.level}. Put it "
@@ -70,7 +70,7 @@ def _holder(declaration: Declaration, expander: Expander, *, is_deployment: bool
     if scope.group and not scope.subscription:
         problem = "At tenant scope, a resourceGroup needs a subscriptionId beside it."
         raise InvalidTemplateError(problem, (*place, "resourceGroup"))
-    if not is_deployment and body.get("existing") is not True and not ids.same(scope.id, own.id):
+    if not is_deployment and not declaration.is_existing and not ids.same(scope.id, own.id):
         problem = "Only a nested deployment can go to another subscription or resource group."
         raise InvalidTemplateError(problem, place)
     return _extended(extended, scope, (*place, "scope"), is_deployment) if extended else scope.id

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 
-from bicepvm.arm.errors import InvalidTemplateError
+from bicepvm.arm.errors import InvalidTemplateError, at
 from bicepvm.arm.language.evaluator import Evaluator
 from bicepvm.arm.language.scopes import Setting
 from bicepvm.arm.language.work import Work
@@ -136,10 +136,8 @@ class TemplateNames:
             problem = f"The parameter {name} has neither a value nor a default. Give it a value."
             raise InvalidTemplateError(problem, place)
         self._echoed.hand_on(written, place)
-        try:
+        with at(place):
             value = conforming(written, declared, subject, self.work.budget)
-        except EvaluationError as error:
-            raise InvalidTemplateError(str(error), place) from None
         secrets = set(secret_texts(value))
         if HIDDEN_TEXT in secrets:
             problem = f"{subject} is {HIDDEN_TEXT}, which only stands in for a secret."

@@ -60,6 +60,10 @@ class Typed(NamedTuple):
     declaration: Object
     place: Path
 
+    @property
+    def is_secure(self) -> bool:
+        return self.kind.startswith("Secure")
+
 
 class UserFunction(NamedTuple):
     name: str
@@ -75,6 +79,10 @@ class Declaration(NamedTuple):
     place: Path
     symbol: str
     parent: "Declaration | None"
+
+    @property
+    def is_existing(self) -> bool:
+        return self.body.get("existing") is True
 
 
 class Variable(NamedTuple):

@@ -72,7 +72,7 @@ class References:
                 return self._located(found, target)
             if self._outer and self._outer._declares(target):
                 return self._outer._address(target)
-        is_typed = "." in target.partition("/")[0]
+        is_typed = ids.starts_with_namespace(target)
         path = f"{self._setting.scope.id}/providers/{target}" if is_typed else target
         address = ids.parse_address(path) if path.startswith("/") else None
         if address is None or address.is_collection:

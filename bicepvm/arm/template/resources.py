@@ -37,7 +37,7 @@ class Resource:
 
     @property
     def is_existing(self) -> bool:
-        return self.declaration.body.get("existing") is True
+        return self.declaration.is_existing
 
     @property
     def is_written(self) -> bool:

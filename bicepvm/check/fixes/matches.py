@@ -29,9 +29,8 @@ def _misspelt_step(finding: Finding, subject: Subject, matches: list[str]) -> tr
     path = subject.path_to(finding)
     access = next((each for each in reversed(path) if isinstance(each, tree.Access)), None)
     for step in access.steps if access else ():
-        key = step.key.value if isinstance(step.key, tree.Literal) else None
-        key = step.name if step.operator == "." else key
-        is_named = isinstance(key, str) and f"no property {quote(key)}" in finding.message
+        key = step.property_name
+        is_named = key is not None and f"no property {quote(key)}" in finding.message
         if is_named and close_matches(str(key), matches):
             return step
     return None

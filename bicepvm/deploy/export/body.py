@@ -2,10 +2,11 @@
 
 import re
 
+from bicepvm.catalog.pickers import PICKERS
 from bicepvm.catalog.resource_types import CLUSTERS, DEVICES, TARGETS, VAULT_SECRETS
 from bicepvm.catalog.schema import Property, ResourceType
 from bicepvm.check.secret_properties import leaves
-from bicepvm.deploy.export.draft import PICKERS, Draft
+from bicepvm.deploy.export.draft import Draft
 from bicepvm.deploy.export.literals import Data, Expression, data_text
 from bicepvm.deploy.export.references import References, described
 from bicepvm.deploy.tenant import Stored

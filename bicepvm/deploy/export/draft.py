@@ -13,18 +13,6 @@ from bicepvm.model.strings import quote
 from bicepvm.syntax.formatter import format_text
 from bicepvm.text import Source
 
-# The values of `@metadata({ picker })`, by the tails of the types that the form can offer.
-PICKERS = {
-    "directors": "director",
-    "clusters": "cluster",
-    "devices": "device",
-    "targets": "target",
-    "pipelines": "pipeline",
-    "advancedRoutes": "advancedRoute",
-    "datasets": "dataset",
-    "profiles": "profile",
-    "vault/secrets": "vaultSecret",
-}
 _KEYWORDS = (
     *("true", "false", "null", "if", "for", "in", "existing"),
     *("param", "var", "resource", "output", "type", "metadata", "targetScope"),

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 from bicepvm import limits
 from bicepvm.catalog import resource_types as types
+from bicepvm.catalog.pickers import PICKERS
 from bicepvm.catalog.schema import ResourceType
 from bicepvm.deploy.export.body import Body
-from bicepvm.deploy.export.draft import PICKERS, Draft
+from bicepvm.deploy.export.draft import Draft
 from bicepvm.deploy.export.literals import Data, Expression
 from bicepvm.deploy.export.references import References, described
 from bicepvm.deploy.kinds.devices import is_agent

@@ -1,8 +1,9 @@
 """Turns an id into a resource of the template, so that it holds in another tenant."""
 
+from bicepvm.catalog.pickers import PICKERS
 from bicepvm.catalog.resource_types import PIPELINES, STAGINGS, require_type
 from bicepvm.catalog.schema import ResourceType
-from bicepvm.deploy.export.draft import PICKERS, Draft
+from bicepvm.deploy.export.draft import Draft
 from bicepvm.deploy.permissions import may_read
 from bicepvm.deploy.tenant import Address, OperationError, Stored, Tenant
 from bicepvm.model.conformance import brief
