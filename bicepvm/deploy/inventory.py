@@ -3,8 +3,7 @@
 from typing import NamedTuple
 
 from bicepvm.catalog.resource_types import RESOURCE_TYPES
-from bicepvm.catalog.schema import ResourceType
-from bicepvm.deploy.permissions import FEATURES, may_read
+from bicepvm.deploy.permissions import in_edition, may_read
 from bicepvm.deploy.remote import Remote
 from bicepvm.deploy.tenant import Identity, Stored, Tenant
 
@@ -17,7 +16,7 @@ class Inventory(NamedTuple):
 
 
 def take_inventory(tenant: Tenant, identity: Identity) -> Inventory:
-    types = [t for t in RESOURCE_TYPES.values() if not t.is_action and _in_edition(identity, t)]
+    types = [t for t in RESOURCE_TYPES.values() if not t.is_action and in_edition(identity, t)]
     readable = [each for each in types if may_read(identity, each)]
     if isinstance(tenant, Remote):
         tenant.prefetch(readable)
@@ -25,8 +24,3 @@ def take_inventory(tenant: Tenant, identity: Identity) -> Inventory:
         [resource for each in readable for resource in tenant.find_all(each)],
         [f"You may not read {t.tail}, so they are left out." for t in types if t not in readable],
     )
-
-
-def _in_edition(identity: Identity, resource_type: ResourceType) -> bool:
-    feature = FEATURES.get(resource_type.tail)
-    return feature is None or identity.features is None or feature in identity.features

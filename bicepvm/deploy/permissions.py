@@ -58,6 +58,11 @@ def may_read(identity: Identity, resource_type: ResourceType) -> bool:
     return holds(identity, read_permission(resource_type))
 
 
+def in_edition(identity: Identity, resource_type: ResourceType) -> bool:
+    feature = FEATURES.get(resource_type.tail)
+    return feature is None or identity.features is None or feature in identity.features
+
+
 def holds(identity: Identity, permission: str) -> bool:
     """A tenant that cannot tell is left to refuse the request itself."""
     return identity.permissions is None or permission in identity.permissions

@@ -111,7 +111,7 @@ def _of_one_kind(name: str, values: Sequence[Array | Object]) -> tuple[list[Arra
     return arrays, objects
 
 
-def _distinct(values: Iterable[Value], budget: Budget) -> dict[Hashable, Value]:
+def distinct(values: Iterable[Value], budget: Budget) -> dict[Hashable, Value]:
     found: dict[Hashable, Value] = {}
     for value in values:
         key = identity_of(value, budget)
@@ -181,7 +181,7 @@ def union(context: Context, *values: Array | Object) -> Value:
     if has_unknown(*arrays):
         return unknown_from(types.ARRAY, arrays, whole=False)
     every_item = (item for each in arrays for item in each.items)
-    return Array(list(_distinct(every_item, context.budget).values()))
+    return Array(list(distinct(every_item, context.budget).values()))
 
 
 @function(
@@ -199,7 +199,7 @@ def intersection(context: Context, *values: Array | Object) -> Value:
     budget = context.budget
     result: Value
     if arrays:
-        kept, *others = (_distinct(each.items, budget) for each in arrays)
+        kept, *others = (distinct(each.items, budget) for each in arrays)
         result = Array([item for key, item in kept.items() if all(key in o for o in others)])
     else:
         result = _shared_entries(objects, budget)

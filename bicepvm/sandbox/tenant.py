@@ -147,8 +147,7 @@ class Sandbox:
         return behaviour_of(address.type).find(self._store, address)
 
     def find_by_id(self, resource_type: ResourceType, resource_id: str) -> Stored | None:
-        found = self._store.by_id(resource_id)
-        return found if found and found.address.type is resource_type else None
+        return self._store.of_type(resource_type, resource_id)
 
     def find_by_claim(self, resource_type: ResourceType, claim: str) -> list[Stored]:
         return self._store.claiming(resource_type, claim)

@@ -335,3 +335,19 @@ def test_a_pull_that_fails_leaves_the_sandbox_as_it_was(folder, monkeypatch):
         with pytest.raises(TenantError, match="No space"):
             copy.pull(source, replace=True)
         assert [each["name"] for each in copy.resources()] == ["mine"]
+
+
+def test_a_whole_export_skips_the_types_that_the_edition_lacks(
+    cli, write, start_emulator, monkeypatch
+):
+    served = start_emulator("--edition", "Basic")
+    monkeypatch.setenv("PROD_TOKEN", served.token())
+    write(f'[env.prod]\nurl = "{served.url}"\ntoken-variable = "PROD_TOKEN"\n', "bicepvm.toml")
+    assert cli("deploy", write(TEMPLATE), "--env=prod", "-y").code == 0
+    ran = cli("export", "--all", "--env=prod")
+    assert (ran.code, "port: 514" in ran.out) == (0, True), ran.err
+
+
+def test_an_empty_history_names_its_tenant(cli, configure, emulator):
+    wanted = f"There are no deployments to {emulator.url}.\n"
+    assert cli("deployments", "list", "--env=prod").out == wanted

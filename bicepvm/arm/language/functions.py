@@ -10,8 +10,7 @@ from collections.abc import Hashable
 from bicepvm.arm.language.parts import read_part
 from bicepvm.functions import FUNCTIONS, calling
 from bicepvm.functions.declare import Closure, Context, FunctionTable, LambdaShape, Parameter
-from bicepvm.functions.objects import object_of
-from bicepvm.functions.sequences import identity_of
+from bicepvm.functions.objects import distinct, object_of
 from bicepvm.model import kinds, types
 from bicepvm.model.budget import EvaluationError
 from bicepvm.model.strings import upper
@@ -149,10 +148,7 @@ def _create_array(context: Context, *items: Value) -> Array:
 def _distinct(context: Context, source: Array) -> Value:
     if source.marks & UNKNOWN:
         return unknown_from(types.ARRAY, [source], whole=False)
-    firsts: dict[Hashable, Value] = {}
-    for item in source.items:
-        firsts.setdefault(identity_of(item, context.budget), item)
-    return Array(list(firsts.values()))
+    return Array(list(distinct(source.items, context.budget).values()))
 
 
 @function(

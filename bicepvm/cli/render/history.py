@@ -13,7 +13,7 @@ from bicepvm.model.plain import Plain
 
 def listing_lines(tenant: str, records: list[Record]) -> list[Line]:
     if not records:
-        return [(f"The {tenant} has no deployments.",)]
+        return [(f"There are no deployments to {in_prose(tenant)}.",)]
     rows = [
         [str(r.id), r.name, r.started_at, r.status.value, r.error.code if r.error else ""]
         for r in records

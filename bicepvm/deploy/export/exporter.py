@@ -14,7 +14,7 @@ from bicepvm.deploy.export.references import References, described
 from bicepvm.deploy.kinds.devices import is_agent
 from bicepvm.deploy.kinds.packs import optional_packs
 from bicepvm.deploy.kinds.pipelines import THE_CLONE
-from bicepvm.deploy.permissions import may_read, read_permission
+from bicepvm.deploy.permissions import in_edition, may_read, read_permission
 from bicepvm.deploy.reports import JSON_VERSION
 from bicepvm.deploy.tenant import Address, OperationError, Stored, Tenant
 from bicepvm.diagnostics import operation_codes
@@ -135,7 +135,7 @@ class _Exporter:
     def all(self) -> Export:
         chosen: list[tuple[Stored, str]] = []
         for resource_type in dict.fromkeys([*_FIRST, *types.RESOURCE_TYPES.values()]):
-            if resource_type.is_action:
+            if resource_type.is_action or not in_edition(self.references.identity, resource_type):
                 continue
             if may_read(self.references.identity, resource_type):
                 chosen += [

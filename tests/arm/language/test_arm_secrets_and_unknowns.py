@@ -126,3 +126,9 @@ def test_a_secret_item_leaves_its_neighbours_shown(evaluate):
     items = Array([conceal(WORD), "a"])
     found = evaluate("tryIndexFromEnd(parameters('items'), 1)", items=items)
     assert (found, marks_of(found) & HIDDEN) == ("a", 0)
+
+
+def test_distinct_hides_the_plain_twin_of_a_secret(evaluate):
+    found = evaluate("distinct(parameters('items'))", items=Array([WORD, conceal(WORD), "a"]))
+    assert WORD not in as_json(found)
+    assert to_plain(reveal_all(found)) == [WORD, "a"]
