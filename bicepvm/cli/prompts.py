@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from bicepvm.binding import symbols
 from bicepvm.binding.symbols import Symbol
 from bicepvm.check.template import Template
+from bicepvm.cli.keyboard import read_hidden_line, read_line
 from bicepvm.cli.output import Output
 from bicepvm.cli.render.deltas import value_text
 from bicepvm.diagnostics.diagnostic import InputError
@@ -91,14 +92,10 @@ class _Question:
         return list(found)
 
     def _read(self) -> str:
-        import getpass
-
         name = self._parameter.name
+        read = read_hidden_line if self._is_secret else read_line
         try:
-            if self._is_secret:
-                return getpass.getpass(f"{name}: ", sys.stderr)
-            self._screen.raw(f"{name}: ")
-            line = sys.stdin.buffer.readline().decode(sys.stdin.encoding, "replace")
+            line = read(self._screen, f"{name}: ")
             if not line.endswith("\n"):
                 raise EOFError
             return line.rstrip("\r\n")

@@ -3,6 +3,7 @@ import os
 import select
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -25,14 +26,31 @@ param optional string?
 """ + target("{ token: pw, a: hub, b: protocol, c: port, d: optional }")
 
 # A session leader takes the first terminal that it opens for its own, and so gets Ctrl-C.
-LAUNCH = "import os; os.open(os.ttyname(0), os.O_RDWR); from bicepvm.cli.main import run; run()"
+# A test run in the background would pass on that it ignores the signal.
+LAUNCH = """
+import os, signal, sys, termios
+from bicepvm.cli.main import main
+os.open(os.ttyname(0), os.O_RDWR)
+signal.signal(signal.SIGINT, signal.default_int_handler)
+code = main(sys.argv[1:])
+assert termios.tcgetattr(0)[3] & termios.ECHO, "The terminal is left without its echo."
+raise SystemExit(code)
+"""
+
+# Another thread takes the signal, so it is noted but wakes no read, as when it lands just before.
+UNWOKEN = """
+import signal, threading
+threading.Thread(target=threading.Event().wait, daemon=True).start()
+signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+"""
 
 
-def converse(arguments, *turns):
+def converse(arguments, *turns, first=""):
     """Each turn is a prompt, and what to type at it or a function that returns that."""
     ours, theirs = pty.openpty()
     streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
-    command, plain = [sys.executable, "-c", LAUNCH, *arguments], os.environ | {"NO_COLOR": "1"}
+    command = [sys.executable, "-c", first + LAUNCH, *arguments]
+    plain = os.environ | {"NO_COLOR": "1", "PYTHONUTF8": "1"}
     process = subprocess.Popen(command, **streams, start_new_session=True, env=plain)
     os.close(theirs)
     screen, waiting = "", list(turns)
@@ -46,7 +64,7 @@ def converse(arguments, *turns):
                 break
             if waiting and screen.endswith(waiting[0][0]):
                 typed = waiting.pop(0)[1]
-                os.write(ours, (typed() if callable(typed) else typed).encode())
+                os.write(ours, os.fsencode(typed() if callable(typed) else typed))
         return process.wait(10), screen
     finally:
         process.kill()
@@ -80,6 +98,29 @@ def test_the_form(cli, write):
 def test_giving_up(write, decorator, key, code):
     ended, screen = converse(["whatif", write(f"{decorator}param a string\n")], ("a: ", key))
     assert ended == code and "Traceback" not in screen
+
+
+@pytest.mark.parametrize(
+    ("text", "prompt"),
+    [
+        ("param a string\n", "a: "),
+        ("@secure()\nparam a string\n", "a: "),
+        (resource("hub", "directors"), "[y/N] "),
+    ],
+    ids=["plain", "secret", "question"],
+)
+def test_a_ctrl_c_that_wakes_no_read_is_not_lost(write, text, prompt):
+    def once_it_reads():
+        time.sleep(0.2)
+        return "\x03"
+
+    code, screen = converse(["deploy", write(text)], (prompt, once_it_reads), first=UNWOKEN)
+    assert code == 130 and "Interrupted" in screen
+
+
+def test_a_secret_in_another_encoding_is_refused_rather_than_altered(write):
+    code, screen = converse(["whatif", write("@secure()\nparam a string\n")], ("a: ", "\udce9\n"))
+    assert code == 64 and "--param-env a=" in screen
 
 
 def test_a_plan_is_checked_again_after_the_question(cli, write):

@@ -3,6 +3,7 @@ import sys
 from bicepvm.cli import exit_codes, planning
 from bicepvm.cli.arguments import Options
 from bicepvm.cli.interrupts import deferred_interrupt
+from bicepvm.cli.keyboard import read_line
 from bicepvm.cli.output import Output
 from bicepvm.cli.progress import live_progress
 from bicepvm.cli.render.deployment import operation_lines, outcome_lines
@@ -94,8 +95,7 @@ def _show_outdated(outdated: planning.OutdatedPlanError, options: Options, outpu
 
 def _confirm(whatif: WhatIf, errors: Output) -> bool:
     anyway = ", though it will stop at the error above" if whatif.would_fail else ""
-    errors.raw(f"Deploy to {in_prose(whatif.tenant)}{anyway}? [y/N] ")
-    answer = sys.stdin.readline()
+    answer = read_line(errors, f"Deploy to {in_prose(whatif.tenant)}{anyway}? [y/N] ")
     if not answer.endswith("\n"):
         errors.line()
     return answer.strip().lower() in ("y", "yes")
