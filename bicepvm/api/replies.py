@@ -93,7 +93,10 @@ def _cause_and_fix(status: int, token_source: str) -> tuple[str, str]:
             "The token was not accepted",
             f"It may have expired, or be another tenant's: put a valid one in {token_source}.",
         ),
-        403: ("The token's role does not allow this", "Use a token whose role does."),
+        403: (
+            "The token's role or the tenant's edition does not allow this",
+            "Use a token with the permission, or an edition with the feature.",
+        ),
         404: ("The server has no such route or resource", f"Check the URL. {PROFILE_ADVICE}"),
         405: ("The server does not take this method here", PROFILE_ADVICE),
         407: ("The proxy wants a login", "Put its user name and password in HTTPS_PROXY."),

@@ -111,7 +111,7 @@ def test_a_malformed_token_is_refused_unquoted(connect, token):
     ("status", "words"),
     [
         (401, "put a valid one in BICEPVM_TOKEN"),
-        (403, "role does not allow"),
+        (403, "role or the tenant's edition does not allow"),
         (404, "no such route"),
         (409, "conflicts"),
         (429, "limiting requests"),
