@@ -8,7 +8,7 @@ import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from importlib import import_module
-from typing import NoReturn
+from typing import NoReturn, TextIO
 
 from bicepvm import limits
 from bicepvm.cli import exit_codes
@@ -76,7 +76,8 @@ def main(arguments: Sequence[str]) -> int:
         errors.line("Interrupted.")
         return exit_codes.INTERRUPTED
     except BrokenPipeError:
-        _drop_output()
+        _drop(sys.stdout)
+        _drop(sys.stderr)
         return exit_codes.BROKEN_PIPE
     except TemplateError as error:
         from bicepvm.cli.render.diagnostics import diagnostic_lines, exit_code_of
@@ -88,7 +89,7 @@ def main(arguments: Sequence[str]) -> int:
         return exit_codes.USAGE if isinstance(error, InputError) else exit_codes.UNREACHABLE
     except Exception as fault:
         if cause := _outside_cause(fault):
-            _drop_output()
+            _drop(sys.stdout)
             errors.line(("error: ", "bold red"), cause)
             return exit_codes.USAGE
         from bicepvm.check.checking import internal_error
@@ -97,10 +98,10 @@ def main(arguments: Sequence[str]) -> int:
         return exit_codes.INTERNAL
 
 
-def _drop_output() -> None:
+def _drop(stream: TextIO) -> None:
     """Or the interpreter would try to write it again, and complain, as it exits."""
     with suppress(io.UnsupportedOperation):
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def _outside_cause(fault: Exception) -> str | None:

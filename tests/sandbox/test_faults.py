@@ -49,9 +49,9 @@ def directors(count):
 
 
 @contextmanager
-def deploying(prelude=""):
+def deploying(prelude="", *options):
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-    command = [sys.executable, "-B", "-c", f"{prelude}\n{RUN}", *DEPLOY]
+    command = [sys.executable, "-B", "-c", f"{prelude}\n{RUN}", *DEPLOY, *options]
     with subprocess.Popen(command, text=True, **pipes) as process:
         try:
             yield process
@@ -85,6 +85,22 @@ def test_a_cancel_lets_the_running_resource_finish(cli, write, by):
         out, _ = process.communicate("\n")
     assert process.returncode == (130 if by == "ctrl-c" else 1)
     assert json.loads(out)["status"] == history()[0].status == "canceled"
+    assert codes(history()[0]) == [None, None, "DEPLOYMENT_CANCELED", "DEPLOYMENT_CANCELED"]
+
+
+@pytest.mark.parametrize("reads_errors", [True, False])
+def test_a_reader_that_leaves_cancels_the_rest(write, monkeypatch, reads_errors):
+    monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
+    write(directors(4))
+    with deploying(PAUSE, "--format=text") as process:
+        assert process.stderr.readline() == "writing\n"
+        process.stdout.close()
+        if not reads_errors:
+            process.stderr.close()
+        process.stdin.close()
+        assert process.wait() == 141
+        if reads_errors:
+            assert "may have stopped part-way" in process.stderr.read()
     assert codes(history()[0]) == [None, None, "DEPLOYMENT_CANCELED", "DEPLOYMENT_CANCELED"]
 
 

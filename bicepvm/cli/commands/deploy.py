@@ -17,6 +17,10 @@ from bicepvm.diagnostics import operation_codes
 from bicepvm.diagnostics.diagnostic import InputError
 
 _MOST_DIFFERENCES = 20
+_READER_LEFT = (
+    "The reader of the output went away, so the deployment may have stopped part-way. "
+    "'bicepvm deployments list' shows how it ended."
+)
 
 
 def run(options: Options, output: Output) -> int:
@@ -36,7 +40,12 @@ def _deploy(options: Options, plan: Plan | None, output: Output) -> int:
 
     def finished(operation: Operation) -> None:
         if is_text:
-            output.lines(operation_lines(operation, show_unchanged=options.show_unchanged))
+            try:
+                output.lines(operation_lines(operation, show_unchanged=options.show_unchanged))
+            except BrokenPipeError:
+                # Not carried on, as every later one-time output would be lost.
+                errors.line(_READER_LEFT)
+                raise
 
     with open_deployments(options) as deployments:
         prepared = planning.prepare_as_asked(deployments, options, plan)
