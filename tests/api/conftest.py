@@ -23,8 +23,9 @@ def start_emulator(tmp_path):
     """`start_emulator("--edition", "Basic", sandbox=path)`: a process of the test's own."""
     started = []
 
-    def start(*arguments, sandbox=None):
-        started.append(Emulator(sandbox or tmp_path / f"served{len(started)}.db", *arguments))
+    def start(*arguments, sandbox=None, stalls=False):
+        sandbox = sandbox or tmp_path / f"served{len(started)}.db"
+        started.append(Emulator(sandbox, *arguments, stalls=stalls))
         return started[-1]
 
     yield start

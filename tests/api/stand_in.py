@@ -54,7 +54,7 @@ class StandIn(ThreadingHTTPServer):
         self.upstream = upstream and urlsplit(upstream).netloc
         self.requests, self.headers = [], None
         self.stopped = threading.Event()
-        self._delay, self._cues, self._lock = delay, [], threading.Lock()
+        self._delay, self._cues, self.lock = delay, [], threading.Lock()
         threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
 
     def __exit__(self, *exception):
@@ -72,7 +72,7 @@ class StandIn(ThreadingHTTPServer):
     def take(self, request):
         line = f"{request.command} {request.path.replace('/api/v1', '', 1)}"
         self.stopped.wait(self._delay)
-        with self._lock:
+        with self.lock:
             self.requests.append(line)
             self.headers = request.headers
             found = next((at for at, cue in enumerate(self._cues) if line.startswith(cue[0])), None)
@@ -120,7 +120,9 @@ def trickling(request):
 
 def once_written(fault):
     def act(request):
-        request.forward()
+        # A client that tires of waiting must not look before the write has ended.
+        with request.server.lock:
+            request.forward()
         fault(request)
 
     return act

@@ -1,4 +1,5 @@
 import json
+import socket
 import ssl
 import subprocess
 from contextlib import ExitStack, closing
@@ -18,6 +19,7 @@ from bicepvm.api.http import ATTEMPTS, LONGEST_WAIT, Http
 from bicepvm.api.transport import checked_url
 from bicepvm.deploy.tenant import TenantError
 from tests.api.stand_in import StandIn, cut_off, dropped, page, refusal, reply, silent, trickling
+from tests.waiting import eventually
 
 TOKEN = "tok-5d41402abc"
 OK = reply(200, {"id": "t1"})
@@ -166,8 +168,8 @@ def test_retry_after_is_heeded_even_for_a_write(server, connect, waits, asked, w
 @pytest.mark.parametrize("fault", [dropped, cut_off, silent, reply(502), reply(200, b"{")])
 def test_a_write_that_may_have_arrived_is_sent_once(server, connect, fault):
     server.cue("POST", fault)
-    failure(connect(timeout=0.3), "devices.create", LostReplyError)
-    assert len(server.requests) == 1
+    failure(connect(timeout=0.3 if fault is silent else 60), "devices.create", LostReplyError)
+    assert len(eventually(lambda: server.requests)) == 1
 
 
 @pytest.mark.parametrize("fault", [silent, trickling])
@@ -177,9 +179,11 @@ def test_a_slow_reply_times_out(server, connect, fault):
 
 
 def test_a_write_that_could_not_connect_is_not_lost(connect):
-    with StandIn() as gone:
-        http = connect(url=gone.url)
-    assert "Cannot connect" in failure(http, "devices.create", UnreachableError)
+    # Bound but not listening, so that no other test's server takes the port.
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        http = connect(url=f"http://127.0.0.1:{deaf.getsockname()[1]}")
+        assert "Cannot connect" in failure(http, "devices.create", UnreachableError)
 
 
 def test_a_huge_reply_is_not_read(server, connect, monkeypatch):

@@ -1,6 +1,7 @@
 """What is particular to the server engine, and the emulator's side of it."""
 
 import json
+from contextlib import closing
 
 import pytest
 
@@ -20,10 +21,6 @@ from tests.deploy.helpers import SECURE, existing, resource, target
 
 PASSWORD = "c0rrect-h0rse"
 HUB = resource("hub", "directors")
-MANY = (
-    "resource s 'VirtualMetric/library/scripts@2026-09-27' = "
-    "[for i in range(0, 800): { name: 's${i}' }]\n"
-)
 
 
 class Tapped(Http):
@@ -172,9 +169,11 @@ def test_a_key_is_printed_once(remote, write):
     assert remote("deploy", write(HUB), "--yes").out.count("apiKey:") == 1
 
 
-def test_an_interrupt_cancels(server, http, prepared):
-    http.taps["deployments.cancel"] = [unreachable]
-    deployment = server.deploy(prepared(MANY), is_canceled=lambda: True)
+def test_an_interrupt_cancels(start_emulator, prepared):
+    emulator, two = start_emulator(stalls=True), prepared(HUB + resource("other", "directors"))
+    with closing(Tapped(Connection(url=emulator.url, token=emulator.token()))) as http:
+        http.taps["deployments.cancel"] = [unreachable]
+        deployment = ServerDeployments(http).deploy(two, is_canceled=lambda: True)
     assert (deployment.status, deployment.operations[-1].status) == ("canceled", "skipped")
 
 

@@ -7,18 +7,34 @@ import httpx
 
 from bicepvm.sandbox import tokens
 from bicepvm.sandbox.tenant import Sandbox
+from tests.waiting import eventually
+
+# No write ends before a cancel is asked for, so that a test need not outrun a deployment.
+_STALLING = """
+from bicepvm import Sandbox
+from bicepvm.cli.main import run
+import time
+write = Sandbox.write
+def stalled(self, request):
+    while not any(self.path.parent.glob(f"{self.path.name}-run-*.cancel")):
+        time.sleep(0.005)
+    return write(self, request)
+Sandbox.write = stalled
+run()
+"""
 
 
 class Emulator:
     """`url` has no path, `sandbox` is the file, and `log` the file that takes standard error."""
 
-    def __init__(self, sandbox, *arguments):
+    def __init__(self, sandbox, *arguments, stalls=False):
         self.sandbox, self.log = sandbox, sandbox.with_suffix(".log")
         self._clients = []
         command = ["serve", "--port", "0", "--sandbox", str(sandbox), *arguments]
+        program = ["-c", _STALLING] if stalls else ["-m", "bicepvm"]
         with self.log.open("a") as log:
             self.process = subprocess.Popen(
-                [sys.executable, "-m", "bicepvm", *command],
+                [sys.executable, *program, *command],
                 stdout=subprocess.PIPE,
                 stderr=log,
                 text=True,
@@ -54,6 +70,8 @@ class Emulator:
     def empty(self):
         """The tokens go too, and the tenant gets a new id."""
         self._close_clients()
+        # A deployment that the last test left running would share its journal with the new file.
+        eventually(lambda: not any(self.sandbox.parent.glob(f"{self.sandbox.name}-run-*[0-9a-f]")))
         with Sandbox(self.sandbox) as sandbox:
             sandbox.reset()
 

@@ -128,11 +128,11 @@ def test_schemathesis_finds_no_server_error(emulator, tmp_path):
 
 
 def test_restart_shows_a_running_deployment_as_interrupted(start_emulator):
-    template = """resource each 'VirtualMetric/directors@2026-09-27' = [for n in range(0, 800): {
+    template = """resource each 'VirtualMetric/directors@2026-09-27' = [for n in range(0, 2): {
       name: 'director${n}'
       properties: {}
     }]"""
-    first = start_emulator()
+    first = start_emulator(stalls=True)
     started = first.client().post("/deployments", json={"template": template})
     first.stop()
     assert started.status_code == 202

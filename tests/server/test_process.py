@@ -1,6 +1,8 @@
 """What a well-behaved client would not send, so these write the protocol themselves."""
 
+import io
 import subprocess
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -58,16 +60,29 @@ def test_bad_messages_neither_end_it_nor_show_the_text(client, tmp_path):
     assert "textDocument/hover" in logged and "hunter2" not in logged + str(replies)
 
 
+@contextmanager
+def in_one_write(client):
+    """So that a pause of ours between two messages cannot let the server catch up."""
+    pipe, client.process.stdin = client.process.stdin, io.BytesIO()
+    yield
+    pipe.write(client.process.stdin.getvalue())
+    pipe.flush()
+    client.process.stdin = pipe
+
+
 def test_stale_and_cancelled_work_is_dropped(client):
-    put(client, 0, LONG)
-    client.send(id="busy", method="textDocument/hover", params=AT_START)
-    client.send(id="stale", method="textDocument/foldingRange", params=AT_START)
-    client.send(id="cancelled", method="textDocument/hover", params=AT_START)
-    client.send(method="$/cancelRequest", params={"id": "cancelled"})
-    for version in range(1, 21):
-        put(client, version, f"output a int = {version}")
+    with in_one_write(client):
+        put(client, 0, LONG)
+        client.send(id="busy", method="textDocument/hover", params=AT_START)
+        client.send(id="stale", method="textDocument/foldingRange", params=AT_START)
+        client.send(id="cancelled", method="textDocument/hover", params=AT_START)
+        client.send(method="$/cancelRequest", params={"id": "cancelled"})
+        for version in range(1, 21):
+            put(client, version, f"output a int = {version}")
     seen = messages_until(client, is_version(20))
     errors = {each["id"]: each["error"]["code"] for each in seen if "error" in each}
+    # It is answered only if the machine finishes it before the edits have waited too long.
+    assert errors.pop("busy", -32801) == -32801
     assert errors == {"stale": -32801, "cancelled": -32800}
     assert len([each for each in seen if "method" in each]) < 10
 

@@ -2,27 +2,18 @@
 
 import subprocess
 import sys
-import time
 
 import httpx
+
+from tests.waiting import SECONDS_OF_PATIENCE, eventually
 
 DEPLOYMENTS = "providers/Microsoft.Resources/deployments"
 THINGS = "Test.Things/things"
 ENDED = ("Succeeded", "Failed", "Canceled")
-_SECONDS_OF_PATIENCE = 120
 
 
 def command(*arguments):
     return [sys.executable, "-m", "bicepvm", "arm", "serve", "--port", "0", *map(str, arguments)]
-
-
-def eventually(ask):
-    """The first answer that is true."""
-    deadline = time.monotonic() + _SECONDS_OF_PATIENCE
-    while not (answer := ask()):
-        assert time.monotonic() < deadline, "It never happened."
-        time.sleep(0.005)
-    return answer
 
 
 def thing(name, **properties):
@@ -76,7 +67,7 @@ class Server:
         self.url = first_line.split()[-1]
         self.http = httpx.Client(
             base_url=self.url,
-            timeout=_SECONDS_OF_PATIENCE,
+            timeout=SECONDS_OF_PATIENCE,
             trust_env=False,
             # Plain HTTP has no use for certificates, which are slow to load.
             verify=False,
