@@ -4,18 +4,25 @@ Python only notes a signal, and acts on it later. One that lands just before a b
 `input` and `getpass` make, would wait for the next Enter. So we wait in short turns instead.
 """
 
+import locale
 import os
 import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from bicepvm.cli.output import Output
 
-_TURN_SECONDS = 0.1
+_TURN_SECONDS = 0.05
 
 
 def read_line(screen: Output, prompt: str) -> str:
     """The line keeps its end, and has none if the input ended first."""
-    screen.raw(prompt)
-    return _typed_line().decode(sys.stdin.encoding, "replace")
+    with _ending_the_row(screen):
+        screen.raw(prompt)
+        line = _typed_line().decode(sys.stdin.encoding, "replace")
+    if not line.endswith("\n"):
+        screen.line()
+    return line
 
 
 def read_hidden_line(screen: Output, prompt: str) -> str:
@@ -23,24 +30,41 @@ def read_hidden_line(screen: Output, prompt: str) -> str:
     if sys.platform == "win32":
         import getpass
 
-        return getpass.getpass(prompt, screen.stream) + "\n"
+        with _ending_the_row(screen):
+            return getpass.getpass(prompt, screen.stream) + "\n"
     import termios
 
     usual, silent = termios.tcgetattr(sys.stdin), termios.tcgetattr(sys.stdin)
     silent[3] &= ~termios.ECHO
-    try:
+
+    def ask() -> None:
         termios.tcsetattr(sys.stdin, termios.TCSAFLUSH, silent)
         screen.raw(prompt)
-        line = _typed_line().decode(sys.stdin.encoding)
+
+    def keep_hidden() -> None:
+        # After Ctrl-Z, a shell hands the terminal back with the echo on.
+        if termios.tcgetattr(sys.stdin)[3] & termios.ECHO:
+            ask()
+
+    try:
+        ask()
+        return _typed_line(keep_hidden).decode(locale.getpreferredencoding(False))
     finally:
         # Flushed, or the rest of a pasted secret would reach the next prompt or the shell.
         termios.tcsetattr(sys.stdin, termios.TCSAFLUSH, usual)
-    if line.endswith("\n"):
         screen.line()
-    return line
 
 
-def _typed_line() -> bytes:
+@contextmanager
+def _ending_the_row(screen: Output) -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        screen.line()
+        raise
+
+
+def _typed_line(each_turn: Callable[[], None] = lambda: None) -> bytes:
     if sys.platform == "win32":
         return sys.stdin.buffer.readline()
     import select
@@ -52,4 +76,6 @@ def _typed_line() -> bytes:
             if not (byte := os.read(sys.stdin.fileno(), 1)):
                 break
             line += byte
+        else:
+            each_turn()
     return bytes(line)

@@ -99,11 +99,7 @@ class _Question:
             if not line.endswith("\n"):
                 raise EOFError
             return line.rstrip("\r\n")
-        except KeyboardInterrupt:
-            self._screen.line()
-            raise
         except (EOFError, UnicodeDecodeError):
-            self._screen.line()
             how = f"--param-env {name}=VARIABLE" if self._is_secret else f"-p {name}=VALUE"
             raise InputError(f"No value was read for '{name}'. Give it one with {how}.") from None
 

@@ -1,6 +1,8 @@
 import json
 import os
 import select
+import shlex
+import shutil
 import subprocess
 import sys
 import time
@@ -46,11 +48,14 @@ signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
 
 
 def converse(arguments, *turns, first=""):
+    return converse_with([sys.executable, "-c", first + LAUNCH, *arguments], *turns)
+
+
+def converse_with(command, *turns):
     """Each turn is a prompt, and what to type at it or a function that returns that."""
     ours, theirs = pty.openpty()
     streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
-    command = [sys.executable, "-c", first + LAUNCH, *arguments]
-    plain = os.environ | {"NO_COLOR": "1", "PYTHONUTF8": "1"}
+    plain = os.environ | {"NO_COLOR": "1", "PYTHONUTF8": "1", "PS1": "$ ", "HISTFILE": ""}
     process = subprocess.Popen(command, **streams, start_new_session=True, env=plain)
     os.close(theirs)
     screen, waiting = "", list(turns)
@@ -115,7 +120,21 @@ def test_a_ctrl_c_that_wakes_no_read_is_not_lost(write, text, prompt):
         return "\x03"
 
     code, screen = converse(["deploy", write(text)], (prompt, once_it_reads), first=UNWOKEN)
-    assert code == 130 and "Interrupted" in screen
+    assert code == 130 and "\nInterrupted" in screen
+
+
+@pytest.mark.skipif(not shutil.which("bash"), reason="needs a shell with job control")
+def test_a_secret_stays_hidden_after_ctrl_z(write):
+    path = write("@secure()\n@minLength(7)\nparam a string\n")
+    code, screen = converse_with(
+        ["bash", "--norc", "--noprofile", "-i"],
+        ("$ ", shlex.join([sys.executable, "-m", "bicepvm", "whatif", str(path)]) + "\n"),
+        ("a: ", "\x1a"),
+        ("$ ", "fg\n"),
+        ("a: ", "hunter2\n"),
+        ("$ ", "exit\n"),
+    )
+    assert code == 0 and "Stopped" in screen and "hunter2" not in screen
 
 
 def test_a_secret_in_another_encoding_is_refused_rather_than_altered(write):

@@ -105,8 +105,6 @@ def _show_outdated(outdated: planning.OutdatedPlanError, options: Options, outpu
 def _confirm(whatif: WhatIf, errors: Output) -> bool:
     anyway = ", though it will stop at the error above" if whatif.would_fail else ""
     answer = read_line(errors, f"Deploy to {in_prose(whatif.tenant)}{anyway}? [y/N] ")
-    if not answer.endswith("\n"):
-        errors.line()
     return answer.strip().lower() in ("y", "yes")
 
 
