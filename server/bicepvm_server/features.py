@@ -15,7 +15,6 @@ class Feature(NamedTuple):
     """`answer` takes the files, the file asked about (unless `is_for_workspace`) and the params.
 
     Editors repeat what `is_asked_again` after an edit, so an overtaken request can be dropped.
-    What `takes_drafts` shows no value, so it need not wait for a template's evaluation.
     """
 
     method: str
@@ -23,18 +22,14 @@ class Feature(NamedTuple):
     answer: Callable[..., Any]
     is_asked_again: bool = False
     is_for_workspace: bool = False
-    takes_drafts: bool = False
 
 
 FEATURES = (
-    Feature(
-        types.TEXT_DOCUMENT_COMPLETION, "completionProvider", writing.completion, takes_drafts=True
-    ),
+    Feature(types.TEXT_DOCUMENT_COMPLETION, "completionProvider", writing.completion),
     Feature(
         types.TEXT_DOCUMENT_SIGNATURE_HELP,
         "signatureHelpProvider",
         writing.signature_help,
-        takes_drafts=True,
     ),
     Feature(
         types.TEXT_DOCUMENT_CODE_ACTION,
@@ -46,15 +41,12 @@ FEATURES = (
     Feature(types.TEXT_DOCUMENT_RENAME, "renameProvider", writing.rename),
     Feature(types.TEXT_DOCUMENT_FORMATTING, "documentFormattingProvider", writing.formatting),
     Feature(types.TEXT_DOCUMENT_HOVER, "hoverProvider", reading.hover),
-    Feature(
-        types.TEXT_DOCUMENT_DEFINITION, "definitionProvider", reading.definition, takes_drafts=True
-    ),
+    Feature(types.TEXT_DOCUMENT_DEFINITION, "definitionProvider", reading.definition),
     Feature(types.TEXT_DOCUMENT_REFERENCES, "referencesProvider", reading.references),
     Feature(
         types.TEXT_DOCUMENT_SELECTION_RANGE,
         "selectionRangeProvider",
         reading.selections,
-        takes_drafts=True,
     ),
     Feature(
         types.TEXT_DOCUMENT_INLAY_HINT,
@@ -63,7 +55,7 @@ FEATURES = (
         is_asked_again=True,
     ),
     *(
-        Feature(method, capability, answer, is_asked_again=True, takes_drafts=True)
+        Feature(method, capability, answer, is_asked_again=True)
         for method, capability, answer in (
             (types.TEXT_DOCUMENT_DOCUMENT_HIGHLIGHT, "documentHighlightProvider", reading.uses),
             (types.TEXT_DOCUMENT_DOCUMENT_SYMBOL, "documentSymbolProvider", reading.outline),

@@ -19,12 +19,6 @@ class Reply:
         self._method = method
         self.future: Future[Any] = Future()
 
-    def prepare(self, work: Callable[[], Any]) -> None:
-        """A fault in it will come up again in the answer."""
-        if not self.future.done():
-            with suppress(Exception):
-                work()
-
     def give(self, answer: Callable[[], Any]) -> None:
         if self.future.done():
             return
@@ -37,9 +31,6 @@ class Reply:
         else:
             with suppress(InvalidStateError):
                 self.future.set_result(result)
-
-    def drop(self) -> None:
-        self._refuse(outdated())
 
     def _refuse(self, error: JsonRpcException) -> None:
         with suppress(InvalidStateError):

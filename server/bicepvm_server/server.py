@@ -15,15 +15,14 @@ from pygls.server import JsonRPCServer
 
 from bicepvm import __version__
 from bicepvm.check.checking import internal_error
+from bicepvm.ide.workspace import Workspace
 from bicepvm_server.client import Client
 from bicepvm_server.diagnostics import diagnostics_of, shown
 from bicepvm_server.features import FEATURES, Feature, capabilities
 from bicepvm_server.files import Files, OpenFile
-from bicepvm_server.jobs import Job, Kind
 from bicepvm_server.positions import Json
 from bicepvm_server.protocol import PlainProtocol, plain_converter
 from bicepvm_server.replies import Reply, failure, log, outdated, refusal
-from bicepvm_server.shared_workspace import SharedWorkspace
 from bicepvm_server.worker import Worker
 
 # Templates, configurations, and what parameter files usually load.
@@ -33,7 +32,7 @@ _WATCHED_SUFFIXES = ("bicep", "bicepparam", "toml", "yaml", "yml", "json", "csv"
 class Server(JsonRPCServer):
     def __init__(self) -> None:
         super().__init__(PlainProtocol, plain_converter)
-        self._worker = Worker(self._forget)
+        self._worker = Worker()
         self._stopped = Event()
         self._is_shut_down = False
         self._files: Files | None = None
@@ -51,7 +50,7 @@ class Server(JsonRPCServer):
         logging.disable()
         self.protocol.set_writer(io_.StdoutWriter(writer))
         Thread(target=self._read, args=[reader], name="reader", daemon=True).start()
-        self._worker.work()
+        self._worker.run()
         return 0 if self._is_shut_down else 1
 
     def _read(self, reader: BinaryIO) -> None:
@@ -81,7 +80,7 @@ class Server(JsonRPCServer):
     def _on(self, method: str, apply: Callable[[Files, Json], None]) -> None:
         def receive(params: Json) -> None:
             if self._files is not None and not self._is_shut_down:
-                self._change(method, "", partial(apply, self._files, params))
+                self._change(method, partial(apply, self._files, params))
 
         self.feature(method)(receive)
 
@@ -97,18 +96,18 @@ class Server(JsonRPCServer):
             else:
                 self._versions_read[item["uri"]] = item["version"]
             path = self._files.path_of(item["uri"])
-            self._change(method, path, partial(apply, self._files, path, params))
+            self._change(method, partial(apply, self._files, path, params))
 
         self.feature(method)(receive)
 
-    def _change(self, method: str, path: str, apply: Callable[[], None]) -> None:
+    def _change(self, method: str, apply: Callable[[], None]) -> None:
         def run() -> None:
             try:
                 apply()
             except Exception as fault:
                 log(method, fault)
 
-        self._worker.submit(Job(Kind.CHANGE, path, run))
+        self._worker.submit(run)
 
     def _offer(self, feature: Feature) -> None:
         def receive(params: Json) -> Future[Any]:
@@ -124,15 +123,8 @@ class Server(JsonRPCServer):
                 )
             except Exception as fault:
                 raise failure(feature.method, fault) from None
-            if feature.takes_drafts:
-                # The answer can then interrupt the analysis, as soon as that has a draft.
-                analyse = partial(
-                    self._answer, feature._replace(answer=_analyse), files, path, params
-                )
-                prepare = partial(reply.prepare, analyse)
-                self._worker.submit(Job(Kind.REQUEST, path, prepare, reply.drop))
-            run = partial(reply.give, partial(self._answer, feature, files, path, params))
-            self._worker.submit(Job(Kind.REQUEST, path, run, reply.drop, feature.takes_drafts))
+            answer = partial(self._answer, feature, files, path, params)
+            self._worker.submit(partial(reply.give, answer))
             return reply.future
 
         self.feature(feature.method)(receive)
@@ -140,19 +132,12 @@ class Server(JsonRPCServer):
     def _answer(self, feature: Feature, files: Files, path: str, params: Json) -> Any:
         if feature.is_for_workspace:
             return feature.answer(files, params)
-        # Or an edit could slip in while the configuration is read.
-        self._worker.read(path)
         file = files.by_path.get(path)
         if file is None or files.workspace.is_excluded(path):
             return None
         if feature.is_asked_again and self._is_stale(file):
             raise outdated()
         return feature.answer(files, file, params)
-
-    def _forget(self, paths: set[str]) -> None:
-        assert self._files is not None
-        for path in paths:
-            self._files.workspace.forget(path)
 
     def _is_stale(self, file: OpenFile) -> bool:
         return self._versions_read.get(file.uri) != file.version
@@ -162,7 +147,7 @@ class Server(JsonRPCServer):
             raise refusal(types.ErrorCodes.InvalidRequest, "The server is initialized already.")
         client = Client(params)
         offered = capabilities(client)
-        self._files = Files(client, SharedWorkspace(client.roots, self._worker), self._check_soon)
+        self._files = Files(client, Workspace(client.roots), self._check_soon)
         return {"capabilities": offered, "serverInfo": {"name": "bicepvm", "version": __version__}}
 
     def _watch_files(self) -> None:
@@ -187,7 +172,7 @@ class Server(JsonRPCServer):
         self._notify(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, cleared)
 
     def _check_soon(self, path: str) -> None:
-        self._worker.submit(Job(Kind.CHECK, path, partial(self._check, path)))
+        self._worker.submit_check(path, partial(self._check, path))
 
     def _check(self, path: str) -> None:
         """Runs only when no edit waits, so a burst of typing costs one check and no delay."""
@@ -215,7 +200,3 @@ class Server(JsonRPCServer):
         # The editor has gone, which the main thread is about to find too.
         with suppress(BrokenPipeError):
             self.protocol.notify(method, params)
-
-
-def _analyse(files: Files, file: OpenFile, params: Json) -> None:
-    files.workspace.document(file.path)
