@@ -1,0 +1,5 @@
+processors:
+  - syslog:
+      field: message
+  - drop:
+      if: "log.syslog.severity.code >= 6"

@@ -1,0 +1,5 @@
+using 'main.bicep'
+
+param site = 'x'
+param listners = []
+param siemUrl = 8088
