@@ -10,9 +10,9 @@ if TYPE_CHECKING:
     from bicepvm.deploy.reports import Deployment, WhatIf
     from bicepvm.deploy.tenant import TenantError
     from bicepvm.diagnostics.diagnostic import BicepvmError, Diagnostic, InputError, TemplateError
-    from bicepvm.library.checking import check_file, check_source, evaluate_expression
-    from bicepvm.library.deploying import deploy_file, whatif_file
-    from bicepvm.library.exporting import export_template
+    from bicepvm.library.check import check_file, check_source, evaluate_expression
+    from bicepvm.library.deploy import deploy_file, whatif_file
+    from bicepvm.library.export import export_template
     from bicepvm.library.rest_api import RestApi
     from bicepvm.sandbox.tenant import Sandbox
 
@@ -38,12 +38,12 @@ __all__ = [
 # Cheapest first.
 _HOMES = (
     "diagnostics.diagnostic",
-    "library.checking",
+    "library.check",
     "deploy.tenant",
     "deploy.reports",
-    "library.deploying",
+    "library.deploy",
     "sandbox.tenant",
-    "library.exporting",
+    "library.export",
 )
 
 

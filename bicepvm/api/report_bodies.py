@@ -9,7 +9,7 @@ from bicepvm import limits
 from bicepvm.api.bodies import ShapeError
 from bicepvm.api.http import Http
 from bicepvm.api.profile import WireProfile
-from bicepvm.deploy.records import Inputs, Record
+from bicepvm.deploy.history.records import Inputs, Record
 from bicepvm.deploy.reports import (
     Change,
     ChangeKind,

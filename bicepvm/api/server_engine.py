@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from itertools import islice
 from typing import NamedTuple
 
+from bicepvm.analysis.rehearsal import Rehearsal
 from bicepvm.api.bodies import ShapeError
 from bicepvm.api.errors import LostReplyError, RefusedError, UnexpectedReplyError
 from bicepvm.api.http import Http
@@ -21,20 +22,19 @@ from bicepvm.api.report_bodies import (
 )
 from bicepvm.api.server_request import deployment_request
 from bicepvm.catalog.schema import ResourceType
-from bicepvm.check.rehearsal import Rehearsal
+from bicepvm.deploy.access.permissions import DEPLOYMENT_READ, authorized, holds
 from bicepvm.deploy.engine import refused
-from bicepvm.deploy.export.exporter import Export
-from bicepvm.deploy.following import follow
-from bicepvm.deploy.permissions import DEPLOYMENT_READ, authorized, holds
+from bicepvm.deploy.follow import follow
+from bicepvm.deploy.history.records import Record
 from bicepvm.deploy.prepared import Prepared
 from bicepvm.deploy.protocols import ForbiddenError, NoSuchDeploymentError, Observer
-from bicepvm.deploy.records import Record
 from bicepvm.deploy.reports import Deployment, OperationStatus, WhatIf
 from bicepvm.deploy.tenant import Identity, OperationError, TenantError
 from bicepvm.deploy.whatif import with_findings
 from bicepvm.diagnostics import operation_codes
 from bicepvm.diagnostics.diagnostic import InputError, origin_of
 from bicepvm.diagnostics.finding import Finding, Severity
+from bicepvm.export.exporter import Export
 from bicepvm.model.plain import Plain
 from bicepvm.text import Span
 

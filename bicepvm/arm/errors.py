@@ -86,7 +86,7 @@ def bad_request(message: str) -> ArmError:
 
 def own_fault(fault: Exception) -> ArmError:
     """For a state file that cannot be used, or a mistake of ours."""
-    from bicepvm.check.checking import internal_error
+    from bicepvm.check.templates import internal_error
 
     if isinstance(fault, BicepvmError):
         return ArmError(503, "ServiceUnavailable", str(fault))

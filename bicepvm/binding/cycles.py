@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 
 from bicepvm import graphs
 from bicepvm.binding.symbols import Bindings, Symbol
-from bicepvm.diagnostics import name_codes as say
+from bicepvm.diagnostics import name_codes as codes
 from bicepvm.syntax.tree import Node
 
 _LONGEST_SHOWN = 12
@@ -22,7 +22,7 @@ def in_order(
             _report_cycle(bindings, component, edges)
         elif only in edges(only):
             if not only.broken:
-                bindings.report(say.SELF_REFERENCE.at(edges(only)[only], name=only.name))
+                bindings.report(codes.SELF_REFERENCE.at(edges(only)[only], name=only.name))
             only.broken = True
     return ordered
 
@@ -41,5 +41,5 @@ def _report_cycle(
         mention = edges(symbol)[successor]
         # A nested resource waits for its parent without mentioning it.
         if mention is not symbol.node:
-            bindings.report(say.CYCLE.at(mention, cycle=cycle))
+            bindings.report(codes.CYCLE.at(mention, cycle=cycle))
         symbol.broken = True

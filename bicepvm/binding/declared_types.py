@@ -14,7 +14,7 @@ from bicepvm.binding.decorators import MEMBER, bind_decorators, has_decorator
 from bicepvm.binding.references import Resolver
 from bicepvm.binding.symbols import Symbol
 from bicepvm.diagnostics import syntax_codes
-from bicepvm.diagnostics import type_codes as say
+from bicepvm.diagnostics import type_codes as codes
 from bicepvm.diagnostics.finding import replacement
 from bicepvm.diagnostics.spelling import did_you_mean
 from bicepvm.model import kinds, types
@@ -149,13 +149,13 @@ class TypeResolver:
         if name in BUILT_IN_TYPES:
             return BUILT_IN_TYPES[name]
         if symbol is not None and symbol is not owner:
-            self.bindings.report(say.NOT_A_TYPE.at(node, name=name, what=symbol.a_kind))
+            self.bindings.report(codes.NOT_A_TYPE.at(node, name=name, what=symbol.a_kind))
             return types.ANY
         hint, fix = self.bindings.speller.suggest(name, node, self._type_names())
         if not hint and name.lower() in _NAMES_ELSEWHERE:
             usual = _NAMES_ELSEWHERE[name.lower()]
             hint, fix = did_you_mean([usual]), replacement(node, usual)
-        self.bindings.report(say.UNKNOWN_TYPE.at(node, name=shorten(name), hint=hint, fix=fix))
+        self.bindings.report(codes.UNKNOWN_TYPE.at(node, name=shorten(name), hint=hint, fix=fix))
         return types.ANY
 
     def _type_names(self) -> Iterator[str]:
@@ -199,7 +199,7 @@ class TypeResolver:
                 selected.target = found
         for node, union in self._unions:
             if not _is_of_literals(union):
-                self.bindings.report(say.MIXED_UNION.at(node))
+                self.bindings.report(codes.MIXED_UNION.at(node))
                 union.widen_to_any()
         for decorators, declared in self._decorated:
             bind_decorators(self.resolver, decorators, MEMBER, declared)
@@ -212,7 +212,7 @@ class TypeResolver:
             return types.UnionType([each for each in members if each is not types.NULL] or [base])
         found = base.listed(suffix[1:]) if isinstance(base, types.ObjectType) else None
         if found is None and base is not types.ANY:
-            self.bindings.report(say.UNKNOWN_TYPE_MEMBER.at(node, name=suffix[1:]))
+            self.bindings.report(codes.UNKNOWN_TYPE_MEMBER.at(node, name=suffix[1:]))
         return found or types.ANY
 
 

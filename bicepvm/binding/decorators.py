@@ -6,7 +6,7 @@ from bicepvm.binding import symbols
 from bicepvm.binding.references import CONSTANT, Resolver, argument_count
 from bicepvm.binding.symbols import METADATA, OUTPUT, PARAMETER, RESOURCE, TYPE, VARIABLE, Symbol
 from bicepvm.diagnostics import name_codes, syntax_codes, unsupported_codes
-from bicepvm.diagnostics import type_codes as say
+from bicepvm.diagnostics import type_codes as codes
 from bicepvm.diagnostics.finding import Finding, replacement
 from bicepvm.model import kinds, types
 from bicepvm.syntax import tree
@@ -79,10 +79,10 @@ DECORATORS: Final = {
 }
 
 _WRONG_PLACE: Final = {
-    VARIABLE: say.NOT_FOR_VARIABLE,
-    RESOURCE: say.NOT_FOR_RESOURCE,
-    RESOURCE_LOOP: say.NOT_FOR_RESOURCE,
-    OUTPUT: say.NOT_FOR_OUTPUT,
+    VARIABLE: codes.NOT_FOR_VARIABLE,
+    RESOURCE: codes.NOT_FOR_RESOURCE,
+    RESOURCE_LOOP: codes.NOT_FOR_RESOURCE,
+    OUTPUT: codes.NOT_FOR_OUTPUT,
 }
 
 
@@ -103,7 +103,7 @@ def bind_decorators(
             continue
         finding = _mistake(resolver, node, place, target)
         if finding is None and name in seen:
-            finding = say.REPEATED_DECORATOR.at(node, name=name)
+            finding = codes.REPEATED_DECORATOR.at(node, name=name)
         seen.add(name)
         if finding is not None:
             bindings.report(finding)
@@ -136,7 +136,7 @@ def _mistake(
         return name_codes.UNKNOWN_DECORATOR.at(call.name, name=name, hint=hint, fix=fix)
     if place not in decorator.places + decorator.bicep_places:
         places = listing([_a(each) for each in decorator.places or decorator.bicep_places], "or")
-        message = _WRONG_PLACE.get(place, say.NOT_FOR_OTHERS)
+        message = _WRONG_PLACE.get(place, codes.NOT_FOR_OTHERS)
         return message.at(call.name, name=name, place=_a(place), places=places)
     count = 1 if decorator.argument else 0
     if len(call.arguments) != count:
@@ -150,5 +150,5 @@ def _mistake(
         return name_codes.LAMBDA_UNEXPECTED.at(call.arguments[0], name=f"@{name}")
     if target is not None and not target.kinds & decorator.target:
         expected, found = kinds.describe(decorator.target), kinds.describe(target.kinds)
-        return say.DECORATOR_TARGET_TYPE.at(node, name=name, expected=expected, found=found)
+        return codes.DECORATOR_TARGET_TYPE.at(node, name=name, expected=expected, found=found)
     return None

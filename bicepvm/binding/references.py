@@ -7,7 +7,7 @@ from typing import Any, Final
 
 from bicepvm.binding import symbols
 from bicepvm.binding.symbols import Bindings, Resource, Symbol
-from bicepvm.diagnostics import name_codes as say
+from bicepvm.diagnostics import name_codes as codes
 from bicepvm.diagnostics import resource_codes, syntax_codes, unsupported_codes
 from bicepvm.diagnostics.finding import Finding, replacement
 from bicepvm.diagnostics.spelling import did_you_mean
@@ -61,11 +61,11 @@ class Resolver:
             return
         self.bindings.targets[symbol.node] = symbol
         if symbol.name in RESERVED_NAMES and symbol.kind not in (symbols.OUTPUT, symbols.METADATA):
-            self.bindings.report(say.RESERVED_NAME.at(symbol.node, name=symbol.name))
+            self.bindings.report(codes.RESERVED_NAME.at(symbol.node, name=symbol.name))
         first = scope.setdefault(symbol.name, symbol)
         if first is not symbol:
             for each in (symbol,) if first.broken else (first, symbol):
-                self.bindings.report(say.DUPLICATE_NAME.at(each.node, name=symbol.name))
+                self.bindings.report(codes.DUPLICATE_NAME.at(each.node, name=symbol.name))
                 each.broken = True
 
     @contextmanager
@@ -118,7 +118,7 @@ class Resolver:
     def _unknown_name(self, node: tree.Name) -> Finding:
         name = node.text
         if name in RESERVED_NAMES:
-            return say.NOT_A_VALUE.at(node, name=name, what="a namespace")
+            return codes.NOT_A_VALUE.at(node, name=name, what="a namespace")
         visible = (
             each.name
             for scope in reversed(self.scopes)
@@ -128,9 +128,9 @@ class Resolver:
         nested = self.bindings.nested_labels.get(name)
         if nested is not None:
             fix = replacement(node, nested)
-            return say.UNKNOWN_NAME.at(node, name=name, hint=did_you_mean([nested]), fix=fix)
+            return codes.UNKNOWN_NAME.at(node, name=name, hint=did_you_mean([nested]), fix=fix)
         hint, close = self.bindings.speller.suggest(name, node, chain(visible, LITERAL_WORDS))
-        return say.UNKNOWN_NAME.at(node, name=shorten(name), hint=hint, fix=close)
+        return codes.UNKNOWN_NAME.at(node, name=shorten(name), hint=hint, fix=close)
 
     def _use(self, symbol: Symbol, node: Node, *, indexed: bool, root: Node | None = None) -> None:
         """`root` is the `a` of `a::b`, where `node` is the `b`."""
@@ -138,12 +138,12 @@ class Resolver:
         if kind in (symbols.LOCAL, symbols.SKIPPED):
             return
         if kind == symbols.TYPE:
-            self._refuse(node, say.NOT_A_VALUE.at(node, name=symbol.name, what="a type"))
+            self._refuse(node, codes.NOT_A_VALUE.at(node, name=symbol.name, what="a type"))
         elif self.place == CONSTANT:
-            self._refuse(node, say.NOT_CONSTANT.at(root or node, name=symbol.name))
+            self._refuse(node, codes.NOT_CONSTANT.at(root or node, name=symbol.name))
         elif self.place == DEFAULT and kind != symbols.PARAMETER:
             what = f"'{symbol.name}' is {symbol.a_kind}"
-            self._refuse(node, say.DEFAULT_REFERS.at(root or node, what=what))
+            self._refuse(node, codes.DEFAULT_REFERS.at(root or node, what=what))
         else:
             self.owner.uses.setdefault(symbol, node)
             is_loop = isinstance(symbol, Resource) and symbol.loop is not None
@@ -186,7 +186,7 @@ class Resolver:
         if child is None:
             hint, fix = self.bindings.speller.suggest(step.name, step.key, children)
             self.bindings.report(
-                say.UNKNOWN_CHILD.at(
+                codes.UNKNOWN_CHILD.at(
                     step.key, parent=parent.name, name=step.name, hint=hint, fix=fix
                 )
             )
@@ -201,7 +201,7 @@ class Resolver:
         if step.key is not None and not (resource and step.name in resource.children):
             parent = resource.name if resource else "…"
             self.bindings.report(
-                say.UNKNOWN_CHILD.at(step.key, parent=parent, name=step.name, hint="")
+                codes.UNKNOWN_CHILD.at(step.key, parent=parent, name=step.name, hint="")
             )
 
     def _object(self, node: tree.ObjectLiteral) -> None:
@@ -224,7 +224,7 @@ class Resolver:
                 keys.setdefault(upper(each.name), []).append((each.key, each.name))
         for repeats in keys.values():
             for key, name in repeats if len(repeats) > 1 else ():
-                self._refuse(node, say.DUPLICATE_KEY.at(key, key=quote(shorten(name))))
+                self._refuse(node, codes.DUPLICATE_KEY.at(key, key=quote(shorten(name))))
 
     def _loop(self, node: tree.Loop) -> None:
         self._visit(node.source)
@@ -236,7 +236,7 @@ class Resolver:
     def _stray_lambda(self, node: tree.Lambda) -> None:
         reported = len(self.bindings.findings)
         self._lambda(node, None)
-        self.bindings.findings[reported:] = [say.MISPLACED_LAMBDA.at(node)]
+        self.bindings.findings[reported:] = [codes.MISPLACED_LAMBDA.at(node)]
 
     def _lambda(self, node: tree.Lambda, source: Node | None) -> None:
         with self.scope(self.locals(node.variables, source)):
@@ -258,9 +258,9 @@ class Resolver:
 
     def _is_echo(self, finding: Finding, since: int) -> bool:
         """Whether it only says that an unknown name or a misplaced lambda is no lambda."""
-        return finding.code == say.BCP070.id and any(
+        return finding.code == codes.BCP070.id and any(
             (each.start, each.end) == (finding.start, finding.end)
-            or (each.code == say.BCP242.id and finding.start <= each.start < finding.end)
+            or (each.code == codes.BCP242.id and finding.start <= each.start < finding.end)
             for each in self.bindings.findings[since:]
         )
 
@@ -281,7 +281,7 @@ class Resolver:
             symbol = self._find(namespace.text)
             if symbol is not None and symbol.broken:
                 return False
-        self.bindings.report(say.FOREIGN_NAMESPACE.at(node.name, name=node.name.text))
+        self.bindings.report(codes.FOREIGN_NAMESPACE.at(node.name, name=node.name.text))
         return False
 
     def _function(self, node: tree.Call) -> Function | None:
@@ -298,12 +298,12 @@ class Resolver:
                 fix = replacement(node.name, f"sys.{name}", safe=True)
                 report(syntax_codes.UNDESCRIBED.at(node.name, what=what, fix=fix))
         elif symbol is not None:
-            report(say.NOT_A_FUNCTION.at(node.name, name=name, what=symbol.a_kind))
+            report(codes.NOT_A_FUNCTION.at(node.name, name=name, what=symbol.a_kind))
         elif name in FILE_FUNCTIONS and FILE_FUNCTIONS[0] not in self.functions:
             report(unsupported_codes.FILE_FUNCTION.at(node.name, name=name))
         else:
             hint, close = self.bindings.speller.suggest(name, node.name, self.functions)
-            report(say.UNKNOWN_FUNCTION.at(node.name, name=shorten(name), hint=hint, fix=close))
+            report(codes.UNKNOWN_FUNCTION.at(node.name, name=shorten(name), hint=hint, fix=close))
         return function
 
     def _misplaced_call(self, node: tree.Call) -> Finding | None:
@@ -312,17 +312,17 @@ class Resolver:
             return None
         self.owner.reads_environment = True
         if name in _ONCE_ONLY:
-            return None if self.place == DEFAULT else say.ONLY_IN_DEFAULT.at(node.name, name=name)
+            return None if self.place == DEFAULT else codes.ONLY_IN_DEFAULT.at(node.name, name=name)
         if self.place == CONSTANT:
-            return say.NOT_CONSTANT.at(node.name, name=f"{name}()")
+            return codes.NOT_CONSTANT.at(node.name, name=f"{name}()")
         if self.place == DEFAULT and name == "deployment":
-            return say.DEFAULT_REFERS.at(node.name, what="the deployment does not exist yet")
+            return codes.DEFAULT_REFERS.at(node.name, what="the deployment does not exist yet")
         return None
 
     def _wrong_arguments(self, node: tree.Call, function: Function) -> Finding | None:
         count, fewest, most = len(node.arguments), function.fewest, function.most
         if count < fewest or (most is not None and count > most):
-            return say.ARGUMENT_COUNT.at(
+            return codes.ARGUMENT_COUNT.at(
                 Span(node.opening, node.end),
                 signature=function.signature,
                 expected=argument_count(fewest, most),
@@ -332,13 +332,13 @@ class Resolver:
             shape, argument = function.parameter_at(index).shape, tree.ungrouped(written)
             if not isinstance(argument, tree.Lambda):
                 if shape is not None:
-                    return say.LAMBDA_EXPECTED.at(argument, name=function.name)
+                    return codes.LAMBDA_EXPECTED.at(argument, name=function.name)
             elif shape is None:
-                return say.LAMBDA_UNEXPECTED.at(argument, name=function.name)
+                return codes.LAMBDA_UNEXPECTED.at(argument, name=function.name)
             elif not shape.fewest <= len(argument.variables) <= shape.most:
                 expected = argument_count(shape.fewest, shape.most, "parameter")
                 found = len(argument.variables)
-                return say.LAMBDA_ARITY.at(
+                return codes.LAMBDA_ARITY.at(
                     argument, name=function.name, expected=expected, found=found
                 )
         return None

@@ -6,7 +6,7 @@ from bicepvm.binding.references import ANYWHERE, DEPENDS_ON, Resolver
 from bicepvm.binding.symbols import BODY_KEYS, Bindings, Resource
 from bicepvm.catalog.resource_types import RESOURCE_TYPES, find_type
 from bicepvm.catalog.schema import PROVIDER, VERSION, ResourceType
-from bicepvm.diagnostics import resource_codes as say
+from bicepvm.diagnostics import resource_codes as codes
 from bicepvm.diagnostics.finding import Finding, replacement
 from bicepvm.diagnostics.spelling import close_matches, did_you_mean
 from bicepvm.model.strings import quote
@@ -30,7 +30,7 @@ def bind_type(bindings: Bindings, resource: Resource) -> None:
     elif found is not None:
         resource.resource_type = found
         if found.is_action and resource.existing:
-            bindings.report(say.EXISTING_ACTION.at(node, type=found.name))
+            bindings.report(codes.EXISTING_ACTION.at(node, type=found.name))
             resource.broken = True
 
 
@@ -39,17 +39,17 @@ def _parse_type(
 ) -> ResourceType | Finding | None:
     parts = re.fullmatch(_TYPE, text, re.ASCII)
     if parts is None:
-        return say.MALFORMED_TYPE.at(node)
+        return codes.MALFORMED_TYPE.at(node)
     name, version = parts.groups()
     prefix = PROVIDER
     if enclosing is None and (version is None or "/" not in name):
         meant = find_type(name) or find_type(PROVIDER + name)
         fix = replacement(node, f"'{meant.name}@{VERSION}'") if meant else None
-        return say.MALFORMED_TYPE.at(node, fix=fix)
+        return codes.MALFORMED_TYPE.at(node, fix=fix)
     if enclosing is not None:
         if "/" in name:
             fix = replacement(node, quote(name.rpartition("/")[2]))
-            return say.NESTED_TYPE_SEGMENTS.at(node, fix=fix)
+            return codes.NESTED_TYPE_SEGMENTS.at(node, fix=fix)
         if enclosing.resource_type is None:
             return None
         prefix = f"{enclosing.resource_type.name}/"
@@ -60,7 +60,9 @@ def _parse_type(
     if version not in (None, VERSION):
         fix = replacement(node, quote(f"{text.partition('@')[0]}@{VERSION}"))
         shown = quote(shorten(version))
-        return say.UNKNOWN_VERSION.at(node, type=found.name, version=shown, known=VERSION, fix=fix)
+        return codes.UNKNOWN_VERSION.at(
+            node, type=found.name, version=shown, known=VERSION, fix=fix
+        )
     return found
 
 
@@ -76,7 +78,7 @@ def _unknown_type(node: tree.Literal, name: str, prefix: str) -> Finding:
     fix = (
         replacement(node, quote(meant[0] + ("" if is_nested else f"@{VERSION}"))) if meant else None
     )
-    return say.UNKNOWN_RESOURCE_TYPE.at(
+    return codes.UNKNOWN_RESOURCE_TYPE.at(
         node,
         type=quote(shorten(name, 100)),
         hint=did_you_mean(meant),
@@ -99,7 +101,7 @@ def bind_body(resolver: Resolver, resource: Resource) -> None:
         key = _BODY_KEYS.get((each.name or "").lower())
         resolver.resolve(each.value, resource, DEPENDS_ON if key == "dependsOn" else ANYWHERE)
         if key == "properties" and resource.existing:
-            bindings.report(say.EXISTING_WITH_PROPERTIES.at(each.key))
+            bindings.report(codes.EXISTING_WITH_PROPERTIES.at(each.key))
         elif key is not None:
             resource.fields[key] = each
         elif not body.incomplete:
@@ -112,7 +114,7 @@ def bind_body(resolver: Resolver, resource: Resource) -> None:
     # A misspelt key is one mistake, not also a missing one.
     resource.broken |= misspelt
     if "name" not in resource.fields and not resource.broken:
-        bindings.report(say.NO_NAME.at(resource.node, name=resource.name))
+        bindings.report(codes.NO_NAME.at(resource.node, name=resource.name))
 
 
 def _unknown_key(resource: Resource, written: tree.Property) -> Finding:
@@ -122,7 +124,7 @@ def _unknown_key(resource: Resource, written: tree.Property) -> Finding:
     if not hint and resource.resource_type and resource.resource_type.find(key):
         hint = " Move it into 'properties'."
     fix = replacement(written.key, matches[0]) if matches else None
-    return say.UNKNOWN_BODY_KEY.at(written.key, key=quote(shorten(key)), hint=hint, fix=fix)
+    return codes.UNKNOWN_BODY_KEY.at(written.key, key=quote(shorten(key)), hint=hint, fix=fix)
 
 
 def bind_parent(bindings: Bindings, resource: Resource) -> None:
@@ -142,17 +144,17 @@ def _parent_mistake(bindings: Bindings, resource: Resource) -> Finding | None:
         if resource.enclosing.loop is not None:
             resource.broken = True
             span = Span(declaration.start, declaration.end)
-            return say.NESTED_IN_LOOP.at(span, parent=resource.enclosing.name)
-        return say.NESTED_WITH_PARENT.at(written.key) if written else None
+            return codes.NESTED_IN_LOOP.at(span, parent=resource.enclosing.name)
+        return codes.NESTED_WITH_PARENT.at(written.key) if written else None
     if own_type is None or resource.broken:
         return None
     if written is None:
         if own_type.parent_name is None:
             return None
         node = declaration.type or declaration
-        return say.NO_PARENT.at(node, type=own_type.name, expected=own_type.parent_name)
+        return codes.NO_PARENT.at(node, type=own_type.name, expected=own_type.parent_name)
     if own_type.parent_name is None:
-        return say.NEEDLESS_PARENT.at(written.key, type=own_type.name)
+        return codes.NEEDLESS_PARENT.at(written.key, type=own_type.name)
     parent, steps = bindings.resource_at(tree.ungrouped(written.value))
     steps = [each for each in steps if each.operator != "!"]
     if parent is resource:
@@ -164,7 +166,7 @@ def _parent_mistake(bindings: Bindings, resource: Resource) -> Finding | None:
     if parent.resource_type is not None and parent.resource_type.name != own_type.parent_name:
         resource.broken = True
         found = parent.resource_type.name
-        return say.WRONG_PARENT.at(
+        return codes.WRONG_PARENT.at(
             written.value, type=own_type.name, expected=own_type.parent_name, found=found
         )
     resource.parent = parent

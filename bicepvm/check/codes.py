@@ -1,6 +1,5 @@
 """Every code, error or warning, for `explain` and the reference."""
 
-from bicepvm.check.rules import every_rule, secret_to_plain
 from bicepvm.diagnostics import (
     content_codes,
     evaluation_codes,
@@ -14,6 +13,7 @@ from bicepvm.diagnostics import (
     unsupported_codes,
 )
 from bicepvm.diagnostics.finding import Code, Severity
+from bicepvm.rules import every_rule, secret_to_plain
 
 _MODULES = (
     content_codes,

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 
-from bicepvm.check.levels import Levels
 from bicepvm.diagnostics.diagnostic import Diagnostic, origin_of
 from bicepvm.diagnostics.finding import Finding
+from bicepvm.project.levels import Levels
 from bicepvm.text import Source
 
 
-def may_have_excuses(source: Source) -> bool:
+def may_have_suppressions(source: Source) -> bool:
     """Most files have none, and are spared a second pass of the lexer."""
     return "bicepvm" in source.text and "ignore" in source.text
 
@@ -19,13 +19,13 @@ def shown(
     levels: Levels,
     may_arise: Callable[[str, int], bool] | None = None,
 ) -> list[Finding]:
-    """Idle comments are reported only with `may_arise`: see `idle_excuses`."""
-    if may_have_excuses(source):
-        from bicepvm.check.excuses import Excuses
-        from bicepvm.check.idle_excuses import idle_excuses
+    """Idle comments are reported only with `may_arise`: see `unused_suppressions`."""
+    if may_have_suppressions(source):
+        from bicepvm.check.suppressions import Suppressions
+        from bicepvm.check.unused_suppressions import unused_suppressions
 
-        excuses = Excuses(source)
-        idle = list(idle_excuses(excuses, findings, may_arise)) if may_arise else []
+        excuses = Suppressions(source)
+        idle = list(unused_suppressions(excuses, findings, may_arise)) if may_arise else []
         findings = [each for each in findings if not excuses.cover(each)] + idle
     return levels.apply(findings)
 

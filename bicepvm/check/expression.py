@@ -1,17 +1,17 @@
 """Evaluates a lone expression, on its own or among a template's declarations."""
 
 from bicepvm import limits
+from bicepvm.analysis.template import analyse
 from bicepvm.binding.binder import bind_expression
-from bicepvm.check.checking import check_with_sources
-from bicepvm.check.config import Config
-from bicepvm.check.template import analyse
-from bicepvm.diagnostics import evaluation_codes as say
+from bicepvm.check.templates import check_with_sources
+from bicepvm.diagnostics import evaluation_codes as codes
 from bicepvm.diagnostics.diagnostic import TemplateError, has_errors, locate
 from bicepvm.evaluate.contexts import offline_context
-from bicepvm.evaluate.files import check_length
 from bicepvm.evaluate.parameters import Missing
 from bicepvm.evaluate.supplied import ParameterSources
 from bicepvm.model.values import Value
+from bicepvm.project.config import Config
+from bicepvm.project.files import check_length
 from bicepvm.syntax import tree
 from bicepvm.syntax.parser import parse_expression
 from bicepvm.text import Source
@@ -44,7 +44,7 @@ def evaluate_lone_expression(
         for each in failures
         if each.certain
         for located in locate(
-            [say.EXPRESSION_FAILS.at(each.node, reason=each.reason)],
+            [codes.EXPRESSION_FAILS.at(each.node, reason=each.reason)],
             source if each.node in own_nodes else template.source,
         )
     ]

@@ -1,11 +1,11 @@
 """Checks a file of either kind, by its path."""
 
 from bicepvm import limits
-from bicepvm.check.checking import check_template, guarded
-from bicepvm.check.config import ConfigFinder
+from bicepvm.check.templates import check_template, guarded
 from bicepvm.diagnostics.diagnostic import Diagnostic
-from bicepvm.evaluate.files import is_parameter_file, read_source
 from bicepvm.evaluate.supplied import ParameterSources
+from bicepvm.project.config import ConfigFinder
+from bicepvm.project.files import is_parameter_file, read_source
 
 
 def check_path(path: str, parameters: ParameterSources, configs: ConfigFinder) -> list[Diagnostic]:

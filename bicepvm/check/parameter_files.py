@@ -3,21 +3,21 @@
 from collections.abc import Callable
 
 from bicepvm import limits
-from bicepvm.check.checking import check_for_any_values, check_with_values, gather_for, guarded
-from bicepvm.check.config import Config
+from bicepvm.analysis.template import Template, analyse
 from bicepvm.check.control import shown
-from bicepvm.check.inference import Typing
-from bicepvm.check.rules import secret_to_plain
-from bicepvm.check.template import Template, analyse
-from bicepvm.diagnostics import evaluation_codes as say
+from bicepvm.check.templates import check_for_any_values, check_with_values, gather_for, guarded
+from bicepvm.diagnostics import evaluation_codes as codes
 from bicepvm.diagnostics.diagnostic import Diagnostic, InputError, locate, origin_of
 from bicepvm.diagnostics.finding import Finding
 from bicepvm.evaluate import bicepparam
 from bicepvm.evaluate.contexts import offline_context
-from bicepvm.evaluate.files import read_source
 from bicepvm.evaluate.parameters import Missing
 from bicepvm.evaluate.supplied import ParameterSources
+from bicepvm.project.config import Config
+from bicepvm.project.files import read_source
+from bicepvm.rules import secret_to_plain
 from bicepvm.text import Source
+from bicepvm.typecheck.inference import Typing
 
 
 def _from_disk(path: str) -> Template:
@@ -50,7 +50,7 @@ def _check(
         try:
             template = load_template(file.template_path)
         except InputError as error:
-            problems.append(say.NO_TEMPLATE.at(file.using, reason=error))
+            problems.append(codes.NO_TEMPLATE.at(file.using, reason=error))
     type_of = template.bindings.parameter_type if template else lambda _: None
     supplied, findings = bicepparam.evaluate_parameter_file(file, type_of)
     if template is not None:
@@ -67,15 +67,15 @@ def _check(
     # A missing value is this file's mistake, not the template's.
     here = [
         finding._replace(start=file.using.start, end=file.using.end)
-        if finding.code == say.VM030.id
+        if finding.code == codes.VM030.id
         else finding
         for finding, origin in found
-        if origin is source or finding.code == say.VM030.id
+        if origin is source or finding.code == codes.VM030.id
     ]
     away = [
         each
         for each in checked.diagnostics
-        if origin_of(each)[1] is not source and each.code != say.VM030.id
+        if origin_of(each)[1] is not source and each.code != codes.VM030.id
     ]
     away = _naming_the_values(away, source.path, template, config)
     return _with_fixes(here, file, template) + sorted(away, key=lambda d: (d.file, d.range))
@@ -85,10 +85,10 @@ def _with_fixes(
     findings: list[Finding], file: bicepparam.ParameterFile, template: Template | None
 ) -> list[Diagnostic]:
     if findings:
-        from bicepvm.check.fixes import Subject, with_fixes
+        from bicepvm.fixes import FixContext, with_fixes
 
         bindings, declared = file.bindings, template.bindings if template else None
-        subject = Subject(bindings, Typing(bindings), is_parameter_file=True, template=declared)
+        subject = FixContext(bindings, Typing(bindings), is_parameter_file=True, template=declared)
         findings = with_fixes(findings, subject)
     return locate(findings, file.source)
 
@@ -104,7 +104,7 @@ def _naming_the_values(
     for each in diagnostics:
         finding, source = origin_of(each)
         if source is template.source and finding.end and (each.code, each.range) not in alone:
-            message = say.WITH_VALUES_OF.format(path=path, reason=finding.message)
+            message = codes.WITH_VALUES_OF.format(path=path, reason=finding.message)
             each = Diagnostic(finding._replace(message=message), source)
         named.append(each)
     return named

@@ -3,14 +3,14 @@
 import sys
 
 from bicepvm import limits
-from bicepvm.check.checking import guarded
-from bicepvm.check.config import Config, ConfigFinder
-from bicepvm.check.discovery import STANDARD_INPUT
-from bicepvm.check.fixing import fix_source
+from bicepvm.check.autofix import fix_source
+from bicepvm.check.templates import guarded
 from bicepvm.cli.output import Output
 from bicepvm.cli.rewriting import encode_like, read_original, rewrite
 from bicepvm.diagnostics.diagnostic import Diagnostic, InputError
-from bicepvm.evaluate.files import is_parameter_file, source_of
+from bicepvm.project.config import Config, ConfigFinder
+from bicepvm.project.discovery import STANDARD_INPUT
+from bicepvm.project.files import is_parameter_file, source_of
 from bicepvm.text import count_of
 
 

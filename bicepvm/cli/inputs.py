@@ -3,8 +3,8 @@
 import sys
 
 from bicepvm.cli.arguments import Options
-from bicepvm.evaluate.files import most_bytes, source_of
 from bicepvm.evaluate.supplied import ParameterSources
+from bicepvm.project.files import most_bytes, source_of
 from bicepvm.text import Source
 
 

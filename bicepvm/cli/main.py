@@ -92,7 +92,7 @@ def main(arguments: Sequence[str]) -> int:
             _drop(sys.stdout)
             errors.line(("error: ", "bold red"), cause)
             return exit_codes.USAGE
-        from bicepvm.check.checking import internal_error
+        from bicepvm.check.templates import internal_error
 
         errors.line(("error VM015: ", "bold red"), internal_error("", fault).message)
         return exit_codes.INTERNAL

@@ -3,17 +3,16 @@
 import os
 from collections.abc import Mapping
 
+from bicepvm.analysis.template import Template
 from bicepvm.catalog.pickers import PICKERS
 from bicepvm.catalog.resource_types import require_type
-from bicepvm.check.discovery import STANDARD_INPUT
-from bicepvm.check.template import Template
 from bicepvm.cli.arguments import Options
 from bicepvm.cli.prompts import ask_for_missing, can_ask
 from bicepvm.cli.rewriting import write_whole
 from bicepvm.cli.tenants import config_for, environment_named, open_tenant, prepare_for
-from bicepvm.deploy.permissions import may_read
-from bicepvm.deploy.plan_format import FORMAT, encode, read_plan
-from bicepvm.deploy.plans import Plan, differences, early_differences, plan_of, restored
+from bicepvm.deploy.access.permissions import may_read
+from bicepvm.deploy.plans.file_format import FORMAT, encode, read_plan
+from bicepvm.deploy.plans.plan import Plan, differences, early_differences, plan_of, restored
 from bicepvm.deploy.prepared import Prepared
 from bicepvm.deploy.protocols import Deployments
 from bicepvm.deploy.reports import WhatIf
@@ -22,6 +21,7 @@ from bicepvm.deploy.tenant import OperationError, TenantError
 from bicepvm.diagnostics.diagnostic import BicepvmError, InputError, has_errors
 from bicepvm.diagnostics.finding import Severity
 from bicepvm.evaluate.supplied import Supplied
+from bicepvm.project.discovery import STANDARD_INPUT
 
 
 class OutdatedPlanError(BicepvmError):

@@ -3,9 +3,9 @@
 import sys
 from collections.abc import Callable, Iterator, Mapping
 
+from bicepvm.analysis.template import Template
 from bicepvm.binding import symbols
 from bicepvm.binding.symbols import Symbol
-from bicepvm.check.template import Template
 from bicepvm.cli.keyboard import read_hidden_line, read_line
 from bicepvm.cli.output import Output
 from bicepvm.cli.render.deltas import value_text

@@ -6,7 +6,7 @@ import os
 import stat
 
 from bicepvm.diagnostics.diagnostic import InputError
-from bicepvm.evaluate.files import most_bytes
+from bicepvm.project.files import most_bytes
 
 _MARKS = {
     codecs.BOM_UTF8: "utf-8",

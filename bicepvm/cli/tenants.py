@@ -5,9 +5,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from bicepvm.catalog import settings
-from bicepvm.check.config import Config, ConfigFinder
-from bicepvm.check.discovery import STANDARD_INPUT, refuse_json
-from bicepvm.check.environments import Environment
 from bicepvm.check.parameter_files import template_of
 from bicepvm.cli.arguments import Options
 from bicepvm.cli.inputs import parameter_sources, read_standard_input
@@ -16,9 +13,12 @@ from bicepvm.deploy.protocols import Deployments
 from bicepvm.deploy.tenant import Tenant
 from bicepvm.diagnostics.diagnostic import InputError, TemplateError
 from bicepvm.diagnostics.spelling import close_matches, did_you_mean
-from bicepvm.evaluate.files import is_parameter_file
 from bicepvm.evaluate.supplied import ParameterSources
 from bicepvm.library.rest_api import TOKEN_VARIABLE, RestApi, origin_of, tenant_of
+from bicepvm.project.config import Config, ConfigFinder
+from bicepvm.project.discovery import STANDARD_INPUT, refuse_json
+from bicepvm.project.environments import Environment
+from bicepvm.project.files import is_parameter_file
 from bicepvm.sandbox.tenant import DEFAULT_PATH, Sandbox
 
 _ONLY_FOR_A_SANDBOX = ("role", "edition")

@@ -2,9 +2,9 @@
 
 from collections.abc import Hashable
 
-from bicepvm.check.locating import Origin, origin_in_body
-from bicepvm.check.rehearsal import Rehearsal
-from bicepvm.check.resource_checks import identity_of
+from bicepvm.analysis.rehearsal import Rehearsal
+from bicepvm.analysis.resource_checks import identity_of
+from bicepvm.binding.origins import Origin, origin_in_body
 from bicepvm.deploy.assessment import Assessment
 from bicepvm.deploy.desired import as_read_back, requested_properties
 from bicepvm.deploy.diff import ROOT, Comparison, additions

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from bicepvm.catalog import settings
 from bicepvm.catalog.schema import ResourceType
+from bicepvm.catalog.secret_properties import is_empty, is_secret_setting, leaves, settings_for
 from bicepvm.catalog.settings import Setting
-from bicepvm.check.secret_properties import is_empty, is_secret_setting, leaves, settings_for
 from bicepvm.deploy.tenant import Withheld
 from bicepvm.model.editing import replaced
 from bicepvm.model.values import (

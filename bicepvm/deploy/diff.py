@@ -6,8 +6,8 @@ from collections.abc import Hashable, Iterator
 from bicepvm import limits
 from bicepvm.catalog import settings
 from bicepvm.catalog.schema import ResourceType
+from bicepvm.catalog.secret_properties import settings_for
 from bicepvm.catalog.settings import NO_SETTINGS, Setting
-from bicepvm.check.secret_properties import settings_for
 from bicepvm.deploy.reports import Delta, DeltaKind
 from bicepvm.deploy.tenant import Withheld
 from bicepvm.model.budget import Budget

@@ -2,8 +2,8 @@
 
 from dataclasses import asdict, dataclass, field
 
+from bicepvm.deploy.access.permissions import authorized
 from bicepvm.deploy.inventory import take_inventory
-from bicepvm.deploy.permissions import authorized
 from bicepvm.deploy.prepared import Prepared
 from bicepvm.deploy.reports import ChangeKind, WhatIf
 from bicepvm.deploy.tenant import Stored, Tenant

@@ -7,16 +7,16 @@ from contextlib import nullcontext
 from dataclasses import replace
 
 from bicepvm import limits
-from bicepvm.deploy.journal import INTERRUPTED, Clock, Journal, conclude
-from bicepvm.deploy.one_time import OneTimeOutputs
-from bicepvm.deploy.permissions import DEPLOYMENT_READ, authorized, holds, needs_of
+from bicepvm.deploy.access.permissions import DEPLOYMENT_READ, authorized, holds, needs_of
+from bicepvm.deploy.access.restricted import as_seen_by
+from bicepvm.deploy.history.journal import INTERRUPTED, Clock, Journal, conclude
+from bicepvm.deploy.history.one_time import OneTimeOutputs
+from bicepvm.deploy.history.records import Record, timestamp
+from bicepvm.deploy.history.redaction import Redaction
 from bicepvm.deploy.prepared import Prepared
 from bicepvm.deploy.protocols import ForbiddenError, History, NoSuchDeploymentError, Observer
-from bicepvm.deploy.records import Record, timestamp
-from bicepvm.deploy.redaction import Redaction
 from bicepvm.deploy.remote import read_afresh
 from bicepvm.deploy.reports import Deployment, DeploymentStatus, ErrorDetail, Operation, WhatIf
-from bicepvm.deploy.restricted import as_seen_by
 from bicepvm.deploy.run import Run, Turn
 from bicepvm.deploy.tenant import Identity, Tenant, TenantError
 from bicepvm.deploy.whatif import Forecast, forecast

@@ -4,21 +4,21 @@ import os
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
+from bicepvm.analysis.rehearsal import Rehearsal
+from bicepvm.analysis.resource_checks import ResourceChecker
+from bicepvm.analysis.template import Template, analyse
 from bicepvm.catalog import settings
-from bicepvm.check.checking import check_with_values, gather_for, internal_error
-from bicepvm.check.config import Config, ConfigFinder
 from bicepvm.check.parameter_files import template_of
-from bicepvm.check.rehearsal import Rehearsal
-from bicepvm.check.resource_checks import ResourceChecker
-from bicepvm.check.template import Template, analyse
+from bicepvm.check.templates import check_with_values, gather_for, internal_error
 from bicepvm.deploy.tenant import Identity
 from bicepvm.diagnostics.diagnostic import BicepvmError, Diagnostic, TemplateError, has_errors
 from bicepvm.evaluate.contexts import deployment_context, fresh
 from bicepvm.evaluate.evaluator import Evaluator
-from bicepvm.evaluate.files import is_parameter_file, read_source
 from bicepvm.evaluate.instances import Instance
 from bicepvm.evaluate.parameters import Missing
 from bicepvm.evaluate.supplied import ParameterSources, Supplied
+from bicepvm.project.config import Config, ConfigFinder
+from bicepvm.project.files import is_parameter_file, read_source
 from bicepvm.text import Source
 
 # Gives further values, which win, once the template and those that were supplied are known.

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Mapping
 from typing import Protocol
 
+from bicepvm.deploy.history.records import Record
 from bicepvm.deploy.prepared import Prepared
-from bicepvm.deploy.records import Record
 from bicepvm.deploy.reports import Deployment, Operation, WhatIf
 from bicepvm.deploy.tenant import Identity
 from bicepvm.diagnostics.diagnostic import BicepvmError, InputError

@@ -4,12 +4,12 @@ from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 
-from bicepvm.check.checking import describe_fault
-from bicepvm.check.rehearsal import Rehearsal
+from bicepvm.analysis.rehearsal import Rehearsal
+from bicepvm.check.templates import describe_fault
 from bicepvm.deploy.assessment import Assessment
 from bicepvm.deploy.assessor import Assessor
 from bicepvm.deploy.desired import as_read_back
-from bicepvm.deploy.journal import CANCELED, TIMED_OUT, UNFINISHED, Journal, conclude
+from bicepvm.deploy.history.journal import CANCELED, TIMED_OUT, UNFINISHED, Journal, conclude
 from bicepvm.deploy.prepared import new_evaluator
 from bicepvm.deploy.protocols import Observer
 from bicepvm.deploy.reports import ChangeKind, ErrorDetail, Operation, OperationStatus

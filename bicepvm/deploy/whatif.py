@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
+from bicepvm.analysis.rehearsal import Rehearsal
 from bicepvm.binding import symbols
 from bicepvm.check.control import shown
-from bicepvm.check.rehearsal import Rehearsal
 from bicepvm.deploy.assessment import Assessment
 from bicepvm.deploy.assessor import Assessor
 from bicepvm.deploy.prepared import Prepared, new_evaluator

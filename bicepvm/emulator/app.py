@@ -16,7 +16,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from bicepvm import limits
 from bicepvm.api.profile import WireProfile
-from bicepvm.deploy.one_time import OneTimeOutputs
+from bicepvm.deploy.history.one_time import OneTimeOutputs
 from bicepvm.emulator.endpoint import BAD_REQUEST, ApiError, Call, Endpoint, Reply
 from bicepvm.emulator.refusals import refusal_for
 from bicepvm.emulator.routes import ENDPOINTS

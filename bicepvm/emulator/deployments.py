@@ -6,10 +6,8 @@ import uuid
 from bicepvm.api.profile import WireProfile
 from bicepvm.api.report_bodies import report_body
 from bicepvm.catalog.resource_types import RESOURCE_TYPES, require_type
-from bicepvm.check.config import Config
+from bicepvm.deploy.access.permissions import authorized
 from bicepvm.deploy.engine import Engine
-from bicepvm.deploy.export.exporter import export_one
-from bicepvm.deploy.permissions import authorized
 from bicepvm.deploy.prepared import Prepared, prepare
 from bicepvm.deploy.protocols import NoSuchDeploymentError
 from bicepvm.deploy.reports import Deployment
@@ -29,8 +27,10 @@ from bicepvm.emulator.endpoint import (
     page_schema,
 )
 from bicepvm.evaluate.supplied import ParameterSources
+from bicepvm.export.exporter import export_one
 from bicepvm.model.strings import well_formed
 from bicepvm.model.type_text import type_text
+from bicepvm.project.config import Config
 from bicepvm.sandbox.history import SqliteHistory
 from bicepvm.text import Source
 

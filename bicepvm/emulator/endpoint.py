@@ -6,7 +6,7 @@ from types import MappingProxyType
 from typing import Any, NamedTuple, TypeVar
 
 from bicepvm.api.profile import WireProfile
-from bicepvm.deploy.one_time import OneTimeOutputs
+from bicepvm.deploy.history.one_time import OneTimeOutputs
 from bicepvm.sandbox.tenant import Sandbox
 
 Schema = Mapping[str, Any]

@@ -2,8 +2,8 @@
 
 from bicepvm.api.bodies import ShapeError
 from bicepvm.catalog.schema import ResourceType
-from bicepvm.check.checking import describe_fault
-from bicepvm.deploy.permissions import FEATURES, holds, read_permission
+from bicepvm.check.templates import describe_fault
+from bicepvm.deploy.access.permissions import FEATURES, holds, read_permission
 from bicepvm.deploy.protocols import ForbiddenError, NoSuchDeploymentError
 from bicepvm.deploy.tenant import OperationError, TenantError
 from bicepvm.diagnostics import operation_codes, refusal_codes

@@ -6,22 +6,16 @@ from functools import partial
 from bicepvm.api.bodies import read_request, reply_body
 from bicepvm.catalog import resource_types as types
 from bicepvm.catalog.schema import ResourceType
+from bicepvm.deploy.access.permissions import COMMIT_MERGE, read_permission
 from bicepvm.deploy.kinds.claims import claims_of
 from bicepvm.deploy.kinds.quick_routes import already_connected, proper_name
-from bicepvm.deploy.permissions import COMMIT_MERGE, read_permission
 from bicepvm.deploy.tenant import Address, Write
 from bicepvm.emulator import schemas
-from bicepvm.emulator.addressing import (
-    DIRECTIVES,
-    STEERED,
-    by_id,
-    directives_of,
-    parent_of,
-)
+from bicepvm.emulator.addresses import DIRECTIVES, STEERED, by_id, directives_of, parent_of
 from bicepvm.emulator.endpoint import PAGE_QUERY, ApiError, Call, Endpoint, page, page_schema
 from bicepvm.emulator.refusals import require_access
-from bicepvm.emulator.showing import Showing
 from bicepvm.emulator.validation import invalid, new_state, require_valid_name
+from bicepvm.emulator.views import Showing
 from bicepvm.model.values import EMPTY_OBJECT, HIDDEN_TEXT, Object
 
 

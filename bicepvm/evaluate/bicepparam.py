@@ -14,7 +14,6 @@ from bicepvm.diagnostics.diagnostic import InputError, TemplateError
 from bicepvm.diagnostics.finding import Finding
 from bicepvm.evaluate.contexts import offline_context
 from bicepvm.evaluate.evaluator import Evaluator
-from bicepvm.evaluate.files import beside, read_source
 from bicepvm.evaluate.literal_secrets import (
     mask_literals,
     without_literal_secrets,
@@ -28,6 +27,7 @@ from bicepvm.model import kinds, types
 from bicepvm.model.budget import EvaluationError
 from bicepvm.model.strings import well_formed
 from bicepvm.model.values import BROKEN, Array, Object, Secret, Unknown, Value, conceal
+from bicepvm.project.files import beside, read_source
 from bicepvm.syntax import tree
 from bicepvm.syntax.parser import parse_parameter_file
 from bicepvm.text import NotTextError, Source, Span, from_system

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 
 from bicepvm.binding import symbols
 from bicepvm.binding.symbols import Bindings
+from bicepvm.binding.written_keys import properties_named
 from bicepvm.diagnostics.finding import Finding
 from bicepvm.evaluate.evaluator import Failure
 from bicepvm.evaluate.secret_copies import SHORTEST_TRACKED_SECRET
-from bicepvm.evaluate.written_keys import properties_named
 from bicepvm.model import types
 from bicepvm.model.strings import quote
 from bicepvm.model.values import HIDDEN_TEXT

@@ -6,17 +6,17 @@ from collections.abc import Callable, Iterable
 
 from bicepvm import limits
 from bicepvm.binding.symbols import Bindings
-from bicepvm.diagnostics import evaluation_codes as say
+from bicepvm.diagnostics import evaluation_codes as codes
 from bicepvm.diagnostics.diagnostic import Diagnostic, InputError, TemplateError, locate
 from bicepvm.diagnostics.finding import Finding
 from bicepvm.evaluate import bicepparam
-from bicepvm.evaluate.files import is_parameter_file, read_source, refusal
 from bicepvm.evaluate.supplied import ARGUMENT_ORIGIN, ParameterSources, Supplied, TypeOfParameter
 from bicepvm.functions.json_text import parse_json
 from bicepvm.model.budget import Budget, BudgetExhaustedError, EvaluationError
 from bicepvm.model.plain import from_plain
 from bicepvm.model.strings import well_formed
 from bicepvm.model.values import Object, Value, describe_kind
+from bicepvm.project.files import is_parameter_file, read_source, refusal
 from bicepvm.text import Source, Span, shorten
 
 _ARM_KEYS = {"$schema", "contentversion", "metadata", "parameters"}
@@ -69,7 +69,7 @@ def _has_too_many_items(text: str) -> bool:
 
 
 def _refuse(source: Source, problem: str) -> TemplateError:
-    return refusal(source.path, say.BAD_PARAMETER_FILE.at(Span(0, 0), problem=problem))
+    return refusal(source.path, codes.BAD_PARAMETER_FILE.at(Span(0, 0), problem=problem))
 
 
 def _json_values(source: Source, type_of: TypeOfParameter) -> dict[str, Value]:

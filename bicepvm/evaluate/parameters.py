@@ -6,7 +6,7 @@ from enum import Enum, auto
 from bicepvm import limits
 from bicepvm.binding import symbols
 from bicepvm.binding.symbols import Symbol
-from bicepvm.diagnostics import evaluation_codes as say
+from bicepvm.diagnostics import evaluation_codes as codes
 from bicepvm.diagnostics.diagnostic import Diagnostic
 from bicepvm.diagnostics.finding import Finding
 from bicepvm.diagnostics.spelling import close_matches, did_you_mean
@@ -91,10 +91,10 @@ class ParameterBinder:
             given = self.supplied[name]
             hint = did_you_mean(close_matches(name, declared))
             span = given.place[1] if given.place else Span(0, 0)
-            finding = say.UNDECLARED.at(span, name=shorten(name), origin=given.origin, hint=hint)
+            finding = codes.UNDECLARED.at(span, name=shorten(name), origin=given.origin, hint=hint)
             self._report(finding, given)
         if (more := len(names) - limits.NAMED_UNKNOWN_PARAMETERS) > 0:
-            self.findings.append(say.MORE_UNDECLARED.at(Span(0, 0), count=more))
+            self.findings.append(codes.MORE_UNDECLARED.at(Span(0, 0), count=more))
 
     def _report(self, finding: Finding, given: Supplied) -> None:
         if given.place is None:
@@ -113,10 +113,10 @@ class ParameterBinder:
         given = self.supplied[symbol.name]
         span = given.place[2] if given.place else symbol.node
         if given.origin == ARGUMENT_ORIGIN and types.holds_secure(symbol.type):
-            self.findings.append(say.GIVEN_AS_ARGUMENT.at(span, name=symbol.name))
+            self.findings.append(codes.GIVEN_AS_ARGUMENT.at(span, name=symbol.name))
         unset = first_unknown(given.value)
         if unset is not None and not unset.marks & BROKEN and self._missing is Missing.ERROR:
-            self._report(say.UNSET_VARIABLE.at(span, name=symbol.name, cause=unset.cause), given)
+            self._report(codes.UNSET_VARIABLE.at(span, name=symbol.name, cause=unset.cause), given)
             return BROKEN_VALUE
         value, problem = read_by_type(given, symbol.type)
         if isinstance(value, Unknown) and not value.marks & BROKEN and given.is_text:
@@ -139,7 +139,9 @@ class ParameterBinder:
     def _refuse(self, symbol: Symbol, problem: str) -> Value:
         given = self.supplied[symbol.name]
         span = given.place[2] if given.place else symbol.node
-        finding = say.VALUE_REFUSED.at(span, name=symbol.name, origin=given.origin, problem=problem)
+        finding = codes.VALUE_REFUSED.at(
+            span, name=symbol.name, origin=given.origin, problem=problem
+        )
         self._report(finding, given)
         return BROKEN_VALUE
 
@@ -164,7 +166,7 @@ class ParameterBinder:
             return _unknown(symbol)
         how = f"--param-env {symbol.name}=VARIABLE" if is_secure else f"-p {symbol.name}=VALUE"
         self.findings.append(
-            say.MISSING_VALUE.at(symbol.node, name=symbol.name, how=f"{how} or --params FILE")
+            codes.MISSING_VALUE.at(symbol.node, name=symbol.name, how=f"{how} or --params FILE")
         )
         return BROKEN_VALUE
 
@@ -180,7 +182,7 @@ class ParameterBinder:
         if problem is None:
             return value
         self.findings.append(
-            say.DEFAULT_REFUSED.at(symbol.value, name=symbol.name, problem=problem)
+            codes.DEFAULT_REFUSED.at(symbol.value, name=symbol.name, problem=problem)
         )
         return BROKEN_VALUE
 

@@ -6,21 +6,21 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from bicepvm import limits
+from bicepvm.analysis.rehearsal import Rehearsal
+from bicepvm.analysis.template import Template, analyse
 from bicepvm.binding.symbols import Bindings
-from bicepvm.check.checking import guarded
-from bicepvm.check.config import Config
-from bicepvm.check.inference import Typing
 from bicepvm.check.parameter_files import check_parameter_file
-from bicepvm.check.rehearsal import Rehearsal
-from bicepvm.check.template import Template, analyse
+from bicepvm.check.templates import guarded
 from bicepvm.diagnostics.diagnostic import Diagnostic, TemplateError
 from bicepvm.evaluate.bicepparam import load_parameter_file
-from bicepvm.evaluate.files import check_length
 from bicepvm.evaluate.supplied import ParameterSources
 from bicepvm.ide.incremental.analyser import Analyser
+from bicepvm.project.config import Config
+from bicepvm.project.files import check_length
 from bicepvm.syntax import tree
 from bicepvm.syntax.tree import Node
 from bicepvm.text import Source
+from bicepvm.typecheck.inference import Typing
 
 
 @dataclass

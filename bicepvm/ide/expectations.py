@@ -4,8 +4,7 @@ from itertools import pairwise
 
 from bicepvm.binding.symbols import Bindings, Resource
 from bicepvm.catalog.pickers import PICKERS
-from bicepvm.check.fixes.expected import MERGING_FUNCTIONS
-from bicepvm.check.inference import Typing
+from bicepvm.fixes.expected import MERGING_FUNCTIONS
 from bicepvm.ide import shapes
 from bicepvm.ide.document import Document, ParameterDocument, TemplateDocument
 from bicepvm.ide.navigation import home_of
@@ -14,6 +13,7 @@ from bicepvm.ide.shown_types import without_literals
 from bicepvm.model import kinds, types
 from bicepvm.syntax import tree
 from bicepvm.syntax.tree import Node
+from bicepvm.typecheck.inference import Typing
 
 _PICKER = Shape(
     name="picker",

@@ -13,8 +13,6 @@ from typing import NamedTuple
 from bicepvm import limits
 from bicepvm.binding import symbols
 from bicepvm.binding.symbols import Resource, Symbol
-from bicepvm.check.rules.possible_secret import CODE as POSSIBLE_SECRET
-from bicepvm.check.rules.possible_secret import looks_secret
 from bicepvm.diagnostics.resource_codes import VM042
 from bicepvm.evaluate.contexts import offline_context
 from bicepvm.evaluate.evaluator import Evaluator, loop_items, truth
@@ -36,6 +34,8 @@ from bicepvm.model.values import (
     kind_of,
     marks_of,
 )
+from bicepvm.rules.possible_secret import CODE as POSSIBLE_SECRET
+from bicepvm.rules.possible_secret import looks_secret
 from bicepvm.syntax import tree
 from bicepvm.syntax.tree import Node
 from bicepvm.text import SpanIndex

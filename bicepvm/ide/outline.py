@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from bicepvm.binding import symbols
 from bicepvm.diagnostics.diagnostic import BicepvmError
-from bicepvm.evaluate.files import check_length, is_parameter_file
 from bicepvm.ide.document import Document
 from bicepvm.ide.mentions import span_of
 from bicepvm.ide.workspace import Workspace
 from bicepvm.model.strings import quote
+from bicepvm.project.files import check_length, is_parameter_file
 from bicepvm.syntax import tree
 from bicepvm.syntax.parser import parse_parameter_file, parse_template
 from bicepvm.syntax.tree import Node

@@ -4,14 +4,14 @@ being typed is rarely valid."""
 import re
 from typing import NamedTuple
 
+from bicepvm.binding.origins import origin_in_body
 from bicepvm.catalog.processors import PIPELINE, processor
 from bicepvm.catalog.resource_types import CHILD_PIPELINES, PIPELINES
 from bicepvm.catalog.settings import Setting
-from bicepvm.check.locating import origin_in_body
-from bicepvm.check.pipelines.structure import kinds_text
-from bicepvm.check.pipelines.tracing import Draft, drafts_of
+from bicepvm.embedded.pipeline_structure import kinds_text
 from bicepvm.ide.document import Document
 from bicepvm.ide.markdown import code_block, code_span
+from bicepvm.rules.support.text_origins import Draft, drafts_of
 from bicepvm.syntax import tree
 from bicepvm.text import Span
 

@@ -3,12 +3,12 @@
 from typing import NamedTuple
 
 from bicepvm.check.codes import WARNINGS
-from bicepvm.check.excuses import Excuses
-from bicepvm.check.fixes import fixes_for
-from bicepvm.check.fixes.subject import Subject
+from bicepvm.check.suppressions import Suppressions
 from bicepvm.diagnostics.diagnostic import Diagnostic, origin_of
 from bicepvm.diagnostics.finding import Edit
 from bicepvm.diagnostics.ignore_codes import UNUSED_IGNORE
+from bicepvm.fixes import fixes_for
+from bicepvm.fixes.context import FixContext
 from bicepvm.ide.document import Document, ParameterDocument, TemplateDocument
 from bicepvm.text import Spanned
 
@@ -44,7 +44,7 @@ def quick_fixes(document: Document, span: Spanned) -> list[QuickFix]:
         if finding.end and each.code in WARNINGS and each.code != UNUSED_IGNORE.id
     ]
     if excusable:
-        excuses = Excuses(document.source)
+        excuses = Suppressions(document.source)
         for diagnostic, finding in excusable:
             if added := excuses.addition(finding, subject.newline):
                 offered.setdefault(
@@ -53,11 +53,11 @@ def quick_fixes(document: Document, span: Spanned) -> list[QuickFix]:
     return list(offered.values())
 
 
-def _subject_of(document: Document) -> Subject:
+def _subject_of(document: Document) -> FixContext:
     if isinstance(document, ParameterDocument):
         template = document.template.bindings if document.template else None
-        return Subject(
+        return FixContext(
             document.bindings, document.typing, is_parameter_file=True, template=template
         )
     rehearsal = document.rehearsal if isinstance(document, TemplateDocument) else None
-    return Subject(document.bindings, document.typing, rehearsal=rehearsal)
+    return FixContext(document.bindings, document.typing, rehearsal=rehearsal)

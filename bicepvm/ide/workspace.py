@@ -5,11 +5,8 @@ from collections.abc import Iterator
 
 from bicepvm import limits
 from bicepvm.catalog import settings
-from bicepvm.check.config import Config, ConfigFinder
-from bicepvm.check.discovery import is_excluded, walk
 from bicepvm.diagnostics.diagnostic import BicepvmError, InputError
 from bicepvm.evaluate.bicepparam import load_parameter_file
-from bicepvm.evaluate.files import is_parameter_file, read_source
 from bicepvm.ide.document import (
     Document,
     ParameterDocument,
@@ -18,6 +15,9 @@ from bicepvm.ide.document import (
     analyse_template,
 )
 from bicepvm.ide.incremental.analyser import Analyser
+from bicepvm.project.config import Config, ConfigFinder
+from bicepvm.project.discovery import is_excluded, walk
+from bicepvm.project.files import is_parameter_file, read_source
 from bicepvm.text import Source
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from bicepvm.binding import symbols
 from bicepvm.binding.symbols import Bindings, Resource, Symbol
-from bicepvm.evaluate.written_keys import properties_named
+from bicepvm.binding.written_keys import properties_named
 from bicepvm.model.strings import upper
 from bicepvm.syntax import tree
 from bicepvm.syntax.tree import Node

@@ -8,18 +8,18 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from bicepvm.catalog.schema import ResourceType
-from bicepvm.check.environments import ENGINES
 from bicepvm.deploy.engine import Engine
 from bicepvm.deploy.protocols import Deployments
 from bicepvm.deploy.tenant import Identity, Tenant, TenantError
 from bicepvm.diagnostics.diagnostic import InputError
-from bicepvm.sandbox.database import Database
+from bicepvm.project.environments import ENGINES
 from bicepvm.sandbox.history import SqliteHistory
 from bicepvm.sandbox.tenant import Sandbox
+from bicepvm.storage.database import Database
 
 if TYPE_CHECKING:
     from bicepvm.api.http import Http
-    from bicepvm.deploy.export.exporter import Export
+    from bicepvm.export.exporter import Export
 
 TOKEN_VARIABLE = "BICEPVM_TOKEN"
 
@@ -118,7 +118,7 @@ class RestApi:
         return ServerDeployments(self.http, keep_secrets=self._keep_secrets)
 
     def export(self, resource_type: ResourceType, name: str) -> Export:
-        from bicepvm.deploy.export.exporter import export_one
+        from bicepvm.export.exporter import export_one
 
         if self.engine == "client":
             return export_one(self.tenant(), resource_type, name)

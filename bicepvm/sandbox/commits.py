@@ -7,8 +7,8 @@ from bicepvm.deploy.kinds.pipelines import names_clone
 from bicepvm.deploy.tenant import Address
 from bicepvm.model.plain import to_plain
 from bicepvm.model.values import Object
-from bicepvm.sandbox.digests import digest_of, encode, stored_digest
 from bicepvm.sandbox.store import Store
+from bicepvm.storage.digests import digest_of, encode, stored_digest
 
 Commit = dict[str, Any]
 

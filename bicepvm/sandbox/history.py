@@ -6,7 +6,7 @@ from dataclasses import asdict
 from typing import Any
 
 from bicepvm.catalog.resource_types import RESOURCE_TYPES
-from bicepvm.deploy.records import Inputs, Record
+from bicepvm.deploy.history.records import Inputs, Record
 from bicepvm.deploy.reports import (
     ChangeKind,
     DeploymentStatus,
@@ -15,8 +15,8 @@ from bicepvm.deploy.reports import (
     OperationStatus,
 )
 from bicepvm.model.strings import well_formed
-from bicepvm.sandbox.database import DamagedError, Database
-from bicepvm.sandbox.liveness import Liveness
+from bicepvm.storage.database import DamagedError, Database
+from bicepvm.storage.liveness import Liveness
 
 _AS_THEY_ARE = (
     "name",

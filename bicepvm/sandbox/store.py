@@ -12,8 +12,8 @@ from bicepvm.deploy.tenant import Address, Stored
 from bicepvm.model.plain import Plain
 from bicepvm.model.strings import well_formed
 from bicepvm.model.values import EMPTY_OBJECT, Object, Secret
-from bicepvm.sandbox.database import DamagedError, Database
-from bicepvm.sandbox.digests import Digest, decode, digest_of, encode, stored_digest
+from bicepvm.storage.database import DamagedError, Database
+from bicepvm.storage.digests import Digest, decode, digest_of, encode, stored_digest
 
 _SELECT = (
     "SELECT id, type, parent_id, name, name_is_secret, properties, secrets, facts FROM resources"

@@ -10,19 +10,19 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from bicepvm.catalog.schema import ResourceType
+from bicepvm.deploy.access.roles import features_of, permissions_of
 from bicepvm.deploy.engine import Engine
-from bicepvm.deploy.journal import Clock
-from bicepvm.deploy.one_time import OneTimeOutputs
-from bicepvm.deploy.roles import features_of, permissions_of
+from bicepvm.deploy.history.journal import Clock
+from bicepvm.deploy.history.one_time import OneTimeOutputs
 from bicepvm.deploy.tenant import SANDBOX_LABEL, Address, Identity, Outcome, Stored, Tenant, Write
 from bicepvm.model.plain import Plain, to_plain
 from bicepvm.sandbox.behaviours import behaviour_of
-from bicepvm.sandbox.database import DamagedError, Database
 from bicepvm.sandbox.history import SqliteHistory
 from bicepvm.sandbox.store import Store
+from bicepvm.storage.database import DamagedError, Database
 
 if TYPE_CHECKING:
-    from bicepvm.sandbox.pulling import Pulled
+    from bicepvm.sandbox.pull import Pulled
 
 DEFAULT_PATH = Path(".bicepvm", "sandbox.db")
 
@@ -77,9 +77,9 @@ class Sandbox:
         `commits` and `gitops-locks`. `parent` is the name of a child's pipeline.
         `duplicate` makes a further cluster or vault secret of a name that is taken.
         """
-        from bicepvm.sandbox import seeding
+        from bicepvm.sandbox import seed
 
-        return seeding.add(self._store, type, name, parent, properties, duplicate=duplicate)
+        return seed.add(self._store, type, name, parent, properties, duplicate=duplicate)
 
     def resources(self) -> list[dict[str, Plain]]:
         """Each as `{id, type, name, parentId, properties}`, with `***` for every secret.
@@ -117,7 +117,7 @@ class Sandbox:
         return aside
 
     def pull(self, source: Tenant, *, replace: bool = False) -> Pulled:
-        from bicepvm.sandbox import pulling
+        from bicepvm.sandbox import pull as pulling
 
         return pulling.pull(self._store, source, replace=replace)
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from bicepvm.deploy.roles import permissions_of
+from bicepvm.deploy.access.roles import permissions_of
 from bicepvm.diagnostics.diagnostic import InputError
 from bicepvm.model.strings import well_formed
 from bicepvm.sandbox.store import Store

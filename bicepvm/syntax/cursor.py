@@ -7,7 +7,7 @@ returns what it has. A list of items clears it at the next item, the file at the
 from collections.abc import Callable
 
 from bicepvm import limits
-from bicepvm.diagnostics import syntax_codes as say
+from bicepvm.diagnostics import syntax_codes as codes
 from bicepvm.diagnostics.finding import Edit, Finding, Fix, Message
 from bicepvm.syntax import tokens
 from bicepvm.syntax.lexer import tokenize
@@ -101,13 +101,13 @@ class Cursor:
     def expect_name(self, what: str) -> Name | None:
         if self.kind == NAME and self.values[self.index] not in tokens.LITERAL_WORDS:
             return self.take_name()
-        self.fail(say.EXPECTED_NAME, what=what)
+        self.fail(codes.EXPECTED_NAME, what=what)
         return None
 
     def expect(self, kind: str) -> bool:
         if not self.failed and self.eat(kind):
             return True
-        self.fail(say.EXPECTED_TOKEN, expected=f"'{kind}'")
+        self.fail(codes.EXPECTED_TOKEN, expected=f"'{kind}'")
         return False
 
     @property
@@ -129,11 +129,11 @@ class Cursor:
 
     def enter(self, closer: str) -> None:
         if len(self.open) >= limits.WRITTEN_NESTING:
-            raise TooDeepError(say.NESTED_TOO_DEEPLY.at(self.here, limit=limits.WRITTEN_NESTING))
+            raise TooDeepError(codes.NESTED_TOO_DEEPLY.at(self.here, limit=limits.WRITTEN_NESTING))
         self.open.append(closer)
 
     def outside_subset(self, span: Span, what: str, fix: Fix | None = None) -> None:
-        self.findings.append(say.UNDESCRIBED.at(span, what=what, fix=fix))
+        self.findings.append(codes.UNDESCRIBED.at(span, what=what, fix=fix))
 
     def fail(self, message: Message, *, fix: Fix | None = None, **fields: object) -> None:
         """Report that the current token is not what `message` expected."""
@@ -165,7 +165,7 @@ class Cursor:
     def fail_unclosed(self, opener: int) -> None:
         kind = self.kinds[opener]
         line = self.source.line_of(self.starts[opener]) + 1
-        self.fail(say.UNCLOSED_BRACKET, opener=kind, closer=CLOSER_OF[kind], line=line)
+        self.fail(codes.UNCLOSED_BRACKET, opener=kind, closer=CLOSER_OF[kind], line=line)
 
     def looks_like_declaration(self, index: int) -> bool:
         if self.kinds[index] != NAME:
@@ -312,7 +312,7 @@ class Cursor:
             self.fail_unclosed(opener)
         elif self.failed and self._begins_line_and_declaration():
             return False
-        self.fail(say.EXPECTED_SEPARATOR)
+        self.fail(codes.EXPECTED_SEPARATOR)
         depth = 0
         while (kind := self.kind) != END:
             if kind == NEWLINE and self.begins_declaration(self.index + 1):

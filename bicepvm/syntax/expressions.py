@@ -1,7 +1,7 @@
 """The Pratt parser for expressions. Each production's docstring is its grammar."""
 
 from bicepvm import limits
-from bicepvm.diagnostics import syntax_codes as say
+from bicepvm.diagnostics import syntax_codes as codes
 from bicepvm.diagnostics import unsupported_codes
 from bicepvm.diagnostics.finding import replacement
 from bicepvm.syntax import tokens, tree
@@ -77,7 +77,7 @@ class ExpressionParser(Cursor):
         elif kind in ("-", "!"):
             return self._unary()
         else:
-            self.fail(say.EXPECTED_EXPRESSION)
+            self.fail(codes.EXPECTED_EXPRESSION)
             return self.invalid()
         return self._steps(node) if self.kind in _STEP_STARTS else node
 
@@ -106,12 +106,12 @@ class ExpressionParser(Cursor):
                 fix = replacement(span, f"json('{number}')", "Write it as json('…')", safe=True)
             else:
                 fix = replacement(span, f"'{sign}{digits}'", "Put it in quotes")
-            self.findings.append(say.DECIMAL_NUMBER.at(Span(start, end), fix=fix))
+            self.findings.append(codes.DECIMAL_NUMBER.at(Span(start, end), fix=fix))
             return tree.Invalid(start, end, [])
         digits = digits.lstrip("0") or "0"
         if len(digits) <= _MOST_DIGITS and limits.INT_MIN <= int(sign + digits) <= limits.INT_MAX:
             return tree.Literal(start, end, int(sign + digits))
-        self.findings.append(say.INTEGER_OUT_OF_RANGE.at(Span(start, end)))
+        self.findings.append(codes.INTEGER_OUT_OF_RANGE.at(Span(start, end)))
         return tree.Invalid(start, end, [])
 
     def _named(self) -> Node:
@@ -136,7 +136,7 @@ class ExpressionParser(Cursor):
             holes.append(self.expression())
             kind = self.kind
             if self.failed or kind not in (tokens.MIDDLE, tokens.TAIL):
-                self.fail(say.EXPECTED_TOKEN, expected="'}'")
+                self.fail(codes.EXPECTED_TOKEN, expected="'}'")
                 self.open.pop()
                 self._skip_rest_of_string()
                 return tree.Invalid(start, max(self.previous_end, holes[-1].end), holes)
@@ -194,7 +194,7 @@ class ExpressionParser(Cursor):
             self.fail_with(self.values[self.index])
         else:
             after = Span(self.starts[self.index], self.starts[self.index])
-            self.fail_with(say.EXPECTED_MEMBER.at(after, operator=".?" if safe else operator))
+            self.fail_with(codes.EXPECTED_MEMBER.at(after, operator=".?" if safe else operator))
         end = max(self.previous_end, key.end if key else 0)
         return tree.Step(start, end, operator, key, safe)
 
@@ -214,7 +214,7 @@ class ExpressionParser(Cursor):
                 break
             self.skip_break_inside()
         if not (self.failed or self.skip_break_before(")") or self.kind in (NEWLINE, tokens.END)):
-            self.fail(say.EXPECTED_TOKEN, expected="',' or ')'")
+            self.fail(codes.EXPECTED_TOKEN, expected="',' or ')'")
         complete = self.close(opener, past_break=self.peek() == tokens.END)
         end = max(self.previous_end, arguments[-1].end if arguments else 0)
         return tree.Call(namespace, name, Span(self.starts[opener], end), arguments, not complete)
@@ -292,7 +292,7 @@ class ExpressionParser(Cursor):
         if not self.failed and self.at_word("in"):
             self.advance()
         else:
-            self.fail(say.EXPECTED_TOKEN, expected="'in'")
+            self.fail(codes.EXPECTED_TOKEN, expected="'in'")
         source = self.invalid() if self.failed else self.expression()
         condition = None
         if self.expect(":") and self.at_word("if") and (of_resources or self.peek() == "("):
@@ -316,7 +316,7 @@ class ExpressionParser(Cursor):
         names = self._variables("the loop's item or index")
         if not self.failed and len(names) != 2:
             self.move_to(self.index - 1)
-            self.fail(say.EXPECTED_TOKEN, expected="two names, as in (item, index)")
+            self.fail(codes.EXPECTED_TOKEN, expected="two names, as in (item, index)")
         return names
 
     def condition(self) -> Node:
@@ -349,7 +349,7 @@ class ExpressionParser(Cursor):
     def resource_body(self) -> Node:
         if self.kind == "{":
             return self.object_literal(is_resource_body=True)
-        self.fail(say.EXPECTED_TOKEN, expected="'{' to open the resource's body")
+        self.fail(codes.EXPECTED_TOKEN, expected="'{' to open the resource's body")
         return self.invalid()
 
     def object_literal(self, *, is_resource_body: bool = False) -> Node:
@@ -436,7 +436,7 @@ class ExpressionParser(Cursor):
         if self.kind == tokens.HEAD:
             return self.interpolation(), None
         quotable = self.kind in (NAME, tokens.INTEGER) and self.peek() == ":"
-        self.fail(say.EXPECTED_KEY, fix=replacement(self.here, f"'{text}'") if quotable else None)
+        self.fail(codes.EXPECTED_KEY, fix=replacement(self.here, f"'{text}'") if quotable else None)
         return self.invalid(), None
 
     def nested_declaration(self, is_resource_body: bool) -> Node | None:

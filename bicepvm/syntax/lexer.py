@@ -9,7 +9,7 @@ from collections.abc import Callable
 from itertools import accumulate
 from sys import intern
 
-from bicepvm.diagnostics import syntax_codes as say
+from bicepvm.diagnostics import syntax_codes as codes
 from bicepvm.diagnostics.finding import Edit, Finding, Fix, replacement
 from bicepvm.syntax import tokens
 from bicepvm.syntax.tokens import Tokens
@@ -135,14 +135,14 @@ class _Lexer:
         if text.startswith("/*", start):
             end = text.find("*/", start + 2)
             if end < 0:
-                return self._swallow_rest(say.UNCLOSED_COMMENT.at(Span(start, len(text))))
+                return self._swallow_rest(codes.UNCLOSED_COMMENT.at(Span(start, len(text))))
             self.out.comments.append(Span(start, end + 2))
             return end + 2
         begins_line = self.out.kinds[-1:] in ([], [tokens.NEWLINE])
         if begins_line and (directive := re.compile(_DIRECTIVE).match(text, start)):
             span = Span(*directive.span())
             self.out.comments.append(span)
-            self.out.findings.append(say.UNDESCRIBED.at(span, what="#disable-next-line"))
+            self.out.findings.append(codes.UNDESCRIBED.at(span, what="#disable-next-line"))
             return span.end
         return self._stray_character(start)
 
@@ -156,7 +156,7 @@ class _Lexer:
         text = self.text
         close = text.find("'''", start + 3)
         if close < 0:
-            return self._swallow_rest(say.UNCLOSED_MULTILINE_STRING.at(Span(start, len(text))))
+            return self._swallow_rest(codes.UNCLOSED_MULTILINE_STRING.at(Span(start, len(text))))
         while text.startswith("'", close + 3):
             close += 1
         content = text[start + 3 : close]
@@ -179,7 +179,7 @@ class _Lexer:
 
     def _unclosed_string(self, start: int, end: int, missing: str) -> int:
         at_file_end = end == len(self.text)
-        message = say.STRING_OPEN_AT_FILE_END if at_file_end else say.STRING_OPEN_AT_LINE_END
+        message = codes.STRING_OPEN_AT_FILE_END if at_file_end else codes.STRING_OPEN_AT_LINE_END
         finding = message.at(Span(start, end), missing="}" if self.holes else missing)
         self.holes.clear()
         return self._add(tokens.UNCLOSED, start, end, finding)
@@ -192,10 +192,10 @@ class _Lexer:
                 return chr(int(match[1], 16))
             span = Span(offset + match.start(), offset + match.end())
             if match[0].startswith("\\u"):
-                self.out.findings.append(say.BAD_UNICODE_ESCAPE.at(span))
+                self.out.findings.append(codes.BAD_UNICODE_ESCAPE.at(span))
             else:
                 fix = Fix("Double the backslash", (Edit(span.start, span.start, "\\"),))
-                self.out.findings.append(say.UNKNOWN_ESCAPE.at(span, fix=fix))
+                self.out.findings.append(codes.UNKNOWN_ESCAPE.at(span, fix=fix))
             return match[0]
 
         text = re.sub(_ESCAPE, replace, raw)
@@ -215,7 +215,9 @@ class _Lexer:
                 end = whole.end()
                 content = (whole[1] or whole[2] or "").replace('\\"', '"').replace("'", "\\'")
                 fix = replacement(Span(start, end), f"'{content}'", "Use single quotes")
-            return self._add(tokens.BAD, start, end, say.WRONG_QUOTES.at(span, kind=kind, fix=fix))
+            return self._add(
+                tokens.BAD, start, end, codes.WRONG_QUOTES.at(span, kind=kind, fix=fix)
+            )
         if character.isascii() and character.isprintable():
             shown = f"'{character}'"
         else:
@@ -225,5 +227,5 @@ class _Lexer:
             replacement(span, " ", "Replace it with a plain space", safe=True) if is_space else None
         )
         hint = _HINTS.get(character, "")
-        finding = say.STRAY_CHARACTER.at(span, character=shown, hint=hint, fix=fix)
+        finding = codes.STRAY_CHARACTER.at(span, character=shown, hint=hint, fix=fix)
         return self._add(tokens.BAD, start, span.end, finding)

@@ -4,7 +4,7 @@ from functools import cached_property
 
 from bicepvm import limits
 from bicepvm.diagnostics import resource_codes, unsupported_codes
-from bicepvm.diagnostics import syntax_codes as say
+from bicepvm.diagnostics import syntax_codes as codes
 from bicepvm.diagnostics.finding import Edit, Finding, Fix, Severity
 from bicepvm.diagnostics.spelling import Speller
 from bicepvm.syntax import tokens, tree
@@ -62,7 +62,7 @@ class _Parser(TypeParser):
             declaration.value = self.expression()
             self.eat(NEWLINE)
             if self.kind != END:
-                self.fail(say.EXPECTED_NEW_LINE)
+                self.fail(codes.EXPECTED_NEW_LINE)
             self._check_depth(declaration)
         except TooDeepError as error:
             self.findings.append(error.finding)
@@ -100,11 +100,11 @@ class _Parser(TypeParser):
         if not self.failed and self.kind in (NEWLINE, END):
             return
         if not self.failed and self.looks_like_declaration(self.index):
-            self.fail(say.EXPECTED_NEW_LINE)
+            self.fail(codes.EXPECTED_NEW_LINE)
             return
         semicolon = self.kind == ";" and self.peek() in (NEWLINE, END)
         fix = Fix("Remove the semicolon", (Edit(*self.here, ""),), safe=True) if semicolon else None
-        self.fail(say.EXPECTED_NEW_LINE, fix=fix)
+        self.fail(codes.EXPECTED_NEW_LINE, fix=fix)
         self.skip_statement()
         value = declaration.value
         if declaration.keyword != "resource" and not semicolon and type(value) is not tree.Invalid:
@@ -149,7 +149,7 @@ class _Parser(TypeParser):
         if self.links > limit - 2 * limits.WRITTEN_NESTING:
             for part in declaration.children():
                 if _depth(part) > limit:
-                    raise TooDeepError(say.EXPRESSION_TOO_DEEP.at(part, limit=limit))
+                    raise TooDeepError(codes.EXPRESSION_TOO_DEEP.at(part, limit=limit))
 
     def _decorated_declaration(self) -> Node:
         start = self.starts[self.index]
@@ -163,7 +163,7 @@ class _Parser(TypeParser):
             return self._declaration(self.current)
         if self.kind == END:
             if decorators and not self.declaration_failed:
-                self.findings.append(say.DANGLING_DECORATOR.at(decorators[-1]))
+                self.findings.append(codes.DANGLING_DECORATOR.at(decorators[-1]))
             return tree.Skipped(start, self.previous_end, [])
         first = self.index
         if word in _UNSUPPORTED and self.peek() not in ("=", ":"):
@@ -178,11 +178,11 @@ class _Parser(TypeParser):
         word = self.values[self.index] if self.kind == NAME else ""
         hint, fix = self.speller.suggest(word, self.here, self.keywords) if word else ("", None)
         keywords = listing(list(self.keywords), "or")
-        self.fail(say.NOT_A_DECLARATION, keywords=keywords, hint=hint, fix=fix)
+        self.fail(codes.NOT_A_DECLARATION, keywords=keywords, hint=hint, fix=fix)
 
     def _misplaced(self, decorators: list[tree.Decorator]) -> None:
         start = decorators[0].start
-        self.findings.append(say.MISPLACED_DECORATOR.at(Span(start, start + 1)))
+        self.findings.append(codes.MISPLACED_DECORATOR.at(Span(start, start + 1)))
 
     def _names_declared_from(self, first: int) -> list[tree.Name]:
         """What a skipped statement meant to declare, so that its uses are not reported too."""
@@ -224,7 +224,7 @@ class _Parser(TypeParser):
 
     def _using(self, declaration: Declaration) -> None:
         if self.kind != tokens.STRING:
-            self.fail(say.EXPECTED_PATH)
+            self.fail(codes.EXPECTED_PATH)
             return
         declaration.value = tree.Literal(*self.here, self.values[self.index])
         self.advance()
@@ -280,10 +280,10 @@ class _Parser(TypeParser):
             nested = self._declaration(Declaration("resource", here.start, decorators))
             if is_resource_body:
                 return nested
-            self.findings.append(say.MISPLACED_RESOURCE.at(here))
+            self.findings.append(codes.MISPLACED_RESOURCE.at(here))
             return tree.Invalid(nested.start, nested.end, [])
         if self.kind in ("}", END):
-            self.fail_with(say.DANGLING_DECORATOR.at(decorators[-1]) if decorators else None)
+            self.fail_with(codes.DANGLING_DECORATOR.at(decorators[-1]) if decorators else None)
             return self.invalid()
         if decorators:
             self._misplaced(decorators)

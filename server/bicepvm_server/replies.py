@@ -9,7 +9,7 @@ from typing import Any
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
-from bicepvm.check.checking import describe_fault
+from bicepvm.check.templates import describe_fault
 
 
 class Reply:

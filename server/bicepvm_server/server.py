@@ -14,7 +14,7 @@ from pygls.exceptions import JsonRpcException
 from pygls.server import JsonRPCServer
 
 from bicepvm import __version__
-from bicepvm.check.checking import internal_error
+from bicepvm.check.templates import internal_error
 from bicepvm.ide.workspace import Workspace
 from bicepvm_server.client import Client
 from bicepvm_server.diagnostics import diagnostics_of, shown

@@ -2,7 +2,7 @@
 
 from lsprotocol import types
 
-from bicepvm.evaluate.files import is_parameter_file
+from bicepvm.project.files import is_parameter_file
 from bicepvm.text import Source, Span
 from bicepvm_server.diagnostics import shown
 from bicepvm_server.files import Files, OpenFile

@@ -8,9 +8,9 @@ from bicepvm.api.rest_tenant import RestTenant
 from bicepvm.deploy.engine import Engine
 from bicepvm.deploy.prepared import prepare_file
 from bicepvm.evaluate.supplied import ParameterSources
-from bicepvm.sandbox.database import Database
 from bicepvm.sandbox.history import SqliteHistory
 from bicepvm.sandbox.tenant import Sandbox
+from bicepvm.storage.database import Database
 from tests.api.stand_in import StandIn
 
 

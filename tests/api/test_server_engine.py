@@ -10,7 +10,7 @@ from bicepvm.api.errors import LostReplyError, UnexpectedReplyError, Unreachable
 from bicepvm.api.http import Http
 from bicepvm.api.server_engine import ServerDeployments
 from bicepvm.catalog.resource_types import DIRECTORS, RESOURCE_TYPES
-from bicepvm.deploy import following
+from bicepvm.deploy import follow
 from bicepvm.deploy.prepared import prepare_file
 from bicepvm.deploy.selection import select
 from bicepvm.deploy.tenant import OperationError
@@ -145,13 +145,13 @@ def test_a_request_id_is_taken_once_for_each_caller(emulator):
 
 
 def test_failed_polls_are_survived(server, http, prepared):
-    http.taps["deployments.get"] = [unreachable] * (following.FAILED_POLLS - 1)
+    http.taps["deployments.get"] = [unreachable] * (follow.FAILED_POLLS - 1)
     assert server.deploy(prepared(HUB)).status == "succeeded"
 
 
 def test_a_lost_deployment_is_followed_again(server, http, prepared, remote):
-    http.taps["deployments.get"] = [unreachable] * following.FAILED_POLLS
-    with pytest.raises(following.LostDeploymentError) as lost:
+    http.taps["deployments.get"] = [unreachable] * follow.FAILED_POLLS
+    with pytest.raises(follow.LostDeploymentError) as lost:
         server.deploy(prepared(HUB))
     ran = remote(*str(lost.value).rpartition("bicepvm ")[2].split())
     assert (ran.code, ran.out.count("+ hub"), "succeeded: 1 created" in ran.out) == (0, 1, True)

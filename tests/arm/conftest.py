@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from bicepvm.arm.deploying.service import Service
+from bicepvm.arm.deploy.service import Service
 from bicepvm.arm.errors import ArmError
 from bicepvm.arm.ids import DEFAULT_TENANT, Scope, group_address, parse_address
 from bicepvm.arm.json_input import read_object

@@ -1,11 +1,11 @@
 """Short ways to write templates and to read what is found in them."""
 
 from bicepvm import check_source
-from bicepvm.check.config import Config
 from bicepvm.check.expression import evaluate_lone_expression
 from bicepvm.diagnostics.diagnostic import origin_of
 from bicepvm.diagnostics.excerpt import excerpt
 from bicepvm.evaluate.supplied import ParameterSources
+from bicepvm.project.config import Config
 from bicepvm.text import Source
 
 SECRET = "made-up-4711"

@@ -70,7 +70,7 @@ def test_a_bad_parameter_file(cli, write, folder, command, name, data):
         (["check"], "bicepvm.cli.commands.check.find_files"),
         (["whatif"], "bicepvm.deploy.prepared.analyse"),
         (["deploy", "--yes"], "bicepvm.deploy.prepared.analyse"),
-        (["eval"], "bicepvm.library.checking.evaluate_lone_expression"),
+        (["eval"], "bicepvm.library.check.evaluate_lone_expression"),
     ],
 )
 def test_our_own_fault_is_vm015(cli, write, monkeypatch, command, place):

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from bicepvm.deploy import plan_format
+from bicepvm.deploy.plans import file_format
 from tests.deploy.helpers import resource, target
 
 TEMPLATE = (
@@ -107,7 +107,7 @@ def test_the_selection_is_restored(cli, write):
     ],
 )
 def test_a_bad_plan_is_refused(cli, write, planned, monkeypatch, spoil, said):
-    monkeypatch.setattr(plan_format, "MOST_BYTES", 10_000)
+    monkeypatch.setattr(file_format, "MOST_BYTES", 10_000)
     write(spoil(Path("plan.json").read_text()), "plan.json")
     ran = cli("deploy", "--plan", "plan.json", "-y")
     assert ran.code == 64 and said in ran.err
@@ -138,19 +138,19 @@ def test_a_plan_that_a_tool_saved_again_still_deploys(cli, write, encoding):
 
 @pytest.mark.parametrize("field", ["file", "tenant"])
 def test_a_name_longer_than_any_string_is_refused(cli, write, planned, field):
-    plan = plan_format.read_plan("plan.json")._replace(**{field: "x" * 5_000_000})
-    ran = cli("deploy", "--plan", write(plan_format.encode(plan), "plan.json"), "-y")
+    plan = file_format.read_plan("plan.json")._replace(**{field: "x" * 5_000_000})
+    ran = cli("deploy", "--plan", write(file_format.encode(plan), "plan.json"), "-y")
     assert ran.code == 64 and "damaged" in ran.err
 
 
 def test_a_plan_of_exactly_the_largest_size_deploys(cli, planned, monkeypatch):
-    monkeypatch.setattr(plan_format, "MOST_BYTES", Path("plan.json").stat().st_size)
+    monkeypatch.setattr(file_format, "MOST_BYTES", Path("plan.json").stat().st_size)
     assert cli("deploy", "--plan", "plan.json", "-y").code == 0
 
 
 @pytest.mark.parametrize("value", [2**63, {"a": 1, "A": 2}, [[0] * 1024] * 256])
 def test_a_value_that_no_template_can_hold_is_refused(cli, write, planned, value):
-    plan = plan_format.read_plan("plan.json")
-    write(plan_format.encode(plan._replace(parameters={"level": value})), "plan.json")
+    plan = file_format.read_plan("plan.json")
+    write(file_format.encode(plan._replace(parameters={"level": value})), "plan.json")
     ran = cli("deploy", "--plan", "plan.json", "-y")
     assert ran.code == 64 and "damaged" in ran.err and "'level'" in ran.err

@@ -6,11 +6,11 @@ import pytest
 
 import bicepvm
 from bicepvm.deploy.engine import Engine
-from bicepvm.deploy.one_time import OneTimeOutputs
+from bicepvm.deploy.history.one_time import OneTimeOutputs
 from bicepvm.deploy.prepared import prepare_file
-from bicepvm.library.checking import sources_of
-from bicepvm.sandbox.database import Database
+from bicepvm.library.check import sources_of
 from bicepvm.sandbox.history import SqliteHistory
+from bicepvm.storage.database import Database
 from tests.deploy.helpers import codes, resource, statuses
 
 THREE = "".join(resource(name, "directors") for name in ("one", "two", "three"))

@@ -4,7 +4,7 @@ import pytest
 
 import bicepvm
 from bicepvm.catalog.resource_types import RESOURCE_TYPES
-from bicepvm.deploy.permissions import may_read
+from bicepvm.deploy.access.permissions import may_read
 from tests.deploy.helpers import errors, existing, resource
 
 SCRIPT = resource("note", "library/scripts")

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from bicepvm.deploy import plan_size
-from bicepvm.deploy.plan_size import could_be_written
+from bicepvm.deploy.plans import size
+from bicepvm.deploy.plans.size import could_be_written
 
 DOCUMENTS = [
     {"a": [[], {}, [1], {"b": [None, -(2**63), -1.2345678901234567e-300]}]},
@@ -15,7 +15,7 @@ DOCUMENTS = [
 @pytest.mark.parametrize("document", DOCUMENTS)
 @pytest.mark.parametrize("layout", [{"indent": 8}, {"separators": ",:", "ensure_ascii": False}])
 def test_text_is_measured_as_a_plan_would_lay_it_out(document, layout, chunk, monkeypatch):
-    monkeypatch.setattr(plan_size, "_CHUNK_BYTES", chunk)
+    monkeypatch.setattr(size, "_CHUNK_BYTES", chunk)
     written = len(json.dumps(document, indent=2))
     data = json.dumps(document, **layout).encode()
     assert could_be_written(data, written)

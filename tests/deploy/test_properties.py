@@ -10,7 +10,7 @@ from hypothesis import HealthCheck, Phase, given, settings
 
 import bicepvm
 from bicepvm.catalog.resource_types import RESOURCE_TYPES
-from bicepvm.deploy.export.literals import data_text
+from bicepvm.export.literals import data_text
 from bicepvm.syntax.formatter import format_text
 from bicepvm.text import Source
 from tests.deploy import strategies

@@ -3,7 +3,7 @@ import base64
 import pytest
 
 from bicepvm.deploy.tenant import Withheld
-from bicepvm.sandbox.digests import Digest
+from bicepvm.storage.digests import Digest
 from tests.deploy.helpers import SECURE, deltas, errors, existing, resource, target
 
 WORD = "quokka7lantern"

@@ -1,7 +1,7 @@
 import pytest
 
 from bicepvm import check_source, limits
-from bicepvm.check.template import analyse
+from bicepvm.analysis.template import analyse
 from bicepvm.evaluate.contexts import offline_context
 from bicepvm.evaluate.evaluator import Evaluator
 from bicepvm.text import Source

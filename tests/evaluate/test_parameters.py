@@ -3,10 +3,10 @@ import json
 import pytest
 
 from bicepvm import InputError, check_file, check_source, evaluate_expression
-from bicepvm.check.checking import check_template
-from bicepvm.check.config import Config
+from bicepvm.check.templates import check_template
 from bicepvm.evaluate.supplied import ParameterSources
-from bicepvm.library.checking import evaluate_with_sources
+from bicepvm.library.check import evaluate_with_sources
+from bicepvm.project.config import Config
 from bicepvm.text import Source
 from tests.check.helpers import (
     SECRET,

@@ -1,6 +1,6 @@
 import pytest
 
-from bicepvm.check.template import analyse
+from bicepvm.analysis.template import analyse
 from bicepvm.evaluate.bicepparam import (
     evaluate_parameter_file,
     load_parameter_file,

@@ -12,7 +12,20 @@ import tempfile
 import traceback
 from pathlib import Path
 
-LAYERS = ("syntax", "model", "functions", "binding", "evaluate", "check", "ide.workspace")
+LAYERS = (
+    "syntax",
+    "model",
+    "functions",
+    "binding",
+    "evaluate",
+    "typecheck",
+    "embedded",
+    "analysis",
+    "rules",
+    "fixes",
+    "check",
+    "ide.workspace",
+)
 
 
 def import_layers():

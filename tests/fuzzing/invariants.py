@@ -8,8 +8,8 @@ from unittest import mock
 
 import bicepvm
 from bicepvm.diagnostics.diagnostic import origin_of
-from bicepvm.evaluate import files
 from bicepvm.ide.workspace import Workspace
+from bicepvm.project import files
 from bicepvm.syntax.formatter import format_text
 from bicepvm.text import NotTextError, Source, decode
 

@@ -1,8 +1,8 @@
 import pytest
 
-from bicepvm.check.pipelines.examples import pipeline, step
 from bicepvm.ide.completion import complete
 from bicepvm.ide.hover import hover
+from bicepvm.rules.support.yaml_examples import pipeline, step
 from tests.ide.fixtures import at_cursor, opened
 
 IN_VARIABLE = (

@@ -5,11 +5,11 @@ import re
 import pytest
 
 from bicepvm import check_file, check_source
-from bicepvm.check.config import Config
-from bicepvm.check.fixes import Subject, fixes_for
 from bicepvm.diagnostics.diagnostic import origin_of
+from bicepvm.fixes import FixContext, fixes_for
 from bicepvm.ide.document import analyse_parameter_file, analyse_template
 from bicepvm.ide.quick_fixes import quick_fixes
+from bicepvm.project.config import Config
 from bicepvm.text import Source, Span
 from tests.check.helpers import SECRET, existing, resource, target, without_untidiness
 
@@ -181,7 +181,7 @@ def test_an_expression_is_rewritten(wrong, right, safe):
     assert fixed(start + wrong) == start + right
     document = analysed(start + wrong)
     finding, _ = origin_of(without_untidiness(document.diagnostics)[0])
-    assert fixes_for(finding, Subject(document.bindings, document.typing))[0].safe is safe
+    assert fixes_for(finding, FixContext(document.bindings, document.typing))[0].safe is safe
 
 
 @pytest.mark.parametrize("wrong", ["[1] + [2]", "'a' + /* why */ 'b'"])

@@ -10,7 +10,7 @@ from contextlib import closing, contextmanager
 import pytest
 
 import bicepvm
-from bicepvm.sandbox.database import APPLICATION_ID, MIGRATIONS
+from bicepvm.storage.database import APPLICATION_ID, MIGRATIONS
 from tests.deploy.helpers import codes
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and limits")

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from bicepvm import Sandbox, TenantError, deploy_file
-from bicepvm.sandbox import database
+from bicepvm.storage import database
 from tests.deploy.helpers import resource
 
 PATH = Path("tenant.db")

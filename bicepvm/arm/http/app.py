@@ -12,7 +12,7 @@ from starlette.types import Receive, Scope, Send
 
 from bicepvm import limits
 from bicepvm.arm import ids
-from bicepvm.arm.deploying.service import Service
+from bicepvm.arm.deploy.service import Service
 from bicepvm.arm.errors import ArmError, own_fault
 from bicepvm.arm.http import deployments, identity, resources
 from bicepvm.arm.http.calls import Call, Reply, refusal

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from functools import partial
 
-from bicepvm.arm.deploying import whatif
-from bicepvm.arm.deploying.plan import Plan
-from bicepvm.arm.deploying.service import Service
+from bicepvm.arm.deploy import whatif
+from bicepvm.arm.deploy.plan import Plan
+from bicepvm.arm.deploy.service import Service
 from bicepvm.arm.errors import ArmError, bad_request
 from bicepvm.arm.http.calls import Call, Reply, no_such_path
 from bicepvm.arm.ids import Scope, same

@@ -1,7 +1,7 @@
 """The routes of subscriptions, resource groups and resources."""
 
 from bicepvm.arm import ids
-from bicepvm.arm.deploying.service import Service
+from bicepvm.arm.deploy.service import Service
 from bicepvm.arm.errors import Json
 from bicepvm.arm.http.calls import Call, Reply, no_such_path
 from bicepvm.arm.ids import Address, Scope

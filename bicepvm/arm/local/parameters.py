@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from bicepvm.arm.errors import INVALID_TEMPLATE, ArmError
 from bicepvm.arm.local.places import Places, problem_of
-from bicepvm.arm.template.reading import Typed
+from bicepvm.arm.template.reader import Typed
 from bicepvm.diagnostics import evaluation_codes
 from bicepvm.diagnostics.diagnostic import Diagnostic, has_errors
 from bicepvm.diagnostics.finding import Finding, Severity

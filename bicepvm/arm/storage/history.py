@@ -9,8 +9,8 @@ from bicepvm.arm.storage.provider import CANCELED, ENDED, FAILED, location_key
 from bicepvm.arm.storage.state import State, key_of, keys_below
 from bicepvm.model.plain import Plain
 from bicepvm.model.values import HIDDEN_TEXT
-from bicepvm.sandbox.database import DamagedError
-from bicepvm.sandbox.liveness import Liveness
+from bicepvm.storage.database import DamagedError
+from bicepvm.storage.liveness import Liveness
 
 ACCEPTED, RUNNING = "Accepted", "Running"
 _COLUMNS = "position, state, run, document"

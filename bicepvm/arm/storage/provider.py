@@ -27,8 +27,8 @@ from bicepvm.model.values import (
     reveal_all,
     unfold,
 )
-from bicepvm.sandbox import digests
-from bicepvm.sandbox.database import DamagedError
+from bicepvm.storage import digests
+from bicepvm.storage.database import DamagedError
 
 SUCCEEDED, FAILED, CANCELED = ENDED = ("Succeeded", "Failed", "Canceled")
 _COLUMNS = "key, document, secrets, ready_at"

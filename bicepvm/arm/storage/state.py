@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from bicepvm.model.strings import lower, well_formed
-from bicepvm.sandbox.database import Database
+from bicepvm.storage.database import Database
 
 # Step n takes a file from version n to n + 1. Steps are only ever appended.
 MIGRATIONS: tuple[tuple[str, ...], ...] = (

@@ -8,7 +8,7 @@ from bicepvm.arm.language.evaluator import Evaluator
 from bicepvm.arm.language.scopes import Setting
 from bicepvm.arm.language.work import Work
 from bicepvm.arm.template.documents import Expander, Loop, Tally, written_size
-from bicepvm.arm.template.reading import Template, Typed, UserFunction
+from bicepvm.arm.template.reader import Template, Typed, UserFunction
 from bicepvm.diagnostics.spelling import close_matches, did_you_mean
 from bicepvm.evaluate.secret_copies import secret_texts
 from bicepvm.model import kinds

@@ -6,7 +6,7 @@ from bicepvm.arm import shapes
 from bicepvm.arm.errors import InvalidTemplateError, at
 from bicepvm.arm.template.documents import Expander, Loop
 from bicepvm.arm.template.names import conforming
-from bicepvm.arm.template.reading import Template, Typed
+from bicepvm.arm.template.reader import Template, Typed
 from bicepvm.model.conformance import brief
 from bicepvm.model.values import Unknown, Value
 

@@ -7,10 +7,10 @@ from bicepvm.arm import ids, shapes
 from bicepvm.arm.errors import InvalidTemplateError, UndecidedError
 from bicepvm.arm.ids import Address
 from bicepvm.arm.language.evaluator import Evaluator, Iteration, Reader
-from bicepvm.arm.template.addressing import address_of, has_secret_name
+from bicepvm.arm.template.addresses import address_of, has_secret_name
 from bicepvm.arm.template.documents import Expander, Loop, Tally
 from bicepvm.arm.template.names import TemplateNames
-from bicepvm.arm.template.reading import Declaration, nested_template
+from bicepvm.arm.template.reader import Declaration, nested_template
 from bicepvm.model import kinds
 from bicepvm.model.strings import lower
 from bicepvm.model.values import Array, Object, Secret, Unknown, reveal_all, unfold

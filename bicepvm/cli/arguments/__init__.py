@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 
 from bicepvm import __version__
 from bicepvm.cli import exit_codes
-from bicepvm.cli.arguments import offline, starting, tenant
+from bicepvm.cli.arguments import offline, scaffold, tenant
 
 Options = argparse.Namespace
 
@@ -49,9 +49,9 @@ _COMMANDS = {
     "graph": ("print which resources wait for which", offline.declare_graph),
     "types": ("list resource types, their properties and their settings", offline.declare_types),
     "explain": ("explain a diagnostic code", offline.declare_explain),
-    "new": ("start a project, or print a new resource", starting.declare_new),
-    "import": ("print a DataStream YAML configuration as a template", starting.declare_import),
-    "completion": ("print the completion script for a shell", starting.declare_completion),
+    "new": ("start a project, or print a new resource", scaffold.declare_new),
+    "import": ("print a DataStream YAML configuration as a template", scaffold.declare_import),
+    "completion": ("print the completion script for a shell", scaffold.declare_completion),
     "lsp": ("run the language server, for an editor", offline.declare_lsp),
     "serve": ("serve the sandbox over HTTP, as an emulator of the API", tenant.declare_serve),
     "sandbox": (

@@ -1,9 +1,9 @@
 import sys
 from contextlib import closing, suppress
 
-from bicepvm.arm.deploying.service import Service
-from bicepvm.arm.local import reporting
-from bicepvm.arm.local.loading import Loaded, Target
+from bicepvm.arm.deploy.service import Service
+from bicepvm.arm.local import reports
+from bicepvm.arm.local.loader import Loaded, Target
 from bicepvm.cli import exit_codes
 from bicepvm.cli.arguments import Options
 from bicepvm.cli.inputs import parameter_sources
@@ -29,7 +29,7 @@ def run(options: Options, output: Output) -> int:
 
 
 def _whatif(loaded: Loaded, options: Options, output: Output) -> int:
-    whatif = reporting.predict(loaded)
+    whatif = reports.predict(loaded)
     if options.format == "json":
         output.json(whatif.to_json())
     else:
@@ -39,7 +39,7 @@ def _whatif(loaded: Loaded, options: Options, output: Output) -> int:
 
 
 def _deploy(loaded: Loaded, options: Options, output: Output) -> int:
-    whatif = reporting.predict(loaded) if options.format == "text" else None
+    whatif = reports.predict(loaded) if options.format == "text" else None
     if whatif is not None:
         output.lines([*whatif_lines(whatif, show_unchanged=options.show_unchanged), ()])
 
@@ -50,7 +50,7 @@ def _deploy(loaded: Loaded, options: Options, output: Output) -> int:
                 output.lines(operation_lines(operation, show_unchanged=options.show_unchanged))
 
     with deferred_interrupt() as is_interrupted:
-        deployment = reporting.deploy(loaded, finished, is_interrupted)
+        deployment = reports.deploy(loaded, finished, is_interrupted)
     if whatif is None:
         output.json(deployment.to_json())
     else:

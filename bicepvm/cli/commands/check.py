@@ -1,9 +1,7 @@
 import os
 
-from bicepvm.check.checking import check_template, guarded
-from bicepvm.check.config import ConfigFinder
-from bicepvm.check.discovery import STANDARD_INPUT, find_files, parameter_files_for
 from bicepvm.check.files import check_path
+from bicepvm.check.templates import check_template, guarded
 from bicepvm.cli import exit_codes
 from bicepvm.cli.arguments import Options
 from bicepvm.cli.inputs import parameter_sources, read_standard_input
@@ -13,6 +11,8 @@ from bicepvm.cli.render.diagnostics import diagnostic_lines, exit_code_of, tally
 from bicepvm.diagnostics.diagnostic import Diagnostic
 from bicepvm.diagnostics.finding import Severity
 from bicepvm.evaluate.supplied import ParameterSources
+from bicepvm.project.config import ConfigFinder
+from bicepvm.project.discovery import STANDARD_INPUT, find_files, parameter_files_for
 from bicepvm.text import count_of
 
 

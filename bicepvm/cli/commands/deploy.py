@@ -10,7 +10,7 @@ from bicepvm.cli.render.deployment import operation_lines, outcome_lines
 from bicepvm.cli.render.diagnostics import exit_code_of
 from bicepvm.cli.render.whatif import whatif_lines
 from bicepvm.cli.tenants import open_deployments
-from bicepvm.deploy.plans import Plan
+from bicepvm.deploy.plans.plan import Plan
 from bicepvm.deploy.reports import Deployment, DeploymentStatus, ErrorDetail, Operation, WhatIf
 from bicepvm.deploy.tenant import in_prose
 from bicepvm.diagnostics import operation_codes

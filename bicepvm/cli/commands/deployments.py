@@ -7,9 +7,9 @@ from bicepvm.cli.progress import live_progress
 from bicepvm.cli.render.deployment import ending_lines, operation_lines
 from bicepvm.cli.render.history import listing_lines, record_lines
 from bicepvm.cli.tenants import open_deployments
-from bicepvm.deploy.following import follow
+from bicepvm.deploy.follow import follow
+from bicepvm.deploy.history.records import Record
 from bicepvm.deploy.protocols import Deployments, ForbiddenError
-from bicepvm.deploy.records import Record
 from bicepvm.deploy.reports import JSON_VERSION, DeploymentStatus, Operation
 from bicepvm.deploy.tenant import in_prose
 

@@ -1,5 +1,3 @@
-from bicepvm.check.config import Config
-from bicepvm.check.environments import Environment
 from bicepvm.cli import exit_codes, tenants
 from bicepvm.cli.arguments import Options
 from bicepvm.cli.output import Output
@@ -10,6 +8,8 @@ from bicepvm.deploy.reports import JSON_VERSION
 from bicepvm.deploy.tenant import TenantError
 from bicepvm.diagnostics.diagnostic import InputError
 from bicepvm.library.rest_api import tenant_of
+from bicepvm.project.config import Config
+from bicepvm.project.environments import Environment
 
 
 def run(options: Options, output: Output) -> int:

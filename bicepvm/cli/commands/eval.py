@@ -1,11 +1,11 @@
-from bicepvm.check.discovery import refuse_json
 from bicepvm.cli import exit_codes
 from bicepvm.cli.arguments import Options
 from bicepvm.cli.inputs import parameter_sources
 from bicepvm.cli.output import Output
 from bicepvm.cli.render.diagnostics import exit_code_of
 from bicepvm.diagnostics.diagnostic import InputError, TemplateError
-from bicepvm.library.checking import evaluate_with_sources
+from bicepvm.library.check import evaluate_with_sources
+from bicepvm.project.discovery import refuse_json
 
 
 def run(options: Options, output: Output) -> int:

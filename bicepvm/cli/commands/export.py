@@ -8,7 +8,7 @@ from bicepvm.cli.render.whatif import tenant_line
 from bicepvm.cli.tenants import open_chosen
 from bicepvm.deploy.tenant import OperationError
 from bicepvm.diagnostics.diagnostic import InputError
-from bicepvm.library.exporting import export_template
+from bicepvm.library.export import export_template
 
 
 def run(options: Options, output: Output) -> int:

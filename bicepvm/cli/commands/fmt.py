@@ -3,10 +3,8 @@ from collections import Counter
 from enum import Enum
 
 from bicepvm import limits
-from bicepvm.check.checking import check_template, guarded, internal_error
-from bicepvm.check.config import Config, ConfigFinder
-from bicepvm.check.discovery import STANDARD_INPUT, find_files
 from bicepvm.check.parameter_files import check_parameter_file
+from bicepvm.check.templates import check_template, guarded, internal_error
 from bicepvm.cli import exit_codes
 from bicepvm.cli.arguments import Options
 from bicepvm.cli.output import Output
@@ -14,8 +12,10 @@ from bicepvm.cli.render.diagnostics import diagnostic_lines
 from bicepvm.cli.rewriting import encode_like, read_original, rewrite
 from bicepvm.diagnostics.diagnostic import Diagnostic, InputError, TemplateError, locate
 from bicepvm.diagnostics.finding import Severity
-from bicepvm.evaluate.files import is_parameter_file, most_bytes, source_of
 from bicepvm.evaluate.supplied import ParameterSources
+from bicepvm.project.config import Config, ConfigFinder
+from bicepvm.project.discovery import STANDARD_INPUT, find_files
+from bicepvm.project.files import is_parameter_file, most_bytes, source_of
 from bicepvm.syntax.formatter import MeaningChangedError, TooLongError, format_text
 from bicepvm.syntax.lexer import tokenize
 from bicepvm.syntax.parser import parse_parameter_file, parse_template

@@ -1,19 +1,19 @@
 from collections.abc import Iterator
 
+from bicepvm.analysis.template import analyse
 from bicepvm.catalog.schema import PROVIDER
-from bicepvm.check.checking import check_for_any_values
-from bicepvm.check.config import Config
-from bicepvm.check.discovery import refuse_json
-from bicepvm.check.flow import Flow, data_flow
-from bicepvm.check.graph import Graph, dependency_graph
 from bicepvm.check.parameter_files import template_of
-from bicepvm.check.template import analyse
+from bicepvm.check.templates import check_for_any_values
 from bicepvm.cli import exit_codes
 from bicepvm.cli.arguments import Options
 from bicepvm.cli.output import Output
 from bicepvm.diagnostics.diagnostic import TemplateError
 from bicepvm.diagnostics.finding import Severity
-from bicepvm.evaluate.files import is_parameter_file, read_source
+from bicepvm.ide.dependency_graph import Graph, dependency_graph
+from bicepvm.ide.event_flow import Flow, data_flow
+from bicepvm.project.config import Config
+from bicepvm.project.discovery import refuse_json
+from bicepvm.project.files import is_parameter_file, read_source
 
 
 def run(options: Options, output: Output) -> int:

@@ -2,13 +2,13 @@
 import os
 import sys
 
-from bicepvm.check.discovery import STANDARD_INPUT
 from bicepvm.cli import exit_codes
 from bicepvm.cli.arguments import Options
 from bicepvm.cli.output import Output
 from bicepvm.diagnostics.diagnostic import InputError, TemplateError
-from bicepvm.evaluate.files import most_bytes, read_source, source_of
-from bicepvm.starting.importing.importer import import_configuration
+from bicepvm.project.discovery import STANDARD_INPUT
+from bicepvm.project.files import most_bytes, read_source, source_of
+from bicepvm.scaffold.yaml_import.importer import import_configuration
 from bicepvm.text import Source
 
 _WHAT = "YAML configuration"

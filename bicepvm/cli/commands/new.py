@@ -6,8 +6,8 @@ from bicepvm.cli import exit_codes
 from bicepvm.cli.arguments import Options
 from bicepvm.cli.output import Output
 from bicepvm.diagnostics.diagnostic import InputError
-from bicepvm.starting.project import write_project
-from bicepvm.starting.resources import new_resource
+from bicepvm.scaffold.project import write_project
+from bicepvm.scaffold.resources import new_resource
 
 
 def run(options: Options, output: Output) -> int:

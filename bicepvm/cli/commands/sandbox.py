@@ -12,7 +12,7 @@ from bicepvm.functions.json_text import parse_json
 from bicepvm.model.budget import Budget, EvaluationError
 from bicepvm.model.plain import Plain, to_plain
 from bicepvm.sandbox import tokens
-from bicepvm.sandbox.seeding import describe
+from bicepvm.sandbox.seed import describe
 from bicepvm.sandbox.tenant import Sandbox
 
 Result = tuple[dict[str, object], list[Line]]

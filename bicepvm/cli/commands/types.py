@@ -6,9 +6,8 @@ from typing import Any
 from bicepvm.catalog import settings
 from bicepvm.catalog.resource_types import DEVICES, RESOURCE_TYPES, TARGETS, require_type
 from bicepvm.catalog.schema import VERSION, Property, ResourceType
+from bicepvm.catalog.setting_fit import types_meant
 from bicepvm.catalog.settings import Setting
-from bicepvm.check.config import ConfigFinder
-from bicepvm.check.setting_fit import types_meant
 from bicepvm.cli import exit_codes
 from bicepvm.cli.arguments import Options
 from bicepvm.cli.output import Line, Output
@@ -16,6 +15,7 @@ from bicepvm.cli.render.table import table_lines
 from bicepvm.diagnostics.diagnostic import InputError
 from bicepvm.diagnostics.spelling import did_you_mean
 from bicepvm.model.type_text import type_text
+from bicepvm.project.config import ConfigFinder
 
 Data = dict[str, Any]
 _FLAGS = {"required": "required", "createOnly": "fixed at creation", "secret": "secret"}

@@ -6,7 +6,7 @@ from bicepvm.cli.output import Line
 from bicepvm.cli.render.deltas import value_text
 from bicepvm.cli.render.deployment import operation_lines
 from bicepvm.cli.render.table import table_lines
-from bicepvm.deploy.records import Record
+from bicepvm.deploy.history.records import Record
 from bicepvm.deploy.tenant import in_prose
 from bicepvm.model.plain import Plain
 

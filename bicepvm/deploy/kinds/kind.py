@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from bicepvm.binding.origins import origin_in_body
 from bicepvm.binding.symbols import Bindings
-from bicepvm.check.locating import origin_in_body
 from bicepvm.deploy.assessment import Assessment
 from bicepvm.deploy.desired import desired_state
 from bicepvm.deploy.kinds.ledger import Ledger

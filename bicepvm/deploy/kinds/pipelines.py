@@ -1,7 +1,7 @@
 """Pipelines, their children, stagings and syncs."""
 
+from bicepvm.binding.origins import origin_in_body
 from bicepvm.catalog.resource_types import PIPELINES, STAGINGS
-from bicepvm.check.locating import origin_in_body
 from bicepvm.deploy.assessment import Assessment
 from bicepvm.deploy.kinds.kind import Kind, Planning
 from bicepvm.deploy.kinds.staging_plan import given, pipeline_of

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterator
 
+from bicepvm.binding.origins import origin_in_body
 from bicepvm.catalog.resource_types import DEVICES, QUICK_ROUTES, TARGETS
 from bicepvm.catalog.schema import ResourceType
-from bicepvm.check.locating import origin_in_body
 from bicepvm.deploy.assessment import Assessment
 from bicepvm.deploy.desired import requested_properties
 from bicepvm.deploy.kinds.claims import Claim, Id, claims_of, text_of

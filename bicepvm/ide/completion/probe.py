@@ -11,7 +11,6 @@ from dataclasses import dataclass
 from bicepvm import graphs
 from bicepvm.binding.binder import bind_template
 from bicepvm.binding.symbols import Bindings, Resource, Symbol
-from bicepvm.check.inference import Typing
 from bicepvm.evaluate.bicepparam import load_parameter_file
 from bicepvm.ide.document import Document, ParameterDocument, nodes_at
 from bicepvm.ide.expectations import Expectations
@@ -20,6 +19,7 @@ from bicepvm.syntax.lexer import tokenize
 from bicepvm.syntax.parser import parse_template
 from bicepvm.syntax.tree import Node
 from bicepvm.text import Source, Span
+from bicepvm.typecheck.inference import Typing
 
 MARKER = "__cursor__"
 _TEXT_KINDS = (tokens.MULTILINE, tokens.HEAD, tokens.MIDDLE, tokens.TAIL)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from bicepvm.catalog.processors import processor_names
-from bicepvm.check.pipelines.structure import kinds_text
+from bicepvm.embedded.pipeline_structure import kinds_text
 from bicepvm.ide.completion.item import BEST, FITTING, Offer
 from bicepvm.ide.pipeline_yaml import Place, describe
 

@@ -4,15 +4,15 @@ from bisect import bisect_right
 from typing import NamedTuple
 
 from bicepvm import limits
+from bicepvm.analysis.rehearsal import Rehearsal
+from bicepvm.analysis.template import Template, analyse, analyse_again
 from bicepvm.binding import symbols
 from bicepvm.binding.symbols import Bindings, Symbol
-from bicepvm.check.checking import Checked, check_for_any_values
-from bicepvm.check.config import Config
-from bicepvm.check.rehearsal import Rehearsal
-from bicepvm.check.template import Template, analyse, analyse_again
-from bicepvm.evaluate.files import check_length
-from bicepvm.ide.incremental.reparsing import reparse
+from bicepvm.check.templates import Checked, check_for_any_values
+from bicepvm.ide.incremental.reparse import reparse
 from bicepvm.ide.incremental.statements import Statement, with_dependents
+from bicepvm.project.config import Config
+from bicepvm.project.files import check_length
 from bicepvm.text import Source
 
 

@@ -10,7 +10,7 @@ import httpx
 import pytest
 
 from bicepvm import limits
-from bicepvm.arm.deploying.links import Link, Links
+from bicepvm.arm.deploy.links import Link, Links
 from bicepvm.arm.errors import ArmError
 from tests.arm.api.process import code, message, module, outputs, request, template, thing
 

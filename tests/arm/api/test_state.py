@@ -8,7 +8,7 @@ from contextlib import closing
 import pytest
 
 from bicepvm.arm.storage.state import State
-from bicepvm.sandbox.database import Database
+from bicepvm.storage.database import Database
 from tests.arm.api.process import Place, Server, code, command, module, request, template, thing
 
 SECRET = request(

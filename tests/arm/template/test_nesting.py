@@ -105,7 +105,7 @@ def test_a_fault_beside_an_unknown_parameter_is_found_too(azure):
 
 
 def test_loops_of_modules_cannot_multiply_without_end(azure, monkeypatch):
-    monkeypatch.setattr("bicepvm.arm.deploying.plan._STEPS_PER_PLAN", 20_000)
+    monkeypatch.setattr("bicepvm.arm.deploy.plan._STEPS_PER_PLAN", 20_000)
     written = template()
     for level in range(4):
         written = template(

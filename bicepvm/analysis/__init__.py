@@ -1,0 +1,1 @@
+"""What the backend would refuse, found by evaluating a template without a tenant."""

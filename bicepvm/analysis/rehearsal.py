@@ -1,0 +1,114 @@
+"""A rehearsal: one evaluation of the whole template, without a tenant."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+
+from bicepvm import limits
+from bicepvm.analysis.resource_checks import ResourceChecker
+from bicepvm.analysis.template import Template
+from bicepvm.binding import symbols
+from bicepvm.binding.symbols import Resource, Symbol
+from bicepvm.catalog import settings
+from bicepvm.diagnostics import evaluation_codes as codes
+from bicepvm.diagnostics.finding import Finding, Message
+from bicepvm.evaluate.evaluator import Evaluator, Failure
+from bicepvm.evaluate.instances import Expanded, Expansion, Instance
+from bicepvm.evaluate.outputs import evaluate_output
+from bicepvm.evaluate.parameters import Missing, ParameterBinder
+from bicepvm.evaluate.supplied import Supplied
+from bicepvm.functions.declare import Context
+from bicepvm.model.values import Value
+from bicepvm.project.config import Config
+from bicepvm.syntax.tree import Node
+
+_STEPS_PER_REFUSAL = 100
+
+
+class Rehearsal:
+    """`rule_breaks` are those of the `findings` that a default causes on its own.
+
+    `earlier` rehearsed another version of the template in the same way. The resources whose
+    symbols this one still has are not evaluated again. It hands on its budget too, so what is
+    spent is never less than a fresh rehearsal would spend.
+    """
+
+    def __init__(
+        self,
+        template: Template,
+        config: Config,
+        context: Context,
+        missing: Missing,
+        supplied: Mapping[str, Supplied] | None = None,
+        earlier: Rehearsal | None = None,
+    ) -> None:
+        settings.use(config.catalog)
+        self.template = template
+        self.config = config
+        self.evaluator = Evaluator(template.bindings, context)
+        self.parameters = ParameterBinder(
+            self.evaluator, template.constants, supplied or {}, missing
+        )
+        self.instances: list[Instance] = []
+        self.outputs: dict[Symbol, Value] = {}
+        self.findings: list[Finding] = []
+        self.rule_breaks: list[Finding] = []
+        self._failed: set[Node] = set()
+        self._expanded: dict[Resource, Expanded] = {}
+        self._faultless: set[Instance] = set()
+        if earlier is not None:
+            self.evaluator.budget.left = earlier.evaluator.budget.left
+        self._bind_parameters(earlier)
+        self._expand_resources(earlier)
+        self._evaluate_the_rest()
+
+    def _report(self, failures: Iterable[Failure], message: Message) -> Iterator[Finding]:
+        for failure in failures:
+            if failure.certain:
+                if failure.node not in self._failed:
+                    self._failed.add(failure.node)
+                    yield message.at(failure.node, reason=failure.reason)
+            else:
+                yield codes.FAILS_IF_REACHED.at(failure.node, reason=failure.reason)
+
+    def _bind_parameters(self, earlier: Rehearsal | None) -> None:
+        self.parameters.run(earlier.parameters.values if earlier else None)
+        past_limit = [each for each in self.parameters.failures if each.past_limit]
+        self.rule_breaks = [
+            *self.parameters.findings,
+            *self._report(past_limit, codes.DEFAULT_FAILS),
+        ]
+        self.findings += self.rule_breaks
+        self.findings += self._report(self.parameters.failures, codes.DEFAULT_FAILS)
+
+    def _expand_resources(self, earlier: Rehearsal | None) -> None:
+        allow_references = self.config.allow_secret_references
+        checker = ResourceChecker(self.template.bindings, allow_secret_references=allow_references)
+        expansion = Expansion(self.evaluator, known=earlier._expanded if earlier else None)
+        self._expanded, self.leaves = expansion.finished, checker.leaves
+        for instance in expansion:
+            self.instances.append(instance)
+            self.findings += self._report(instance.failures, codes.EXPRESSION_FAILS)
+            if earlier is not None and instance in earlier._faultless:
+                refusals = checker.check_among_others(instance)
+            else:
+                refusals = checker.check(instance)
+            if not refusals:
+                self._faultless.add(instance)
+            self.findings += refusals
+            self.evaluator.budget.left -= _STEPS_PER_REFUSAL * len(refusals)
+            if checker.count > limits.RESOURCES or self.evaluator.exhausted:
+                break
+
+    def _evaluate_the_rest(self) -> None:
+        """Outputs, and variables that nothing else needed. The backend refuses neither."""
+        evaluator, bindings = self.evaluator, self.template.bindings
+        for output in bindings.of_kind(symbols.OUTPUT):
+            self.outputs[output], failures = evaluate_output(evaluator, output)
+            self.findings += self._report(failures, codes.UNNEEDED_FAILS)
+        used = {each for symbol in bindings.symbols for each in symbol.uses}
+        for variable in bindings.of_kind(symbols.VARIABLE):
+            # One that is used only where nothing is evaluated may well fail there.
+            if variable not in used and not variable.broken:
+                failures = evaluator.run(variable.node).failures
+                self.findings += self._report(failures, codes.UNNEEDED_FAILS)

@@ -1,0 +1,230 @@
+"""The specification's checks on evaluated resources: VM011, VM025, VM040 and VM042."""
+
+import re
+from collections.abc import Hashable, Iterable, Iterator
+
+from bicepvm import limits
+from bicepvm.binding.origins import Origin, origin_in_body
+from bicepvm.binding.symbols import Bindings
+from bicepvm.catalog import secret_properties, settings
+from bicepvm.catalog.schema import Property
+from bicepvm.diagnostics import evaluation_codes
+from bicepvm.diagnostics import resource_codes as codes
+from bicepvm.diagnostics.finding import Finding, replacement
+from bicepvm.diagnostics.spelling import close_matches, did_you_mean
+from bicepvm.evaluate.instances import Instance
+from bicepvm.evaluate.literal_secrets import mask_literals
+from bicepvm.model.conformance import brief, misfit
+from bicepvm.model.paths import Path, path_text
+from bicepvm.model.values import (
+    UNKNOWN,
+    Object,
+    Secret,
+    Unknown,
+    Value,
+    kind_of,
+    marks_of,
+    reveal_all,
+    unfold,
+)
+from bicepvm.text import listing
+from bicepvm.typecheck.type_checks import BODY_KINDS, wrong_body_kind
+
+_MOST_UNKNOWN_KEYS = 100
+
+
+def known_properties(instance: Instance) -> Object | None:
+    """The entries that `properties` is sure to have, or None if that is not known."""
+    value = unfold(instance.properties)
+    if isinstance(value, Unknown):
+        return value.certain
+    return value if isinstance(value, Object) else Object({}) if value is None else None
+
+
+def identity_of(instance: Instance) -> Hashable | None:
+    """What makes two declarations the same resource. None while that is not known."""
+    name, parent = reveal_all(instance.name), instance.parent
+    if not isinstance(name, str) or isinstance(parent, Unknown):
+        return None
+    if parent is None:
+        return instance.type, name
+    above = identity_of(parent)
+    return None if above is None else (instance.type, name, above)
+
+
+class ResourceChecker:
+    """Checks the instances of one expansion, in turn.
+
+    `accepted` passed an earlier expansion, so only what was unknown in them is checked again.
+    """
+
+    def __init__(
+        self,
+        bindings: Bindings,
+        *,
+        allow_secret_references: bool,
+        accepted: Iterable[Instance] = (),
+    ) -> None:
+        self._accepted = {each.label: each.properties for each in accepted if each.deploys is True}
+        self._bindings = bindings
+        self._allow_references = allow_secret_references
+        self._written: dict[Hashable, Instance] = {}
+        self.count = 0
+        # Kept for the rules, which look at the same ones.
+        self.leaves: dict[Instance, list[secret_properties.Leaf]] = {}
+
+    def check(self, instance: Instance) -> list[Finding]:
+        if instance.deploys is False:
+            return []
+        findings = list(self._name(instance))
+        if not instance.symbol.existing:
+            findings += self._properties(instance)
+            if instance.deploys is True:
+                findings += self._among_others(instance)
+        return findings
+
+    def check_among_others(self, instance: Instance) -> list[Finding]:
+        """In place of `check`, for an instance in which that has found nothing before."""
+        is_written = instance.deploys is True and not instance.symbol.existing
+        return list(self._among_others(instance)) if is_written else []
+
+    def _origin(self, instance: Instance, *path: str | int) -> Origin:
+        return origin_in_body(self._bindings, instance.symbol, path)
+
+    def _among_others(self, instance: Instance) -> Iterator[Finding]:
+        self.count += 1
+        if self.count == limits.RESOURCES + 1:
+            yield codes.TOO_MANY_RESOURCES.at(instance.symbol.node, limit=limits.RESOURCES)
+        identity = identity_of(instance)
+        first = instance if identity is None else self._written.setdefault(identity, instance)
+        if first is not instance:
+            yield codes.SAME_RESOURCE.at(
+                self._origin(instance, "name").value,
+                first=first.label,
+                second=instance.label,
+                noun=instance.type.noun,
+                # A plain name that clashes with a secret one would tell what that is.
+                name=brief(first.name if isinstance(first.name, Secret) else instance.name),
+            )
+
+    def _name(self, instance: Instance) -> Iterator[Finding]:
+        name, rule = reveal_all(instance.name), instance.type.name_rule
+        problem = None
+        if not kind_of(name) & BODY_KINDS["name"]:
+            yield wrong_body_kind("name", self._origin(instance, "name").value, kind_of(name))
+        elif name == "":
+            problem = "a resource is found by its name, so it cannot be empty"
+        elif isinstance(name, str) and rule and not re.fullmatch(rule.pattern, name):
+            # An existing resource is only looked up; its name is the tenant's business.
+            problem = None if instance.symbol.existing and not instance.parent else rule.wording
+        if problem is not None:
+            node = self._origin(instance, "name").value
+            yield codes.REFUSED_NAME.at(node, name=brief(instance.name), rule=problem)
+
+    def _properties(self, instance: Instance) -> Iterator[Finding]:
+        found = kind_of(instance.properties)
+        if not found & BODY_KINDS["properties"]:
+            yield wrong_body_kind("properties", self._origin(instance, "properties").value, found)
+        properties = known_properties(instance)
+        if properties is None:
+            yield from self._sealed_properties(instance)
+            return
+        resource_type = instance.type
+        meant: list[str] = []
+        unknown_keys = 0
+        unchecked = self._unchecked(instance, properties)
+        for key, value in unchecked.entries.items():
+            declared = resource_type.find(key)
+            if declared is None and not resource_type.open_body:
+                unknown_keys += 1
+                if unknown_keys <= _MOST_UNKNOWN_KEYS:
+                    yield self._unknown_property(instance, properties, key, meant)
+            elif declared is not None and value is not None:
+                yield from self._misfit(instance, key, value, declared)
+        for declared in resource_type.properties.values():
+            is_missing = declared.required and properties.get(declared.name) is None
+            if (
+                is_missing
+                and declared.name not in meant
+                and not isinstance(instance.properties, Unknown)
+            ):
+                node = self._origin(instance, "properties").key
+                yield codes.REQUIRED_PROPERTY.at(node, noun=resource_type.a_noun, key=declared.name)
+        if unchecked is properties or secret_properties.may_have_secrets(resource_type, unchecked):
+            yield from self._secrets(instance, properties)
+
+    def _unchecked(self, instance: Instance, properties: Object) -> Object:
+        before = self._accepted.get(instance.label)
+        if not isinstance(before, Object) or before.entries.keys() != properties.entries.keys():
+            return properties
+        keys = (key for key, value in before.entries.items() if marks_of(value) & UNKNOWN)
+        return Object({key: properties.entries[key] for key in keys})
+
+    def _sealed_properties(self, instance: Instance) -> Iterator[Finding]:
+        """As from `json(secret)`. Its keys are secret too, so only the type's own are named."""
+        whole, resource_type = instance.properties, instance.type
+        given = whole.reveal() if isinstance(whole, Secret) else None
+        if not isinstance(whole, Secret) or not isinstance(given, Object):
+            return
+        origin, noun = self._origin(instance, "properties"), resource_type.a_noun
+        for declared in resource_type.properties.values():
+            value = given.get(declared.name)
+            if reveal_all(value) is not None:
+                yield from self._misfit(instance, declared.name, whole.part(value), declared)
+            elif declared.required:
+                yield codes.REQUIRED_PROPERTY.at(origin.key, noun=noun, key=declared.name)
+        if not resource_type.open_body and not all(map(resource_type.find, given.entries)):
+            hint = f" It takes {listing(list(resource_type.properties)) or 'none'}."
+            yield codes.UNKNOWN_PROPERTY.at(origin.value, noun=noun, key=brief(whole), hint=hint)
+
+    def _unknown_property(
+        self, instance: Instance, properties: Object, key: str, meant: list[str]
+    ) -> Finding:
+        resource_type, origin = instance.type, self._origin(instance, "properties", key)
+        matches = close_matches(key, resource_type.properties)
+        meant += matches
+        known_settings = secret_properties.settings_for(resource_type, properties)
+        if settings.member(known_settings, key) is not settings.NO_SETTINGS:
+            hint, matches = " It is a setting: move it into the inner 'properties' object.", []
+        elif key.lower() == "name":
+            hint = " The name goes beside 'properties', not inside."
+        else:
+            known = listing(list(resource_type.properties)) or "none"
+            hint = did_you_mean(matches) or f" It takes {known}."
+        fix = replacement(origin.key, matches[0]) if matches and origin.is_exact else None
+        node = origin.key if origin.is_exact else origin.value
+        return codes.UNKNOWN_PROPERTY.at(
+            node, noun=resource_type.a_noun, key=brief(key), hint=hint, fix=fix
+        )
+
+    def _misfit(
+        self, instance: Instance, key: str, value: Value, declared: Property
+    ) -> Iterator[Finding]:
+        problem = misfit(value, declared.type)
+        if problem is not None:
+            node = self._origin(instance, "properties", key, *problem.path).value
+            yield codes.PROPERTY_MISFIT.at(
+                node, noun=instance.type.a_noun, problem=problem.text((key,))
+            )
+
+    def _secrets(self, instance: Instance, properties: Object) -> Iterator[Finding]:
+        leaves = self.leaves[instance] = secret_properties.leaves(instance.type, properties)
+        for leaf in leaves:
+            if not leaf.is_secret:
+                continue
+            risk = secret_properties.plain_secret_risk(
+                leaf.value, allow_references=self._allow_references
+            )
+            if risk is not False:
+                finding = self._plain_secret(instance, ("properties", *leaf.path), leaf.value)
+                if risk and leaf.is_certain:
+                    yield finding
+                else:
+                    yield evaluation_codes.SECRET_MAY_BE_PLAIN.at(finding, reason=finding.message)
+
+    def _plain_secret(self, instance: Instance, path: Path, value: Value) -> Finding:
+        node = self._origin(instance, *path).value
+        if secret_properties.is_reference(value):
+            return codes.SECRET_REFERENCE.at(node, path=path_text(path))
+        mask_literals(self._bindings, [node])
+        return codes.PLAIN_SECRET.at(node, path=path_text(path))

@@ -1,0 +1,67 @@
+"""Everything that can be known of a template without giving its parameters values."""
+
+from collections.abc import Iterator, Set
+from typing import NamedTuple
+
+from bicepvm import limits
+from bicepvm.binding import symbols
+from bicepvm.binding.binder import bind_again, bind_template
+from bicepvm.binding.symbols import Bindings, Symbol
+from bicepvm.catalog.resource_types import VAULT_SECRETS
+from bicepvm.diagnostics.finding import Finding
+from bicepvm.evaluate.constants import Constants, evaluate_constants
+from bicepvm.evaluate.literal_secrets import mask_literals
+from bicepvm.model import types
+from bicepvm.model.values import Value
+from bicepvm.project.files import check_length
+from bicepvm.syntax import tree
+from bicepvm.syntax.parser import parse_template
+from bicepvm.text import Source
+from bicepvm.typecheck.inference import Typing
+from bicepvm.typecheck.type_checks import check_types
+
+
+class Template(NamedTuple):
+    source: Source
+    bindings: Bindings
+    typing: Typing
+    evaluated: Constants
+    findings: list[Finding]
+
+    @property
+    def constants(self) -> dict[Symbol, Value]:
+        return self.evaluated.values
+
+
+def analyse(source: Source) -> Template:
+    """Raises `TemplateError` only if the text is too large to read."""
+    limits.reserve_stack()
+    check_length(source)
+    return _analyse_bound(bind_template(parse_template(source)), None, frozenset())
+
+
+def analyse_again(file: tree.File, earlier: Template, stale: Set[tree.Node]) -> Template:
+    """For a file that shares statements with `earlier`, which is used up. See `bind_again`."""
+    return _analyse_bound(bind_again(file, earlier.bindings, stale), earlier, stale)
+
+
+def _analyse_bound(bindings: Bindings, earlier: Template | None, stale: Set[tree.Node]) -> Template:
+    file = bindings.file
+    secure = [s for s in bindings.of_kind(symbols.PARAMETER) if types.holds_secure(s.type)]
+    mask_literals(bindings, [each.value for each in secure if each.value])
+    mask_literals(bindings, _literal_secret_values(bindings))
+    constants = evaluate_constants(bindings, earlier.evaluated if earlier else None)
+    typing = Typing(bindings, earlier.typing if earlier else None, stale)
+    findings = [*file.findings, *bindings.findings, *constants.findings]
+    findings += check_types(bindings, typing, constants.values)
+    return Template(file.source, bindings, typing, constants, findings)
+
+
+def _literal_secret_values(bindings: Bindings) -> Iterator[tree.Node]:
+    """A vault secret's `value`, also where it is never evaluated. No name gives that one away."""
+    for resource in bindings.resources:
+        properties, declared = resource.field("properties"), resource.resource_type
+        for each in properties.properties if isinstance(properties, tree.ObjectLiteral) else ():
+            found = (declared or VAULT_SECRETS).find(each.name or "")
+            if found and found.secret and isinstance(each.value, tree.Literal):
+                yield each.value

@@ -1,0 +1,251 @@
+"""Prepares a deployment: checks all of it, and orders its resources, before anything is written.
+
+The check is a rehearsal. Everything is evaluated, with each `reference()` unknown, and nested
+deployments are prepared in turn as far as their parameters are known.
+"""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from copy import copy
+from dataclasses import replace
+from typing import NamedTuple
+
+from bicepvm import limits
+from bicepvm.arm import ids, shapes
+from bicepvm.arm.deploy.links import Links
+from bicepvm.arm.deploy.request import Request, read_request
+from bicepvm.arm.errors import ArmError, Caution, InvalidTemplateError, UndecidedError, at
+from bicepvm.arm.ids import Scope
+from bicepvm.arm.language.evaluator import Evaluator
+from bicepvm.arm.language.scopes import Setting
+from bicepvm.arm.language.work import Veil, Work
+from bicepvm.arm.storage.provider import Provider, check_body
+from bicepvm.arm.template import order
+from bicepvm.arm.template.documents import Expander, Tally, written_size
+from bicepvm.arm.template.keeping import shown_template
+from bicepvm.arm.template.names import TemplateNames
+from bicepvm.arm.template.outputs import evaluate_outputs
+from bicepvm.arm.template.reader import Template, Typed
+from bicepvm.arm.template.references import References, Undeployed, World
+from bicepvm.arm.template.resources import Resource, Resources
+from bicepvm.model import types
+from bicepvm.model.budget import BudgetExhaustedError
+from bicepvm.model.paths import Path, path_text
+from bicepvm.model.strings import lower
+from bicepvm.model.values import UNKNOWN, Object, Secret, Unknown, Value, conceal
+
+_STEPS_PER_PLAN = 200
+_CHARACTERS_KEPT_PER_STEP = 16
+
+
+class Preparation:
+    """What the plans of one request share."""
+
+    def __init__(self, provider: Provider, links: Links, veil: Veil | None = None) -> None:
+        self.provider, self.links, self.work = provider, links, Work(veil)
+        self._templates: dict[tuple[Object, Template | None], Template] = {}
+        self._shown: dict[Object, Value] = {}
+
+    def template(self, document: Object, outer: Template | None) -> Template:
+        if (document, outer) not in self._templates:
+            inherited = outer.functions if outer else None
+            self._templates[document, outer] = Template(document, self.work, inherited)
+        return self._templates[document, outer]
+
+    def shown(self, document: Object) -> Value:
+        if document not in self._shown:
+            with at(()):
+                self._shown[document] = shown_template(document)
+        return self._shown[document]
+
+    def afresh(self) -> "Preparation":
+        """With a budget of its own."""
+        fresh = Preparation(self.provider, self.links, self.work.veil)
+        fresh.work.literals = self.work.literals
+        fresh._templates, fresh._shown = self._templates, self._shown
+        return fresh
+
+
+class Parent(NamedTuple):
+    """The plan that a nested deployment is a resource of."""
+
+    plan: "Plan"
+    resource: Resource
+    references: References
+
+
+@contextmanager
+def within_budget() -> Iterator[None]:
+    try:
+        yield
+    except BudgetExhaustedError:
+        raise InvalidTemplateError("Evaluating the template is too much work.") from None
+
+
+class Plan:
+    def __init__(
+        self, request: Request, preparation: Preparation, parent: Parent | None = None
+    ) -> None:
+        self.request, self.preparation, self.work = request, preparation, preparation.work
+        self._above: tuple[str, ...] = ()
+        if parent is not None:
+            self._above = (*parent.plan._above, lower(parent.plan.request.id))
+        if len(self._above) > limits.ARM_NESTED_DEPLOYMENTS:
+            raise InvalidTemplateError(
+                f"Deployments nest more than {limits.ARM_NESTED_DEPLOYMENTS} levels deep. "
+                "Does a template link to itself?"
+            )
+        if lower(request.id) in self._above:
+            raise InvalidTemplateError(
+                f"The nested deployment '{request.name}' has the name of a deployment that it is "
+                "in, which is still running. Give it another name. Does a template link to itself?"
+            )
+        self._outer = parent if request.is_outer else None
+        # An outer-scope template builds its links from the one that its parent came from.
+        inherited = self._outer.plan._echoed if self._outer else {}
+        self._echoed: dict[str, Value] = {**inherited, **request.echoed.entries}
+        outer_names = self._outer.plan.names if self._outer else None
+        outer_template = outer_names.template if outer_names else None
+        # Each deployment keeps a copy of its template, and of what it takes from an outer scope.
+        kept = written_size(request.template) + 4 * (outer_names.size if outer_names else 0)
+        self.work.budget.spend(_STEPS_PER_PLAN + (kept // _CHARACTERS_KEPT_PER_STEP))
+        self.template = preparation.template(request.template, outer_template)
+        self.cautions = list(self.template.cautions)
+        self.names: TemplateNames = TemplateNames(
+            self.template,
+            self._setting(parent),
+            self.work,
+            request.parameters,
+            outer_names,
+            is_given_by_template=parent is not None,
+        )
+        self.names.settle()
+        self._loops = self._outer.resource.loops if self._outer else ()
+        self.resources = Resources(self.names, self._loops)
+        # The bodies that read no resource, and so need not be evaluated again.
+        self._settled: dict[Resource, Object] = {}
+        self.locations: dict[Resource, str] = {}
+        self._rehearse()
+        self.order = order.in_order(self.resources)
+
+    def renew_budget(self) -> None:
+        """The rehearsal has shown that the work is bounded, and now it is done once more."""
+        self.work.budget.left = 2 * limits.WORK_STEPS
+
+    def references(self, world: World) -> References:
+        outer = self._outer.references if self._outer else None
+        return References(self.resources, self.names.setting, world, outer)
+
+    def body(self, resource: Resource, references: References, tally: Tally) -> Object:
+        return self._settled.get(resource) or resource.body(references, tally)
+
+    def outputs(self, references: References, tally: Tally) -> list[tuple[Typed, Value]]:
+        expander = Expander(Evaluator(self.names, references, self._loops), tally)
+        return list(evaluate_outputs(self.template, expander))
+
+    def nested(
+        self, resource: Resource, body: Object, references: References, preparation: Preparation
+    ) -> "Plan":
+        address, own = resource.locate(), self.request
+        with _inside(resource):
+            request = read_request(
+                address.scope, address.name, own.tenant_id, body, preparation.links, own.base
+            )
+        if ids.same(address.scope.id, own.scope.id):
+            request = replace(request, new_group=own.new_group)
+        with _inside(resource, request):
+            return Plan(request, preparation, Parent(self, resource, references))
+
+    def _setting(self, parent: Parent | None) -> Setting:
+        request = self.request
+        properties = {"mode": "Incremental", **self._echoed}
+        properties["provisioningState"] = "Accepted"
+        properties["template"] = self.preparation.shown(request.template)
+        name = self.work.veil.covered(request.name)
+        deployment: dict[str, Value] = {"name": name, "properties": Object(properties)}
+        deployment |= {"location": request.location} if request.location else {}
+        setting = Setting(
+            request.scope, request.tenant_id, Object(deployment), time.time(), self.work.budget
+        )
+        if request.scope.group:
+            setting.group = request.new_group or self._group(request.scope, parent)
+        return setting
+
+    def _group(self, scope: Scope, parent: Parent | None) -> Object:
+        is_rehearsed = parent is not None and parent.plan.preparation is self.preparation
+        if parent and is_rehearsed and ids.same(parent.plan.request.scope.id, scope.id):
+            return parent.plan.names.setting.group
+        unknown = Unknown(types.ANY, f"the resource group '{scope.group}' is not deployed yet")
+        known: dict[str, Value] = {"id": scope.id, "name": scope.group, "type": ids.GROUPS}
+        later = dict.fromkeys(("location", "tags", "managedBy", "properties"), unknown)
+        group = self.preparation.provider.find(ids.group_address(scope)) or Object(known | later)
+        # What runs before a nested deployment may change these.
+        changes: dict[str, Value] = {"tags": unknown, "managedBy": unknown} if is_rehearsed else {}
+        if isinstance(name := self.work.veil.covered(scope.group), Secret):
+            changes |= {"name": name, "id": conceal(scope.id)}
+        return shapes.updated(group, changes)
+
+    def _rehearse(self) -> None:
+        tally = self.names.tally
+        # All loops are counted before any is built.
+        ahead = copy(tally)
+        for resource in (each for each in self.resources.all if each.is_written):
+            resource.count_loops(self.references(Undeployed()), ahead)
+        for resource in (each for each in self.resources.all if each.deploys):
+            references = self.references(Undeployed())
+            if resource.is_written:
+                body = resource.body(references, tally)
+                if not references.has_read and not body.marks & UNKNOWN:
+                    self._settled[resource] = body
+                if isinstance(location := body.get("location"), str):
+                    self.locations[resource] = location
+                if resource.is_deployment:
+                    self._rehearse_nested(resource, body, references)
+                else:
+                    with _inside(resource):
+                        check_body(resource.locate(), body)
+            else:
+                # Only for what its name reads. A name that fails matters once the resource is read.
+                with suppress(InvalidTemplateError):
+                    resource.locate(references)
+            order.link(resource, self.resources, references.named)
+        self.outputs(self.references(Undeployed()), tally)
+        if sum(each.is_written for each in self.resources.all) > limits.RESOURCES:
+            problem = f"A template can deploy at most {limits.RESOURCES} resources."
+            self.cautions.append(Caution(problem, ("resources",)))
+
+    def _rehearse_nested(self, resource: Resource, body: Object, references: References) -> None:
+        """What cannot be checked yet is checked when the nested deployment starts."""
+        with suppress(UndecidedError):
+            nested = self.nested(resource, body, references, self.preparation)
+            for message, place in nested.cautions:
+                inside = _in_parent(place, nested.request)
+                self.cautions.append(Caution(message, (*resource.declaration.place, *inside)))
+
+
+def _in_parent(place: Path, request: Request) -> Path:
+    """Of a place in a nested deployment's template, from the deployment's resource."""
+    return (
+        ("properties", "templateLink") if request.is_linked else ("properties", "template", *place)
+    )
+
+
+@contextmanager
+def _inside(resource: Resource, request: Request | None = None) -> Iterator[None]:
+    """Moves what a nested deployment refuses to its place in the parent."""
+    try:
+        yield
+    except ArmError as error:
+        inner = error.place
+        error.place = (
+            *resource.declaration.place,
+            *(_in_parent(inner, request) if request else inner),
+        )
+        if not isinstance(error, InvalidTemplateError):
+            raise
+        problem = error.problem
+        if request and request.base and request.is_linked and not problem.startswith("In '"):
+            where = f" at {path_text(inner)}" if inner else ""
+            problem = f"In '{request.base.shown}'{where}: {problem}"
+        raise type(error)(problem, error.place) from None

@@ -1,0 +1,140 @@
+"""A deployment and its operations as Azure describes them. No secret is in them."""
+
+import time
+from datetime import UTC, datetime
+from http import HTTPStatus
+from uuid import uuid4
+
+from bicepvm import limits
+from bicepvm.arm import ids
+from bicepvm.arm.deploy.plan import Plan
+from bicepvm.arm.errors import REFUSED_BY_AZURE, ArmError, Json
+from bicepvm.arm.template.hashing import minified, template_hash
+from bicepvm.arm.template.reader import Typed
+from bicepvm.arm.template.resources import Resource
+from bicepvm.evaluate.secret_copies import SecretCopies
+from bicepvm.model import kinds
+from bicepvm.model.paths import path_text
+from bicepvm.model.plain import to_plain
+from bicepvm.model.strings import lower
+from bicepvm.model.values import Value, kind_of
+
+_KIND_NAMES = {kinds.STRING: "String", kinds.INT: "Int", kinds.BOOL: "Bool", kinds.ARRAY: "Array"}
+
+
+def timing(started: float) -> Json:
+    now = time.time()
+    timestamp = datetime.fromtimestamp(now, UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
+    return {"timestamp": timestamp, "duration": f"PT{max(now - started, 0):.3f}S"}
+
+
+def typed_values(values: list[tuple[Typed, Value]]) -> dict[str, dict[str, Value]]:
+    """A secure one has only its type."""
+    return {
+        each.name: {"type": each.kind or _KIND_NAMES.get(kind_of(value), "Object")}
+        | ({} if each.is_secure else {"value": value})
+        for each, value in values
+    }
+
+
+def shown_values(values: list[tuple[Typed, Value]]) -> Json:
+    typed = typed_values(values).items()
+    return {name: {key: to_plain(part) for key, part in each.items()} for name, each in typed}
+
+
+def deployment_document(plan: Plan, state: str, correlation_id: str) -> Json:
+    request, names = plan.request, plan.names
+    declared = dict(plan.template.parameters)
+    outer = names.outer
+    while outer is not None:
+        declared, outer = declared | outer.template.parameters, outer.outer
+    values = [(each, names.parameter(each.name)) for each in declared.values()]
+    copies = SecretCopies(value for _, value in values)
+    properties: Json = {
+        **{key: to_plain(each) for key, each in request.echoed.entries.items()},
+        "templateHash": template_hash(minified(request.template)),
+        "parameters": shown_values([(each, copies.concealed_in(value)) for each, value in values]),
+        "mode": "Incremental",
+        "provisioningState": state,
+        **timing(time.time()),
+        "correlationId": correlation_id,
+        "providers": _providers(plan),
+        "dependencies": _dependencies(plan),
+    }
+    if plan.cautions:
+        properties["diagnostics"] = [
+            {
+                "level": "Warning",
+                "code": REFUSED_BY_AZURE,
+                "message": text,
+                "target": path_text(place),
+            }
+            for text, place in dict.fromkeys(plan.cautions)
+        ]
+    document: Json = {"id": request.id, "name": request.name, "type": ids.DEPLOYMENTS}
+    document |= {"location": to_plain(request.location)} if request.location else {}
+    document |= {"tags": to_plain(request.tags)} if request.tags else {}
+    return document | {"properties": properties}
+
+
+def target_of(resource: Resource) -> Json:
+    address = resource.locate()
+    target = {"id": address.id, "resourceType": address.type, "resourceName": address.name}
+    return target | {"symbolicName": resource.symbol} if resource.symbol else target
+
+
+def _providers(plan: Plan) -> list[Json]:
+    by_namespace: dict[str, tuple[str, dict[str, Json]]] = {}
+    for resource in (each for each in plan.order if each.is_written):
+        address, location = resource.locate(), plan.locations.get(resource)
+        kinds_used = by_namespace.setdefault(lower(address.namespace), (address.namespace, {}))[1]
+        kind = "/".join(address.types)
+        used = kinds_used.setdefault(lower(kind), {"resourceType": kind, "locations": []})
+        if location not in used["locations"]:
+            used["locations"].append(location)
+    return [
+        {"namespace": namespace, "resourceTypes": list(used.values())}
+        for namespace, used in by_namespace.values()
+    ]
+
+
+def _dependencies(plan: Plan) -> list[Json]:
+    """One loop that waits for another has hundreds of thousands, so the list has an end."""
+    found, left = [], limits.ARM_LISTED_DEPENDENCIES
+    for resource in plan.order:
+        awaited = [each for each in resource.depends_on[:left] if each.address]
+        if awaited and resource.is_written:
+            left -= len(awaited)
+            found.append(
+                {"dependsOn": [target_of(each) for each in awaited], **target_of(resource)}
+            )
+    return found
+
+
+class Operation:
+    """`resource` is None for the evaluation of the outputs."""
+
+    def __init__(self, deployment_id: str, resource: Resource | None) -> None:
+        self._id = uuid4().hex[:16].upper()
+        self._deployment_id, self._resource, self._started = deployment_id, resource, time.time()
+
+    def document(
+        self, state: str, status: int | None = None, error: ArmError | None = None
+    ) -> Json:
+        properties: Json = {
+            "provisioningOperation": "Create" if self._resource else "EvaluateDeploymentOutput",
+            "provisioningState": state,
+            **timing(self._started),
+            "trackingId": str(uuid4()),
+        }
+        if status is not None:
+            properties["statusCode"] = HTTPStatus(status).phrase.replace(" ", "")
+        if error is not None:
+            properties["statusMessage"] = {"status": "Failed", "error": error.to_json()}
+        if self._resource is not None:
+            properties["targetResource"] = target_of(self._resource)
+        return {
+            "id": f"{self._deployment_id}/operations/{self._id}",
+            "operationId": self._id,
+            "properties": properties,
+        }

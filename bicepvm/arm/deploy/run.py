@@ -1,0 +1,215 @@
+"""Runs a plan: one resource after another, until the end, a failure or a cancel."""
+
+import logging
+import time
+from collections.abc import Callable
+from typing import NamedTuple
+
+from bicepvm import limits
+from bicepvm.arm.deploy import records
+from bicepvm.arm.deploy.plan import Plan, within_budget
+from bicepvm.arm.deploy.world import Deployed
+from bicepvm.arm.errors import ArmError, InvalidTemplateError, Json, own_fault
+from bicepvm.arm.storage.history import ACCEPTED, RUNNING, History
+from bicepvm.arm.storage.provider import (
+    CANCELED,
+    ENDED,
+    FAILED,
+    SUCCEEDED,
+    Written,
+    provisioning_state,
+)
+from bicepvm.arm.storage.state import State
+from bicepvm.arm.template.documents import Tally
+from bicepvm.arm.template.keeping import kept_template
+from bicepvm.arm.template.reader import Typed
+from bicepvm.arm.template.references import References
+from bicepvm.arm.template.resources import Resource
+from bicepvm.model.values import Object, Value
+
+_SECONDS_BETWEEN_POLLS = 0.02
+_OUTPUT_FAILED = "DeploymentOutputEvaluationFailed"
+_log = logging.getLogger(__name__)
+
+
+class Step(NamedTuple):
+    """How one resource has fared. `above` are the nested deployments that it is in."""
+
+    above: tuple[Resource, ...]
+    resource: Resource
+    written: Written | None
+    error: ArmError | None
+
+
+class Shared(NamedTuple):
+    """What a deployment and those nested in it have in common."""
+
+    state: State
+    history: History
+    world: Deployed
+    observe: Callable[[Step], None]
+    is_interrupted: Callable[[], bool]
+    correlation_id: str
+    deadline: float
+
+
+class _CanceledError(Exception):
+    pass
+
+
+class Run:
+    """It is recorded as accepted once it is made. Raises `ArmError` if it cannot be."""
+
+    def __init__(
+        self, plan: Plan, shared: Shared, parent: "tuple[Run, Resource] | None" = None
+    ) -> None:
+        self.plan, self._shared, self._started = plan, shared, time.time()
+        self._parent = parent[0] if parent else None
+        self._above: tuple[Resource, ...] = (*parent[0]._above, parent[1]) if parent else ()
+        self._veil, self._tally = plan.work.veil, Tally()
+        self._created: list[str] = []
+        self.outputs: list[tuple[Typed, Value]] = []
+        self.state, self.correlation_id = ACCEPTED, shared.correlation_id
+        self.error: ArmError | None = None
+        self.document: Json = self._veil.json(
+            records.deployment_document(plan, ACCEPTED, shared.correlation_id)
+        )
+        template = kept_template(plan.names)
+        with shared.state.transaction():
+            plan.preparation.provider.require_group(plan.request.scope)
+            self.position, self.replaces = shared.history.begin(
+                plan.request.slot, shared.correlation_id, self.document, template
+            )
+
+    def execute(self) -> None:
+        self.plan.renew_budget()
+        error: ArmError | None = None
+        try:
+            self._record(RUNNING)
+            for resource in (each for each in self.plan.order if each.is_written):
+                self._check_time()
+                self._deploy(resource)
+            self._check_time()
+            self._evaluate_outputs()
+        except _CanceledError:
+            pass
+        except ArmError as failure:
+            error = failure
+        except Exception as fault:
+            error = own_fault(fault)
+            _log.error("error: %s", error.message)
+        # In one transaction, so that a cancel is either refused or takes effect.
+        with self._shared.state.transaction():
+            self.error = error
+            self._record(FAILED if error else CANCELED if self._is_canceled() else SUCCEEDED)
+
+    def _is_canceled(self) -> bool:
+        if self._shared.history.is_canceled(self.position):
+            return True
+        return self._parent._is_canceled() if self._parent else self._shared.is_interrupted()
+
+    def _check_time(self) -> None:
+        if self._is_canceled():
+            raise _CanceledError
+        if time.monotonic() > self._shared.deadline:
+            minutes = limits.DEPLOYMENT_SECONDS // 60
+            raise ArmError(408, "DeploymentTimeout", f"It ran for more than {minutes} minutes.")
+
+    def _record(self, state: str) -> None:
+        changes: Json = {"provisioningState": state, **records.timing(self._started)}
+        if state == SUCCEEDED:
+            changes["outputs"] = records.shown_values(self.outputs)
+            changes["outputResources"] = [{"id": each} for each in dict.fromkeys(self._created)]
+        if self.error is not None:
+            changes["error"] = self.error.to_json()
+        self.state = state
+        properties = self.document["properties"] | self._veil.json(changes)
+        self.document = self.document | {"properties": properties}
+        self._shared.history.update(self.position, self.document)
+
+    def _save(self, position: int | None, operation: Json) -> int:
+        return self._shared.history.save_operation(
+            self.position, position, self._veil.json(operation)
+        )
+
+    def _deploy(self, resource: Resource) -> None:
+        operation = records.Operation(self.plan.request.id, resource)
+        references = self.plan.references(self._shared.world)
+        position = self._save(None, operation.document(RUNNING))
+        written = None
+        try:
+            with within_budget():
+                body = self.plan.body(resource, references, self._tally)
+            if resource.is_deployment:
+                is_new = self._deploy_nested(resource, body, references)
+            else:
+                written = self._write(resource, body)
+                is_new = written.before is None
+        except _CanceledError:
+            self._save(position, operation.document(CANCELED))
+            raise
+        except ArmError as error:
+            self._save(position, operation.document(FAILED, error.status, error))
+            self._shared.observe(Step(self._above, resource, None, error))
+            raise _failed(error) from None
+        self._save(position, operation.document(SUCCEEDED, 201 if is_new else 200))
+        self._shared.observe(Step(self._above, resource, written, None))
+
+    def _write(self, resource: Resource, body: Object) -> Written:
+        provider, address = self.plan.preparation.provider, resource.locate()
+        document, before = provider.put(address, body)
+        while (state := provisioning_state(document)) not in ENDED:
+            time.sleep(_SECONDS_BETWEEN_POLLS)
+            self._check_time()
+            document = provider.get(address)
+        if state != SUCCEEDED:
+            raise _ended_as(state, resource)
+        self._created.append(address.id)
+        return Written(document, before)
+
+    def _deploy_nested(self, resource: Resource, body: Object, references: References) -> bool:
+        """Whether it is new."""
+        plan = self.plan
+        plan.preparation.provider.require_group(resource.locate().scope)
+        with within_budget():
+            nested = plan.nested(resource, body, references, plan.preparation.afresh())
+        run = Run(nested, self._shared, (self, resource))
+        run.execute()
+        if run.state == CANCELED and self._is_canceled():
+            raise _CanceledError
+        if run.state != SUCCEEDED:
+            raise _ended_as(run.state, resource, run.error)
+        self._shared.world.remember(nested.request.id, run.outputs)
+        self._created += run._created
+        return not run.replaces
+
+    def _evaluate_outputs(self) -> None:
+        operation = records.Operation(self.plan.request.id, None)
+        try:
+            with within_budget():
+                self.outputs = self.plan.outputs(
+                    self.plan.references(self._shared.world), self._tally
+                )
+        except ArmError as error:
+            if isinstance(error, InvalidTemplateError):
+                error = _output_failed(error)
+            self._save(None, operation.document(FAILED, error.status, error))
+            raise (error if error.code == _OUTPUT_FAILED else _failed(error)) from None
+        self._save(None, operation.document(SUCCEEDED, 200))
+
+
+def _output_failed(error: InvalidTemplateError) -> ArmError:
+    message = f"The outputs cannot be evaluated. {error.placed_problem}"
+    return ArmError(400, _OUTPUT_FAILED, message, place=error.place, details=(error,))
+
+
+def _failed(error: ArmError) -> ArmError:
+    message = f"At least one resource deployment operation failed. {error.cause.message}"
+    return ArmError(400, "DeploymentFailed", message, details=(error,))
+
+
+def _ended_as(state: str, resource: Resource, cause: ArmError | None = None) -> ArmError:
+    address = resource.locate()
+    message = f"'{address.type}/{address.name}' ended in the provisioning state {state}."
+    details = (cause,) if cause else ()
+    return ArmError(409, "ResourceDeploymentFailure", message, details=details)

@@ -1,0 +1,186 @@
+"""Predicts what a plan would change. Only what the template sets is compared."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import takewhile, zip_longest
+from typing import NamedTuple
+
+from bicepvm.arm import shapes
+from bicepvm.arm.deploy.plan import Plan, within_budget
+from bicepvm.arm.deploy.world import Deployed
+from bicepvm.arm.errors import ArmError, InvalidTemplateError, Json
+from bicepvm.arm.ids import Address
+from bicepvm.arm.storage.provider import SUCCEEDED, as_written
+from bicepvm.arm.storage.state import key_of
+from bicepvm.arm.template.documents import Tally
+from bicepvm.arm.template.resources import Resource
+from bicepvm.deploy.diff import Sameness, delta_of
+from bicepvm.deploy.reports import DeltaKind
+from bicepvm.model import types
+from bicepvm.model.paths import Path
+from bicepvm.model.plain import to_plain
+from bicepvm.model.values import (
+    HIDDEN,
+    Array,
+    Object,
+    Secret,
+    Unknown,
+    Value,
+    conceal,
+    first_unknown,
+)
+
+CREATE, MODIFY, NO_CHANGE, UNSUPPORTED = "Create", "Modify", "NoChange", "Unsupported"
+_CHANGE_TYPES = {DeltaKind.ADD: CREATE, DeltaKind.REMOVE: "Delete", DeltaKind.CHANGE: MODIFY}
+
+
+class Difference(NamedTuple):
+    path: Path
+    old: Value
+    new: Value
+
+
+@dataclass
+class Prediction:
+    resource: Resource
+    change: str
+    before: Object | None = None
+    after: Object | None = None
+    # What the template sets.
+    written: Object | None = None
+    differences: list[Difference] = field(default_factory=list)
+    reason: str = ""
+
+
+class _Predicted:
+    """The resources as they will be, as far as that can be known."""
+
+    def __init__(self, deployed: Deployed) -> None:
+        self._deployed = deployed
+        self.planned: dict[str, Prediction] = {}
+
+    def get(self, address: Address) -> Object | Unknown:
+        planned, name = self.planned.get(key_of(address.id)), f"'{address.type}/{address.name}'"
+        if planned and planned.before and planned.after:
+            return planned.after
+        if planned:
+            return Unknown(types.OBJECT, f"it reads {name}, which is not deployed yet")
+        try:
+            return self._deployed.get(address)
+        except ArmError:
+            return Unknown(types.OBJECT, f"it reads {name}, which does not exist")
+
+    def action(self, address: Address, name: str) -> Value:
+        found = self.get(address.root)
+        return found if isinstance(found, Unknown) else self._deployed.action(address, name)
+
+
+def predict(plan: Plan, deployed: Deployed) -> list[Prediction]:
+    plan.renew_budget()
+    world, tally = _Predicted(deployed), Tally()
+    for resource in (each for each in plan.order if each.is_written):
+        world.planned[key_of(resource.locate().id)] = _predict(plan, resource, world, tally)
+    return list(world.planned.values())
+
+
+def _predict(plan: Plan, resource: Resource, world: _Predicted, tally: Tally) -> Prediction:
+    if resource.is_deployment:
+        reason = "The changes of a nested deployment are not predicted."
+        return Prediction(resource, UNSUPPORTED, reason=reason)
+    try:
+        with within_budget():
+            body = plan.body(resource, plan.references(world), tally)
+        if unknown := first_unknown(body):
+            reason = f"It cannot be evaluated before the deployment: {unknown.cause}."
+            return Prediction(resource, UNSUPPORTED, reason=reason)
+        address = resource.locate()
+        before = plan.preparation.provider.find(address)
+        written = as_written(address, body, before)
+    except ArmError as error:
+        reason = error.placed_problem if isinstance(error, InvalidTemplateError) else error.message
+        return Prediction(resource, UNSUPPORTED, reason=reason)
+    if before is None:
+        return Prediction(resource, CREATE, None, written, written)
+    found = list(differences(before, written))
+    after = shapes.as_object(_applied(before, written), ())
+    return Prediction(resource, MODIFY if found else NO_CHANGE, before, after, written, found)
+
+
+def differences(
+    old: Value, new: Value, path: Path = (), *, is_whole: bool = False
+) -> Iterator[Difference]:
+    """`is_whole`: what only `old` has counts too, as it always does in an array."""
+    if isinstance(old, Object) and isinstance(new, Object):
+        dropped = [key for key in old.entries if is_whole and new.spelling(key) is None]
+        for key in (*new.entries, *dropped):
+            yield from differences(old.get(key), new.get(key), (*path, key), is_whole=is_whole)
+    elif isinstance(old, Array) and isinstance(new, Array) and not _has_surplus_null(old, new):
+        for index, pair in enumerate(zip_longest(old.items, new.items)):
+            yield from differences(*pair, (*path, index), is_whole=True)
+    elif not Sameness().is_same(old, new):
+        yield Difference(path, old, new)
+
+
+def _has_surplus_null(one: Array, other: Array) -> bool:
+    """By element, a null could not be told from one that is absent."""
+    return None in (*one.items[len(other.items) :], *other.items[len(one.items) :])
+
+
+def _applied(old: Value, new: Value) -> Value:
+    if not isinstance(old, Object) or not isinstance(new, Object):
+        return new
+    return shapes.updated(
+        old, {key: _applied(old.get(key), each) for key, each in new.entries.items()}
+    )
+
+
+def _hidden_like(value: Value, other: Value) -> Value:
+    """Where one side is a secret, the other is or was one too."""
+    if isinstance(other, Secret):
+        return conceal(value)
+    if not isinstance(other, Array | Object) or not other.marks & HIDDEN:
+        return value
+    if isinstance(value, Object) and isinstance(other, Object):
+        return Object({k: _hidden_like(each, other.get(k)) for k, each in value.entries.items()})
+    if isinstance(value, Array) and isinstance(other, Array):
+        hidden = list(map(_hidden_like, value.items, other.items))
+        return Array([*hidden, *value.items[len(hidden) :]])
+    return conceal(value)
+
+
+def result_json(predictions: list[Prediction], *, ids_only: bool) -> Json:
+    changes = [_change_json(each, ids_only=ids_only) for each in predictions]
+    return {"status": SUCCEEDED, "properties": {"changes": changes}}
+
+
+def _change_json(prediction: Prediction, *, ids_only: bool) -> Json:
+    resource, before, after = prediction.resource, prediction.before, prediction.after
+    change: Json = {"resourceId": resource.locate().id, "changeType": prediction.change}
+    change |= {"symbolicName": resource.symbol} if resource.symbol else {}
+    change |= {"unsupportedReason": prediction.reason} if prediction.reason else {}
+    if not ids_only:
+        sides = {"before": _hidden_like(before, after), "after": _hidden_like(after, before)}
+        change |= {key: to_plain(each) for key, each in sides.items() if each is not None}
+        change |= {"delta": _delta_json(prediction.differences)} if before else {}
+    return change
+
+
+def _delta_json(found: list[Difference]) -> list[Json]:
+    """Paths are dotted up to an array, whose changes are its `children`, each under its index."""
+    entries: list[Json] = []
+    groups: dict[Path, list[Difference]] = {}
+    for each in found:
+        end = len(list(takewhile(lambda step: isinstance(step, str), each.path))) or 1
+        groups.setdefault(each.path[:end], []).append(each._replace(path=each.path[end:]))
+    for path, members in groups.items():
+        entry: Json = {"path": ".".join(map(str, path))}
+        rest, old, new = members[0]
+        if rest:
+            kind = "Array" if isinstance(rest[0], int) else MODIFY
+            entry |= {"propertyChangeType": kind, "children": _delta_json(members)}
+        else:
+            delta = delta_of(old, new, "")
+            kind = _CHANGE_TYPES[delta.kind]
+            entry |= {"propertyChangeType": kind, "before": delta.before, "after": delta.after}
+        entries.append(entry)
+    return entries

@@ -1,0 +1,215 @@
+"""Checks a template: what `bicepvm check` and the editor report.
+
+An error must hold for every parameter value. So without values the template is rehearsed twice:
+with each parameter unknown, which gives the errors, and with the defaults, which gives warnings.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from bicepvm.analysis.rehearsal import Rehearsal
+from bicepvm.analysis.template import Template, analyse
+from bicepvm.binding import symbols
+from bicepvm.check.control import may_have_suppressions, shown, shown_in_their_files
+from bicepvm.diagnostics import evaluation_codes as codes
+from bicepvm.diagnostics.diagnostic import (
+    BicepvmError,
+    Diagnostic,
+    TemplateError,
+    has_errors,
+    locate,
+)
+from bicepvm.diagnostics.finding import Finding, Severity
+from bicepvm.evaluate.contexts import offline_context
+from bicepvm.evaluate.literal_secrets import without_literal_secrets
+from bicepvm.evaluate.parameters import Missing
+from bicepvm.evaluate.supplied import ParameterSources, Supplied
+from bicepvm.functions.declare import Context
+from bicepvm.model.budget import BudgetExhaustedError
+from bicepvm.project.config import Config
+from bicepvm.rules import run_rules, secret_to_plain
+from bicepvm.text import Source, Span, SpanIndex
+
+
+class Checked(NamedTuple):
+    diagnostics: list[Diagnostic]
+    rehearsals: tuple[Rehearsal, ...]
+
+    @property
+    def rehearsal(self) -> Rehearsal:
+        """The one that knows the most."""
+        return self.rehearsals[-1]
+
+
+def check_template(
+    source: Source, parameters: ParameterSources, config: Config
+) -> list[Diagnostic]:
+    def run() -> list[Diagnostic]:
+        template = analyse(source)
+        if parameters.is_empty:
+            return check_for_any_values(template, config).diagnostics
+        missing = Missing.ERROR_UNLESS_SECURE
+        return check_with_sources(
+            template, config, parameters, offline_context(), missing
+        ).diagnostics
+
+    return guarded(source.path, run)
+
+
+def guarded(path: str, run: Callable[[], list[Diagnostic]]) -> list[Diagnostic]:
+    """A refused file and a fault of our own become diagnostics too."""
+    try:
+        return run()
+    except TemplateError as error:
+        return error.diagnostics
+    except BicepvmError:
+        raise
+    except Exception as fault:
+        return [internal_error(path, fault)]
+
+
+def internal_error(path: str, fault: BaseException) -> Diagnostic:
+    return Diagnostic(
+        codes.INTERNAL_ERROR.at(Span(0, 0), fault=describe_fault(fault)), Source("", path)
+    )
+
+
+def describe_fault(fault: BaseException) -> str:
+    """Its class and place, without its message, which could hold a secret."""
+    frame = fault.__traceback__
+    while frame is not None and frame.tb_next is not None:
+        frame = frame.tb_next
+    if frame is None:
+        return type(fault).__name__
+    module = frame.tb_frame.f_globals.get("__name__")
+    return f"{type(fault).__name__} in {module}, line {frame.tb_lineno}"
+
+
+def check_for_any_values(
+    template: Template, config: Config, earlier: Sequence[Rehearsal] = ()
+) -> Checked:
+    """`earlier` are the rehearsals of the version from which `analyse_again` made this one."""
+    general = _rehearse(template, config, Missing.UNKNOWN, earlier[0] if earlier else None)
+    findings = _without_echoes(template.findings, general.findings)
+    has_defaults = any(each.value for each in template.bindings.of_kind(symbols.PARAMETER))
+    if not has_defaults or general.evaluator.exhausted:
+        return _finish([general], findings, [])
+    before = earlier[1] if len(earlier) > 1 else None
+    usual = _rehearse(template, config, Missing.DEFAULT_OR_UNKNOWN, before)
+    own_rules = set(usual.rule_breaks)
+    reported = SpanIndex(findings)
+    later = [
+        each if each in own_rules else _only_with_defaults(each)
+        for each in usual.findings
+        if each in own_rules or not reported.overlap(each)
+    ]
+    return _finish([general, usual], _without_echoes(findings, later), [])
+
+
+def _rehearse(
+    template: Template, config: Config, missing: Missing, earlier: Rehearsal | None
+) -> Rehearsal:
+    if earlier is not None and earlier.config is config and earlier.evaluator.budget.left > 0:
+        # Only a fresh rehearsal can tell whether, and where, the budget really ends.
+        with suppress(BudgetExhaustedError):
+            rehearsal = Rehearsal(template, config, offline_context(), missing, earlier=earlier)
+            if rehearsal.evaluator.budget.left > 0:
+                return rehearsal
+    return Rehearsal(template, config, offline_context(), missing)
+
+
+def _only_with_defaults(finding: Finding) -> Finding:
+    if finding.severity is Severity.ERROR or finding.code == codes.ALWAYS_FAILS.id:
+        return codes.WITH_DEFAULTS.at(finding, reason=finding.message, fix=finding.fix)
+    return finding
+
+
+def check_with_sources(
+    template: Template,
+    config: Config,
+    sources: ParameterSources,
+    context: Context,
+    missing: Missing,
+) -> Checked:
+    supplied, elsewhere = gather_for(template, sources)
+    return check_with_values(template, config, supplied, elsewhere, context, missing)
+
+
+def gather_for(
+    template: Template, sources: ParameterSources
+) -> tuple[dict[str, Supplied], list[Diagnostic]]:
+    from bicepvm.evaluate.parameter_sources import gather
+
+    bindings = template.bindings
+    return gather(
+        sources, bindings.parameter_type, lambda file: secret_to_plain.check_file(file, bindings)
+    )
+
+
+def check_with_values(
+    template: Template,
+    config: Config,
+    supplied: Mapping[str, Supplied],
+    elsewhere: list[Diagnostic],
+    context: Context,
+    missing: Missing,
+    parameter_file: Source | None = None,
+) -> Checked:
+    """`elsewhere` is what was found in parameter files; `parameter_file` is the one in hand."""
+    # A file with errors may have meant to give the values that are missing.
+    missing = Missing.UNKNOWN if has_errors(elsewhere) else missing
+    rehearsal = Rehearsal(template, config, context, missing, supplied)
+    findings = _without_echoes(template.findings, rehearsal.findings)
+    return _finish(
+        [rehearsal], findings, [*elsewhere, *rehearsal.parameters.elsewhere], parameter_file
+    )
+
+
+def _finish(
+    rehearsals: list[Rehearsal],
+    findings: list[Finding],
+    elsewhere: list[Diagnostic],
+    parameter_file: Source | None = None,
+) -> Checked:
+    findings = _without_echoes(findings, run_rules(rehearsals))
+    template = rehearsals[0].template
+    levels = rehearsals[0].config.levels
+    # An error, or the end of the budget, may hide the warning that a comment is there for.
+    is_complete = not (
+        has_errors([*findings, *elsewhere]) or any(r.evaluator.exhausted for r in rehearsals)
+    )
+    findings = shown(findings, template.source, levels, _may_arise(template, is_complete))
+    elsewhere = shown_in_their_files(elsewhere, levels, parameter_file, is_complete)
+    findings = without_literal_secrets(findings, template.bindings)
+    if findings:
+        from bicepvm.fixes import FixContext, with_fixes
+
+        subject = FixContext(template.bindings, template.typing, rehearsal=rehearsals[-1])
+        findings = with_fixes(findings, subject)
+    return Checked([*elsewhere, *locate(findings, template.source)], tuple(rehearsals))
+
+
+def _may_arise(template: Template, is_complete: bool) -> Callable[[str, int], bool]:
+    if not is_complete or not may_have_suppressions(template.source):
+        return lambda *_: True
+    from bicepvm.check.variability import Variability
+
+    return Variability(template.bindings).may_arise
+
+
+def _without_echoes(earlier: list[Finding], later: list[Finding]) -> list[Finding]:
+    """Add the later findings, but none at an earlier error, and one for each code and place."""
+    errors = SpanIndex(each for each in earlier if each.severity is Severity.ERROR)
+    seen = {(each.code, each.start, each.end) for each in earlier}
+    failing = {(each.start, each.end) for each in later if each.severity is Severity.ERROR}
+    merged = list(earlier)
+    for each in later:
+        key = (each.code, each.start, each.end)
+        # These have no place of their own, so they share one.
+        is_unplaced = each.end == 0
+        is_outranked = each.severity is not Severity.ERROR and key[1:] in failing
+        if is_unplaced or not (key in seen or is_outranked or errors.overlap(each)):
+            seen.add(key)
+            merged.append(each)
+    return merged

@@ -1,0 +1,130 @@
+"""What a template needs of its caller, checked before anything is read or written.
+
+The specification names only a few keys. The others follow their pattern, COMPONENT_ACTION.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from bicepvm.catalog.schema import ResourceType
+from bicepvm.deploy.desired import requested_properties
+from bicepvm.deploy.prepared import Prepared
+from bicepvm.deploy.tenant import Identity
+from bicepvm.diagnostics import operation_codes as codes
+from bicepvm.diagnostics.diagnostic import locate
+from bicepvm.diagnostics.finding import Finding
+from bicepvm.evaluate.instances import Instance
+from bicepvm.model.values import UNKNOWN, marks_of, reveal_all
+from bicepvm.text import Span
+
+DEPLOYMENT_READ = "DEPLOYMENT_READ"
+COMMIT_MERGE = "PIPELINE_COMMIT_MERGE"
+
+# By the first segment of a type's tail.
+COMPONENTS = {
+    "directors": "DIRECTOR",
+    "clusters": "CLUSTER",
+    "devices": "DEVICE",
+    "targets": "TARGET",
+    "pipelines": "PIPELINE",
+    "quickRoutes": "QUICK_ROUTE",
+    "advancedRoutes": "ADVANCED_ROUTE",
+    "contentHub": "CONTENT_HUB",
+    "library": "LIBRARY",
+    "datasets": "DATASET",
+    "profiles": "PROFILE",
+    "vault": "VAULT",
+}
+FEATURES = {
+    "clusters": "cluster",
+    "quickRoutes": "routes.quick",
+    "advancedRoutes": "routes.advanced",
+    "contentHub/packs": "content_hub.access",
+}
+
+
+class Needs(NamedTuple):
+    """Each key with the first resource that needs it."""
+
+    permissions: dict[str, Instance]
+    features: dict[str, Instance]
+
+
+def read_permission(resource_type: ResourceType) -> str:
+    return f"{_component(resource_type)}_READ"
+
+
+def may_read(identity: Identity, resource_type: ResourceType) -> bool:
+    return holds(identity, read_permission(resource_type))
+
+
+def in_edition(identity: Identity, resource_type: ResourceType) -> bool:
+    feature = FEATURES.get(resource_type.tail)
+    return feature is None or identity.features is None or feature in identity.features
+
+
+def holds(identity: Identity, permission: str) -> bool:
+    """A tenant that cannot tell is left to refuse the request itself."""
+    return identity.permissions is None or permission in identity.permissions
+
+
+def needs_of(instances: list[Instance], *, to_deploy: bool) -> Needs:
+    needs = Needs({}, {})
+    for instance in (each for each in instances if each.deploys is not False):
+        needs.permissions.setdefault(read_permission(instance.type), instance)
+        if to_deploy and not instance.symbol.existing:
+            for key in _to_write(instance):
+                needs.permissions.setdefault(key, instance)
+        if feature := FEATURES.get(instance.type.tail):
+            needs.features.setdefault(feature, instance)
+    return needs
+
+
+def authorized(prepared: Prepared, *, to_deploy: bool) -> Prepared:
+    """The same, or refused with everything that its caller lacks."""
+    rehearsal = prepared.rehearsal
+    if rehearsal is None:
+        return prepared
+    findings = list(_lacking(prepared.tenant, needs_of(prepared.selected, to_deploy=to_deploy)))
+    if not findings:
+        return prepared
+    found = locate(findings, rehearsal.template.source)
+    return prepared._replace(diagnostics=[*prepared.diagnostics, *found], rehearsal=None)
+
+
+def _lacking(identity: Identity, needs: Needs) -> Iterator[Finding]:
+    if identity.access_fault:
+        yield codes.ACCESS_UNCHECKED.at(Span(0, 0), reason=identity.access_fault)
+        return
+    for key, instance in needs.permissions.items():
+        if not holds(identity, key):
+            yield codes.LACKS_PERMISSION.at(instance.symbol.node, key=key, symbol=instance.label)
+    for key, instance in needs.features.items():
+        if identity.features is not None and key not in identity.features:
+            yield codes.LACKS_FEATURE.at(instance.symbol.node, key=key, symbol=instance.label)
+
+
+def _component(resource_type: ResourceType) -> str:
+    return COMPONENTS[resource_type.tail.partition("/")[0]]
+
+
+def _to_write(instance: Instance) -> Iterator[str]:
+    component, tail = _component(instance.type), instance.type.tail
+    yield from (f"{component}_CREATE", f"{component}_EDIT")
+    if tail in ("pipelines", "pipelines/children"):
+        # A child's commit is left pending with its pipeline's.
+        pipeline = instance if tail == "pipelines" else instance.parent
+        if not isinstance(pipeline, Instance) or _switch(pipeline, "review") is not True:
+            yield COMMIT_MERGE
+    elif tail == "pipelines/stagings/syncs" and _switch(instance, "endStaging") is not False:
+        yield "PIPELINE_DELETE"
+    elif tail == "contentHub/packs":
+        yield "PIPELINE_CREATE"
+
+
+def _switch(instance: Instance, key: str) -> bool | None:
+    """None if only the running deployment will know."""
+    properties = requested_properties(instance.type, instance.properties)
+    if properties is None or marks_of(properties.get(key)) & UNKNOWN:
+        return None
+    return reveal_all(properties.get(key)) is True

@@ -1,0 +1,197 @@
+"""A saved plan: the fingerprint of a what-if, which a later one must match."""
+
+import json
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from typing import NamedTuple
+
+from bicepvm import limits
+from bicepvm.analysis.template import Template
+from bicepvm.binding import symbols
+from bicepvm.deploy.history.redaction import Redaction
+from bicepvm.deploy.prepared import Prepared
+from bicepvm.deploy.reports import Change, WhatIf
+from bicepvm.deploy.tenant import SANDBOX_LABEL, Identity
+from bicepvm.diagnostics.diagnostic import InputError
+from bicepvm.evaluate.supplied import Supplied
+from bicepvm.model import types
+from bicepvm.model.budget import EvaluationError
+from bicepvm.model.plain import Plain, from_plain, to_plain
+from bicepvm.model.values import HIDDEN, HIDDEN_TEXT, Value, marks_of
+from bicepvm.text import Source, listing, shorten
+
+_NAMED_PATHS = 5
+
+
+class PlannedChange(NamedTuple):
+    """`delta` maps each path onto its value before and after."""
+
+    type: str
+    name: str | None
+    change: str
+    delta: dict[str, Plain]
+
+
+class Plan(NamedTuple):
+    """`parameters` are as they may be shown.
+
+    Those in `withheld` hold a secret, or come from one, and are never restored. Those in `typed`
+    were given on the command line or at a prompt, and so win over a parameter file again.
+    """
+
+    file: str
+    name: str
+    template: str
+    tenant_id: str
+    tenant: str
+    only: list[str]
+    exclude: list[str]
+    parameters: dict[str, Plain]
+    withheld: list[str]
+    typed: list[str]
+    changes: dict[str, PlannedChange]
+
+
+def plan_of(
+    prepared: Prepared, whatif: WhatIf, *, file: str, only: list[str], exclude: list[str]
+) -> Plan:
+    rehearsal = prepared.rehearsal
+    assert rehearsal is not None
+    redaction, values = Redaction(rehearsal), rehearsal.parameters.values
+    shown = {each.name: redaction.plain(to_plain(value)) for each, value in values.items()}
+    return Plan(
+        file=file,
+        name=prepared.name,
+        template=_digest_of(rehearsal.template.source),
+        tenant_id=prepared.tenant.id,
+        tenant=prepared.tenant.label,
+        only=only,
+        exclude=exclude,
+        parameters=shown,
+        withheld=[
+            each.name
+            for each, value in values.items()
+            if marks_of(value) & HIDDEN
+            or types.is_secure(each.type)
+            or shown[each.name] != to_plain(value)
+        ],
+        typed=[name for name, each in rehearsal.parameters.supplied.items() if each.is_text],
+        changes={each.symbol: _planned(each, redaction) for each in whatif.changes},
+    )
+
+
+def _planned(change: Change, redaction: Redaction) -> PlannedChange:
+    delta: dict[str, Plain] = {}
+    for each in change.delta:
+        path = redaction.text(each.path)
+        # Items of a set whose ids are unknown or secret share a path.
+        key = f"{path} ({len(delta) + 1})" if path in delta else path
+        delta[key] = [redaction.plain(each.before), redaction.plain(each.after)]
+    name = change.name and redaction.text(change.name)
+    return PlannedChange(change.type, name, change.change.value, delta)
+
+
+def _digest_of(source: Source) -> str:
+    """Without its literal secrets, or the digest would let guesses at them be tested."""
+    import hashlib
+
+    pieces, position = [], 0
+    for start, end in sorted(set(source.secret_spans)):
+        pieces += [source.text[position:start], HIDDEN_TEXT]
+        position = max(position, end)
+    text = "".join([*pieces, source.text[position:]]).replace("\r\n", "\n")
+    return hashlib.sha256(text.encode("utf-8", "surrogatepass")).hexdigest()
+
+
+def restored(plan: Plan, template: Template, given: Mapping[str, Supplied]) -> dict[str, Supplied]:
+    """A value that is given again is left to stand, so that a change in it is noticed."""
+    declared = {each.name for each in template.bindings.of_kind(symbols.PARAMETER)}
+    return {
+        name: Supplied(_value_of(name, value), "the plan")
+        for name, value in plan.parameters.items()
+        if name in declared and name not in plan.withheld
+        if name not in given or (name in plan.typed and not given[name].is_text)
+    }
+
+
+def _value_of(name: str, saved: Plain) -> Value:
+    # Counted first, as a value takes several times the memory of its plain form.
+    if _has_at_most(limits.VALUE_ITEMS, saved):
+        with suppress(EvaluationError):
+            return from_plain(saved)
+    raise InputError(
+        f"The plan is damaged, or was edited: no template can hold its value of '{name}'. "
+        "Plan again with whatif --out."
+    )
+
+
+def _has_at_most(items: int, value: Plain) -> bool:
+    waiting = [value]
+    while waiting:
+        part = waiting.pop()
+        if isinstance(part, list | dict):
+            items -= len(part)
+            if items < 0:
+                return False
+            waiting += part.values() if isinstance(part, dict) else part
+    return True
+
+
+def early_differences(plan: Plan, tenant: Identity, source: Source) -> Iterator[str]:
+    """Those that are known before any secret is asked for."""
+    if plan.template != _digest_of(source):
+        yield f"The template {source.path} has changed."
+    if (plan.tenant_id, _place(plan.tenant)) != (tenant.id, _place(tenant.label)):
+        yield (
+            f"The plan is for the tenant {plan.tenant} (id {plan.tenant_id}), "
+            f"and this is {tenant.label} (id {tenant.id})."
+        )
+
+
+def _place(label: str) -> str:
+    """The same for every spelling of one sandbox's path. A URL is in one spelling already."""
+    path = label.removeprefix(SANDBOX_LABEL)
+    return label if path == label or "\0" in path else os.path.normcase(os.path.realpath(path))
+
+
+def differences(saved: Plan, now: Plan) -> Iterator[str]:
+    if saved.name != now.name:
+        yield f"The deployment's name was '{saved.name}', and is now '{now.name}'."
+    for name, value in now.parameters.items():
+        before = saved.parameters.get(name)
+        if not _is_same(before, value):
+            is_secret = name in saved.withheld or name in now.withheld
+            how = "" if is_secret else f": it was {_brief(before)}, and is now {_brief(value)}"
+            yield f"The parameter '{name}' differs{how}."
+    for symbol in saved.changes | now.changes:
+        if difference := _difference(saved.changes.get(symbol), now.changes.get(symbol)):
+            yield f"'{symbol}' {difference}."
+
+
+def _difference(old: PlannedChange | None, new: PlannedChange | None) -> str | None:
+    if old is None or new is None:
+        return "is not in the plan" if old is None else "is in the plan, but no longer here"
+    if (old.type, old.name) != (new.type, new.name):
+        return f"was named {_brief(old.name)}, and is now named {_brief(new.name)}"
+    if old.change != new.change:
+        return f"was planned as {old.change}, and is now {new.change}"
+    paths = [p for p in old.delta | new.delta if not _is_same(old.delta.get(p), new.delta.get(p))]
+    if len(paths) > _NAMED_PATHS:
+        paths[_NAMED_PATHS:] = [f"{len(paths) - _NAMED_PATHS} more"]
+    return f"would change differently, at {listing(paths)}" if paths else None
+
+
+def _is_same(old: Plain, new: Plain) -> bool:
+    if isinstance(old, dict) and isinstance(new, dict):
+        return old.keys() == new.keys() and all(_is_same(old[key], new[key]) for key in old)
+    if isinstance(old, list) and isinstance(new, list):
+        return len(old) == len(new) and all(map(_is_same, old, new))
+    if isinstance(old, str) and isinstance(new, str) and old.strip("\r\n"):
+        # Text that is only a line break is a delimiter, where the kind of break is the point.
+        return old.replace("\r\n", "\n") == new.replace("\r\n", "\n")
+    return type(old) is type(new) and old == new
+
+
+def _brief(value: Plain) -> str:
+    return shorten(json.dumps(value, ensure_ascii=False))

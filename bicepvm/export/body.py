@@ -1,0 +1,156 @@
+"""One resource's properties, with parameters for its secrets and references for its ids."""
+
+import re
+
+from bicepvm.catalog.pickers import PICKERS
+from bicepvm.catalog.resource_types import CLUSTERS, DEVICES, TARGETS, VAULT_SECRETS
+from bicepvm.catalog.schema import Property, ResourceType
+from bicepvm.catalog.secret_properties import leaves
+from bicepvm.deploy.tenant import Stored
+from bicepvm.export.draft import Draft
+from bicepvm.export.literals import Data, Expression, data_text
+from bicepvm.export.references import References, described
+from bicepvm.model import kinds
+from bicepvm.model.conformance import misfit
+from bicepvm.model.paths import Path, path_text
+from bicepvm.model.plain import to_plain
+from bicepvm.model.strings import key_text
+from bicepvm.model.values import Array, Object, Secret, Value, marks_of
+
+_VAULT_LINK = re.compile(r"\$secret\{id=([0-9]+)\}")
+
+
+class Body:
+    def __init__(self, resource: Stored, symbol: str, draft: Draft, references: References) -> None:
+        self._resource = resource
+        self._type = resource.address.type
+        self._symbol = symbol
+        self._draft = draft
+        self._references = references
+        # A tenant should withhold these itself. One that does not must not get them printed.
+        self._secret_paths = {
+            leaf.path for leaf in leaves(self._type, resource.properties) if leaf.is_secret
+        }
+
+    def properties(self, **directives: Data) -> Data:
+        entries = dict(directives)
+        only_if_supplied: list[str] = []
+        for key, value in self._resource.properties.entries.items():
+            declared = self._type.find(key)
+            if value is None or (declared and declared.directive):
+                continue
+            if declared is None and not self._type.open_body:
+                self._draft.warn(
+                    f"The template leaves out {self._place((key,))}: a template cannot give "
+                    f"{self._type.a_noun} that property."
+                )
+            elif declared and isinstance(value, Secret) and not declared.type.kinds & kinds.STRING:
+                # An empty string would not fit here, but leaving the property out keeps it too.
+                can_be_left_out = not declared.cleared and not declared.required
+                secret = self._secret((key,), is_json=True, is_required=not can_be_left_out).text
+                if can_be_left_out:
+                    entry = f"{{ {key_text(key)}: json({secret}) }}"
+                    only_if_supplied.append(f"empty({secret}) ? {{}} : {entry}")
+                else:
+                    entries[key] = Expression(f"json({secret})")
+            elif declared and not marks_of(value) and (problem := misfit(value, declared.type)):
+                self._draft.warn(
+                    f"The template leaves out {self._place((key,))}, which it could not deploy: "
+                    f"{problem.text((key,))}."
+                )
+            else:
+                entries[key] = self._data(value, (key,), declared, is_secret=False)
+                if declared and not declared.refers_to:
+                    self._warn_of_foreign_id(declared, value)
+        for declared in self._type.properties.values():
+            if declared.required and declared.is_set:
+                entries.setdefault(declared.name, [])
+        if not only_if_supplied:
+            return entries
+        return Expression(f"union({', '.join([data_text(entries, 1), *only_if_supplied])})")
+
+    def _data(
+        self, value: Value, path: Path, declared: Property | None, *, is_secret: bool
+    ) -> Data:
+        is_secret = is_secret or path in self._secret_paths
+        if isinstance(value, Object):
+            return {
+                key: self._id(item, path, _types_of(value, declared, self._type))
+                if declared and declared.refers_to and len(path) == 2 and _is_id(key, item)
+                else self._data(item, (*path, key), declared, is_secret=is_secret)
+                for key, item in value.entries.items()
+            }
+        if isinstance(value, Array):
+            return [
+                self._data(item, (*path, index), declared, is_secret=is_secret)
+                for index, item in enumerate(value.items)
+            ]
+        if isinstance(value, Secret) or (is_secret and value is not None):
+            if self._type is CLUSTERS and path[::2] == ("directors", "port"):
+                # A member without a port keeps its own.
+                port = self._secret(path, is_json=True).text
+                return Expression(f"empty({port}) ? null : json({port})")
+            return self._secret(path)
+        if declared and declared.refers_to and len(path) <= 2 and _is_id("id", value):
+            return self._id(value, path, declared.refers_to)
+        if isinstance(value, str) and declared and declared.name == "properties":
+            link = _VAULT_LINK.fullmatch(value)
+            tails = (VAULT_SECRETS.tail,)
+            if link and (symbol := self._references.symbol_for(tails, link[1], self._place(path))):
+                return Expression(f"'$secret{{id=${{{symbol}.id}}}}'")
+        return to_plain(value)
+
+    def _id(self, value: Value, path: Path, tails: tuple[str, ...]) -> Data:
+        symbol = self._references.symbol_for(tails, str(value), self._place(path))
+        if symbol is None:
+            return to_plain(value)
+        return Expression(f"{symbol}.id" if isinstance(value, str) else f"int({symbol}.id)")
+
+    def _secret(
+        self, path: Path, *, is_json: bool = False, is_required: bool = False
+    ) -> Expression:
+        steps = path[1:] if path[0] == "properties" and len(path) > 1 else path
+        symbol = self._draft.symbol(self._symbol, *map(str, steps[-3:]))
+        description = f"The secret in {self._place(path)}{', as JSON' if is_json else ''}."
+        if is_required:
+            self._draft.warn(
+                f"Supply '{symbol}': {self._place(path)} is withheld, and is not kept."
+            )
+            return self._draft.parameter(symbol, description, None, secure=True)
+        description += " Leave it empty to keep the stored one."
+        return self._draft.parameter(symbol, description, "", secure=True)
+
+    def _warn_of_foreign_id(self, declared: Property, value: Value) -> None:
+        """Of something that no resource type stands for."""
+        holds_ids = declared.name.endswith(("Id", "Ids")) or declared.name == "libraries"
+        if not holds_ids or isinstance(value, Secret) or not to_plain(value):
+            return
+        place = self._place((declared.name,))
+        if self._type is VAULT_SECRETS:
+            self._draft.warn(
+                f"The {place} is the id of a provider in this tenant. For another tenant, "
+                "replace it with the id of that tenant's provider."
+            )
+        else:
+            self._draft.warn(
+                f"What {place} holds stays as it is: a template cannot look it up by name. "
+                "Replace it to deploy to another tenant."
+            )
+
+    def _place(self, path: Path) -> str:
+        return f"{path_text(path)} of {described(self._resource)}"
+
+
+def _is_id(key: str, value: Value) -> bool:
+    return key.lower() == "id" and type(value) in (str, int) and value not in ("", 0)
+
+
+def _types_of(item: Object, declared: Property, holder: ResourceType) -> tuple[str, ...]:
+    """A director and a cluster may have the same id, so a relation's own type decides."""
+    tails = declared.refers_to
+    if declared.name == "relations" and holder is not DEVICES:
+        # Only towards types that cannot refer back, or the template could hold a cycle.
+        tails += tuple(each.tail for each in (DEVICES, TARGETS) if each is not holder)
+    named = item.get("type")
+    stated = tuple(t for t in tails if isinstance(named, str) and PICKERS.get(t) == named.lower())
+    return stated or declared.refers_to

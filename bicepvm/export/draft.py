@@ -1,0 +1,96 @@
+"""A template as it is put together: its symbols, its declarations and its warnings."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+
+from bicepvm.binding.decorators import DECORATORS
+from bicepvm.binding.references import FILE_FUNCTIONS, RESERVED_NAMES
+from bicepvm.catalog.schema import VERSION, ResourceType
+from bicepvm.export.literals import Data, Expression, data_text
+from bicepvm.functions import FUNCTIONS
+from bicepvm.model.strings import quote
+from bicepvm.syntax.formatter import format_text
+from bicepvm.text import Source
+
+_KEYWORDS = (
+    *("true", "false", "null", "if", "for", "in", "existing"),
+    *("param", "var", "resource", "output", "type", "metadata", "targetScope"),
+)
+_LONGEST_PART = 40
+
+
+class Draft:
+    """`written` counts the resources that are not `existing`."""
+
+    def __init__(self, description: str) -> None:
+        self.written = 0
+        self._metadata = f"metadata description = {quote(description)}"
+        self._parameters: list[str] = []
+        self._existing: list[str] = []
+        self._resources: list[str] = []
+        self._outputs: list[str] = []
+        self._warnings: dict[str, None] = {}
+        reserved = (*FUNCTIONS, *FILE_FUNCTIONS, *DECORATORS, *RESERVED_NAMES, *_KEYWORDS)
+        self._taken = {each.lower() for each in reserved}
+        self._tries: Counter[str] = Counter()
+
+    @property
+    def warnings(self) -> list[str]:
+        return list(self._warnings)
+
+    def warn(self, message: str) -> None:
+        self._warnings[message] = None
+
+    def symbol(self, *parts: str) -> str:
+        """A new symbol in camel case, made of whatever in the parts a symbol can hold."""
+        words = [w for part in parts for w in re.findall("[A-Za-z0-9]+", part[:_LONGEST_PART])]
+        joined = "".join(each[0].upper() + each[1:] for each in words)
+        if not joined[:1].isalpha():
+            joined = f"Item{joined}"
+        symbol = stem = re.sub("^[A-Z]+(?![a-z])|^[A-Z]", lambda start: start[0].lower(), joined)
+        while symbol.lower() in self._taken:
+            self._tries[stem.lower()] += 1
+            symbol = f"{stem}{self._tries[stem.lower()] + 1}"
+        self._taken.add(symbol.lower())
+        return symbol
+
+    def parameter(
+        self,
+        symbol: str,
+        description: str,
+        default: str | None,
+        *,
+        secure: bool = False,
+        picker: str | None = None,
+    ) -> Expression:
+        lines = [f"@description({quote(description)})"]
+        if picker is not None:
+            lines.append(f"@metadata({{ picker: {quote(picker)} }})")
+        if secure:
+            lines.append("@secure()")
+        lines.append(f"param {symbol} string" + ("" if default is None else f" = {quote(default)}"))
+        self._parameters.append("\n".join(lines))
+        return Expression(symbol)
+
+    def existing(self, symbol: str, resource_type: ResourceType, name: Data) -> None:
+        self._existing.append(
+            f"{_head(symbol, resource_type)} existing = {data_text({'name': name})}"
+        )
+
+    def resource(self, symbol: str, resource_type: ResourceType, body: Mapping[str, Data]) -> None:
+        self.written += 1
+        self._resources.append(f"{_head(symbol, resource_type)} = {data_text(body)}")
+
+    def output_id(self, symbol: str) -> None:
+        self._outputs.append(f"output {self.symbol(symbol, 'id')} string = {symbol}.id")
+
+    def text(self) -> str:
+        parts = [self._metadata, *self._parameters, *self._existing, *self._resources]
+        text = "\n\n".join([*parts, *self._outputs]) + "\n"
+        # The parser turns away a text that is past a template's limits.
+        return format_text(Source(text), is_parameter_file=False) or text
+
+
+def _head(symbol: str, resource_type: ResourceType) -> str:
+    return f"resource {symbol} '{resource_type.name}@{VERSION}'"

@@ -1,0 +1,251 @@
+"""Which resources an export holds, and how each is declared."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from bicepvm import limits
+from bicepvm.catalog import resource_types as types
+from bicepvm.catalog.pickers import PICKERS
+from bicepvm.catalog.schema import ResourceType
+from bicepvm.deploy.access.permissions import in_edition, may_read, read_permission
+from bicepvm.deploy.kinds.devices import is_agent
+from bicepvm.deploy.kinds.packs import optional_packs
+from bicepvm.deploy.kinds.pipelines import THE_CLONE
+from bicepvm.deploy.reports import JSON_VERSION
+from bicepvm.deploy.tenant import Address, OperationError, Stored, Tenant
+from bicepvm.diagnostics import operation_codes
+from bicepvm.diagnostics.diagnostic import InputError
+from bicepvm.export.body import Body
+from bicepvm.export.draft import Draft
+from bicepvm.export.literals import Data, Expression
+from bicepvm.export.references import References, described
+from bicepvm.model.conformance import brief
+from bicepvm.model.plain import Plain
+
+# Ahead of the rest, as others need them. A pack may bring pipelines that the template then updates.
+_FIRST = (types.VAULT_SECRETS, types.PACKS, types.PIPELINES, types.CHILD_PIPELINES)
+
+
+@dataclass(frozen=True)
+class Export:
+    """Without `within_limits` the template is whole, but must be split before it can deploy."""
+
+    tenant: str
+    template: str
+    warnings: list[str]
+    within_limits: bool
+
+    def to_json(self) -> dict[str, Plain]:
+        return {
+            "version": JSON_VERSION,
+            "tenant": self.tenant,
+            "template": self.template,
+            "warnings": list(self.warnings),
+            "withinLimits": self.within_limits,
+        }
+
+
+def export_one(tenant: Tenant, resource_type: ResourceType, name: str) -> Export:
+    """Raises `OperationError` if it may not be read, is missing, or shares its name.
+
+    A staging goes by the name of its pipeline.
+    """
+    is_clone = resource_type is types.STAGINGS
+    if resource_type.parent_name is not None and not is_clone:
+        raise InputError(
+            f"{resource_type.a_noun} is not exported by itself. A pipeline's export has its "
+            "children, and that of the whole tenant has the stagings too."
+        )
+    subject = f"The {'staging clone of' if is_clone else resource_type.noun} {brief(name)}"
+    exporter = _Exporter(tenant, subject)
+    if not may_read(exporter.references.identity, resource_type):
+        raise OperationError(
+            operation_codes.VM403.id,
+            f"You may not read {resource_type.tail}. Ask for a role with "
+            f"{read_permission(resource_type)}.",
+        )
+    wanted = Address(types.PIPELINES, name, None, THE_CLONE) if is_clone else None
+    resource = tenant.find(wanted or Address(resource_type, name))
+    if resource is None:
+        raise OperationError(
+            operation_codes.NOT_FOUND.id,
+            f"{subject} does not exist in "
+            f"{exporter.references.identity.label}. Check its name, and the tenant.",
+        )
+    return exporter.clone(resource, name) if is_clone else exporter.one(resource, name)
+
+
+def export_all(tenant: Tenant) -> Export:
+    return _Exporter(tenant, "Every resource of a tenant").all()
+
+
+class _Exporter:
+    def __init__(self, tenant: Tenant, description: str) -> None:
+        self._tenant = tenant
+        self._draft = Draft(description)
+        self.references = References(tenant, self._draft)
+        self._packs: dict[object, str] = {}
+        self._children: dict[str, list[str]] = {}
+
+    def one(self, resource: Stored, name: str) -> Export:
+        draft, resource_type = self._draft, resource.address.type
+        noun = "agent" if is_agent(resource) else resource_type.noun
+        symbol = draft.symbol(noun)
+        picker = PICKERS[resource_type.tail] if is_agent(resource) else None
+        parameter = draft.parameter(
+            draft.symbol(symbol, "name"), f"The name of the {noun}.", name, picker=picker
+        )
+        self.references.declare(resource, symbol)
+        self._declare(resource, symbol, parameter)
+        if resource_type is types.PIPELINES:
+            for child in self._tenant.find_all(types.CHILD_PIPELINES):
+                if child.address.parent is not None and child.address.parent.id == resource.id:
+                    child_symbol = self._new_symbol(child)
+                    self._declare(child, child_symbol, self._name(child, child_symbol))
+        draft.output_id(symbol)
+        return self._finish()
+
+    def clone(self, clone: Stored, name: str) -> Export:
+        """A template of its own: one that wrote the main too would declare the name twice."""
+        draft = self._draft
+        main, staging, symbol = map(draft.symbol, ("pipeline", "staging", "clone"))
+        parameter = draft.parameter(
+            draft.symbol(main, "name"), "The name of the pipeline.", name, picker="pipeline"
+        )
+        draft.existing(main, types.PIPELINES, parameter)
+        body: dict[str, Data] = {"parent": Expression(main), "name": "staging", "properties": {}}
+        draft.resource(staging, types.STAGINGS, body)
+        self.references.declare(clone, symbol)
+        properties = Body(clone, symbol, draft, self.references).properties(stage="staging")
+        body = {"name": parameter, "properties": properties, "dependsOn": [Expression(staging)]}
+        draft.resource(symbol, types.PIPELINES, body)
+        # A tenant lists only the children of main pipelines.
+        for listed in self._tenant.find_all(types.CHILD_PIPELINES):
+            _, child_name, parent, *_ = listed.address
+            is_its_own = parent and parent.address.name == name and isinstance(child_name, str)
+            if is_its_own and (child := self._tenant.find(listed.address._replace(parent=clone))):
+                self._declare(child, self._new_symbol(child), str(child_name))
+        draft.warn(
+            "A child that only the clone has, or whose name is withheld, is left out. "
+            "If there is one, add it by hand."
+        )
+        draft.output_id(symbol)
+        return self._finish()
+
+    def all(self) -> Export:
+        chosen: list[tuple[Stored, str]] = []
+        for resource_type in dict.fromkeys([*_FIRST, *types.RESOURCE_TYPES.values()]):
+            if resource_type.is_action or not in_edition(self.references.identity, resource_type):
+                continue
+            if may_read(self.references.identity, resource_type):
+                chosen += [
+                    (each, self._new_symbol(each)) for each in self._addressable(resource_type)
+                ]
+            else:
+                self._draft.warn(f"You may not read {resource_type.tail}, so they are left out.")
+        for resource, symbol in chosen:
+            self._declare(resource, symbol, self._name(resource, symbol))
+        return self._finish()
+
+    def _addressable(self, resource_type: ResourceType) -> list[Stored]:
+        """A deployment finds a resource by its name, so it refuses one that two share."""
+
+        def place(each: Stored) -> object:
+            _, name, parent, *_ = each.address
+            is_by_name = isinstance(name, str) and resource_type is not types.QUICK_ROUTES
+            return (name, parent and parent.id) if is_by_name else each.id
+
+        found = [
+            each
+            for each in self._tenant.find_all(resource_type)
+            if each.address.parent is None or self.references.declared(each.address.parent)
+        ]
+        counts = Counter(map(place, found))
+        for each in (each for each in found if counts[place(each)] > 1):
+            self._draft.warn(
+                f"The template leaves out {described(each)}, as {counts[place(each)]} share that "
+                "name. Rename all but one, and export again."
+            )
+        return [each for each in found if counts[place(each)] == 1]
+
+    def _new_symbol(self, resource: Stored) -> str:
+        name = resource.address.name
+        noun = "agent" if is_agent(resource) else resource.address.type.noun
+        symbol = self._draft.symbol(noun, name if isinstance(name, str) and name != noun else "")
+        self.references.declare(resource, symbol)
+        return symbol
+
+    def _name(self, resource: Stored, symbol: str) -> Data:
+        name = resource.address.name
+        if resource.address.type is types.QUICK_ROUTES and (edge := self._edge_name(resource)):
+            return edge
+        if isinstance(name, str):
+            return name
+        noun, parameter = resource.address.type.noun, self._draft.symbol(symbol, "name")
+        self._draft.warn(f"Supply '{parameter}': the name of the {noun} {resource.id} is withheld.")
+        return self._draft.parameter(parameter, f"The name of the {noun}.", None, secure=True)
+
+    def _edge_name(self, route: Stored) -> Data:
+        """Only '<device>/<target>' finds a route again, whatever label it was made with."""
+        ends = [
+            self.references.by_id(resource_type, str(route.properties.get(key)))
+            for key, resource_type in (("deviceId", types.DEVICES), ("targetId", types.TARGETS))
+        ]
+        symbols = [each and self.references.declared(each) for each in ends]
+        if not all(symbols):
+            return None
+        return Expression("'" + "/".join(f"${{{each}.name}}" for each in symbols) + "'")
+
+    def _declare(self, resource: Stored, symbol: str, name: Data) -> None:
+        draft, resource_type, parent = self._draft, resource.address.type, resource.address.parent
+        if is_agent(resource):
+            draft.existing(symbol, resource_type, name)
+            draft.warn(
+                f"The agent {brief(resource.address.name)} is declared as existing, as a template "
+                "cannot write an agent. Another tenant must have it already."
+            )
+            return
+        body: dict[str, Data] = {}
+        parent_symbol = (parent and self.references.declared(parent)) or ""
+        if parent_symbol:
+            body["parent"] = Expression(parent_symbol)
+        body |= {
+            "name": name,
+            "properties": Body(resource, symbol, draft, self.references).properties(),
+        }
+        after: list[str] = []
+        if resource_type is types.PACKS:
+            keys = [*optional_packs(resource.properties), resource.address.name]
+            self._packs |= dict.fromkeys(keys, symbol)
+        elif resource_type is types.PACK_ROUTES and resource.properties.get("pack") in self._packs:
+            after = [self._packs[resource.properties.get("pack")]]
+        elif resource_type is types.CHILD_PIPELINES:
+            self._children.setdefault(parent_symbol, []).append(symbol)
+        elif resource_type is types.STAGINGS and parent is not None:
+            # Staging locks the pipeline, so its children come first.
+            after = self._children.get(parent_symbol, [])
+            draft.warn(
+                f"The template stages {described(parent)}, but has only its main version, as a "
+                "template can write a pipeline only once. For what is on the staging clone, "
+                "export the type pipelines/stagings with the pipeline's name."
+            )
+        if after:
+            body["dependsOn"] = [Expression(each) for each in after]
+        for key in resource_type.missing_to_create(resource.properties):
+            draft.warn(f"Add '{key}' to {described(resource)} to create it in another tenant.")
+        draft.resource(symbol, resource_type, body)
+
+    def _finish(self) -> Export:
+        text = self._draft.text()
+        measures = (
+            (self._draft.written, limits.RESOURCES, "resources"),
+            (len(text.encode()), limits.TEMPLATE_BYTES, "bytes"),
+        )
+        excesses = [
+            f"The template has {amount:,} {unit}, and the limit is {limit:,}. It is complete, but "
+            "cannot be deployed until it is split: export its resources one by one."
+            for amount, limit, unit in measures
+            if amount > limit
+        ]
+        label = self.references.identity.label
+        return Export(label, text, [*self._draft.warnings, *excesses], not excesses)

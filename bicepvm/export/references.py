@@ -1,0 +1,87 @@
+"""Turns an id into a resource of the template, so that it holds in another tenant."""
+
+from bicepvm.catalog.pickers import PICKERS
+from bicepvm.catalog.resource_types import PIPELINES, STAGINGS, require_type
+from bicepvm.catalog.schema import ResourceType
+from bicepvm.deploy.access.permissions import may_read
+from bicepvm.deploy.tenant import Address, OperationError, Stored, Tenant
+from bicepvm.export.draft import Draft
+from bicepvm.model.conformance import brief
+
+
+def described(resource: Stored) -> str:
+    return f"the {resource.address.type.noun} {brief(resource.address.name)}"
+
+
+class References:
+    def __init__(self, tenant: Tenant, draft: Draft) -> None:
+        self.identity = tenant.identify()
+        self._tenant = tenant
+        self._draft = draft
+        self._symbols: dict[tuple[str, str], str] = {}
+        self._found: dict[tuple[ResourceType, str], Stored | None] = {}
+
+    def declare(self, resource: Stored, symbol: str) -> None:
+        self._symbols[resource.address.type.tail, resource.id] = symbol
+
+    def declared(self, resource: Stored) -> str | None:
+        return self._symbols.get((resource.address.type.tail, resource.id))
+
+    def by_id(self, resource_type: ResourceType, resource_id: str) -> Stored | None:
+        key = resource_type, resource_id
+        if key not in self._found:
+            is_readable = may_read(self.identity, resource_type)
+            self._found[key] = self._tenant.find_by_id(*key) if is_readable else None
+        return self._found[key]
+
+    def symbol_for(self, tails: tuple[str, ...], resource_id: str, place: str) -> str | None:
+        """None, with a warning, if the id has to stay as it is."""
+        for tail in tails:
+            if (tail, resource_id) in self._symbols:
+                return self._symbols[tail, resource_id]
+        types = [require_type(tail) for tail in tails]
+        found = next(filter(None, (self.by_id(each, resource_id) for each in types)), None)
+        unreadable = [each.tail for each in types if not may_read(self.identity, each)]
+        if found is not None:
+            reason = self._why_not_found_again(found)
+            if reason is None:
+                return self._declare_existing(found)
+        elif PIPELINES in types and (clone := self.by_id(STAGINGS, resource_id)):
+            if symbol := self.declared(clone):
+                return symbol
+            reason = "it is that of a staging clone"
+        elif unreadable:
+            reason = f"you may not read {' or '.join(unreadable)}"
+        else:
+            reason = f"no {' or '.join(each.noun for each in types)} has it"
+        self._draft.warn(
+            f"The id {brief(resource_id)} in {place} stays as it is: {reason}. "
+            "Replace it to deploy to another tenant."
+        )
+        return None
+
+    def _why_not_found_again(self, resource: Stored) -> str | None:
+        resource_type, name = resource.address.type, resource.address.name
+        if not isinstance(name, str):
+            return f"the name of its {resource_type.noun} is a secret"
+        try:
+            again = self._tenant.find(Address(resource_type, name))
+        except OperationError as error:
+            cause = error.message.partition(". ")[0].rstrip(".")
+            return f"{described(resource)} cannot be found by its name ({cause})"
+        if again is None or again.id != resource.id:
+            return f"{described(resource)} cannot be found by its name, which another one shares"
+        return None
+
+    def _declare_existing(self, resource: Stored) -> str:
+        draft, resource_type = self._draft, resource.address.type
+        symbol = draft.symbol(resource_type.noun)
+        name = draft.parameter(
+            draft.symbol(symbol, "name"),
+            f"The name of an existing {resource_type.noun}.",
+            str(resource.address.name),
+            picker=PICKERS.get(resource_type.tail),
+        )
+        draft.existing(symbol, resource_type, name)
+        self.declare(resource, symbol)
+        return symbol

@@ -1,0 +1,100 @@
+"""The file that is to be fixed, and how to find things in it."""
+
+import re
+from functools import cached_property
+
+from bicepvm.analysis.rehearsal import Rehearsal
+from bicepvm.binding import symbols
+from bicepvm.binding.references import RESERVED_NAMES
+from bicepvm.binding.symbols import Bindings
+from bicepvm.binding.written_keys import properties_named
+from bicepvm.functions import FUNCTIONS
+from bicepvm.syntax import tree
+from bicepvm.syntax.tree import Node
+from bicepvm.text import Spanned
+from bicepvm.typecheck.inference import Typing
+
+_MOST_HOPS = 50
+
+
+class FixContext:
+    """`template` is for a parameter file: the template that it names, if that could be read."""
+
+    def __init__(
+        self,
+        bindings: Bindings,
+        typing: Typing,
+        *,
+        rehearsal: Rehearsal | None = None,
+        is_parameter_file: bool = False,
+        template: Bindings | None = None,
+    ) -> None:
+        self.bindings = bindings
+        self.typing = typing
+        self.rehearsal = rehearsal
+        self.is_parameter_file = is_parameter_file
+        self.template = template
+        self.source = bindings.file.source
+        self.text = self.source.text
+
+    @cached_property
+    def newline(self) -> str:
+        found = re.search(r"\r\n?|\n", self.text)
+        return found[0] if found else "\n"
+
+    @cached_property
+    def indent_unit(self) -> str:
+        found = re.search(r"[{\[][ \t]*[\r\n]+([ \t]+)\S", self.text)
+        return found[1] if found else "  "
+
+    @cached_property
+    def syntax_error_starts(self) -> set[int]:
+        return {each.start for each in self.bindings.file.findings}
+
+    def indent_at(self, offset: int) -> str:
+        line = self.text[slice(*self.source.line_span(self.source.line_of(offset)))]
+        return line[: len(line) - len(line.lstrip(" \t"))]
+
+    def path_to(self, span: Spanned) -> list[Node]:
+        """From the file down to the innermost node that covers the span."""
+        path: list[Node] = [self.bindings.file]
+        while True:
+            covering = (
+                n for n in path[-1].children() if n.start <= span.start <= span.end <= n.end
+            )
+            inner = next(covering, None)
+            if inner is None:
+                return path
+            path.append(inner)
+
+    def written(self, node: Node) -> Node:
+        """The expression that a variable, or a property of one, stands for."""
+        keys: list[str] = []
+        last = node
+        for _ in range(_MOST_HOPS):
+            node = tree.ungrouped(node)
+            last = last if keys else node
+            symbol = self.bindings.targets.get(node)
+            if symbol is not None and symbol.kind == symbols.VARIABLE and symbol.value:
+                node = symbol.value
+            elif isinstance(node, tree.Access) and all(s.operator == "." for s in node.steps):
+                keys += [each.name for each in reversed(node.steps)]
+                node = node.base
+            elif keys and isinstance(node, tree.ObjectLiteral):
+                named = properties_named(self.bindings, node, keys.pop())
+                if not named:
+                    break
+                node = named[0].value
+            else:
+                break
+        return last
+
+    def unused_name(self, wanted: str) -> str:
+        """Unlike every name in the file, so that no loop's variable or function is hidden."""
+        taken = {each.name.lower() for each in self.bindings.targets.values()}
+        taken |= {each.lower() for each in (*self.bindings.scope, *RESERVED_NAMES, *FUNCTIONS)}
+        name, count = wanted, 1
+        while name.lower() in taken:
+            count += 1
+            name = f"{wanted}{count}"
+        return name

@@ -1,0 +1,76 @@
+"""The public functions that need no tenant."""
+
+import os
+from collections.abc import Mapping, Sequence
+
+from bicepvm.check.expression import evaluate_lone_expression
+from bicepvm.check.files import check_path
+from bicepvm.check.parameter_files import template_of
+from bicepvm.check.templates import check_template, internal_error
+from bicepvm.diagnostics.diagnostic import BicepvmError, Diagnostic, TemplateError
+from bicepvm.evaluate.supplied import ParameterSources
+from bicepvm.model.plain import Plain, to_plain
+from bicepvm.project.config import Config, ConfigFinder
+from bicepvm.project.files import is_parameter_file, read_source
+from bicepvm.project.levels import Levels
+from bicepvm.text import Source
+
+PathLike = str | os.PathLike[str]
+
+
+def sources_of(
+    parameters: Mapping[str, object] | None, parameter_files: Sequence[PathLike]
+) -> ParameterSources:
+    if isinstance(parameter_files, str | os.PathLike):
+        parameter_files = [parameter_files]
+    return ParameterSources(files=parameter_files, values=parameters)
+
+
+def check_source(
+    text: str,
+    *,
+    parameters: Mapping[str, object] | None = None,
+    path: str = "<template>",
+    info: bool = False,
+) -> list[Diagnostic]:
+    """Check a template's text. `path` only labels the diagnostics; no file is read."""
+    source = Source(text.removeprefix("\ufeff"), path)
+    return check_template(source, sources_of(parameters, ()), Config(levels=Levels(show_info=info)))
+
+
+def check_file(
+    path: PathLike,
+    *,
+    parameters: Mapping[str, object] | None = None,
+    parameter_files: Sequence[PathLike] = (),
+    info: bool = False,
+) -> list[Diagnostic]:
+    """Check a `.bicep` or `.bicepparam` file. Raises `InputError` if a file cannot be opened."""
+    return check_path(
+        os.fspath(path), sources_of(parameters, parameter_files), ConfigFinder(show_info=info)
+    )
+
+
+def evaluate_expression(
+    text: str,
+    *,
+    template: PathLike | None = None,
+    parameters: Mapping[str, object] | None = None,
+    parameter_files: Sequence[PathLike] = (),
+) -> Plain:
+    """An expression's value, in which a secret is `***`. Raises `TemplateError` if it has none."""
+    return evaluate_with_sources(text, template, sources_of(parameters, parameter_files))
+
+
+def evaluate_with_sources(text: str, template: PathLike | None, sources: ParameterSources) -> Plain:
+    if template is not None and is_parameter_file(os.fspath(template)):
+        sources = sources._replace(files=[template, *sources.files])
+        template = template_of(os.fspath(template))
+    source = None if template is None else read_source(template)
+    config = Config() if source is None else ConfigFinder().for_file(source.path)
+    try:
+        return to_plain(evaluate_lone_expression(text, source, sources, config))
+    except BicepvmError:
+        raise
+    except Exception as fault:
+        raise TemplateError([internal_error("<expression>", fault)]) from None

@@ -1,0 +1,53 @@
+"""The public functions that work on a tenant."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+
+from bicepvm.deploy.prepared import prepare_file
+from bicepvm.deploy.reports import Deployment, WhatIf
+from bicepvm.library.check import PathLike, sources_of
+from bicepvm.library.rest_api import RestApi
+from bicepvm.sandbox.tenant import Sandbox
+
+
+@contextmanager
+def _or_default(tenant: Sandbox | RestApi | None) -> Iterator[Sandbox | RestApi]:
+    if tenant is not None:
+        yield tenant
+    else:
+        with Sandbox() as default:
+            yield default
+
+
+def whatif_file(
+    path: PathLike,
+    *,
+    tenant: Sandbox | RestApi | None = None,
+    parameters: Mapping[str, object] | None = None,
+    parameter_files: Sequence[PathLike] = (),
+    name: str | None = None,
+) -> WhatIf:
+    """What deploying a `.bicep` or `.bicepparam` file would do. Nothing is written.
+
+    Raises `InputError` if a file cannot be opened, `TenantError` if the tenant cannot be read.
+    """
+    with _or_default(tenant) as chosen:
+        sources = sources_of(parameters, parameter_files)
+        prepared = prepare_file(os.fspath(path), sources, chosen.identify(), name)
+        return chosen.deployments().whatif(prepared)
+
+
+def deploy_file(
+    path: PathLike,
+    *,
+    tenant: Sandbox | RestApi | None = None,
+    parameters: Mapping[str, object] | None = None,
+    parameter_files: Sequence[PathLike] = (),
+    name: str | None = None,
+) -> Deployment:
+    """Deploy without asking. A refusal or a failure is in the result; raises as `whatif_file`."""
+    with _or_default(tenant) as chosen:
+        sources = sources_of(parameters, parameter_files)
+        prepared = prepare_file(os.fspath(path), sources, chosen.identify(), name)
+        return chosen.deployments().deploy(prepared)

@@ -1,0 +1,27 @@
+"""The public function that exports a template."""
+
+from contextlib import nullcontext
+
+from bicepvm.catalog.resource_types import require_type
+from bicepvm.diagnostics.diagnostic import InputError
+from bicepvm.export.exporter import Export, export_all, export_one
+from bicepvm.library.rest_api import RestApi, tenant_of
+from bicepvm.sandbox.tenant import Sandbox
+
+
+def export_template(
+    type: str | None = None, name: str | None = None, *, tenant: Sandbox | RestApi | None = None
+) -> Export:
+    """One resource as a template or, without `type` and `name`, the whole tenant.
+
+    Raises `InputError` for a type that cannot be exported, `TenantError` if the tenant cannot be
+    read, and `BicepvmError` if the resource is missing, ambiguous or not yours to read.
+    """
+    if (type is None) != (name is None):
+        raise InputError("Give both a type and a name, or neither for the whole tenant.")
+    with Sandbox() if tenant is None else nullcontext(tenant) as chosen:
+        if type is None or name is None:
+            return export_all(tenant_of(chosen))
+        if isinstance(chosen, RestApi):
+            return chosen.export(require_type(type), name)
+        return export_one(chosen, require_type(type), name)

@@ -1,0 +1,110 @@
+"""Finds the templates and parameter files that paths stand for."""
+
+import os
+from collections.abc import Iterator
+
+from bicepvm import limits
+from bicepvm.diagnostics.diagnostic import BicepvmError, InputError
+from bicepvm.project.config import Config, ConfigFinder
+from bicepvm.project.files import is_parameter_file
+from bicepvm.project.ignore_patterns import (
+    Patterns,
+    git_patterns_above,
+    git_patterns_in,
+    is_ignored,
+)
+
+STANDARD_INPUT = "-"
+_SUFFIXES = (".bicep", ".bicepparam")
+_SKIPPED_FOLDERS = frozenset((".git", ".venv", "node_modules"))
+
+
+def find_files(paths: list[str], configs: ConfigFinder) -> list[str]:
+    """Each once. A file that is named may have any suffix but `.json`, and may be git-ignored.
+
+    Excluded files are left out even if they are named, so the list may be empty.
+    """
+    found: dict[str, str] = {}
+    for path in paths or [os.curdir]:
+        if path != STANDARD_INPUT and not os.path.exists(path):
+            raise InputError(f"There is no file or folder {path}. Check the path.")
+        files = list(_unignored(path)) if os.path.isdir(path) else [path]
+        if not files:
+            folder = "This folder" if path == os.curdir else f"The folder {path}"
+            raise InputError(
+                f"{folder} has no .bicep or .bicepparam files that Git does not ignore. "
+                "Name one that has."
+            )
+        for each in files:
+            refuse_json(each)
+            if each == STANDARD_INPUT or not is_excluded(each, configs.for_file(each)):
+                found.setdefault(os.path.abspath(each), each)
+    return list(found.values())
+
+
+def refuse_json(path: str) -> None:
+    """Read as a template, a parameter file would have its secrets quoted in syntax errors."""
+    if path.lower().endswith(".json"):
+        raise InputError(
+            f"{path} is not a template for DataStream. Give a JSON parameter file with --params, "
+            "and an ARM template to bicepvm arm."
+        )
+
+
+def is_excluded(path: str, config: Config) -> bool:
+    """A parameter file is also excluded with its template."""
+    if not config.exclude or config.path is None:
+        return False
+    layers = [Patterns(os.path.dirname(os.path.abspath(config.path)), config.exclude)]
+    if is_ignored(os.path.abspath(path), layers):
+        return True
+    template = _template_of(path) if is_parameter_file(path) else None
+    return template is not None and is_ignored(template, layers)
+
+
+def walk(top: str, configs: ConfigFinder) -> Iterator[str]:
+    """The files under a folder that are neither ignored by Git nor excluded."""
+    return (each for each in _unignored(top) if not is_excluded(each, configs.for_file(each)))
+
+
+def parameter_files_for(templates: list[str], top: str, configs: ConfigFinder) -> Iterator[str]:
+    """Those under the folder that name one of the templates in their `using`."""
+    wanted = {os.path.realpath(each) for each in templates if not is_parameter_file(each)}
+    for path in filter(is_parameter_file, _unignored(top) if wanted else ()):
+        template = _template_of(path)
+        is_wanted = template is not None and os.path.realpath(template) in wanted
+        if is_wanted and not is_excluded(path, configs.for_file(path)):
+            yield path
+
+
+def _template_of(path: str) -> str | None:
+    from bicepvm.check.parameter_files import template_of
+
+    try:
+        limits.reserve_stack()
+        return os.path.abspath(template_of(path))
+    except BicepvmError:
+        return None
+
+
+def _unignored(top: str) -> Iterator[str]:
+    start = os.path.abspath(top)
+    inherited = {top: git_patterns_above(start)}
+    if is_ignored(start, inherited[top], is_folder=True):
+        # It was asked for by name.
+        inherited[top] = []
+    for folder, folders, files in os.walk(top):
+        absolute, layers = os.path.abspath(folder), inherited.pop(folder)
+        if ".git" in (*folders, *files):
+            layers = git_patterns_above(absolute)
+        layers = layers + git_patterns_in(absolute)
+        folders[:] = [
+            name
+            for name in sorted(set(folders) - _SKIPPED_FOLDERS)
+            if not is_ignored(os.path.join(absolute, name), layers, is_folder=True)
+        ]
+        inherited.update((os.path.join(folder, name), layers) for name in folders)
+        for name in sorted(each for each in files if each.lower().endswith(_SUFFIXES)):
+            path = os.path.join(absolute, name)
+            if os.path.isfile(path) and not is_ignored(path, layers):
+                yield os.path.normpath(os.path.join(folder, name))

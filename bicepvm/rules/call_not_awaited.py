@@ -1,0 +1,55 @@
+from collections.abc import Iterator
+from functools import lru_cache
+
+from bicepvm.binding.symbols import Resource, Symbol
+from bicepvm.diagnostics.finding import Finding, Fix, warning
+from bicepvm.embedded.yaml_nodes import YamlIssue
+from bicepvm.rules.rule import Rule, RuleContext
+from bicepvm.rules.support import across
+from bicepvm.rules.support.guards import reached_from
+from bicepvm.rules.support.pipeline_calls import calls
+from bicepvm.rules.support.yaml_documents import finding
+from bicepvm.rules.support.yaml_examples import using_pattern
+
+CODE = warning(
+    "call-not-awaited",
+    "Pipeline may go live before what it calls",
+    "A name inside YAML makes the deployment wait for nothing, so the pipeline can go live before "
+    "the pipeline, lookup or grok pattern that it calls exists. A parent need not wait for its own "
+    "children, which always deploy after it.",
+    using_pattern("TICKET_ID", waits=False),
+    using_pattern("TICKET_ID", waits=True),
+)
+
+
+def _waiting(caller: Resource, called: Resource, text: str) -> Fix | None:
+    edit = across.depends_on_addition(text, caller, called, caller.fields.get("properties"))
+    return Fix(f"Add {called.label} to dependsOn", (edit,)) if edit else None
+
+
+def check(context: RuleContext) -> Iterator[Finding]:
+    @lru_cache(maxsize=64)
+    def awaited_by(symbol: Symbol) -> set[Symbol]:
+        return reached_from([symbol])
+
+    seen = set()
+    for call in calls(context):
+        target, caller = call.declared.get(call.name), call.document.instance.symbol
+        tolerant = call.step.body.get("ignore_missing_pipeline")
+        if target is None or target.symbol.existing or (tolerant and tolerant.text == "true"):
+            continue
+        called = target.symbol
+        if (caller, called) in seen:
+            continue
+        seen.add((caller, called))
+        # One that waits for the caller, as its children do, cannot be waited for in turn.
+        if called not in awaited_by(caller) and caller not in awaited_by(called):
+            message = (
+                f"This calls the {target.type.noun} {called.label}, but does not wait for it to "
+                f"be deployed. Add {called.label} to dependsOn."
+            )
+            found = finding(context, call.document, YamlIssue(CODE.id, message, *call.span))
+            yield found._replace(fix=_waiting(caller, called, context.template.source.text))
+
+
+RULE = Rule(CODE, check)

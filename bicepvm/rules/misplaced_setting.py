@@ -1,0 +1,29 @@
+from collections.abc import Iterator
+
+from bicepvm.diagnostics.finding import Finding, warning
+from bicepvm.evaluate.literal_secrets import mask_literals
+from bicepvm.model.conformance import brief
+from bicepvm.rules.rule import Rule, RuleContext
+from bicepvm.rules.support.setting_issues import IssueKind
+from bicepvm.rules.support.setting_reports import example, key_of, located
+from bicepvm.text import listing
+
+CODE = warning(
+    "misplaced-setting",
+    "Setting at the wrong depth",
+    "This key is known, but in another object, so it has no effect where it stands.",
+    example("address: '192.0.2.7', cert_name: 'sink.crt'"),
+    example("address: '192.0.2.7', tls: { cert_name: 'sink.crt' }"),
+)
+_MISPLACED = CODE.message("{key} has no effect here. It belongs at {places}.")
+
+
+def check(context: RuleContext) -> Iterator[Finding]:
+    for flaw, origin in located(context, IssueKind.MISPLACED_KEY):
+        if flaw.is_secret:
+            mask_literals(context.bindings, [origin.value])
+        places = listing(list(flaw.meant), "or")
+        yield _MISPLACED.at(key_of(origin), key=brief(flaw.path[-1]), places=places)
+
+
+RULE = Rule(CODE, check)

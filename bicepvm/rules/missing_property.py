@@ -1,0 +1,32 @@
+from collections.abc import Iterator
+
+from bicepvm.diagnostics.finding import Finding, warning
+from bicepvm.model.values import Unknown
+from bicepvm.rules.rule import Rule, RuleContext
+
+_TARGET = (
+    "resource sink 'VirtualMetric/targets@2026-09-27' = {{\n  name: 'sink'\n  properties: {}\n}}"
+)
+CODE = warning(
+    "missing-property",
+    "Cannot be created as it is",
+    "The resource can be updated without this property, but not created, so the template works "
+    "only on a tenant that has it already.",
+    _TARGET.format("{ status: 'active' }"),
+    _TARGET.format("{ type: 'discard', status: 'active' }"),
+)
+_MISSING = CODE.message("{noun} cannot be created without {keys}.")
+
+
+def check(context: RuleContext) -> Iterator[Finding]:
+    for instance, properties, _ in context.written:
+        missing = instance.type.missing_to_create(properties)
+        # A key that the type refuses is reported already, and may be this one misspelt.
+        is_refused = not all(map(instance.type.find, properties.entries)) if missing else False
+        if missing and not is_refused and not isinstance(instance.properties, Unknown):
+            node = context.origin(instance, "properties").key
+            keys = " and ".join(f"'{each}'" for each in missing)
+            yield _MISSING.at(node, noun=instance.type.a_noun, keys=keys)
+
+
+RULE = Rule(CODE, check)

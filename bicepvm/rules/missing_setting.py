@@ -1,0 +1,42 @@
+from collections.abc import Iterator
+
+from bicepvm.diagnostics.finding import Code, Finding, Severity
+from bicepvm.rules.rule import Rule, RuleContext
+from bicepvm.rules.support.setting_issues import IssueKind
+from bicepvm.rules.support.setting_reports import example, key_of
+from bicepvm.text import listing
+
+CODE = Code(
+    "missing-setting",
+    "Required setting left out",
+    "The product's documentation calls this setting required. Some working configurations do "
+    "without such a setting, so this is only a note.",
+    example("port: 9092, address: '192.0.2.7'", "kafka"),
+    example("port: 9092, address: '192.0.2.7', topic: 'logs'", "kafka"),
+    Severity.INFO,
+)
+_MISSING = CODE.message("This {noun} lacks what its documentation requires: {names}.")
+
+
+def check(context: RuleContext) -> Iterator[Finding]:
+    # A setting that is there, misspelt or misplaced, is reported already.
+    meant = {
+        (flaw.instance.symbol, each.rpartition(".")[2])
+        for flaw in context.setting_issues
+        for each in flaw.meant
+    }
+    lacking: dict[object, list[str]] = {}
+    places = {}
+    for flaw in context.setting_issues:
+        if (
+            flaw.problem is IssueKind.MISSING_KEY
+            and (flaw.instance.symbol, flaw.path[-1]) not in meant
+        ):
+            node = key_of(context.origin(flaw.instance, "properties", *flaw.path[:-1]))
+            places[node] = flaw.instance.type.noun
+            lacking.setdefault(node, []).append(flaw.name)
+    for node, noun in places.items():
+        yield _MISSING.at(node, noun=noun, names=listing(list(dict.fromkeys(lacking[node]))))
+
+
+RULE = Rule(CODE, check)

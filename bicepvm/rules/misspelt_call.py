@@ -1,0 +1,49 @@
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from bicepvm.catalog.resource_types import GROK_PATTERNS
+from bicepvm.diagnostics.finding import Finding, warning
+from bicepvm.diagnostics.spelling import close_matches, did_you_mean
+from bicepvm.embedded.yaml_nodes import YamlIssue
+from bicepvm.rules.rule import Rule, RuleContext
+from bicepvm.rules.support.pipeline_calls import Call, calls
+from bicepvm.rules.support.yaml_documents import finding
+from bicepvm.rules.support.yaml_examples import using_pattern
+
+CODE = warning(
+    "misspelt-call",
+    "Call to a name that is nearly a declared one",
+    "The pipeline calls a pipeline, lookup or grok pattern that the template does not declare, "
+    "though it declares one of nearly that name. If the tenant has both, declare this one as "
+    "'existing'.",
+    using_pattern("TIKCET_ID", waits=True),
+    using_pattern("TICKET_ID", waits=True),
+)
+_MOST_SEARCHES = 200
+_STANDARD_PATTERN = (
+    r"(SYSLOG|CISCO|HTTPD|URI|COMMON|COMBINED|DATE|TIME|MONTH|BASE1)[A-Z0-9]*|TIMESTAMP_ISO8601"
+    r"|IP(V4|V6|ORHOST)?|HOST(NAME|PORT)?|USER(NAME)?|(GREEDY)?DATA|(POS|NONNEG)?INT|NUMBER|WORD"
+    r"|(NOT)?SPACE|QUOTEDSTRING|UUID|MAC|(UNIX|WIN)?PATH|LOGLEVEL|EMAILADDRESS"
+)
+
+
+def _is_undeclared(call: Call) -> bool:
+    if call.name in call.declared:
+        return False
+    return not (call.type is GROK_PATTERNS and re.fullmatch(_STANDARD_PATTERN, call.name))
+
+
+def check(context: RuleContext) -> Iterator[Finding]:
+    for call in islice(filter(_is_undeclared, calls(context)), _MOST_SEARCHES):
+        others = (k for k, each in call.declared.items() if each is not call.document.instance)
+        # Names that differ in a number are a series, not a slip.
+        stem = re.sub(r"\d", "", call.name)
+        matches = [k for k in close_matches(call.name, others) if re.sub(r"\d", "", k) != stem]
+        if matches:
+            message = f"The template declares no {call.type.noun} of this name."
+            problem = YamlIssue(CODE.id, message + did_you_mean(matches), *call.span, matches[0])
+            yield finding(context, call.document, problem)
+
+
+RULE = Rule(CODE, check)

@@ -1,0 +1,33 @@
+from collections.abc import Iterator
+
+from bicepvm.diagnostics.finding import Finding, warning
+from bicepvm.diagnostics.spelling import did_you_mean
+from bicepvm.model.conformance import brief
+from bicepvm.rules.rule import Rule, RuleContext
+from bicepvm.rules.support.setting_issues import IssueKind
+from bicepvm.rules.support.setting_reports import example, located, source_of, value_fix
+
+CODE = warning(
+    "misspelt-type",
+    "Misspelt device or target type",
+    "The catalogue does not list this type, but lists one much like it. `bicepvm types targets` "
+    "and `bicepvm types devices` name them all. If the type is real, add it to [catalog] in "
+    "bicepvm.toml.",
+    example("region: 'eu-west-1', bucket: 'logs'", "aws-s3"),
+    example("region: 'eu-west-1', bucket: 'logs'", "awss3"),
+)
+_MISSPELT = CODE.message("{name} is not a known type of {noun}.{hint}")
+
+
+def check(context: RuleContext) -> Iterator[Finding]:
+    for flaw, origin in located(context, IssueKind.MISSPELT_TYPE):
+        yield _MISSPELT.at(
+            source_of(context, flaw, origin),
+            name=brief(flaw.value),
+            noun=flaw.instance.type.noun,
+            hint=did_you_mean(list(flaw.meant)),
+            fix=value_fix(flaw, origin),
+        )
+
+
+RULE = Rule(CODE, check)

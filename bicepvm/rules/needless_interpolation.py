@@ -1,0 +1,44 @@
+from collections.abc import Iterator
+
+from bicepvm.binding import symbols
+from bicepvm.diagnostics.finding import Edit, Finding, Fix, warning
+from bicepvm.model import kinds
+from bicepvm.rules.rule import Rule, RuleContext
+from bicepvm.rules.support import across
+from bicepvm.rules.support.guards import symbols_in
+from bicepvm.syntax import tree
+
+CODE = warning(
+    "needless-interpolation",
+    "Interpolation of a string alone",
+    "With no text around it, interpolation only turns a value into a string, and this is one.",
+    "param site string\n\noutput label string = '${site}'",
+    "param site string\n\noutput label string = site",
+)
+_ALREADY_TEXT = CODE.message("This is a string already. Leave out the quotes and the ${{}}.")
+
+
+def check(context: RuleContext) -> Iterator[Finding]:
+    typing, bindings = context.template.typing, context.bindings
+    if not typing.lone_holes or not across.is_well_formed(bindings):
+        return
+    # The tenant may hold null for any property, and interpolation makes that ''.
+    from_tenant: set[symbols.Symbol] = set()
+    for symbol in bindings.ordered:
+        if symbol.kind == symbols.RESOURCE or not from_tenant.isdisjoint(symbol.uses):
+            from_tenant.add(symbol)
+    for node, hole in typing.lone_holes.items():
+        resource, steps = bindings.resource_at(hole)
+        is_property = resource is not None and any(each.name == "properties" for each in steps)
+        if typing.of(hole).kinds != kinds.STRING or is_property:
+            continue
+        opening, closing = ("(", ")") if isinstance(hole, tree.Binary | tree.Ternary) else ("", "")
+        edits = (Edit(node.start, hole.start, opening), Edit(hole.end, node.end, closing))
+        is_tight = (node.end - node.start) - (hole.end - hole.start) == len("'${}'")
+        named = symbols_in(bindings, hole)
+        is_sure = not any(each in from_tenant or each.kind == symbols.LOCAL for each in named)
+        fix = Fix("Remove the interpolation", edits, safe=is_tight and is_sure)
+        yield _ALREADY_TEXT.at(node, fix=fix)
+
+
+RULE = Rule(CODE, check)

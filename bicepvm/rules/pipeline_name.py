@@ -1,0 +1,33 @@
+import re
+from collections.abc import Iterator
+
+from bicepvm.diagnostics.finding import Finding, warning
+from bicepvm.embedded.yaml_nodes import YamlIssue
+from bicepvm.rules.rule import Rule, RuleContext
+from bicepvm.rules.support.yaml_documents import documents, finding
+from bicepvm.rules.support.yaml_examples import pipeline
+
+CODE = warning(
+    "pipeline-name",
+    "The YAML names another pipeline",
+    "The 'name:' in a pipeline's YAML is the pipeline's own. One that differs from the resource's "
+    "name is usually left over from a copy or a renaming.",
+    pipeline("name: cleanup\nprocessors: []"),
+    pipeline("name: tidy\nprocessors: []"),
+)
+
+
+def check(context: RuleContext) -> Iterator[Finding]:
+    for document in documents(context):
+        root, name = document.reading.root, document.instance.name
+        written = root.get("name") if root and document.key == "content" else None
+        if written is None or not written.is_fixed or written.is_null or not isinstance(name, str):
+            continue
+        if written.text != name and re.fullmatch(r"[\w-]{1,200}", name):
+            message = f"The resource is named '{name}', but its YAML gives another name."
+            better = "" if document.instance.symbol.loop else name
+            problem = YamlIssue(CODE.id, message, written.start, written.end, better)
+            yield finding(context, document, problem)
+
+
+RULE = Rule(CODE, check)

@@ -1,0 +1,29 @@
+from collections.abc import Iterator
+
+from bicepvm.diagnostics.finding import Finding, warning
+from bicepvm.rules.rule import Rule, RuleContext
+from bicepvm.rules.support.setting_issues import IssueKind
+from bicepvm.rules.support.setting_reports import example, located, source_of
+from bicepvm.text import listing
+
+CODE = warning(
+    "setting-range",
+    "Impossible number",
+    "No director can use this number: a port outside 1 to 65535, an HTTP status outside 100 to "
+    "599, or a negative size, count or time.",
+    example("address: '192.0.2.7', port: 65536"),
+    example("address: '192.0.2.7', port: 6514"),
+)
+_IMPOSSIBLE = CODE.message("{name} must be {wanted}.")
+
+
+def check(context: RuleContext) -> Iterator[Finding]:
+    for flaw, origin in located(context, IssueKind.OUT_OF_RANGE):
+        yield _IMPOSSIBLE.at(
+            source_of(context, flaw, origin),
+            name=flaw.name,
+            wanted=listing(list(flaw.wanted), "or"),
+        )
+
+
+RULE = Rule(CODE, check)

@@ -1,0 +1,35 @@
+from collections.abc import Iterator
+
+from bicepvm.diagnostics.finding import Finding, warning
+from bicepvm.diagnostics.spelling import did_you_mean
+from bicepvm.model.conformance import brief
+from bicepvm.rules.rule import Rule, RuleContext
+from bicepvm.rules.support.setting_issues import IssueKind
+from bicepvm.rules.support.setting_reports import example, located, source_of, value_fix
+from bicepvm.text import listing
+
+CODE = warning(
+    "setting-value",
+    "Value outside its list",
+    "The setting or property takes one of a few values. This is none of them, and is either much "
+    "like one or a listener's protocol. If a setting's value is real, add it to [catalog] in "
+    "bicepvm.toml.",
+    example("address: '192.0.2.7', type: 'tpc'"),
+    example("address: '192.0.2.7', type: 'tcp'"),
+)
+_OUTSIDE = CODE.message("{name} takes {wanted}, not {value}.{hint}")
+
+
+def check(context: RuleContext) -> Iterator[Finding]:
+    for flaw, origin in located(context, IssueKind.WRONG_VALUE):
+        yield _OUTSIDE.at(
+            source_of(context, flaw, origin),
+            name=flaw.name,
+            wanted=listing([brief(each) for each in flaw.wanted], "or"),
+            value=brief(flaw.value),
+            hint=did_you_mean(list(flaw.meant)),
+            fix=value_fix(flaw, origin),
+        )
+
+
+RULE = Rule(CODE, check)

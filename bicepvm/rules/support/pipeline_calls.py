@@ -1,0 +1,66 @@
+"""What a pipeline calls by name, and which of the template's resources that may be."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from bicepvm.catalog.resource_types import CHILD_PIPELINES, GROK_PATTERNS, LOOKUPS, PIPELINES
+from bicepvm.catalog.schema import ResourceType
+from bicepvm.embedded.pipeline_structure import Step
+from bicepvm.embedded.yaml_nodes import LIST, STAND_IN, Yaml
+from bicepvm.evaluate.instances import Instance
+from bicepvm.rules.rule import RuleContext
+from bicepvm.rules.support.yaml_documents import Document, documents
+from bicepvm.text import Span
+
+_PIPELINE = r"""^(?:\{\{\s*IngestPipeline\s+["'])?([\w-]+)(?:\.ya?ml)?(?:["']\s*\}\})?$"""
+_LOOKUP = r"^([\w -]+)(?:\.\w+)?$"
+_PATTERN = r"%\{(\w+)[:}]"
+
+
+class Call(NamedTuple):
+    """`declared`: the resources that it could name, by the name that calls them."""
+
+    document: Document
+    step: Step
+    type: ResourceType
+    name: str
+    span: Span
+    declared: dict[str, Instance]
+
+
+def calls(context: RuleContext) -> Iterator[Call]:
+    declared: dict[object, dict[str, Instance]] = {}
+    for each in context.instances:
+        if isinstance(each.name, str):
+            family = each.parent if each.type is CHILD_PIPELINES else each.type.name
+            name = re.sub(r"\.\w+$", "", each.name) if each.type is LOOKUPS else each.name
+            declared.setdefault(family, {}).setdefault(name, each)
+    for document in documents(context):
+        caller = document.instance
+        for step in document.reading.steps:
+            for called, node, pattern in _mentions(step):
+                known = declared.get(called.name, {})
+                if called is PIPELINES:
+                    known = known | declared.get(caller.parent or caller, {})
+                local = step.body.get("pattern_definitions")
+                for name in re.findall(pattern, node.text) if known else ():
+                    if STAND_IN not in name and not (local and local.get(name)):
+                        span = _span(document.text, node, name, called is GROK_PATTERNS)
+                        yield Call(document, step, called, name, span, known)
+
+
+def _mentions(step: Step) -> Iterator[tuple[ResourceType, Yaml, str]]:
+    if step.name == "pipeline" and (node := step.body.get("name")):
+        yield PIPELINES, node, _PIPELINE
+    elif step.name == "lookup" and (node := step.body.get("lookup_file")):
+        yield LOOKUPS, node, _LOOKUP
+    elif step.name == "grok" and (node := step.body.get("patterns")):
+        for each in node.parts if node.kind == LIST else [node]:
+            yield GROK_PATTERNS, each, _PATTERN
+
+
+def _span(text: str, node: Yaml, name: str, is_pattern: bool) -> Span:
+    before = r"(?<=%\{)" if is_pattern else r"(?<![\w-])"
+    found = re.compile(rf"{before}{re.escape(name)}(?![\w-])").search(text, node.start, node.end)
+    return Span(*found.span()) if found else Span(node.start, node.end)

@@ -1,0 +1,54 @@
+"""What the rules on settings share: their examples, and where and how they point."""
+
+from collections.abc import Iterator
+
+from bicepvm.binding.origins import Origin, origin_in
+from bicepvm.diagnostics.finding import Fix, replacement
+from bicepvm.model.strings import quote
+from bicepvm.rules.rule import RuleContext
+from bicepvm.rules.support import across
+from bicepvm.rules.support.setting_issues import IssueKind, SettingIssue
+from bicepvm.syntax import tree
+
+
+def example(settings: str, type_name: str = "syslog") -> str:
+    return (
+        "resource sink 'VirtualMetric/targets@2026-09-27' = {\n  name: 'sink'\n  properties: {\n"
+        f"    type: '{type_name}'\n    properties: {{ {settings} }}\n  }}\n}}"
+    )
+
+
+def located(context: RuleContext, *problems: IssueKind) -> Iterator[tuple[SettingIssue, Origin]]:
+    for flaw in context.setting_issues:
+        if flaw.problem in problems:
+            yield flaw, context.origin(flaw.instance, "properties", *flaw.path)
+
+
+def source_of(
+    context: RuleContext, flaw: SettingIssue, origin: Origin, *, defaults: bool = True
+) -> tree.Node:
+    """The literal to correct, in a variable, a loop's array or a default. Else where it is used."""
+    bindings = context.bindings
+    node = across.place_of(context, flaw.instance, ("properties", *flaw.path))
+    node = across.definition_of(bindings, node)
+    if isinstance(node, tree.Access) and all(each.operator == "." for each in node.steps):
+        node = origin_in(bindings, node.base, tuple(each.name for each in node.steps)).value
+    symbol = bindings.targets.get(node)
+    if symbol and symbol.value and defaults and context.assumes_defaults:
+        node = symbol.value
+    return node if isinstance(node, tree.Literal) and node.value == flaw.value else origin.value
+
+
+def key_of(origin: Origin) -> tree.Node:
+    return origin.key if origin.is_exact else origin.value
+
+
+def is_written_there(flaw: SettingIssue, origin: Origin) -> bool:
+    node = origin.value
+    return origin.is_exact and isinstance(node, tree.Literal) and node.value == flaw.value
+
+
+def value_fix(flaw: SettingIssue, origin: Origin) -> Fix | None:
+    if flaw.meant and is_written_there(flaw, origin):
+        return replacement(origin.value, quote(flaw.meant[0]))
+    return None

@@ -1,0 +1,107 @@
+"""Traces evaluated text back to the ''' string that it was made from."""
+
+import re
+from typing import NamedTuple
+
+from bicepvm.binding import symbols
+from bicepvm.binding.origins import origin_in
+from bicepvm.binding.symbols import Bindings
+from bicepvm.embedded.yaml_nodes import STAND_IN
+from bicepvm.model import types
+from bicepvm.syntax import tree
+from bicepvm.syntax.tree import Node
+from bicepvm.text import Span
+
+_MOST_HOPS = 200
+
+
+class Draft(NamedTuple):
+    """A string literal, and the placeholders that `replace()` or `format()` fills in."""
+
+    literal: tree.Literal
+    text: str
+    placeholders: tuple[str, ...]
+
+    @property
+    def start(self) -> int:
+        """Where the text of a ''' string starts in the source."""
+        return self.literal.end - 3 - len(self.text)
+
+    def _pieces(self) -> list[str]:
+        """Kept text and placeholders in turn."""
+        if not self.placeholders:
+            return [self.text]
+        longest_first = sorted(self.placeholders, key=len, reverse=True)
+        return re.split(f"({'|'.join(map(re.escape, longest_first))})", self.text)
+
+    def with_stand_ins(self) -> str | None:
+        """None if a placeholder starts a line, and so may stand for any amount of YAML."""
+        text = STAND_IN.join(self._pieces()[::2])
+        return None if re.search(rf"(?m)^ *{STAND_IN}", text) else text
+
+    def place(self, evaluated: str, span: Span) -> Span | None:
+        """Where that part of the evaluated text is written. None if it is not made from this."""
+        pieces = self._pieces()
+        written, position = self.start, 0
+        start = end = None
+        for index in range(0, len(pieces), 2):
+            kept, before = pieces[index], pieces[index - 1] if index else ""
+            is_last = index == len(pieces) - 1
+            found = evaluated.rfind(kept, position) if is_last else evaluated.find(kept, position)
+            if found < 0 or (found and not index):
+                return None
+            position = found + len(kept)
+            if start is None and span.start < position + is_last:
+                start = written + (len(before) + span.start - found if span.start >= found else 0)
+            written += len(before)
+            if end is None and span.end <= position:
+                end = written + max(span.end - found, 0)
+            written += len(kept)
+        if start is None or position != len(evaluated):
+            return None
+        return Span(start, max(start, written if end is None else end))
+
+
+def drafts_of(bindings: Bindings, expression: Node) -> list[Draft]:
+    """The literals that the expression's text may come from."""
+    found = []
+    pending: list[tuple[Node, tuple[str, ...]]] = [(expression, ())]
+    for _ in range(_MOST_HOPS):
+        if not pending:
+            break
+        node, placeholders = pending.pop()
+        if isinstance(node, tree.Literal) and isinstance(node.value, str):
+            found.append(Draft(node, node.value, placeholders))
+        elif isinstance(node, tree.Call) and node.name.text == "replace" and node.arguments[2:]:
+            if old := _constant(bindings, node.arguments[1]):
+                pending.append((node.arguments[0], (*placeholders, old)))
+        elif isinstance(node, tree.Call) and node.name.text == "format" and node.arguments:
+            holes = (f"{{{at}}}" for at in range(min(len(node.arguments) - 1, _MOST_HOPS)))
+            pending.append((node.arguments[0], (*placeholders, *holes, "{{", "}}")))
+        else:
+            pending += [(each, placeholders) for each in _sources(bindings, node)]
+    return found
+
+
+def _constant(bindings: Bindings, node: Node) -> str:
+    symbol = bindings.targets.get(node)
+    written = symbol.value if symbol and symbol.kind == symbols.VARIABLE else node
+    return written.value if isinstance(written, tree.Literal) and type(written.value) is str else ""
+
+
+def _sources(bindings: Bindings, node: Node) -> list[Node]:
+    match node:
+        case tree.Group():
+            return [node.inner]
+        case tree.Ternary():
+            return [node.if_false, node.if_true]
+        case tree.Binary() if node.operators[0] == "??":
+            return node.operands[::-1]
+        case tree.Access() if all(each.operator == "." for each in node.steps):
+            found = origin_in(bindings, node.base, tuple(each.name for each in node.steps))
+            return [found.value] if found.is_exact else []
+        case tree.Name() if (symbol := bindings.targets.get(node)) and symbol.value:
+            # What a secure parameter holds is not ours to read.
+            is_plain = symbol.kind == symbols.PARAMETER and not types.holds_secure(symbol.type)
+            return [symbol.value] if is_plain or symbol.kind == symbols.VARIABLE else []
+    return []

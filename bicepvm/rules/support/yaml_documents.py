@@ -1,0 +1,117 @@
+"""The YAML documents of a template's resources, and their problems as findings in its source."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from bicepvm.catalog.processors import secret_fields
+from bicepvm.catalog.resource_types import CHILD_PIPELINES, PIPELINES
+from bicepvm.diagnostics.finding import Code, Finding, Severity, replacement
+from bicepvm.diagnostics.spelling import close_matches
+from bicepvm.embedded.yaml_document import LONGEST_TEXT, Reading, read
+from bicepvm.embedded.yaml_nodes import YamlIssue
+from bicepvm.evaluate.instances import Instance
+from bicepvm.model.values import Secret, Unknown, Value
+from bicepvm.rules.rule import Rule, RuleContext
+from bicepvm.rules.support.text_origins import Draft, drafts_of
+from bicepvm.syntax.tree import Node
+from bicepvm.text import Source, Span
+
+# A loop can make far more text than a template holds.
+_MOST_CHARACTERS = 2 * LONGEST_TEXT
+
+
+class Document(NamedTuple):
+    instance: Instance
+    key: str
+    text: str
+    reading: Reading
+
+
+def documents(context: RuleContext) -> list[Document]:
+    return context.once(_read_all)
+
+
+def _read_all(context: RuleContext) -> list[Document]:
+    found = []
+    readings: dict[tuple[str, str], Reading] = {}
+    left = _MOST_CHARACTERS
+    for instance, properties, _ in context.written:
+        is_pipeline = instance.type is PIPELINES or instance.type is CHILD_PIPELINES
+        key = "content" if is_pipeline else "configuration"
+        if not instance.type.find(key):
+            continue
+        for text in _texts(context, instance, key, properties.get(key)):
+            if (key, text) not in readings:
+                if len(text) > left:
+                    continue
+                left -= len(text)
+                readings[key, text] = read(text, is_pipeline)
+            found.append(Document(instance, key, text, readings[key, text]))
+    return found
+
+
+def _texts(context: RuleContext, instance: Instance, key: str, value: Value) -> list[str]:
+    if isinstance(value, str):
+        return [value]
+    if not isinstance(value, Unknown | Secret):
+        return []
+    # A secret is never opened: what is written around it is checked instead.
+    origin = context.origin(instance, "properties", key)
+    drafts = drafts_of(context.bindings, origin.value) if origin.is_exact else []
+    return [text for each in drafts if (text := each.with_stand_ins())]
+
+
+def problem_rule(code: Code) -> Rule:
+    """The rule that reports what reading a document finds under this code."""
+
+    def check(context: RuleContext) -> Iterator[Finding]:
+        seen = set()
+        for document in documents(context):
+            identity = (document.instance.symbol, document.text)
+            if document.reading.problems and identity not in seen:
+                seen.add(identity)
+                for problem in document.reading.problems:
+                    if problem.rule == code.id:
+                        yield finding(context, document, problem)
+
+    return Rule(code, check)
+
+
+def finding(context: RuleContext, document: Document, problem: YamlIssue) -> Finding:
+    source, text = context.template.source, document.text
+    expression: Node = context.origin(document.instance, "properties", document.key).value
+    drafts = drafts_of(context.bindings, expression)
+    verbatim = (each for each in drafts if source.text.startswith("'''", each.literal.start))
+    span = _place(list(verbatim), text, problem)
+    message, fix = problem.message, None
+    if span is None:
+        line = text.count("\n", 0, problem.start) + 1
+        message, span = (
+            f"Line {line} of the YAML: {message}",
+            Span(expression.start, expression.end),
+        )
+    elif problem.better and source.text[span.start : span.end] == text[problem.start : problem.end]:
+        title = "Put the value in quotes" if problem.rule == "yaml-syntax" else "Correct the name"
+        fix = replacement(span, problem.better, title) if "'''" not in problem.better else None
+    _mask_secrets(source, span)
+    severity = Severity.WARNING if problem.is_likely else Severity.INFO
+    return Finding(problem.rule, severity, message, span.start, span.end, fix)
+
+
+def _place(drafts: list[Draft], text: str, problem: YamlIssue) -> Span | None:
+    span = Span(problem.start, problem.end)
+    return next((found for each in drafts if (found := each.place(text, span))), None)
+
+
+def _mask_secrets(source: Source, span: Span) -> None:
+    """The finding's line gets quoted, and may give a credential under a key that is misspelt."""
+    line = source.line_span(source.line_of(span.start))
+    keys = re.compile(r"\b(\w{1,40})[\"']?[:=] *")
+    for key in keys.finditer(source.text, max(line.start, span.start - 400), line.end):
+        if key.start() > span.start + 400:
+            return
+        if key[1] in secret_fields() or close_matches(key[1], secret_fields()):
+            if key.end() < line.end:
+                source.secret_spans.append(Span(key.end(), line.end))
+            return

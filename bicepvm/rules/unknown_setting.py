@@ -1,0 +1,40 @@
+from collections.abc import Iterator
+
+from bicepvm.diagnostics.finding import Finding, replacement, warning
+from bicepvm.diagnostics.spelling import did_you_mean
+from bicepvm.evaluate.literal_secrets import mask_literals
+from bicepvm.model.conformance import brief
+from bicepvm.model.strings import key_text
+from bicepvm.rules.rule import Rule, RuleContext
+from bicepvm.rules.support.setting_issues import IssueKind
+from bicepvm.rules.support.setting_reports import example, key_of, located
+
+CODE = warning(
+    "unknown-setting",
+    "Misspelt setting",
+    "The catalogue does not list this setting, but lists one much like it. The template deploys, "
+    "and the setting that was meant keeps its default. If the setting is real, add it to "
+    "[catalog] in bicepvm.toml.",
+    example("address: '192.0.2.7', prot: 514"),
+    example("address: '192.0.2.7', port: 514"),
+)
+_MISSPELT = CODE.message("This {noun} has no setting {key}.{hint}")
+
+
+def check(context: RuleContext) -> Iterator[Finding]:
+    for flaw, origin in located(context, IssueKind.MISSPELT_KEY):
+        if flaw.is_secret:
+            mask_literals(context.bindings, [origin.value])
+        meant, fix = flaw.meant[0], None
+        if origin.is_exact and flaw.holder and meant not in flaw.holder.entries:
+            fix = replacement(origin.key, key_text(meant))
+        yield _MISSPELT.at(
+            key_of(origin),
+            noun=flaw.instance.type.noun,
+            key=brief(flaw.path[-1]),
+            hint=did_you_mean(list(flaw.meant)),
+            fix=fix,
+        )
+
+
+RULE = Rule(CODE, check)

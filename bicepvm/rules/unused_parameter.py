@@ -1,0 +1,17 @@
+from bicepvm.binding import symbols
+from bicepvm.diagnostics.finding import warning
+from bicepvm.rules.rule import Rule
+from bicepvm.rules.support.unused import unused
+
+_DECLARED = "param site string\n\n"
+CODE = warning(
+    "unused-parameter",
+    "Parameter is never used",
+    "Whoever deploys the template can set it, to no effect. Often a literal stands where it was "
+    "meant to be read.",
+    _DECLARED,
+    _DECLARED + "output label string = toUpper(site)",
+)
+_UNUSED = CODE.message("The parameter '{name}' is never used. Use it or remove it.")
+
+RULE = Rule(CODE, lambda context: unused(context, symbols.PARAMETER, _UNUSED))

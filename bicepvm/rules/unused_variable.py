@@ -1,0 +1,17 @@
+from bicepvm.binding import symbols
+from bicepvm.diagnostics.finding import warning
+from bicepvm.rules.rule import Rule
+from bicepvm.rules.support.unused import unused
+
+_DECLARED = "var site = 'oslo'\n\n"
+CODE = warning(
+    "unused-variable",
+    "Variable is never used",
+    "Nothing reads it, so editing it changes nothing. Often a literal stands where it was meant "
+    "to be read.",
+    _DECLARED,
+    _DECLARED + "output label string = toUpper(site)",
+)
+_UNUSED = CODE.message("The variable '{name}' is never used. Use it or remove it.")
+
+RULE = Rule(CODE, lambda context: unused(context, symbols.VARIABLE, _UNUSED))

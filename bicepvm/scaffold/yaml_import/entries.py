@@ -1,0 +1,141 @@
+"""The devices, targets, pipelines and routes of a configuration: their names and symbols."""
+
+import re
+from collections import Counter
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+
+from bicepvm.catalog.resource_types import ADVANCED_ROUTES, DEVICES, PIPELINES, TARGETS
+from bicepvm.catalog.schema import ResourceType
+from bicepvm.export.literals import Data, Expression
+from bicepvm.scaffold.yaml_import.nodes import Node
+from bicepvm.scaffold.yaml_import.values import SWITCHES, Values
+
+SECTIONS = {
+    "pipelines": PIPELINES,
+    "devices": DEVICES,
+    "targets": TARGETS,
+    "routes": ADVANCED_ROUTES,
+}
+_LONGEST_NAMES = {TARGETS: 64, ADVANCED_ROUTES: 50}
+_SHORTEST_ROUTE_NAME = 3
+
+
+class Entry(NamedTuple):
+    node: Node
+    written_name: str
+    name: str
+    symbol: str
+
+    @property
+    def id(self) -> Expression:
+        return Expression(f"{self.symbol}.id")
+
+
+class Entries:
+    def __init__(self, values: Values) -> None:
+        self._values = values
+        self.of: dict[ResourceType, list[Entry]] = {each: [] for each in SECTIONS.values()}
+        self._taken: set[tuple[ResourceType, str]] = set()
+        self._tries: Counter[tuple[ResourceType, str]] = Counter()
+        self._chains: dict[tuple[str, ...], Expression] = {}
+
+    def add(self, kind: ResourceType, node: Node, default_name: str = "") -> None:
+        written = node.text_of("name") or default_name
+        is_usable = written and not self._values.secrets.show_in(written)
+        name = self.free_name(kind, written if is_usable else kind.noun.split()[-1])
+        if name != written:
+            self._values.warn(
+                node,
+                f"This {kind.noun} is named '{name}' in the template: "
+                + ("its own name is taken or not allowed." if is_usable else "it needs a name."),
+            )
+        self.of[kind].append(Entry(node, written, name, self._values.draft.symbol(name)))
+
+    def free_name(self, kind: ResourceType, wanted: str) -> str:
+        if kind is PIPELINES:
+            stem = re.sub("[^a-z0-9_]+", "_", wanted.lower())
+        else:
+            # A slash parts the two halves of a quick route's name.
+            stem = "".join(c if c.isprintable() and c != "/" else "-" for c in wanted.strip())
+        stem = stem or "unnamed"
+        if kind is ADVANCED_ROUTES and len(stem) < _SHORTEST_ROUTE_NAME:
+            stem += "_route"
+        longest = _LONGEST_NAMES.get(kind, 256)
+        name = stem = stem[:longest]
+        while (kind, name.lower()) in self._taken:
+            self._tries[kind, stem] += 1
+            suffix = f"_{self._tries[kind, stem] + 1}"
+            name = stem[: longest - len(suffix)] + suffix
+        self._taken.add((kind, name.lower()))
+        return name
+
+    def referred(self, holder: Node, section: str) -> tuple[list[Entry], bool]:
+        """What the holder's list names, by name, pattern or id, and whether all was found."""
+        kind, listed = SECTIONS[section], holder.get(section)
+        found: dict[Entry, None] = {}
+        is_complete = True
+        for item in [] if listed is None else [listed] if listed.items is None else listed.items:
+            wanted = item.text or item.text_of("name") or item.text_of("id")
+            matches = self.named(kind, wanted) or [
+                each
+                for each in self.of[kind]
+                if wanted
+                and (
+                    each.node.text_of("id") == wanted
+                    or ("*" in wanted and fnmatchcase(each.written_name, wanted))
+                )
+            ]
+            self.warn_of_others(item, "name", "id")
+            if not matches:
+                is_complete = False
+                self._values.warn(
+                    item,
+                    f"The reference is left out: these files have no such {kind.noun}. "
+                    "Import its file too, or refer to it as an 'existing' resource.",
+                )
+            found.update(dict.fromkeys(matches))
+        return list(found), is_complete
+
+    def named(self, kind: ResourceType, wanted: str) -> list[Entry]:
+        return [each for each in self.of[kind] if wanted and each.written_name == wanted][:1]
+
+    def pipeline_id(self, owner: Entry, pipelines: list[Entry]) -> dict[str, Data]:
+        """A resource has one pipeline, so several are called in turn by a new one."""
+        if len(pipelines) < 2:
+            return {"pipelineId": pipelines[0].id} if pipelines else {}
+        names = tuple(each.name for each in pipelines)
+        if names not in self._chains:
+            name = self.free_name(PIPELINES, f"{owner.name}_pipelines")
+            symbol = self._values.draft.symbol(name)
+            calls = "".join(f'  - pipeline:\n      name: "{each}"\n' for each in names)
+            body: dict[str, Data] = {
+                "name": name,
+                "properties": {"content": f"processors:\n{calls}"},
+                "dependsOn": [Expression(each.symbol) for each in pipelines],
+            }
+            self._values.draft.resource(symbol, PIPELINES, body)
+            self._chains[names] = Expression(f"{symbol}.id")
+        self._values.warn(
+            owner.node,
+            f"'{owner.name}' can have only one pipeline, so a new one calls its "
+            f"{len(names)} pipelines in turn.",
+        )
+        return {"pipelineId": self._chains[names]}
+
+    def status(self, entry: Entry) -> str:
+        node = entry.node.get("status")
+        if node is None:
+            return "active"
+        word = (node.text or "").lower()
+        is_on = {**SWITCHES, "active": True, "passive": False, "1": True, "0": False}.get(word)
+        if is_on is None:
+            self._values.warn(node, "This status is neither true nor false, so it is 'passive'.")
+        return "active" if is_on else "passive"
+
+    def warn_of_others(self, node: Node, *known: str) -> None:
+        for key, value in (node.entries or {}).items():
+            if key not in known and not value.is_null:
+                # What is not a plain word may be a value that lost its key.
+                what = f"'{key}'" if re.fullmatch("[A-Za-z_]{1,24}", key) else "This key"
+                self._values.warn(value, f"{what} is left out: a template has no place for it.")

@@ -1,0 +1,99 @@
+"""Turns a route into quick routes where they can say it, and into advanced routes otherwise."""
+
+from bicepvm import limits
+from bicepvm.catalog import settings
+from bicepvm.catalog.resource_types import ADVANCED_ROUTES, QUICK_ROUTES
+from bicepvm.export.literals import Data, Expression
+from bicepvm.model.strings import quote
+from bicepvm.scaffold.yaml_import.directors import Directors
+from bicepvm.scaffold.yaml_import.entries import Entries, Entry
+from bicepvm.scaffold.yaml_import.values import Values
+
+_KEYS = ("id", "name", "description", "status", "if", "devices", "targets", "pipelines")
+
+
+class Routes:
+    def __init__(self, values: Values, entries: Entries, directors: Directors) -> None:
+        self._values = values
+        self._entries = entries
+        self._directors = directors
+        self._joined: set[tuple[Entry, Entry]] = set()
+
+    def write(self, route: Entry) -> None:
+        node, entries = route.node, self._entries
+        entries.warn_of_others(node, *_KEYS, "properties")
+        devices, has_devices = entries.referred(node, "devices")
+        targets, has_targets = entries.referred(node, "targets")
+        pipelines, has_pipelines = entries.referred(node, "pipelines")
+        if not (has_pipelines and (devices or has_devices) and (targets or has_targets)):
+            # Without them it would pass on other events, or unprocessed ones.
+            self._values.warn(node, f"The route '{route.name}' is left out, for what it lacks.")
+            return
+        pipeline, status = entries.pipeline_id(route, pipelines), entries.status(route)
+        is_plain = status == "active" and not (node.get("if") or node.get("properties"))
+        pairs = ((device, target) for device in devices for target in targets)
+        if is_plain and devices and targets and self._joined.isdisjoint(pairs):
+            for device in devices:
+                for target in targets:
+                    self._quick(route, device, target, pipeline)
+                check_count(self._values, route)
+            if description := node.get("description"):
+                self._values.warn(description, "A quick route has no description: it is left out.")
+        else:
+            self._advanced(route, devices, targets, {"status": status, **pipeline})
+
+    def _quick(self, route: Entry, device: Entry, target: Entry, pipeline: dict[str, Data]) -> None:
+        self._joined.add((device, target))
+        draft = self._values.draft
+        properties = {"deviceId": device.id, "targetId": target.id, **pipeline}
+        body: dict[str, Data] = {"name": f"{device.name}/{target.name}", "properties": properties}
+        draft.resource(draft.symbol(device.symbol, "to", target.symbol), QUICK_ROUTES, body)
+
+    def _advanced(
+        self, route: Entry, devices: list[Entry], targets: list[Entry], shared: dict[str, Data]
+    ) -> None:
+        values = self._values
+        if description := route.node.get("description"):
+            shared["description"] = values.text(description, route.symbol, "description")
+        if condition := self._filter(route, devices):
+            shared["filter"] = condition
+        if inner := route.node.get("properties"):
+            if inner.entries is None:
+                raise inner.refusal("'properties' must be a mapping of settings.")
+            shared["properties"] = values.data(inner, settings.NO_SETTINGS, route.symbol)
+        shared["relations"] = self._directors.relations_of_all()
+        if len(targets) > 1:
+            values.warn(route.node, f"'{route.name}' becomes one advanced route for each target.")
+            for target in targets:
+                name = self._entries.free_name(ADVANCED_ROUTES, f"{route.name}_{target.name}")
+                properties = {**shared, "defaultTargetId": target.id}
+                body: dict[str, Data] = {"name": name, "properties": properties}
+                values.draft.resource(values.draft.symbol(name), ADVANCED_ROUTES, body)
+        else:
+            properties = {**shared, "defaultTargetId": targets[0].id} if targets else shared
+            body = {"name": route.name, "properties": properties}
+            values.draft.resource(route.symbol, ADVANCED_ROUTES, body)
+
+    def _filter(self, route: Entry, devices: list[Entry]) -> Data:
+        node = route.node.get("if")
+        condition = self._values.text(node, route.symbol, "if") if node else None
+        if not devices:
+            return condition
+        self._values.warn(
+            route.node,
+            f"An advanced route has no list of devices, so the filter of '{route.name}' tests "
+            "device.name. Confirm that your events have that field.",
+        )
+        names = (each.name.replace("\\", "\\\\").replace("'", "\\'") for each in devices)
+        chosen = " || ".join(f"device.name == '{each}'" for each in names)
+        if isinstance(condition, Expression):
+            return Expression(f"concat({quote(f'({chosen}) && (')}, {condition.text}, ')')")
+        return f"({chosen}) && ({condition})" if condition else chosen
+
+
+def check_count(values: Values, entry: Entry) -> None:
+    if values.draft.written > limits.RESOURCES:
+        raise entry.node.refusal(
+            f"This makes more than the {limits.RESOURCES} resources that a template can hold. "
+            "Import the configuration in parts."
+        )

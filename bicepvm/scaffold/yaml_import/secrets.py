@@ -1,0 +1,96 @@
+"""Finds the scalars of a configuration that are secrets, or that repeat one."""
+
+import re
+from collections.abc import Container
+
+from bicepvm.catalog import settings
+from bicepvm.catalog.settings import Setting
+from bicepvm.rules.possible_secret import looks_secret
+from bicepvm.scaffold.yaml_import.nodes import Node
+
+# A check warns about fewer names. Here a wrong guess costs only a parameter.
+_OTHER_NAMES = re.compile(
+    r"(?:pwd|webhookurl|community|cookie|secrets|tokens|passwords)$|^(?:pass|salt)$"
+)
+_CREDENTIAL = re.compile(
+    r"://[^/\s:@]{0,256}:[^/\s]{1,256}@|PRIVATE KEY-----|^(?:Bearer|Basic|Splunk) [^\s]{12,}$"
+    r"|(?:password|pwd|secret|token|\bsig|api_?key|accountkey|accesskey)=[\w+/$!#-]",
+    re.IGNORECASE,
+)
+_SCHEME = re.compile(r"^\w+ ")
+_VARIABLE = re.compile(r"\$(?:env)?\{(\w+)\}")
+_ASSIGNED = re.compile(r"([\w-]{1,64})[\"']? ?[:=]")
+_FIELD_REFERENCE = re.compile(r"\{\{[^{}]*\}\}\}?|\{\{\{[^{}]*\}\}\}")
+# A shorter secret, such as `admin`, turns up inside other text by chance.
+_DISTINCTIVE_LENGTH = 8
+
+
+def _is_secret_name(key: str) -> bool:
+    return looks_secret(key) or bool(_OTHER_NAMES.search(re.sub("[^a-z]", "", key.lower())))
+
+
+class Secrets:
+    def __init__(self) -> None:
+        self._nodes: set[Node] = set()
+        self._texts: set[str] = set()
+        self._distinctive: set[str] = set()
+
+    def find(
+        self,
+        node: Node,
+        setting: Setting,
+        *,
+        is_secret: bool = False,
+        skipping: Container[str] = (),
+    ) -> None:
+        for item in node.items or ():
+            self.find(item, setting, is_secret=is_secret)
+        for key, value in (node.entries or {}).items():
+            if key in skipping:
+                continue
+            member = settings.member(setting, key)
+            # A switch such as `use_token: true` is named like a secret.
+            is_switch = not value.style and (value.text or "").lower() in ("true", "false")
+            is_named = _is_secret_name(key) and not is_switch and not member.members
+            is_named = is_named and member.kinds not in ("bool", "number")
+            is_named = is_named or (settings.is_always_secret(key) and member.kinds != "bool")
+            if key == "pagerduty" and (routing_key := value.get("routing_key")):
+                # This processor's key is a credential, where a broker's is an address.
+                self.find(routing_key, member, is_secret=True)
+            is_named = is_named or (key == "value" and _is_secret_name(node.text_of("name")))
+            self.find(value, member, is_secret=is_secret or member.secret or is_named)
+        text = node.text
+        if text and not node.is_null and (is_secret or _holds_credential(text)):
+            self._nodes.add(node)
+            self._texts.add(text)
+            # The token of `Bearer TOKEN` may stand alone elsewhere.
+            for part in (text.strip(), _SCHEME.sub("", text).strip()):
+                if len(part) >= _DISTINCTIVE_LENGTH:
+                    self._distinctive.add(part)
+
+    def hides(self, node: Node) -> bool:
+        text = node.text
+        if not text or node.is_null:
+            return False
+        return node in self._nodes or text in self._texts or self.show_in(text)
+
+    def hides_in_pipeline(self, node: Node) -> bool:
+        """`{{field}}` is read from each event, so it is no secret."""
+        return self.hides(node) and not _FIELD_REFERENCE.fullmatch(node.text or "")
+
+    def show_in(self, text: str) -> bool:
+        return any(each in text for each in self._distinctive)
+
+    def may_show_in_comment(self, comment: str) -> bool:
+        is_assigned = any(map(_is_secret_name, _ASSIGNED.findall(comment)))
+        is_repeated = self.show_in(comment) or not self._texts.isdisjoint(comment.split())
+        return is_assigned or is_repeated or _holds_credential(comment)
+
+    def masked(self, message: str) -> str:
+        for each in sorted(self._distinctive, key=len, reverse=True):
+            message = message.replace(each, "***")
+        return message
+
+
+def _holds_credential(text: str) -> bool:
+    return bool(_CREDENTIAL.search(text)) or any(map(looks_secret, _VARIABLE.findall(text)))

@@ -1,0 +1,1 @@
+"""SQLite files, as the sandbox and the ARM emulator both keep them."""
