@@ -63,6 +63,16 @@ class Range(NamedTuple):
     end: Position
 
 
+# For each encoding in which editors count columns: Python's codec, and the bytes in a code unit.
+COLUMN_ENCODINGS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
+
+
+def code_units(text: str, encoding: str) -> int:
+    """The length of the text in one of the `COLUMN_ENCODINGS`."""
+    codec, unit_bytes = COLUMN_ENCODINGS[encoding]
+    return len(text.encode(codec, "surrogatepass")) // unit_bytes
+
+
 class NotTextError(ValueError):
     """The bytes are not text in an encoding that we read. The message says what they are."""
 
@@ -143,7 +153,7 @@ class Source:
         self.secret_spans: list[Span] = []
         self._secrets: tuple[int, list[Span]] = (0, [])
         self._line_starts: list[int] | None = None
-        self._last_measured = (0, 0, 0)
+        self._last_measured = ("", 0, 0, 0)
 
     def __repr__(self) -> str:
         return f"Source({self.path!r})"
@@ -174,19 +184,20 @@ class Source:
         last = bisect_left(spans, span.end, key=lambda each: each.start)
         return [Span(max(a, span.start), min(b, span.end)) for a, b in spans[first:last]]
 
-    def position(self, offset: int) -> Position:
+    def position(self, offset: int, encoding: str = "utf-16") -> Position:
+        """The line, and the column in code units of the encoding."""
         line = self.line_of(offset)
         start = self.line_starts[line]
         if self.text.isascii():
             return Position(line, offset - start)
         # Measure from the last position on this line, or a very long line would be quadratic.
-        known_line, known_offset, units = self._last_measured
-        if known_line != line:
+        known_encoding, known_line, known_offset, units = self._last_measured
+        if (known_encoding, known_line) != (encoding, line):
             known_offset, units = start, 0
         between = self.text[min(known_offset, offset) : max(known_offset, offset)]
-        distance = len(between.encode("utf-16-le", "surrogatepass")) // 2
+        distance = code_units(between, encoding)
         units += distance if offset >= known_offset else -distance
-        self._last_measured = (line, offset, units)
+        self._last_measured = (encoding, line, offset, units)
         return Position(line, units)
 
     def range(self, span: Spanned) -> Range:

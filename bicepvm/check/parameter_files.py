@@ -13,6 +13,7 @@ from bicepvm.evaluate import bicepparam
 from bicepvm.evaluate.contexts import offline_context
 from bicepvm.evaluate.parameters import Missing
 from bicepvm.evaluate.supplied import ParameterSources
+from bicepvm.model.budget import Cancellation
 from bicepvm.project.config import Config
 from bicepvm.project.files import read_source
 from bicepvm.rules import secret_to_plain
@@ -30,9 +31,12 @@ def check_parameter_file(
     config: Config,
     load_template: Callable[[str], Template] = _from_disk,
     loaded: bicepparam.ParameterFile | None = None,
+    cancellation: Cancellation | None = None,
 ) -> list[Diagnostic]:
     """Also gives the template's own diagnostics, as they are with these values."""
-    return guarded(source.path, lambda: _check(source, more, config, load_template, loaded))
+    return guarded(
+        source.path, lambda: _check(source, more, config, load_template, loaded, cancellation)
+    )
 
 
 def _check(
@@ -41,6 +45,7 @@ def _check(
     config: Config,
     load_template: Callable[[str], Template],
     loaded: bicepparam.ParameterFile | None,
+    cancellation: Cancellation | None,
 ) -> list[Diagnostic]:
     limits.reserve_stack()
     file = loaded or bicepparam.load_parameter_file(source)
@@ -60,8 +65,9 @@ def _check(
         return _with_fixes(shown(findings + problems, source, config.levels), file, template)
     others, elsewhere = gather_for(template, more)
     missing = Missing.ERROR_UNLESS_SECURE
+    context = offline_context(cancellation)
     checked = check_with_values(
-        template, config, supplied | others, own + elsewhere, offline_context(), missing, source
+        template, config, supplied | others, own + elsewhere, context, missing, source
     )
     found = [origin_of(each) for each in checked.diagnostics]
     # A missing value is this file's mistake, not the template's.

@@ -26,7 +26,7 @@ from bicepvm.evaluate.literal_secrets import without_literal_secrets
 from bicepvm.evaluate.parameters import Missing
 from bicepvm.evaluate.supplied import ParameterSources, Supplied
 from bicepvm.functions.declare import Context
-from bicepvm.model.budget import BudgetExhaustedError
+from bicepvm.model.budget import BudgetExhaustedError, Cancellation
 from bicepvm.project.config import Config
 from bicepvm.rules import run_rules, secret_to_plain
 from bicepvm.text import Source, Span, SpanIndex
@@ -87,16 +87,20 @@ def describe_fault(fault: BaseException) -> str:
 
 
 def check_for_any_values(
-    template: Template, config: Config, earlier: Sequence[Rehearsal] = ()
+    template: Template,
+    config: Config,
+    earlier: Sequence[Rehearsal] = (),
+    cancellation: Cancellation | None = None,
 ) -> Checked:
     """`earlier` are the rehearsals of the version from which `analyse_again` made this one."""
-    general = _rehearse(template, config, Missing.UNKNOWN, earlier[0] if earlier else None)
+    before = earlier[0] if earlier else None
+    general = _rehearse(template, config, Missing.UNKNOWN, before, cancellation)
     findings = _without_echoes(template.findings, general.findings)
     has_defaults = any(each.value for each in template.bindings.of_kind(symbols.PARAMETER))
     if not has_defaults or general.evaluator.exhausted:
         return _finish([general], findings, [])
     before = earlier[1] if len(earlier) > 1 else None
-    usual = _rehearse(template, config, Missing.DEFAULT_OR_UNKNOWN, before)
+    usual = _rehearse(template, config, Missing.DEFAULT_OR_UNKNOWN, before, cancellation)
     own_rules = set(usual.rule_breaks)
     reported = SpanIndex(findings)
     later = [
@@ -108,15 +112,20 @@ def check_for_any_values(
 
 
 def _rehearse(
-    template: Template, config: Config, missing: Missing, earlier: Rehearsal | None
+    template: Template,
+    config: Config,
+    missing: Missing,
+    earlier: Rehearsal | None,
+    cancellation: Cancellation | None,
 ) -> Rehearsal:
     if earlier is not None and earlier.config is config and earlier.evaluator.budget.left > 0:
         # Only a fresh rehearsal can tell whether, and where, the budget really ends.
         with suppress(BudgetExhaustedError):
-            rehearsal = Rehearsal(template, config, offline_context(), missing, earlier=earlier)
+            context = offline_context(cancellation)
+            rehearsal = Rehearsal(template, config, context, missing, earlier=earlier)
             if rehearsal.evaluator.budget.left > 0:
                 return rehearsal
-    return Rehearsal(template, config, offline_context(), missing)
+    return Rehearsal(template, config, offline_context(cancellation), missing)
 
 
 def _only_with_defaults(finding: Finding) -> Finding:

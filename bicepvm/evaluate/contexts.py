@@ -2,14 +2,15 @@
 
 from bicepvm.functions.declare import Context
 from bicepvm.model import types
+from bicepvm.model.budget import Cancellation
 from bicepvm.model.values import Object, Unknown
 
 _ANY_DEPLOYMENT = Object({"name": Unknown(types.STRING, "the deployment has no name yet")})
 _ANY_TENANT = Object(dict.fromkeys(("id", "name"), Unknown(types.STRING, "no tenant is chosen")))
 
 
-def offline_context() -> Context:
-    return Context(deployment=_ANY_DEPLOYMENT, tenant=_ANY_TENANT)
+def offline_context(cancellation: Cancellation | None = None) -> Context:
+    return Context(deployment=_ANY_DEPLOYMENT, tenant=_ANY_TENANT, cancellation=cancellation)
 
 
 def random_guid() -> str:

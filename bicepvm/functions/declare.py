@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeVar
 
 from bicepvm.model import kinds, types
-from bicepvm.model.budget import Budget
+from bicepvm.model.budget import Budget, Cancellation
 from bicepvm.model.types import Type
 from bicepvm.model.values import Value
 
@@ -19,9 +19,10 @@ class Context:
         tenant: Value,
         now: float | None = None,
         new_guid: Callable[[], str] | None = None,
+        cancellation: Cancellation | None = None,
     ) -> None:
         """Without `now` (seconds since 1970) and `new_guid`, time and chance are unknown."""
-        self.budget = Budget()
+        self.budget = Budget(cancellation=cancellation)
         self.deployment = deployment
         self.tenant = tenant
         self.now = now

@@ -15,6 +15,7 @@ from bicepvm.diagnostics.diagnostic import Diagnostic, TemplateError
 from bicepvm.evaluate.bicepparam import load_parameter_file
 from bicepvm.evaluate.supplied import ParameterSources
 from bicepvm.ide.incremental.analyser import Analyser
+from bicepvm.model.budget import Cancellation
 from bicepvm.project.config import Config
 from bicepvm.project.files import check_length
 from bicepvm.syntax import tree
@@ -90,7 +91,7 @@ def analyse_template(
     source: Source,
     config: Config,
     history: Analyser | None = None,
-    on_draft: Callable[[TemplateDocument], None] = lambda _: None,
+    cancellation: Cancellation | None = None,
 ) -> TemplateDocument:
     """With a `history`, the documents that it gave before must no longer be used."""
     analyser = history or Analyser()
@@ -99,8 +100,7 @@ def analyse_template(
     def run() -> list[Diagnostic]:
         template = analyser.analyse(source)
         done.append(_template_document(source, template, []))
-        on_draft(done[0])
-        checked = analyser.check(template, config)
+        checked = analyser.check(template, config, cancellation)
         done[0].rehearsal = checked.rehearsal
         return checked.diagnostics
 
@@ -117,7 +117,10 @@ def _template_document(
 
 
 def analyse_parameter_file(
-    source: Source, config: Config, find_template: Callable[[str], TemplateDocument]
+    source: Source,
+    config: Config,
+    find_template: Callable[[str], TemplateDocument],
+    cancellation: Cancellation | None = None,
 ) -> ParameterDocument:
     """`find_template` raises `InputError` or `TemplateError` for a template that it cannot read."""
     found: list[TemplateDocument] = []
@@ -134,7 +137,9 @@ def analyse_parameter_file(
         file, diagnostics = load_parameter_file(Source("")), error.diagnostics
     else:
         file = load_parameter_file(source)
-        diagnostics = check_parameter_file(source, ParameterSources(), config, load, file)
+        diagnostics = check_parameter_file(
+            source, ParameterSources(), config, load, file, cancellation
+        )
     return ParameterDocument(
         source,
         file.bindings,

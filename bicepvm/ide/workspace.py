@@ -15,6 +15,7 @@ from bicepvm.ide.document import (
     analyse_template,
 )
 from bicepvm.ide.incremental.analyser import Analyser
+from bicepvm.model.budget import Cancellation
 from bicepvm.project.config import Config, ConfigFinder
 from bicepvm.project.discovery import is_excluded, walk
 from bicepvm.project.files import is_parameter_file, read_source
@@ -31,7 +32,8 @@ class Workspace:
         limits.reserve_stack()
         self.roots = roots or []
         self._texts: dict[str, str] = {}
-        self._documents: dict[str, Document | None] = {}
+        self._documents: dict[str, Document] = {}
+        self._cancellations: dict[str, Cancellation | None] = {}
         self._histories: dict[str, Analyser] = {}
         self._configs = ConfigFinder()
 
@@ -39,16 +41,21 @@ class Workspace:
     def open_paths(self) -> list[str]:
         return list(self._texts)
 
-    def set_text(self, path: str, text: str) -> list[str]:
-        """Open or edit a file. Returns the open files whose diagnostics may have changed."""
+    def set_text(self, path: str, text: str, cancellation: Cancellation | None = None) -> list[str]:
+        """Open or edit a file. Returns the open files whose diagnostics may have changed.
+
+        Once `cancellation` is due, whatever evaluates this text raises `Cancelled`.
+        """
         self._texts[path] = text
+        self._cancellations[path] = cancellation
         self._histories.setdefault(path, Analyser())
-        return self.forget(path)
+        return self._forget(path)
 
     def close(self, path: str) -> list[str]:
         self._texts.pop(path, None)
+        self._cancellations.pop(path, None)
         self._histories.pop(path, None)
-        return self.forget(path)
+        return self._forget(path)
 
     def changed_on_disk(self, path: str) -> list[str]:
         """Any file: a configuration, or one that a parameter file loads, matters too."""
@@ -56,9 +63,9 @@ class Workspace:
             self._configs = ConfigFinder()
             self._documents.clear()
             return self.open_paths
-        return [] if path in self._texts else self.forget(path)
+        return [] if path in self._texts else self._forget(path)
 
-    def forget(self, path: str) -> list[str]:
+    def _forget(self, path: str) -> list[str]:
         """Drop the file's analysis, and those that may rest on it."""
         stale = [each for each in self._texts if each == path or is_parameter_file(each)]
         for each in (path, *stale):
@@ -90,20 +97,15 @@ class Workspace:
 
     def _analyse(self, path: str) -> Document:
         found: Document
-        # If it is forgotten meanwhile, the result is out of date and is not kept.
-        if path in self._texts:
-            self._documents[path] = None
         source, (config, _) = self.source(path), self.config(path)
+        cancellation = self._cancellations.get(path)
         if is_parameter_file(path):
-            found = analyse_parameter_file(source, config, self._template)
+            found = analyse_parameter_file(source, config, self._template, cancellation)
         else:
-            found = analyse_template(source, config, self._histories.get(path), self._on_draft)
-        if path in self._documents:
+            found = analyse_template(source, config, self._histories.get(path), cancellation)
+        if path in self._texts:
             self._documents[path] = found
         return found
-
-    def _on_draft(self, draft: TemplateDocument) -> None:
-        """Called before a template's evaluation, for a subclass that can use that time."""
 
     def _template(self, path: str) -> TemplateDocument:
         found = None if is_parameter_file(path) else self.document(path)

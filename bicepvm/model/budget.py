@@ -1,6 +1,8 @@
 """The work budget of one evaluation, and the ways an evaluation fails."""
 
+import math
 import sys
+import time
 from collections.abc import Collection
 
 from bicepvm import limits
@@ -22,13 +24,40 @@ class BudgetExhaustedError(Exception):
     """Ends the whole evaluation, not only the expression at hand."""
 
 
-class Budget:
-    __slots__ = ("left",)
+class Cancelled(BaseException):
+    """Nobody wants the result any more. Not an `Exception`, which would be reported as a fault."""
 
-    def __init__(self, steps: int = limits.WORK_STEPS) -> None:
+
+class Cancellation:
+    """A token with which another thread ends the evaluations whose budgets hold it."""
+
+    def __init__(self) -> None:
+        self.is_requested = False
+        self._deadline = math.inf
+
+    def request(self, grace_seconds: float = 0) -> None:
+        self._deadline = time.monotonic() + grace_seconds
+        self.is_requested = True
+
+    def raise_if_due(self) -> None:
+        if self.is_requested and time.monotonic() >= self._deadline:
+            raise Cancelled
+
+
+class Budget:
+    """The steps that an evaluation may still take."""
+
+    __slots__ = ("_cancellation", "left")
+
+    def __init__(
+        self, steps: int = limits.WORK_STEPS, cancellation: Cancellation | None = None
+    ) -> None:
         self.left = steps
+        self._cancellation = cancellation
 
     def spend(self, steps: int) -> None:
+        if self._cancellation is not None:
+            self._cancellation.raise_if_due()
         self.left -= steps
         if self.left < 0:
             raise BudgetExhaustedError

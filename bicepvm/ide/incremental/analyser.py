@@ -11,6 +11,7 @@ from bicepvm.binding.symbols import Bindings, Symbol
 from bicepvm.check.templates import Checked, check_for_any_values
 from bicepvm.ide.incremental.reparse import reparse
 from bicepvm.ide.incremental.statements import Statement, with_dependents
+from bicepvm.model.budget import Cancellation
 from bicepvm.project.config import Config
 from bicepvm.project.files import check_length
 from bicepvm.text import Source
@@ -42,9 +43,12 @@ class Analyser:
         self._unchecked = version
         return version.template
 
-    def check(self, template: Template, config: Config) -> Checked:
+    def check(
+        self, template: Template, config: Config, cancellation: Cancellation | None = None
+    ) -> Checked:
         version, self._unchecked = self._unchecked, None
-        checked = check_for_any_values(template, config, version.rehearsals if version else ())
+        earlier = version.rehearsals if version else ()
+        checked = check_for_any_values(template, config, earlier, cancellation)
         if version is not None:
             self._base = version._replace(rehearsals=checked.rehearsals)
         return checked
