@@ -54,13 +54,14 @@ def cli(folder, capsys, monkeypatch):
 def all_that_shows(cli, folder):
     """What a what-if, two deployments and a listing print in each format, and every stored byte."""
 
-    def all_that_shows(*arguments):
+    def all_that_shows(*arguments, whatif_code=0, deploy_code=0):
         shown = ""
         for output_format in ("text", "json"):
             tenant = ("--sandbox", f"{output_format}.db", "--format", output_format)
             for verb in (["whatif"], ["deploy", "--yes"], ["deploy", "--yes", "--show-unchanged"]):
                 ran = cli(*verb, *arguments, *tenant)
-                assert ran.code in (0, 1) and ran.out, ran.err
+                assert ran.code == (whatif_code if verb == ["whatif"] else deploy_code), ran.err
+                assert ran.out
                 shown += ran.out + ran.err
             shown += cli("sandbox", "list", *tenant).out
         return shown + "".join(p.read_bytes().decode("latin-1") for p in folder.glob("*.db*"))

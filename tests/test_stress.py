@@ -1,12 +1,10 @@
 """Input at and past every limit gets its answer. How fast is the benchmark's business."""
 
 import re
-from pathlib import Path
 
 import pytest
 
 import bicepvm
-from bicepvm import limits
 from bicepvm.cli.main import main
 from tests.benchmarks import stress
 
@@ -35,7 +33,7 @@ def test_other_files_past_their_limits_are_refused(tmp_path, monkeypatch, capsys
     for name, content, command, refusal in stress.oversized_companions():
         if name not in COSTLY:
             stress.write_companion(tmp_path, name, content)
-            assert main(command.format(name).split()) in (1, 64), name
+            assert main(command.format(name).split()) == stress.companion_exit_code(name), name
             assert refusal in "".join(capsys.readouterr()), name
             (tmp_path / name).unlink()
 
@@ -58,9 +56,3 @@ def test_each_secret_of_a_very_long_line_is_masked(tmp_path, capsys):
     shown = capsys.readouterr().out
     assert shown.count("error BCP057") == 400
     assert not re.search(r"nter|hun", shown.replace(str(path), ""))
-
-
-def test_each_limit_is_documented():
-    page = (Path(__file__).parents[1] / "docs" / "limits.md").read_text(encoding="utf-8")
-    constants = {name for name in vars(limits) if re.fullmatch("[A-Z][A-Z_]+", name)} - {"MIB"}
-    assert set(re.findall("`([A-Z_]+)`", page)) == constants

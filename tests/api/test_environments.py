@@ -117,7 +117,8 @@ def test_a_commits_field_is_a_row(cli, configure, emulator, write):
     assert cli("sandbox", "add", "commits", "p", f"--sandbox={emulator.sandbox}").code == 0
     template = write("resource r 'VirtualMetric/pipelines@2026-09-27' existing = { name: 'p' }")
     ran = cli("whatif", template, "--env=prod")
-    assert ran.code != 0 and "madeBy" in ran.out + ran.err
+    assert ran.code == 69
+    assert "madeBy" in ran.out + ran.err
 
 
 def test_a_damaged_history_is_not_called_a_sandbox(cli, configure, folder):

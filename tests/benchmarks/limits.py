@@ -59,7 +59,7 @@ def _fault(expected, codes):
 
 def _check(path, expected, form):
     status, text, *cost = _run(path.parent, "check", "--format", form, path.name)
-    if status not in (0, 1) or "Traceback" in text:
+    if status != (1 if expected else 0) or "Traceback" in text:
         return Answer(path.stem, *cost, f"exit code {status}")
     pattern = r"\berror\W+((?:BCP|VM)\d+)" if form == "text" else r'"code": ?"((?:BCP|VM)\d+)"'
     return Answer(path.stem, *cost, _fault(expected, set(re.findall(pattern, text))))
@@ -68,7 +68,8 @@ def _check(path, expected, form):
 def _companion(folder, name, content, command, refusal):
     stress.write_companion(folder, name, content)
     status, text, *cost = _run(folder, *command.format(name).split())
-    is_refused = status in (1, 64) and refusal in text and "Traceback" not in text
+    has_right_code = status == stress.companion_exit_code(name)
+    is_refused = has_right_code and refusal in text and "Traceback" not in text
     return Answer(name, *cost, "" if is_refused else f"exit code {status}: {text[:200]!r}")
 
 

@@ -39,29 +39,30 @@ def test_line_ends_in_the_configuration(cli, folder, end):
 
 
 @pytest.mark.parametrize(
-    ("name", "text", "cause"),
+    ("name", "text", "cause", "exit_code"),
     [
-        ("a.bicep", "var a = “x”", "curly quotes"),
-        ("a.bicep", 'var a = "x"', "double quotes"),
-        ("a.bicep", "var\xa0a = 1", "no-break space"),
-        ("a.bicep", "// caf\udce9", "Windows-1252"),
-        ("a.json", "{“a”: 1}", "curly quotes"),
-        ("bicepvm.toml", "exclude = [“a”]\n", "curly quotes"),
-        ("bicepvm.toml", "exclude\xa0= []\n", "no-break space"),
-        ("bicepvm.toml", 'exclude = ["C:\\Users"]\n', "backslashes"),
-        ("bicepvm.toml", 'exclude = ["C:\\logs"]\n', "backslashes"),
-        ("a.yaml", YAML.replace("field: a", "field: “a”"), "curly quotes"),
-        ("a.yaml", YAML.replace("name: p", "name:\xa0p"), "no-break space"),
-        ("a.yaml", YAML.replace("  - name", "\t- name"), "tabs"),
+        ("a.bicep", "var a = “x”", "curly quotes", 1),
+        ("a.bicep", 'var a = "x"', "double quotes", 1),
+        ("a.bicep", "var\xa0a = 1", "no-break space", 1),
+        ("a.bicep", "// caf\udce9", "Windows-1252", 1),
+        ("a.json", "{“a”: 1}", "curly quotes", 1),
+        ("bicepvm.toml", "exclude = [“a”]\n", "curly quotes", 64),
+        ("bicepvm.toml", "exclude\xa0= []\n", "no-break space", 64),
+        ("bicepvm.toml", 'exclude = ["C:\\Users"]\n', "backslashes", 64),
+        ("bicepvm.toml", 'exclude = ["C:\\logs"]\n', "backslashes", 64),
+        ("a.yaml", YAML.replace("field: a", "field: “a”"), "curly quotes", 64),
+        ("a.yaml", YAML.replace("name: p", "name:\xa0p"), "no-break space", 64),
+        ("a.yaml", YAML.replace("  - name", "\t- name"), "tabs", 64),
     ],
 )
-def test_the_cause_is_named(cli, folder, name, text, cause):
+def test_the_cause_is_named(cli, folder, name, text, cause, exit_code):
     (folder / "a.bicep").write_text("")
     (folder / "a.json").write_text("{}")
     (folder / name).write_bytes(text.encode(errors="surrogateescape"))
     command = ("import", name) if name == "a.yaml" else ("check", "a.bicep", "--params", "a.json")
     ran = cli(*command)
-    assert ran.code in (1, 64) and cause in ran.out + ran.err
+    assert ran.code == exit_code
+    assert cause in ran.out + ran.err
 
 
 def test_json_with_a_comment_and_a_trailing_comma(cli, folder):

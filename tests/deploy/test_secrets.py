@@ -16,29 +16,33 @@ def script(content):
 
 
 @pytest.mark.parametrize(
-    "text",
+    ("text", "whatif_code", "deploy_code"),
     [
-        target("{ password: pw }"),
-        target("{ password: base64(pw), url: 'https://me:${toUpper(pw)}@example.com' }"),
-        target("{ '${pw}': 1 }"),
-        target("{ list: split('a,${pw}', ',') }"),
-        target(AS_KEY),
-        resource("hub", "directors", AS_KEY),
-        resource("hub", "directors", name="pw") + "output name string = hub.name",
-        resource("hub", "directors", name="pw", when="false"),
-        resource("flow", "pipelines", name="'${pw}!'"),
-        resource("sample", "library/samples", "{ useCases: [pw] }"),
-        existing("hub", "directors", "pw"),
-        script("'one\\n${pw}\\nthree'") + "output back string = note.properties.content",
-        script("string(int(pw))"),
-        script("'x'") + "output fails int = int('${pw}${note.id}')",
-        "output parts object = { plain: 1, hidden: [pw] }",
+        (target("{ password: pw }"), 0, 0),
+        (target("{ password: base64(pw), url: 'https://me:${toUpper(pw)}@example.com' }"), 0, 0),
+        (target("{ '${pw}': 1 }"), 0, 0),
+        (target("{ list: split('a,${pw}', ',') }"), 0, 0),
+        (target(AS_KEY), 0, 0),
+        (resource("hub", "directors", AS_KEY), 1, 1),
+        (resource("hub", "directors", name="pw") + "output name string = hub.name", 0, 0),
+        (resource("hub", "directors", name="pw", when="false"), 0, 0),
+        (resource("flow", "pipelines", name="'${pw}!'"), 1, 1),
+        (resource("sample", "library/samples", "{ useCases: [pw] }"), 0, 0),
+        (existing("hub", "directors", "pw"), 1, 1),
+        (script("'one\\n${pw}\\nthree'") + "output back string = note.properties.content", 0, 0),
+        (script("string(int(pw))"), 1, 1),
+        (script("'x'") + "output fails int = int('${pw}${note.id}')", 0, 1),
+        ("output parts object = { plain: 1, hidden: [pw] }", 0, 0),
     ],
 )
-def test_a_secret_is_never_shown_or_stored(all_that_shows, write, monkeypatch, text):
+def test_a_secret_is_never_shown_or_stored(
+    all_that_shows, write, monkeypatch, text, whatif_code, deploy_code
+):
     monkeypatch.setenv("PW", WORD)
-    shown = all_that_shows(write(SECURE + text), "--param-env", "pw=PW")
-    assert WORD not in shown.lower() and base64.b64encode(WORD.encode()).decode() not in shown
+    arguments = (write(SECURE + text), "--param-env", "pw=PW")
+    shown = all_that_shows(*arguments, whatif_code=whatif_code, deploy_code=deploy_code)
+    assert WORD not in shown.lower()
+    assert base64.b64encode(WORD.encode()).decode() not in shown
     assert "VM015" not in shown
 
 

@@ -56,7 +56,7 @@ def test_unknown_role_makes_no_token(tmp_path):
 def test_port_in_use_is_one_clear_error(emulator):
     port = emulator.url.rpartition(":")[2]
     second = bicepvm("serve", "--port", port, "--sandbox", emulator.sandbox)
-    assert second.returncode != 0
+    assert second.returncode == 64
     assert re.fullmatch(rf"error: Port {port} on 127.0.0.1 is in use\..*\n", second.stderr)
 
 

@@ -97,7 +97,8 @@ def test_another_file_is_refused_and_left_as_it_is(tmp_path, make, cause):
     make(path := tmp_path / "state.db")
     before = path.read_bytes()
     ran = subprocess.run(command("--state", path), capture_output=True, text=True, timeout=120)
-    assert ran.returncode != 0 and ran.stdout == ""
+    assert ran.returncode == 69
+    assert ran.stdout == ""
     assert cause in ran.stderr and "Traceback" not in ran.stderr
     assert path.read_bytes() == before
 
