@@ -17,7 +17,7 @@ from bicepvm.evaluate.instances import Expanded, Expansion, Instance
 from bicepvm.evaluate.outputs import evaluate_output
 from bicepvm.evaluate.parameters import Missing, ParameterBinder
 from bicepvm.evaluate.supplied import Supplied
-from bicepvm.functions.declare import Context
+from bicepvm.functions.registry import Context
 from bicepvm.model.values import Value
 from bicepvm.project.config import Config
 from bicepvm.syntax.tree import Node

@@ -14,7 +14,7 @@ from bicepvm.diagnostics.finding import Finding, replacement
 from bicepvm.diagnostics.spelling import close_matches, did_you_mean
 from bicepvm.evaluate.instances import Instance
 from bicepvm.evaluate.literal_secrets import mask_literals
-from bicepvm.model.conformance import brief, misfit
+from bicepvm.model.conformance import brief, find_mismatch
 from bicepvm.model.paths import Path, path_text
 from bicepvm.model.values import (
     UNKNOWN,
@@ -140,7 +140,7 @@ class ResourceChecker:
                 if unknown_keys <= _MOST_UNKNOWN_KEYS:
                     yield self._unknown_property(instance, properties, key, meant)
             elif declared is not None and value is not None:
-                yield from self._misfit(instance, key, value, declared)
+                yield from self._mismatch(instance, key, value, declared)
         for declared in resource_type.properties.values():
             is_missing = declared.required and properties.get(declared.name) is None
             if (
@@ -170,7 +170,7 @@ class ResourceChecker:
         for declared in resource_type.properties.values():
             value = given.get(declared.name)
             if reveal_all(value) is not None:
-                yield from self._misfit(instance, declared.name, whole.part(value), declared)
+                yield from self._mismatch(instance, declared.name, whole.part(value), declared)
             elif declared.required:
                 yield codes.REQUIRED_PROPERTY.at(origin.key, noun=noun, key=declared.name)
         if not resource_type.open_body and not all(map(resource_type.find, given.entries)):
@@ -197,10 +197,10 @@ class ResourceChecker:
             node, noun=resource_type.a_noun, key=brief(key), hint=hint, fix=fix
         )
 
-    def _misfit(
+    def _mismatch(
         self, instance: Instance, key: str, value: Value, declared: Property
     ) -> Iterator[Finding]:
-        problem = misfit(value, declared.type)
+        problem = find_mismatch(value, declared.type)
         if problem is not None:
             node = self._origin(instance, "properties", key, *problem.path).value
             yield codes.PROPERTY_MISFIT.at(

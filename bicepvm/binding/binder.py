@@ -11,7 +11,7 @@ from bicepvm.binding.symbols import Bindings, Resource, Symbol
 from bicepvm.diagnostics import name_codes, resource_codes, syntax_codes, unsupported_codes
 from bicepvm.diagnostics.finding import Finding, replacement
 from bicepvm.functions import FUNCTIONS
-from bicepvm.functions.declare import Function
+from bicepvm.functions.registry import Function
 from bicepvm.model import kinds
 from bicepvm.syntax import tree
 from bicepvm.syntax.tree import Node

@@ -11,7 +11,7 @@ from bicepvm.diagnostics import name_codes as codes
 from bicepvm.diagnostics import resource_codes, syntax_codes, unsupported_codes
 from bicepvm.diagnostics.finding import Finding, replacement
 from bicepvm.diagnostics.spelling import did_you_mean
-from bicepvm.functions.declare import Function
+from bicepvm.functions.registry import Function
 from bicepvm.model.strings import quote, upper
 from bicepvm.syntax import tree
 from bicepvm.syntax.tokens import LITERAL_WORDS

@@ -5,7 +5,7 @@ from typing import Final, NamedTuple
 from bicepvm.catalog.schema import ResourceType
 from bicepvm.diagnostics.finding import Finding
 from bicepvm.diagnostics.spelling import Speller
-from bicepvm.functions.declare import Function
+from bicepvm.functions.registry import Function
 from bicepvm.model import types
 from bicepvm.syntax import tree
 from bicepvm.syntax.tree import Node

@@ -25,7 +25,7 @@ from bicepvm.evaluate.contexts import offline_context
 from bicepvm.evaluate.literal_secrets import without_literal_secrets
 from bicepvm.evaluate.parameters import Missing
 from bicepvm.evaluate.supplied import ParameterSources, Supplied
-from bicepvm.functions.declare import Context
+from bicepvm.functions.registry import Context
 from bicepvm.model.budget import BudgetExhaustedError, Cancellation
 from bicepvm.project.config import Config
 from bicepvm.rules import run_rules, secret_to_plain

@@ -125,7 +125,7 @@ def _layers(declared: types.Type) -> Iterator[types.Declared]:
 def _choices(declared: types.Type) -> list[Value]:
     for layer in _layers(declared):
         if layer.allowed is not None:
-            return list(layer.allowed.items)
+            return list(layer.allowed)
     if declared.kinds == kinds.BOOL and declared.alternatives == (types.BOOL,):
         return [True, False]
     literals = [each for each in declared.alternatives if isinstance(each, types.LiteralType)]

@@ -7,7 +7,7 @@ from bicepvm.catalog.schema import ResourceType
 from bicepvm.catalog.secret_properties import is_empty, is_secret_setting, leaves, settings_for
 from bicepvm.catalog.settings import Setting
 from bicepvm.deploy.tenant import Withheld
-from bicepvm.model.editing import replaced
+from bicepvm.model.paths import replaced
 from bicepvm.model.values import (
     EMPTY_OBJECT,
     HIDDEN,

@@ -8,7 +8,7 @@ from bicepvm.deploy.diff import Comparison
 from bicepvm.deploy.tenant import OperationError, Stored, Withheld
 from bicepvm.diagnostics import operation_codes
 from bicepvm.diagnostics.spelling import close_matches, did_you_mean
-from bicepvm.model.conformance import brief, misfit
+from bicepvm.model.conformance import brief, find_mismatch
 from bicepvm.model.values import EMPTY_OBJECT, Array, Object, Value, conceal
 
 
@@ -74,7 +74,7 @@ def _require_fit(resource_type: ResourceType, requested: Object) -> None:
             raise invalid(f"{noun} has no property {brief(key)}.{hint}")
         if declared is None or isinstance(value, Withheld):
             continue
-        if problem := misfit(value, declared.type):
+        if problem := find_mismatch(value, declared.type):
             raise invalid(f"{noun} refuses this: {problem.text((key,))}.")
     for key, declared in resource_type.properties.items():
         if declared.required and requested.get(key) is None:

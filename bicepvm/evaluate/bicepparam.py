@@ -21,8 +21,8 @@ from bicepvm.evaluate.literal_secrets import (
 )
 from bicepvm.evaluate.supplied import Supplied, TypeOfParameter
 from bicepvm.functions import FUNCTIONS
-from bicepvm.functions.declare import Context, FunctionTable, Parameter
 from bicepvm.functions.json_text import parse_json
+from bicepvm.functions.registry import Context, FunctionTable, Parameter
 from bicepvm.model import kinds, types
 from bicepvm.model.budget import EvaluationError
 from bicepvm.model.strings import well_formed

@@ -12,7 +12,7 @@ from bicepvm.evaluate.evaluator import Evaluator
 from bicepvm.evaluate.literal_secrets import discreet
 from bicepvm.model import kinds, types
 from bicepvm.model.budget import Budget
-from bicepvm.model.conformance import conceal_secure_parts, misfit
+from bicepvm.model.conformance import conceal_secure_parts, find_mismatch
 from bicepvm.model.values import (
     BROKEN_VALUE,
     Array,
@@ -68,7 +68,7 @@ def evaluate_constants(bindings: Bindings, earlier: Constants | None = None) -> 
         reported = len(result.findings)
         value = evaluate(symbol.value, symbol.type)
         value = conceal_secure_parts(value, symbol.type)
-        problem = misfit(value, symbol.type, evaluator.budget)
+        problem = find_mismatch(value, symbol.type, evaluator.budget)
         if problem and not problem.breaks_rule:
             result.findings.append(
                 type_codes.DEFAULT_MISFIT.at(symbol.value, name=symbol.name, problem=problem.text())
@@ -108,7 +108,7 @@ def _allow(target: types.Declared, allowed: Array, node: Node) -> Finding | None
     admitted = target.kinds | (types.item_of(target).kinds if target.kinds & kinds.ARRAY else 0)
     wrong = [each for each in allowed.items if not kind_of(each) & (admitted | kinds.NULL)]
     if allowed.items and not wrong:
-        target.allowed = allowed
+        target.allowed = allowed.items
         return None
     return name_codes.DECORATOR_ARGUMENT.at(
         node,

@@ -1,6 +1,6 @@
 """What `deployment()`, `tenant()`, `utcNow()` and `newGuid()` answer in each situation."""
 
-from bicepvm.functions.declare import Context
+from bicepvm.functions.registry import Context
 from bicepvm.model import types
 from bicepvm.model.budget import Cancellation
 from bicepvm.model.values import Object, Unknown

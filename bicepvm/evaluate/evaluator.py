@@ -12,12 +12,12 @@ from bicepvm import limits
 from bicepvm.binding import symbols
 from bicepvm.binding.symbols import Bindings, Symbol
 from bicepvm.evaluate import access, operators
-from bicepvm.functions import calling
-from bicepvm.functions.declare import Closure, Context
+from bicepvm.functions import calls
 from bicepvm.functions.objects import object_of
+from bicepvm.functions.registry import Closure, Context
 from bicepvm.model import choices, kinds, types
 from bicepvm.model.budget import BudgetExhaustedError, EvaluationError, TooLargeError
-from bicepvm.model.conformance import misfit
+from bicepvm.model.conformance import find_mismatch
 from bicepvm.model.values import (
     BROKEN,
     BROKEN_VALUE,
@@ -161,7 +161,7 @@ class Evaluator:
         node = variable.value
         value = BROKEN_VALUE if node is None else self._evaluate(node)
         declared = variable.declared_type
-        if node and declared and (problem := misfit(value, declared, self.budget)):
+        if node and declared and (problem := find_mismatch(value, declared, self.budget)):
             reason = f"The value of '{variable.name}' does not fit its type: {problem.text()}."
             value = self._fail(node, EvaluationError(reason))
         result = self._variables[variable] = Result(value, list(self._failures.values()))
@@ -334,14 +334,14 @@ class Evaluator:
         if function is None:
             return BROKEN_VALUE
         self.budget.left -= 3 + len(node.arguments) // 2
-        arguments: list[calling.Argument] = []
+        arguments: list[calls.Argument] = []
         for written in node.arguments:
             inner = tree.ungrouped(written)
             if isinstance(inner, tree.Lambda):
                 arguments.append(self._closure(inner))
             else:
                 arguments.append(self._evaluate(inner))
-        return calling.call(function, self.context, arguments)
+        return calls.call(function, self.context, arguments)
 
     def _closure(self, node: tree.Lambda) -> Closure:
         variables = [self.bindings.targets[each] for each in node.variables]

@@ -2,7 +2,7 @@
 
 from bicepvm.binding.symbols import Symbol
 from bicepvm.evaluate.evaluator import Evaluator, Failure, Result
-from bicepvm.model.conformance import conceal_secure_parts, misfit
+from bicepvm.model.conformance import conceal_secure_parts, find_mismatch
 from bicepvm.model.values import BROKEN_VALUE
 
 
@@ -11,7 +11,7 @@ def evaluate_output(evaluator: Evaluator, output: Symbol) -> Result:
         return Result(BROKEN_VALUE, [])
     value, failures = evaluator.run(output.value, handed_on=True)
     value = conceal_secure_parts(value, output.type)
-    if problem := misfit(value, output.type, evaluator.budget):
+    if problem := find_mismatch(value, output.type, evaluator.budget):
         reason = f"The value of '{output.name}' does not fit its type: {problem.text()}."
         return Result(BROKEN_VALUE, [*failures, Failure(output.value, reason, certain=True)])
     return Result(value, failures)

@@ -17,7 +17,7 @@ from bicepvm.evaluate.supplied import ARGUMENT_ORIGIN, Supplied
 from bicepvm.model import kinds, types
 from bicepvm.model.budget import Budget, BudgetExhaustedError, EvaluationError
 from bicepvm.model.choices import one_of
-from bicepvm.model.conformance import conceal_secure_parts, expectation, misfit
+from bicepvm.model.conformance import conceal_secure_parts, expectation, find_mismatch
 from bicepvm.model.values import (
     BROKEN,
     BROKEN_VALUE,
@@ -133,7 +133,7 @@ class ParameterBinder:
     def _problem(self, value: Value, symbol: Symbol) -> str | None:
         if HIDDEN_TEXT in secret_texts(value):
             return f"{HIDDEN_TEXT} only stands in for a secret and cannot be its value"
-        problem = misfit(value, symbol.type, self._evaluator.budget)
+        problem = find_mismatch(value, symbol.type, self._evaluator.budget)
         return problem.text() if problem else None
 
     def _refuse(self, symbol: Symbol, problem: str) -> Value:

@@ -11,7 +11,7 @@ from bicepvm.export.draft import Draft
 from bicepvm.export.literals import Data, Expression, data_text
 from bicepvm.export.references import References, described
 from bicepvm.model import kinds
-from bicepvm.model.conformance import misfit
+from bicepvm.model.conformance import find_mismatch
 from bicepvm.model.paths import Path, path_text
 from bicepvm.model.plain import to_plain
 from bicepvm.model.strings import key_text
@@ -53,7 +53,11 @@ class Body:
                     only_if_supplied.append(f"empty({secret}) ? {{}} : {entry}")
                 else:
                     entries[key] = Expression(f"json({secret})")
-            elif declared and not marks_of(value) and (problem := misfit(value, declared.type)):
+            elif (
+                declared
+                and not marks_of(value)
+                and (problem := find_mismatch(value, declared.type))
+            ):
                 self._draft.warn(
                     f"The template leaves out {self._place((key,))}, which it could not deploy: "
                     f"{problem.text((key,))}."

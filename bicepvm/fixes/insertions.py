@@ -26,7 +26,7 @@ def placeholder(wanted: types.Type) -> Draft:
         while isinstance(each, types.Declared):
             rules.append(each)
             each = each.target
-        allowed = [item for rule in rules if rule.allowed for item in rule.allowed.items]
+        allowed = [item for rule in rules if rule.allowed for item in rule.allowed]
         first = next((a for a in each.alternatives if a is not types.NULL), types.NULL)
         if parts_left < 0 or first is types.NULL:
             return "null"

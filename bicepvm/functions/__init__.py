@@ -2,15 +2,15 @@
 
 from bicepvm.functions import (  # noqa: F401 (importing a module declares its functions)
     conversion,
-    encoding,
+    encodings,
     environment,
-    hashing,
+    hashes,
     lambdas,
     objects,
-    searching,
+    search,
     sequences,
     text,
 )
-from bicepvm.functions.declare import FUNCTIONS
+from bicepvm.functions.registry import FUNCTIONS
 
 __all__ = ["FUNCTIONS"]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from bicepvm import limits
-from bicepvm.functions.declare import Context, Parameter, function
+from bicepvm.functions.registry import Context, Parameter, function
 from bicepvm.model import kinds, types
 from bicepvm.model.budget import Budget, EvaluationError, within_int_range
 from bicepvm.model.strings import quote

@@ -1,7 +1,7 @@
 """Functions whose answer comes from outside the template."""
 
 from bicepvm.functions.date_format import format_utc
-from bicepvm.functions.declare import Context, Parameter, function
+from bicepvm.functions.registry import Context, Parameter, function
 from bicepvm.model import kinds, types
 from bicepvm.model.values import Unknown, Value
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from functools import cmp_to_key
 
 from bicepvm.functions import result_types
-from bicepvm.functions.declare import Closure, Context, LambdaShape, Parameter, function
 from bicepvm.functions.objects import object_of
+from bicepvm.functions.registry import Closure, Context, LambdaShape, Parameter, function
 from bicepvm.model import kinds, types
 from bicepvm.model.budget import Budget, EvaluationError
 from bicepvm.model.choices import one_of

@@ -3,8 +3,8 @@
 from collections.abc import Hashable, Iterable, Sequence
 
 from bicepvm.functions import result_types
-from bicepvm.functions.calling import has_unknown
-from bicepvm.functions.declare import Context, Parameter, function
+from bicepvm.functions.calls import has_unknown
+from bicepvm.functions.registry import Context, Parameter, function
 from bicepvm.functions.sequences import identity_of
 from bicepvm.model import kinds, types
 from bicepvm.model.budget import Budget, EvaluationError

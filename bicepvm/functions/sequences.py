@@ -3,9 +3,9 @@
 from collections.abc import Hashable
 
 from bicepvm.functions import result_types
-from bicepvm.functions.calling import has_unknown
+from bicepvm.functions.calls import has_unknown
 from bicepvm.functions.conversion import text_of
-from bicepvm.functions.declare import Context, Parameter, function
+from bicepvm.functions.registry import Context, Parameter, function
 from bicepvm.model import kinds, types
 from bicepvm.model.budget import Budget, EvaluationError
 from bicepvm.model.choices import first_not_null

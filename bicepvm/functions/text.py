@@ -4,8 +4,8 @@ import re
 
 from bicepvm.functions.composite_format import format_composite
 from bicepvm.functions.conversion import WHITE_SPACE, text_of
-from bicepvm.functions.declare import Context, Parameter, function
-from bicepvm.functions.searching import as_units, has_half_pair, read_closely
+from bicepvm.functions.registry import Context, Parameter, function
+from bicepvm.functions.search import as_units, has_half_pair, read_closely
 from bicepvm.model import kinds, types
 from bicepvm.model.budget import Budget, EvaluationError
 from bicepvm.model.strings import lower, rejoin_surrogates, upper, utf16_length, utf16_slice

@@ -248,7 +248,7 @@ def _rules(declared: types.Type) -> list[str]:
         }
         rules.append(" ".join(f"`@{name}({n})`" for name, n in bounds.items() if n is not None))
         if declared.allowed is not None and not is_secure:
-            rules.append(_listed("Allowed", list(declared.allowed.items)))
+            rules.append(_listed("Allowed", list(declared.allowed)))
         declared = declared.target
     return rules
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from bicepvm.evaluate.bicepparam import parameter_file_functions
 from bicepvm.functions import FUNCTIONS
-from bicepvm.functions.declare import Function
+from bicepvm.functions.registry import Function
 from bicepvm.ide.document import Document, ParameterDocument
 from bicepvm.syntax import tree
 from bicepvm.syntax.tree import Node

@@ -102,7 +102,7 @@ def _with_values(shape: Shape, values: tuple[Scalar, ...]) -> Shape:
 def _allowed(declared: types.Type) -> tuple[Scalar, ...]:
     if not isinstance(declared, types.Declared) or declared.allowed is None:
         return ()
-    return tuple(each for each in declared.allowed.items if isinstance(each, str | int))
+    return tuple(each for each in declared.allowed if isinstance(each, str | int))
 
 
 def of_setting(setting: Setting, name: str = "") -> Shape:

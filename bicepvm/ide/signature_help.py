@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from bicepvm.binding.decorators import DECORATORS
-from bicepvm.functions.declare import Function, Parameter
+from bicepvm.functions.registry import Function, Parameter
 from bicepvm.ide.document import Document
 from bicepvm.ide.mentions import functions_of
 from bicepvm.model import kinds, types

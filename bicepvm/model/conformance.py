@@ -1,6 +1,6 @@
 """Whether a value fits a declared type and the rules that decorators put on it."""
 
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -35,7 +35,7 @@ _MOST_LISTED = 10
 _PLAIN_TYPES: dict[type, Type] = {str: types.STRING, int: types.INT, bool: types.BOOL}
 
 
-class Misfit(NamedTuple):
+class Mismatch(NamedTuple):
     """`breaks_rule`: the type is right, but not `@allowed`, a range or a length."""
 
     path: Path
@@ -57,7 +57,7 @@ def brief(value: Value) -> str:
     return describe_kind(value)
 
 
-def misfit(value: Value, wanted: Type, charged_to: Budget | None = None) -> Misfit | None:
+def find_mismatch(value: Value, wanted: Type, charged_to: Budget | None = None) -> Mismatch | None:
     """The first way in which the value cannot fit. Unknown parts get the benefit of the doubt."""
     if charged_to is None and type(wanted) is types.Primitive and kind_of(value) & wanted.kinds:
         return None
@@ -73,13 +73,13 @@ def misfit(value: Value, wanted: Type, charged_to: Budget | None = None) -> Misf
     return problem
 
 
-def _compare(value: Value, wanted: Type) -> tuple[Misfit | None, int]:
+def _compare(value: Value, wanted: Type) -> tuple[Mismatch | None, int]:
     """Also says how many steps it took."""
     comparison = _Comparison()
     try:
         problem = comparison.check(value, wanted, ())
     except BudgetExhaustedError:
-        problem = Misfit((), "is too large to check", breaks_rule=True)
+        problem = Mismatch((), "is too large to check", breaks_rule=True)
     return problem, limits.TYPE_COMPARISONS - max(comparison.budget.left, 0)
 
 
@@ -87,9 +87,9 @@ class _Comparison:
     def __init__(self) -> None:
         self.budget = Budget(limits.TYPE_COMPARISONS)
         # Unions of unions reach one member by many ways.
-        self._refused: dict[tuple[Type, Path, bool], Misfit] = {}
+        self._refused: dict[tuple[Type, Path, bool], Mismatch] = {}
 
-    def check(self, value: Value, wanted: Type, path: Path) -> Misfit | None:
+    def check(self, value: Value, wanted: Type, path: Path) -> Mismatch | None:
         if type(wanted) is types.Primitive and wanted is not types.ANY:
             self.budget.spend(1)
             return None if kind_of(value) & wanted.kinds else _wrong(value, wanted, path)
@@ -115,18 +115,18 @@ class _Comparison:
         opened = unfold(value)
         if isinstance(opened, Secret):
             found = self.check(opened.reveal(), wanted, path)
-            return found and Misfit(path, f"must be {type_text(wanted)}", found.breaks_rule)
+            return found and Mismatch(path, f"must be {type_text(wanted)}", found.breaks_rule)
         if isinstance(opened, Array):
             return self._array(opened, wanted, path)
         assert isinstance(opened, Object) and isinstance(wanted, types.ObjectType)
         return self._object(opened, wanted, path)
 
-    def _union(self, value: Value, wanted: types.UnionType, path: Path) -> Misfit | None:
+    def _union(self, value: Value, wanted: types.UnionType, path: Path) -> Mismatch | None:
         if isinstance(wanted, types.TaggedUnion) and isinstance(opened := unfold(value), Object):
             return self._variant(opened, wanted, path)
         kind = kind_of(value)
         known = value if kind & kinds.CONTAINER else reveal_all(value)
-        found: list[Misfit] = []
+        found: list[Mismatch] = []
         for member in wanted.members:
             if isinstance(member, types.LiteralType):
                 self.budget.spend(1)
@@ -138,10 +138,10 @@ class _Comparison:
                     return None
                 found.append(problem)
         if len(found) > 1 and kind & kinds.CONTAINER:
-            return Misfit(path, f"must be {type_text(wanted)}, and is none of them")
+            return Mismatch(path, f"must be {type_text(wanted)}, and is none of them")
         return found[0] if len(found) == 1 else _wrong(value, wanted, path)
 
-    def _variant(self, value: Object, wanted: types.TaggedUnion, path: Path) -> Misfit | None:
+    def _variant(self, value: Object, wanted: types.TaggedUnion, path: Path) -> Mismatch | None:
         tag = value.get(wanted.key)
         known = reveal_all(tag)
         if isinstance(known, Unknown):
@@ -150,11 +150,11 @@ class _Comparison:
             if isinstance(known, str) and upper(known) == upper(name):
                 return self.check(value, variant, path)
         choices = listing([quote(each) for each in wanted.variants], "or")
-        return Misfit((*path, wanted.key), f"must be {choices}, not {brief(tag)}")
+        return Mismatch((*path, wanted.key), f"must be {choices}, not {brief(tag)}")
 
-    def _array(self, value: Array, wanted: Type, path: Path) -> Misfit | None:
+    def _array(self, value: Array, wanted: Type, path: Path) -> Mismatch | None:
         if isinstance(wanted, types.TupleType) and len(wanted.items) != len(value.items):
-            return Misfit(path, f"must have {count_of(len(wanted.items), 'item')}")
+            return Mismatch(path, f"must have {count_of(len(wanted.items), 'item')}")
         assert isinstance(wanted, types.ArrayType | types.TupleType)
         for index, item in enumerate(value.items):
             item_type = wanted.items[index] if isinstance(wanted, types.TupleType) else wanted.item
@@ -162,7 +162,7 @@ class _Comparison:
                 return found
         return None
 
-    def _object(self, value: Object, wanted: types.ObjectType, path: Path) -> Misfit | None:
+    def _object(self, value: Object, wanted: types.ObjectType, path: Path) -> Mismatch | None:
         for name, property_type in wanted.properties.items():
             spelling = name if name in value.entries else value.spelling(name)
             if spelling is not None:
@@ -172,7 +172,7 @@ class _Comparison:
                 elif found := self.check(item, property_type, (*path, spelling)):
                     return found
             elif not property_type.kinds & kinds.NULL:
-                return Misfit(path, f"lacks the property {quote(name)}")
+                return Mismatch(path, f"lacks the property {quote(name)}")
             else:
                 self.budget.spend(1)
         if wanted.others is not types.ANY:
@@ -180,16 +180,16 @@ class _Comparison:
                 if wanted.listed(key) is not None:
                     continue
                 if wanted.others is None:
-                    return Misfit(path, f"cannot have the property {quote(shorten(key))}")
+                    return Mismatch(path, f"cannot have the property {quote(shorten(key))}")
                 if found := self.check(item, wanted.others, (*path, key)):
                     return found
         return None
 
-    def _rules(self, value: Value, rules: types.Declared, path: Path) -> Misfit | None:
+    def _rules(self, value: Value, rules: types.Declared, path: Path) -> Mismatch | None:
         if value is None or isinstance(value, Unknown):
             return None
         problem = next(self._broken_rules(value, rules), None)
-        return None if problem is None else Misfit(path, problem, breaks_rule=True)
+        return None if problem is None else Mismatch(path, problem, breaks_rule=True)
 
     def _broken_rules(self, value: Value, rules: types.Declared) -> Iterator[str]:
         known = value.reveal() if isinstance(value, Secret) else value
@@ -209,28 +209,30 @@ class _Comparison:
         if rules.allowed is not None and not marks_of(known) & UNKNOWN:
             yield from self._not_allowed(value, rules.allowed, any_case=rules.allows_any_case)
 
-    def _not_allowed(self, value: Value, allowed: Array, *, any_case: bool) -> Iterator[str]:
+    def _not_allowed(
+        self, value: Value, allowed: Sequence[Value], *, any_case: bool
+    ) -> Iterator[str]:
         def key(one: Value) -> Hashable:
             one = reveal_all(one)
             return identity(upper(one) if any_case and isinstance(one, str) else one, self.budget)
 
-        permitted = set(map(key, allowed.items))
+        permitted = set(map(key, allowed))
         if key(value) in permitted:
             return
         opened = unfold(value)
         for item in opened.items if isinstance(opened, Array) else [value]:
             if key(item) not in permitted:
-                shown = [brief(each) for each in allowed.items[:_MOST_LISTED]]
-                shown += ["others"] * (len(allowed.items) > _MOST_LISTED)
+                shown = [brief(each) for each in allowed[:_MOST_LISTED]]
+                shown += ["others"] * (len(allowed) > _MOST_LISTED)
                 choices = "an allowed value" if isinstance(value, Secret) else listing(shown, "or")
                 verb = "can hold only" if isinstance(opened, Array) else "must be"
                 yield f"{verb} {choices}, not {brief(item)}"
 
 
-def _wrong(value: Value, wanted: Type, path: Path) -> Misfit:
+def _wrong(value: Value, wanted: Type, path: Path) -> Mismatch:
     """A value of another kind is not quoted: it may be a secret put in the wrong place."""
     found = brief(value) if kind_of(value) & wanted.kinds else describe_kind(value)
-    return Misfit(path, f"must be {expectation(wanted)}, not {found}")
+    return Mismatch(path, f"must be {expectation(wanted)}, not {found}")
 
 
 def expectation(wanted: Type) -> str:

@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, Final
+from collections.abc import Iterable, Sequence
+from typing import Any, Final
 
 from bicepvm.model import kinds
 from bicepvm.model.strings import upper
-
-if TYPE_CHECKING:
-    from bicepvm.model.values import Array
 
 # An inferred union wider than this is widened, so that unions cannot multiply.
 _WIDEST_INFERRED_UNION = 32
@@ -219,7 +216,8 @@ class Declared(Type):
         self.secure = False
         # Found to hold nothing secure, so that a large type is searched only once.
         self.plain_throughout = False
-        self.allowed: Array | None = None
+        # Values. They are not typed as such, because values are built on types.
+        self.allowed: Sequence[Any] | None = None
         self.allows_any_case = False
         self.min_value: int | None = None
         self.max_value: int | None = None

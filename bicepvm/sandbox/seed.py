@@ -10,7 +10,7 @@ from bicepvm.deploy.tenant import Address, Stored
 from bicepvm.diagnostics.diagnostic import InputError
 from bicepvm.diagnostics.spelling import close_matches, did_you_mean
 from bicepvm.model.budget import EvaluationError
-from bicepvm.model.conformance import misfit
+from bicepvm.model.conformance import find_mismatch
 from bicepvm.model.plain import from_plain
 from bicepvm.model.values import EMPTY_OBJECT, Object, conceal
 from bicepvm.sandbox import surroundings
@@ -107,7 +107,7 @@ def _properties(resource_type: ResourceType, given: Mapping[str, object]) -> Obj
         if declared is None and not resource_type.open_body:
             hint = did_you_mean(close_matches(key, resource_type.properties))
             raise InputError(f"{resource_type.a_noun} has no property '{key}'.{hint}")
-        if declared and value is not None and (problem := misfit(value, declared.type)):
+        if declared and value is not None and (problem := find_mismatch(value, declared.type)):
             raise InputError(f"{resource_type.a_noun} refuses this: {problem.text((key,))}.")
     defaults = from_plain(_DEFAULTS.get(resource_type.tail, {}))
     assert isinstance(defaults, Object)

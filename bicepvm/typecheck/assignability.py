@@ -1,12 +1,12 @@
 """Whether an expression of one type can ever fit another type.
 
-Only a certain misfit is reported: `string?` may be given where `string` is wanted.
+Only a certain mismatch is reported: `string?` may be given where `string` is wanted.
 """
 
 from bicepvm import limits
 from bicepvm.model import kinds, types
 from bicepvm.model.budget import Budget
-from bicepvm.model.conformance import Misfit, expectation
+from bicepvm.model.conformance import Mismatch, expectation
 from bicepvm.model.paths import Path
 from bicepvm.model.strings import quote
 from bicepvm.model.type_text import type_text
@@ -14,7 +14,7 @@ from bicepvm.model.types import Type
 from bicepvm.text import count_of, shorten
 
 
-def certain_misfit(given: Type, wanted: Type, budget: Budget | None = None) -> Misfit | None:
+def certain_mismatch(given: Type, wanted: Type, budget: Budget | None = None) -> Mismatch | None:
     """Once a shared `budget` is used up, only the kinds are compared."""
     allowance = limits.TYPE_COMPARISONS // 8
     comparison = _Comparison(min(allowance, budget.left) if budget else allowance)
@@ -31,13 +31,15 @@ class _Comparison:
         # Also holds the pairs being compared, which is what ends recursive types.
         self._fitting: set[tuple[Type, Type]] = set()
 
-    def check(self, given: Type, wanted: Type, path: Path) -> Misfit | None:
+    def check(self, given: Type, wanted: Type, path: Path) -> Mismatch | None:
         if not given.kinds & wanted.kinds:
-            return Misfit(path, f"must be {expectation(wanted)}, not {kinds.describe(given.kinds)}")
+            return Mismatch(
+                path, f"must be {expectation(wanted)}, not {kinds.describe(given.kinds)}"
+            )
         if (given, wanted) in self._fitting or len(path) > limits.VALUE_DEPTH:
             return None
         self._fitting.add((given, wanted))
-        found: list[Misfit] = []
+        found: list[Mismatch] = []
         for source in given.alternatives:
             for target in wanted.alternatives:
                 self.left -= 1
@@ -51,16 +53,16 @@ class _Comparison:
         self._fitting.discard((given, wanted))
         if len(found) == 1 and found[0].problem:
             return found[0]
-        return Misfit(path, f"must be {type_text(wanted)}, not {type_text(given)}")
+        return Mismatch(path, f"must be {type_text(wanted)}, not {type_text(given)}")
 
-    def _same_kind(self, given: Type, wanted: Type, path: Path) -> Misfit | None:
+    def _same_kind(self, given: Type, wanted: Type, path: Path) -> Mismatch | None:
         if isinstance(given, types.LiteralType) and isinstance(wanted, types.LiteralType):
-            return None if given.value == wanted.value else Misfit(path, "")
+            return None if given.value == wanted.value else Mismatch(path, "")
         if isinstance(given, types.ObjectType) and isinstance(wanted, types.ObjectType):
             return self._object(given, wanted, path)
         if isinstance(given, types.TupleType) and isinstance(wanted, types.TupleType):
             if len(given.items) != len(wanted.items):
-                return Misfit(path, f"must have {count_of(len(wanted.items), 'item')}")
+                return Mismatch(path, f"must have {count_of(len(wanted.items), 'item')}")
         elif isinstance(given, types.ArrayType) and isinstance(wanted, types.ArrayType):
             # An empty array would fit, but Bicep refuses this too.
             return self.check(given.item, wanted.item, (*path, 0))
@@ -73,19 +75,19 @@ class _Comparison:
 
     def _object(
         self, given: types.ObjectType, wanted: types.ObjectType, path: Path
-    ) -> Misfit | None:
+    ) -> Mismatch | None:
         self.left -= (len(wanted.properties) + len(given.properties)) // 4
         for name, target in wanted.properties.items():
             source = given.listed(name)
             if source is None and given.others is None and not target.kinds & kinds.NULL:
-                return Misfit(path, f"lacks the property {quote(name)}")
+                return Mismatch(path, f"lacks the property {quote(name)}")
             if source is not None and (found := self.check(source, target, (*path, name))):
                 return found
         for name, source in given.properties.items() if wanted.others is not types.ANY else ():
             if wanted.listed(name) is not None or source.kinds & kinds.NULL:
                 continue
             if wanted.others is None:
-                return Misfit(path, f"cannot have the property {quote(shorten(name))}")
+                return Mismatch(path, f"cannot have the property {quote(shorten(name))}")
             if found := self.check(source, wanted.others, (*path, name)):
                 return found
         return None

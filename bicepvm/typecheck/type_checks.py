@@ -11,7 +11,7 @@ from bicepvm.model import kinds, types
 from bicepvm.model.budget import Budget
 from bicepvm.syntax import tree
 from bicepvm.syntax.tree import Node
-from bicepvm.typecheck.assignability import certain_misfit
+from bicepvm.typecheck.assignability import certain_mismatch
 from bicepvm.typecheck.inference import Typing
 
 BODY_KINDS = {"name": kinds.STRING, "properties": kinds.OBJECT | kinds.NULL}
@@ -26,7 +26,7 @@ def check_types(
         if isinstance(symbol, Resource):
             yield from _check_body(bindings, typing, symbol)
         elif symbol.declared_type and symbol.value is not None and symbol not in constants:
-            problem = certain_misfit(typing.of(symbol.value), symbol.declared_type, budget)
+            problem = certain_mismatch(typing.of(symbol.value), symbol.declared_type, budget)
             if problem is not None:
                 is_default = symbol.kind == symbols.PARAMETER
                 message = type_codes.DEFAULT_MISFIT if is_default else type_codes.VALUE_MISFIT

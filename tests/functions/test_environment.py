@@ -3,7 +3,7 @@
 import pytest
 
 from bicepvm.functions import environment
-from bicepvm.functions.declare import Context
+from bicepvm.functions.registry import Context
 from bicepvm.model import types
 from bicepvm.model.budget import EvaluationError
 from bicepvm.model.values import Object, Unknown

@@ -65,7 +65,7 @@ def test_type(expression, expected):
         ("int", "hub.id", False),
     ],
 )
-def test_only_a_certain_misfit_is_an_error(declared, expression, fits):
+def test_only_a_certain_mismatch_is_an_error(declared, expression, fits):
     found = errors(f"{DECLARATIONS}output v {declared} = {expression}")
     assert found == ([] if fits else ["BCP033"])
 

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from bicepvm import TemplateError, check_source
 from bicepvm.analysis.template import analyse
-from bicepvm.model.conformance import misfit
+from bicepvm.model.conformance import find_mismatch
 from bicepvm.model.plain import to_plain
 from bicepvm.model.values import UNKNOWN, kind_of, marks_of
 from bicepvm.text import Source
@@ -54,7 +54,7 @@ def assert_sound(expression):
         assert SECRET not in str(to_plain(value))
         assert [each for each in general if each.severity == "error"] == []
         template = analyse(Source(text))
-        assert misfit(value, template.typing.of_symbol(template.bindings.scope["v"])) is None
+        assert find_mismatch(value, template.typing.of_symbol(template.bindings.scope["v"])) is None
         guess = value_of(expression, DECLARATIONS)
         assert kind_of(guess) & kind_of(value)
         if not marks_of(guess) & UNKNOWN and not marks_of(value):

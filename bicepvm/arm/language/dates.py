@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 from bicepvm.arm.language.functions import function
 from bicepvm.functions.date_format import format_utc
-from bicepvm.functions.declare import Context, Parameter
+from bicepvm.functions.registry import Context, Parameter
 from bicepvm.model import kinds, types
 from bicepvm.model.budget import Budget, EvaluationError
 

@@ -15,8 +15,8 @@ from bicepvm.arm.language.parts import read_part
 from bicepvm.arm.language.scopes import Setting
 from bicepvm.arm.language.work import Work
 from bicepvm.evaluate.evaluator import truth
-from bicepvm.functions import calling
-from bicepvm.functions.declare import Closure, Function
+from bicepvm.functions import calls
+from bicepvm.functions.registry import Closure, Function
 from bicepvm.model import choices, kinds, types
 from bicepvm.model.budget import EvaluationError
 from bicepvm.model.conformance import brief
@@ -104,13 +104,13 @@ class Evaluator:
         function = table.FUNCTIONS.get(call.key)
         if function is not None:
             arguments = [self._argument(function, *each) for each in enumerate(call.arguments)]
-            return calling.call(function, self.names.setting, arguments)
+            return calls.call(function, self.names.setting, arguments)
         values = [self.evaluate(each) for each in call.arguments]
         if table.is_user_defined(call):
             return self.names.call(call.name, values)
         return self._read(call, values[0], lambda reader, target: reader.action(target, call.name))
 
-    def _argument(self, function: Function, index: int, written: Expression) -> calling.Argument:
+    def _argument(self, function: Function, index: int, written: Expression) -> calls.Argument:
         shape = function.parameter_at(index).shape
         if shape is None:
             return self.evaluate(written)
@@ -204,9 +204,7 @@ class Evaluator:
             raise EvaluationError("copyIndex() takes a loop's name, an offset, or both in turn.")
         for loop in reversed(self.loops):
             if loop.is_implied if name is None else lower(loop.name) == lower(str(name)):
-                return calling.call(
-                    table.FUNCTIONS["add"], self.names.setting, [loop.number, offset]
-                )
+                return calls.call(table.FUNCTIONS["add"], self.names.setting, [loop.number, offset])
         if name is not None:
             raise EvaluationError(f"This is not inside a copy loop named {brief(name)}.")
         if self.loops:

@@ -8,9 +8,9 @@ import re
 from collections.abc import Hashable
 
 from bicepvm.arm.language.parts import read_part
-from bicepvm.functions import FUNCTIONS, calling
-from bicepvm.functions.declare import Closure, Context, FunctionTable, LambdaShape, Parameter
+from bicepvm.functions import FUNCTIONS, calls
 from bicepvm.functions.objects import distinct, object_of
+from bicepvm.functions.registry import Closure, Context, FunctionTable, LambdaShape, Parameter
 from bicepvm.model import kinds, types
 from bicepvm.model.budget import EvaluationError
 from bicepvm.model.strings import upper
@@ -44,7 +44,7 @@ _DECIMAL = r"[-+]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?"
 
 
 def _shared(name: str, context: Context, *arguments: Value) -> Value:
-    return calling.call(FUNCTIONS[name], context, list(arguments))
+    return calls.call(FUNCTIONS[name], context, list(arguments))
 
 
 @function(

@@ -4,7 +4,7 @@ from typing import cast
 
 from bicepvm.arm.language.functions import NUMBER, function
 from bicepvm.evaluate import operators
-from bicepvm.functions.declare import Context, Parameter
+from bicepvm.functions.registry import Context, Parameter
 from bicepvm.model import kinds, types
 from bicepvm.model.budget import EvaluationError
 from bicepvm.model.values import (

@@ -4,7 +4,7 @@ from bicepvm.arm.ids import GROUPS, Scope, address_in, same
 from bicepvm.arm.language.cloud import AZURE_CLOUD
 from bicepvm.arm.language.functions import function
 from bicepvm.evaluate.contexts import random_guid
-from bicepvm.functions.declare import Context, Parameter
+from bicepvm.functions.registry import Context, Parameter
 from bicepvm.model import kinds, types
 from bicepvm.model.budget import Budget, EvaluationError
 from bicepvm.model.plain import from_plain

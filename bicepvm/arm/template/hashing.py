@@ -2,7 +2,7 @@
 
 import json
 
-from bicepvm.functions.hashing import murmur64
+from bicepvm.functions.hashes import murmur64
 from bicepvm.model.plain import to_plain
 from bicepvm.model.strings import upper
 from bicepvm.model.values import Object

@@ -13,7 +13,7 @@ from bicepvm.diagnostics.spelling import close_matches, did_you_mean
 from bicepvm.evaluate.secret_copies import secret_texts
 from bicepvm.model import kinds
 from bicepvm.model.budget import Budget, EvaluationError
-from bicepvm.model.conformance import brief, conceal_secure_parts, misfit
+from bicepvm.model.conformance import brief, conceal_secure_parts, find_mismatch
 from bicepvm.model.strings import lower
 from bicepvm.model.values import HIDDEN_TEXT, Value
 
@@ -21,7 +21,7 @@ from bicepvm.model.values import HIDDEN_TEXT, Value
 def conforming(value: Value, declared: Typed, subject: str, budget: Budget) -> Value:
     """With its secure parts hidden. That comes first, as a refusal quotes what it refuses."""
     value = conceal_secure_parts(value, declared.type)
-    if problem := misfit(value, declared.type, budget):
+    if problem := find_mismatch(value, declared.type, budget):
         raise EvaluationError(f"{subject} is not valid: {problem.text()}.")
     return value
 

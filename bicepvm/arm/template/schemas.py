@@ -104,7 +104,7 @@ class Schemas:
             declared.secure = name.startswith("Secure")
             declared.target = self._structure(_KINDS.get(name, types.ANY), schema, place)
         if allowed := items_at(schema, "allowedValues", place):
-            declared.allowed, declared.allows_any_case = Array(allowed), True
+            declared.allowed, declared.allows_any_case = allowed, True
         declared.min_value, declared.max_value, declared.min_length, declared.max_length = (
             _bound(schema, key, place) for key in ("minValue", "maxValue", "minLength", "maxLength")
         )

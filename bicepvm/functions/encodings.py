@@ -2,7 +2,7 @@
 
 import re
 
-from bicepvm.functions.declare import Context, Parameter, function
+from bicepvm.functions.registry import Context, Parameter, function
 from bicepvm.model import kinds, types
 from bicepvm.model.budget import EvaluationError, within_string_limit
 from bicepvm.model.strings import well_formed

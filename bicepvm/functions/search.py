@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from bicepvm.functions.declare import Context, Parameter, function
+from bicepvm.functions.registry import Context, Parameter, function
 from bicepvm.model import kinds, types
 from bicepvm.model.budget import Budget, EvaluationError
 from bicepvm.model.equality import equal

@@ -56,7 +56,7 @@ class Function(NamedTuple):
     """A body is called as `body(context, *arguments)`, with arguments of the declared kinds.
 
     It sees neither secrets nor unknowns, unless the function is `structural`: one that
-    rearranges parts and so keeps marks on the leaves (see `calling.py`).
+    rearranges parts and so keeps marks on the leaves (see `calls.py`).
     """
 
     name: str

@@ -1,6 +1,6 @@
 """Functions that derive a stable name from strings. They give the values that Azure gives."""
 
-from bicepvm.functions.declare import Context, Parameter, function
+from bicepvm.functions.registry import Context, Parameter, function
 from bicepvm.model import kinds, types
 from bicepvm.model.budget import Budget
 from bicepvm.model.strings import well_formed

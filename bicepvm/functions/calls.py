@@ -6,7 +6,7 @@ arrays and objects, so marks on their parts stay where they are. What it takes a
 reaches it untouched.
 """
 
-from bicepvm.functions.declare import Closure, Context, Function
+from bicepvm.functions.registry import Closure, Context, Function
 from bicepvm.model import kinds, types
 from bicepvm.model.budget import EvaluationError, TooLargeError
 from bicepvm.model.values import (
