@@ -83,8 +83,10 @@ def whole_resource(value: Value) -> Instance | None:
 def name_key(instance: Instance) -> Hashable | None:
     """Equal for equal names: an unknown parameter is one object wherever it is read."""
     name = reveal_all(instance.name)
-    is_one = not instance.label.endswith("[*]") and not marks_of(name) & BROKEN
-    return name if is_one and isinstance(name, str | Unknown) else None
+    stands_for_any_item = instance.symbol.loop is not None and instance.index is None
+    if stands_for_any_item or marks_of(name) & BROKEN:
+        return None
+    return name if isinstance(name, str | Unknown) else None
 
 
 def pointee(value: Value) -> Hashable | None:

@@ -13,7 +13,8 @@ from bicepvm.diagnostics import (
     unsupported_codes,
 )
 from bicepvm.diagnostics.finding import Code, Severity
-from bicepvm.rules import every_rule, secret_to_plain
+from bicepvm.rules import secret_to_plain
+from bicepvm.rules.all_rules import RULES
 
 _MODULES = (
     content_codes,
@@ -31,7 +32,7 @@ _MODULES = (
 _DECLARED = [
     each for module in _MODULES for each in vars(module).values() if isinstance(each, Code)
 ]
-CODES = {each.id: each for each in sorted([*_DECLARED, *(rule.code for rule in every_rule())])}
+CODES = {each.id: each for each in sorted([*_DECLARED, *(rule.code for rule in RULES)])}
 # Those whose level can be set, and that a comment can excuse.
 WARNINGS = {name: each for name, each in CODES.items() if each.severity is not Severity.ERROR}
 

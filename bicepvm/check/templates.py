@@ -11,8 +11,9 @@ from typing import NamedTuple
 from bicepvm.analysis.rehearsal import Rehearsal
 from bicepvm.analysis.template import Template, analyse
 from bicepvm.binding import symbols
-from bicepvm.check.control import may_have_suppressions, shown, shown_in_their_files
+from bicepvm.check.control import shown, shown_in_their_files
 from bicepvm.diagnostics import evaluation_codes as codes
+from bicepvm.diagnostics import syntax_codes
 from bicepvm.diagnostics.diagnostic import (
     BicepvmError,
     Diagnostic,
@@ -28,7 +29,8 @@ from bicepvm.evaluate.supplied import ParameterSources, Supplied
 from bicepvm.functions.registry import Context
 from bicepvm.model.budget import BudgetExhaustedError, Cancellation
 from bicepvm.project.config import Config
-from bicepvm.rules import run_rules, secret_to_plain
+from bicepvm.rules import secret_to_plain
+from bicepvm.rules.all_rules import RULES, run_rules
 from bicepvm.text import Source, Span, SpanIndex
 
 
@@ -200,11 +202,13 @@ def _finish(
 
 
 def _may_arise(template: Template, is_complete: bool) -> Callable[[str, int], bool]:
-    if not is_complete or not may_have_suppressions(template.source):
+    """Return a test of whether another run could give a warning that this one did not."""
+    if not is_complete:
         return lambda *_: True
-    from bicepvm.check.variability import Variability
-
-    return Variability(template.bindings).may_arise
+    has_parameters = bool(template.bindings.of_kind(symbols.PARAMETER))
+    static = {rule.code.id for rule in RULES if rule.is_static}
+    static.add(syntax_codes.OUTSIDE_SUBSET.id)
+    return lambda code, _: has_parameters and code not in static
 
 
 def _without_echoes(earlier: list[Finding], later: list[Finding]) -> list[Finding]:

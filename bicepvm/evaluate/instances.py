@@ -36,12 +36,14 @@ class Instance:
 
     `deploys` is unknown where its condition is, and where it stands for any item of a loop over
     an unknown array. The body of one that does not deploy is not evaluated.
+    `index` is its position in its loop: None without a loop, and where it stands for any item.
     """
 
     __slots__ = (
         "deploys",
         "failures",
         "ignored_because",
+        "index",
         "is_left_out",
         "label",
         "name",
@@ -52,7 +54,10 @@ class Instance:
         "view",
     )
 
-    def __init__(self, symbol: Resource, resource_type: ResourceType, label: str) -> None:
+    def __init__(
+        self, symbol: Resource, resource_type: ResourceType, label: str, index: int | None = None
+    ) -> None:
+        self.index = index
         self.symbol = symbol
         self.type = resource_type
         self.label = label
@@ -169,7 +174,7 @@ class Expansion:
         for index, item in enumerate(items.items):
             evaluator.bind_item(loop, item, index)
             instances.append(
-                self._instance(Instance(symbol, resource_type, f"{symbol.label}[{index}]"))
+                self._instance(Instance(symbol, resource_type, f"{symbol.label}[{index}]", index))
             )
             yield instances[-1]
         return Expanded(instances, instances, Array([each.view for each in instances]))

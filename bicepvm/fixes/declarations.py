@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 from bicepvm.binding import symbols
 from bicepvm.binding.references import RESERVED_NAMES
+from bicepvm.catalog.secret_names import looks_secret
 from bicepvm.diagnostics.finding import Finding, Fix
 from bicepvm.diagnostics.name_codes import BCP057
 from bicepvm.fixes.context import FixContext
 from bicepvm.fixes.expected import expected_at
 from bicepvm.fixes.insertions import add_declaration, laid_out, placeholder
 from bicepvm.model import kinds, types
-from bicepvm.rules.possible_secret import looks_secret
 from bicepvm.syntax import tree
 from bicepvm.syntax.tree import Node
 

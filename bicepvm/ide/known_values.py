@@ -13,6 +13,7 @@ from typing import NamedTuple
 from bicepvm import limits
 from bicepvm.binding import symbols
 from bicepvm.binding.symbols import Resource, Symbol
+from bicepvm.catalog.secret_names import looks_secret
 from bicepvm.diagnostics.resource_codes import VM042
 from bicepvm.evaluate.contexts import offline_context
 from bicepvm.evaluate.evaluator import Evaluator, loop_items, truth
@@ -35,7 +36,6 @@ from bicepvm.model.values import (
     marks_of,
 )
 from bicepvm.rules.possible_secret import CODE as POSSIBLE_SECRET
-from bicepvm.rules.possible_secret import looks_secret
 from bicepvm.syntax import tree
 from bicepvm.syntax.tree import Node
 from bicepvm.text import SpanIndex

@@ -4,10 +4,10 @@ from functools import lru_cache
 from bicepvm.binding.symbols import Resource, Symbol
 from bicepvm.diagnostics.finding import Finding, Fix, warning
 from bicepvm.embedded.yaml_nodes import YamlIssue
-from bicepvm.rules.rule import Rule, RuleContext
 from bicepvm.rules.support import across
 from bicepvm.rules.support.guards import reached_from
 from bicepvm.rules.support.pipeline_calls import calls
+from bicepvm.rules.support.rule import Rule, RuleContext
 from bicepvm.rules.support.yaml_documents import finding
 from bicepvm.rules.support.yaml_examples import using_pattern
 

@@ -4,9 +4,9 @@ from bicepvm.binding import symbols
 from bicepvm.binding.symbols import Bindings, Resource, Symbol
 from bicepvm.diagnostics.finding import Edit, Finding, Fix, warning
 from bicepvm.model.values import BROKEN, Unknown
-from bicepvm.rules.rule import Rule, RuleContext
 from bicepvm.rules.support import across, guards
 from bicepvm.rules.support.guards import Guards
+from bicepvm.rules.support.rule import Rule, RuleContext
 from bicepvm.syntax import tree
 
 _EXAMPLE = (

@@ -4,8 +4,8 @@ from bicepvm.analysis.links import links_of, pointee
 from bicepvm.catalog.resource_types import DATASETS, PROFILES
 from bicepvm.diagnostics.finding import Finding, warning
 from bicepvm.evaluate.instances import Instance
-from bicepvm.rules.rule import Rule, RuleContext
 from bicepvm.rules.support import across
+from bicepvm.rules.support.rule import Rule, RuleContext
 
 
 def _example(of_dataset: str) -> str:

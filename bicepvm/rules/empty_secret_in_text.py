@@ -1,10 +1,10 @@
 from collections.abc import Iterator
 
+from bicepvm.catalog.secret_names import looks_secret
 from bicepvm.diagnostics.finding import Finding, warning
 from bicepvm.model.paths import path_text
 from bicepvm.model.values import GAPPED, Unknown, Value, marks_of
-from bicepvm.rules.possible_secret import looks_secret
-from bicepvm.rules.rule import Rule, RuleContext
+from bicepvm.rules.support.rule import Rule, RuleContext
 
 _TEMPLATE = (
     "@secure()\nparam password string = ''\n\n"

@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from bicepvm.diagnostics.finding import Finding, warning
 from bicepvm.evaluate.literal_secrets import mask_literals
 from bicepvm.model.conformance import brief
-from bicepvm.rules.rule import Rule, RuleContext
+from bicepvm.rules.support.rule import Rule, RuleContext
 from bicepvm.rules.support.setting_issues import IssueKind
 from bicepvm.rules.support.setting_reports import example, key_of, located
 from bicepvm.text import listing
@@ -19,11 +19,11 @@ _MISPLACED = CODE.message("{key} has no effect here. It belongs at {places}.")
 
 
 def check(context: RuleContext) -> Iterator[Finding]:
-    for flaw, origin in located(context, IssueKind.MISPLACED_KEY):
-        if flaw.is_secret:
+    for issue, origin in located(context, IssueKind.MISPLACED_KEY):
+        if issue.is_secret:
             mask_literals(context.bindings, [origin.value])
-        places = listing(list(flaw.meant), "or")
-        yield _MISPLACED.at(key_of(origin), key=brief(flaw.path[-1]), places=places)
+        places = listing(list(issue.meant), "or")
+        yield _MISPLACED.at(key_of(origin), key=brief(issue.path[-1]), places=places)
 
 
 RULE = Rule(CODE, check)

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from bicepvm.diagnostics.finding import Code, Finding, Severity
-from bicepvm.rules.rule import Rule, RuleContext
+from bicepvm.rules.support.rule import Rule, RuleContext
 from bicepvm.rules.support.setting_issues import IssueKind
 from bicepvm.rules.support.setting_reports import example, key_of
 from bicepvm.text import listing
@@ -21,20 +21,20 @@ _MISSING = CODE.message("This {noun} lacks what its documentation requires: {nam
 def check(context: RuleContext) -> Iterator[Finding]:
     # A setting that is there, misspelt or misplaced, is reported already.
     meant = {
-        (flaw.instance.symbol, each.rpartition(".")[2])
-        for flaw in context.setting_issues
-        for each in flaw.meant
+        (issue.instance.symbol, each.rpartition(".")[2])
+        for issue in context.setting_issues
+        for each in issue.meant
     }
     lacking: dict[object, list[str]] = {}
     places = {}
-    for flaw in context.setting_issues:
+    for issue in context.setting_issues:
         if (
-            flaw.problem is IssueKind.MISSING_KEY
-            and (flaw.instance.symbol, flaw.path[-1]) not in meant
+            issue.kind is IssueKind.MISSING_KEY
+            and (issue.instance.symbol, issue.path[-1]) not in meant
         ):
-            node = key_of(context.origin(flaw.instance, "properties", *flaw.path[:-1]))
-            places[node] = flaw.instance.type.noun
-            lacking.setdefault(node, []).append(flaw.name)
+            node = key_of(context.origin(issue.instance, "properties", *issue.path[:-1]))
+            places[node] = issue.instance.type.noun
+            lacking.setdefault(node, []).append(issue.name)
     for node, noun in places.items():
         yield _MISSING.at(node, noun=noun, names=listing(list(dict.fromkeys(lacking[node]))))
 

@@ -6,8 +6,8 @@ from bicepvm.catalog.resource_types import GROK_PATTERNS
 from bicepvm.diagnostics.finding import Finding, warning
 from bicepvm.diagnostics.spelling import close_matches, did_you_mean
 from bicepvm.embedded.yaml_nodes import YamlIssue
-from bicepvm.rules.rule import Rule, RuleContext
 from bicepvm.rules.support.pipeline_calls import Call, calls
+from bicepvm.rules.support.rule import Rule, RuleContext
 from bicepvm.rules.support.yaml_documents import finding
 from bicepvm.rules.support.yaml_examples import using_pattern
 

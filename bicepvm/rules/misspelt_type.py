@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from bicepvm.diagnostics.finding import Finding, warning
 from bicepvm.diagnostics.spelling import did_you_mean
 from bicepvm.model.conformance import brief
-from bicepvm.rules.rule import Rule, RuleContext
+from bicepvm.rules.support.rule import Rule, RuleContext
 from bicepvm.rules.support.setting_issues import IssueKind
 from bicepvm.rules.support.setting_reports import example, located, source_of, value_fix
 
@@ -20,13 +20,13 @@ _MISSPELT = CODE.message("{name} is not a known type of {noun}.{hint}")
 
 
 def check(context: RuleContext) -> Iterator[Finding]:
-    for flaw, origin in located(context, IssueKind.MISSPELT_TYPE):
+    for issue, origin in located(context, IssueKind.MISSPELT_TYPE):
         yield _MISSPELT.at(
-            source_of(context, flaw, origin),
-            name=brief(flaw.value),
-            noun=flaw.instance.type.noun,
-            hint=did_you_mean(list(flaw.meant)),
-            fix=value_fix(flaw, origin),
+            source_of(context, issue, origin),
+            name=brief(issue.value),
+            noun=issue.instance.type.noun,
+            hint=did_you_mean(list(issue.meant)),
+            fix=value_fix(issue, origin),
         )
 
 

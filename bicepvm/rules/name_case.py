@@ -4,7 +4,7 @@ from bicepvm.analysis.resource_checks import identity_of
 from bicepvm.diagnostics.finding import Finding, warning
 from bicepvm.evaluate.instances import Instance
 from bicepvm.model.strings import upper
-from bicepvm.rules.rule import Rule, RuleContext
+from bicepvm.rules.support.rule import Rule, RuleContext
 
 _LOOKUPS = (
     "resource zones 'VirtualMetric/library/lookups@2026-09-27' = [for n in {}: {{ name: n }}]"

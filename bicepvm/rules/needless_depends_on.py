@@ -4,9 +4,9 @@ from bicepvm import graphs
 from bicepvm.binding import symbols
 from bicepvm.binding.symbols import Bindings, Resource, Symbol
 from bicepvm.diagnostics.finding import Finding, Fix, warning
-from bicepvm.rules.rule import Rule, RuleContext
 from bicepvm.rules.support import across
 from bicepvm.rules.support.guards import symbols_in
+from bicepvm.rules.support.rule import Rule, RuleContext
 from bicepvm.syntax import tree
 
 

@@ -3,9 +3,9 @@ from collections.abc import Iterator
 from bicepvm.binding import symbols
 from bicepvm.diagnostics.finding import Edit, Finding, Fix, warning
 from bicepvm.model import kinds
-from bicepvm.rules.rule import Rule, RuleContext
 from bicepvm.rules.support import across
 from bicepvm.rules.support.guards import symbols_in
+from bicepvm.rules.support.rule import Rule, RuleContext
 from bicepvm.syntax import tree
 
 CODE = warning(
@@ -41,4 +41,4 @@ def check(context: RuleContext) -> Iterator[Finding]:
         yield _ALREADY_TEXT.at(node, fix=fix)
 
 
-RULE = Rule(CODE, check)
+RULE = Rule(CODE, check, is_static=True)

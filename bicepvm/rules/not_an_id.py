@@ -6,8 +6,8 @@ from bicepvm.binding.symbols import Bindings
 from bicepvm.diagnostics.finding import Edit, Finding, Fix, replacement, warning
 from bicepvm.evaluate.instances import Instance
 from bicepvm.model.paths import path_text
-from bicepvm.rules.rule import Rule, RuleContext
 from bicepvm.rules.support import across
+from bicepvm.rules.support.rule import Rule, RuleContext
 from bicepvm.syntax import tree
 from bicepvm.syntax.tree import Node
 

@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from bicepvm.diagnostics.finding import Code, Finding, Severity
 from bicepvm.model.conformance import brief
-from bicepvm.rules.rule import Rule, RuleContext
+from bicepvm.rules.support.rule import Rule, RuleContext
 from bicepvm.rules.support.setting_issues import IssueKind
 from bicepvm.rules.support.setting_reports import example, key_of, located
 from bicepvm.text import listing
@@ -22,11 +22,11 @@ _VALUE = CODE.message("The catalogue does not list this value of {name}.{hint}")
 
 
 def check(context: RuleContext) -> Iterator[Finding]:
-    for flaw, origin in located(context, IssueKind.UNLISTED_KEY):
-        yield _KEY.at(key_of(origin), key=brief(flaw.path[-1]), noun=flaw.instance.type.noun)
-    for flaw, origin in located(context, IssueKind.UNLISTED_VALUE):
-        known = listing([brief(each) for each in flaw.wanted])
-        yield _VALUE.at(origin.value, name=flaw.name, hint=known and f" It lists {known}.")
+    for issue, origin in located(context, IssueKind.UNLISTED_KEY):
+        yield _KEY.at(key_of(origin), key=brief(issue.path[-1]), noun=issue.instance.type.noun)
+    for issue, origin in located(context, IssueKind.UNLISTED_VALUE):
+        known = listing([brief(each) for each in issue.wanted])
+        yield _VALUE.at(origin.value, name=issue.name, hint=known and f" It lists {known}.")
 
 
 RULE = Rule(CODE, check)

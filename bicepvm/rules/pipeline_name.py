@@ -3,7 +3,7 @@ from collections.abc import Iterator
 
 from bicepvm.diagnostics.finding import Finding, warning
 from bicepvm.embedded.yaml_nodes import YamlIssue
-from bicepvm.rules.rule import Rule, RuleContext
+from bicepvm.rules.support.rule import Rule, RuleContext
 from bicepvm.rules.support.yaml_documents import documents, finding
 from bicepvm.rules.support.yaml_examples import pipeline
 

@@ -6,8 +6,8 @@ from bicepvm.catalog.listeners import listener_of
 from bicepvm.catalog.resource_types import DEVICES
 from bicepvm.diagnostics.finding import Finding, warning
 from bicepvm.evaluate.instances import Instance
-from bicepvm.rules.rule import Rule, RuleContext
 from bicepvm.rules.support import across
+from bicepvm.rules.support.rule import Rule, RuleContext
 from bicepvm.syntax.tree import Node
 
 

@@ -1,12 +1,11 @@
-import re
 from collections.abc import Iterator
-from functools import lru_cache
 
+from bicepvm.catalog.secret_names import looks_secret
 from bicepvm.catalog.secret_properties import is_reference
 from bicepvm.diagnostics.finding import Finding, warning
 from bicepvm.evaluate.literal_secrets import mask_literals
 from bicepvm.model.paths import path_text
-from bicepvm.rules.rule import Rule, RuleContext
+from bicepvm.rules.support.rule import Rule, RuleContext
 
 _TARGET = (
     "resource sink 'VirtualMetric/targets@2026-09-27' = {{\n  name: 'sink'\n  properties: {{\n"
@@ -22,19 +21,6 @@ CODE = warning(
     "@secure()\nparam apiToken string\n\n" + _TARGET.format("'Bearer ${apiToken}'"),
 )
 _LOOKS_SECRET = CODE.message("{path} looks like a secret. Pass it through a @secure() parameter.")
-
-_SECRET_NAME = (
-    r"(?:passw(?:or)?d|passphrase|secret|token|authorization|connectionstring|credentials"
-    r"|(?:api|secret|secretaccess|shared|account|encryption|license)key|secretvalue)$"
-)
-# These name an environment variable that holds the secret.
-_INDIRECT = ("apikeysecret", "iamtokensecret", "serviceaccountcredentialssecret")
-
-
-@lru_cache(maxsize=4096)
-def looks_secret(key: str) -> bool:
-    word = re.sub(r"[^a-z]", "", key.lower())
-    return re.search(_SECRET_NAME, word) is not None and word not in _INDIRECT
 
 
 def check(context: RuleContext) -> Iterator[Finding]:

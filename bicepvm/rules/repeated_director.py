@@ -3,8 +3,8 @@ from collections.abc import Iterator
 from bicepvm.analysis.links import links_of, owner_of
 from bicepvm.catalog.resource_types import CLUSTERS
 from bicepvm.diagnostics.finding import Finding, warning
-from bicepvm.rules.rule import Rule, RuleContext
 from bicepvm.rules.support import across
+from bicepvm.rules.support.rule import Rule, RuleContext
 
 
 def _example(*members: str) -> str:

@@ -8,8 +8,8 @@ from bicepvm.diagnostics.finding import Finding, Fix, replacement, warning
 from bicepvm.evaluate.instances import Instance
 from bicepvm.model.conformance import brief
 from bicepvm.model.values import Value
-from bicepvm.rules.rule import Rule, RuleContext
 from bicepvm.rules.support import across
+from bicepvm.rules.support.rule import Rule, RuleContext
 from bicepvm.syntax import tree
 
 

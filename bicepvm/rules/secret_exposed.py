@@ -1,12 +1,12 @@
 import re
 from collections.abc import Iterator
 
+from bicepvm.catalog.secret_names import looks_secret
 from bicepvm.diagnostics.finding import Edit, Finding, Fix, warning
 from bicepvm.model import kinds, types
 from bicepvm.model.paths import Path, path_text
 from bicepvm.model.values import HIDDEN, SECURE, Unknown, Value, marks_of
-from bicepvm.rules.possible_secret import looks_secret
-from bicepvm.rules.rule import Rule, RuleContext
+from bicepvm.rules.support.rule import Rule, RuleContext
 
 CODE = warning(
     "secret-exposed",

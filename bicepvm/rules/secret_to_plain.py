@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from bicepvm.binding import symbols
 from bicepvm.binding.origins import origin_in
 from bicepvm.binding.symbols import Bindings, Symbol
+from bicepvm.catalog.secret_names import looks_secret
 from bicepvm.diagnostics.finding import Finding, warning
 from bicepvm.model import kinds, types
-from bicepvm.rules.possible_secret import looks_secret
 from bicepvm.syntax import tree
 from bicepvm.syntax.tree import Node
 

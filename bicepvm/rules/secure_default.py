@@ -5,7 +5,7 @@ from bicepvm.catalog.secret_properties import is_empty, is_reference
 from bicepvm.diagnostics.finding import Finding, replacement, warning
 from bicepvm.model import kinds
 from bicepvm.model.values import Secret, reveal_all
-from bicepvm.rules.rule import Rule, RuleContext
+from bicepvm.rules.support.rule import Rule, RuleContext
 
 CODE = warning(
     "secure-default",
@@ -27,4 +27,4 @@ def check(context: RuleContext) -> Iterator[Finding]:
             yield _LITERAL.at(symbol.value, name=symbol.name, fix=replacement(symbol.value, empty))
 
 
-RULE = Rule(CODE, check)
+RULE = Rule(CODE, check, is_static=True)

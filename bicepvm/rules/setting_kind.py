@@ -5,7 +5,7 @@ from bicepvm.binding.origins import Origin
 from bicepvm.diagnostics.finding import Finding, Fix, replacement, warning
 from bicepvm.model import kinds
 from bicepvm.model.values import Unknown, describe_kind, kind_of
-from bicepvm.rules.rule import Rule, RuleContext
+from bicepvm.rules.support.rule import Rule, RuleContext
 from bicepvm.rules.support.setting_issues import IssueKind, SettingIssue
 from bicepvm.rules.support.setting_reports import example, is_written_there, located, source_of
 from bicepvm.syntax import tree
@@ -24,34 +24,34 @@ _WRONG_KIND = CODE.message("The setting {name} takes {wanted}, but this is {foun
 
 
 def check(context: RuleContext) -> Iterator[Finding]:
-    for flaw, origin in located(context, IssueKind.WRONG_KIND):
-        if not _may_be_placeholder(flaw, origin):
-            wanted = [f"{'an' if each[0] in 'ao' else 'a'} {each}" for each in flaw.wanted]
+    for issue, origin in located(context, IssueKind.WRONG_KIND):
+        if not _may_be_placeholder(issue, origin):
+            wanted = [f"{'an' if each[0] in 'ao' else 'a'} {each}" for each in issue.wanted]
             yield _WRONG_KIND.at(
                 # A parameter is of the wrong kind whatever its default.
-                source_of(context, flaw, origin, defaults=False),
-                name=flaw.name,
+                source_of(context, issue, origin, defaults=False),
+                name=issue.name,
                 wanted=listing(wanted, "or"),
-                found=describe_kind(flaw.value),
-                fix=_unquoted(flaw, origin),
+                found=describe_kind(issue.value),
+                fix=_unquoted(issue, origin),
             )
 
 
-def _may_be_placeholder(flaw: SettingIssue, origin: Origin) -> bool:
+def _may_be_placeholder(issue: SettingIssue, origin: Origin) -> bool:
     """Text that is built from unknowns may be one, as `'$env{${name}}'` is."""
-    is_unknown_text = isinstance(flaw.value, Unknown) and kind_of(flaw.value) & kinds.STRING
+    is_unknown_text = isinstance(issue.value, Unknown) and kind_of(issue.value) & kinds.STRING
     node = origin.value
     if not is_unknown_text or not isinstance(node, tree.Interpolation):
         return False
     return any("{" in each for each in node.texts)
 
 
-def _unquoted(flaw: SettingIssue, origin: Origin) -> Fix | None:
-    if not isinstance(flaw.value, str) or not is_written_there(flaw, origin):
+def _unquoted(issue: SettingIssue, origin: Origin) -> Fix | None:
+    if not isinstance(issue.value, str) or not is_written_there(issue, origin):
         return None
-    text = flaw.value.lower()
-    is_number = "number" in flaw.wanted and re.fullmatch(r"0|[1-9][0-9]{0,17}", text)
-    if is_number or ("bool" in flaw.wanted and text in ("true", "false")):
+    text = issue.value.lower()
+    is_number = "number" in issue.wanted and re.fullmatch(r"0|[1-9][0-9]{0,17}", text)
+    if is_number or ("bool" in issue.wanted and text in ("true", "false")):
         return replacement(origin.value, text, "Remove the quotes", safe=True)
     return None
 

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from bicepvm.diagnostics.finding import Finding, warning
-from bicepvm.rules.rule import Rule, RuleContext
+from bicepvm.rules.support.rule import Rule, RuleContext
 from bicepvm.rules.support.setting_issues import IssueKind
 from bicepvm.rules.support.setting_reports import example, located, source_of
 from bicepvm.text import listing
@@ -18,11 +18,11 @@ _IMPOSSIBLE = CODE.message("{name} must be {wanted}.")
 
 
 def check(context: RuleContext) -> Iterator[Finding]:
-    for flaw, origin in located(context, IssueKind.OUT_OF_RANGE):
+    for issue, origin in located(context, IssueKind.OUT_OF_RANGE):
         yield _IMPOSSIBLE.at(
-            source_of(context, flaw, origin),
-            name=flaw.name,
-            wanted=listing(list(flaw.wanted), "or"),
+            source_of(context, issue, origin),
+            name=issue.name,
+            wanted=listing(list(issue.wanted), "or"),
         )
 
 

@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from bicepvm.diagnostics.finding import Finding, warning
 from bicepvm.diagnostics.spelling import did_you_mean
 from bicepvm.model.conformance import brief
-from bicepvm.rules.rule import Rule, RuleContext
+from bicepvm.rules.support.rule import Rule, RuleContext
 from bicepvm.rules.support.setting_issues import IssueKind
 from bicepvm.rules.support.setting_reports import example, located, source_of, value_fix
 from bicepvm.text import listing
@@ -21,14 +21,14 @@ _OUTSIDE = CODE.message("{name} takes {wanted}, not {value}.{hint}")
 
 
 def check(context: RuleContext) -> Iterator[Finding]:
-    for flaw, origin in located(context, IssueKind.WRONG_VALUE):
+    for issue, origin in located(context, IssueKind.WRONG_VALUE):
         yield _OUTSIDE.at(
-            source_of(context, flaw, origin),
-            name=flaw.name,
-            wanted=listing([brief(each) for each in flaw.wanted], "or"),
-            value=brief(flaw.value),
-            hint=did_you_mean(list(flaw.meant)),
-            fix=value_fix(flaw, origin),
+            source_of(context, issue, origin),
+            name=issue.name,
+            wanted=listing([brief(each) for each in issue.wanted], "or"),
+            value=brief(issue.value),
+            hint=did_you_mean(list(issue.meant)),
+            fix=value_fix(issue, origin),
         )
 
 

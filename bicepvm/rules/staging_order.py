@@ -6,9 +6,9 @@ from bicepvm.binding.symbols import Resource
 from bicepvm.catalog.resource_types import PIPELINES, STAGINGS, SYNCS
 from bicepvm.diagnostics.finding import Finding, Fix, warning
 from bicepvm.evaluate.instances import Instance
-from bicepvm.rules.rule import Rule, RuleContext
 from bicepvm.rules.support import across
 from bicepvm.rules.support.guards import reached_from
+from bicepvm.rules.support.rule import Rule, RuleContext
 
 
 def _example(*more: str) -> str:

@@ -5,7 +5,7 @@ from bicepvm.diagnostics.spelling import did_you_mean
 from bicepvm.evaluate.literal_secrets import mask_literals
 from bicepvm.model.conformance import brief
 from bicepvm.model.strings import key_text
-from bicepvm.rules.rule import Rule, RuleContext
+from bicepvm.rules.support.rule import Rule, RuleContext
 from bicepvm.rules.support.setting_issues import IssueKind
 from bicepvm.rules.support.setting_reports import example, key_of, located
 
@@ -22,17 +22,17 @@ _MISSPELT = CODE.message("This {noun} has no setting {key}.{hint}")
 
 
 def check(context: RuleContext) -> Iterator[Finding]:
-    for flaw, origin in located(context, IssueKind.MISSPELT_KEY):
-        if flaw.is_secret:
+    for issue, origin in located(context, IssueKind.MISSPELT_KEY):
+        if issue.is_secret:
             mask_literals(context.bindings, [origin.value])
-        meant, fix = flaw.meant[0], None
-        if origin.is_exact and flaw.holder and meant not in flaw.holder.entries:
+        meant, fix = issue.meant[0], None
+        if origin.is_exact and issue.holder and meant not in issue.holder.entries:
             fix = replacement(origin.key, key_text(meant))
         yield _MISSPELT.at(
             key_of(origin),
-            noun=flaw.instance.type.noun,
-            key=brief(flaw.path[-1]),
-            hint=did_you_mean(list(flaw.meant)),
+            noun=issue.instance.type.noun,
+            key=brief(issue.path[-1]),
+            hint=did_you_mean(list(issue.meant)),
             fix=fix,
         )
 

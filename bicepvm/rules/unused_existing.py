@@ -1,7 +1,7 @@
 from bicepvm.binding import symbols
 from bicepvm.diagnostics.finding import warning
-from bicepvm.rules.rule import Rule
 from bicepvm.rules.support.across import existing_example
+from bicepvm.rules.support.rule import Rule
 from bicepvm.rules.support.unused import unused
 
 _DECLARED = existing_example("hub", "directors")
@@ -15,4 +15,4 @@ CODE = warning(
 )
 _UNUSED = CODE.message("The existing resource '{name}' is never used. Use it or remove it.")
 
-RULE = Rule(CODE, lambda context: unused(context, symbols.RESOURCE, _UNUSED))
+RULE = Rule(CODE, lambda context: unused(context, symbols.RESOURCE, _UNUSED), is_static=True)

@@ -1,6 +1,6 @@
 from bicepvm.binding import symbols
 from bicepvm.diagnostics.finding import warning
-from bicepvm.rules.rule import Rule
+from bicepvm.rules.support.rule import Rule
 from bicepvm.rules.support.unused import unused
 
 _DECLARED = "var site = 'oslo'\n\n"
@@ -14,4 +14,4 @@ CODE = warning(
 )
 _UNUSED = CODE.message("The variable '{name}' is never used. Use it or remove it.")
 
-RULE = Rule(CODE, lambda context: unused(context, symbols.VARIABLE, _UNUSED))
+RULE = Rule(CODE, lambda context: unused(context, symbols.VARIABLE, _UNUSED), is_static=True)

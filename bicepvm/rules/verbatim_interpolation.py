@@ -3,7 +3,7 @@ from collections.abc import Iterator
 
 from bicepvm.binding import symbols
 from bicepvm.diagnostics.finding import Edit, Finding, Fix, warning
-from bicepvm.rules.rule import Rule, RuleContext
+from bicepvm.rules.support.rule import Rule, RuleContext
 from bicepvm.rules.support.yaml_examples import step
 from bicepvm.syntax import tree
 from bicepvm.syntax.tree import Node
@@ -67,4 +67,4 @@ def check(context: RuleContext) -> Iterator[Finding]:
                 yield _ONLY_TEXT.at(Span(*hole.span()), name=name, fix=_filling(string, hole))
 
 
-RULE = Rule(CODE, check)
+RULE = Rule(CODE, check, is_static=True)

@@ -5,8 +5,8 @@ from bicepvm.diagnostics.finding import Finding, replacement, warning
 from bicepvm.evaluate.instances import Instance
 from bicepvm.model.paths import path_text
 from bicepvm.model.values import Unknown
-from bicepvm.rules.rule import Rule, RuleContext
 from bicepvm.rules.support import across
+from bicepvm.rules.support.rule import Rule, RuleContext
 from bicepvm.syntax import tree
 
 

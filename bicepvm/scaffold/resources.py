@@ -6,6 +6,7 @@ from bicepvm.catalog import resource_types as catalogue
 from bicepvm.catalog import settings
 from bicepvm.catalog.listeners import listener_of
 from bicepvm.catalog.schema import ResourceType
+from bicepvm.catalog.secret_names import looks_secret
 from bicepvm.catalog.settings import Setting
 from bicepvm.diagnostics.diagnostic import InputError
 from bicepvm.diagnostics.spelling import close_matches, did_you_mean
@@ -13,7 +14,6 @@ from bicepvm.export.draft import Draft
 from bicepvm.export.literals import Data, Expression
 from bicepvm.model.plain import from_plain
 from bicepvm.model.values import Object
-from bicepvm.rules.possible_secret import looks_secret
 
 _CONTENT = "processors:\n  - set:\n      field: event.kind\n      value: event\n"
 _NAMES = {

@@ -85,14 +85,23 @@ def test_ignore_comments(text, expected, newline):
     assert [c for c in codes(text.replace("\n", newline)) if c != "missing-property"] == expected
 
 
+def test_a_comment_for_a_static_rule_is_unused_whatever_the_parameters():
+    text = "param p string // bicepvm: ignore[unused-parameter]\noutput o string = p"
+    assert codes(text) == ["unused-ignore"]
+
+
 @pytest.mark.parametrize(
-    ("kind", "value", "expected"),
-    [("'elastic'", "'a'", ["unused-ignore"]), ("'elastic'", "p", []), ("p", "'a'", [])],
+    ("declaration", "kind", "value", "expected"),
+    [
+        ("var p = 'a'", "'elastic'", "'a'", ["unused-ignore"]),
+        ("param p string", "'elastic'", "p", []),
+        ("param p string", "p", "'a'", []),
+    ],
 )
-def test_only_the_parameters_that_reach_a_setting_spare_its_comment(kind, value, expected):
+def test_parameters_spare_the_comment_on_a_setting(declaration, kind, value, expected):
     settings = f"{{\nindex: {value} // bicepvm: ignore[setting-kind]\n}}"
     body = f"{{\nname: p\nproperties: {{\ntype: {kind}\nproperties: {settings}\n}}\n}}"
-    assert codes("param p string\n" + resource("targets", body)) == expected
+    assert codes(f"{declaration}\n" + resource("targets", body)) == expected
 
 
 def test_a_hidden_finding_still_uses_its_comment(cli, write):

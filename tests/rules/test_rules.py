@@ -3,10 +3,10 @@ import pytest
 from bicepvm import check_source
 from bicepvm.diagnostics import evaluation_codes
 from bicepvm.diagnostics.finding import Code
-from bicepvm.rules import every_rule
+from bicepvm.rules.all_rules import RULES
 from tests.check.helpers import SECRET, SECURE, codes, resource, target
 
-WITH_EXAMPLES = [rule.code for rule in every_rule()] + [
+WITH_EXAMPLES = [rule.code for rule in RULES] + [
     each for each in vars(evaluation_codes).values() if isinstance(each, Code) and each.wrong
 ]
 

@@ -10,7 +10,7 @@ from bicepvm.catalog.schema import PROVIDER, VERSION, ResourceType
 from bicepvm.diagnostics.finding import Edit, Severity
 from bicepvm.evaluate.instances import Instance
 from bicepvm.model.paths import Path
-from bicepvm.rules.rule import RuleContext
+from bicepvm.rules.support.rule import RuleContext
 from bicepvm.syntax import tree
 from bicepvm.syntax.tree import Node
 from bicepvm.text import Spanned
@@ -56,8 +56,7 @@ def deploy_together(context: RuleContext, first: Instance, second: Instance) -> 
 def place_of(context: RuleContext, instance: Instance, path: Path) -> Node:
     """The text of a value. For one that a loop's item supplies, that is in the loop's array."""
     node, loop = context.origin(instance, *path).value, instance.symbol.loop
-    index = instance.label.rpartition("[")[2][:-1]
-    if loop is None or not loop.variables or not index.isdecimal():
+    if loop is None or not loop.variables or instance.index is None:
         return node
     base, steps = (node.base, node.steps) if isinstance(node, tree.Access) else (node, [])
     targets = context.bindings.targets
@@ -69,7 +68,7 @@ def place_of(context: RuleContext, instance: Instance, path: Path) -> Node:
         array = given.value
     if not isinstance(array, tree.ArrayLiteral) or any(each.operator != "." for each in steps):
         return node
-    found = origin_in(context.bindings, array, (int(index), *(each.name for each in steps)))
+    found = origin_in(context.bindings, array, (instance.index, *(each.name for each in steps)))
     return found.value if found.is_exact else node
 
 

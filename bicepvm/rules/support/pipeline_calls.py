@@ -9,7 +9,7 @@ from bicepvm.catalog.schema import ResourceType
 from bicepvm.embedded.pipeline_structure import Step
 from bicepvm.embedded.yaml_nodes import LIST, STAND_IN, Yaml
 from bicepvm.evaluate.instances import Instance
-from bicepvm.rules.rule import RuleContext
+from bicepvm.rules.support.rule import RuleContext
 from bicepvm.rules.support.yaml_documents import Document, documents
 from bicepvm.text import Span
 

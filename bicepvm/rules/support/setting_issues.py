@@ -14,7 +14,7 @@ from bicepvm.model.paths import Path, path_text
 from bicepvm.model.values import Array, Object, Unknown, Value, unfold
 
 # Each costs a search for what was meant.
-_MOST_FLAWS = 2_000
+_MOST_ISSUES = 2_000
 _RELATION_TYPES = ("director", "cluster")
 _AN_OBJECT = Setting({"type": "object"})
 _INNER: Path = ("properties",)
@@ -39,7 +39,7 @@ class SettingIssue(NamedTuple):
     `holder`: the object that has, or lacks, the key.
     """
 
-    problem: IssueKind
+    kind: IssueKind
     instance: Instance
     path: Path
     value: Value
@@ -55,11 +55,11 @@ class SettingIssue(NamedTuple):
 
 
 def find_setting_issues(written: Iterator[tuple[Instance, Object]]) -> list[SettingIssue]:
-    flaws: list[SettingIssue] = []
+    issues: list[SettingIssue] = []
     seen: set[object] = set()
     for instance, properties in written:
-        _Walk(instance, properties, flaws, seen).run()
-    return flaws
+        _Walk(instance, properties, issues, seen).run()
+    return issues
 
 
 def _possible(value: Value) -> Sequence[Value]:
@@ -88,11 +88,11 @@ def _places(holder: Setting, above: tuple[str, ...] = ()) -> Iterator[tuple[str,
 
 class _Walk:
     def __init__(
-        self, instance: Instance, properties: Object, flaws: list[SettingIssue], seen: set[object]
+        self, instance: Instance, properties: Object, issues: list[SettingIssue], seen: set[object]
     ) -> None:
         self._instance = instance
         self._properties = properties
-        self._flaws = flaws
+        self._issues = issues
         self._seen = seen
         self._root = settings_for(instance.type, properties)
 
@@ -100,18 +100,18 @@ class _Walk:
         """A loop repeats its mistakes, and one finding is enough."""
         count = len(self._seen)
         self._seen.add((self._instance.symbol, self._root, *what))
-        return len(self._seen) > count and len(self._flaws) < _MOST_FLAWS
+        return len(self._seen) > count and len(self._issues) < _MOST_ISSUES
 
     def _add(
         self,
-        problem: IssueKind,
+        kind: IssueKind,
         path: Path,
         value: Value,
         meant: Sequence[str] = (),
         wanted: Sequence[str] = (),
     ) -> None:
-        if self._is_new(problem, path):
-            self._flaws.append(SettingIssue(problem, self._instance, path, value, meant, wanted))
+        if self._is_new(kind, path):
+            self._issues.append(SettingIssue(kind, self._instance, path, value, meant, wanted))
 
     def run(self) -> None:
         resource_type = self._instance.type
@@ -144,16 +144,16 @@ class _Walk:
             known = settings.type_names(section)
             if not fit.is_listed(name, known):
                 meant = fit.types_meant(name, known)
-                problem = IssueKind.MISSPELT_TYPE if meant else IssueKind.UNLISTED_VALUE
-                self._add(problem, ("type",), name, meant)
+                kind = IssueKind.MISSPELT_TYPE if meant else IssueKind.UNLISTED_VALUE
+                self._add(kind, ("type",), name, meant)
 
     def _suggested(self, path: Path, value: Value, known: Sequence[str]) -> None:
         for each in _possible(value):
             is_odd = isinstance(each, str) and each not in known and not fit.is_listed(each, known)
             if is_odd and self._is_new(path, each):
                 meant = fit.values_meant(str(each), known)
-                problem = IssueKind.WRONG_VALUE if meant else IssueKind.UNLISTED_VALUE
-                self._add(problem, path, each, meant, known)
+                kind = IssueKind.WRONG_VALUE if meant else IssueKind.UNLISTED_VALUE
+                self._add(kind, path, each, meant, known)
 
     def _range(self, path: Path, value: Value) -> None:
         for each in _possible(value):
@@ -169,7 +169,7 @@ class _Walk:
         for key, item in given.entries.items():
             setting = settings.member(holder, key)
             if setting.name != key and not holder.is_open and self._is_new(path, key, None):
-                self._flaws.append(self._unknown(holder, given, (*path, key), key))
+                self._issues.append(self._unknown(holder, given, (*path, key), key))
             if setting is not NO_SETTINGS and not setting.secret:
                 for each in _possible(item):
                     self._value(setting, each, (*path, key))
@@ -208,8 +208,8 @@ class _Walk:
             return
         meant = fit.values_meant(str(value), known) or fit.values_overlapping(str(value), known)
         is_closed = self._instance.type is DEVICES and setting.name == "protocol"
-        problem = IssueKind.WRONG_VALUE if meant or is_closed else IssueKind.UNLISTED_VALUE
-        self._add(problem, path, value, meant, known)
+        kind = IssueKind.WRONG_VALUE if meant or is_closed else IssueKind.UNLISTED_VALUE
+        self._add(kind, path, value, meant, known)
 
     def _unknown(self, holder: Setting, given: Object, path: Path, key: str) -> SettingIssue:
         value = given.entries[key]
@@ -228,8 +228,8 @@ class _Walk:
             meant = [each.name for each in lacking if value in each.values and value != "none"]
             meant = meant if len(meant) == 1 and key in ("protocol", "type") else []
         is_secret = any(offered[each].secret or settings.is_always_secret(each) for each in meant)
-        problem = IssueKind.MISSPELT_KEY if meant else IssueKind.UNLISTED_KEY
-        return SettingIssue(problem, self._instance, path, value, meant, (), given, is_secret)
+        kind = IssueKind.MISSPELT_KEY if meant else IssueKind.UNLISTED_KEY
+        return SettingIssue(kind, self._instance, path, value, meant, (), given, is_secret)
 
     def _places_for(self, key: str, path: Path) -> list[Path]:
         """Where else the key is known, and not given yet."""

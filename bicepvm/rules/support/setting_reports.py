@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from bicepvm.binding.origins import Origin, origin_in
 from bicepvm.diagnostics.finding import Fix, replacement
 from bicepvm.model.strings import quote
-from bicepvm.rules.rule import RuleContext
 from bicepvm.rules.support import across
+from bicepvm.rules.support.rule import RuleContext
 from bicepvm.rules.support.setting_issues import IssueKind, SettingIssue
 from bicepvm.syntax import tree
 
@@ -18,37 +18,37 @@ def example(settings: str, type_name: str = "syslog") -> str:
     )
 
 
-def located(context: RuleContext, *problems: IssueKind) -> Iterator[tuple[SettingIssue, Origin]]:
-    for flaw in context.setting_issues:
-        if flaw.problem in problems:
-            yield flaw, context.origin(flaw.instance, "properties", *flaw.path)
+def located(context: RuleContext, *kinds: IssueKind) -> Iterator[tuple[SettingIssue, Origin]]:
+    for issue in context.setting_issues:
+        if issue.kind in kinds:
+            yield issue, context.origin(issue.instance, "properties", *issue.path)
 
 
 def source_of(
-    context: RuleContext, flaw: SettingIssue, origin: Origin, *, defaults: bool = True
+    context: RuleContext, issue: SettingIssue, origin: Origin, *, defaults: bool = True
 ) -> tree.Node:
     """The literal to correct, in a variable, a loop's array or a default. Else where it is used."""
     bindings = context.bindings
-    node = across.place_of(context, flaw.instance, ("properties", *flaw.path))
+    node = across.place_of(context, issue.instance, ("properties", *issue.path))
     node = across.definition_of(bindings, node)
     if isinstance(node, tree.Access) and all(each.operator == "." for each in node.steps):
         node = origin_in(bindings, node.base, tuple(each.name for each in node.steps)).value
     symbol = bindings.targets.get(node)
     if symbol and symbol.value and defaults and context.assumes_defaults:
         node = symbol.value
-    return node if isinstance(node, tree.Literal) and node.value == flaw.value else origin.value
+    return node if isinstance(node, tree.Literal) and node.value == issue.value else origin.value
 
 
 def key_of(origin: Origin) -> tree.Node:
     return origin.key if origin.is_exact else origin.value
 
 
-def is_written_there(flaw: SettingIssue, origin: Origin) -> bool:
+def is_written_there(issue: SettingIssue, origin: Origin) -> bool:
     node = origin.value
-    return origin.is_exact and isinstance(node, tree.Literal) and node.value == flaw.value
+    return origin.is_exact and isinstance(node, tree.Literal) and node.value == issue.value
 
 
-def value_fix(flaw: SettingIssue, origin: Origin) -> Fix | None:
-    if flaw.meant and is_written_there(flaw, origin):
-        return replacement(origin.value, quote(flaw.meant[0]))
+def value_fix(issue: SettingIssue, origin: Origin) -> Fix | None:
+    if issue.meant and is_written_there(issue, origin):
+        return replacement(origin.value, quote(issue.meant[0]))
     return None

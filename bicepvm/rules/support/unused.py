@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from bicepvm.binding.symbols import Resource
 from bicepvm.diagnostics.finding import Finding, Fix, Message
-from bicepvm.rules.rule import RuleContext
 from bicepvm.rules.support import across
+from bicepvm.rules.support.rule import RuleContext
 
 
 def unused(context: RuleContext, kind: str, message: Message) -> Iterator[Finding]:

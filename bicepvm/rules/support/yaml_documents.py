@@ -12,7 +12,7 @@ from bicepvm.embedded.yaml_document import LONGEST_TEXT, Reading, read
 from bicepvm.embedded.yaml_nodes import YamlIssue
 from bicepvm.evaluate.instances import Instance
 from bicepvm.model.values import Secret, Unknown, Value
-from bicepvm.rules.rule import Rule, RuleContext
+from bicepvm.rules.support.rule import Rule, RuleContext
 from bicepvm.rules.support.text_origins import Draft, drafts_of
 from bicepvm.syntax.tree import Node
 from bicepvm.text import Source, Span

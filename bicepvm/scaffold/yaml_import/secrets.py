@@ -4,8 +4,8 @@ import re
 from collections.abc import Container
 
 from bicepvm.catalog import settings
+from bicepvm.catalog.secret_names import looks_secret
 from bicepvm.catalog.settings import Setting
-from bicepvm.rules.possible_secret import looks_secret
 from bicepvm.scaffold.yaml_import.nodes import Node
 
 # A check warns about fewer names. Here a wrong guess costs only a parameter.

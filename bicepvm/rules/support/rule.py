@@ -63,5 +63,12 @@ class RuleContext:
 
 
 class Rule(NamedTuple):
+    """A warning's code, and the function that finds where it applies.
+
+    A static rule finds the same whatever values the parameters have. Only for such a rule can an
+    ignore comment in a template with parameters be reported as unused.
+    """
+
     code: Code
     check: Callable[[RuleContext], Iterable[Finding]]
+    is_static: bool = False
