@@ -7,10 +7,10 @@ from bicepvm.catalog.resource_types import CLUSTERS, DEVICES, TARGETS, VAULT_SEC
 from bicepvm.catalog.schema import Property, ResourceType
 from bicepvm.catalog.secret_properties import leaves
 from bicepvm.deploy.tenant import Stored
-from bicepvm.export.draft import Draft
-from bicepvm.export.literals import Data, Expression, data_text
+from bicepvm.export.builder import TemplateBuilder
 from bicepvm.export.references import References, described
 from bicepvm.model import kinds
+from bicepvm.model.bicep_text import Data, Expression, bicep_text
 from bicepvm.model.conformance import find_mismatch
 from bicepvm.model.paths import Path, path_text
 from bicepvm.model.plain import to_plain
@@ -21,11 +21,13 @@ _VAULT_LINK = re.compile(r"\$secret\{id=([0-9]+)\}")
 
 
 class Body:
-    def __init__(self, resource: Stored, symbol: str, draft: Draft, references: References) -> None:
+    def __init__(
+        self, resource: Stored, symbol: str, builder: TemplateBuilder, references: References
+    ) -> None:
         self._resource = resource
         self._type = resource.address.type
         self._symbol = symbol
-        self._draft = draft
+        self._builder = builder
         self._references = references
         # A tenant should withhold these itself. One that does not must not get them printed.
         self._secret_paths = {
@@ -40,7 +42,7 @@ class Body:
             if value is None or (declared and declared.directive):
                 continue
             if declared is None and not self._type.open_body:
-                self._draft.warn(
+                self._builder.warn(
                     f"The template leaves out {self._place((key,))}: a template cannot give "
                     f"{self._type.a_noun} that property."
                 )
@@ -58,7 +60,7 @@ class Body:
                 and not marks_of(value)
                 and (problem := find_mismatch(value, declared.type))
             ):
-                self._draft.warn(
+                self._builder.warn(
                     f"The template leaves out {self._place((key,))}, which it could not deploy: "
                     f"{problem.text((key,))}."
                 )
@@ -71,7 +73,9 @@ class Body:
                 entries.setdefault(declared.name, [])
         if not only_if_supplied:
             return entries
-        return Expression(f"union({', '.join([data_text(entries, 1), *only_if_supplied])})")
+        return Expression(
+            f"union({', '.join([bicep_text(entries, indent='  '), *only_if_supplied])})"
+        )
 
     def _data(
         self, value: Value, path: Path, declared: Property | None, *, is_secret: bool
@@ -114,15 +118,15 @@ class Body:
         self, path: Path, *, is_json: bool = False, is_required: bool = False
     ) -> Expression:
         steps = path[1:] if path[0] == "properties" and len(path) > 1 else path
-        symbol = self._draft.symbol(self._symbol, *map(str, steps[-3:]))
+        symbol = self._builder.symbol(self._symbol, *map(str, steps[-3:]))
         description = f"The secret in {self._place(path)}{', as JSON' if is_json else ''}."
         if is_required:
-            self._draft.warn(
+            self._builder.warn(
                 f"Supply '{symbol}': {self._place(path)} is withheld, and is not kept."
             )
-            return self._draft.parameter(symbol, description, None, secure=True)
+            return self._builder.parameter(symbol, description, None, secure=True)
         description += " Leave it empty to keep the stored one."
-        return self._draft.parameter(symbol, description, "", secure=True)
+        return self._builder.parameter(symbol, description, "", secure=True)
 
     def _warn_of_foreign_id(self, declared: Property, value: Value) -> None:
         """Of something that no resource type stands for."""
@@ -131,12 +135,12 @@ class Body:
             return
         place = self._place((declared.name,))
         if self._type is VAULT_SECRETS:
-            self._draft.warn(
+            self._builder.warn(
                 f"The {place} is the id of a provider in this tenant. For another tenant, "
                 "replace it with the id of that tenant's provider."
             )
         else:
-            self._draft.warn(
+            self._builder.warn(
                 f"What {place} holds stays as it is: a template cannot look it up by name. "
                 "Replace it to deploy to another tenant."
             )

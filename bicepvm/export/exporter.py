@@ -16,9 +16,9 @@ from bicepvm.deploy.tenant import Address, OperationError, Stored, Tenant
 from bicepvm.diagnostics import operation_codes
 from bicepvm.diagnostics.diagnostic import InputError
 from bicepvm.export.body import Body
-from bicepvm.export.draft import Draft
-from bicepvm.export.literals import Data, Expression
+from bicepvm.export.builder import TemplateBuilder
 from bicepvm.export.references import References, described
+from bicepvm.model.bicep_text import Data, Expression
 from bicepvm.model.conformance import brief
 from bicepvm.model.plain import Plain
 
@@ -82,18 +82,18 @@ def export_all(tenant: Tenant) -> Export:
 class _Exporter:
     def __init__(self, tenant: Tenant, description: str) -> None:
         self._tenant = tenant
-        self._draft = Draft(description)
-        self.references = References(tenant, self._draft)
+        self._builder = TemplateBuilder(description)
+        self.references = References(tenant, self._builder)
         self._packs: dict[object, str] = {}
         self._children: dict[str, list[str]] = {}
 
     def one(self, resource: Stored, name: str) -> Export:
-        draft, resource_type = self._draft, resource.address.type
+        builder, resource_type = self._builder, resource.address.type
         noun = "agent" if is_agent(resource) else resource_type.noun
-        symbol = draft.symbol(noun)
+        symbol = builder.symbol(noun)
         picker = PICKERS[resource_type.tail] if is_agent(resource) else None
-        parameter = draft.parameter(
-            draft.symbol(symbol, "name"), f"The name of the {noun}.", name, picker=picker
+        parameter = builder.parameter(
+            builder.symbol(symbol, "name"), f"The name of the {noun}.", name, picker=picker
         )
         self.references.declare(resource, symbol)
         self._declare(resource, symbol, parameter)
@@ -102,34 +102,34 @@ class _Exporter:
                 if child.address.parent is not None and child.address.parent.id == resource.id:
                     child_symbol = self._new_symbol(child)
                     self._declare(child, child_symbol, self._name(child, child_symbol))
-        draft.output_id(symbol)
+        builder.output_id(symbol)
         return self._finish()
 
     def clone(self, clone: Stored, name: str) -> Export:
         """A template of its own: one that wrote the main too would declare the name twice."""
-        draft = self._draft
-        main, staging, symbol = map(draft.symbol, ("pipeline", "staging", "clone"))
-        parameter = draft.parameter(
-            draft.symbol(main, "name"), "The name of the pipeline.", name, picker="pipeline"
+        builder = self._builder
+        main, staging, symbol = map(builder.symbol, ("pipeline", "staging", "clone"))
+        parameter = builder.parameter(
+            builder.symbol(main, "name"), "The name of the pipeline.", name, picker="pipeline"
         )
-        draft.existing(main, types.PIPELINES, parameter)
+        builder.existing(main, types.PIPELINES, parameter)
         body: dict[str, Data] = {"parent": Expression(main), "name": "staging", "properties": {}}
-        draft.resource(staging, types.STAGINGS, body)
+        builder.resource(staging, types.STAGINGS, body)
         self.references.declare(clone, symbol)
-        properties = Body(clone, symbol, draft, self.references).properties(stage="staging")
+        properties = Body(clone, symbol, builder, self.references).properties(stage="staging")
         body = {"name": parameter, "properties": properties, "dependsOn": [Expression(staging)]}
-        draft.resource(symbol, types.PIPELINES, body)
+        builder.resource(symbol, types.PIPELINES, body)
         # A tenant lists only the children of main pipelines.
         for listed in self._tenant.find_all(types.CHILD_PIPELINES):
             _, child_name, parent, *_ = listed.address
             is_its_own = parent and parent.address.name == name and isinstance(child_name, str)
             if is_its_own and (child := self._tenant.find(listed.address._replace(parent=clone))):
                 self._declare(child, self._new_symbol(child), str(child_name))
-        draft.warn(
+        builder.warn(
             "A child that only the clone has, or whose name is withheld, is left out. "
             "If there is one, add it by hand."
         )
-        draft.output_id(symbol)
+        builder.output_id(symbol)
         return self._finish()
 
     def all(self) -> Export:
@@ -142,7 +142,7 @@ class _Exporter:
                     (each, self._new_symbol(each)) for each in self._addressable(resource_type)
                 ]
             else:
-                self._draft.warn(f"You may not read {resource_type.tail}, so they are left out.")
+                self._builder.warn(f"You may not read {resource_type.tail}, so they are left out.")
         for resource, symbol in chosen:
             self._declare(resource, symbol, self._name(resource, symbol))
         return self._finish()
@@ -162,7 +162,7 @@ class _Exporter:
         ]
         counts = Counter(map(place, found))
         for each in (each for each in found if counts[place(each)] > 1):
-            self._draft.warn(
+            self._builder.warn(
                 f"The template leaves out {described(each)}, as {counts[place(each)]} share that "
                 "name. Rename all but one, and export again."
             )
@@ -171,7 +171,7 @@ class _Exporter:
     def _new_symbol(self, resource: Stored) -> str:
         name = resource.address.name
         noun = "agent" if is_agent(resource) else resource.address.type.noun
-        symbol = self._draft.symbol(noun, name if isinstance(name, str) and name != noun else "")
+        symbol = self._builder.symbol(noun, name if isinstance(name, str) and name != noun else "")
         self.references.declare(resource, symbol)
         return symbol
 
@@ -181,9 +181,11 @@ class _Exporter:
             return edge
         if isinstance(name, str):
             return name
-        noun, parameter = resource.address.type.noun, self._draft.symbol(symbol, "name")
-        self._draft.warn(f"Supply '{parameter}': the name of the {noun} {resource.id} is withheld.")
-        return self._draft.parameter(parameter, f"The name of the {noun}.", None, secure=True)
+        noun, parameter = resource.address.type.noun, self._builder.symbol(symbol, "name")
+        self._builder.warn(
+            f"Supply '{parameter}': the name of the {noun} {resource.id} is withheld."
+        )
+        return self._builder.parameter(parameter, f"The name of the {noun}.", None, secure=True)
 
     def _edge_name(self, route: Stored) -> Data:
         """Only '<device>/<target>' finds a route again, whatever label it was made with."""
@@ -197,10 +199,14 @@ class _Exporter:
         return Expression("'" + "/".join(f"${{{each}.name}}" for each in symbols) + "'")
 
     def _declare(self, resource: Stored, symbol: str, name: Data) -> None:
-        draft, resource_type, parent = self._draft, resource.address.type, resource.address.parent
+        builder, resource_type, parent = (
+            self._builder,
+            resource.address.type,
+            resource.address.parent,
+        )
         if is_agent(resource):
-            draft.existing(symbol, resource_type, name)
-            draft.warn(
+            builder.existing(symbol, resource_type, name)
+            builder.warn(
                 f"The agent {brief(resource.address.name)} is declared as existing, as a template "
                 "cannot write an agent. Another tenant must have it already."
             )
@@ -211,7 +217,7 @@ class _Exporter:
             body["parent"] = Expression(parent_symbol)
         body |= {
             "name": name,
-            "properties": Body(resource, symbol, draft, self.references).properties(),
+            "properties": Body(resource, symbol, builder, self.references).properties(),
         }
         after: list[str] = []
         if resource_type is types.PACKS:
@@ -224,7 +230,7 @@ class _Exporter:
         elif resource_type is types.STAGINGS and parent is not None:
             # Staging locks the pipeline, so its children come first.
             after = self._children.get(parent_symbol, [])
-            draft.warn(
+            builder.warn(
                 f"The template stages {described(parent)}, but has only its main version, as a "
                 "template can write a pipeline only once. For what is on the staging clone, "
                 "export the type pipelines/stagings with the pipeline's name."
@@ -232,13 +238,13 @@ class _Exporter:
         if after:
             body["dependsOn"] = [Expression(each) for each in after]
         for key in resource_type.missing_to_create(resource.properties):
-            draft.warn(f"Add '{key}' to {described(resource)} to create it in another tenant.")
-        draft.resource(symbol, resource_type, body)
+            builder.warn(f"Add '{key}' to {described(resource)} to create it in another tenant.")
+        builder.resource(symbol, resource_type, body)
 
     def _finish(self) -> Export:
-        text = self._draft.text()
+        text = self._builder.text()
         measures = (
-            (self._draft.written, limits.RESOURCES, "resources"),
+            (self._builder.written, limits.RESOURCES, "resources"),
             (len(text.encode()), limits.TEMPLATE_BYTES, "bytes"),
         )
         excesses = [
@@ -248,4 +254,4 @@ class _Exporter:
             if amount > limit
         ]
         label = self.references.identity.label
-        return Export(label, text, [*self._draft.warnings, *excesses], not excesses)
+        return Export(label, text, [*self._builder.warnings, *excesses], not excesses)

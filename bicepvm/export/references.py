@@ -5,7 +5,7 @@ from bicepvm.catalog.resource_types import PIPELINES, STAGINGS, require_type
 from bicepvm.catalog.schema import ResourceType
 from bicepvm.deploy.access.permissions import may_read
 from bicepvm.deploy.tenant import Address, OperationError, Stored, Tenant
-from bicepvm.export.draft import Draft
+from bicepvm.export.builder import TemplateBuilder
 from bicepvm.model.conformance import brief
 
 
@@ -14,10 +14,10 @@ def described(resource: Stored) -> str:
 
 
 class References:
-    def __init__(self, tenant: Tenant, draft: Draft) -> None:
+    def __init__(self, tenant: Tenant, builder: TemplateBuilder) -> None:
         self.identity = tenant.identify()
         self._tenant = tenant
-        self._draft = draft
+        self._builder = builder
         self._symbols: dict[tuple[str, str], str] = {}
         self._found: dict[tuple[ResourceType, str], Stored | None] = {}
 
@@ -54,7 +54,7 @@ class References:
             reason = f"you may not read {' or '.join(unreadable)}"
         else:
             reason = f"no {' or '.join(each.noun for each in types)} has it"
-        self._draft.warn(
+        self._builder.warn(
             f"The id {brief(resource_id)} in {place} stays as it is: {reason}. "
             "Replace it to deploy to another tenant."
         )
@@ -74,14 +74,14 @@ class References:
         return None
 
     def _declare_existing(self, resource: Stored) -> str:
-        draft, resource_type = self._draft, resource.address.type
-        symbol = draft.symbol(resource_type.noun)
-        name = draft.parameter(
-            draft.symbol(symbol, "name"),
+        builder, resource_type = self._builder, resource.address.type
+        symbol = builder.symbol(resource_type.noun)
+        name = builder.parameter(
+            builder.symbol(symbol, "name"),
             f"The name of an existing {resource_type.noun}.",
             str(resource.address.name),
             picker=PICKERS.get(resource_type.tail),
         )
-        draft.existing(symbol, resource_type, name)
+        builder.existing(symbol, resource_type, name)
         self.declare(resource, symbol)
         return symbol

@@ -9,8 +9,9 @@ from bicepvm.diagnostics.finding import Finding, Fix
 from bicepvm.diagnostics.name_codes import BCP057
 from bicepvm.fixes.context import FixContext
 from bicepvm.fixes.expected import expected_at
-from bicepvm.fixes.insertions import add_declaration, laid_out, placeholder
+from bicepvm.fixes.insertions import add_declaration, placeholder
 from bicepvm.model import kinds, types
+from bicepvm.model.bicep_text import bicep_text
 from bicepvm.syntax import tree
 from bicepvm.syntax.tree import Node
 
@@ -35,9 +36,9 @@ def missing_declaration(finding: Finding, context: FixContext) -> Iterator[Fix]:
     if context.is_parameter_file:
         wanted = context.template.scope.get(name) if context.template else None
         is_parameter = wanted is not None and wanted.kind == symbols.PARAMETER
-        draft = placeholder(wanted.type if wanted and is_parameter else expected.type)
+        value = placeholder(wanted.type if wanted and is_parameter else expected.type)
         keyword, noun = ("param", "parameter") if is_parameter else ("var", "variable")
-        written = f"{keyword} {name} = {laid_out(draft, context.indent_unit)}"
+        written = f"{keyword} {name} = {bicep_text(value, unit=context.indent_unit)}"
     else:
         type_name = _type_name(context, expected.type)
         is_secret = expected.is_secret or looks_secret(name)

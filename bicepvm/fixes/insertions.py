@@ -1,25 +1,21 @@
 """Writes new properties and declarations in the layout that the file has."""
 
-from typing import TypeAlias
-
 from bicepvm.diagnostics.finding import Edit
 from bicepvm.fixes.context import FixContext
 from bicepvm.model import kinds, types
-from bicepvm.model.strings import key_text, literal_text
+from bicepvm.model.bicep_text import Data, Expression, bicep_text, property_texts
+from bicepvm.model.strings import literal_text
 from bicepvm.syntax import tree
-
-# A value yet to be laid out. A string in it is source text.
-Draft: TypeAlias = "str | list[Draft] | dict[str, Draft]"
 
 _MOST_PARTS = 200
 _PREAMBLE = ("targetScope", "metadata", "using", "type")
 
 
-def placeholder(wanted: types.Type) -> Draft:
+def placeholder(wanted: types.Type) -> Data:
     """The least value of the type."""
     parts_left = _MOST_PARTS
 
-    def least(each: types.Type) -> Draft:
+    def least(each: types.Type) -> Data:
         nonlocal parts_left
         parts_left -= 1
         rules = []
@@ -29,11 +25,11 @@ def placeholder(wanted: types.Type) -> Draft:
         allowed = [item for rule in rules if rule.allowed for item in rule.allowed]
         first = next((a for a in each.alternatives if a is not types.NULL), types.NULL)
         if parts_left < 0 or first is types.NULL:
-            return "null"
+            return None
         if allowed and isinstance(allowed[0], str | int) and first.kinds != kinds.ARRAY:
-            return literal_text(allowed[0])
+            return Expression(literal_text(allowed[0]))
         if isinstance(first, types.LiteralType):
-            return literal_text(first.value)
+            return Expression(literal_text(first.value))
         if isinstance(first, types.ObjectType):
             return {key: least(member) for key, member in required_members(first).items()}
         if isinstance(first, types.TupleType):
@@ -41,8 +37,10 @@ def placeholder(wanted: types.Type) -> Draft:
         if first.kinds == kinds.INT:
             lowest = [rule.min_value for rule in rules if rule.min_value is not None]
             highest = [rule.max_value for rule in rules if rule.max_value is not None]
-            return str(min([max([0, *lowest]), *highest]))
-        return {kinds.ARRAY: "[]", kinds.BOOL: "false"}.get(first.kinds, "''")
+            return min([max([0, *lowest]), *highest])
+        if first.kinds == kinds.ARRAY:
+            return []
+        return False if first.kinds == kinds.BOOL else ""
 
     return least(wanted)
 
@@ -51,44 +49,24 @@ def required_members(wanted: types.ObjectType) -> dict[str, types.Type]:
     return {key: each for key, each in wanted.properties.items() if not each.kinds & kinds.NULL}
 
 
-def laid_out(draft: Draft, unit: str, indent: str | None = "") -> str:
-    """On one line if `indent` is None."""
-    if isinstance(draft, str):
-        return draft
-    inner = None if indent is None else indent + unit
-    if isinstance(draft, dict):
-        (opening, closing), parts, padding = "{}", _entries(draft, unit, inner), " "
-    else:
-        (opening, closing), parts, padding = "[]", [laid_out(d, unit, inner) for d in draft], ""
-    if not parts:
-        return opening + closing
-    if inner is None:
-        return opening + padding + ", ".join(parts) + padding + closing
-    return opening + "".join(f"\n{inner}{each}" for each in parts) + f"\n{indent}{closing}"
-
-
-def _entries(entries: dict[str, Draft], unit: str, indent: str | None) -> list[str]:
-    return [f"{key_text(key)}: {laid_out(each, unit, indent)}" for key, each in entries.items()]
-
-
 def add_properties(
-    context: FixContext, node: tree.ObjectLiteral, entries: dict[str, Draft], *, first: bool = False
+    context: FixContext, node: tree.ObjectLiteral, entries: dict[str, Data], *, first: bool = False
 ) -> Edit:
     source, text, unit = context.source, context.text, context.indent_unit
     outer, inside = context.indent_at(node.start), node.start + 1
     if text[inside : node.end].strip() == "}":
-        return Edit(node.start, node.end, laid_out(entries, unit, outer))
+        return Edit(node.start, node.end, bicep_text(entries, outer, unit))
     members = sorted(node.children(), key=lambda each: each.start)
     line_end = source.line_span(source.line_of(node.start)).end
     rest = text[inside:line_end].strip()
     if rest and not rest.startswith("//"):
-        written = ", ".join(_entries(entries, unit, None))
+        written = ", ".join(property_texts(entries, None, unit))
         if first or not node.properties or node.incomplete:
             return Edit(inside, inside, f" {written}," if members else f" {written}")
         end = node.properties[-1].end
         return Edit(end, end, f", {written}")
     indent = context.indent_at(members[0].start) if members else outer + unit
-    lines = [indent + each for each in _entries(entries, unit, indent)]
+    lines = [indent + each for each in property_texts(entries, indent, unit)]
     last_line = source.line_starts[source.line_of(node.end)]
     if not first and not node.incomplete and text[last_line : node.end].strip() == "}":
         return Edit(last_line, last_line, "".join(f"{each}\n" for each in lines))

@@ -15,14 +15,13 @@ from bicepvm.diagnostics.spelling import close_matches
 from bicepvm.fixes.context import FixContext
 from bicepvm.fixes.expected import expected_at
 from bicepvm.fixes.insertions import (
-    Draft,
     add_declaration,
     add_properties,
-    laid_out,
     placeholder,
     required_members,
 )
 from bicepvm.model import kinds, types
+from bicepvm.model.bicep_text import Data, Expression, bicep_text
 from bicepvm.model.strings import key_text, quote
 from bicepvm.rules import missing_property
 from bicepvm.syntax import tree
@@ -73,7 +72,10 @@ def _name(context: FixContext, resource: Resource | None) -> Iterator[Fix]:
     if resource.loop and resource.loop.variables and not _fixed_name(resource.resource_type):
         # Each item needs a name of its own: the index if there is one, or else the item.
         name = f"{name[:-1]}_${{{resource.loop.variables[-1].text}}}'"
-    yield Fix("Add a name", (add_properties(context, resource.body, {"name": name}, first=True),))
+    yield Fix(
+        "Add a name",
+        (add_properties(context, resource.body, {"name": Expression(name)}, first=True),),
+    )
 
 
 def _fixed_name(resource_type: ResourceType | None) -> str | None:
@@ -93,15 +95,15 @@ def _parents(context: FixContext, resource: Resource | None) -> Iterator[Fix]:
     fitting = [each for each in context.bindings.resources if each.resource_type is wanted]
     for each in fitting[:_MOST_PARENTS]:
         written = each.label + "[0]" * (each.loop is not None)
-        edit = add_properties(context, body, {"parent": written}, first=True)
+        edit = add_properties(context, body, {"parent": Expression(written)}, first=True)
         yield Fix(f"Add parent: {written}", (edit,))
     if not fitting and wanted.parent_name is None:
         name = context.unused_name(wanted.noun.split()[-1])
-        value = laid_out({"name": _name_text(wanted, name)}, context.indent_unit)
+        value = bicep_text({"name": Expression(_name_text(wanted, name))}, unit=context.indent_unit)
         declared = f"resource {name} '{wanted.name}@{VERSION}' existing = {value}"
         edits = (
             add_declaration(context, declared, context.path_to(body)[1].start),
-            add_properties(context, body, {"parent": name}, first=True),
+            add_properties(context, body, {"parent": Expression(name)}, first=True),
         )
         yield Fix(f"Add an existing {wanted.noun} as its parent", edits)
 
@@ -113,7 +115,7 @@ def _properties(context: FixContext, finding: Finding) -> Iterator[Fix]:
     place = origin_in_body(context.bindings, resource, ("properties",)).key
     if place.start != finding.start:
         return
-    missing: dict[str, Draft] = {}
+    missing: dict[str, Data] = {}
     for instance in context.rehearsal.instances:
         given = known_properties(instance) if instance.symbol is resource else None
         for each in instance.type.properties.values() if given is not None else ():
@@ -123,7 +125,7 @@ def _properties(context: FixContext, finding: Finding) -> Iterator[Fix]:
     written = resource.field("properties")
     holder = _object_for(context, written) if written else resource.body
     if missing and holder is not None:
-        entries: dict[str, Draft] = missing if written else {"properties": missing}
+        entries: dict[str, Data] = missing if written else {"properties": missing}
         title = f"Add {listing([quote(each) for each in missing])}"
         yield Fix(title, (add_properties(context, holder, entries),))
 
@@ -136,19 +138,19 @@ def _object_for(context: FixContext, node: Node) -> tree.ObjectLiteral | None:
     return next((each for each in written if isinstance(each, tree.ObjectLiteral)), None)
 
 
-def _value_for(context: FixContext, wanted: Property) -> Draft:
+def _value_for(context: FixContext, wanted: Property) -> Data:
     """An id is that of the template's first resource of the right type."""
     for each in context.bindings.of_kind(symbols.RESOURCE):
         assert isinstance(each, Resource)
         own_type = each.resource_type
         if own_type is None or own_type.tail not in wanted.refers_to or each.loop:
             continue
-        reference = f"{each.label}.id"
+        reference = Expression(f"{each.label}.id")
         if wanted.name == "relations":
-            return [{"id": reference, "type": quote(own_type.noun)}]
+            return [{"id": reference, "type": own_type.noun}]
         if wanted.type.kinds & kinds.STRING:
             return reference
-    return quote(wanted.suggestions[0]) if wanted.suggestions else placeholder(wanted.type)
+    return wanted.suggestions[0] if wanted.suggestions else placeholder(wanted.type)
 
 
 def _members(
@@ -191,7 +193,9 @@ def _parameter_values(context: FixContext) -> Iterator[Fix]:
         if not each.type.kinds & kinds.NULL and not types.holds_secure(each.type)
     ]
     if missing:
-        values = ((p.name, laid_out(placeholder(p.type), context.indent_unit)) for p in missing)
+        values = (
+            (p.name, bicep_text(placeholder(p.type), unit=context.indent_unit)) for p in missing
+        )
         written = "\n".join(f"param {name} = {value}" for name, value in values)
         edit = add_declaration(context, written, len(context.text))
         yield Fix("Add the missing parameters", (edit,))

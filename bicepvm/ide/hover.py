@@ -18,16 +18,16 @@ from bicepvm.ide.pipeline_yaml import yaml_hover
 from bicepvm.ide.read_settings import setting_read_by
 from bicepvm.ide.shown_types import without_literals
 from bicepvm.ide.signature_help import decorator_help, function_help
-from bicepvm.ide.value_text import value_text
 from bicepvm.ide.written_members import WrittenMembers
 from bicepvm.model import types
+from bicepvm.model.bicep_text import preview_key, preview_text
 from bicepvm.model.plain import from_plain
-from bicepvm.model.strings import is_identifier, quote, well_formed
+from bicepvm.model.strings import quote, well_formed
 from bicepvm.model.type_text import type_text
 from bicepvm.model.values import Array, Secret, Unknown, Value
 from bicepvm.syntax import tree
 from bicepvm.syntax.tree import Node
-from bicepvm.text import Span, shorten
+from bicepvm.text import Span
 
 _MOST_VALUES = 20
 _SECRET = "Secret: its value is never shown."
@@ -223,7 +223,7 @@ def _is_in_secure(document: Document, word: list[Node]) -> bool:
 
 def _expected(shape: shapes.Shape) -> list[str]:
     notes = ["Required." * shape.required, "Cannot be changed later." * shape.create_only]
-    default = "" if shape.default is None else value_text(from_plain(shape.default), depth=1)
+    default = "" if shape.default is None else preview_text(from_plain(shape.default), depth=1)
     return [
         " ".join(filter(None, notes)),
         _listed("Values", list(shape.values)),
@@ -259,15 +259,15 @@ def _value(known: Known, label: str = "Value") -> str:
     if isinstance(known.value, Unknown):
         return ""
     label += ", with the parameters' defaults" if known.rests_on_defaults else ""
-    text = value_text(known.value)
+    text = preview_text(known.value)
     return f"{label}:\n{code_block(text)}" if "\n" in text else f"{label}: {code_span(text)}"
 
 
 def _listed(label: str, values: list[Value]) -> str:
-    shown = [code_span(value_text(each, depth=0)) for each in values[:_MOST_VALUES]]
+    shown = [code_span(preview_text(each, depth=0)) for each in values[:_MOST_VALUES]]
     more = f" and {len(values) - len(shown):,} more" if len(values) > len(shown) else ""
     return f"{label}: {', '.join(shown)}{more}" if shown else ""
 
 
 def _title(key: str, shown_type: str) -> str:
-    return code_block(f"{key if is_identifier(key) else quote(shorten(key))}: {shown_type}")
+    return code_block(f"{preview_key(key)}: {shown_type}")

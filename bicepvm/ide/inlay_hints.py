@@ -6,7 +6,7 @@ from typing import NamedTuple
 from bicepvm.binding.symbols import Resource
 from bicepvm.ide.document import Document
 from bicepvm.ide.known_values import KnownValues
-from bicepvm.ide.value_text import value_text
+from bicepvm.model.bicep_text import preview_text
 from bicepvm.model.values import Array
 from bicepvm.syntax import tree
 from bicepvm.text import Span, count_of
@@ -49,6 +49,6 @@ def _hints(resource: Resource, values: KnownValues) -> Iterator[InlayHint]:
         yield InlayHint(resource.node.end, count_of(len(names.items), "resource") + note)
     first = names.items[:_MOST_NAMES]
     if computed and first and all(isinstance(each, str) for each in first):
-        shown = [value_text(each, longest=_LONGEST_NAME) for each in first]
+        shown = [preview_text(each, longest=_LONGEST_NAME) for each in first]
         more = ", …" if len(names.items) > len(first) else ""
         yield InlayHint(computed.end, f"= {', '.join(shown)}{more}{note}")

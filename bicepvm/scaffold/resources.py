@@ -10,8 +10,8 @@ from bicepvm.catalog.secret_names import looks_secret
 from bicepvm.catalog.settings import Setting
 from bicepvm.diagnostics.diagnostic import InputError
 from bicepvm.diagnostics.spelling import close_matches, did_you_mean
-from bicepvm.export.draft import Draft
-from bicepvm.export.literals import Data, Expression
+from bicepvm.export.builder import TemplateBuilder
+from bicepvm.model.bicep_text import Data, Expression
 from bicepvm.model.plain import from_plain
 from bicepvm.model.values import Object
 
@@ -67,10 +67,10 @@ def _known_kind(resource_type: ResourceType, kind: str) -> str:
 class _Scaffold:
     def __init__(self, resource_type: ResourceType, name: str | None) -> None:
         self._type = resource_type
-        self._draft = Draft(f"A new {resource_type.noun}.")
+        self._builder = TemplateBuilder(f"A new {resource_type.noun}.")
         default = _NAMES.get(resource_type, "my_" + resource_type.noun.lower().replace(" ", "_"))
         self._name = name or ("my_device/my_target" if self._is_quick_route else default)
-        self._symbol = self._draft.symbol(name if name and name[0].isalpha() else self._type.noun)
+        self._symbol = self._builder.symbol(name if name and name[0].isalpha() else self._type.noun)
 
     @property
     def _is_quick_route(self) -> bool:
@@ -79,8 +79,8 @@ class _Scaffold:
     def text(self, kind: str | None) -> str:
         body = self._parent(self._type) | {"name": self._name}
         body["properties"] = self._properties(kind)
-        self._draft.resource(self._symbol, self._type, body)
-        return self._draft.text()
+        self._builder.resource(self._symbol, self._type, body)
+        return self._builder.text()
 
     def _parent(self, child: ResourceType) -> dict[str, Data]:
         if child.parent_name is None:
@@ -88,22 +88,22 @@ class _Scaffold:
         parent = catalogue.RESOURCE_TYPES[child.parent_name]
         if parent.parent_name is None:
             return {"parent": Expression(self._existing(parent))}
-        symbol = self._draft.symbol(parent.noun)
+        symbol = self._builder.symbol(parent.noun)
         body: dict[str, Data] = {**self._parent(parent), "name": _NAMES[parent], "properties": {}}
-        self._draft.resource(symbol, parent, body)
+        self._builder.resource(symbol, parent, body)
         return {"parent": Expression(symbol)}
 
     def _existing(self, resource_type: ResourceType, name: str | None = None) -> str:
-        symbol = self._draft.symbol(resource_type.noun)
-        self._draft.existing(symbol, resource_type, name or self._text_parameter(symbol, "name"))
+        symbol = self._builder.symbol(resource_type.noun)
+        self._builder.existing(symbol, resource_type, name or self._text_parameter(symbol, "name"))
         return symbol
 
     def _id(self, resource_type: ResourceType, name: str | None = None) -> Expression:
         return Expression(f"{self._existing(resource_type, name)}.id")
 
     def _text_parameter(self, owner: str, key: str, *, secure: bool = False) -> Expression:
-        symbol = self._draft.symbol(owner, key)
-        return self._draft.parameter(symbol, f"The {key} of {owner}.", None, secure=secure)
+        symbol = self._builder.symbol(owner, key)
+        return self._builder.parameter(symbol, f"The {key} of {owner}.", None, secure=secure)
 
     def _relations(self) -> Data:
         return [{"id": self._id(catalogue.DIRECTORS), "type": "director"}]

@@ -10,7 +10,7 @@ from hypothesis import HealthCheck, Phase, given, settings
 
 import bicepvm
 from bicepvm.catalog.resource_types import RESOURCE_TYPES
-from bicepvm.export.literals import data_text
+from bicepvm.model.bicep_text import bicep_text
 from bicepvm.syntax.formatter import format_text
 from bicepvm.text import Source
 from tests.deploy import strategies
@@ -94,7 +94,7 @@ def test_the_templates_have_every_type():
 @settings(quick, max_examples=300)
 @given(strategies.data)
 def test_any_value_is_written_exactly(value):
-    text = format_text(Source(f"var a = {data_text(value)}\n"), is_parameter_file=False)
+    text = format_text(Source(f"var a = {bicep_text(value)}\n"), is_parameter_file=False)
     found = bicepvm.evaluate_expression(text.removeprefix("var a = ").removesuffix("\n"))
     assert json.dumps(found) == json.dumps(value)
 

@@ -8,7 +8,7 @@ import bicepvm
 from bicepvm import limits
 from bicepvm.catalog import resource_types as types
 from bicepvm.deploy.tenant import Address, OperationError
-from bicepvm.export.draft import Draft
+from bicepvm.export.builder import TemplateBuilder
 from bicepvm.export.exporter import export_all, export_one
 from bicepvm.functions import FUNCTIONS
 from bicepvm.model.plain import from_plain
@@ -256,9 +256,9 @@ def test_the_deepest_value(sandbox, export):
 
 
 def test_symbols_are_valid_and_unique_and_hide_nothing():
-    draft = Draft("")
+    builder = TemplateBuilder("")
     parts = ["a b", "A-B", "aB2", "ab", "日本", "日本", "1", "secure", "sys", "null", *FUNCTIONS]
-    symbols = [draft.symbol(each) for each in parts]
+    symbols = [builder.symbol(each) for each in parts]
     assert all(each.isascii() and each.isidentifier() for each in symbols)
     assert len({each.lower() for each in symbols}) == len(parts)
     assert not {*symbols} & {"secure", "sys", "null", *FUNCTIONS}

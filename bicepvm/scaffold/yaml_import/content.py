@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 import yaml
 
 from bicepvm.diagnostics.diagnostic import InputError
-from bicepvm.export.literals import Data, Expression, string_text
+from bicepvm.model.bicep_text import Data, Expression, string_text
 from bicepvm.model.paths import Path
 from bicepvm.model.strings import quote
 from bicepvm.scaffold.yaml_import.nodes import Node, read_documents

@@ -4,7 +4,7 @@ from collections import Counter
 
 from bicepvm.catalog.listeners import Listener, listener_of
 from bicepvm.catalog.resource_types import DIRECTORS
-from bicepvm.export.literals import Data, Expression
+from bicepvm.model.bicep_text import Data, Expression
 from bicepvm.model.plain import from_plain
 from bicepvm.model.values import Object
 from bicepvm.scaffold.yaml_import.entries import Entry
@@ -41,11 +41,11 @@ class Directors:
 
     def _relation(self, index: int) -> Data:
         if index == len(self._relations):
-            draft = self._values.draft
-            symbol = draft.symbol("director")
-            name = draft.parameter(
-                draft.symbol(symbol, "name"), "The name of a director that exists.", None
+            builder = self._values.builder
+            symbol = builder.symbol("director")
+            name = builder.parameter(
+                builder.symbol(symbol, "name"), "The name of a director that exists.", None
             )
-            draft.existing(symbol, DIRECTORS, name)
+            builder.existing(symbol, DIRECTORS, name)
             self._relations.append({"id": Expression(f"{symbol}.id"), "type": "director"})
         return self._relations[index]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from bicepvm.catalog.resource_types import ADVANCED_ROUTES, DEVICES, PIPELINES, TARGETS
 from bicepvm.catalog.schema import ResourceType
-from bicepvm.export.literals import Data, Expression
+from bicepvm.model.bicep_text import Data, Expression
 from bicepvm.scaffold.yaml_import.nodes import Node
 from bicepvm.scaffold.yaml_import.values import SWITCHES, Values
 
@@ -50,7 +50,7 @@ class Entries:
                 f"This {kind.noun} is named '{name}' in the template: "
                 + ("its own name is taken or not allowed." if is_usable else "it needs a name."),
             )
-        self.of[kind].append(Entry(node, written, name, self._values.draft.symbol(name)))
+        self.of[kind].append(Entry(node, written, name, self._values.builder.symbol(name)))
 
     def free_name(self, kind: ResourceType, wanted: str) -> str:
         if kind is PIPELINES:
@@ -107,14 +107,14 @@ class Entries:
         names = tuple(each.name for each in pipelines)
         if names not in self._chains:
             name = self.free_name(PIPELINES, f"{owner.name}_pipelines")
-            symbol = self._values.draft.symbol(name)
+            symbol = self._values.builder.symbol(name)
             calls = "".join(f'  - pipeline:\n      name: "{each}"\n' for each in names)
             body: dict[str, Data] = {
                 "name": name,
                 "properties": {"content": f"processors:\n{calls}"},
                 "dependsOn": [Expression(each.symbol) for each in pipelines],
             }
-            self._values.draft.resource(symbol, PIPELINES, body)
+            self._values.builder.resource(symbol, PIPELINES, body)
             self._chains[names] = Expression(f"{symbol}.id")
         self._values.warn(
             owner.node,

@@ -14,8 +14,8 @@ from bicepvm.check.templates import check_template
 from bicepvm.diagnostics.diagnostic import InputError
 from bicepvm.diagnostics.finding import Severity
 from bicepvm.evaluate.supplied import ParameterSources
-from bicepvm.export.draft import Draft
-from bicepvm.export.literals import Data, Expression
+from bicepvm.export.builder import TemplateBuilder
+from bicepvm.model.bicep_text import Data, Expression
 from bicepvm.project.config import Config
 from bicepvm.scaffold.yaml_import.content import content_of
 from bicepvm.scaffold.yaml_import.directors import Directors
@@ -37,11 +37,11 @@ class Imported(NamedTuple):
 
 def import_configuration(sources: Sequence[Source]) -> Imported:
     documents = [node for each in sources for node in read_documents(each) if not node.is_null]
-    draft = Draft("Imported from a DataStream YAML configuration.")
-    _Importer(draft).write(documents)
-    if not draft.written and not draft.warnings:
+    builder = TemplateBuilder("Imported from a DataStream YAML configuration.")
+    _Importer(builder).write(documents)
+    if not builder.written and not builder.warnings:
         raise InputError("There is nothing to import: no devices, targets, pipelines or routes.")
-    text = draft.text()
+    text = builder.text()
     if len(text.encode()) > limits.TEMPLATE_BYTES:
         raise InputError(
             f"The template would be over the limit of {limits.TEMPLATE_BYTES // limits.MIB} MiB. "
@@ -53,7 +53,7 @@ def import_configuration(sources: Sequence[Source]) -> Imported:
                 f"The template would have the error {found.code}, so none is written. "
                 "Import the configuration in parts to find what causes it."
             )
-    return Imported(text, draft.warnings)
+    return Imported(text, builder.warnings)
 
 
 def _listed(document: Node) -> Iterator[tuple[ResourceType, Node]]:
@@ -73,9 +73,9 @@ def _listed(document: Node) -> Iterator[tuple[ResourceType, Node]]:
 
 
 class _Importer:
-    def __init__(self, draft: Draft) -> None:
-        self._draft = draft
-        self._values = Values(draft, Secrets())
+    def __init__(self, builder: TemplateBuilder) -> None:
+        self._builder = builder
+        self._values = Values(builder, Secrets())
         self._entries = Entries(self._values)
         self._directors = Directors(self._values)
         self._awaited: dict[Entry, list[Entry]] = {}
@@ -137,7 +137,7 @@ class _Importer:
                 raise inner.refusal("'properties' must be a mapping of settings.")
             known = settings.settings_of(kind.settings, type_name)
             properties["properties"] = values.data(inner, known, entry.symbol)
-        self._draft.resource(entry.symbol, kind, {"name": entry.name, "properties": properties})
+        self._builder.resource(entry.symbol, kind, {"name": entry.name, "properties": properties})
 
     def _pipeline(self, entry: Entry) -> None:
         renamed: dict[Node, str] = {}
@@ -159,7 +159,7 @@ class _Importer:
         body: dict[str, Data] = {"name": entry.name, "properties": {"content": content}}
         if awaited:
             body["dependsOn"] = [Expression(each.symbol) for each in awaited]
-        self._draft.resource(entry.symbol, PIPELINES, body)
+        self._builder.resource(entry.symbol, PIPELINES, body)
 
     def _waits_for(self, first: Entry, second: Entry) -> bool:
         """Pipelines may call each other, but resources cannot wait for each other."""

@@ -3,7 +3,7 @@
 from bicepvm import limits
 from bicepvm.catalog import settings
 from bicepvm.catalog.resource_types import ADVANCED_ROUTES, QUICK_ROUTES
-from bicepvm.export.literals import Data, Expression
+from bicepvm.model.bicep_text import Data, Expression
 from bicepvm.model.strings import quote
 from bicepvm.scaffold.yaml_import.directors import Directors
 from bicepvm.scaffold.yaml_import.entries import Entries, Entry
@@ -44,10 +44,10 @@ class Routes:
 
     def _quick(self, route: Entry, device: Entry, target: Entry, pipeline: dict[str, Data]) -> None:
         self._joined.add((device, target))
-        draft = self._values.draft
+        builder = self._values.builder
         properties = {"deviceId": device.id, "targetId": target.id, **pipeline}
         body: dict[str, Data] = {"name": f"{device.name}/{target.name}", "properties": properties}
-        draft.resource(draft.symbol(device.symbol, "to", target.symbol), QUICK_ROUTES, body)
+        builder.resource(builder.symbol(device.symbol, "to", target.symbol), QUICK_ROUTES, body)
 
     def _advanced(
         self, route: Entry, devices: list[Entry], targets: list[Entry], shared: dict[str, Data]
@@ -68,11 +68,11 @@ class Routes:
                 name = self._entries.free_name(ADVANCED_ROUTES, f"{route.name}_{target.name}")
                 properties = {**shared, "defaultTargetId": target.id}
                 body: dict[str, Data] = {"name": name, "properties": properties}
-                values.draft.resource(values.draft.symbol(name), ADVANCED_ROUTES, body)
+                values.builder.resource(values.builder.symbol(name), ADVANCED_ROUTES, body)
         else:
             properties = {**shared, "defaultTargetId": targets[0].id} if targets else shared
             body = {"name": route.name, "properties": properties}
-            values.draft.resource(route.symbol, ADVANCED_ROUTES, body)
+            values.builder.resource(route.symbol, ADVANCED_ROUTES, body)
 
     def _filter(self, route: Entry, devices: list[Entry]) -> Data:
         node = route.node.get("if")
@@ -92,7 +92,7 @@ class Routes:
 
 
 def check_count(values: Values, entry: Entry) -> None:
-    if values.draft.written > limits.RESOURCES:
+    if values.builder.written > limits.RESOURCES:
         raise entry.node.refusal(
             f"This makes more than the {limits.RESOURCES} resources that a template can hold. "
             "Import the configuration in parts."

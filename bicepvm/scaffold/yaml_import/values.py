@@ -7,8 +7,8 @@ from contextlib import suppress
 from bicepvm import limits
 from bicepvm.catalog import settings
 from bicepvm.catalog.settings import Setting
-from bicepvm.export.draft import Draft
-from bicepvm.export.literals import Data, Expression
+from bicepvm.export.builder import TemplateBuilder
+from bicepvm.model.bicep_text import Data, Expression
 from bicepvm.model.paths import Path, path_text
 from bicepvm.model.strings import upper
 from bicepvm.scaffold.yaml_import.nodes import Node
@@ -26,19 +26,19 @@ _LONGEST_NUMBER = 40
 
 
 class Values:
-    def __init__(self, draft: Draft, secrets: Secrets) -> None:
-        self.draft = draft
+    def __init__(self, builder: TemplateBuilder, secrets: Secrets) -> None:
+        self.builder = builder
         self.secrets = secrets
 
     def warn(self, node: Node, message: str) -> None:
-        self.draft.warn(f"{node.place}: {self.secrets.masked(message)}")
+        self.builder.warn(f"{node.place}: {self.secrets.masked(message)}")
 
     def secret(self, node: Node, symbol: str, path: Path) -> Expression:
         steps = [step for step in path if not self.secrets.show_in(str(step))]
-        name = self.draft.symbol(symbol, *map(str, steps[-3:]))
+        name = self.builder.symbol(symbol, *map(str, steps[-3:]))
         about = f"The secret in {path_text(tuple(steps))} of {symbol}."
         self.warn(node, f"This value is left out as a secret. Supply it as '{name}'.")
-        return self.draft.parameter(name, about, None, secure=True)
+        return self.builder.parameter(name, about, None, secure=True)
 
     def text(self, node: Node, symbol: str, key: str) -> Data:
         if node.text is None:

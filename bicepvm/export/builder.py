@@ -7,8 +7,8 @@ from collections.abc import Mapping
 from bicepvm.binding.decorators import DECORATORS
 from bicepvm.binding.references import FILE_FUNCTIONS, RESERVED_NAMES
 from bicepvm.catalog.schema import VERSION, ResourceType
-from bicepvm.export.literals import Data, Expression, data_text
 from bicepvm.functions import FUNCTIONS
+from bicepvm.model.bicep_text import Data, Expression, bicep_text
 from bicepvm.model.strings import quote
 from bicepvm.syntax.formatter import format_text
 from bicepvm.text import Source
@@ -20,7 +20,7 @@ _KEYWORDS = (
 _LONGEST_PART = 40
 
 
-class Draft:
+class TemplateBuilder:
     """`written` counts the resources that are not `existing`."""
 
     def __init__(self, description: str) -> None:
@@ -75,12 +75,12 @@ class Draft:
 
     def existing(self, symbol: str, resource_type: ResourceType, name: Data) -> None:
         self._existing.append(
-            f"{_head(symbol, resource_type)} existing = {data_text({'name': name})}"
+            f"{_head(symbol, resource_type)} existing = {bicep_text({'name': name})}"
         )
 
     def resource(self, symbol: str, resource_type: ResourceType, body: Mapping[str, Data]) -> None:
         self.written += 1
-        self._resources.append(f"{_head(symbol, resource_type)} = {data_text(body)}")
+        self._resources.append(f"{_head(symbol, resource_type)} = {bicep_text(body)}")
 
     def output_id(self, symbol: str) -> None:
         self._outputs.append(f"output {self.symbol(symbol, 'id')} string = {symbol}.id")
