@@ -9,6 +9,7 @@ from bicepvm.check.templates import check_for_any_values, check_with_values, gat
 from bicepvm.diagnostics import evaluation_codes as codes
 from bicepvm.diagnostics.diagnostic import Diagnostic, InputError, locate, origin_of
 from bicepvm.diagnostics.finding import Finding
+from bicepvm.diagnostics.phrase import Phrase
 from bicepvm.evaluate import bicepparam
 from bicepvm.evaluate.contexts import offline_context
 from bicepvm.evaluate.parameters import Missing
@@ -110,7 +111,7 @@ def _naming_the_values(
     for each in diagnostics:
         finding, source = origin_of(each)
         if source is template.source and finding.end and (each.code, each.range) not in alone:
-            message = codes.WITH_VALUES_OF.format(path=path, reason=finding.message)
+            message = str(Phrase(codes.WITH_VALUES_OF, path=path, reason=finding.message))
             each = Diagnostic(finding._replace(message=message), source)
         named.append(each)
     return named

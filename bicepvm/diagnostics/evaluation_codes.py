@@ -18,7 +18,7 @@ VM015 = Code(
     "message, the version and, if you can, the template.",
 )
 INTERNAL_ERROR = VM015.message(
-    "bicepvm failed here ({fault}). The template may be fine; please report this."
+    "bicepvm failed here ({fault:public}). The template may be fine; please report this."
 )
 
 VM030 = Code(
@@ -27,9 +27,12 @@ VM030 = Code(
     "A parameter with no default must be given a value, unless its type is nullable. Use "
     "--params FILE, -p NAME=VALUE or, for a secret, --param-env NAME=VARIABLE.",
 )
-MISSING_VALUE = VM030.message("The parameter '{name}' has no value. Give it one with {how}.")
+MISSING_VALUE = VM030.message(
+    "The parameter '{name:public}' has no value. Give it one with {how:public}."
+)
 UNSET_VARIABLE = VM030.message(
-    "The parameter '{name}' has no value, because {cause}. Set it and run the command again."
+    "The parameter '{name:public}' has no value, because {cause:public}. Set it and run the "
+    "command again."
 )
 
 VM031 = Code(
@@ -41,8 +44,10 @@ VM031 = Code(
     "@minValue(1024)\nparam port int = 1514",
 )
 DEFAULT_FAILS = VM031.message("{reason}")
-DEFAULT_REFUSED = VM031.message("The default of '{name}' is refused: {problem}.")
-VALUE_REFUSED = VM031.message("The value of '{name}' from {origin} is refused: {problem}.")
+DEFAULT_REFUSED = VM031.message("The default of '{name:public}' is refused: {problem}.")
+VALUE_REFUSED = VM031.message(
+    "The value of '{name:public}' from {origin:public} is refused: {problem}."
+)
 NO_TEMPLATE = VM031.message("{reason}")
 BAD_PARAMETER_FILE = VM031.message("This parameter file cannot be used: {problem}")
 
@@ -51,8 +56,10 @@ VM032 = Code(
     "Undeclared parameter",
     "A value is given for a parameter that the template does not have. Names are case-sensitive.",
 )
-UNDECLARED = VM032.message("The template has no parameter '{name}' (given in {origin}).{hint}")
-MORE_UNDECLARED = VM032.message("{count} more parameters are given that the template lacks.")
+UNDECLARED = VM032.message(
+    "The template has no parameter '{name}' (given in {origin:public}).{hint:public}"
+)
+MORE_UNDECLARED = VM032.message("{count:public} more parameters are given that the template lacks.")
 
 _FLOW = "resource flow 'VirtualMetric/pipelines@2026-09-27' = {{ name: {} }}"
 VM041 = Code(
@@ -97,7 +104,7 @@ FAILS_WITH_DEFAULTS = warning(
 WITH_DEFAULTS = FAILS_WITH_DEFAULTS.message("With the default parameter values: {reason}")
 
 # Under the code of the finding itself.
-WITH_VALUES_OF = "With the values in {path}: {reason}"
+WITH_VALUES_OF = "With the values in {path:public}: {reason}"
 
 SECRET_ON_COMMAND_LINE = warning(
     "secret-on-command-line",
@@ -108,6 +115,11 @@ SECRET_ON_COMMAND_LINE = warning(
     "",
 )
 GIVEN_AS_ARGUMENT = SECRET_ON_COMMAND_LINE.message(
-    "'{name}' is secure, but your shell keeps what is given with -p. Use --param-env "
-    "{name}=VARIABLE."
+    "'{name:public}' is secure, but your shell keeps what is given with -p. Use --param-env "
+    "{name:public}=VARIABLE."
 )
+
+# The causes of failures that a fix, or the ARM emulator, looks for.
+WRONG_OPERANDS = "'{symbol:public}' takes {wanted:public}, not {found:public}.{hint:public}"
+NO_PROPERTY = "The object has no property {key}.{hint}"
+NOT_READABLE = "This reads {part} of {kind:public}.{hint:public}"

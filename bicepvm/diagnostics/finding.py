@@ -3,6 +3,7 @@
 from enum import StrEnum
 from typing import NamedTuple
 
+from bicepvm.diagnostics.phrase import Phrase
 from bicepvm.text import Spanned
 
 
@@ -63,7 +64,7 @@ class Message(NamedTuple):
     wording: str
 
     def at(self, span: Spanned, *, fix: Fix | None = None, **fields: object) -> Finding:
-        text = self.wording.format(**fields)
+        text = str(Phrase(self.wording, **fields))
         return Finding(self.code.id, self.code.severity, text, span.start, span.end, fix)
 
 

@@ -14,6 +14,6 @@ UNUSED_IGNORE = warning(
 MALFORMED = UNUSED_IGNORE.message(
     "This comment excuses nothing. Write it as // bicepvm: ignore[name, other-name]."
 )
-UNKNOWN = UNUSED_IGNORE.message("No warning has this name.{hint}")
-IS_ERROR = UNUSED_IGNORE.message("{name} is an error, and an error cannot be ignored.")
-UNUSED = UNUSED_IGNORE.message("Line {line} has no {name} warning to ignore.")
+UNKNOWN = UNUSED_IGNORE.message("No warning has this name.{hint:public}")
+IS_ERROR = UNUSED_IGNORE.message("{name:public} is an error, and an error cannot be ignored.")
+UNUSED = UNUSED_IGNORE.message("Line {line:public} has no {name:public} warning to ignore.")

@@ -9,7 +9,9 @@ BCP025 = Code(
     "var settings = { port: 514, Port: 1514 }",
     "var settings = { port: 1514 }",
 )
-DUPLICATE_KEY = BCP025.message("The property {key} is declared more than once (keys ignore case).")
+DUPLICATE_KEY = BCP025.message(
+    "The property {key:public} is declared more than once (keys ignore case)."
+)
 
 BCP028 = Code(
     "BCP028",
@@ -19,8 +21,8 @@ BCP028 = Code(
     "param port int\nvar port = 514",
     "param port int\nvar defaultPort = 514",
 )
-DUPLICATE_NAME = BCP028.message("The name '{name}' is declared more than once.")
-RESERVED_NAME = BCP028.message("The name '{name}' is reserved. Choose another.")
+DUPLICATE_NAME = BCP028.message("The name '{name:public}' is declared more than once.")
+RESERVED_NAME = BCP028.message("The name '{name:public}' is reserved. Choose another.")
 
 BCP032 = Code(
     "BCP032",
@@ -30,7 +32,7 @@ BCP032 = Code(
     "var lowest = 1024\n@minValue(lowest)\nparam port int",
     "@minValue(1024)\nparam port int",
 )
-NOT_CONSTANT = BCP032.message("This value must be a constant, so it cannot use '{name}'.")
+NOT_CONSTANT = BCP032.message("This value must be a constant, so it cannot use '{name:public}'.")
 
 BCP057 = Code(
     "BCP057",
@@ -40,9 +42,11 @@ BCP057 = Code(
     "var port = 514\noutput listening int = prot",
     "var port = 514\noutput listening int = port",
 )
-UNKNOWN_NAME = BCP057.message("The name '{name}' does not exist here.{hint}")
-NOT_A_VALUE = BCP057.message("'{name}' is {what}, which cannot be used as a value.")
-UNKNOWN_CHILD = BCP057.message("'{parent}' has no nested resource '{name}'.{hint}")
+UNKNOWN_NAME = BCP057.message("The name '{name:public}' does not exist here.{hint:public}")
+NOT_A_VALUE = BCP057.message("'{name:public}' is {what:public}, which cannot be used as a value.")
+UNKNOWN_CHILD = BCP057.message(
+    "'{parent:public}' has no nested resource '{name:public}'.{hint:public}"
+)
 
 BCP059 = Code(
     "BCP059",
@@ -51,7 +55,7 @@ BCP059 = Code(
     "var ports = [514]\noutput port int = ports(0)",
     "var ports = [514]\noutput port int = ports[0]",
 )
-NOT_A_FUNCTION = BCP059.message("'{name}' is {what}, not a function.")
+NOT_A_FUNCTION = BCP059.message("'{name:public}' is {what:public}, not a function.")
 
 BCP065 = Code(
     "BCP065",
@@ -61,7 +65,7 @@ BCP065 = Code(
     "var stamp = utcNow()",
     "param stamp string = utcNow()",
 )
-ONLY_IN_DEFAULT = BCP065.message("{name}() can be called only in a parameter's default.")
+ONLY_IN_DEFAULT = BCP065.message("{name:public}() can be called only in a parameter's default.")
 
 BCP070 = Code(
     "BCP070",
@@ -71,10 +75,14 @@ BCP070 = Code(
     "@maxValue('65535')\nparam port int",
     "@maxValue(65535)\nparam port int",
 )
-LAMBDA_EXPECTED = BCP070.message("{name}() takes a lambda here, such as x => x.")
-LAMBDA_UNEXPECTED = BCP070.message("{name}() does not take a lambda here.")
-LAMBDA_ARITY = BCP070.message("This lambda of {name}() takes {expected}, not {found}.")
-DECORATOR_ARGUMENT = BCP070.message("@{name} takes {expected}, but this is {found}.")
+LAMBDA_EXPECTED = BCP070.message("{name:public}() takes a lambda here, such as x => x.")
+LAMBDA_UNEXPECTED = BCP070.message("{name:public}() does not take a lambda here.")
+LAMBDA_ARITY = BCP070.message(
+    "This lambda of {name:public}() takes {expected:public}, not {found:public}."
+)
+DECORATOR_ARGUMENT = BCP070.message(
+    "@{name:public} takes {expected:public}, but this is {found:public}."
+)
 
 BCP071 = Code(
     "BCP071",
@@ -83,7 +91,9 @@ BCP071 = Code(
     "var name = replace('a-b', '-')",
     "var name = replace('a-b', '-', '_')",
 )
-ARGUMENT_COUNT = BCP071.message("{signature} takes {expected}, but is given {found}.")
+ARGUMENT_COUNT = BCP071.message(
+    "{signature:public} takes {expected:public}, but is given {found:public}."
+)
 
 BCP072 = Code(
     "BCP072",
@@ -93,7 +103,7 @@ BCP072 = Code(
     "var base = 500\nparam port int = base + 14",
     "param base int = 500\nparam port int = base + 14",
 )
-DEFAULT_REFERS = BCP072.message("A default can refer only to other parameters, and {what}.")
+DEFAULT_REFERS = BCP072.message("A default can refer only to other parameters, and {what:public}.")
 
 BCP079 = Code(
     "BCP079",
@@ -103,7 +113,7 @@ BCP079 = Code(
     "var tags = concat(tags, ['edge'])",
     "var common = ['secops']\nvar tags = concat(common, ['edge'])",
 )
-SELF_REFERENCE = BCP079.message("'{name}' refers to itself.")
+SELF_REFERENCE = BCP079.message("'{name:public}' refers to itself.")
 
 BCP080 = Code(
     "BCP080",
@@ -113,7 +123,7 @@ BCP080 = Code(
     "var low = high - 1\nvar high = low + 1",
     "var low = 514\nvar high = low + 1",
 )
-CYCLE = BCP080.message("These refer to each other in a cycle: {cycle}.")
+CYCLE = BCP080.message("These refer to each other in a cycle: {cycle:public}.")
 
 BCP082 = Code(
     "BCP082",
@@ -123,8 +133,8 @@ BCP082 = Code(
     "var name = tolower('EDGE')",
     "var name = toLower('EDGE')",
 )
-UNKNOWN_FUNCTION = BCP082.message("DataStream has no function '{name}'.{hint}")
-UNKNOWN_DECORATOR = BCP082.message("DataStream has no decorator '{name}'.{hint}")
+UNKNOWN_FUNCTION = BCP082.message("DataStream has no function '{name:public}'.{hint:public}")
+UNKNOWN_DECORATOR = BCP082.message("DataStream has no decorator '{name:public}'.{hint:public}")
 
 BCP107 = Code(
     "BCP107",
@@ -135,7 +145,7 @@ BCP107 = Code(
     "var name = sys.trim(' edge ')",
 )
 FOREIGN_NAMESPACE = BCP107.message(
-    "'{name}' cannot be called on this: the only namespace of functions is 'sys'."
+    "'{name:public}' cannot be called on this: the only namespace of functions is 'sys'."
 )
 
 BCP242 = Code(

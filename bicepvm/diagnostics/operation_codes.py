@@ -37,7 +37,7 @@ OUTPUT_FAILED = Code(
     "Output failed",
     "Every resource was deployed, but an output could not be evaluated afterwards.",
 )
-OUTPUT_FAILS = OUTPUT_FAILED.message("The output '{name}' has no value. {reason}")
+OUTPUT_FAILS = OUTPUT_FAILED.message("The output '{name:public}' has no value. {reason}")
 INTERNAL_ERROR = Code(
     "DEPLOYMENT_INTERNAL_ERROR",
     "Internal error during the deployment",
@@ -76,8 +76,12 @@ VM403 = Code(
     "listed once, and nothing was read or written. A what-if needs only the read permissions "
     "and the features. On the sandbox, --role and --edition say what you have.",
 )
-LACKS_PERMISSION = VM403.message("'{symbol}' needs the permission {key}, which your role lacks.")
-LACKS_FEATURE = VM403.message("'{symbol}' needs the feature {key}, which this edition lacks.")
+LACKS_PERMISSION = VM403.message(
+    "'{symbol:public}' needs the permission {key:public}, which your role lacks."
+)
+LACKS_FEATURE = VM403.message(
+    "'{symbol:public}' needs the feature {key:public}, which this edition lacks."
+)
 VM500 = Code(
     "VM500",
     "Permissions could not be checked",

@@ -32,7 +32,7 @@ BCP035 = Code(
     f"{_HUB} {{}}",
     f"{_HUB} {{ name: 'hub' }}",
 )
-NO_NAME = BCP035.message("The resource '{name}' needs a 'name' property.")
+NO_NAME = BCP035.message("The resource '{name:public}' needs a 'name' property.")
 
 BCP036 = Code(
     "BCP036",
@@ -42,7 +42,7 @@ BCP036 = Code(
     f"{_OLD_FLOW}\n{_CHILD} {{ parent: flow.id, name: 'step' }}",
     _CHILD_OF_FLOW,
 )
-BODY_KIND = BCP036.message("'{key}' takes {expected}, but this is {found}.")
+BODY_KIND = BCP036.message("'{key:public}' takes {expected:public}, but this is {found:public}.")
 
 BCP037 = Code(
     "BCP037",
@@ -53,7 +53,8 @@ BCP037 = Code(
     f"{_FLOW} = {{ name: 'flow', properties: {{ title: 'Flow' }} }}",
 )
 UNKNOWN_BODY_KEY = BCP037.message(
-    "A resource's body takes only name, properties, parent and dependsOn, not {key}.{hint}"
+    "A resource's body takes only name, properties, parent and dependsOn, not "
+    "{key:public}.{hint:public}"
 )
 
 BCP073 = Code(
@@ -76,7 +77,9 @@ BCP144 = Code(
     f"{_HUBS}\noutput id string = hub.id",
     f"{_HUBS}\noutput id string = hub[0].id",
 )
-LOOP_WITHOUT_INDEX = BCP144.message("'{name}' is a loop of resources. Pick one, as in {name}[0].")
+LOOP_WITHOUT_INDEX = BCP144.message(
+    "'{name:public}' is a loop of resources. Pick one, as in {name:public}[0]."
+)
 
 BCP156 = Code(
     "BCP156",
@@ -98,7 +101,8 @@ BCP160 = Code(
     f"{_CHILD} [for (n, i) in ['a']: {{ parent: flow[i], name: n }}]",
 )
 NESTED_IN_LOOP = BCP160.message(
-    "A resource cannot be nested in a loop. Declare it at the top level, with parent: {parent}[i]."
+    "A resource cannot be nested in a loop. Declare it at the top level, with parent: "
+    "{parent:public}[i]."
 )
 
 BCP171 = Code(
@@ -108,7 +112,9 @@ BCP171 = Code(
     f"{_HUB} {{ name: 'hub' }}\n{_CHILD} {{ parent: hub, name: 'step' }}",
     _CHILD_OF_FLOW,
 )
-WRONG_PARENT = BCP171.message("The parent of {type} must be of type {expected}, not {found}.")
+WRONG_PARENT = BCP171.message(
+    "The parent of {type:public} must be of type {expected:public}, not {found:public}."
+)
 
 BCP178 = Code(
     "BCP178",
@@ -120,7 +126,7 @@ BCP178 = Code(
 )
 RUNTIME_LOOP = BCP178.message(
     "A resource loop's array must be known before the deployment starts, but this reads the "
-    "resource '{resource}'."
+    "resource '{resource:public}'."
 )
 
 VM007 = Code(
@@ -141,7 +147,7 @@ VM011 = Code(
     f"{_FLOW} = [for i in range(0, 800): {{ name: 'flow_${{i}}' }}]",
 )
 TOO_MANY_RESOURCES = VM011.message(
-    "With this, the template deploys more than {limit} resources. Split it into several."
+    "With this, the template deploys more than {limit:public} resources. Split it into several."
 )
 
 VM020 = Code(
@@ -152,7 +158,8 @@ VM020 = Code(
     f"{_HUB} {{ name: 'hub' }}",
 )
 UNKNOWN_RESOURCE_TYPE = VM020.message(
-    "There is no resource type {type}.{hint} The types under {prefix} are: {known}."
+    "There is no resource type {type:public}.{hint:public} The types under {prefix:public} are: "
+    "{known:public}."
 )
 
 VM021 = Code(
@@ -162,7 +169,9 @@ VM021 = Code(
     "resource hub 'VirtualMetric/directors@2026-01-01' existing = { name: 'hub' }",
     f"{_HUB} {{ name: 'hub' }}",
 )
-UNKNOWN_VERSION = VM021.message("{type} has no version {version}. Its only version is '{known}'.")
+UNKNOWN_VERSION = VM021.message(
+    "{type:public} has no version {version:public}. Its only version is '{known:public}'."
+)
 
 VM022 = Code(
     "VM022",
@@ -172,7 +181,8 @@ VM022 = Code(
     _CHILD_OF_FLOW,
 )
 NO_PARENT = VM022.message(
-    "{type} needs a parent of type {expected}. Add 'parent:', or nest it in its parent."
+    "{type:public} needs a parent of type {expected:public}. Add 'parent:', or nest it in its "
+    "parent."
 )
 
 VM023 = Code(
@@ -183,7 +193,7 @@ VM023 = Code(
     f"{_HUB} {{ name: 'hub' }}\n{_FLOW} = {{ parent: hub, name: 'flow' }}",
     f"{_FLOW} = {{ name: 'flow' }}",
 )
-NEEDLESS_PARENT = VM023.message("{type} takes no parent. Remove 'parent'.")
+NEEDLESS_PARENT = VM023.message("{type:public} takes no parent. Remove 'parent'.")
 
 _SYNC = (
     f"{_FLOW} existing = {{\n  name: 'flow'\n  resource clone 'stagings' = {{\n"
@@ -196,7 +206,7 @@ VM024 = Code(
     _SYNC.replace("'syncs' =", "'syncs' existing ="),
     _SYNC,
 )
-EXISTING_ACTION = VM024.message("{type} is an action, so it cannot be 'existing'.")
+EXISTING_ACTION = VM024.message("{type:public} is an action, so it cannot be 'existing'.")
 
 VM025 = Code(
     "VM025",
@@ -206,7 +216,9 @@ VM025 = Code(
     f"{_FLOW} = [for site in ['east', 'west']: {{ name: 'flow' }}]",
     f"{_FLOW} = [for site in ['east', 'west']: {{ name: 'flow_${{site}}' }}]",
 )
-SAME_RESOURCE = VM025.message("'{first}' and '{second}' would both deploy the {noun} {name}.")
+SAME_RESOURCE = VM025.message(
+    "'{first:public}' and '{second:public}' would both deploy the {noun:public} {name}."
+)
 
 VM040 = Code(
     "VM040",
@@ -216,11 +228,13 @@ VM040 = Code(
     f"{_FLOW} = {{ name: 'flow', properties: {{ titel: 'Flow' }} }}",
     f"{_FLOW} = {{ name: 'flow', properties: {{ title: 'Flow' }} }}",
 )
-UNKNOWN_PROPERTY = VM040.message("{noun} has no property {key}.{hint}")
-PROPERTY_MISFIT = VM040.message("{noun} refuses this: {problem}.")
-REQUIRED_PROPERTY = VM040.message("{noun} needs the property '{key}'.")
-NEEDED_TO_CREATE = VM040.message("This {noun} does not exist yet, and creating it needs '{key}'.")
-REFUSED_NAME = VM040.message("The name {name} is refused: {rule}.")
+UNKNOWN_PROPERTY = VM040.message("{noun:public} has no property {key}.{hint:public}")
+PROPERTY_MISFIT = VM040.message("{noun:public} refuses this: {problem}.")
+REQUIRED_PROPERTY = VM040.message("{noun:public} needs the property '{key:public}'.")
+NEEDED_TO_CREATE = VM040.message(
+    "This {noun:public} does not exist yet, and creating it needs '{key:public}'."
+)
+REFUSED_NAME = VM040.message("The name {name} is refused: {rule:public}.")
 
 _TARGET = (
     "resource hec 'VirtualMetric/targets@2026-09-27' = {{\n  name: 'hec'\n  properties: {{\n"
@@ -238,6 +252,8 @@ VM042 = Code(
     "@secure()\nparam hecToken string\n\n" + _TARGET.format("hecToken"),
 )
 PLAIN_SECRET = VM042.message("{path} is a secret, so it must come from a @secure() parameter.")
+# The wording of the rule possible-secret, which has the same fix.
+LOOKS_SECRET = "{path} looks like a secret. Pass it through a @secure() parameter."
 SECRET_REFERENCE = VM042.message(
     "{path} is a secret, so it must come from a @secure() parameter, even as a reference to a "
     "vault or the environment. If your backend accepts references, set "
@@ -253,5 +269,6 @@ VM043 = Code(
 )
 REFUSED_CHANGE = VM043.message("{reason}")
 FIXED_PROPERTY = VM043.message(
-    "'{key}' is fixed once a {noun} exists: it cannot change from {before} to {after}."
+    "'{key:public}' is fixed once a {noun:public} exists: it cannot change from {before} to "
+    "{after}."
 )

@@ -10,8 +10,8 @@ BCP001 = Code(
     'var site = "oslo"',
     "var site = 'oslo'",
 )
-STRAY_CHARACTER = BCP001.message("The character {character} cannot stand here.{hint}")
-WRONG_QUOTES = BCP001.message("Strings take straight single quotes ('), not {kind} quotes.")
+STRAY_CHARACTER = BCP001.message("The character {character:public} cannot stand here.{hint:public}")
+WRONG_QUOTES = BCP001.message("Strings take straight single quotes ('), not {kind:public} quotes.")
 NOT_TEXT = BCP001.message("This file cannot be read as text: {reason}. Save it as UTF-8.")
 
 BCP002 = Code(
@@ -33,7 +33,7 @@ BCP004 = Code(
     "var site = 'oslo'\n",
 )
 STRING_OPEN_AT_LINE_END = BCP004.message(
-    "This string is not closed before the end of the line. Add the missing {missing}."
+    "This string is not closed before the end of the line. Add the missing {missing:public}."
 )
 
 BCP005 = Code(
@@ -45,7 +45,7 @@ BCP005 = Code(
     "var folder = 'logs\\\\'",
 )
 STRING_OPEN_AT_FILE_END = BCP005.message(
-    "This string is not closed before the end of the file. Add the missing {missing}."
+    "This string is not closed before the end of the file. Add the missing {missing:public}."
 )
 
 BCP006 = Code(
@@ -72,7 +72,9 @@ BCP007 = Code(
     "site = 'oslo'",
     "var site = 'oslo'",
 )
-NOT_A_DECLARATION = BCP007.message("Expected a declaration ({keywords}), but found {found}.{hint}")
+NOT_A_DECLARATION = BCP007.message(
+    "Expected a declaration ({keywords:public}), but found {found:public}.{hint:public}"
+)
 MISPLACED_RESOURCE = BCP007.message(
     "A resource can be declared only at the top level or directly in its parent's body."
 )
@@ -88,8 +90,8 @@ BCP009 = Code(
     "var port = 500 +",
     "var port = 500 + 14",
 )
-EXPECTED_EXPRESSION = BCP009.message("Expected a value, but found {found}.")
-EXPECTED_PATH = BCP009.message("Expected the template's path in quotes, but found {found}.")
+EXPECTED_EXPRESSION = BCP009.message("Expected a value, but found {found:public}.")
+EXPECTED_PATH = BCP009.message("Expected the template's path in quotes, but found {found:public}.")
 
 BCP010 = Code(
     "BCP010",
@@ -108,7 +110,7 @@ BCP013 = Code(
     "var 2nd = 'oslo'",
     "var second = 'oslo'",
 )
-EXPECTED_NAME = BCP013.message("Expected a name for {what}, but found {found}.")
+EXPECTED_NAME = BCP013.message("Expected a name for {what:public}, but found {found:public}.")
 
 BCP018 = Code(
     "BCP018",
@@ -118,9 +120,10 @@ BCP018 = Code(
     "var tls = { status true }",
     "var tls = { status: true }",
 )
-EXPECTED_TOKEN = BCP018.message("Expected {expected}, but found {found}.")
+EXPECTED_TOKEN = BCP018.message("Expected {expected:public}, but found {found:public}.")
 UNCLOSED_BRACKET = BCP018.message(
-    "Expected '{closer}' to close the '{opener}' on line {line}, but found {found}."
+    "Expected '{closer:public}' to close the '{opener:public}' on line {line:public}, but found "
+    "{found:public}."
 )
 
 BCP019 = Code(
@@ -131,9 +134,9 @@ BCP019 = Code(
     "var port = 514;",
     "var port = 514",
 )
-EXPECTED_NEW_LINE = BCP019.message("Expected the end of the line, but found {found}.")
+EXPECTED_NEW_LINE = BCP019.message("Expected the end of the line, but found {found:public}.")
 EXPECTED_SEPARATOR = BCP019.message(
-    "Expected a comma or a new line between items, but found {found}."
+    "Expected a comma or a new line between items, but found {found:public}."
 )
 
 BCP020 = Code(
@@ -144,7 +147,7 @@ BCP020 = Code(
     "var ports = { '514': 'udp' }\nvar protocol = ports.514",
     "var ports = { '514': 'udp' }\nvar protocol = ports['514']",
 )
-EXPECTED_MEMBER = BCP020.message("Expected a name after '{operator}'.")
+EXPECTED_MEMBER = BCP020.message("Expected a name after '{operator:public}'.")
 
 BCP022 = Code(
     "BCP022",
@@ -153,7 +156,7 @@ BCP022 = Code(
     "var ports = { 514: 'udp' }",
     "var ports = { '514': 'udp' }",
 )
-EXPECTED_KEY = BCP022.message("Expected a property name or a quoted key, but found {found}.")
+EXPECTED_KEY = BCP022.message("Expected a property name or a quoted key, but found {found:public}.")
 
 BCP130 = Code(
     "BCP130",
@@ -198,8 +201,12 @@ VM010 = Code(
     "A template is at most 1 MiB of UTF-8. Split it into several that refer to each other's "
     "resources with existing.",
 )
-TOO_LARGE = VM010.message("This {what} is larger than the limit of {limit} MiB. Split it up.")
-TOO_MANY_TOKENS = VM010.message("This {what} has more than {limit} words and signs. Split it up.")
+TOO_LARGE = VM010.message(
+    "This {what:public} is larger than the limit of {limit:public} MiB. Split it up."
+)
+TOO_MANY_TOKENS = VM010.message(
+    "This {what:public} has more than {limit:public} words and signs. Split it up."
+)
 
 VM013 = Code(
     "VM013",
@@ -208,11 +215,13 @@ VM013 = Code(
     "most 1,000 levels deep when each operand and each property access counts as one, and a "
     "type is built on at most 64 others in a row.",
 )
-NESTED_TOO_DEEPLY = VM013.message("This is nested more than {limit} levels deep.")
+NESTED_TOO_DEEPLY = VM013.message("This is nested more than {limit:public} levels deep.")
 EXPRESSION_TOO_DEEP = VM013.message(
     "This expression is more than {limit:,} operands and accesses deep. Split it into variables."
 )
-TYPE_TOO_DEEP = VM013.message("The type '{name}' is built on more than {limit} others in a row.")
+TYPE_TOO_DEEP = VM013.message(
+    "The type '{name:public}' is built on more than {limit:public} others in a row."
+)
 
 OUTSIDE_SUBSET = warning(
     "outside-subset",
@@ -223,5 +232,5 @@ OUTSIDE_SUBSET = warning(
     "param note string?\noutput size int = length(note ?? '')",
 )
 UNDESCRIBED = OUTSIDE_SUBSET.message(
-    "DataStream's specification does not describe {what}, so the backend may refuse it."
+    "DataStream's specification does not describe {what:public}, so the backend may refuse it."
 )

@@ -9,7 +9,7 @@ BCP027 = Code(
     "param port int = '514'",
     "param port int = 514",
 )
-DEFAULT_MISFIT = BCP027.message("The default of '{name}' does not fit its type: {problem}.")
+DEFAULT_MISFIT = BCP027.message("The default of '{name:public}' does not fit its type: {problem}.")
 
 BCP033 = Code(
     "BCP033",
@@ -19,7 +19,7 @@ BCP033 = Code(
     "output port string = 514",
     "output port string = string(514)",
 )
-VALUE_MISFIT = BCP033.message("The value of '{name}' does not fit its type: {problem}.")
+VALUE_MISFIT = BCP033.message("The value of '{name:public}' does not fit its type: {problem}.")
 
 BCP047 = Code(
     "BCP047",
@@ -38,9 +38,11 @@ BCP124 = Code(
     "@maxLength(5)\nparam port int",
     "@maxValue(65535)\nparam port int",
 )
-DECORATOR_TARGET_TYPE = BCP124.message("@{name} applies to {expected}, not to {found}.")
+DECORATOR_TARGET_TYPE = BCP124.message(
+    "@{name:public} applies to {expected:public}, not to {found:public}."
+)
 
-_WRONG_PLACE = "@{name} cannot be put on {place}. It belongs on {places}."
+_WRONG_PLACE = "@{name:public} cannot be put on {place:public}. It belongs on {places:public}."
 
 BCP125 = Code(
     "BCP125",
@@ -87,13 +89,13 @@ BCP302 = Code(
     "param enabled boolean",
     "param enabled bool",
 )
-UNKNOWN_TYPE = BCP302.message("There is no type '{name}'.{hint}")
-NOT_A_TYPE = BCP302.message("'{name}' is {what}, not a type.")
-EXPECTED_TYPE = BCP302.message("Expected a type, such as string or int, but found {found}.")
+UNKNOWN_TYPE = BCP302.message("There is no type '{name:public}'.{hint:public}")
+NOT_A_TYPE = BCP302.message("'{name:public}' is {what:public}, not a type.")
+EXPECTED_TYPE = BCP302.message("Expected a type, such as string or int, but found {found:public}.")
 MIXED_UNION = BCP302.message(
     "The members of a union must be literals of one kind, such as 'udp' | 'tcp'."
 )
-UNKNOWN_TYPE_MEMBER = BCP302.message("This type has no property '{name}'.")
+UNKNOWN_TYPE_MEMBER = BCP302.message("This type has no property '{name:public}'.")
 
 VM006 = Code(
     "VM006",
@@ -102,4 +104,4 @@ VM006 = Code(
     "@minValue(1)\n@minValue(1024)\nparam port int",
     "@minValue(1024)\nparam port int",
 )
-REPEATED_DECORATOR = VM006.message("@{name} is given twice.")
+REPEATED_DECORATOR = VM006.message("@{name:public} is given twice.")

@@ -30,7 +30,7 @@ VM003 = Code(
     "import { transport } from 'types.bicep'",
     "type transport = 'udp' | 'tcp'",
 )
-UNSUPPORTED = VM003.message("DataStream templates do not support {what}.")
+UNSUPPORTED = VM003.message("DataStream templates do not support {what:public}.")
 
 VM004 = Code(
     "VM004",
@@ -51,7 +51,8 @@ VM005 = Code(
     "param yaml string",
 )
 FILE_FUNCTION = VM005.message(
-    "A template cannot read files, so it has no {name}(). Put the text in a ''' string, or load "
+    "A template cannot read files, so it has no {name:public}(). Put the text in a ''' string, or "
+    "load "
     "it in a .bicepparam file."
 )
 
@@ -62,4 +63,6 @@ VM008 = Code(
     "var base = { port: 514 }\nvar settings = { ...base, protocol: 'tcp' }",
     "var base = { port: 514 }\nvar settings = union(base, { protocol: 'tcp' })",
 )
-SPREAD = VM008.message("DataStream templates have no spread operator. Use {function}() instead.")
+SPREAD = VM008.message(
+    "DataStream templates have no spread operator. Use {function:public}() instead."
+)

@@ -6,14 +6,22 @@ import time
 from collections.abc import Collection
 
 from bicepvm import limits
+from bicepvm.diagnostics.phrase import Phrase, own_words
 from bicepvm.model.strings import rejoin_surrogates
 
 
 class EvaluationError(Exception):
-    """An operation has no result. The evaluator adds where; the message says why."""
+    """An operation has no result. The evaluator adds where; `reason` says why.
+
+    A reason that quotes a value must be a `Phrase`, so that the value can be masked.
+    """
 
     # What it takes to word and record the failure.
     steps = 50
+
+    def __init__(self, reason: Phrase | str) -> None:
+        super().__init__(reason)
+        self.reason = reason if isinstance(reason, Phrase) else own_words(reason)
 
 
 class TooLargeError(EvaluationError):

@@ -23,8 +23,8 @@ CODE = warning(
     _EXAMPLE + "zones.?id ?? ''",
 )
 _UNGUARDED = CODE.message(
-    "'{label}' is deployed only under a condition, and this fails when that is false. "
-    "Use .?{member}, or put the same condition here."
+    "'{label:public}' is deployed only under a condition, and this fails when that is false. "
+    "Use .?{member:public}, or put the same condition here."
 )
 _MOST_MENTIONS = 100_000
 _STEPS_PER_PROOF = 50

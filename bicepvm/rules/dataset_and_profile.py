@@ -26,7 +26,8 @@ CODE = warning(
     _example("type: 'windows'"),
 )
 _BOTH = CODE.message(
-    "{when}This device is also in the {noun} '{other}', and can be in datasets or in profiles, "
+    "{when:public}This device is also in the {noun:public} '{other:public}', and can be in "
+    "datasets or in profiles, "
     "not both. Remove it from one."
 )
 

@@ -15,7 +15,7 @@ CODE = warning(
     example("address: '192.0.2.7', cert_name: 'sink.crt'"),
     example("address: '192.0.2.7', tls: { cert_name: 'sink.crt' }"),
 )
-_MISPLACED = CODE.message("{key} has no effect here. It belongs at {places}.")
+_MISPLACED = CODE.message("{key} has no effect here. It belongs at {places:public}.")
 
 
 def check(context: RuleContext) -> Iterator[Finding]:

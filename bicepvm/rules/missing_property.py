@@ -15,7 +15,7 @@ CODE = warning(
     _TARGET.format("{ status: 'active' }"),
     _TARGET.format("{ type: 'discard', status: 'active' }"),
 )
-_MISSING = CODE.message("{noun} cannot be created without {keys}.")
+_MISSING = CODE.message("{noun:public} cannot be created without {keys:public}.")
 
 
 def check(context: RuleContext) -> Iterator[Finding]:

@@ -15,7 +15,7 @@ CODE = Code(
     example("port: 9092, address: '192.0.2.7', topic: 'logs'", "kafka"),
     Severity.INFO,
 )
-_MISSING = CODE.message("This {noun} lacks what its documentation requires: {names}.")
+_MISSING = CODE.message("This {noun:public} lacks what its documentation requires: {names:public}.")
 
 
 def check(context: RuleContext) -> Iterator[Finding]:

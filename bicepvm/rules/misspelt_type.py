@@ -16,7 +16,7 @@ CODE = warning(
     example("region: 'eu-west-1', bucket: 'logs'", "aws-s3"),
     example("region: 'eu-west-1', bucket: 'logs'", "awss3"),
 )
-_MISSPELT = CODE.message("{name} is not a known type of {noun}.{hint}")
+_MISSPELT = CODE.message("{name} is not a known type of {noun:public}.{hint:public}")
 
 
 def check(context: RuleContext) -> Iterator[Finding]:

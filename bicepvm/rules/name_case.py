@@ -17,7 +17,7 @@ CODE = warning(
     _LOOKUPS.format("['zones', 'Zones']"),
     _LOOKUPS.format("['zones', 'zones_lab']"),
 )
-_ALIKE = CODE.message("The names of '{first}' and '{second}' differ only in case.")
+_ALIKE = CODE.message("The names of '{first:public}' and '{second:public}' differ only in case.")
 
 
 def check(context: RuleContext) -> Iterator[Finding]:

@@ -24,7 +24,9 @@ CODE = warning(
     _example("dependsOn: [lake]"),
     _example(),
 )
-_IMPLIED = CODE.message("'{waiting}' waits for '{awaited}' without this entry. Remove it.")
+_IMPLIED = CODE.message(
+    "'{waiting:public}' waits for '{awaited:public}' without this entry. Remove it."
+)
 
 
 def check(context: RuleContext) -> Iterator[Finding]:

@@ -17,8 +17,8 @@ CODE = Code(
     example("address: '192.0.2.7'"),
     Severity.INFO,
 )
-_KEY = CODE.message("The catalogue has no setting {key} for this {noun}.")
-_VALUE = CODE.message("The catalogue does not list this value of {name}.{hint}")
+_KEY = CODE.message("The catalogue has no setting {key} for this {noun:public}.")
+_VALUE = CODE.message("The catalogue does not list this value of {name:public}.{hint:public}")
 
 
 def check(context: RuleContext) -> Iterator[Finding]:

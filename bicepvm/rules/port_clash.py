@@ -36,7 +36,8 @@ CODE = warning(
     _example(1514, 1515),
 )
 _TAKEN = CODE.message(
-    "{when}'{second}' listens on the same {transport} port as '{first}', on the same director or "
+    "{when:public}'{second:public}' listens on the same {transport:public} port as "
+    "'{first:public}', on the same director or "
     "cluster. Give one of them another port."
 )
 

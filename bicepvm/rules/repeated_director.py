@@ -22,7 +22,7 @@ CODE = warning(
     _example("east", "west", "west"),
     _example("east", "west", "north"),
 )
-_REPEATED = CODE.message("'{label}' is already in this cluster. List each director once.")
+_REPEATED = CODE.message("'{label:public}' is already in this cluster. List each director once.")
 
 
 def check(context: RuleContext) -> Iterator[Finding]:

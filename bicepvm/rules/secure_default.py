@@ -15,7 +15,9 @@ CODE = warning(
     "@secure()\nparam password string = 'not-a-real-password'",
     "@secure()\nparam password string = ''",
 )
-_LITERAL = CODE.message("The default of '{name}' puts a secret in the template. Make it empty.")
+_LITERAL = CODE.message(
+    "The default of '{name:public}' puts a secret in the template. Make it empty."
+)
 
 
 def check(context: RuleContext) -> Iterator[Finding]:

@@ -20,7 +20,9 @@ CODE = warning(
     example("address: '192.0.2.7', port: '514'"),
     example("address: '192.0.2.7', port: 514"),
 )
-_WRONG_KIND = CODE.message("The setting {name} takes {wanted}, but this is {found}.")
+_WRONG_KIND = CODE.message(
+    "The setting {name:public} takes {wanted:public}, but this is {found:public}."
+)
 
 
 def check(context: RuleContext) -> Iterator[Finding]:

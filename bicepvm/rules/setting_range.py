@@ -14,7 +14,7 @@ CODE = warning(
     example("address: '192.0.2.7', port: 65536"),
     example("address: '192.0.2.7', port: 6514"),
 )
-_IMPOSSIBLE = CODE.message("{name} must be {wanted}.")
+_IMPOSSIBLE = CODE.message("{name:public} must be {wanted:public}.")
 
 
 def check(context: RuleContext) -> Iterator[Finding]:

@@ -17,7 +17,7 @@ CODE = warning(
     example("address: '192.0.2.7', type: 'tpc'"),
     example("address: '192.0.2.7', type: 'tcp'"),
 )
-_OUTSIDE = CODE.message("{name} takes {wanted}, not {value}.{hint}")
+_OUTSIDE = CODE.message("{name:public} takes {wanted:public}, not {value}.{hint:public}")
 
 
 def check(context: RuleContext) -> Iterator[Finding]:

@@ -29,12 +29,12 @@ CODE = warning(
     _example("dependsOn: [clone]"),
 )
 _EARLY_WRITE = CODE.message(
-    "'{waiting}' may write the staging clone before '{awaited}' has made it. "
-    "Add '{awaited}' to its dependsOn."
+    "'{waiting:public}' may write the staging clone before '{awaited:public}' has made it. "
+    "Add '{awaited:public}' to its dependsOn."
 )
 _EARLY_SYNC = CODE.message(
-    "'{waiting}' may sync the staging clone before '{awaited}' has written it. "
-    "Add '{awaited}' to its dependsOn."
+    "'{waiting:public}' may sync the staging clone before '{awaited:public}' has written it. "
+    "Add '{awaited:public}' to its dependsOn."
 )
 
 

@@ -18,7 +18,7 @@ CODE = warning(
     example("address: '192.0.2.7', prot: 514"),
     example("address: '192.0.2.7', port: 514"),
 )
-_MISSPELT = CODE.message("This {noun} has no setting {key}.{hint}")
+_MISSPELT = CODE.message("This {noun:public} has no setting {key}.{hint:public}")
 
 
 def check(context: RuleContext) -> Iterator[Finding]:

@@ -13,6 +13,6 @@ CODE = warning(
     _DECLARED,
     _DECLARED + "output hubId string = hub.id",
 )
-_UNUSED = CODE.message("The existing resource '{name}' is never used. Use it or remove it.")
+_UNUSED = CODE.message("The existing resource '{name:public}' is never used. Use it or remove it.")
 
 RULE = Rule(CODE, lambda context: unused(context, symbols.RESOURCE, _UNUSED), is_static=True)

@@ -12,6 +12,6 @@ CODE = warning(
     _DECLARED,
     _DECLARED + "output label string = toUpper(site)",
 )
-_UNUSED = CODE.message("The parameter '{name}' is never used. Use it or remove it.")
+_UNUSED = CODE.message("The parameter '{name:public}' is never used. Use it or remove it.")
 
 RULE = Rule(CODE, lambda context: unused(context, symbols.PARAMETER, _UNUSED), is_static=True)

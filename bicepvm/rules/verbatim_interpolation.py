@@ -23,7 +23,7 @@ CODE = warning(
 )
 _ONLY_TEXT = CODE.message(
     "A multi-line string does not interpolate, so this stays text and is not the value of "
-    "{name}. Fill it in with replace()."
+    "{name:public}. Fill it in with replace()."
 )
 _HOLE = r"\$\{ *((?:\w+\()*([A-Za-z_]\w*)[^{}\r\n]{0,200})\}"
 _VALUES = (symbols.PARAMETER, symbols.VARIABLE, symbols.RESOURCE)

@@ -23,8 +23,12 @@ CODE = warning(
     _example("devices"),
     _example("targets"),
 )
-_OTHER_TYPE = CODE.message("{path} takes an id from {wanted}, but '{label}' is {found}.")
-_OTHER_RELATION = CODE.message("The id is that of a {noun}, so the relation's type is '{noun}'.")
+_OTHER_TYPE = CODE.message(
+    "{path:public} takes an id from {wanted:public}, but '{label:public}' is {found:public}."
+)
+_OTHER_RELATION = CODE.message(
+    "The id is that of a {noun:public}, so the relation's type is '{noun:public}'."
+)
 
 
 def check(context: RuleContext) -> Iterator[Finding]:
