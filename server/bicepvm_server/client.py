@@ -1,41 +1,54 @@
 """What the editor said of itself in `initialize`."""
 
 import os
+from collections.abc import Iterable
 from typing import Any
 
+from lsprotocol import types
 from pygls.uris import to_fs_path
-
-from bicepvm_server.positions import ENCODINGS, Json
 
 _VS_CODE_FAMILY = ("visual studio code", "vscod", "code - oss", "code-server", "cursor", "windsurf")
 
 
 class Client:
-    def __init__(self, params: Json) -> None:
-        self._params = params
-        offered = self.capability("general.positionEncodings") or ()
-        self.encoding: str = next((each for each in offered if each in ENCODINGS), "utf-16")
-        name = (params.get("clientInfo") or {}).get("name", "").lower()
+    """The editor's abilities. `encoding` is the one in which it counts columns."""
+
+    def __init__(self, params: types.InitializeParams, encoding: str) -> None:
+        self._capabilities = params.capabilities
+        self.encoding = encoding
+        name = params.client_info.name.lower() if params.client_info else ""
         self.is_vs_code = any(each in name for each in _VS_CODE_FAMILY)
-        self.watches_files = self.capability("workspace.didChangeWatchedFiles.dynamicRegistration")
+        self.watches_files = self.capability(
+            "workspace.did_change_watched_files.dynamic_registration"
+        )
 
     def capability(self, dotted_name: str) -> Any:
-        found = self._params.get("capabilities")
+        """The capability's value, or None if the editor did not name it."""
+        found: Any = self._capabilities
         for name in dotted_name.split("."):
-            found = found.get(name) if isinstance(found, dict) else None
+            if found is not None:
+                found = getattr(found, name)
         return found
 
-    def markup(self, markdown: str, formats_capability: str) -> Json:
-        """Our Markdown is light enough to read as plain text."""
-        is_rendered = "markdown" in (self.capability(formats_capability) or ())
-        return {"kind": "markdown" if is_rendered else "plaintext", "value": markdown}
-
-    @property
-    def roots(self) -> list[str]:
-        root = self._params.get("rootUri")
-        return folder_paths(self._params.get("workspaceFolders") or [{"uri": root or ""}])
+    def markup(self, markdown: str, formats_capability: str) -> types.MarkupContent:
+        """The text in a format that the editor shows. Our Markdown also reads as plain text."""
+        if types.MarkupKind.Markdown in (self.capability(formats_capability) or ()):
+            return types.MarkupContent(types.MarkupKind.Markdown, markdown)
+        return types.MarkupContent(types.MarkupKind.PlainText, markdown)
 
 
-def folder_paths(folders: list[Json]) -> list[str]:
-    paths = (to_fs_path(each["uri"]) for each in folders)
-    return [os.path.abspath(each) for each in paths if each]
+def root_paths(params: types.InitializeParams) -> list[str]:
+    """The folders that the editor has open."""
+    if params.workspace_folders:
+        return paths_on_disk(each.uri for each in params.workspace_folders)
+    return paths_on_disk([params.root_uri or ""])
+
+
+def paths_on_disk(uris: Iterable[str]) -> list[str]:
+    """The absolute paths of those URIs that name a file or a folder."""
+    return [path for path in map(path_on_disk, uris) if path]
+
+
+def path_on_disk(uri: str) -> str | None:
+    path = to_fs_path(uri)
+    return os.path.abspath(path) if path else None

@@ -1,37 +1,29 @@
-"""When to collect garbage. Symbols, scopes and instances have cycles, so each edit leaves some."""
+"""Garbage collection between jobs.
+
+Each edit leaves an analysis behind, which has cycles. The interpreter collects by counting objects,
+but a few of ours can hold hundreds of MiB of text. So we go by the work that was done.
+"""
 
 import gc
 from time import process_time
 
-# We collect between jobs, and leave it to the interpreter only in a job that makes far more.
-_OBJECTS_BETWEEN_JOBS = 100_000
-_OBJECTS_WITHIN_A_JOB = 1_000_000
-# A few objects can hold hundreds of MiB of text, so the work that was done counts too.
 _LEAST_WORK_SECONDS = 0.05
+# So that collecting takes about 3% of the time.
 _WORK_PER_COLLECTION = 30
 
 
-class Collector:
+class GarbageCollector:
     def __init__(self) -> None:
-        self._due = 0.0
-        self._is_asked = False
-
-    def start(self) -> None:
+        # What is loaded by now stays, so no collection needs to walk it.
         gc.freeze()
-        gc.set_threshold(_OBJECTS_WITHIN_A_JOB, 1, 1)
+        self._due = 0.0
+
+    def collect(self) -> None:
+        gc.collect()
         self._due = process_time() + _LEAST_WORK_SECONDS
 
-    def collect_soon(self) -> None:
-        """Something old has become garbage, which no count shows."""
-        self._is_asked = True
-
     def collect_if_due(self) -> None:
-        young, *older = gc.get_count()
         started = process_time()
-        if self._is_asked or started > self._due or young > _OBJECTS_BETWEEN_JOBS or any(older):
-            gc.collect()
-            ended = process_time()
-            # What has just gone says nothing of what the next collection will cost.
-            cost = 0 if self._is_asked else ended - started
-            self._due = ended + max(_LEAST_WORK_SECONDS, _WORK_PER_COLLECTION * cost)
-            self._is_asked = False
+        if started > self._due:
+            self.collect()
+            self._due += _WORK_PER_COLLECTION * (process_time() - started)

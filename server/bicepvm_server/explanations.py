@@ -12,7 +12,7 @@ from bicepvm.diagnostics.finding import Code
 
 @cache
 def explanation_uri(code_id: str) -> str | None:
-    """None if the page cannot be written: the diagnostic then goes without a link."""
+    """Write the code's page and return its URI, or None if it cannot be written."""
     if code_id not in CODES:
         return None
     page = _page(CODES[code_id]).encode()

@@ -1,4 +1,4 @@
-"""Every request that we answer, with the capability that announces it."""
+"""Every request that the server answers. pygls derives the capabilities from this table."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -6,91 +6,55 @@ from typing import Any, NamedTuple
 from lsprotocol import types
 
 from bicepvm.ide import TRIGGER_CHARACTERS
-from bicepvm_server import reading, writing
-from bicepvm_server.client import Client
-from bicepvm_server.positions import Json
+from bicepvm.ide.semantic_tokens import TOKEN_MODIFIERS, TOKEN_TYPES
+from bicepvm_server import completions, edits, hints, navigation, outline
+from bicepvm_server.errors import outdated
+from bicepvm_server.files import Files
 
 
 class Feature(NamedTuple):
-    """`answer` takes the files, the file asked about (unless `is_for_workspace`) and the params.
+    """One kind of request. `handler` takes the files, the file asked about, and the params.
 
     Editors repeat what `is_asked_again` after an edit, so an overtaken request can be dropped.
     """
 
     method: str
-    capability: str
-    answer: Callable[..., Any]
+    handler: Callable[..., Any]
+    options: object = None
     is_asked_again: bool = False
-    is_for_workspace: bool = False
 
+    def answer(self, files: Files, params: Any) -> Any:
+        if self.method == types.WORKSPACE_SYMBOL:
+            # The one request that is not about a file.
+            return self.handler(files, params)
+        file = files.find(params.text_document.uri)
+        if file is None or files.workspace.is_excluded(file.path):
+            return None
+        if self.is_asked_again and file.is_outdated:
+            raise outdated()
+        return self.handler(files, file, params)
+
+
+_COMPLETION = types.CompletionOptions(trigger_characters=TRIGGER_CHARACTERS)
+_SIGNATURES = types.SignatureHelpOptions(trigger_characters=["(", ","])
+_ACTIONS = types.CodeActionOptions(code_action_kinds=[types.CodeActionKind.QuickFix])
+_LEGEND = types.SemanticTokensLegend(TOKEN_TYPES, TOKEN_MODIFIERS)
 
 FEATURES = (
-    Feature(types.TEXT_DOCUMENT_COMPLETION, "completionProvider", writing.completion),
-    Feature(
-        types.TEXT_DOCUMENT_SIGNATURE_HELP,
-        "signatureHelpProvider",
-        writing.signature_help,
-    ),
-    Feature(
-        types.TEXT_DOCUMENT_CODE_ACTION,
-        "codeActionProvider",
-        writing.code_actions,
-        is_asked_again=True,
-    ),
-    Feature(types.TEXT_DOCUMENT_PREPARE_RENAME, "renameProvider", writing.prepare_rename),
-    Feature(types.TEXT_DOCUMENT_RENAME, "renameProvider", writing.rename),
-    Feature(types.TEXT_DOCUMENT_FORMATTING, "documentFormattingProvider", writing.formatting),
-    Feature(types.TEXT_DOCUMENT_HOVER, "hoverProvider", reading.hover),
-    Feature(types.TEXT_DOCUMENT_DEFINITION, "definitionProvider", reading.definition),
-    Feature(types.TEXT_DOCUMENT_REFERENCES, "referencesProvider", reading.references),
-    Feature(
-        types.TEXT_DOCUMENT_SELECTION_RANGE,
-        "selectionRangeProvider",
-        reading.selections,
-    ),
-    Feature(
-        types.TEXT_DOCUMENT_INLAY_HINT,
-        "inlayHintProvider",
-        reading.inlay_hints,
-        is_asked_again=True,
-    ),
-    *(
-        Feature(method, capability, answer, is_asked_again=True)
-        for method, capability, answer in (
-            (types.TEXT_DOCUMENT_DOCUMENT_HIGHLIGHT, "documentHighlightProvider", reading.uses),
-            (types.TEXT_DOCUMENT_DOCUMENT_SYMBOL, "documentSymbolProvider", reading.outline),
-            (types.TEXT_DOCUMENT_FOLDING_RANGE, "foldingRangeProvider", reading.folds),
-            (types.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL, "semanticTokensProvider", reading.tokens),
-        )
-    ),
-    Feature(
-        types.WORKSPACE_SYMBOL,
-        "workspaceSymbolProvider",
-        reading.workspace_symbols,
-        is_for_workspace=True,
-    ),
+    Feature(types.TEXT_DOCUMENT_COMPLETION, completions.completion_list, _COMPLETION),
+    Feature(types.TEXT_DOCUMENT_SIGNATURE_HELP, completions.signatures, _SIGNATURES),
+    Feature(types.TEXT_DOCUMENT_CODE_ACTION, edits.code_actions, _ACTIONS, is_asked_again=True),
+    Feature(types.TEXT_DOCUMENT_PREPARE_RENAME, edits.rename_range),
+    Feature(types.TEXT_DOCUMENT_RENAME, edits.rename_edit),
+    Feature(types.TEXT_DOCUMENT_FORMATTING, edits.formatting),
+    Feature(types.TEXT_DOCUMENT_HOVER, hints.hover_card),
+    Feature(types.TEXT_DOCUMENT_INLAY_HINT, hints.inlays, is_asked_again=True),
+    Feature(types.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL, hints.tokens, _LEGEND, is_asked_again=True),
+    Feature(types.TEXT_DOCUMENT_DEFINITION, navigation.definition),
+    Feature(types.TEXT_DOCUMENT_REFERENCES, navigation.references),
+    Feature(types.TEXT_DOCUMENT_DOCUMENT_HIGHLIGHT, navigation.highlights, is_asked_again=True),
+    Feature(types.TEXT_DOCUMENT_DOCUMENT_SYMBOL, outline.document_symbols, is_asked_again=True),
+    Feature(types.TEXT_DOCUMENT_FOLDING_RANGE, outline.folding_ranges, is_asked_again=True),
+    Feature(types.TEXT_DOCUMENT_SELECTION_RANGE, outline.selection_ranges),
+    Feature(types.WORKSPACE_SYMBOL, outline.workspace_symbols),
 )
-
-
-def capabilities(client: Client) -> Json:
-    from bicepvm.ide.semantic_tokens import TOKEN_MODIFIERS, TOKEN_TYPES
-
-    can_prepare = client.capability("textDocument.rename.prepareSupport")
-    return {
-        **{each.capability: True for each in FEATURES},
-        "positionEncoding": client.encoding,
-        "textDocumentSync": {
-            "openClose": True,
-            "change": types.TextDocumentSyncKind.Incremental,
-            "save": True,
-        },
-        "workspace": {"workspaceFolders": {"supported": True, "changeNotifications": True}},
-        "completionProvider": {"triggerCharacters": TRIGGER_CHARACTERS},
-        "signatureHelpProvider": {"triggerCharacters": ["(", ","]},
-        "codeActionProvider": {"codeActionKinds": [types.CodeActionKind.QuickFix]},
-        "renameProvider": {"prepareProvider": True} if can_prepare else True,
-        "semanticTokensProvider": {
-            "legend": {"tokenTypes": TOKEN_TYPES, "tokenModifiers": TOKEN_MODIFIERS},
-            "full": True,
-        },
-    }

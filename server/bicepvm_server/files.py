@@ -1,104 +1,112 @@
 """The editor's open files: their URIs, versions and text, kept in step with the workspace."""
 
 import os
-from collections.abc import Callable
 from typing import NamedTuple
 from urllib.parse import quote
 
-from pygls.uris import from_fs_path, to_fs_path
+from lsprotocol import types
+from pygls.uris import from_fs_path
 
 from bicepvm.ide.workspace import Workspace
+from bicepvm.model.budget import Cancellation
 from bicepvm.text import Source, Spanned
-from bicepvm_server.client import Client, folder_paths
-from bicepvm_server.positions import Json, Positions
+from bicepvm_server.client import Client, path_on_disk, paths_on_disk
+from bicepvm_server.positions import Positions
 
 
 class OpenFile(NamedTuple):
+    """One version of an open file. `cancellation` is requested when a later one is received."""
+
     uri: str
     path: str
     version: int
     positions: Positions
+    cancellation: Cancellation
+
+    @property
+    def is_outdated(self) -> bool:
+        return self.cancellation.is_requested
 
 
 class Files:
-    """`check` is told of each file whose diagnostics are due, the most urgent last.
+    """The open files. Each change returns the paths to check again, the most urgent first."""
 
-    `path_of` and `name_unsaved` are for the thread that reads messages, the rest for the worker.
-    """
-
-    def __init__(self, client: Client, workspace: Workspace, check: Callable[[str], None]) -> None:
+    def __init__(self, client: Client, workspace: Workspace) -> None:
         self.client = client
         self.workspace = workspace
-        self._check = check
         self.by_path: dict[str, OpenFile] = {}
         self._unsaved_paths: dict[str, str] = {}
 
-    def path_of(self, uri: str) -> str:
-        return _path_on_disk(uri) or self._unsaved_paths.get(uri, "")
+    def find(self, uri: str) -> OpenFile | None:
+        """The open file with this URI, however the editor spells it."""
+        return self.by_path.get(path_on_disk(uri) or self._unsaved_paths.get(uri, ""))
 
-    def name_unsaved(self, item: Json) -> None:
-        """Such a file stands in the first root, whose configuration and templates it can use."""
-        uri = item["uri"]
-        if _path_on_disk(uri) is None:
-            is_parameters = "param" in item["languageId"] or uri.endswith(".bicepparam")
-            name = quote(uri, safe="") + (".bicepparam" if is_parameters else ".bicep")
-            folder = next(iter(self.workspace.roots), os.curdir)
-            self._unsaved_paths[uri] = os.path.abspath(os.path.join(folder, name))
-
-    def uri_of(self, path: str) -> str:
-        """An open file's is spelled as the client spelled it."""
-        return self.by_path[path].uri if path in self.by_path else from_fs_path(path)
-
-    def locations(self, places: list[tuple[Source, Spanned]]) -> list[Json]:
-        known = {path: file.positions for path, file in self.by_path.items()}
-        for source, _ in places:
+    def locations(self, places: list[tuple[Source, Spanned]]) -> list[types.Location]:
+        """Places in any files, open or not. An open file's URI is spelled as the editor did."""
+        known = {path: (file.uri, file.positions) for path, file in self.by_path.items()}
+        locations = []
+        for source, span in places:
             if source.path not in known:
-                known[source.path] = Positions(source.text, self.client.encoding)
-        return [
-            {"uri": self.uri_of(source.path), "range": known[source.path].range(span)}
-            for source, span in places
-        ]
+                positions = Positions(source.text, self.client.encoding)
+                known[source.path] = (from_fs_path(source.path) or source.path, positions)
+            uri, positions = known[source.path]
+            locations.append(types.Location(uri, positions.range(span)))
+        return locations
 
-    def open(self, path: str, params: Json) -> None:
-        item = params["textDocument"]
-        positions = Positions(item["text"], self.client.encoding)
-        self._store(OpenFile(item["uri"], path, item["version"], positions))
+    def open(
+        self, params: types.DidOpenTextDocumentParams, cancellation: Cancellation
+    ) -> list[str]:
+        item = params.text_document
+        path = path_on_disk(item.uri) or self._name_unsaved(item)
+        positions = Positions(item.text, self.client.encoding)
+        return self._store(OpenFile(item.uri, path, item.version, positions, cancellation))
 
-    def change(self, path: str, params: Json) -> None:
-        if file := self.by_path.get(path):
-            positions = file.positions.changed(params["contentChanges"])
-            version = params["textDocument"]["version"]
-            self._store(file._replace(version=version, positions=positions))
+    def change(
+        self, params: types.DidChangeTextDocumentParams, cancellation: Cancellation
+    ) -> list[str]:
+        item = params.text_document
+        file = self.find(item.uri)
+        if file is None:
+            return []
+        positions = file.positions.changed(params.content_changes)
+        return self._store(OpenFile(file.uri, file.path, item.version, positions, cancellation))
 
-    def close(self, path: str) -> None:
-        if self.by_path.pop(path, None):
-            self._recheck(self.workspace.close(path))
+    def close(self, params: types.DidCloseTextDocumentParams) -> list[str]:
+        file = self.find(params.text_document.uri)
+        if file is None:
+            return []
+        del self.by_path[file.path]
+        return self.workspace.close(file.path)
 
-    def save(self, params: Json) -> None:
-        if not self.client.watches_files:
-            # Nobody will tell us what else has changed on disk, so look again.
-            self._recheck(self.workspace.changed_on_disk("bicepvm.toml"))
+    def save(self, params: types.DidSaveTextDocumentParams) -> list[str]:
+        if self.client.watches_files:
+            return []
+        # Nobody will tell us what else has changed on disk, so look again.
+        return self.workspace.changed_on_disk("bicepvm.toml")
 
-    def change_on_disk(self, params: Json) -> None:
-        for change in params["changes"]:
-            if path := _path_on_disk(change["uri"]):
-                self._recheck(self.workspace.changed_on_disk(path))
+    def change_on_disk(self, params: types.DidChangeWatchedFilesParams) -> list[str]:
+        affected = []
+        for path in paths_on_disk(each.uri for each in params.changes):
+            affected += self.workspace.changed_on_disk(path)
+        return affected
 
-    def change_roots(self, params: Json) -> None:
-        added, removed = (folder_paths(params["event"][key]) for key in ("added", "removed"))
+    def change_roots(self, params: types.DidChangeWorkspaceFoldersParams) -> list[str]:
+        added = paths_on_disk(each.uri for each in params.event.added)
+        removed = paths_on_disk(each.uri for each in params.event.removed)
         kept = [each for each in self.workspace.roots if each not in removed]
         self.workspace.roots = list(dict.fromkeys(kept + added))
+        return []
 
-    def _store(self, file: OpenFile) -> None:
+    def _name_unsaved(self, item: types.TextDocumentItem) -> str:
+        """Give an unsaved file a path in the first root, whose configuration it can then use."""
+        is_parameters = "param" in item.language_id or item.uri.endswith(".bicepparam")
+        name = quote(item.uri, safe="") + (".bicepparam" if is_parameters else ".bicep")
+        folder = self.workspace.roots[0] if self.workspace.roots else os.curdir
+        self._unsaved_paths[item.uri] = os.path.abspath(os.path.join(folder, name))
+        return self._unsaved_paths[item.uri]
+
+    def _store(self, file: OpenFile) -> list[str]:
         self.by_path[file.path] = file
+        affected = self.workspace.set_text(file.path, file.positions.text, file.cancellation)
         # The file that is being typed in comes first.
-        self._recheck([file.path, *self.workspace.set_text(file.path, file.positions.text)])
-
-    def _recheck(self, paths: list[str]) -> None:
-        for path in reversed(paths):
-            self._check(path)
-
-
-def _path_on_disk(uri: str) -> str | None:
-    path = to_fs_path(uri)
-    return os.path.abspath(path) if path else None
+        return [file.path, *affected]

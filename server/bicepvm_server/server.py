@@ -1,202 +1,198 @@
-"""The server's life: it reads messages, hands them to the worker, and publishes diagnostics."""
+"""The language server's life: it receives messages, queues the work, and publishes diagnostics.
+
+The main thread only reads messages. All else runs on one worker thread, from one queue, so the
+analysis needs no locks. Changes and requests keep their order, and checks wait behind them.
+"""
 
 import logging
 from collections.abc import Callable
-from concurrent.futures import Future
-from contextlib import suppress
 from functools import partial
-from threading import Event, Thread
+from threading import Event
 from typing import Any, BinaryIO
 
 from lsprotocol import types
 from pygls import io_
-from pygls.exceptions import JsonRpcException
-from pygls.server import JsonRPCServer
+from pygls.exceptions import FeatureRequestError, JsonRpcException
+from pygls.lsp.server import LanguageServer
 
 from bicepvm import __version__
 from bicepvm.check.templates import internal_error
 from bicepvm.ide.workspace import Workspace
-from bicepvm_server.client import Client
-from bicepvm_server.diagnostics import diagnostics_of, shown
-from bicepvm_server.features import FEATURES, Feature, capabilities
-from bicepvm_server.files import Files, OpenFile
-from bicepvm_server.positions import Json
-from bicepvm_server.protocol import PlainProtocol, plain_converter
-from bicepvm_server.replies import Reply, failure, log, outdated, refusal
-from bicepvm_server.worker import Worker
+from bicepvm.model.budget import Cancellation, Cancelled
+from bicepvm_server.client import Client, root_paths
+from bicepvm_server.collector import GarbageCollector
+from bicepvm_server.diagnostics import diagnostics_of, to_lsp
+from bicepvm_server.errors import log_fault, outdated
+from bicepvm_server.features import FEATURES, Feature
+from bicepvm_server.files import Files
+from bicepvm_server.protocol import Protocol
 
 # Templates, configurations, and what parameter files usually load.
 _WATCHED_SUFFIXES = ("bicep", "bicepparam", "toml", "yaml", "yml", "json", "csv", "txt")
+# An outdated analysis that ends this soon is worth having, as the next one builds on it.
+_GRACE_SECONDS = 0.5
 
 
-class Server(JsonRPCServer):
+class Server(LanguageServer):
+    """pygls's thread pool, with a single thread, is the worker and its queue."""
+
     def __init__(self) -> None:
-        super().__init__(PlainProtocol, plain_converter)
-        self._worker = Worker()
-        self._stopped = Event()
-        self._is_shut_down = False
+        super().__init__("bicepvm", __version__, protocol_cls=Protocol, max_workers=1)
         self._files: Files | None = None
+        self._is_stopping = False
+        # For the main thread: the token of the newest text of each open URI.
+        self._cancellations: dict[str, Cancellation] = {}
+        # For the worker: the paths that await a check, the most urgent last.
+        self._unchecked: list[str] = []
         self._config_problems: set[str] = set()
-        # The newest version of each open URI. The worker may still be at an older one.
-        self._versions_read: dict[str, int] = {}
-        self._register()
+        self._collector = GarbageCollector()
+        self._register_handlers()
 
     def serve(self, reader: BinaryIO, writer: BinaryIO) -> int:
-        """Call it on the main thread. Returns the exit code.
+        """Serve until the input ends. At `exit`, pygls raises `SystemExit` with the exit code.
 
         `writer` must be buffered, which keeps each message whole.
         """
         # pygls logs whole messages, and they hold source text.
         logging.disable()
         self.protocol.set_writer(io_.StdoutWriter(writer))
-        Thread(target=self._read, args=[reader], name="reader", daemon=True).start()
-        self._worker.run()
-        return 0 if self._is_shut_down else 1
-
-    def _read(self, reader: BinaryIO) -> None:
         try:
-            io_.run(self._stopped, reader, self.protocol, error_handler=self.report_server_error)
+            # Not `start_io`, which loses the exit code, and after Ctrl+C waits for more input.
+            io_.run(Event(), reader, self.protocol, error_handler=self.report_server_error)
+            return 0 if self._is_stopping else 1
         finally:
-            self._worker.stop()
+            self._stop()
+            self.thread_pool.shutdown(cancel_futures=True)
 
     def report_server_error(self, error: Exception, source: object) -> None:
-        if not isinstance(error, JsonRpcException):
-            log("reading a message", error)
+        """Log the error without its message, which pygls would show although it may quote text."""
+        if source is not FeatureRequestError:
+            log_fault("handling a message", error)
 
-    def _register(self) -> None:
+    def _register_handlers(self) -> None:
+        notifications: dict[str, Callable[[Files, Any], list[str]]] = {
+            types.TEXT_DOCUMENT_DID_SAVE: Files.save,
+            types.WORKSPACE_DID_CHANGE_WATCHED_FILES: Files.change_on_disk,
+            types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS: Files.change_roots,
+        }
+        for method, change in notifications.items():
+            self.feature(method)(partial(self._queue_change, change))
+        self.feature(types.TEXT_DOCUMENT_DID_OPEN)(partial(self._queue_edit, Files.open))
+        self.feature(types.TEXT_DOCUMENT_DID_CHANGE)(partial(self._queue_edit, Files.change))
+        self.feature(types.TEXT_DOCUMENT_DID_CLOSE)(lambda params: self._queue_close(params))
         self.feature(types.INITIALIZE)(lambda params: self._initialize(params))
         self.feature(types.INITIALIZED)(lambda _: self._watch_files())
-        self.feature(types.SHUTDOWN)(lambda _: self._shut_down())
-        self.feature(types.EXIT)(lambda _: self._stopped.set())
-        self._on_edit(types.TEXT_DOCUMENT_DID_OPEN, Files.open)
-        self._on_edit(types.TEXT_DOCUMENT_DID_CHANGE, Files.change)
-        self._on_edit(types.TEXT_DOCUMENT_DID_CLOSE, self._close)
-        self._on(types.TEXT_DOCUMENT_DID_SAVE, Files.save)
-        self._on(types.WORKSPACE_DID_CHANGE_WATCHED_FILES, Files.change_on_disk)
-        self._on(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS, Files.change_roots)
+        self.feature(types.SHUTDOWN)(lambda _: self._stop())
         for feature in FEATURES:
-            self._offer(feature)
+            on_worker = self.thread()(partial(self._answer, feature))
+            self.feature(feature.method, feature.options)(on_worker)
 
-    def _on(self, method: str, apply: Callable[[Files, Json], None]) -> None:
-        def receive(params: Json) -> None:
-            if self._files is not None and not self._is_shut_down:
-                self._change(method, partial(apply, self._files, params))
+    # On the main thread.
 
-        self.feature(method)(receive)
-
-    def _on_edit(self, method: str, apply: Callable[[Files, str, Json], None]) -> None:
-        def receive(params: Json) -> None:
-            if self._files is None or self._is_shut_down:
-                return
-            item = params["textDocument"]
-            if method == types.TEXT_DOCUMENT_DID_OPEN:
-                self._files.name_unsaved(item)
-            if method == types.TEXT_DOCUMENT_DID_CLOSE:
-                self._versions_read.pop(item["uri"], None)
-            else:
-                self._versions_read[item["uri"]] = item["version"]
-            path = self._files.path_of(item["uri"])
-            self._change(method, partial(apply, self._files, path, params))
-
-        self.feature(method)(receive)
-
-    def _change(self, method: str, apply: Callable[[], None]) -> None:
-        def run() -> None:
-            try:
-                apply()
-            except Exception as fault:
-                log(method, fault)
-
-        self._worker.submit(run)
-
-    def _offer(self, feature: Feature) -> None:
-        def receive(params: Json) -> Future[Any]:
-            files = self._files
-            if files is None:
-                raise refusal(types.ErrorCodes.ServerNotInitialized, "Send initialize first.")
-            if self._is_shut_down:
-                raise refusal(types.ErrorCodes.InvalidRequest, "The server is shutting down.")
-            reply = Reply(feature.method)
-            try:
-                path = (
-                    "" if feature.is_for_workspace else files.path_of(params["textDocument"]["uri"])
-                )
-            except Exception as fault:
-                raise failure(feature.method, fault) from None
-            answer = partial(self._answer, feature, files, path, params)
-            self._worker.submit(partial(reply.give, answer))
-            return reply.future
-
-        self.feature(feature.method)(receive)
-
-    def _answer(self, feature: Feature, files: Files, path: str, params: Json) -> Any:
-        if feature.is_for_workspace:
-            return feature.answer(files, params)
-        file = files.by_path.get(path)
-        if file is None or files.workspace.is_excluded(path):
-            return None
-        if feature.is_asked_again and self._is_stale(file):
-            raise outdated()
-        return feature.answer(files, file, params)
-
-    def _is_stale(self, file: OpenFile) -> bool:
-        return self._versions_read.get(file.uri) != file.version
-
-    def _initialize(self, params: Json) -> Json:
+    def _initialize(self, params: types.InitializeParams) -> None:
         if self._files is not None:
-            raise refusal(types.ErrorCodes.InvalidRequest, "The server is initialized already.")
-        client = Client(params)
-        offered = capabilities(client)
-        self._files = Files(client, Workspace(client.roots), self._check_soon)
-        return {"capabilities": offered, "serverInfo": {"name": "bicepvm", "version": __version__}}
+            code = types.ErrorCodes.InvalidRequest
+            raise JsonRpcException("The server is initialized already.", code)
+        client = Client(params, self.workspace.position_encoding or "utf-16")
+        self._files = Files(client, Workspace(root_paths(params)))
 
     def _watch_files(self) -> None:
         if self._files is not None and self._files.client.watches_files:
-            watchers = [{"globPattern": f"**/*.{each}"} for each in _WATCHED_SUFFIXES]
-            registration = {
-                "id": "bicepvm.files",
-                "method": types.WORKSPACE_DID_CHANGE_WATCHED_FILES,
-                "registerOptions": {"watchers": watchers},
-            }
-            self.protocol.send_request(
-                types.CLIENT_REGISTER_CAPABILITY, {"registrations": [registration]}
-            )
+            watchers = [types.FileSystemWatcher(f"**/*.{each}") for each in _WATCHED_SUFFIXES]
+            options = types.DidChangeWatchedFilesRegistrationOptions(watchers)
+            method = types.WORKSPACE_DID_CHANGE_WATCHED_FILES
+            registration = types.Registration("bicepvm.files", method, options)
+            self.client_register_capability(types.RegistrationParams([registration]))
 
-    def _shut_down(self) -> None:
-        self._is_shut_down = True
+    def _stop(self) -> None:
+        self._is_stopping = True
+        for cancellation in self._cancellations.values():
+            cancellation.request()
 
-    def _close(self, files: Files, path: str, params: Json) -> None:
-        files.close(path)
-        self._worker.collector.collect_soon()
-        cleared = {"uri": params["textDocument"]["uri"], "diagnostics": []}
-        self._notify(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, cleared)
+    def _queue_edit(self, edit: Callable[..., list[str]], params: Any) -> None:
+        uri = params.text_document.uri
+        if uri in self._cancellations:
+            self._cancellations[uri].request(_GRACE_SECONDS)
+        self._cancellations[uri] = Cancellation()
+        self._queue_change(partial(edit, cancellation=self._cancellations[uri]), params)
 
-    def _check_soon(self, path: str) -> None:
-        self._worker.submit_check(path, partial(self._check, path))
+    def _queue_close(self, params: types.DidCloseTextDocumentParams) -> None:
+        if cancellation := self._cancellations.pop(params.text_document.uri, None):
+            cancellation.request()
+        self._queue_change(self._close, params)
 
-    def _check(self, path: str) -> None:
-        """Runs only when no edit waits, so a burst of typing costs one check and no delay."""
-        files = self._files
-        if files is None or self._is_shut_down or path not in files.by_path:
-            return
-        file = files.by_path[path]
+    def _queue_change(self, change: Callable[[Files, Any], list[str]], params: Any) -> None:
+        if self._files is not None:
+            self.thread_pool.submit(self._apply, change, self._files, params)
+
+    # On the worker.
+
+    def _apply(self, change: Callable[[Files, Any], list[str]], files: Files, params: Any) -> None:
         try:
-            self._show_config_problem(files.workspace.config(file.path)[1])
-            found = diagnostics_of(files, file)
+            affected = change(files, params)
         except Exception as fault:
-            found = [shown(internal_error(file.path, fault), file)]
-        if not self._is_stale(file) and not self._is_shut_down:
-            published = {"uri": file.uri, "version": file.version, "diagnostics": found}
-            self._notify(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, published)
+            log_fault("applying a change", fault)
+            return
+        if affected and not self._unchecked:
+            self.thread_pool.submit(self._check_next, files)
+        for path in reversed(affected):
+            if path in self._unchecked:
+                self._unchecked.remove(path)
+            self._unchecked.append(path)
+
+    def _close(self, files: Files, params: types.DidCloseTextDocumentParams) -> list[str]:
+        affected = files.close(params)
+        self._publish(params.text_document.uri, [], None)
+        self._collector.collect()
+        return affected
+
+    def _answer(self, feature: Feature, params: Any) -> Any:
+        files = self._files
+        if files is None:
+            raise JsonRpcException("Send initialize first.", types.ErrorCodes.ServerNotInitialized)
+        try:
+            return feature.answer(files, params)
+        except Cancelled:
+            raise outdated() from None
+        except JsonRpcException:
+            raise
+        except Exception as fault:
+            message = log_fault(feature.method, fault)
+            raise JsonRpcException(message, types.ErrorCodes.InternalError) from None
+        finally:
+            self._collector.collect_if_due()
+
+    def _check_next(self, files: Files) -> None:
+        """Check one file. The next goes to the end of the queue, behind what came in meanwhile."""
+        try:
+            self._check(files, self._unchecked.pop())
+        finally:
+            if self._unchecked:
+                self.thread_pool.submit(self._check_next, files)
+            self._collector.collect_if_due()
+
+    def _check(self, files: Files, path: str) -> None:
+        file = files.by_path.get(path)
+        # Skipping an outdated text makes a burst of typing cost one check, without a delay.
+        if file is None or file.is_outdated:
+            return
+        try:
+            self._show_config_problem(files.workspace.config(path)[1])
+            diagnostics = diagnostics_of(files, file)
+        except Cancelled:
+            return
+        except Exception as fault:
+            diagnostics = [to_lsp(internal_error(path, fault), file)]
+        if not file.is_outdated:
+            self._publish(file.uri, diagnostics, file.version)
+
+    def _publish(self, uri: str, diagnostics: list[types.Diagnostic], version: int | None) -> None:
+        if not self._is_stopping:
+            params = types.PublishDiagnosticsParams(uri, diagnostics, version)
+            self.text_document_publish_diagnostics(params)
 
     def _show_config_problem(self, problem: str | None) -> None:
         if problem is not None and problem not in self._config_problems:
             self._config_problems.add(problem)
             message = f"{problem} Until then, bicepvm uses its default settings."
-            shown_message = {"type": types.MessageType.Warning, "message": message}
-            self._notify(types.WINDOW_SHOW_MESSAGE, shown_message)
-
-    def _notify(self, method: str, params: Json) -> None:
-        # The editor has gone, which the main thread is about to find too.
-        with suppress(BrokenPipeError):
-            self.protocol.notify(method, params)
+            self.window_show_message(types.ShowMessageParams(types.MessageType.Warning, message))

@@ -15,7 +15,7 @@ class Cycle:
 def clock(monkeypatch):
     seconds = [0.0]
     monkeypatch.setattr(collector, "process_time", lambda: seconds[0])
-    monkeypatch.setattr(gc, "get_count", lambda: (1, 0, 0))
+    monkeypatch.setattr(gc, "freeze", lambda: None)
     gc.disable()
     yield seconds
     gc.enable()
@@ -23,15 +23,14 @@ def clock(monkeypatch):
 
 @pytest.mark.parametrize("cause", ["work", "closing"])
 def test_garbage_of_few_objects_is_collected_too(clock, cause):
-    ours = collector.Collector()
-    ours.collect_soon()
-    ours.collect_if_due()
+    ours = collector.GarbageCollector()
+    ours.collect()
     garbage = weakref.ref(Cycle())
     ours.collect_if_due()
     assert garbage() is not None
     if cause == "work":
         clock[0] += 1
     else:
-        ours.collect_soon()
+        ours.collect()
     ours.collect_if_due()
     assert garbage() is None

@@ -1,14 +1,18 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from lsprotocol import types
 
-from bicepvm_server.positions import ENCODINGS, Positions
+from bicepvm.text import COLUMN_ENCODINGS
+from bicepvm_server.positions import Positions
 
 texts = st.text("ab\r\né😀\u2028\ufeff\ud800", max_size=12)
-encodings = st.sampled_from(list(ENCODINGS))
-places = st.fixed_dictionaries({"line": st.integers(0, 5), "character": st.integers(0, 9)})
-ranges = st.none() | st.fixed_dictionaries({"start": places, "end": places})
-changes = st.lists(st.fixed_dictionaries({"range": ranges, "text": texts}), max_size=4)
+encodings = st.sampled_from(list(COLUMN_ENCODINGS))
+places = st.builds(types.Position, st.integers(0, 5), st.integers(0, 9))
+ranges = st.builds(types.Range, places, places)
+partial_changes = st.builds(types.TextDocumentContentChangePartial, ranges, texts)
+whole_changes = st.builds(types.TextDocumentContentChangeWholeDocument, texts)
+changes = st.lists(partial_changes | whole_changes, max_size=4)
 
 
 @settings(derandomize=True, deadline=None)
@@ -30,7 +34,7 @@ def test_a_batch_equals_its_changes_in_turn(text, encoding, batch):
 
 
 @pytest.mark.parametrize(
-    ("line", "character", "offset"), [(0, 99, 2), (0, 2, 1), (1, 99, 5), (9, 0, 5), (-1, 0, 0)]
+    ("line", "character", "offset"), [(0, 99, 2), (0, 2, 1), (1, 99, 5), (9, 0, 5)]
 )
 def test_a_position_that_is_not_there_is_the_nearest_before(line, character, offset):
-    assert Positions("a😀\r\nb", "utf-16").offset({"line": line, "character": character}) == offset
+    assert Positions("a😀\r\nb", "utf-16").offset(types.Position(line, character)) == offset
