@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from bicepvm.catalog.schema import ResourceType
 from bicepvm.deploy.desired import requested_properties
 from bicepvm.evaluate.instances import Instance
-from bicepvm.evaluate.secret_copies import SecretCopies, secret_texts
+from bicepvm.model.masking import masker_of, secret_texts
 from bicepvm.model.values import (
     HIDDEN,
     Array,
@@ -27,7 +27,7 @@ class Hiding:
         self, parameters: Iterable[Value] = (), instances: Iterable[Instance] = ()
     ) -> None:
         values = [each for each in parameters if marks_of(each) & HIDDEN]
-        self._copies = SecretCopies(values)
+        self._copies = masker_of(values)
         self._names: set[Value] = set()
         # By type and name, or None where the name is not known yet.
         self._places: dict[tuple[ResourceType, str | None], list[Object]] = {}
@@ -45,7 +45,7 @@ class Hiding:
 
     def name(self, name: str) -> Value:
         hidden = name in self._names
-        return conceal(name, secure=False) if hidden else self._copies.concealed_in(name)
+        return conceal(name, secure=False) if hidden else self._copies.conceal_copies(name)
 
     def properties(self, resource_type: ResourceType, name: str, stored: Object) -> Object:
         if not self.texts and not self._places:
@@ -56,7 +56,7 @@ class Hiding:
             declared = resource_type.properties.get(key)
             # Ids and types steer lookups, and could hold a secret's text only by chance.
             if key != "type" and not (declared and declared.refers_to):
-                value = self._copies.concealed_in(value)
+                value = self._copies.conceal_copies(value)
             for requested in places:
                 value = _hidden_like(value, requested.get(key))
             entries[key] = value

@@ -20,7 +20,7 @@ from bicepvm.api.errors import (
     UnreachableError,
 )
 from bicepvm.api.replies import Reply
-from bicepvm.api.scrubbing import Scrubber
+from bicepvm.api.reply_masker import ReplyMasker
 from bicepvm.api.transport import checked_url, new_client
 from bicepvm.deploy.tenant import Identity, TenantError
 
@@ -47,8 +47,8 @@ class Http:
         self.label = str(url).rstrip("/")
         self._connection = connection
         self._sleep = sleep
-        self._scrubber = Scrubber()
-        self._scrubber.keep(connection.token)
+        self._masker = ReplyMasker()
+        self._masker.keep(connection.token)
         self._client = new_client(connection, url)
 
     def close(self) -> None:
@@ -56,19 +56,20 @@ class Http:
 
     def keep_secret(self, text: str) -> None:
         """From now on it is scrubbed from every message and log line."""
-        self._scrubber.keep(text)
+        self._masker.keep(text)
 
     def scrub(self, text: str) -> str:
         """For the server's own words in a reply, before they are shown."""
-        return self._scrubber.scrub(text)
+        return self._masker.scrub(text)
 
     def scrub_value(self, text: str) -> str:
-        return self._scrubber.scrub_value(text)
+        """Mask data, in which line ends count and a short secret would turn up by chance."""
+        return self._masker.mask(text)
 
     def unexpected(self, route_name: str, why: str, body: object) -> UnexpectedReplyError:
         """The error to raise for a reply of the wrong shape."""
         method, path = self.profile.route(route_name)
-        return replies.unexpected(f"{method} {self.label}{path}", why, body, self._scrubber)
+        return replies.unexpected(f"{method} {self.label}{path}", why, body, self._masker)
 
     def back_off(self, attempt: int) -> None:
         """Wait after the failure of an attempt, counted from 0."""
@@ -99,7 +100,7 @@ class Http:
             try:
                 reply = self._exchange(request, is_read=is_read)
                 asked_wait = _retry_after(reply)
-                return replies.read(reply, self._connection, self._scrubber)
+                return replies.read(reply, self._connection, self._masker)
             except TenantError as error:
                 status = error.status if isinstance(error, StatusError) else 0
                 if not is_read and (status >= 500 or isinstance(error, UnexpectedReplyError)):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from bicepvm.api.connection import Connection
 from bicepvm.api.errors import RefusedError, StatusError, UnexpectedReplyError
-from bicepvm.api.scrubbing import Scrubber
+from bicepvm.api.reply_masker import ReplyMasker
 
 PROFILE_ADVICE = "To compare the wire profile with this tenant, run: bicepvm doctor"
 _LONGEST_MESSAGE = 4000
@@ -22,12 +22,12 @@ class Reply(NamedTuple):
     content: bytes
 
 
-def read(reply: Reply, connection: Connection, scrubber: Scrubber) -> object:
+def read(reply: Reply, connection: Connection, masker: ReplyMasker) -> object:
     status = reply.status
     if 300 <= status < 400:
         # Its query may hold a session's key.
         place = re.sub(r"(?s)[?#;].*|(?<=//)[^/]*@", "", reply.headers.get("location", ""))
-        place = scrubber.scrub(place)[:200] or "nowhere"
+        place = masker.scrub(place)[:200] or "nowhere"
         raise StatusError(
             status,
             f"{reply.request} was redirected ({status}) to {place}. "
@@ -42,8 +42,8 @@ def read(reply: Reply, connection: Connection, scrubber: Scrubber) -> object:
         if status == 204:
             return None
     if not 200 <= status < 300:
-        shown = "a web page" if is_page else scrubber.excerpt(body)
-        raise _failure(reply, body, shown, connection, scrubber)
+        shown = "a web page" if is_page else masker.excerpt(body)
+        raise _failure(reply, body, shown, connection, masker)
     if is_page:
         raise StatusError(
             status,
@@ -52,14 +52,14 @@ def read(reply: Reply, connection: Connection, scrubber: Scrubber) -> object:
             "may reach it.",
         )
     if isinstance(body, bytes):
-        raise unexpected(reply.request, "it is not JSON", body, scrubber)
+        raise unexpected(reply.request, "it is not JSON", body, masker)
     return body
 
 
-def unexpected(request: str, why: str, body: object, scrubber: Scrubber) -> UnexpectedReplyError:
+def unexpected(request: str, why: str, body: object, masker: ReplyMasker) -> UnexpectedReplyError:
     return UnexpectedReplyError(
-        f"The reply to {request} is not as expected: {scrubber.scrub(why)}. "
-        f"It was: {scrubber.excerpt(body)}. {PROFILE_ADVICE}"
+        f"The reply to {request} is not as expected: {masker.scrub(why)}. "
+        f"It was: {masker.excerpt(body)}. {PROFILE_ADVICE}"
     )
 
 
@@ -70,7 +70,7 @@ def _is_web_page(reply: Reply) -> bool:
 
 
 def _failure(
-    reply: Reply, body: object, shown: str, connection: Connection, scrubber: Scrubber
+    reply: Reply, body: object, shown: str, connection: Connection, masker: ReplyMasker
 ) -> StatusError:
     field = connection.profile.field
     envelope = body.get(field("error.envelope")) if isinstance(body, dict) else None
@@ -80,7 +80,7 @@ def _failure(
     opening = f"{cause} ({reply.status} from {reply.request})."
     if not isinstance(code, str) or not isinstance(message, str):
         return StatusError(reply.status, f"{opening} The reply was: {shown}. {fix}".rstrip())
-    code, message = (scrubber.scrub(each)[:_LONGEST_MESSAGE] for each in (code, message))
+    code, message = (masker.scrub(each)[:_LONGEST_MESSAGE] for each in (code, message))
     text = f"{opening} It says: {message.rstrip('.')} ({code}). {fix}".rstrip()
     return RefusedError(reply.status, code, message, text)
 

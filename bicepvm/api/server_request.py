@@ -5,7 +5,7 @@ from collections.abc import Callable
 from bicepvm.analysis.rehearsal import Rehearsal
 from bicepvm.api.profile import WireProfile
 from bicepvm.binding.symbols import Symbol
-from bicepvm.evaluate.secret_copies import secret_texts
+from bicepvm.model.masking import secret_texts
 from bicepvm.model.plain import Plain, to_plain
 from bicepvm.model.values import HIDDEN, marks_of, reveal_all
 

@@ -19,7 +19,7 @@ from bicepvm.arm.errors import ArmError, Caution, InvalidTemplateError, Undecide
 from bicepvm.arm.ids import Scope
 from bicepvm.arm.language.evaluator import Evaluator
 from bicepvm.arm.language.scopes import Setting
-from bicepvm.arm.language.work import Veil, Work
+from bicepvm.arm.language.work import NameMasker, Work
 from bicepvm.arm.storage.provider import Provider, check_body
 from bicepvm.arm.template import order
 from bicepvm.arm.template.documents import Expander, Tally, written_size
@@ -42,8 +42,8 @@ _CHARACTERS_KEPT_PER_STEP = 16
 class Preparation:
     """What the plans of one request share."""
 
-    def __init__(self, provider: Provider, links: Links, veil: Veil | None = None) -> None:
-        self.provider, self.links, self.work = provider, links, Work(veil)
+    def __init__(self, provider: Provider, links: Links, masker: NameMasker | None = None) -> None:
+        self.provider, self.links, self.work = provider, links, Work(masker)
         self._templates: dict[tuple[Object, Template | None], Template] = {}
         self._shown: dict[Object, Value] = {}
 
@@ -61,7 +61,7 @@ class Preparation:
 
     def afresh(self) -> "Preparation":
         """With a budget of its own."""
-        fresh = Preparation(self.provider, self.links, self.work.veil)
+        fresh = Preparation(self.provider, self.links, self.work.masker)
         fresh.work.literals = self.work.literals
         fresh._templates, fresh._shown = self._templates, self._shown
         return fresh
@@ -162,7 +162,7 @@ class Plan:
         properties = {"mode": "Incremental", **self._echoed}
         properties["provisioningState"] = "Accepted"
         properties["template"] = self.preparation.shown(request.template)
-        name = self.work.veil.covered(request.name)
+        name = self.work.masker.covered(request.name)
         deployment: dict[str, Value] = {"name": name, "properties": Object(properties)}
         deployment |= {"location": request.location} if request.location else {}
         setting = Setting(
@@ -182,7 +182,7 @@ class Plan:
         group = self.preparation.provider.find(ids.group_address(scope)) or Object(known | later)
         # What runs before a nested deployment may change these.
         changes: dict[str, Value] = {"tags": unknown, "managedBy": unknown} if is_rehearsed else {}
-        if isinstance(name := self.work.veil.covered(scope.group), Secret):
+        if isinstance(name := self.work.masker.covered(scope.group), Secret):
             changes |= {"name": name, "id": conceal(scope.id)}
         return shapes.updated(group, changes)
 

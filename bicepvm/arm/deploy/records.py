@@ -12,8 +12,8 @@ from bicepvm.arm.errors import REFUSED_BY_AZURE, ArmError, Json
 from bicepvm.arm.template.hashing import minified, template_hash
 from bicepvm.arm.template.reader import Typed
 from bicepvm.arm.template.resources import Resource
-from bicepvm.evaluate.secret_copies import SecretCopies
 from bicepvm.model import kinds
+from bicepvm.model.masking import masker_of
 from bicepvm.model.paths import path_text
 from bicepvm.model.plain import to_plain
 from bicepvm.model.strings import lower
@@ -49,11 +49,13 @@ def deployment_document(plan: Plan, state: str, correlation_id: str) -> Json:
     while outer is not None:
         declared, outer = declared | outer.template.parameters, outer.outer
     values = [(each, names.parameter(each.name)) for each in declared.values()]
-    copies = SecretCopies(value for _, value in values)
+    copies = masker_of(value for _, value in values)
     properties: Json = {
         **{key: to_plain(each) for key, each in request.echoed.entries.items()},
         "templateHash": template_hash(minified(request.template)),
-        "parameters": shown_values([(each, copies.concealed_in(value)) for each, value in values]),
+        "parameters": shown_values(
+            [(each, copies.conceal_copies(value)) for each, value in values]
+        ),
         "mode": "Incremental",
         "provisioningState": state,
         **timing(time.time()),

@@ -66,12 +66,12 @@ class Run:
         self.plan, self._shared, self._started = plan, shared, time.time()
         self._parent = parent[0] if parent else None
         self._above: tuple[Resource, ...] = (*parent[0]._above, parent[1]) if parent else ()
-        self._veil, self._tally = plan.work.veil, Tally()
+        self._masker, self._tally = plan.work.masker, Tally()
         self._created: list[str] = []
         self.outputs: list[tuple[Typed, Value]] = []
         self.state, self.correlation_id = ACCEPTED, shared.correlation_id
         self.error: ArmError | None = None
-        self.document: Json = self._veil.json(
+        self.document: Json = self._masker.json(
             records.deployment_document(plan, ACCEPTED, shared.correlation_id)
         )
         template = kept_template(plan.names)
@@ -123,13 +123,13 @@ class Run:
         if self.error is not None:
             changes["error"] = self.error.to_json()
         self.state = state
-        properties = self.document["properties"] | self._veil.json(changes)
+        properties = self.document["properties"] | self._masker.json(changes)
         self.document = self.document | {"properties": properties}
         self._shared.history.update(self.position, self.document)
 
     def _save(self, position: int | None, operation: Json) -> int:
         return self._shared.history.save_operation(
-            self.position, position, self._veil.json(operation)
+            self.position, position, self._masker.json(operation)
         )
 
     def _deploy(self, resource: Resource) -> None:

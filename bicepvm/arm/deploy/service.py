@@ -48,15 +48,15 @@ class Service:
             with within_budget():
                 return Plan(request, preparation)
         except ArmError as error:
-            error.reword(preparation.work.veil.text)
+            error.reword(preparation.work.masker.text)
             raise
 
     def validation(self, plan: Plan) -> Json:
         document = records.deployment_document(plan, SUCCEEDED, str(uuid4()))
         validated = [{"id": each.locate().id} for each in plan.order if each.is_written]
         document["properties"]["validatedResources"] = validated
-        veiled: Json = plan.work.veil.json(document)
-        return veiled
+        masked: Json = plan.work.masker.json(document)
+        return masked
 
     def predict(self, plan: Plan) -> list[whatif.Prediction]:
         return whatif.predict(plan, self._world(plan))

@@ -121,7 +121,7 @@ class _Deployment:
         body = self._call.body()
         plan, ids_only = self._plan(body), _wants_ids_only(body)
         result = whatif.result_json(self._service.predict(plan), ids_only=ids_only)
-        return Reply(200, plan.work.veil.json(result))
+        return Reply(200, plan.work.masker.json(result))
 
 
 def _wants_ids_only(body: Object) -> bool:

@@ -241,7 +241,7 @@ class Evaluator:
         # Their own messages quote parts of the target.
         problem = f"{call.name}() finds no resource by the secret name or id that it is given."
         try:
-            return conceal(read(self.reader, self.work.veil.opened(target)), secure=False)
+            return conceal(read(self.reader, self.work.masker.opened(target)), secure=False)
         except EvaluationError:
             raise EvaluationError(problem) from None
         except ArmError as error:

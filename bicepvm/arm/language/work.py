@@ -6,23 +6,25 @@ from typing import Any
 from bicepvm.arm.ids import parse_address
 from bicepvm.arm.language.expressions import Expression, parse_expression
 from bicepvm.model.budget import Budget
-from bicepvm.model.values import HIDDEN_TEXT, Secret, Value, conceal
+from bicepvm.model.masking import SecretMasker
+from bicepvm.model.values import Secret, Value, conceal
 
 _CHARACTERS_PARSED_PER_STEP = 8
 
 
-class Veil:
-    """A secret that names a resource has to be opened. This hides it again in what is reported."""
+class NameMasker:
+    """Masks secret resource names in what is reported. They must be opened to be used."""
 
     def __init__(self) -> None:
-        self._names: set[str] = set()
+        self._names = SecretMasker()
 
     def opened(self, name: str | Secret) -> str:
+        """Return the text of a name. If it is a secret, it is masked from now on."""
         if isinstance(name, str):
             return name
         text = str(name.reveal())
         address = parse_address(text) if text.startswith("/") else None
-        self._names.update(re.split("[/']", address.name if address else text))
+        self._names.add(re.split("[/']", address.name if address else text))
         return text
 
     def covered(self, name: str) -> Value:
@@ -30,12 +32,10 @@ class Veil:
         return conceal(name) if name in self._names else name
 
     def text(self, text: str) -> str:
-        """Whole segments and quotations only, as a short name is part of many words."""
-        if not self._names:
-            return text
-        return re.sub(r"[^/']+", lambda m: HIDDEN_TEXT if m[0] in self._names else m[0], text)
+        return self._names.mask_segments(text)
 
     def json(self, data: Any) -> Any:
+        """Mask each string, but no key: the keys are the API's own."""
         if not self._names:
             return data
         if isinstance(data, dict):
@@ -48,10 +48,10 @@ class Veil:
 class Work:
     """`literals` are the texts in a template that end up in a secure parameter."""
 
-    def __init__(self, veil: Veil | None = None) -> None:
+    def __init__(self, masker: NameMasker | None = None) -> None:
         self.budget = Budget()
         self.depth = 0
-        self.veil = veil or Veil()
+        self.masker = masker or NameMasker()
         self.literals: set[str] = set()
         self._expressions: dict[str, Expression] = {}
 

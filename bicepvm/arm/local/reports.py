@@ -42,10 +42,10 @@ _MOST_DROPPED_SHOWN = 5
 
 def _names(resource: Resource, above: tuple[Resource, ...] = ()) -> tuple[str, str, str | None]:
     """Its symbol, type and name."""
-    veil, address = resource.names.work.veil, resource.address
-    symbol = "::".join(veil.text(each.label) for each in (*above, resource))
+    masker, address = resource.names.work.masker, resource.address
+    symbol = "::".join(masker.text(each.label) for each in (*above, resource))
     kind = address.type if address else str(resource.declaration.body.get("type"))
-    return symbol, kind, veil.text(address.name) if address else None
+    return symbol, kind, masker.text(address.name) if address else None
 
 
 def _resting_kind(resource: Resource) -> ChangeKind:
@@ -65,7 +65,7 @@ def predict(loaded: Loaded) -> WhatIf:
         if not resource.is_written:
             continue
         if missing := _missing_parent(loaded, resource.locate(), written):
-            message = plan.work.veil.text(missing.message)
+            message = plan.work.masker.text(missing.message)
             if follows_nested:
                 change.warnings.append(f"Unless a nested deployment creates it: {message}")
             else:
@@ -82,15 +82,15 @@ def _change(resource: Resource, prediction: Prediction | None) -> Change:
         reason = None if resource.deploys else "its condition is false"
         change = _resting_kind(resource)
         return Change(symbol=symbol, type=kind, name=name, change=change, reason=reason)
-    veil = resource.names.work.veil
+    masker = resource.names.work.masker
     return Change(
         symbol=symbol,
         type=kind,
         name=name,
         change=_KINDS[prediction.change],
-        reason=veil.text(prediction.reason) or None,
+        reason=masker.text(prediction.reason) or None,
         delta=[
-            replace(each, before=veil.json(each.before), after=veil.json(each.after))
+            replace(each, before=masker.json(each.before), after=masker.json(each.after))
             for each in _deltas(prediction)
         ],
         warnings=list(_dropped(prediction)),
@@ -163,7 +163,7 @@ def _run(
     observe: Callable[[Operation], None],
     is_interrupted: Callable[[], bool],
 ) -> None:
-    service, veil, tried = loaded.service, plan.work.veil, dict[Resource, Step]()
+    service, masker, tried = loaded.service, plan.work.masker, dict[Resource, Step]()
 
     def finished(step: Step) -> None:
         tried[step.resource] = step
@@ -174,7 +174,7 @@ def _run(
         service.provider.put(ids.group_address(plan.request.scope), plan.request.new_group)
     run = service.accept(plan, finished, is_interrupted)
     service.execute(run)
-    report.id, report.status = veil.text(plan.request.id), DeploymentStatus(run.state.lower())
+    report.id, report.status = masker.text(plan.request.id), DeploymentStatus(run.state.lower())
     for resource in (each for each in plan.order if each not in tried):
         symbol, kind, name = _names(resource)
         change = ChangeKind.UNKNOWN if resource.is_written else _resting_kind(resource)
@@ -185,10 +185,10 @@ def _run(
         )
     if report.status is DeploymentStatus.SUCCEEDED:
         for output, value in run.outputs:
-            shown = HIDDEN_TEXT if output.is_secure else veil.json(to_plain(value))
+            shown = HIDDEN_TEXT if output.is_secure else masker.json(to_plain(value))
             report.outputs[output.name] = shown
     if run.error is not None:
-        report.error = ErrorDetail(run.error.code, veil.text(run.error.message))
+        report.error = ErrorDetail(run.error.code, masker.text(run.error.message))
         failed = next((each for each in plan.order if each in tried and tried[each].error), None)
         cause = run.error.cause
         # A place inside a nested deployment is not one of this file.
@@ -196,13 +196,13 @@ def _run(
         if failed and (failed.is_deployment or not place):
             place = failed.declaration.place
         report.diagnostics.append(
-            loaded.places.diagnostic(cause.code, veil.text(cause.message), place)
+            loaded.places.diagnostic(cause.code, masker.text(cause.message), place)
         )
 
 
 def _operation(step: Step) -> Operation:
     above, resource, written, error = step
-    veil = resource.names.work.veil
+    masker = resource.names.work.masker
     symbol, kind, name = _names(resource, above)
     change = ChangeKind.RUN if resource.is_deployment else ChangeKind.UNKNOWN
     if written is not None:
@@ -218,7 +218,7 @@ def _operation(step: Step) -> Operation:
         type=kind,
         name=name,
         change=change,
-        id=veil.text(resource.locate().id),
+        id=masker.text(resource.locate().id),
         status=OperationStatus.FAILED if error else OperationStatus.SUCCEEDED,
-        error=ErrorDetail(error.code, veil.text(error.message)) if error else None,
+        error=ErrorDetail(error.code, masker.text(error.message)) if error else None,
     )

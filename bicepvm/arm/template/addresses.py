@@ -61,7 +61,9 @@ def _holder(declaration: Declaration, expander: Expander, *, is_deployment: bool
 
     def given(key: str) -> str:
         value: Value = expander.known(body.get(key), kinds.STRING | kinds.NULL, (*place, key))
-        return expander.evaluator.work.veil.opened(value) if isinstance(value, str | Secret) else ""
+        return (
+            expander.evaluator.work.masker.opened(value) if isinstance(value, str | Secret) else ""
+        )
 
     subscription, group, extended = given("subscriptionId"), given("resourceGroup"), given("scope")
     if "/" in subscription + group:

@@ -125,7 +125,7 @@ class Expander:
     def text(self, node: Value, place: Path) -> str:
         value = self.known(node, kinds.STRING, place)
         assert isinstance(value, str | Secret)
-        return self.evaluator.work.veil.opened(value)
+        return self.evaluator.work.masker.opened(value)
 
     def holds(self, declaration: Object, place: Path) -> bool:
         """Whether its `condition`, if it has one, is true."""

@@ -4,8 +4,8 @@ from bicepvm.arm import shapes
 from bicepvm.arm.language.expressions import escaped
 from bicepvm.arm.template.masking import masked
 from bicepvm.arm.template.names import TemplateNames
-from bicepvm.evaluate.secret_copies import SHORTEST_TRACKED_SECRET
 from bicepvm.model import types
+from bicepvm.model.masking import SHORTEST_TRACKED_SECRET
 from bicepvm.model.plain import Plain, from_plain, to_plain
 from bicepvm.model.values import Array, Object, Value
 

@@ -10,10 +10,10 @@ from bicepvm.arm.language.work import Work
 from bicepvm.arm.template.documents import Expander, Loop, Tally, written_size
 from bicepvm.arm.template.reader import Template, Typed, UserFunction
 from bicepvm.diagnostics.spelling import close_matches, did_you_mean
-from bicepvm.evaluate.secret_copies import secret_texts
 from bicepvm.model import kinds
 from bicepvm.model.budget import Budget, EvaluationError
 from bicepvm.model.conformance import brief, conceal_secure_parts, find_mismatch
+from bicepvm.model.masking import secret_texts
 from bicepvm.model.strings import lower
 from bicepvm.model.values import HIDDEN_TEXT, Value
 

@@ -17,6 +17,7 @@ from bicepvm.diagnostics.diagnostic import InputError
 from bicepvm.evaluate.supplied import Supplied
 from bicepvm.model import types
 from bicepvm.model.budget import EvaluationError
+from bicepvm.model.masking import SecretMasker
 from bicepvm.model.plain import Plain, from_plain, to_plain
 from bicepvm.model.values import HIDDEN, HIDDEN_TEXT, Value, marks_of
 from bicepvm.text import Source, listing, shorten
@@ -58,8 +59,8 @@ def plan_of(
 ) -> Plan:
     rehearsal = prepared.rehearsal
     assert rehearsal is not None
-    redaction, values = Redaction(rehearsal), rehearsal.parameters.values
-    shown = {each.name: redaction.plain(to_plain(value)) for each, value in values.items()}
+    masker, values = Redaction(rehearsal).masker, rehearsal.parameters.values
+    shown = {each.name: masker.mask_data(to_plain(value)) for each, value in values.items()}
     return Plan(
         file=file,
         name=prepared.name,
@@ -77,18 +78,18 @@ def plan_of(
             or shown[each.name] != to_plain(value)
         ],
         typed=[name for name, each in rehearsal.parameters.supplied.items() if each.is_text],
-        changes={each.symbol: _planned(each, redaction) for each in whatif.changes},
+        changes={each.symbol: _planned(each, masker) for each in whatif.changes},
     )
 
 
-def _planned(change: Change, redaction: Redaction) -> PlannedChange:
+def _planned(change: Change, masker: SecretMasker) -> PlannedChange:
     delta: dict[str, Plain] = {}
     for each in change.delta:
-        path = redaction.text(each.path)
+        path = masker.mask(each.path)
         # Items of a set whose ids are unknown or secret share a path.
         key = f"{path} ({len(delta) + 1})" if path in delta else path
-        delta[key] = [redaction.plain(each.before), redaction.plain(each.after)]
-    name = change.name and redaction.text(change.name)
+        delta[key] = [masker.mask_data(each.before), masker.mask_data(each.after)]
+    name = change.name and masker.mask(change.name)
     return PlannedChange(change.type, name, change.change.value, delta)
 
 

@@ -6,6 +6,7 @@ from collections.abc import Container
 from bicepvm.catalog import settings
 from bicepvm.catalog.secret_names import looks_secret
 from bicepvm.catalog.settings import Setting
+from bicepvm.model.masking import SecretMasker
 from bicepvm.scaffold.yaml_import.nodes import Node
 
 # A check warns about fewer names. Here a wrong guess costs only a parameter.
@@ -87,9 +88,7 @@ class Secrets:
         return is_assigned or is_repeated or _holds_credential(comment)
 
     def masked(self, message: str) -> str:
-        for each in sorted(self._distinctive, key=len, reverse=True):
-            message = message.replace(each, "***")
-        return message
+        return SecretMasker(self._distinctive).mask_message(message)
 
 
 def _holds_credential(text: str) -> bool:

@@ -5,7 +5,7 @@ import json
 import re
 from urllib.parse import quote, quote_plus
 
-from bicepvm.evaluate.secret_copies import SHORTEST_TRACKED_SECRET
+from bicepvm.model.masking import SecretMasker
 from bicepvm.model.values import HIDDEN_TEXT
 
 _LONGEST_EXCERPT = 300
@@ -14,12 +14,11 @@ _DEEPEST_EXCERPT = 4
 _HARMLESS_KEY = re.compile(r"(?i)id|type|kind|status|code|message|error|detail|title|reason")
 
 
-class Scrubber:
-    def __init__(self) -> None:
-        self._spellings: frozenset[str] = frozenset()
+class ReplyMasker(SecretMasker):
+    """Masks the secrets that were sent to a server in what it sends back."""
 
     def keep(self, secret: str) -> None:
-        """A server may echo it escaped: twice over, in the inner properties."""
+        """Add a secret in each spelling: a server may echo it escaped, even twice over."""
         if not secret.strip():
             return
         spellings = {secret, secret.strip(), html.escape(secret), repr(secret)[1:-1]}
@@ -30,26 +29,14 @@ class Scrubber:
         for is_ascii in (True, False):
             once = json.dumps(secret, ensure_ascii=is_ascii)[1:-1]
             spellings |= {once, json.dumps(once, ensure_ascii=is_ascii)[1:-1]}
-        self._spellings |= spellings
+        self.add(spellings)
 
     def scrub(self, text: str) -> str:
-        for secret in sorted((s for s in self._spellings if s in text), key=len, reverse=True):
-            if len(secret) >= SHORTEST_TRACKED_SECRET:
-                text = text.replace(secret, HIDDEN_TEXT)
-            else:
-                # Hiding it inside other words would garble them, and give it away.
-                text = re.sub(rf"(?<!\w){re.escape(secret)}(?!\w)", HIDDEN_TEXT, text)
-        return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", " ", text)
-
-    def scrub_value(self, text: str) -> str:
-        """For data, in which line ends count and a short secret would turn up by chance."""
-        found = (s for s in self._spellings if len(s) >= SHORTEST_TRACKED_SECRET and s in text)
-        for secret in sorted(found, key=len, reverse=True):
-            text = text.replace(secret, HIDDEN_TEXT)
-        return text
+        """Return a message without secrets and control characters."""
+        return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", " ", self.mask_message(text))
 
     def excerpt(self, reply: object) -> str:
-        """Of parsed JSON, or of the bytes of anything else."""
+        """Return a short quotation of a reply: parsed JSON, or the bytes of anything else."""
         if isinstance(reply, bytes):
             text = reply.decode(errors="replace")
             # Broken JSON: each quoted text that is not a key goes.
@@ -64,6 +51,7 @@ class Scrubber:
         return text if len(text) <= _LONGEST_EXCERPT else f"{text[:_LONGEST_EXCERPT]}…"
 
     def _outline(self, value: object, key: str, depth: int) -> object:
+        """Return the shape of parsed JSON, with only its harmless values."""
         if isinstance(value, dict | list) and depth >= _DEEPEST_EXCERPT:
             return "…"
         if isinstance(value, dict):
