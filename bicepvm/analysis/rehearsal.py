@@ -83,7 +83,9 @@ class Rehearsal:
 
     def _expand_resources(self, earlier: Rehearsal | None) -> None:
         allow_references = self.config.allow_secret_references
-        checker = ResourceChecker(self.template.bindings, allow_secret_references=allow_references)
+        checker = ResourceChecker(
+            self.template.bindings, self.config.catalog, allow_secret_references=allow_references
+        )
         expansion = Expansion(self.evaluator, known=earlier._expanded if earlier else None)
         self._expanded, self.leaves = expansion.finished, checker.leaves
         for instance in expansion:

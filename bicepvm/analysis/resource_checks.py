@@ -8,6 +8,7 @@ from bicepvm.binding.origins import Origin, origin_in_body
 from bicepvm.binding.symbols import Bindings
 from bicepvm.catalog import secret_properties, settings
 from bicepvm.catalog.schema import Property
+from bicepvm.catalog.settings import Catalog
 from bicepvm.diagnostics import evaluation_codes
 from bicepvm.diagnostics import resource_codes as codes
 from bicepvm.diagnostics.finding import Finding, replacement
@@ -61,12 +62,14 @@ class ResourceChecker:
     def __init__(
         self,
         bindings: Bindings,
+        catalog: Catalog,
         *,
         allow_secret_references: bool,
         accepted: Iterable[Instance] = (),
     ) -> None:
         self._accepted = {each.label: each.properties for each in accepted if each.deploys is True}
         self._bindings = bindings
+        self._catalog = catalog
         self._allow_references = allow_secret_references
         self._written: dict[Hashable, Instance] = {}
         self.count = 0
@@ -183,7 +186,7 @@ class ResourceChecker:
         resource_type, origin = instance.type, self._origin(instance, "properties", key)
         matches = close_matches(key, resource_type.properties)
         meant += matches
-        known_settings = secret_properties.settings_for(resource_type, properties)
+        known_settings = secret_properties.settings_for(self._catalog, resource_type, properties)
         if settings.member(known_settings, key) is not settings.NO_SETTINGS:
             hint, matches = " It is a setting: move it into the inner 'properties' object.", []
         elif key.lower() == "name":
@@ -208,7 +211,9 @@ class ResourceChecker:
             )
 
     def _secrets(self, instance: Instance, properties: Object) -> Iterator[Finding]:
-        leaves = self.leaves[instance] = secret_properties.leaves(instance.type, properties)
+        leaves = self.leaves[instance] = secret_properties.leaves(
+            self._catalog, instance.type, properties
+        )
         for leaf in leaves:
             if not leaf.is_secret:
                 continue

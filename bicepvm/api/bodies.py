@@ -7,6 +7,7 @@ from typing import NamedTuple
 from bicepvm.api.profile import WireProfile
 from bicepvm.catalog.resource_types import CHILD_PIPELINES
 from bicepvm.catalog.schema import ResourceType
+from bicepvm.catalog.settings import Catalog
 from bicepvm.deploy.desired import with_secrets_as
 from bicepvm.deploy.tenant import Address, Stored, Withheld, Write
 from bicepvm.functions.json_text import parse_json
@@ -86,7 +87,9 @@ def read_request(profile: WireProfile, resource_type: ResourceType, body: object
     return Received("", name, None, _properties(profile, resource_type, fields), {})
 
 
-def read_reply(profile: WireProfile, resource_type: ResourceType, body: object) -> Received:
+def read_reply(
+    catalog: Catalog, profile: WireProfile, resource_type: ResourceType, body: object
+) -> Received:
     """Every secret property is `Withheld`, even if the tenant sent it. Raises `ShapeError`."""
     fields = _fields(body)
     resource_id, name = (
@@ -99,7 +102,7 @@ def read_reply(profile: WireProfile, resource_type: ResourceType, body: object) 
     if not isinstance(facts, dict):
         raise ShapeError(f"its '{profile.field('resource.facts')}' is not an object")
     properties = _properties(profile, resource_type, fields)
-    withheld = with_secrets_as(resource_type, properties, lambda secret: Withheld())
+    withheld = with_secrets_as(catalog, resource_type, properties, lambda secret: Withheld())
     return Received(resource_id, name, parent_id, withheld, facts)
 
 

@@ -14,6 +14,7 @@ from bicepvm.api.replies import PROFILE_ADVICE
 from bicepvm.api.server_engine import ServerDeployments
 from bicepvm.catalog.resource_types import RESOURCE_TYPES
 from bicepvm.catalog.schema import PROVIDER, ResourceType
+from bicepvm.catalog.settings import BUILT_IN
 from bicepvm.deploy.reports import JSON_VERSION
 from bicepvm.deploy.tenant import TenantError
 
@@ -127,7 +128,8 @@ def _read_routes(http: Http, listing: str) -> Iterator[Check]:
 def _id_of(http: Http, resource_type: ResourceType | None, route: str, body: object) -> str:
     if resource_type is not None:
         try:
-            return read_reply(http.profile, resource_type, body).id
+            # Only the id is kept, so a project's own secrets make no difference.
+            return read_reply(BUILT_IN, http.profile, resource_type, body).id
         except ShapeError as error:
             raise http.unexpected(route, str(error), body) from None
     key = http.profile.field("report.id") if route.startswith("deployments.") else "id"

@@ -3,11 +3,11 @@
 import threading
 from collections.abc import Iterable
 from contextlib import suppress
-from contextvars import copy_context
 
 from bicepvm.api.bodies import Received, ShapeError, read_reply
 from bicepvm.api.http import Http
 from bicepvm.catalog.schema import ResourceType
+from bicepvm.catalog.settings import Catalog
 from bicepvm.deploy.kinds.claims import claims_of, text_of
 from bicepvm.deploy.tenant import TenantError
 
@@ -52,7 +52,8 @@ class Listing:
 
 
 class Listings:
-    def __init__(self, http: Http) -> None:
+    def __init__(self, http: Http, catalog: Catalog) -> None:
+        self._catalog = catalog
         self._http = http
         self._listings: dict[ResourceType, Listing] = {}
         self._failures: dict[ResourceType, TenantError] = {}
@@ -96,10 +97,8 @@ class Listings:
                     failures[resource_type] = error
 
         # Daemons, where an executor's threads would hold up Ctrl-C until their requests end.
-        # The context carries the project's catalogue, which says what is secret.
         threads = [
-            threading.Thread(target=copy_context().run, args=[fetch, each], daemon=True)
-            for each in resource_types
+            threading.Thread(target=fetch, args=[each], daemon=True) for each in resource_types
         ]
         for thread in threads:
             thread.start()
@@ -108,7 +107,7 @@ class Listings:
 
     def read(self, resource_type: ResourceType, route_name: str, body: object) -> Received:
         try:
-            return read_reply(self._http.profile, resource_type, body)
+            return read_reply(self._catalog, self._http.profile, resource_type, body)
         except ShapeError as error:
             raise self._http.unexpected(route_name, str(error), body) from None
 

@@ -13,6 +13,7 @@ from bicepvm.catalog.resource_types import (
     STAGINGS,
 )
 from bicepvm.catalog.schema import ResourceType
+from bicepvm.catalog.settings import Catalog
 from bicepvm.deploy.kinds.pipelines import names_clone
 from bicepvm.deploy.name_refusals import name_shared
 from bicepvm.deploy.tenant import Address, Stored
@@ -21,8 +22,8 @@ from bicepvm.model.values import reveal_all
 
 
 class Lookups:
-    def __init__(self, http: Http) -> None:
-        self.listings = Listings(http)
+    def __init__(self, http: Http, catalog: Catalog) -> None:
+        self.listings = Listings(http, catalog)
         self.hiding = Hiding()
         self.reservations = Reservations(http)
         self._http = http

@@ -8,6 +8,7 @@ from bicepvm.api.rest_lookups import Lookups
 from bicepvm.api.rest_writes import Writer
 from bicepvm.catalog import resource_types as types
 from bicepvm.catalog.schema import ResourceType
+from bicepvm.catalog.settings import Catalog
 from bicepvm.deploy.tenant import Address, Identity, Outcome, Stored, Write
 from bicepvm.evaluate.instances import Instance
 from bicepvm.model.values import Value
@@ -24,10 +25,10 @@ _ALSO_READ = {
 class RestTenant:
     """It answers from listings, which are as old as the last `prefetch`. One thread uses it."""
 
-    def __init__(self, http: Http) -> None:
+    def __init__(self, http: Http, catalog: Catalog) -> None:
         self._http = http
-        self._lookups = Lookups(http)
-        self._writer = Writer(http, self._lookups)
+        self._lookups = Lookups(http, catalog)
+        self._writer = Writer(http, catalog, self._lookups)
         self._providers: dict[str, str] | None = None
 
     def identify(self) -> Identity:

@@ -9,6 +9,7 @@ from bicepvm.api.http import Http
 from bicepvm.api.rest_lookups import Lookups
 from bicepvm.catalog import resource_types as types
 from bicepvm.catalog.schema import ResourceType
+from bicepvm.catalog.settings import Catalog
 from bicepvm.deploy.desired import with_secrets_as
 from bicepvm.deploy.diff import Comparison
 from bicepvm.deploy.kinds.claims import claims_of, text_of
@@ -48,7 +49,8 @@ class _AnySecret(Withheld):
 
 
 class Writer:
-    def __init__(self, http: Http, lookups: Lookups) -> None:
+    def __init__(self, http: Http, catalog: Catalog, lookups: Lookups) -> None:
+        self._catalog = catalog
         self.new_directors: set[str] = set()
         self._http = http
         self._lookups = lookups
@@ -106,7 +108,9 @@ class Writer:
 
     def _found_written(self, write: Write, found: Stored) -> Outcome:
         outcome, resource_type = Outcome(found), write.address.type
-        if write.current is None and _differ(resource_type, found.properties, write.properties):
+        if write.current is None and _differ(
+            self._catalog, resource_type, found.properties, write.properties
+        ):
             # Someone else may have made it meanwhile.
             outcome = self._deliver(write._replace(current=found))
         has_key = resource_type is types.DIRECTORS and write.current is None
@@ -125,10 +129,12 @@ class Writer:
             if write.current is None:
                 return found, True
             # A change to secrets alone cannot be seen. Sending that again does no harm.
-            is_visible = _differ(resource_type, write.current.properties, write.properties)
+            is_visible = _differ(
+                self._catalog, resource_type, write.current.properties, write.properties
+            )
             if not is_visible:
                 break
-            if not _differ(resource_type, found.properties, write.properties):
+            if not _differ(self._catalog, resource_type, found.properties, write.properties):
                 return found, True
         return found, False
 
@@ -194,7 +200,7 @@ def _is_reviewed(write: Write) -> bool:
     return reveal_all(steering(write).directives.get("review")) is True
 
 
-def _differ(resource_type: ResourceType, stored: Object, desired: Object) -> bool:
+def _differ(catalog: Catalog, resource_type: ResourceType, stored: Object, desired: Object) -> bool:
     """In anything but their secrets."""
-    comparable = with_secrets_as(resource_type, stored, lambda secret: _AnySecret())
-    return bool(Comparison(resource_type, comparable, desired).deltas)
+    comparable = with_secrets_as(catalog, resource_type, stored, lambda secret: _AnySecret())
+    return bool(Comparison(catalog, resource_type, comparable, desired).deltas)

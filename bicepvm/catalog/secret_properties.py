@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from bicepvm.catalog import settings
 from bicepvm.catalog.schema import ResourceType
-from bicepvm.catalog.settings import Setting
+from bicepvm.catalog.settings import Catalog, Setting
 from bicepvm.model import kinds
 from bicepvm.model.paths import Path
 from bicepvm.model.values import (
@@ -36,11 +36,11 @@ class Leaf(NamedTuple):
     is_certain: bool
 
 
-def settings_for(resource_type: ResourceType, properties: Object) -> Setting:
-    return settings.settings_of(resource_type.settings, reveal_all(properties.get("type")))
+def settings_for(catalog: Catalog, resource_type: ResourceType, properties: Object) -> Setting:
+    return catalog.settings_of(resource_type.settings, reveal_all(properties.get("type")))
 
 
-def leaves(resource_type: ResourceType, properties: Object) -> list[Leaf]:
+def leaves(catalog: Catalog, resource_type: ResourceType, properties: Object) -> list[Leaf]:
     """Paths start inside `properties`."""
     found: list[Leaf] = []
     for key, value in properties.entries.items():
@@ -50,7 +50,7 @@ def leaves(resource_type: ResourceType, properties: Object) -> list[Leaf]:
             found.append(Leaf((key,), value, is_secret, True))
         else:
             is_inner = declared is not None and declared.name == "properties"
-            holder = settings_for(resource_type, properties) if is_inner else None
+            holder = settings_for(catalog, resource_type, properties) if is_inner else None
             _collect(found, value, (key,), holder, is_certain=True)
     return found
 

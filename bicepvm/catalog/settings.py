@@ -67,7 +67,10 @@ def _section(section: str) -> dict[str, dict[str, Facts]]:
 
 
 class Catalog:
-    """The built-in settings with a project's own, which are by section, type and path."""
+    """The built-in settings, and a project's own by section, type and path.
+
+    It says which settings are secret, so whatever hides or compares one needs the project's.
+    """
 
     def __init__(self, additions: dict[str, dict[str, dict[str, Facts]]]) -> None:
         self._additions = additions
@@ -78,6 +81,9 @@ class Catalog:
         return [each for each in names if each != EVERY_TYPE]
 
     def settings_of(self, section: str, type_name: object) -> Setting:
+        """The root of the type's settings; `NO_SETTINGS` if the catalogue does not know it."""
+        if not section:
+            return NO_SETTINGS
         built_in, own = _section(section), self._additions.get(section, {})
         name = type_name.lower() if isinstance(type_name, str) else EVERY_TYPE
         if name not in built_in and name not in own:
@@ -110,11 +116,7 @@ _in_use = ContextVar("catalog", default=BUILT_IN)
 
 
 def use(catalog: Catalog) -> None:
-    """Makes a project's catalogue this thread's, until another is.
-
-    Everything that hides, stores or compares a secret must agree on which settings are secret,
-    down to the tenants, which know nothing of a project.
-    """
+    """Makes a project's catalogue this thread's, for completion and fixes."""
     _in_use.set(catalog)
 
 
@@ -123,8 +125,7 @@ def type_names(section: str) -> list[str]:
 
 
 def settings_of(section: str, type_name: object) -> Setting:
-    """The root of the type's settings; `NO_SETTINGS` if the catalogue does not know it."""
-    return _in_use.get().settings_of(section, type_name) if section else NO_SETTINGS
+    return _in_use.get().settings_of(section, type_name)
 
 
 def member(holder: Setting, key: str) -> Setting:

@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from bicepvm.catalog import settings
 from bicepvm.check.parameter_files import template_of
 from bicepvm.cli.arguments import Options
 from bicepvm.cli.inputs import parameter_sources, read_standard_input
@@ -14,7 +13,7 @@ from bicepvm.deploy.tenant import Tenant
 from bicepvm.diagnostics.diagnostic import InputError, TemplateError
 from bicepvm.diagnostics.spelling import close_matches, did_you_mean
 from bicepvm.evaluate.supplied import ParameterSources
-from bicepvm.library.rest_api import TOKEN_VARIABLE, RestApi, origin_of, tenant_of
+from bicepvm.library.rest_api import TOKEN_VARIABLE, RestApi, deployments_of, origin_of, tenant_of
 from bicepvm.project.config import Config, ConfigFinder
 from bicepvm.project.discovery import STANDARD_INPUT, refuse_json
 from bicepvm.project.environments import Environment
@@ -33,9 +32,7 @@ def config_for(options: Options) -> Config:
         with suppress(TemplateError):
             path = template_of(path)
     config = finder.for_file(path)
-    config = config if config.path else finder.for_folder(os.getcwd())
-    settings.use(config.catalog)
-    return config
+    return config if config.path else finder.for_folder(os.getcwd())
 
 
 def environment_named(config: Config, name: str) -> Environment:
@@ -114,13 +111,13 @@ def _as_shown(path: str) -> str:
 @contextmanager
 def open_deployments(options: Options) -> Iterator[Deployments]:
     with open_chosen(options) as chosen:
-        yield chosen.deployments()
+        yield deployments_of(chosen, config_for(options).catalog)
 
 
 @contextmanager
 def open_tenant(options: Options) -> Iterator[Tenant]:
     with open_chosen(options) as chosen:
-        yield tenant_of(chosen)
+        yield tenant_of(chosen, config_for(options).catalog)
 
 
 def sources_for(options: Options, environment: Environment | None = None) -> ParameterSources:

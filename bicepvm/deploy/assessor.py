@@ -6,7 +6,7 @@ from bicepvm.analysis.rehearsal import Rehearsal
 from bicepvm.analysis.resource_checks import identity_of
 from bicepvm.binding.origins import Origin, origin_in_body
 from bicepvm.deploy.assessment import Assessment
-from bicepvm.deploy.desired import as_read_back, requested_properties
+from bicepvm.deploy.desired import as_read_back, requested_properties, with_plain_secrets_hidden
 from bicepvm.deploy.diff import ROOT, Comparison, additions
 from bicepvm.deploy.kept_secrets import with_secrets_kept
 from bicepvm.deploy.kinds import kind_of
@@ -50,12 +50,13 @@ class Assessor:
     ) -> None:
         self._keep_secrets = keep_secrets
         self._bindings = rehearsal.template.bindings
+        self._catalog = rehearsal.config.catalog
         self._checker = new_checker(rehearsal)
         self._tenant = tenant
         self._assessed: dict[Instance, Assessment] = {}
         self._writers: dict[Hashable, Assessment] = {}
         self._planning = Planning(
-            tenant, self._bindings, self._assessed, is_running, Ledger(tenant)
+            tenant, self._catalog, self._bindings, self._assessed, is_running, Ledger(tenant)
         )
         self._leftovers = Leftovers(self._planning)
 
@@ -111,7 +112,8 @@ class Assessor:
         )
         kind = kind_of(instance.type)
         if not instance.type.is_action and (parent is None or parent.current is not None):
-            result.current = kind.find(self._planning, result, address)
+            found = kind.find(self._planning, result, address)
+            result.current = found and with_plain_secrets_hidden(self._catalog, found)
         if instance.symbol.existing:
             self._read(result, address)
             return
@@ -166,14 +168,14 @@ class Assessor:
         instance, resource_type = result.instance, result.instance.type
         desired = kind_of(resource_type).desired(self._planning, result, requested)
         if self._keep_secrets:
-            desired = with_secrets_kept(resource_type, desired, current.properties)
-        comparison = Comparison(resource_type, current.properties, desired)
+            desired = with_secrets_kept(self._catalog, resource_type, desired, current.properties)
+        comparison = Comparison(self._catalog, resource_type, current.properties, desired)
         result.deltas = comparison.deltas
         result.change = ChangeKind.MODIFY if result.deltas else ChangeKind.NO_CHANGE
         result.reason = _BLIND if comparison.is_blind else None
         result.write = Write(current.address, desired, current) if result.deltas else None
         result.warnings += cleared_lists(current.properties, requested, desired)
-        instance.settle(current.id, as_read_back(resource_type, desired))
+        instance.settle(current.id, as_read_back(self._catalog, resource_type, desired))
         for key, declared in resource_type.properties.items() if result.deltas else ():
             old, new = current.properties.get(key), desired.get(key)
             if not declared.create_only or comparison.is_same(old, new):

@@ -4,9 +4,15 @@ from collections.abc import Callable
 
 from bicepvm.catalog import settings
 from bicepvm.catalog.schema import ResourceType
-from bicepvm.catalog.secret_properties import is_empty, is_secret_setting, leaves, settings_for
-from bicepvm.catalog.settings import Setting
-from bicepvm.deploy.tenant import Withheld
+from bicepvm.catalog.secret_properties import (
+    is_empty,
+    is_reference,
+    is_secret_setting,
+    leaves,
+    settings_for,
+)
+from bicepvm.catalog.settings import Catalog, Setting
+from bicepvm.deploy.tenant import Stored, Withheld
 from bicepvm.model.paths import replaced
 from bicepvm.model.values import (
     EMPTY_OBJECT,
@@ -16,6 +22,7 @@ from bicepvm.model.values import (
     Object,
     Secret,
     Value,
+    conceal,
     marks_of,
     unfold,
 )
@@ -33,7 +40,9 @@ def requested_properties(resource_type: ResourceType, value: Value) -> Object | 
     return Object({declared.name if declared else key: item for declared, key, item in spelt})
 
 
-def desired_state(resource_type: ResourceType, requested: Object, stored: Object) -> Object:
+def desired_state(
+    catalog: Catalog, resource_type: ResourceType, requested: Object, stored: Object
+) -> Object:
     """A null removes a property; one left out is kept, unless its type clears it."""
     entries = {
         key: value
@@ -54,7 +63,7 @@ def desired_state(resource_type: ResourceType, requested: Object, stored: Object
         elif value is not None and (
             marks_of(value) & HIDDEN or old is not None or key == "properties"
         ):
-            holder = settings_for(resource_type, typed) if key == "properties" else None
+            holder = settings_for(catalog, resource_type, typed) if key == "properties" else None
             value = _with_stored_secrets(value, old, holder)
         if value is not None:
             entries[key] = value
@@ -132,22 +141,39 @@ def _plain_settings(item: Value) -> object:
     return frozenset(pair for pair in scalars if pair[1] != "")
 
 
-def as_read_back(resource_type: ResourceType, state: Object) -> Object:
+def as_read_back(catalog: Catalog, resource_type: ResourceType, state: Object) -> Object:
     """What a reference to the resource reads: its secrets are withheld, as a tenant would.
 
     A secure value in an ordinary property is still there, and still hidden.
     """
     if not state.marks & HIDDEN:
         return state
-    return with_secrets_as(resource_type, state, lambda secret: Withheld())
+    return with_secrets_as(catalog, resource_type, state, lambda secret: Withheld())
+
+
+def with_plain_secrets_hidden(catalog: Catalog, resource: Stored) -> Stored:
+    """A stored resource as it may be shown.
+
+    A setting may have been stored in the clear before the project's catalogue called it secret.
+    """
+
+    def hidden(secret: Value) -> Value:
+        is_plain = not marks_of(secret) & HIDDEN and not is_empty(secret)
+        return conceal(secret) if is_plain and not is_reference(secret) else secret
+
+    resource_type = resource.address.type
+    if not resource_type.settings:
+        return resource
+    properties = with_secrets_as(catalog, resource_type, resource.properties, hidden)
+    return resource._replace(properties=properties)
 
 
 def with_secrets_as(
-    resource_type: ResourceType, state: Object, convert: Callable[[Value], Value]
+    catalog: Catalog, resource_type: ResourceType, state: Object, convert: Callable[[Value], Value]
 ) -> Object:
     """With the value of each secret property converted."""
     result: Value = state
-    for leaf in leaves(resource_type, state):
+    for leaf in leaves(catalog, resource_type, state):
         if leaf.is_secret:
             result = replaced(result, leaf.path, convert(leaf.value))
     assert isinstance(result, Object)

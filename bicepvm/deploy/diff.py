@@ -7,7 +7,7 @@ from bicepvm import limits
 from bicepvm.catalog import settings
 from bicepvm.catalog.schema import ResourceType
 from bicepvm.catalog.secret_properties import settings_for
-from bicepvm.catalog.settings import NO_SETTINGS, Setting
+from bicepvm.catalog.settings import NO_SETTINGS, Catalog, Setting
 from bicepvm.deploy.reports import Delta, DeltaKind
 from bicepvm.deploy.tenant import Withheld
 from bicepvm.model.budget import Budget
@@ -78,7 +78,9 @@ class Sameness:
 
 
 class Comparison(Sameness):
-    def __init__(self, resource_type: ResourceType, stored: Object, desired: Object) -> None:
+    def __init__(
+        self, catalog: Catalog, resource_type: ResourceType, stored: Object, desired: Object
+    ) -> None:
         super().__init__()
         self.deltas: list[Delta] = []
         for key in _keys(stored, desired):
@@ -91,7 +93,9 @@ class Comparison(Sameness):
             if declared is not None and declared.is_set and _are_lists(old, new):
                 self._sets(_items(old), _items(new), path)
             else:
-                holder = settings_for(resource_type, desired) if key == ROOT else NO_SETTINGS
+                holder = NO_SETTINGS
+                if key == ROOT:
+                    holder = settings_for(catalog, resource_type, desired)
                 self._compare(old, new, path, holder)
 
     def _compare(self, old: Value, new: Value, path: str, holder: Setting) -> None:

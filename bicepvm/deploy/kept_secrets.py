@@ -1,6 +1,7 @@
 """`--keep-secrets`: a secret property that is stored stays, whatever the template supplies."""
 
 from bicepvm.catalog.schema import ResourceType
+from bicepvm.catalog.settings import Catalog
 from bicepvm.deploy.desired import counterparts, with_secrets_as
 from bicepvm.deploy.tenant import Withheld
 from bicepvm.model.values import HIDDEN, Array, Object, Value, marks_of, unfold
@@ -16,8 +17,10 @@ class _Staying(Withheld):
         self.stored = stored
 
 
-def with_secrets_kept(resource_type: ResourceType, desired: Object, stored: Object) -> Object:
-    kept = _kept(desired, with_secrets_as(resource_type, stored, _marked))
+def with_secrets_kept(
+    catalog: Catalog, resource_type: ResourceType, desired: Object, stored: Object
+) -> Object:
+    kept = _kept(desired, with_secrets_as(catalog, resource_type, stored, _marked))
     assert isinstance(kept, Object)
     return kept
 

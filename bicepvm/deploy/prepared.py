@@ -7,7 +7,7 @@ from typing import NamedTuple
 from bicepvm.analysis.rehearsal import Rehearsal
 from bicepvm.analysis.resource_checks import ResourceChecker
 from bicepvm.analysis.template import Template, analyse
-from bicepvm.catalog import settings
+from bicepvm.catalog.settings import BUILT_IN, Catalog
 from bicepvm.check.parameter_files import template_of
 from bicepvm.check.templates import check_with_values, gather_for, internal_error
 from bicepvm.deploy.tenant import Identity
@@ -40,6 +40,11 @@ class Prepared(NamedTuple):
     keep_secrets: bool = False
 
     @property
+    def catalog(self) -> Catalog:
+        """The project's. A template that is refused reads nothing, so any will do for that."""
+        return self.rehearsal.config.catalog if self.rehearsal else BUILT_IN
+
+    @property
     def selected(self) -> list[Instance]:
         instances, left_out = (
             self.rehearsal.instances if self.rehearsal else [],
@@ -57,10 +62,12 @@ def new_evaluator(rehearsal: Rehearsal) -> Evaluator:
 
 
 def new_checker(rehearsal: Rehearsal) -> ResourceChecker:
-    settings.use(rehearsal.config.catalog)
     allowed = rehearsal.config.allow_secret_references
     return ResourceChecker(
-        rehearsal.template.bindings, allow_secret_references=allowed, accepted=rehearsal.instances
+        rehearsal.template.bindings,
+        rehearsal.config.catalog,
+        allow_secret_references=allowed,
+        accepted=rehearsal.instances,
     )
 
 

@@ -136,7 +136,9 @@ class Run:
                 self.tenant.run(write) if instance.type.is_action else self.tenant.write(write)
             )
             assessment.current = outcome.resource
-            instance.settle(outcome.resource.id, as_read_back(instance.type, write.properties))
+            catalog = self.rehearsal.config.catalog
+            written = as_read_back(catalog, instance.type, write.properties)
+            instance.settle(outcome.resource.id, written)
             operation.warnings += outcome.warnings
             operation.outputs = dict(outcome.outputs or {})
 

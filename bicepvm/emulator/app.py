@@ -16,6 +16,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from bicepvm import limits
 from bicepvm.api.profile import WireProfile
+from bicepvm.catalog.settings import Catalog
 from bicepvm.deploy.history.one_time import OneTimeOutputs
 from bicepvm.emulator.endpoint import BAD_REQUEST, ApiError, Call, Endpoint, Reply
 from bicepvm.emulator.refusals import refusal_for
@@ -26,8 +27,8 @@ from bicepvm.sandbox.tenant import Sandbox
 _log = logging.getLogger(__name__)
 
 
-def create_app(sandbox: Path, edition: str) -> Starlette:
-    emulator = _Emulator(sandbox, edition)
+def create_app(sandbox: Path, edition: str, catalog: Catalog) -> Starlette:
+    emulator = _Emulator(sandbox, edition, catalog)
     by_path: dict[str, dict[str, Endpoint]] = {}
     # A fixed segment goes before a parameter in the same place.
     for endpoint in sorted(
@@ -45,10 +46,11 @@ def create_app(sandbox: Path, edition: str) -> Starlette:
 
 
 class _Emulator:
-    def __init__(self, path: Path, edition: str) -> None:
+    def __init__(self, path: Path, edition: str, catalog: Catalog) -> None:
         self.profile = WireProfile()
         self._path = path
         self._edition = edition
+        self._catalog = catalog
         self._one_time = OneTimeOutputs()
 
     def guarded(self, app: ASGIApp, /) -> ASGIApp:
@@ -94,7 +96,9 @@ class _Emulator:
         sandbox = Sandbox(self._path, role=role, edition=self._edition, caller=caller)
         path, query = request.path_params, request.query_params
         try:
-            answer = endpoint.handle(Call(sandbox, self._one_time, self.profile, path, query, body))
+            answer = endpoint.handle(
+                Call(sandbox, self._catalog, self._one_time, self.profile, path, query, body)
+            )
         finally:
             if not endpoint.outlives_request:
                 sandbox.close()

@@ -87,7 +87,7 @@ def _cancel(call: Call) -> object:
 def _export(call: Call) -> object:
     resource_type, name = require_type(_text(call, "export.type")), _text(call, "export.name")
     try:
-        export = export_one(call.sandbox, resource_type, name)
+        export = export_one(call.sandbox, call.catalog, resource_type, name)
     except OperationError as error:
         if error.code == operation_codes.VM403.id:
             raise ApiError(403, error.code, error.message) from None
@@ -132,7 +132,7 @@ def _id_for(call: Call, request_id: str) -> str:
 
 
 def _prepared(call: Call) -> Prepared:
-    """From the body alone: no file, configuration or environment variable is read for it."""
+    """From the body and the catalogue alone: no file or environment variable is read for it."""
     source = Source(_text(call, "deployment.template"), "template")
     name = _optional_text(call, "deployment.name")
     if name is not None and len(name) > _LONGEST_NAME:
@@ -144,7 +144,7 @@ def _prepared(call: Call) -> Prepared:
     keep_secrets = _member(call, "deployment.keep-secrets")
     if not isinstance(keep_secrets, bool | None):
         raise _needs(call, "deployment.keep-secrets", "true or false")
-    prepared = prepare(source, sources, Config(), call.sandbox.identify(), name)
+    prepared = prepare(source, sources, Config(catalog=call.catalog), call.sandbox.identify(), name)
     return prepared._replace(keep_secrets=bool(keep_secrets))
 
 

@@ -6,6 +6,7 @@ from types import MappingProxyType
 from typing import Any, NamedTuple, TypeVar
 
 from bicepvm.api.profile import WireProfile
+from bicepvm.catalog.settings import Catalog
 from bicepvm.deploy.history.one_time import OneTimeOutputs
 from bicepvm.sandbox.tenant import Sandbox
 
@@ -34,6 +35,7 @@ class Call(NamedTuple):
     """`sandbox` has the token's role and caller. `body` is parsed JSON of any shape, or None."""
 
     sandbox: Sandbox
+    catalog: Catalog
     one_time: OneTimeOutputs
     profile: WireProfile
     path: Mapping[str, str]

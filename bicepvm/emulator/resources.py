@@ -7,6 +7,7 @@ from bicepvm.api.bodies import read_request, reply_body
 from bicepvm.catalog import resource_types as types
 from bicepvm.catalog.schema import ResourceType
 from bicepvm.deploy.access.permissions import COMMIT_MERGE, read_permission
+from bicepvm.deploy.desired import with_plain_secrets_hidden
 from bicepvm.deploy.kinds.claims import claims_of
 from bicepvm.deploy.kinds.quick_routes import already_connected, proper_name
 from bicepvm.deploy.tenant import Address, Write
@@ -33,7 +34,7 @@ def _get(resource_type: ResourceType, call: Call) -> object:
 def _create(resource_type: ResourceType, call: Call) -> object:
     name, given, directives = _request(call, resource_type, "CREATE")
     require_valid_name(resource_type, name)
-    state = new_state(resource_type, given, None)
+    state = new_state(call.catalog, resource_type, given, None)
     with call.sandbox.store.database.transaction():
         parent = parent_of(call, resource_type, directives)
         address = Address(resource_type, name, parent, EMPTY_OBJECT if parent else directives)
@@ -56,14 +57,14 @@ def _require_new(call: Call, address: Address, state: Object) -> None:
 def _update(resource_type: ResourceType, call: Call) -> object:
     name, given, directives = _request(call, resource_type, "EDIT")
     with call.sandbox.store.database.transaction():
-        current = by_id(call, resource_type, directives)
+        current = with_plain_secrets_hidden(call.catalog, by_id(call, resource_type, directives))
         known = current.address.name
         is_label = resource_type is types.QUICK_ROUTES or not isinstance(known, str)
         if not is_label and name not in (known, HIDDEN_TEXT):
             raise invalid(f"{resource_type.a_noun} cannot be renamed. Send the name that it has.")
         if resource_type is types.STAGINGS:
             current = current._replace(properties=EMPTY_OBJECT)
-        state = new_state(resource_type, given, current)
+        state = new_state(call.catalog, resource_type, given, current)
         return _write(call, Write(current.address, state, current))
 
 

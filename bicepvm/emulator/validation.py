@@ -3,8 +3,9 @@
 import re
 
 from bicepvm.catalog.schema import ResourceType
+from bicepvm.catalog.settings import Catalog
 from bicepvm.deploy.desired import desired_state, requested_properties, with_secrets_as
-from bicepvm.deploy.diff import Comparison
+from bicepvm.deploy.diff import Sameness
 from bicepvm.deploy.tenant import OperationError, Stored, Withheld
 from bicepvm.diagnostics import operation_codes
 from bicepvm.diagnostics.spelling import close_matches, did_you_mean
@@ -22,7 +23,9 @@ def require_valid_name(resource_type: ResourceType, name: str) -> None:
         raise invalid(f"The name is refused: {rule.wording}.")
 
 
-def new_state(resource_type: ResourceType, given: Object, current: Stored | None) -> Object:
+def new_state(
+    catalog: Catalog, resource_type: ResourceType, given: Object, current: Stored | None
+) -> Object:
     """The whole state to store, with its secrets concealed. Raises `OperationError`."""
     stored = current.properties if current else EMPTY_OBJECT
     requested = requested_properties(resource_type, _with_blanks_withheld(given, stored))
@@ -31,7 +34,7 @@ def new_state(resource_type: ResourceType, given: Object, current: Stored | None
         # Which settings are secret depends on it.
         requested = Object(requested.entries | _only(stored, "type"))
     # Concealed first, so that no message below can quote one.
-    requested = with_secrets_as(resource_type, requested, _concealed)
+    requested = with_secrets_as(catalog, resource_type, requested, _concealed)
     _require_fit(resource_type, requested)
     if missing := resource_type.missing_to_create(requested) if current is None else []:
         raise invalid(f"{resource_type.a_noun} cannot be created without '{missing[0]}'.")
@@ -40,7 +43,7 @@ def new_state(resource_type: ResourceType, given: Object, current: Stored | None
         for key, value in stored.entries.items()
         if requested.spelling(key) is None and not isinstance(value, Withheld)
     }
-    state = desired_state(resource_type, Object(requested.entries | dropped), stored)
+    state = desired_state(catalog, resource_type, Object(requested.entries | dropped), stored)
     _require_fixed_kept(resource_type, stored, state)
     return state
 
@@ -86,7 +89,7 @@ def _require_fixed_kept(resource_type: ResourceType, stored: Object, state: Obje
         old = stored.get(key) if declared.create_only else None
         if old is None:
             continue
-        if not Comparison(resource_type, EMPTY_OBJECT, EMPTY_OBJECT).is_same(old, state.get(key)):
+        if not Sameness().is_same(old, state.get(key)):
             raise invalid(
                 f"'{key}' is fixed once the {resource_type.noun} is created. Leave it as it is."
             )

@@ -4,6 +4,7 @@ from functools import cached_property
 
 from bicepvm.api.bodies import reply_body
 from bicepvm.catalog.resource_types import CHILD_PIPELINES, PIPELINES, STAGINGS
+from bicepvm.deploy.desired import with_plain_secrets_hidden
 from bicepvm.deploy.kinds.pipelines import CLONE_KEPT, OWN_PENDING, names_clone
 from bicepvm.deploy.tenant import Address, Stored
 from bicepvm.emulator.addresses import STEERED, as_pipeline
@@ -18,9 +19,11 @@ class Showing:
 
     def __init__(self, call: Call) -> None:
         self._profile = call.profile
+        self._catalog = call.catalog
         self._store = call.sandbox.store
 
     def body(self, resource: Stored) -> object:
+        resource = with_plain_secrets_hidden(self._catalog, resource)
         address, facts = resource.address, dict(resource.facts)
         if address.type is STAGINGS:
             resource = resource._replace(properties=EMPTY_OBJECT)

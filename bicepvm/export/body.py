@@ -6,6 +6,7 @@ from bicepvm.catalog.pickers import PICKERS
 from bicepvm.catalog.resource_types import CLUSTERS, DEVICES, TARGETS, VAULT_SECRETS
 from bicepvm.catalog.schema import Property, ResourceType
 from bicepvm.catalog.secret_properties import leaves
+from bicepvm.catalog.settings import Catalog
 from bicepvm.deploy.tenant import Stored
 from bicepvm.export.builder import TemplateBuilder
 from bicepvm.export.references import References, described
@@ -22,7 +23,12 @@ _VAULT_LINK = re.compile(r"\$secret\{id=([0-9]+)\}")
 
 class Body:
     def __init__(
-        self, resource: Stored, symbol: str, builder: TemplateBuilder, references: References
+        self,
+        catalog: Catalog,
+        resource: Stored,
+        symbol: str,
+        builder: TemplateBuilder,
+        references: References,
     ) -> None:
         self._resource = resource
         self._type = resource.address.type
@@ -31,7 +37,7 @@ class Body:
         self._references = references
         # A tenant should withhold these itself. One that does not must not get them printed.
         self._secret_paths = {
-            leaf.path for leaf in leaves(self._type, resource.properties) if leaf.is_secret
+            leaf.path for leaf in leaves(catalog, self._type, resource.properties) if leaf.is_secret
         }
 
     def properties(self, **directives: Data) -> Data:

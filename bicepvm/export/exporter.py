@@ -7,6 +7,7 @@ from bicepvm import limits
 from bicepvm.catalog import resource_types as types
 from bicepvm.catalog.pickers import PICKERS
 from bicepvm.catalog.schema import ResourceType
+from bicepvm.catalog.settings import Catalog
 from bicepvm.deploy.access.permissions import in_edition, may_read, read_permission
 from bicepvm.deploy.kinds.devices import is_agent
 from bicepvm.deploy.kinds.packs import optional_packs
@@ -45,7 +46,7 @@ class Export:
         }
 
 
-def export_one(tenant: Tenant, resource_type: ResourceType, name: str) -> Export:
+def export_one(tenant: Tenant, catalog: Catalog, resource_type: ResourceType, name: str) -> Export:
     """Raises `OperationError` if it may not be read, is missing, or shares its name.
 
     A staging goes by the name of its pipeline.
@@ -57,7 +58,7 @@ def export_one(tenant: Tenant, resource_type: ResourceType, name: str) -> Export
             "children, and that of the whole tenant has the stagings too."
         )
     subject = f"The {'staging clone of' if is_clone else resource_type.noun} {brief(name)}"
-    exporter = _Exporter(tenant, subject)
+    exporter = _Exporter(tenant, catalog, subject)
     if not may_read(exporter.references.identity, resource_type):
         raise OperationError(
             operation_codes.VM403.id,
@@ -75,12 +76,13 @@ def export_one(tenant: Tenant, resource_type: ResourceType, name: str) -> Export
     return exporter.clone(resource, name) if is_clone else exporter.one(resource, name)
 
 
-def export_all(tenant: Tenant) -> Export:
-    return _Exporter(tenant, "Every resource of a tenant").all()
+def export_all(tenant: Tenant, catalog: Catalog) -> Export:
+    return _Exporter(tenant, catalog, "Every resource of a tenant").all()
 
 
 class _Exporter:
-    def __init__(self, tenant: Tenant, description: str) -> None:
+    def __init__(self, tenant: Tenant, catalog: Catalog, description: str) -> None:
+        self._catalog = catalog
         self._tenant = tenant
         self._builder = TemplateBuilder(description)
         self.references = References(tenant, self._builder)
@@ -116,7 +118,9 @@ class _Exporter:
         body: dict[str, Data] = {"parent": Expression(main), "name": "staging", "properties": {}}
         builder.resource(staging, types.STAGINGS, body)
         self.references.declare(clone, symbol)
-        properties = Body(clone, symbol, builder, self.references).properties(stage="staging")
+        properties = Body(self._catalog, clone, symbol, builder, self.references).properties(
+            stage="staging"
+        )
         body = {"name": parameter, "properties": properties, "dependsOn": [Expression(staging)]}
         builder.resource(symbol, types.PIPELINES, body)
         # A tenant lists only the children of main pipelines.
@@ -217,7 +221,9 @@ class _Exporter:
             body["parent"] = Expression(parent_symbol)
         body |= {
             "name": name,
-            "properties": Body(resource, symbol, builder, self.references).properties(),
+            "properties": Body(
+                self._catalog, resource, symbol, builder, self.references
+            ).properties(),
         }
         after: list[str] = []
         if resource_type is types.PACKS:

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from bicepvm.deploy.prepared import prepare_file
 from bicepvm.deploy.reports import Deployment, WhatIf
 from bicepvm.library.check import PathLike, sources_of
-from bicepvm.library.rest_api import RestApi
+from bicepvm.library.rest_api import RestApi, deployments_of
 from bicepvm.sandbox.tenant import Sandbox
 
 
@@ -35,7 +35,7 @@ def whatif_file(
     with _or_default(tenant) as chosen:
         sources = sources_of(parameters, parameter_files)
         prepared = prepare_file(os.fspath(path), sources, chosen.identify(), name)
-        return chosen.deployments().whatif(prepared)
+        return deployments_of(chosen, prepared.catalog).whatif(prepared)
 
 
 def deploy_file(
@@ -50,4 +50,4 @@ def deploy_file(
     with _or_default(tenant) as chosen:
         sources = sources_of(parameters, parameter_files)
         prepared = prepare_file(os.fspath(path), sources, chosen.identify(), name)
-        return chosen.deployments().deploy(prepared)
+        return deployments_of(chosen, prepared.catalog).deploy(prepared)

@@ -20,8 +20,9 @@ def export_template(
     if (type is None) != (name is None):
         raise InputError("Give both a type and a name, or neither for the whole tenant.")
     with Sandbox() if tenant is None else nullcontext(tenant) as chosen:
+        catalog = chosen.project_catalog()
         if type is None or name is None:
-            return export_all(tenant_of(chosen))
+            return export_all(tenant_of(chosen, catalog), catalog)
         if isinstance(chosen, RestApi):
-            return chosen.export(require_type(type), name)
-        return export_one(chosen, require_type(type), name)
+            return chosen.export(catalog, require_type(type), name)
+        return export_one(chosen, catalog, require_type(type), name)

@@ -8,10 +8,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from bicepvm.catalog.schema import ResourceType
+from bicepvm.catalog.settings import BUILT_IN, Catalog
 from bicepvm.deploy.engine import Engine
 from bicepvm.deploy.protocols import Deployments
 from bicepvm.deploy.tenant import Identity, Tenant, TenantError
 from bicepvm.diagnostics.diagnostic import InputError
+from bicepvm.project.config import ConfigFinder
 from bicepvm.project.environments import ENGINES
 from bicepvm.sandbox.history import SqliteHistory
 from bicepvm.sandbox.tenant import Sandbox
@@ -101,27 +103,32 @@ class RestApi:
         self._identity = identity
         return identity
 
-    def tenant(self) -> Tenant:
+    def project_catalog(self) -> Catalog:
+        """What is secret where no template says: the current folder's project."""
+        return ConfigFinder().for_folder(os.getcwd()).catalog
+
+    def tenant(self, catalog: Catalog) -> Tenant:
         """A new one each time, as it remembers what it has listed."""
         from bicepvm.api.rest_tenant import RestTenant
 
         self._checked_identity()
-        return RestTenant(self.http)
+        return RestTenant(self.http, catalog)
 
-    def deployments(self) -> Deployments:
+    def deployments(self, catalog: Catalog) -> Deployments:
         identity = self._checked_identity()
         if self.engine == "client":
             history = SqliteHistory(self._history_of(identity))
-            return Engine(self.tenant(), history, keep_secrets=self._keep_secrets)
+            return Engine(self.tenant(catalog), history, keep_secrets=self._keep_secrets)
         from bicepvm.api.server_engine import ServerDeployments
 
         return ServerDeployments(self.http, keep_secrets=self._keep_secrets)
 
-    def export(self, resource_type: ResourceType, name: str) -> Export:
+    def export(self, catalog: Catalog, resource_type: ResourceType, name: str) -> Export:
         from bicepvm.export.exporter import export_one
 
-        if self.engine == "client":
-            return export_one(self.tenant(), resource_type, name)
+        # A server does not know a project's own secrets, and would write them out.
+        if self.engine == "client" or catalog is not BUILT_IN:
+            return export_one(self.tenant(catalog), catalog, resource_type, name)
         from bicepvm.api.server_engine import ServerDeployments
 
         self._checked_identity()
@@ -139,8 +146,12 @@ class RestApi:
         return self._histories.setdefault(name, database)
 
 
-def tenant_of(chosen: Sandbox | RestApi) -> Tenant:
-    return chosen if isinstance(chosen, Sandbox) else chosen.tenant()
+def tenant_of(chosen: Sandbox | RestApi, catalog: Catalog) -> Tenant:
+    return chosen if isinstance(chosen, Sandbox) else chosen.tenant(catalog)
+
+
+def deployments_of(chosen: Sandbox | RestApi, catalog: Catalog) -> Deployments:
+    return chosen.deployments() if isinstance(chosen, Sandbox) else chosen.deployments(catalog)
 
 
 def origin_of(url: str) -> str:

@@ -11,6 +11,8 @@ from typing import NamedTuple
 
 from bicepvm.catalog.resource_types import RESOURCE_TYPES, STAGINGS, VAULT_SECRETS
 from bicepvm.catalog.schema import PROVIDER, ResourceType
+from bicepvm.catalog.settings import Catalog
+from bicepvm.deploy.desired import with_plain_secrets_hidden
 from bicepvm.deploy.inventory import take_inventory
 from bicepvm.deploy.kinds.pipelines import CLONE_KEPT, OWN_PENDING
 from bicepvm.deploy.kinds.references import LIKE_PIPELINES
@@ -30,7 +32,7 @@ class Pulled(NamedTuple):
     warnings: list[str]
 
 
-def pull(store: Store, source: Tenant, *, replace: bool) -> Pulled:
+def pull(store: Store, source: Tenant, catalog: Catalog, *, replace: bool) -> Pulled:
     """All is read first, and written in one transaction. The sandbox's history and tokens stay."""
     _refuse_to_overwrite(store, replace=replace)
     identity = source.identify()
@@ -48,7 +50,7 @@ def pull(store: Store, source: Tenant, *, replace: bool) -> Pulled:
         _refuse_to_overwrite(store, replace=replace)
         store.clear(TOKEN)
         for each in resources:
-            _copy(store, each, ids)
+            _copy(store, with_plain_secrets_hidden(catalog, each), ids)
         for provider_id, kind in providers.items():
             store.put_record(
                 "provider", provider_id, {"name": provider_id, "type": kind or "local"}

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 from bicepvm.catalog.resource_types import CLUSTERS, DEVICES, STAGINGS, VAULT_SECRETS, require_type
 from bicepvm.catalog.schema import ResourceType
+from bicepvm.catalog.settings import Catalog
 from bicepvm.deploy.desired import desired_state, requested_properties, with_secrets_as
 from bicepvm.deploy.tenant import Address, Stored
 from bicepvm.diagnostics.diagnostic import InputError
@@ -45,6 +46,7 @@ def _resource_type(kind: str) -> ResourceType:
 
 def add(
     store: Store,
+    catalog: Catalog,
     type_name: str,
     name: str,
     parent: str | None,
@@ -66,7 +68,7 @@ def add(
             f"The name '{name}' is refused: {rule.wording if rule else 'it is empty'}."
         )
     properties = _properties(
-        resource_type, {**({"type": "windows"} if is_agent else {}), **(given or {})}
+        catalog, resource_type, {**({"type": "windows"} if is_agent else {}), **(given or {})}
     )
     address = Address(resource_type, name, _parent(store, resource_type, parent))
     with store.database.transaction():
@@ -96,7 +98,9 @@ def _parent(store: Store, resource_type: ResourceType, name: str | None) -> Stor
     return surroundings.find_pipeline(store, name)
 
 
-def _properties(resource_type: ResourceType, given: Mapping[str, object]) -> Object:
+def _properties(
+    catalog: Catalog, resource_type: ResourceType, given: Mapping[str, object]
+) -> Object:
     try:
         requested = requested_properties(resource_type, from_plain(given))
     except EvaluationError as error:
@@ -111,5 +115,7 @@ def _properties(resource_type: ResourceType, given: Mapping[str, object]) -> Obj
             raise InputError(f"{resource_type.a_noun} refuses this: {problem.text((key,))}.")
     defaults = from_plain(_DEFAULTS.get(resource_type.tail, {}))
     assert isinstance(defaults, Object)
-    state = desired_state(resource_type, Object(defaults.entries | requested.entries), EMPTY_OBJECT)
-    return with_secrets_as(resource_type, state, conceal)
+    state = desired_state(
+        catalog, resource_type, Object(defaults.entries | requested.entries), EMPTY_OBJECT
+    )
+    return with_secrets_as(catalog, resource_type, state, conceal)

@@ -10,12 +10,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from bicepvm.catalog.schema import ResourceType
+from bicepvm.catalog.settings import Catalog
 from bicepvm.deploy.access.roles import features_of, permissions_of
+from bicepvm.deploy.desired import with_plain_secrets_hidden
 from bicepvm.deploy.engine import Engine
 from bicepvm.deploy.history.journal import Clock
 from bicepvm.deploy.history.one_time import OneTimeOutputs
 from bicepvm.deploy.tenant import SANDBOX_LABEL, Address, Identity, Outcome, Stored, Tenant, Write
 from bicepvm.model.plain import Plain, to_plain
+from bicepvm.project.config import ConfigFinder
 from bicepvm.sandbox.behaviours import behaviour_of
 from bicepvm.sandbox.history import SqliteHistory
 from bicepvm.sandbox.store import Store
@@ -62,6 +65,15 @@ class Sandbox:
         self._store = Store(self._store.database)
         self._store.caller = self._caller
 
+    def project_catalog(self) -> Catalog:
+        """What is secret where no template says: the current folder's project, or else the file's.
+
+        Raises `InputError` if that project's configuration is not valid.
+        """
+        finder = ConfigFinder()
+        config = finder.for_folder(os.getcwd())
+        return config.catalog if config.path else finder.for_file(str(self.path)).catalog
+
     def add(
         self,
         type: str,
@@ -79,20 +91,22 @@ class Sandbox:
         """
         from bicepvm.sandbox import seed
 
-        return seed.add(self._store, type, name, parent, properties, duplicate=duplicate)
+        catalog = self.project_catalog()
+        return seed.add(self._store, catalog, type, name, parent, properties, duplicate=duplicate)
 
     def resources(self) -> list[dict[str, Plain]]:
         """Each as `{id, type, name, parentId, properties}`, with `***` for every secret.
 
         An agent also has `managedBy`. A staging's properties are those of its clone.
         """
+        catalog = self.project_catalog()
         return [
             {
                 "id": each.id,
                 "type": each.address.type.name,
                 "name": to_plain(each.address.name),
                 "parentId": each.address.parent.id if each.address.parent else None,
-                "properties": to_plain(each.properties),
+                "properties": to_plain(with_plain_secrets_hidden(catalog, each).properties),
                 **{key: value for key, value in each.facts.items() if key == "managedBy"},
             }
             for each in self._store.all()
@@ -119,7 +133,7 @@ class Sandbox:
     def pull(self, source: Tenant, *, replace: bool = False) -> Pulled:
         from bicepvm.sandbox import pull as pulling
 
-        return pulling.pull(self._store, source, replace=replace)
+        return pulling.pull(self._store, source, self.project_catalog(), replace=replace)
 
     def identify(self) -> Identity:
         self._store.database.query("SELECT 1 FROM resources LIMIT 1")

@@ -3,11 +3,10 @@
 import re
 
 from bicepvm.catalog import resource_types as catalogue
-from bicepvm.catalog import settings
 from bicepvm.catalog.listeners import listener_of
 from bicepvm.catalog.schema import ResourceType
 from bicepvm.catalog.secret_names import looks_secret
-from bicepvm.catalog.settings import Setting
+from bicepvm.catalog.settings import BUILT_IN, Setting
 from bicepvm.diagnostics.diagnostic import InputError
 from bicepvm.diagnostics.spelling import close_matches, did_you_mean
 from bicepvm.export.builder import TemplateBuilder
@@ -57,7 +56,7 @@ def new_resource(resource_type: ResourceType, name: str | None, kind: str | None
 def _known_kind(resource_type: ResourceType, kind: str) -> str:
     if resource_type not in _DEFAULT_KINDS:
         raise InputError("--type is only for devices and targets. Leave it out.")
-    known = settings.type_names(resource_type.settings)
+    known = BUILT_IN.type_names(resource_type.settings)
     if kind.lower() not in known:
         hint = did_you_mean(close_matches(kind, known)) or f" They are {', '.join(known)}."
         raise InputError(f"The catalogue has no {resource_type.noun} type '{kind}'.{hint}")
@@ -141,7 +140,7 @@ class _Scaffold:
 
     def _endpoint(self, kind: str) -> dict[str, Data]:
         properties: dict[str, Data] = {"type": kind, "status": "active"}
-        inner = self._required(settings.settings_of(self._type.settings, kind))
+        inner = self._required(BUILT_IN.settings_of(self._type.settings, kind))
         if self._type is catalogue.DEVICES:
             properties["relations"] = self._relations()
             probe = from_plain({"type": kind, "properties": {"port": _FIRST_PORT}})

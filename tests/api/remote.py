@@ -5,6 +5,7 @@ from contextlib import closing, contextmanager
 from bicepvm.api.connection import Connection
 from bicepvm.api.http import Http
 from bicepvm.api.rest_tenant import RestTenant
+from bicepvm.catalog.settings import BUILT_IN
 from bicepvm.deploy.engine import Engine
 from bicepvm.deploy.prepared import prepare_file
 from bicepvm.evaluate.supplied import ParameterSources
@@ -17,7 +18,9 @@ from tests.api.stand_in import StandIn
 class Remote:
     def __init__(self, http, wire, sandbox, history, write, *, keep_secrets):
         self.wire, self.sandbox, self._write = wire, sandbox, write
-        self.engine = Engine(RestTenant(http), SqliteHistory(history), keep_secrets=keep_secrets)
+        self.engine = Engine(
+            RestTenant(http, BUILT_IN), SqliteHistory(history), keep_secrets=keep_secrets
+        )
         self._identity = http.identify()
 
     def prepare(self, text, **values):

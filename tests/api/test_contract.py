@@ -6,6 +6,7 @@ from contextlib import ExitStack
 
 import pytest
 
+from bicepvm.catalog.settings import BUILT_IN
 from bicepvm.deploy.prepared import prepare_file
 from bicepvm.deploy.protocols import NoSuchDeploymentError
 from bicepvm.evaluate.supplied import ParameterSources
@@ -60,7 +61,7 @@ def way(request, emulator, write):
             if request.param == "in-process":
                 return stack.enter_context(Sandbox(emulator.sandbox, role=role)).deployments()
             api = RestApi(emulator.url, token=emulator.token(role, "you"), engine=request.param)
-            return stack.enter_context(api).deployments()
+            return stack.enter_context(api).deployments(BUILT_IN)
 
         yield Way(request.param, stack.enter_context(Sandbox(emulator.sandbox)), connect, write)
 

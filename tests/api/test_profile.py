@@ -5,6 +5,7 @@ import pytest
 from bicepvm.api.bodies import ShapeError, read_reply, request_body
 from bicepvm.api.profile import CONFIGURED, DEFAULT_ROWS, DOCUMENTED, WireProfile
 from bicepvm.catalog.resource_types import TARGETS
+from bicepvm.catalog.settings import BUILT_IN
 from bicepvm.deploy.tenant import Address, Withheld, Write
 from bicepvm.diagnostics.diagnostic import InputError
 from bicepvm.model.values import Object, conceal
@@ -46,7 +47,7 @@ def test_inner_properties_travel_as_a_json_string_and_secrets_one_way():
     state = Object({"type": "azblob", "properties": Object({"client_secret": conceal("hunter2")})})
     body = request_body(PROFILE, Write(Address(TARGETS, "t"), state, None))
     assert json.loads(body["properties"]) == {"client_secret": "hunter2"}
-    received = read_reply(PROFILE, TARGETS, body | {"id": 5})
+    received = read_reply(BUILT_IN, PROFILE, TARGETS, body | {"id": 5})
     assert received.id == "5"
     assert isinstance(received.properties.get("properties").get("client_secret"), Withheld)
 
@@ -56,4 +57,4 @@ def test_inner_properties_travel_as_a_json_string_and_secrets_one_way():
 )
 def test_a_resource_of_another_shape_is_refused(change):
     with pytest.raises(ShapeError):
-        read_reply(PROFILE, TARGETS, {"id": "1", "name": "t"} | change)
+        read_reply(BUILT_IN, PROFILE, TARGETS, {"id": "1", "name": "t"} | change)

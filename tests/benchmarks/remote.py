@@ -11,6 +11,7 @@ from bicepvm.api.connection import Connection
 from bicepvm.api.http import Http
 from bicepvm.api.rest_tenant import RestTenant
 from bicepvm.catalog.resource_types import DEVICES, TARGETS
+from bicepvm.catalog.settings import BUILT_IN
 from bicepvm.deploy.tenant import Address, Write
 from bicepvm.diagnostics.diagnostic import BicepvmError
 from bicepvm.model.values import Object
@@ -38,7 +39,7 @@ def _errors_of_client(number, connection):
     """A retry counts as one, since it would hide it."""
     errors = []
     with closing(Http(connection, sleep=errors.append)) as http:
-        tenant = RestTenant(http)
+        tenant = RestTenant(http, BUILT_IN)
         try:
             tenant.prefetch([DEVICES, TARGETS])
             tenant.find_all(DEVICES)

@@ -21,16 +21,16 @@ def test_a_type_refers_only_to_types_that_exist(declared):
 
 @pytest.mark.parametrize("section", ["devices", "targets"])
 def test_all_settings_load(section):
-    for name in settings.type_names(section):
-        assert settings.settings_of(section, name.upper()) is not settings.NO_SETTINGS
+    for name in settings.BUILT_IN.type_names(section):
+        assert settings.BUILT_IN.settings_of(section, name.upper()) is not settings.NO_SETTINGS
 
 
 def test_a_nested_secret_is_found_in_any_case():
-    endpoints = settings.member(settings.settings_of("targets", "splunk"), "Endpoints")
+    endpoints = settings.member(settings.BUILT_IN.settings_of("targets", "splunk"), "Endpoints")
     assert settings.member(endpoints, "TOKEN").secret
     assert not settings.member(endpoints, "endpoint").secret
 
 
 @pytest.mark.parametrize("type_name", ["no-such-type", None, 7])
 def test_an_unknown_type_has_no_settings(type_name):
-    assert settings.settings_of("targets", type_name) is settings.NO_SETTINGS
+    assert settings.BUILT_IN.settings_of("targets", type_name) is settings.NO_SETTINGS

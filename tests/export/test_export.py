@@ -7,6 +7,7 @@ import pytest
 import bicepvm
 from bicepvm import limits
 from bicepvm.catalog import resource_types as types
+from bicepvm.catalog.settings import BUILT_IN
 from bicepvm.deploy.tenant import Address, OperationError
 from bicepvm.export.builder import TemplateBuilder
 from bicepvm.export.exporter import export_all, export_one
@@ -162,26 +163,29 @@ def test_what_you_may_not_read_stays(apply, sandbox, monkeypatch):
     apply(LISTENER)
     reader = sandbox.identify()._replace(permissions=frozenset({"DEVICE_READ", "PIPELINE_READ"}))
     monkeypatch.setattr(sandbox, "identify", lambda: reader)
-    for found in (export_one(sandbox, types.DEVICES, "feed"), export_all(sandbox)):
+    for found in (
+        export_one(sandbox, BUILT_IN, types.DEVICES, "feed"),
+        export_all(sandbox, BUILT_IN),
+    ):
         assert "edge" not in found.template and "VirtualMetric/pipelines" in found.template
         assert f"id: '{sandbox.resources()[0]['id']}'" in found.template
         assert "stays as it is: you may not read directors" in found.warnings[-1]
     assert "You may not read directors, so they are left out." in found.warnings
     with pytest.raises(OperationError, match="DIRECTOR_READ") as refusal:
-        export_one(sandbox, types.DIRECTORS, "edge")
+        export_one(sandbox, BUILT_IN, types.DIRECTORS, "edge")
     assert refusal.value.code == "VM403"
 
 
 def test_an_id_of_nothing_stays(plant, sandbox):
     plant(types.TARGETS, "sink", {"type": "file", "pipelineId": "404", "detectionRuleIds": ["9"]})
-    found = export_one(sandbox, types.TARGETS, "sink")
+    found = export_one(sandbox, BUILT_IN, types.TARGETS, "sink")
     assert "pipelineId: '404'" in found.template
     assert "no pipeline has it" in found.warnings[0] and "detectionRuleIds" in found.warnings[1]
 
 
 def test_a_provider_id_is_warned_about(plant, sandbox):
     plant(types.VAULT_SECRETS, "key", {"type": "azurevault", "providerId": "77"})
-    found = export_one(sandbox, types.VAULT_SECRETS, "key")
+    found = export_one(sandbox, BUILT_IN, types.VAULT_SECRETS, "key")
     assert "providerId: '77'" in found.template
     assert "replace it with the id of that tenant's provider" in found.warnings[0]
 
@@ -296,7 +300,7 @@ def test_a_tenant_past_the_limits(cli, sandbox, count, size, excess):
     ran = cli("export", "--all", "--sandbox", "tenant.db")
     assert ran.code == 1 and excess in ran.err
     assert ran.out.count("library/lookups") == count
-    assert not export_all(sandbox).within_limits
+    assert not export_all(sandbox, BUILT_IN).within_limits
 
 
 def test_the_command(cli, apply):
@@ -365,7 +369,7 @@ def test_a_staging_clone_is_a_template_of_its_own(apply, export, sandbox, write)
 
     apply(flow("old", "main"))
     with pytest.raises(OperationError, match="staging clone of 'flow' does not exist"):
-        export_one(sandbox, types.STAGINGS, "flow")
+        export_one(sandbox, BUILT_IN, types.STAGINGS, "flow")
     sandbox.add("pipelines/stagings", "staging", parent="flow")
     apply(flow("new", "staging"))
     whole, clone = export(), export("pipelines/stagings", "flow")

@@ -6,7 +6,7 @@ from bicepvm.catalog.resource_types import RESOURCE_TYPES
 RESOURCES = [(each.tail,) for each in RESOURCE_TYPES.values()] + [
     (section, "--type", kind, "edge")
     for section in ("devices", "targets")
-    for kind in settings.type_names(section)
+    for kind in settings.BUILT_IN.type_names(section)
 ]
 
 

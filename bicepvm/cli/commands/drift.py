@@ -56,6 +56,6 @@ def _drift(environment: Environment | None, config: Config, options: Options) ->
     with chosen:
         try:
             prepared = tenants.prepare_for(chosen, options, environment=environment)
-            return find_drift(name, prepared, tenant_of(chosen))
+            return find_drift(name, prepared, tenant_of(chosen, config.catalog))
         except TenantError as error:
             return Drift(name, error=str(error))

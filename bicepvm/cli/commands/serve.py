@@ -15,7 +15,8 @@ def run(options: Options, output: Output) -> int:
     with Sandbox(options.sandbox or DEFAULT_PATH, edition=options.edition) as sandbox:
         has_tokens = tokens.any_minted(sandbox.store)
     notes = Output(sys.stderr)
-    server = Server(create_app(sandbox.path, options.edition), options.host, options.port)
+    app = create_app(sandbox.path, options.edition, sandbox.project_catalog())
+    server = Server(app, options.host, options.port)
     with closing(server), suppress(KeyboardInterrupt):
         output.line(f"listening on {server.url}")
         if not has_tokens:

@@ -7,7 +7,7 @@ from bicepvm.catalog import settings
 from bicepvm.catalog.resource_types import DEVICES, RESOURCE_TYPES, TARGETS, require_type
 from bicepvm.catalog.schema import VERSION, Property, ResourceType
 from bicepvm.catalog.setting_fit import types_meant
-from bicepvm.catalog.settings import Setting
+from bicepvm.catalog.settings import Catalog, Setting
 from bicepvm.cli import exit_codes
 from bicepvm.cli.arguments import Options
 from bicepvm.cli.output import Line, Output
@@ -22,13 +22,13 @@ _FLAGS = {"required": "required", "createOnly": "fixed at creation", "secret": "
 
 
 def run(options: Options, output: Output) -> int:
-    settings.use(ConfigFinder().for_folder(os.getcwd()).catalog)
+    catalog = ConfigFinder().for_folder(os.getcwd()).catalog
     if options.type is None:
         described = [_summary(each) for each in RESOURCE_TYPES.values()]
         rows = [[each.tail, each.summary] for each in RESOURCE_TYPES.values()]
         lines = table_lines(["TYPE", "WHAT IT IS"], rows)
     else:
-        described = _described(options.type)
+        described = _described(catalog, options.type)
         lines = [line for each in described for line in (*_lines(each), ())][:-1]
     if options.format == "json":
         output.json({"version": 1, "types": described})
@@ -37,19 +37,19 @@ def run(options: Options, output: Output) -> int:
     return exit_codes.OK
 
 
-def _described(name: str) -> list[Data]:
+def _described(catalog: Catalog, name: str) -> list[Data]:
     """`syslog` is a device type and a target type; `devices/syslog` is only the first."""
     section, _, wanted = name.lower().removeprefix("virtualmetric/").rpartition("/")
     typed = {
         f"{each.tail}/{kind}": (each, kind)
         for each in (DEVICES, TARGETS)
         if section in ("", each.tail)
-        for kind in settings.type_names(each.settings)
+        for kind in catalog.type_names(each.settings)
     }
-    if found := [_of_kind(each, kind) for each, kind in typed.values() if kind == wanted]:
+    if found := [_of_kind(catalog, each, kind) for each, kind in typed.values() if kind == wanted]:
         return found
     try:
-        return [_of_resource(require_type(name))]
+        return [_of_resource(catalog, require_type(name))]
     except InputError:
         meant = types_meant(wanted, {kind for _, kind in typed.values()})
         if not meant and not (section and typed):
@@ -63,18 +63,18 @@ def _summary(resource_type: ResourceType) -> Data:
     return {"type": resource_type.name, "apiVersion": VERSION, "summary": resource_type.summary}
 
 
-def _of_resource(resource_type: ResourceType) -> Data:
+def _of_resource(catalog: Catalog, resource_type: ResourceType) -> Data:
     section = resource_type.settings
     return {
         **_summary(resource_type),
         "properties": [_property(each) for each in resource_type.properties.values()],
-        "settingsTypes": settings.type_names(section) if section else [],
-        "settings": list(_settings(settings.settings_of(section, None))),
+        "settingsTypes": catalog.type_names(section) if section else [],
+        "settings": list(_settings(catalog.settings_of(section, None))),
     }
 
 
-def _of_kind(resource_type: ResourceType, kind: str) -> Data:
-    root = settings.settings_of(resource_type.settings, kind)
+def _of_kind(catalog: Catalog, resource_type: ResourceType, kind: str) -> Data:
+    root = catalog.settings_of(resource_type.settings, kind)
     return {**_summary(resource_type), "settingsType": kind, "settings": list(_settings(root))}
 
 

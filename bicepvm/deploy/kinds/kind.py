@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from bicepvm.binding.origins import origin_in_body
 from bicepvm.binding.symbols import Bindings
+from bicepvm.catalog.settings import Catalog
 from bicepvm.deploy.assessment import Assessment
 from bicepvm.deploy.desired import desired_state
 from bicepvm.deploy.kinds.ledger import Ledger
@@ -21,6 +22,7 @@ class Planning(NamedTuple):
     """
 
     tenant: Tenant
+    catalog: Catalog
     bindings: Bindings
     assessed: Mapping[Instance, Assessment]
     is_running: bool
@@ -45,7 +47,7 @@ class Kind:
 
     def desired(self, planning: Planning, result: Assessment, requested: Object) -> Object:
         stored = result.current.properties if result.current else EMPTY_OBJECT
-        return desired_state(result.instance.type, requested, stored)
+        return desired_state(planning.catalog, result.instance.type, requested, stored)
 
     def review(self, planning: Planning, result: Assessment, requested: Object) -> None:
         """Add warnings and refusals once the change and its deltas are known."""

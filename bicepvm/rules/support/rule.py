@@ -33,6 +33,7 @@ class RuleContext:
         # Without supplied values, a second rehearsal tries the defaults.
         self.assumes_defaults = len(rehearsals) > 1
         self.template = self.rehearsal.template
+        self.catalog = self.rehearsal.config.catalog
         self.bindings = self.template.bindings
         self.instances = [each for each in self.rehearsal.instances if each.deploys is not False]
         seen = {each.symbol for each in self.instances}
@@ -41,7 +42,9 @@ class RuleContext:
             self.instances += [each for each in unseen if each.deploys is not False]
         known = self.rehearsal.leaves
         self.written = [
-            Written(each, properties, known.get(each) or leaves(each.type, properties))
+            Written(
+                each, properties, known.get(each) or leaves(self.catalog, each.type, properties)
+            )
             for each in self.instances
             if not each.symbol.existing and (properties := known_properties(each)) is not None
         ]
@@ -56,7 +59,8 @@ class RuleContext:
 
     @cached_property
     def setting_issues(self) -> list[SettingIssue]:
-        return find_setting_issues((each.instance, each.properties) for each in self.written)
+        written = ((each.instance, each.properties) for each in self.written)
+        return find_setting_issues(self.catalog, written)
 
     def origin(self, instance: Instance, *path: str | int) -> Origin:
         return origin_in_body(self.bindings, instance.symbol, path)

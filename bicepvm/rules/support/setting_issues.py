@@ -8,7 +8,7 @@ from bicepvm.catalog import setting_fit as fit
 from bicepvm.catalog import settings
 from bicepvm.catalog.resource_types import CLUSTERS, DEVICES
 from bicepvm.catalog.secret_properties import settings_for
-from bicepvm.catalog.settings import NO_SETTINGS, Setting
+from bicepvm.catalog.settings import NO_SETTINGS, Catalog, Setting
 from bicepvm.evaluate.instances import Instance
 from bicepvm.model.paths import Path, path_text
 from bicepvm.model.values import Array, Object, Unknown, Value, unfold
@@ -54,11 +54,13 @@ class SettingIssue(NamedTuple):
         return path_text(self.path[1:] if str(self.path[0]).lower() == "properties" else self.path)
 
 
-def find_setting_issues(written: Iterator[tuple[Instance, Object]]) -> list[SettingIssue]:
+def find_setting_issues(
+    catalog: Catalog, written: Iterator[tuple[Instance, Object]]
+) -> list[SettingIssue]:
     issues: list[SettingIssue] = []
     seen: set[object] = set()
     for instance, properties in written:
-        _Walk(instance, properties, issues, seen).run()
+        _Walk(catalog, instance, properties, issues, seen).run()
     return issues
 
 
@@ -88,13 +90,19 @@ def _places(holder: Setting, above: tuple[str, ...] = ()) -> Iterator[tuple[str,
 
 class _Walk:
     def __init__(
-        self, instance: Instance, properties: Object, issues: list[SettingIssue], seen: set[object]
+        self,
+        catalog: Catalog,
+        instance: Instance,
+        properties: Object,
+        issues: list[SettingIssue],
+        seen: set[object],
     ) -> None:
         self._instance = instance
         self._properties = properties
         self._issues = issues
         self._seen = seen
-        self._root = settings_for(instance.type, properties)
+        self._catalog = catalog
+        self._root = settings_for(catalog, instance.type, properties)
 
     def _is_new(self, *what: object) -> bool:
         """A loop repeats its mistakes, and one finding is enough."""
@@ -141,7 +149,7 @@ class _Walk:
     def _type(self, name: Value) -> None:
         section = self._instance.type.settings
         if isinstance(name, str) and self._is_new("type", name):
-            known = settings.type_names(section)
+            known = self._catalog.type_names(section)
             if not fit.is_listed(name, known):
                 meant = fit.types_meant(name, known)
                 kind = IssueKind.MISSPELT_TYPE if meant else IssueKind.UNLISTED_VALUE

@@ -6,10 +6,9 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from bicepvm import graphs, limits
-from bicepvm.catalog import settings
 from bicepvm.catalog.resource_types import ADVANCED_ROUTES, DEVICES, PIPELINES, TARGETS
 from bicepvm.catalog.schema import ResourceType
-from bicepvm.catalog.settings import NO_SETTINGS
+from bicepvm.catalog.settings import NO_SETTINGS, Catalog
 from bicepvm.check.templates import check_template
 from bicepvm.diagnostics.diagnostic import InputError
 from bicepvm.diagnostics.finding import Severity
@@ -35,10 +34,10 @@ class Imported(NamedTuple):
     warnings: list[str]
 
 
-def import_configuration(sources: Sequence[Source]) -> Imported:
+def import_configuration(sources: Sequence[Source], catalog: Catalog) -> Imported:
     documents = [node for each in sources for node in read_documents(each) if not node.is_null]
     builder = TemplateBuilder("Imported from a DataStream YAML configuration.")
-    _Importer(builder).write(documents)
+    _Importer(builder, catalog).write(documents)
     if not builder.written and not builder.warnings:
         raise InputError("There is nothing to import: no devices, targets, pipelines or routes.")
     text = builder.text()
@@ -73,7 +72,8 @@ def _listed(document: Node) -> Iterator[tuple[ResourceType, Node]]:
 
 
 class _Importer:
-    def __init__(self, builder: TemplateBuilder) -> None:
+    def __init__(self, builder: TemplateBuilder, catalog: Catalog) -> None:
+        self._catalog = catalog
         self._builder = builder
         self._values = Values(builder, Secrets())
         self._entries = Entries(self._values)
@@ -94,7 +94,7 @@ class _Importer:
         for kind, node in listed:
             self._values.secrets.find(node, NO_SETTINGS, skipping=("properties",))
             if inner := node.get("properties"):
-                known = settings.settings_of(kind.settings, node.text_of("type"))
+                known = self._catalog.settings_of(kind.settings, node.text_of("type"))
                 self._values.secrets.find(inner, known)
         for kind, node in listed:
             stem = PurePath(node.source.path).stem.strip("<>")
@@ -135,7 +135,7 @@ class _Importer:
         if inner := node.get("properties"):
             if inner.entries is None:
                 raise inner.refusal("'properties' must be a mapping of settings.")
-            known = settings.settings_of(kind.settings, type_name)
+            known = self._catalog.settings_of(kind.settings, type_name)
             properties["properties"] = values.data(inner, known, entry.symbol)
         self._builder.resource(entry.symbol, kind, {"name": entry.name, "properties": properties})
 
