@@ -1,11 +1,14 @@
 """Check, preview and deploy VirtualMetric DataStream templates.
 
-Only the names in `__all__` are public. They load on first use, as start-up time is a feature.
+Only the names in `__all__` are public. Each loads on first use, so that a command imports no more
+than it needs.
 """
+
+from importlib import import_module
+from typing import TYPE_CHECKING
 
 __version__ = "0.1.0"
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from bicepvm.deploy.reports import Deployment, WhatIf
     from bicepvm.deploy.tenant import TenantError
@@ -35,28 +38,29 @@ __all__ = [
     "whatif_file",
 ]
 
-# Cheapest first.
-_HOMES = (
-    "diagnostics.diagnostic",
-    "library.check",
-    "deploy.tenant",
-    "deploy.reports",
-    "library.deploy",
-    "sandbox.tenant",
-    "library.export",
-)
+_MODULE_OF = {
+    "BicepvmError": "bicepvm.diagnostics.diagnostic",
+    "Deployment": "bicepvm.deploy.reports",
+    "Diagnostic": "bicepvm.diagnostics.diagnostic",
+    "InputError": "bicepvm.diagnostics.diagnostic",
+    "RestApi": "bicepvm.library.rest_api",
+    "Sandbox": "bicepvm.sandbox.tenant",
+    "TemplateError": "bicepvm.diagnostics.diagnostic",
+    "TenantError": "bicepvm.deploy.tenant",
+    "WhatIf": "bicepvm.deploy.reports",
+    "check_file": "bicepvm.library.check",
+    "check_source": "bicepvm.library.check",
+    "deploy_file": "bicepvm.library.deploy",
+    "evaluate_expression": "bicepvm.library.check",
+    "export_template": "bicepvm.library.export",
+    "whatif_file": "bicepvm.library.deploy",
+}
 
 
 def __getattr__(name: str) -> object:
-    from importlib import import_module
-
-    if name in __all__:
-        for home in _HOMES:
-            found = getattr(import_module(f"bicepvm.{home}"), name, None)
-            if found is not None:
-                globals()[name] = found
-                return found
-    raise AttributeError(f"module 'bicepvm' has no attribute {name!r}")
+    if name not in _MODULE_OF:
+        raise AttributeError(f"module 'bicepvm' has no attribute {name!r}")
+    return getattr(import_module(_MODULE_OF[name]), name)
 
 
 def __dir__() -> list[str]:

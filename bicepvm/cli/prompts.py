@@ -1,12 +1,14 @@
 """Asks, on a terminal, for the parameters that have no value."""
 
+import getpass
+import signal
 import sys
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 
 from bicepvm.analysis.template import Template
 from bicepvm.binding import symbols
 from bicepvm.binding.symbols import Symbol
-from bicepvm.cli.keyboard import read_hidden_line, read_line
 from bicepvm.cli.output import Output
 from bicepvm.cli.render.deltas import value_text
 from bicepvm.diagnostics.diagnostic import InputError
@@ -29,6 +31,51 @@ _MOST_LISTED = 50
 
 def can_ask() -> bool:
     return all(each is not None and each.isatty() for each in (sys.stdin, sys.stderr))
+
+
+def confirm(question: str, screen: Output) -> bool:
+    """Ask a question whose answer is no, unless the user types y or yes."""
+    try:
+        return _read_line(f"{question} [y/N] ", screen).strip().lower() in ("y", "yes")
+    except EOFError:
+        return False
+
+
+def _read_line(prompt: str, screen: Output, *, hidden: bool = False) -> str:
+    """Read a line from the terminal, without its end. Raises `EOFError` if there is none."""
+    try:
+        if hidden:
+            return _read_secret(prompt, screen)
+        screen.raw(prompt)
+        line = sys.stdin.buffer.readline().decode(sys.stdin.encoding, "replace")
+        if not line.endswith("\n"):
+            raise EOFError
+        return line.rstrip("\r\n")
+    except (KeyboardInterrupt, EOFError, UnicodeError):
+        screen.line()
+        raise
+
+
+def _read_secret(prompt: str, screen: Output) -> str:
+    """`getpass`, which starts again after Ctrl-Z: a shell hands the terminal back with echo on."""
+    if sys.platform == "win32":
+        return getpass.getpass(prompt, screen.stream)
+
+    def resumed(*_: object) -> None:
+        raise _ResumedError
+
+    previous = signal.signal(signal.SIGCONT, resumed)
+    try:
+        while True:
+            with suppress(_ResumedError):
+                # A wrong byte raises `UnicodeError`, as nobody would see that it was replaced.
+                return getpass.getpass(prompt, screen.stream).encode().decode()
+    finally:
+        signal.signal(signal.SIGCONT, previous)
+
+
+class _ResumedError(Exception):
+    """The process was stopped at a prompt, and has been continued."""
 
 
 def ask_for_missing(
@@ -93,13 +140,9 @@ class _Question:
 
     def _read(self) -> str:
         name = self._parameter.name
-        read = read_hidden_line if self._is_secret else read_line
         try:
-            line = read(self._screen, f"{name}: ")
-            if not line.endswith("\n"):
-                raise EOFError
-            return line.rstrip("\r\n")
-        except (EOFError, UnicodeDecodeError):
+            return _read_line(f"{name}: ", self._screen, hidden=self._is_secret)
+        except (EOFError, UnicodeError):
             how = f"--param-env {name}=VARIABLE" if self._is_secret else f"-p {name}=VALUE"
             raise InputError(f"No value was read for '{name}'. Give it one with {how}.") from None
 

@@ -12,27 +12,26 @@ from bicepvm import limits
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
-# Between two stars of one name the first match will do. Trying them all, as pathspec's regular
-# expression would, takes a power of the name's length.
-_BETWEEN_STARS = r"\[\^/\]\*((?:\\[^/]|\[\^/\](?![*+])|\[[\w^-]+\]|[^\\/()\[])*)(?=\[\^/\]\*)"
-
 
 class Patterns(NamedTuple):
-    """`folder` is absolute, and the patterns are relative to it."""
+    """The lines of one ignore file, which are relative to the absolute path `folder`."""
 
     folder: str
     lines: tuple[str, ...]
 
 
 def is_ignored(path: str, layers: Iterable[Patterns], *, is_folder: bool = False) -> bool:
-    """The last layer that speaks of the path decides. The path is absolute."""
-    verdict = False
+    """Whether the patterns ignore an absolute path. The last layer that matches it decides."""
+    if is_folder:
+        path = os.path.join(path, "")
+    ignored = False
     for folder, lines in layers:
         prefix = os.path.join(folder, "")
-        if path.startswith(prefix):
-            said = _compiled(lines).check_file(path[len(prefix) :] + "/" * is_folder).include
-            verdict = verdict if said is None else said
-    return verdict
+        if path.startswith(prefix) and path != prefix:
+            verdict = _compiled(lines).check_file(path.removeprefix(prefix)).include
+            if verdict is not None:
+                ignored = verdict
+    return ignored
 
 
 def is_valid_pattern(line: str) -> bool:
@@ -49,15 +48,11 @@ def _compiled(lines: tuple[str, ...]) -> "GitIgnoreSpec":
     from pathspec import GitIgnoreSpec
 
     # Git passes over a pattern that it cannot read.
-    spec = GitIgnoreSpec.from_lines(filter(is_valid_pattern, lines))
-    for each in spec.patterns:
-        if each.regex is not None:
-            each.regex = re.compile(re.sub(_BETWEEN_STARS, r"(?>[^/]*?\1)", each.regex.pattern))
-    return spec
+    return GitIgnoreSpec.from_lines(filter(is_valid_pattern, lines))
 
 
 def git_patterns_above(folder: str) -> list[Patterns]:
-    """Those of the folders above, up to the root of the repository. Outside one there are none."""
+    """Git's patterns in the folders above, up to the repository's root. Outside one, none."""
     found: list[Patterns] = []
     while not os.path.exists(os.path.join(folder, ".git")):
         folder, below = os.path.dirname(folder), folder

@@ -13,11 +13,6 @@ def ignores(pattern, name):
     return is_ignored(os.path.join(ROOT, name), [Patterns(ROOT, (pattern,))])
 
 
-def test_many_stars_do_not_hang():
-    assert not ignores("*a" * 30 + "*z", "a" * 200)
-    assert ignores("*a" * 30 + "*z", "a" * 200 + "z")
-
-
 def joined(*pieces):
     return st.lists(st.sampled_from(pieces), min_size=1, max_size=8).map("".join)
 

@@ -1,39 +1,23 @@
 """The command line's grammar."""
 
 import argparse
-import os
-from collections.abc import Sequence
-from typing import Any, NoReturn
+import re
+from collections.abc import Mapping, Sequence
+from typing import NoReturn
 
 from bicepvm import __version__
 from bicepvm.cli import exit_codes
-from bicepvm.cli.arguments import offline, scaffold, tenant
+from bicepvm.cli.arguments import arm, offline, scaffold, tenant
 
+# The parsed arguments. They are only read: what a command works out from them is a value.
 Options = argparse.Namespace
 
 
-def _formatter(prog: str) -> argparse.HelpFormatter:
-    """One is made for every option, and left to find the width it would import shutil."""
-    columns = os.environ.get("COLUMNS", "")
-    try:
-        width = int(columns) if columns.isdecimal() else os.get_terminal_size().columns
-    except OSError:
-        width = 0
-    return argparse.HelpFormatter(prog, width=(width or 80) - 2)
-
-
 class _Parser(argparse.ArgumentParser):
-    def __init__(self, **settings: Any) -> None:
-        super().__init__(**{"formatter_class": _formatter, **settings})
+    """A parser that ends a usage error with our exit code, and without the whole usage."""
 
     def error(self, message: str) -> NoReturn:
         self.exit(exit_codes.USAGE, f"error: {message}\nFor help, run: {self.prog} --help\n")
-
-
-def _declare_arm(command: argparse.ArgumentParser) -> None:
-    from bicepvm.cli.arguments import arm
-
-    arm.declare_actions(command)
 
 
 _COMMANDS = {
@@ -58,55 +42,50 @@ _COMMANDS = {
         "manage the local tenant on which deployments are rehearsed",
         tenant.declare_sandbox_actions,
     ),
-    "arm": ("rehearse ARM templates on an emulator of Azure's deployments API", _declare_arm),
+    "arm": (
+        "rehearse ARM templates on an emulator of Azure's deployments API",
+        arm.declare_actions,
+    ),
 }
 
 
-def parse_arguments(arguments: Sequence[str]) -> Options:
-    if arguments and arguments[0] in _COMMANDS:
-        # Only this command's parser is built. Options may stand between its positionals.
-        name, (summary, declare) = arguments[0], _COMMANDS[arguments[0]]
-        command = _Parser(prog=f"bicepvm {name}", description=summary, allow_abbrev=False)
-        declare(command)
-        command.set_defaults(command=name)
-        # Intermixed parsing formats the usage first, which is slow.
-        has_options = any(each.startswith("-") for each in arguments)
-        is_mixed = has_options and name in ("check", "fmt", "export", "new")
-        parse = command.parse_known_intermixed_args if is_mixed else command.parse_known_args
-        options, extra = parse(_with_expression_marked(name, list(arguments[1:])))
-        if extra:
-            # Only options are named: a stray word may be the rest of an unquoted secret.
-            names = (each.partition("=")[0] for each in extra)
-            flags = [
-                each for each in names if each[:2] == "--" or (each[:1], len(each)) == ("-", 2)
-            ]
-            command.error(f"unknown option {flags[0]}" if flags else "too many arguments")
-        return options
-    return _outer_parser(with_options=False).parse_args(arguments)
-
-
-def whole_parser() -> argparse.ArgumentParser:
-    return _outer_parser(with_options=True)
-
-
-def _outer_parser(*, with_options: bool) -> argparse.ArgumentParser:
+def build_parsers() -> tuple[argparse.ArgumentParser, Mapping[str, argparse.ArgumentParser]]:
+    """The parser of `bicepvm`, and its subparser for each command."""
     parser = _Parser(
         prog="bicepvm", description="Check, preview and deploy VirtualMetric DataStream templates."
     )
     parser.add_argument("--version", action="version", version=f"bicepvm {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name, (summary, declare) in _COMMANDS.items():
-        command = commands.add_parser(name, help=summary)
-        if with_options:
-            declare(command)
-    return parser
+        declare(commands.add_parser(name, help=summary, description=summary, allow_abbrev=False))
+    return parser, commands.choices
 
 
-def _with_expression_marked(command: str, arguments: list[str]) -> list[str]:
-    """An expression such as `-(1)` would be taken for an option; a leading space prevents that."""
-    if command != "eval":
-        return arguments
-    return [
-        f" {each}" if each.startswith("-") and each[:2] not in ("--", "-p", "-h") else each
-        for each in arguments
-    ]
+def parse_arguments(arguments: Sequence[str]) -> Options:
+    """Parse the command line. Raises `SystemExit` after a usage error, or after help."""
+    parser, commands = build_parsers()
+    if not arguments or arguments[0] not in commands:
+        return parser.parse_args(arguments)
+    name, *rest = arguments
+    command = commands[name]
+    if name == "eval":
+        rest = [_escape_expression(each) for each in rest]
+    if name in ("check", "fmt", "export", "new"):
+        # Options may stand between their positionals, which only the subparser itself can allow.
+        options, extra = command.parse_known_intermixed_args(rest, Options(command=name))
+    else:
+        options, extra = command.parse_known_args(rest, Options(command=name))
+    # Only an option is named: a stray word may be the rest of an unquoted secret.
+    for each in extra:
+        flag = each.partition("=")[0]
+        if re.fullmatch("--.*|-.", flag):
+            command.error(f"unknown option {flag}")
+    if extra:
+        command.error("too many arguments")
+    return options
+
+
+def _escape_expression(argument: str) -> str:
+    """Put a space before an expression such as `-(1)`, which would be taken for an option."""
+    is_expression = argument.startswith("-") and argument[:2] not in ("--", "-p", "-h")
+    return f" {argument}" if is_expression else argument

@@ -2,7 +2,13 @@
 
 import argparse
 
-from bicepvm.cli.arguments.shared import add_address, add_format, add_parameters, file_path
+from bicepvm.cli.arguments.shared import (
+    add_address,
+    add_format,
+    add_parameters,
+    file_path,
+    valid_text,
+)
 
 _LONGEST_DELAY = 600
 
@@ -70,7 +76,9 @@ def _template(command: argparse.ArgumentParser) -> None:
     command.add_argument(
         "--location", help="of a new resource group, or of the deployment (default: eastus)"
     )
-    command.add_argument("--name", help="the deployment's name (default: the file's)")
+    command.add_argument(
+        "--name", type=valid_text, help="the deployment's name (default: the file's)"
+    )
     command.add_argument(
         "--show-unchanged", action="store_true", help="list the resources that do not change too"
     )

@@ -2,7 +2,7 @@
 
 import argparse
 
-from bicepvm.cli.arguments.shared import add_format, add_parameters, file_path
+from bicepvm.cli.arguments.shared import add_format, add_parameters, file_path, valid_text
 
 
 def declare_check(command: argparse.ArgumentParser) -> None:
@@ -35,7 +35,7 @@ def declare_fmt(command: argparse.ArgumentParser) -> None:
 
 
 def declare_eval(command: argparse.ArgumentParser) -> None:
-    command.add_argument("expression", metavar="EXPR")
+    command.add_argument("expression", type=valid_text, metavar="EXPR")
     command.add_argument(
         "--template",
         metavar="FILE",

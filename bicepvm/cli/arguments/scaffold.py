@@ -2,7 +2,7 @@
 
 import argparse
 
-from bicepvm.cli.arguments.shared import file_path
+from bicepvm.cli.arguments.shared import file_path, valid_text
 
 
 def declare_new(command: argparse.ArgumentParser) -> None:
@@ -10,7 +10,11 @@ def declare_new(command: argparse.ArgumentParser) -> None:
         "type", metavar="project|TYPE", help="project, or a resource type such as devices"
     )
     command.add_argument(
-        "name", nargs="?", metavar="DIR|NAME", help="the project's folder, or the resource's name"
+        "name",
+        type=valid_text,
+        nargs="?",
+        metavar="DIR|NAME",
+        help="the project's folder, or the resource's name",
     )
     command.add_argument(
         "--type", dest="kind", metavar="KIND", help="a device's or target's type, such as syslog"

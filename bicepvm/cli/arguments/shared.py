@@ -3,12 +3,23 @@
 import argparse
 
 
+def valid_text(argument: str) -> str:
+    """An argument that is text and not a path. Its bytes must be valid, or it would be altered."""
+    try:
+        argument.encode()
+    except UnicodeEncodeError:
+        raise argparse.ArgumentTypeError(
+            "it is not valid UTF-8. Set the terminal to UTF-8, or set PYTHONUTF8=1 if it is"
+        ) from None
+    return argument
+
+
 def _assignment(text: str) -> tuple[str, str]:
     name, separator, value = text.partition("=")
     if not separator or not name:
         # The text is not quoted: it may be a secret that lacks its name.
         raise argparse.ArgumentTypeError("write the parameter's name, then =, then its value")
-    return name, value
+    return name, valid_text(value)
 
 
 def file_path(text: str) -> str:

@@ -2,7 +2,13 @@
 
 import argparse
 
-from bicepvm.cli.arguments.shared import add_address, add_format, add_parameters, file_path
+from bicepvm.cli.arguments.shared import (
+    add_address,
+    add_format,
+    add_parameters,
+    file_path,
+    valid_text,
+)
 
 
 def _sandbox(command: argparse._ActionsContainer) -> None:
@@ -22,7 +28,9 @@ def _seconds(text: str) -> float:
 
 def _remote(choice: argparse._ActionsContainer) -> None:
     choice.add_argument("--url", help="a tenant's address; the token is read from BICEPVM_TOKEN")
-    choice.add_argument("--env", metavar="NAME", help="an environment of bicepvm.toml")
+    choice.add_argument(
+        "--env", type=valid_text, metavar="NAME", help="an environment of bicepvm.toml"
+    )
 
 
 def _network(command: argparse.ArgumentParser) -> None:
@@ -81,7 +89,9 @@ def _selection(command: argparse.ArgumentParser) -> None:
 
 
 def _deployment(command: argparse.ArgumentParser, *formats: str) -> None:
-    command.add_argument("--name", help="the deployment's name (default: the template's)")
+    command.add_argument(
+        "--name", type=valid_text, help="the deployment's name (default: the template's)"
+    )
     command.add_argument(
         "--show-unchanged", action="store_true", help="list the resources that stay as they are"
     )
@@ -122,7 +132,7 @@ def declare_export(command: argparse.ArgumentParser) -> None:
     command.add_argument(
         "type", nargs="?", metavar="TYPE", help="the type or its tail, such as devices"
     )
-    command.add_argument("name", nargs="?", metavar="NAME")
+    command.add_argument("name", type=valid_text, nargs="?", metavar="NAME")
     command.add_argument("--all", action="store_true", help="the whole tenant as one template")
     add_format(command)
     _tenant(command)
@@ -148,6 +158,7 @@ def declare_drift(command: argparse.ArgumentParser) -> None:
     choice = command.add_mutually_exclusive_group()
     choice.add_argument(
         "--env",
+        type=valid_text,
         action="append",
         default=[],
         dest="envs",
@@ -194,9 +205,13 @@ def declare_sandbox_actions(command: argparse.ArgumentParser) -> None:
         help="the type or its tail, such as directors; or agents, providers, available-packs, "
         "commits or gitops-locks",
     )
-    add.add_argument("name", metavar="NAME")
-    add.add_argument("--parent", metavar="NAME", help="the pipeline that a child belongs to")
-    add.add_argument("--properties", metavar="JSON", help="its properties, as a JSON object")
+    add.add_argument("name", type=valid_text, metavar="NAME")
+    add.add_argument(
+        "--parent", type=valid_text, metavar="NAME", help="the pipeline that a child belongs to"
+    )
+    add.add_argument(
+        "--properties", type=valid_text, metavar="JSON", help="its properties, as a JSON object"
+    )
     add.add_argument(
         "--duplicate", action="store_true", help="let a cluster or vault secret share its name"
     )
@@ -212,7 +227,9 @@ def declare_sandbox_actions(command: argparse.ArgumentParser) -> None:
         default="Owner",
         help="User, Contributor, Admin, Owner (the default), or permission keys parted by commas",
     )
-    token.add_argument("--caller", metavar="NAME", help="whose it is, in history and commits")
+    token.add_argument(
+        "--caller", type=valid_text, metavar="NAME", help="whose it is, in history and commits"
+    )
     _sandbox(token)
     for action in (add, listing, pull, reset):
         _sandbox(action)

@@ -3,9 +3,9 @@ import sys
 from bicepvm.cli import exit_codes, planning
 from bicepvm.cli.arguments import Options
 from bicepvm.cli.interrupts import deferred_interrupt
-from bicepvm.cli.keyboard import read_line
 from bicepvm.cli.output import Output
 from bicepvm.cli.progress import live_progress
+from bicepvm.cli.prompts import confirm
 from bicepvm.cli.render.deployment import operation_lines, outcome_lines
 from bicepvm.cli.render.diagnostics import exit_code_of
 from bicepvm.cli.render.whatif import whatif_lines
@@ -104,8 +104,7 @@ def _show_outdated(outdated: planning.OutdatedPlanError, options: Options, outpu
 
 def _confirm(whatif: WhatIf, errors: Output) -> bool:
     anyway = ", though it will stop at the error above" if whatif.would_fail else ""
-    answer = read_line(errors, f"Deploy to {in_prose(whatif.tenant)}{anyway}? [y/N] ")
-    return answer.strip().lower() in ("y", "yes")
+    return confirm(f"Deploy to {in_prose(whatif.tenant)}{anyway}?", errors)
 
 
 def _exit_code(deployment: Deployment) -> int:

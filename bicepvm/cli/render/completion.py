@@ -12,7 +12,7 @@ from bicepvm.arm.local.codes import ARM_CODES
 from bicepvm.catalog import settings
 from bicepvm.catalog.resource_types import RESOURCE_TYPES
 from bicepvm.check.codes import CODES
-from bicepvm.cli.arguments import whole_parser
+from bicepvm.cli.arguments import build_parsers
 
 _FILES = "<files>"
 _FILE_METAVARS = {"FILE", "PATH", "PLAN", "DIR"}
@@ -96,9 +96,10 @@ fi
 
 
 def completion_script(shell: str) -> str:
+    parser, _ = build_parsers()
     rows = "".join(
         f"    {shlex.quote(key)}) offer={shlex.quote(' '.join(offer))} ;;\n"
-        for key, offer in _rows("bicepvm", whole_parser())
+        for key, offer in _rows("bicepvm", parser)
     )
     table = f'_bicepvm_table() {{\n  case "$1" in\n{rows}    *) offer=; return 1 ;;\n  esac\n}}\n'
     if shell == "zsh":
