@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 
 from bicepvm.binding import symbols
+from bicepvm.binding.origins import OriginWalker
 from bicepvm.binding.symbols import Bindings
-from bicepvm.binding.written_keys import properties_named
 from bicepvm.diagnostics.finding import Finding
 from bicepvm.evaluate.evaluator import Failure
 from bicepvm.evaluate.secret_copies import SHORTEST_TRACKED_SECRET
@@ -95,14 +95,13 @@ def _definition(bindings: Bindings, name: tree.Name) -> Iterator[Node]:
 
 def _accessed(bindings: Bindings, node: tree.Access) -> Iterator[Node]:
     """Only the property that is read, where the text shows which that is."""
+    walker = OriginWalker(bindings, follows=lambda symbol: symbol.kind != symbols.RESOURCE)
     current = node.base
     for step in node.steps:
-        if isinstance(current, tree.Name):
-            current = next(_definition(bindings, current), current)
-        if not isinstance(current, tree.ObjectLiteral) or step.operator != ".":
+        value = walker.property_value(current, step.name) if step.operator == "." else None
+        if value is None:
             break
-        named = properties_named(bindings, current, step.name)
-        current = named[0].value if named else current
+        current = value
     yield current
 
 

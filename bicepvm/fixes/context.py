@@ -4,17 +4,13 @@ import re
 from functools import cached_property
 
 from bicepvm.analysis.rehearsal import Rehearsal
-from bicepvm.binding import symbols
+from bicepvm.binding.origins import OriginWalker
 from bicepvm.binding.references import RESERVED_NAMES
 from bicepvm.binding.symbols import Bindings
-from bicepvm.binding.written_keys import properties_named
 from bicepvm.functions import FUNCTIONS
-from bicepvm.syntax import tree
 from bicepvm.syntax.tree import Node
 from bicepvm.text import Spanned
 from bicepvm.typecheck.inference import Typing
-
-_MOST_HOPS = 50
 
 
 class FixContext:
@@ -69,25 +65,7 @@ class FixContext:
 
     def written(self, node: Node) -> Node:
         """The expression that a variable, or a property of one, stands for."""
-        keys: list[str] = []
-        last = node
-        for _ in range(_MOST_HOPS):
-            node = tree.ungrouped(node)
-            last = last if keys else node
-            symbol = self.bindings.targets.get(node)
-            if symbol is not None and symbol.kind == symbols.VARIABLE and symbol.value:
-                node = symbol.value
-            elif isinstance(node, tree.Access) and all(s.operator == "." for s in node.steps):
-                keys += [each.name for each in reversed(node.steps)]
-                node = node.base
-            elif keys and isinstance(node, tree.ObjectLiteral):
-                named = properties_named(self.bindings, node, keys.pop())
-                if not named:
-                    break
-                node = named[0].value
-            else:
-                break
-        return last
+        return OriginWalker(self.bindings).definition(node)
 
     def unused_name(self, wanted: str) -> str:
         """Unlike every name in the file, so that no loop's variable or function is hidden."""

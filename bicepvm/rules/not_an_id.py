@@ -2,6 +2,7 @@ from collections.abc import Iterator
 
 from bicepvm.analysis.links import Link, links_of, owner_of, whole_resource
 from bicepvm.binding import symbols
+from bicepvm.binding.origins import OriginWalker
 from bicepvm.binding.symbols import Bindings
 from bicepvm.diagnostics.finding import Edit, Finding, Fix, replacement, warning
 from bicepvm.evaluate.instances import Instance
@@ -49,7 +50,7 @@ def _judge(
     context: RuleContext, instance: Instance, link: Link, namesake: Instance | None
 ) -> Iterator[Finding]:
     node, path = across.place_of(context, instance, link.path), path_text(link.path)
-    written = across.definition_of(context.bindings, node)
+    written = OriginWalker(context.bindings).past_names(node)
     resource, steps = context.bindings.resource_at(written)
     if whole := whole_resource(link.value):
         is_bare = link.holder is not None or link.path[1] not in ("relations", "directors")

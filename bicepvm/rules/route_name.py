@@ -2,6 +2,7 @@ from collections.abc import Iterator
 
 from bicepvm.analysis.links import owner_of
 from bicepvm.analysis.resource_checks import known_properties
+from bicepvm.binding.origins import OriginWalker
 from bicepvm.catalog.resource_types import DEVICES, QUICK_ROUTES, TARGETS
 from bicepvm.catalog.schema import ResourceType
 from bicepvm.diagnostics.finding import Finding, Fix, replacement, warning
@@ -62,7 +63,7 @@ def check(context: RuleContext) -> Iterator[Finding]:
 
 
 def _id_in_name(context: RuleContext, route: Instance) -> tree.Node | None:
-    name = across.definition_of(context.bindings, context.origin(route, "name").value)
+    name = OriginWalker(context.bindings).past_names(context.origin(route, "name").value)
     for hole in name.children() if isinstance(name, tree.Interpolation) else ():
         resource, steps = context.bindings.resource_at(hole)
         if (

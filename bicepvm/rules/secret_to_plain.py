@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from bicepvm.binding import symbols
-from bicepvm.binding.origins import origin_in
+from bicepvm.binding.origins import OriginWalker
 from bicepvm.binding.symbols import Bindings, Symbol
 from bicepvm.catalog.secret_names import looks_secret
 from bicepvm.diagnostics.finding import Finding, warning
@@ -74,9 +74,7 @@ class _Search:
                 function = self._file.calls.get(node)
                 return node.arguments if function and function.carries_text else []
             case tree.Access() if not self._is_secure(node.base):
-                found = origin_in(self._file, node.base, tuple(each.name for each in node.steps))
-                is_plain_path = all(each.operator == "." for each in node.steps)
-                return [found.value] if is_plain_path and found.is_exact else []
+                return OriginWalker(self._file).sources(node)
         return list(node.children())
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from bicepvm.binding import symbols
-from bicepvm.binding.origins import origin_in
+from bicepvm.binding.origins import OriginWalker, origin_in
 from bicepvm.binding.symbols import Bindings, Resource
 from bicepvm.catalog.schema import PROVIDER, VERSION, ResourceType
 from bicepvm.diagnostics.finding import Edit, Severity
@@ -14,8 +14,6 @@ from bicepvm.rules.support.rule import RuleContext
 from bicepvm.syntax import tree
 from bicepvm.syntax.tree import Node
 from bicepvm.text import Spanned
-
-_MOST_HOPS = 50
 
 
 def example(symbol: str, tail: str, *lines: str) -> str:
@@ -62,7 +60,7 @@ def place_of(context: RuleContext, instance: Instance, path: Path) -> Node:
     targets = context.bindings.targets
     if targets.get(base) is not targets.get(loop.variables[0]):
         return node
-    array = definition_of(context.bindings, loop.source)
+    array = OriginWalker(context.bindings).past_names(loop.source)
     given = targets.get(array)
     if given and given.kind == symbols.PARAMETER and given.value and context.assumes_defaults:
         array = given.value
@@ -70,17 +68,6 @@ def place_of(context: RuleContext, instance: Instance, path: Path) -> Node:
         return node
     found = origin_in(context.bindings, array, (instance.index, *(each.name for each in steps)))
     return found.value if found.is_exact else node
-
-
-def definition_of(bindings: Bindings, node: Node) -> Node:
-    """Past parentheses and variables."""
-    for _ in range(_MOST_HOPS):
-        node = tree.ungrouped(node)
-        symbol = bindings.targets.get(node)
-        if symbol is None or symbol.kind != symbols.VARIABLE or symbol.value is None:
-            break
-        node = symbol.value
-    return node
 
 
 def is_well_formed(bindings: Bindings) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from bicepvm.binding.origins import Origin, origin_in
+from bicepvm.binding.origins import Origin, OriginWalker
 from bicepvm.diagnostics.finding import Fix, replacement
 from bicepvm.model.strings import quote
 from bicepvm.rules.support import across
@@ -30,9 +30,9 @@ def source_of(
     """The literal to correct, in a variable, a loop's array or a default. Else where it is used."""
     bindings = context.bindings
     node = across.place_of(context, issue.instance, ("properties", *issue.path))
-    node = across.definition_of(bindings, node)
-    if isinstance(node, tree.Access) and all(each.operator == "." for each in node.steps):
-        node = origin_in(bindings, node.base, tuple(each.name for each in node.steps)).value
+    node = OriginWalker(context.bindings).past_names(node)
+    if isinstance(node, tree.Access):
+        node = next(iter(OriginWalker(bindings).sources(node)), node)
     symbol = bindings.targets.get(node)
     if symbol and symbol.value and defaults and context.assumes_defaults:
         node = symbol.value

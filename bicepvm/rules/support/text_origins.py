@@ -4,15 +4,13 @@ import re
 from typing import NamedTuple
 
 from bicepvm.binding import symbols
-from bicepvm.binding.origins import origin_in
-from bicepvm.binding.symbols import Bindings
+from bicepvm.binding.origins import MOST_HOPS, OriginWalker, is_variable
+from bicepvm.binding.symbols import Bindings, Symbol
 from bicepvm.embedded.yaml_nodes import STAND_IN
 from bicepvm.model import types
 from bicepvm.syntax import tree
 from bicepvm.syntax.tree import Node
 from bicepvm.text import Span
-
-_MOST_HOPS = 200
 
 
 class Draft(NamedTuple):
@@ -64,44 +62,29 @@ class Draft(NamedTuple):
 
 def drafts_of(bindings: Bindings, expression: Node) -> list[Draft]:
     """The literals that the expression's text may come from."""
+    walker = OriginWalker(bindings, follows=_is_readable, most_lookups=10 * MOST_HOPS)
     found = []
     pending: list[tuple[Node, tuple[str, ...]]] = [(expression, ())]
-    for _ in range(_MOST_HOPS):
+    for _ in range(MOST_HOPS):
         if not pending:
             break
         node, placeholders = pending.pop()
         if isinstance(node, tree.Literal) and isinstance(node.value, str):
             found.append(Draft(node, node.value, placeholders))
         elif isinstance(node, tree.Call) and node.name.text == "replace" and node.arguments[2:]:
-            if old := _constant(bindings, node.arguments[1]):
-                pending.append((node.arguments[0], (*placeholders, old)))
+            old = OriginWalker(bindings).past_names(node.arguments[1])
+            if isinstance(old, tree.Literal) and isinstance(old.value, str) and old.value:
+                pending.append((node.arguments[0], (*placeholders, old.value)))
         elif isinstance(node, tree.Call) and node.name.text == "format" and node.arguments:
-            holes = (f"{{{at}}}" for at in range(min(len(node.arguments) - 1, _MOST_HOPS)))
+            holes = (f"{{{at}}}" for at in range(min(len(node.arguments) - 1, MOST_HOPS)))
             pending.append((node.arguments[0], (*placeholders, *holes, "{{", "}}")))
         else:
-            pending += [(each, placeholders) for each in _sources(bindings, node)]
+            pending += [(each, placeholders) for each in reversed(walker.sources(node))]
     return found
 
 
-def _constant(bindings: Bindings, node: Node) -> str:
-    symbol = bindings.targets.get(node)
-    written = symbol.value if symbol and symbol.kind == symbols.VARIABLE else node
-    return written.value if isinstance(written, tree.Literal) and type(written.value) is str else ""
-
-
-def _sources(bindings: Bindings, node: Node) -> list[Node]:
-    match node:
-        case tree.Group():
-            return [node.inner]
-        case tree.Ternary():
-            return [node.if_false, node.if_true]
-        case tree.Binary() if node.operators[0] == "??":
-            return node.operands[::-1]
-        case tree.Access() if all(each.operator == "." for each in node.steps):
-            found = origin_in(bindings, node.base, tuple(each.name for each in node.steps))
-            return [found.value] if found.is_exact else []
-        case tree.Name() if (symbol := bindings.targets.get(node)) and symbol.value:
-            # What a secure parameter holds is not ours to read.
-            is_plain = symbol.kind == symbols.PARAMETER and not types.holds_secure(symbol.type)
-            return [symbol.value] if is_plain or symbol.kind == symbols.VARIABLE else []
-    return []
+def _is_readable(symbol: Symbol) -> bool:
+    """Whether a name's declared value may be looked at. That of a secure parameter may not."""
+    if symbol.kind == symbols.PARAMETER:
+        return not types.holds_secure(symbol.type)
+    return is_variable(symbol)
