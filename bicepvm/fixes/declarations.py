@@ -8,12 +8,12 @@ from bicepvm.catalog.secret_names import looks_secret
 from bicepvm.diagnostics.finding import Finding, Fix
 from bicepvm.diagnostics.name_codes import BCP057
 from bicepvm.fixes.context import FixContext
-from bicepvm.fixes.expected import expected_at
 from bicepvm.fixes.insertions import add_declaration, placeholder
 from bicepvm.model import kinds, types
 from bicepvm.model.bicep_text import bicep_text
 from bicepvm.syntax import tree
 from bicepvm.syntax.tree import Node
+from bicepvm.typecheck.expectations import Expectations
 
 # Where several kinds would do, the first of these.
 _TYPE_NAMES = {
@@ -32,7 +32,8 @@ def missing_declaration(finding: Finding, context: FixContext) -> Iterator[Fix]:
     node = path[-1]
     if not isinstance(node, tree.Name) or not _can_be_declared(context, node, path):
         return
-    name, expected = node.text, expected_at(context, path)
+    expectations = Expectations(context.bindings, context.typing, template=context.template)
+    name, expected = node.text, expectations.inferred_at(path)
     if context.is_parameter_file:
         wanted = context.template.scope.get(name) if context.template else None
         is_parameter = wanted is not None and wanted.kind == symbols.PARAMETER
@@ -41,7 +42,7 @@ def missing_declaration(finding: Finding, context: FixContext) -> Iterator[Fix]:
         written = f"{keyword} {name} = {bicep_text(value, unit=context.indent_unit)}"
     else:
         type_name = _type_name(context, expected.type)
-        is_secret = expected.is_secret or looks_secret(name)
+        is_secret = expected.secret or looks_secret(name)
         is_secure = is_secret and type_name in ("string", "object")
         noun = "secure parameter" if is_secure else "parameter"
         written = "@secure()\n" * is_secure + f"param {name} {type_name}"

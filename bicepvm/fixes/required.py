@@ -13,7 +13,6 @@ from bicepvm.diagnostics import evaluation_codes, resource_codes, type_codes
 from bicepvm.diagnostics.finding import Edit, Finding, Fix
 from bicepvm.diagnostics.spelling import close_matches
 from bicepvm.fixes.context import FixContext
-from bicepvm.fixes.expected import expected_at
 from bicepvm.fixes.insertions import (
     add_declaration,
     add_properties,
@@ -27,6 +26,7 @@ from bicepvm.rules import missing_property
 from bicepvm.syntax import tree
 from bicepvm.syntax.tree import Node
 from bicepvm.text import listing
+from bicepvm.typecheck.expectations import Expectations
 
 _TITLE = "Add the required properties"
 _WITH_DEFAULTS = evaluation_codes.FAILS_WITH_DEFAULTS.id
@@ -52,7 +52,8 @@ def missing_parts(finding: Finding, context: FixContext) -> Iterator[Fix]:
         yield from _properties(context, finding)
     if finding.code in _OF_TYPES:
         path = context.path_to(finding)
-        wanted = expected_at(context, path).type
+        expectations = Expectations(context.bindings, context.typing, template=context.template)
+        wanted = expectations.inferred_at(path).type
         if edits := tuple(_members(context, path[-1], wanted, set())):
             only_renames = all(context.text[e.start] != "{" and e.start < e.end for e in edits)
             yield Fix("Correct the misspelt properties" if only_renames else _TITLE, edits)

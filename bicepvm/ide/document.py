@@ -19,8 +19,10 @@ from bicepvm.model.budget import Cancellation
 from bicepvm.project.config import Config
 from bicepvm.project.files import check_length
 from bicepvm.syntax import tree
+from bicepvm.syntax.lookup import nodes_at
 from bicepvm.syntax.tree import Node
 from bicepvm.text import Source
+from bicepvm.typecheck.expectations import Expectations
 from bicepvm.typecheck.inference import Typing
 
 
@@ -47,6 +49,20 @@ class Document:
     def nodes_at(self, offset: int) -> list[Node]:
         return nodes_at(self.file, offset)
 
+    def expectations(
+        self, bindings: Bindings | None = None, typing: Typing | None = None
+    ) -> Expectations:
+        """What is expected at its places, or at those of a piece of it that was parsed again."""
+        template = self.template if isinstance(self, ParameterDocument) else None
+        rehearsal = self.rehearsal if isinstance(self, TemplateDocument) else None
+        return Expectations(
+            bindings or self.bindings,
+            typing or self.typing,
+            template=template.bindings if template else None,
+            defaults=rehearsal.parameters.values if rehearsal else None,
+            whole=self.bindings,
+        )
+
 
 @dataclass
 class TemplateDocument(Document):
@@ -63,28 +79,6 @@ class ParameterDocument(Document):
     using: tree.Literal | None
     template_path: str | None
     template: TemplateDocument | None
-
-
-def nodes_at(root: Node, offset: int) -> list[Node]:
-    """From the root down to the innermost node at the offset. A node's end counts as in it."""
-    path = [root]
-    while True:
-        touching = [each for each in path[-1].children() if each.start <= offset <= each.end]
-        if not touching:
-            return path
-        # Between two nodes, a name that ends here beats punctuation that begins here.
-        ended = touching[0]
-        is_word = any(
-            isinstance(n, tree.Name) and n.end == offset for n in _last_descendants(ended)
-        )
-        path.append(ended if is_word else touching[-1])
-
-
-def _last_descendants(node: Node) -> list[Node]:
-    chain = [node]
-    while children := list(chain[-1].children()):
-        chain.append(children[-1])
-    return chain
 
 
 def analyse_template(

@@ -7,16 +7,12 @@ from bicepvm.binding.declared_types import BUILT_IN_TYPES
 from bicepvm.binding.decorators import DECORATORS
 from bicepvm.binding.symbols import Resource, Symbol
 from bicepvm.catalog.schema import VERSION, ResourceType
-from bicepvm.ide import shapes
 from bicepvm.ide.document import Document
-from bicepvm.ide.expectations import Expectations
 from bicepvm.ide.known_values import Known, KnownValues, hidden_if_named_so
 from bicepvm.ide.markdown import code_block, code_span, prose
 from bicepvm.ide.mentions import functions_of, is_type_position, key_text, span_of, word_at
 from bicepvm.ide.navigation import home_of
 from bicepvm.ide.pipeline_yaml import yaml_hover
-from bicepvm.ide.read_settings import setting_read_by
-from bicepvm.ide.shown_types import without_literals
 from bicepvm.ide.signature_help import decorator_help, function_help
 from bicepvm.ide.written_members import WrittenMembers
 from bicepvm.model import types
@@ -28,6 +24,8 @@ from bicepvm.model.values import Array, Secret, Unknown, Value
 from bicepvm.syntax import tree
 from bicepvm.syntax.tree import Node
 from bicepvm.text import Span
+from bicepvm.typecheck.expected import ANYTHING, Expected
+from bicepvm.typecheck.shown_types import without_literals
 
 _MOST_VALUES = 20
 _SECRET = "Secret: its value is never shown."
@@ -167,7 +165,7 @@ def _member(document: Document, word: list[Node], key: str) -> list[str]:
     shown = found if is_declared else without_literals(found)
     up_to_here = tree.Access(access.base, access.steps[: access.steps.index(step) + 1])
     value = "" if _is_in_secure(document, word) else _value(KnownValues(document).of(up_to_here))
-    setting = setting_read_by(up_to_here, document.bindings, Expectations(document))
+    setting = document.expectations().setting_read_by(up_to_here)
     if setting is not None:
         title = _title(key, setting.type_text)
         return [title, _SECRET] if setting.secret else [title, *_expected(setting), value]
@@ -192,15 +190,15 @@ def _type_member(document: Document, word: list[Node], key: str) -> list[str]:
 def _key(document: Document, word: list[Node], key: str) -> list[str]:
     written = word[-2]
     assert isinstance(written, tree.Property)
-    expectations = Expectations(document)
+    expectations = document.expectations()
     # What a comparison expects is the other side's type, whose literals may be secrets.
     is_compared = any(isinstance(n, tree.Binary) and n.operators[0] != "??" for n in word)
-    shape = shapes.ANYTHING if is_compared else expectations.at(word)
+    expected = ANYTHING if is_compared else expectations.declared_at(word)
     inferred = without_literals(document.typing.of(written.value))
-    title = _title(key, type_text(inferred) if shape.type_text == "any" else shape.type_text)
+    title = _title(key, type_text(inferred) if expected.type_text == "any" else expected.type_text)
     holders = (word[: i + 1] for i, each in enumerate(word) if isinstance(each, tree.Property))
-    if any(expectations.at(each).secret for each in holders):
-        return [title, prose(shape.description), "Required." * shape.required, _SECRET]
+    if any(expectations.declared_at(each).secret for each in holders):
+        return [title, prose(expected.description), "Required." * expected.required, _SECRET]
     owner = next((n for n in reversed(word) if isinstance(n, tree.Declaration)), None)
     resource = document.bindings.targets.get(owner.name) if owner and owner.name else None
     if isinstance(resource, Resource) and resource.loop and resource.fields.get("name") is written:
@@ -210,7 +208,7 @@ def _key(document: Document, word: list[Node], key: str) -> list[str]:
     else:
         known = KnownValues(document).of(written.value)
         value = _value(known._replace(value=hidden_if_named_so(key, known.value)))
-    return [title, prose(shape.description), *_expected(shape), value]
+    return [title, prose(expected.description), *_expected(expected), value]
 
 
 def _is_in_secure(document: Document, word: list[Node]) -> bool:
@@ -221,14 +219,16 @@ def _is_in_secure(document: Document, word: list[Node]) -> bool:
     return symbol is not None and types.holds_secure(home_of(document, symbol)[1].type)
 
 
-def _expected(shape: shapes.Shape) -> list[str]:
-    notes = ["Required." * shape.required, "Cannot be changed later." * shape.create_only]
-    default = "" if shape.default is None else preview_text(from_plain(shape.default), depth=1)
+def _expected(expected: Expected) -> list[str]:
+    notes = ["Required." * expected.required, "Cannot be changed later." * expected.create_only]
+    default = (
+        "" if expected.default is None else preview_text(from_plain(expected.default), depth=1)
+    )
     return [
         " ".join(filter(None, notes)),
-        _listed("Values", list(shape.values)),
+        _listed("Values", list(expected.values)),
         f"Default: {code_span(default)}" if default else "",
-        f"Takes the id of: {', '.join(shape.ids_of)}." if shape.ids_of else "",
+        f"Takes the id of: {', '.join(expected.ids_of)}." if expected.ids_of else "",
     ]
 
 

@@ -10,13 +10,12 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple
 
-from bicepvm import limits
 from bicepvm.binding import symbols
 from bicepvm.binding.symbols import Resource, Symbol
 from bicepvm.catalog.secret_names import looks_secret
 from bicepvm.diagnostics.resource_codes import VM042
 from bicepvm.evaluate.contexts import offline_context
-from bicepvm.evaluate.evaluator import Evaluator, loop_items, truth
+from bicepvm.evaluate.evaluator import OnDemandEvaluator, loop_items, truth
 from bicepvm.evaluate.instances import Instance
 from bicepvm.evaluate.secret_copies import SecretCopies
 from bicepvm.ide.document import Document, ParameterDocument
@@ -46,12 +45,14 @@ _STEPS_IN_ALL = 600_000
 
 
 class Known(NamedTuple):
+    """A value, and whether a parameter's default went into it."""
+
     value: Value
     rests_on_defaults: bool
 
 
 class KnownValues:
-    """For one request, whose questions share a budget."""
+    """Answers the questions about values of one request, which share a budget."""
 
     def __init__(self, document: Document) -> None:
         self._document = document
@@ -59,27 +60,30 @@ class KnownValues:
         self._steps_left = _STEPS_IN_ALL
 
     def of(self, node: Node) -> Known:
-        return self._ask(lambda evaluator: evaluator.run(node).value)
+        return self._ask(lambda question: question.evaluator.run(node).value)
 
     def of_symbol(self, symbol: Symbol) -> Known:
-        return self._ask(lambda evaluator: evaluator.declared(symbol))
+        return self._ask(lambda question: question.evaluator.value_of_symbol(symbol))
 
     def names_of(self, resource: Resource) -> Known:
         """An array with the name of each resource that the declaration deploys."""
-        return self._ask(lambda evaluator: evaluator.names(resource))
+        return self._ask(lambda question: question.names(resource))
 
-    def _ask(self, question: Callable[[_Discreet], Value]) -> Known:
-        evaluator = _Discreet(self._document, self._secrets)
-        granted = evaluator.budget.left = min(_STEPS_PER_QUESTION, self._steps_left)
+    def _ask(self, answer: Callable[[_Question], Value]) -> Known:
+        question = _Question(self._document, self._secrets)
+        budget = question.evaluator.budget
+        granted = budget.left = min(_STEPS_PER_QUESTION, self._steps_left)
         try:
-            value = question(evaluator)
+            value = answer(question)
         except (BudgetExhaustedError, EvaluationError):
             value = BROKEN_VALUE
-        self._steps_left -= granted - evaluator.budget.left
-        return Known(value, evaluator.read_a_default)
+        self._steps_left -= granted - budget.left
+        return Known(value, question.read_a_default)
 
 
 class _LiteralSecrets:
+    """The literals of a file that are known to be secrets."""
+
     def __init__(self, document: Document) -> None:
         spans, text = sorted(document.source.secret_spans), document.source.text
         self._spans = SpanIndex(spans)
@@ -96,22 +100,25 @@ class _LiteralSecrets:
 
 
 def hidden_if_named_so(name: str, value: Value) -> Value:
-    """Where nothing is evaluated, as in a half-typed resource, only its name betrays a secret."""
+    """The value, concealed if its name suggests a secret.
+
+    Where nothing is evaluated, as in a half-typed resource, only its name betrays one.
+    """
     return conceal(value) if kind_of(value) & kinds.STRING and looks_secret(name) else value
 
 
-class _Discreet(Evaluator):
+class _Question:
+    """The evaluation for one question: what it gives each symbol, and what it masks."""
+
     def __init__(self, document: Document, secrets: _LiteralSecrets) -> None:
-        super().__init__(document.bindings, offline_context())
         self._document = document
         self._secrets = secrets
+        self.evaluator = OnDemandEvaluator(
+            document.bindings, offline_context(), resolve=self._resolve, screen=self._masked
+        )
         self.read_a_default = False
 
-    def _evaluate(self, node: Node) -> Value:
-        symbol = self.bindings.targets.get(node)
-        if symbol and symbol.kind != symbols.LOCAL and self._depth < limits.EVALUATION_DEPTH:
-            self.declared(symbol)
-        value = super()._evaluate(node)
+    def _masked(self, node: Node, value: Value) -> Value:
         if isinstance(node, tree.Literal | tree.Interpolation):
             is_masked = self._secrets.touch(node)
             return conceal(value) if is_masked else self._secrets.copies.concealed_in(value)
@@ -119,23 +126,14 @@ class _Discreet(Evaluator):
             return Object({k: hidden_if_named_so(k, v) for k, v in value.entries.items()})
         return value
 
-    def declared(self, symbol: Symbol) -> Value:
-        if symbol not in self.values:
-            self.values[symbol] = BROKEN_VALUE
-            if not symbol.broken:
-                # Through a name, the depth grows as it does in a deployment.
-                self._depth += 1
-                is_resource = isinstance(symbol, Resource)
-                self.values[symbol] = self._view(symbol) if is_resource else self._value(symbol)
-                self._depth -= 1
-        return self.values[symbol]
-
-    def _value(self, symbol: Symbol) -> Value:
+    def _resolve(self, symbol: Symbol) -> Value:
+        if isinstance(symbol, Resource):
+            return self._view(symbol)
         home, declared = home_of(self._document, symbol)
         if symbol.value is None:
             marks = HIDDEN if types.is_secure(symbol.type) else 0
             return Unknown(symbol.type, "it has no value here", marks)
-        value = self._evaluate(symbol.value)
+        value = self.evaluator.value_of(symbol.value)
         if symbol.kind == symbols.PARAMETER:
             if isinstance(home, ParameterDocument):
                 # A name that the template lacks may be a secure one misspelt.
@@ -143,8 +141,8 @@ class _Discreet(Evaluator):
             self.read_a_default |= home is self._document
         return hidden_if_named_so(symbol.name, conceal_secure_parts(value, declared.type))
 
-    def _view(self, resource: Symbol) -> Value:
-        assert isinstance(resource, Resource)
+    def _view(self, resource: Resource) -> Value:
+        """What the resource's symbol reads as: all but its name comes from the tenant."""
         names = self._slots(resource)
         if not isinstance(names, Array) or resource.resource_type is None:
             return names
@@ -165,35 +163,43 @@ class _Discreet(Evaluator):
     def _slots(self, resource: Resource) -> Value:
         """A name for each item, null where it does not deploy; or what keeps us from knowing."""
         loop, name = resource.loop, resource.field("name")
-        source = self._evaluate(loop.source) if loop else Array([None])
+        source = self.evaluator.value_of(loop.source) if loop else Array([None])
         if not isinstance(source, Array):
             return _withheld(source)
         items = loop_items(source)
         assert isinstance(items, Array)
         slots: list[Value] = []
         for index, item in enumerate(items.items):
-            self.budget.spend(2)
+            self.evaluator.budget.spend(2)
             if loop:
-                self.bind_item(loop, item, index)
+                self.evaluator.bind_item(loop, item, index)
             deploys = self._deploys(resource)
             if not isinstance(deploys, bool):
                 return _withheld(deploys)
-            slots.append((self._evaluate(name) if name else BROKEN_VALUE) if deploys else None)
+            if deploys:
+                slots.append(self.evaluator.value_of(name) if name else BROKEN_VALUE)
+            else:
+                slots.append(None)
         return Array(slots)
 
     def _deploys(self, resource: Resource) -> Value:
+        """Whether its condition and its parent's hold; or what keeps us from knowing."""
         if resource.condition is not None:
-            condition = self._evaluate(resource.condition)
+            condition = self.evaluator.value_of(resource.condition)
             if marks_of(condition) or truth(condition) is not True:
                 return condition
         parent = resource.parent
         if parent is None or not (parent.condition or parent.parent):
             return True
         written = resource.field("parent")
-        view = self._evaluate(written) if written else self.declared(parent)
-        return view is not None if view is None or isinstance(view, Object) else view
+        view = (
+            self.evaluator.value_of(written) if written else self.evaluator.value_of_symbol(parent)
+        )
+        if view is None:
+            return False
+        return True if isinstance(view, Object) else view
 
 
 def _withheld(cause: Value) -> Value:
-    """Whether there is a resource, and how many, can tell of a secret too."""
+    """Stands in for an answer that `cause` prevents. Even a count can tell of a secret."""
     return conceal("") if marks_of(cause) & HIDDEN else BROKEN_VALUE

@@ -11,7 +11,6 @@ from typing import Any, Final
 from bicepvm.binding import symbols
 from bicepvm.binding.symbols import Bindings, Resource, Symbol
 from bicepvm.catalog.schema import reference_type
-from bicepvm.evaluate import operators
 from bicepvm.functions import FUNCTIONS, result_types
 from bicepvm.model import kinds, types
 from bicepvm.model.types import Type
@@ -138,10 +137,10 @@ class Typing:
         operands = [self._infer(each) for each in node.operands]
         if node.operators[0] == "??":
             return result_types.first_not_null(operands)
-        result = operators.result_type(node.operators[0])
+        if node.operators[0] not in ("+", "-", "*", "/", "%"):
+            return types.BOOL
         # `'a' + 'b'` is one mistake, found by evaluating, not also an int where text belongs.
-        is_mistaken = result is types.INT and not all(each.kinds & kinds.INT for each in operands)
-        return types.ANY if is_mistaken else result
+        return types.INT if all(each.kinds & kinds.INT for each in operands) else types.ANY
 
     def _ternary(self, node: tree.Ternary) -> Type:
         self._infer(node.condition)

@@ -10,7 +10,6 @@ from bicepvm.binding.decorators import DECORATORS, MEMBER, RESOURCE_LOOP
 from bicepvm.binding.symbols import Resource
 from bicepvm.catalog.resource_types import RESOURCE_TYPES
 from bicepvm.catalog.schema import VERSION, ResourceType
-from bicepvm.ide import shapes
 from bicepvm.ide.completion.item import BEST, BUILT_IN, DECLARED, FITTING, Offer
 from bicepvm.ide.completion.probe import Probe
 from bicepvm.ide.completion.skeletons import Skeleton
@@ -20,6 +19,7 @@ from bicepvm.model import kinds, types
 from bicepvm.model.strings import quote
 from bicepvm.model.type_text import type_text
 from bicepvm.syntax import tree
+from bicepvm.typecheck.expected import of_resource_body, of_type
 
 _KEYWORDS = {
     "param": "A value that is given when deploying.",
@@ -60,7 +60,7 @@ def _types_under(parent: Resource | None) -> dict[str, ResourceType]:
 def _body(
     skeleton: Skeleton, resource_type: ResourceType | None, *, existing: bool, nested: bool
 ) -> str:
-    return skeleton.value(shapes.of_resource_body(resource_type, existing=existing, nested=nested))
+    return skeleton.value(of_resource_body(resource_type, existing=existing, nested=nested))
 
 
 def resource_snippets(probe: Probe, parent: Resource | None) -> Iterator[Offer]:
@@ -201,20 +201,20 @@ def parameter_offers(probe: Probe, prefix: str = "") -> Iterator[Offer]:
     for symbol in document.template.bindings.of_kind(symbols.PARAMETER):
         if not symbol.name or (symbol.name in document.bindings.scope and symbol.name != typed):
             continue
-        shape = shapes.of_type(symbol.type, symbol.name)
-        value, retrigger = entry_snippet(probe, shape)
-        if shape.secret and shape.kinds & kinds.STRING:
+        expected = of_type(symbol.type, symbol.name)
+        value, retrigger = entry_snippet(probe, expected)
+        if expected.secret and expected.kinds & kinds.STRING:
             variable = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", symbol.name).upper()
             value, retrigger = f"readEnvironmentVariable('${{1:{variable}}}')", False
-        is_required = symbol.value is None and not shape.kinds & kinds.NULL
+        is_required = symbol.value is None and not expected.kinds & kinds.NULL
         has_value = "=" in probe.line_after
         yield Offer(
             symbol.name,
             "Field",
             BEST if is_required else FITTING,
             "" if has_value else f"{prefix}{symbol.name} = {value}",
-            f"{shape.type_text} (required)" if is_required else shape.type_text,
-            shape.description,
+            f"{expected.type_text} (required)" if is_required else expected.type_text,
+            expected.description,
             retrigger and not has_value,
         )
 

@@ -8,11 +8,11 @@ from bicepvm.ide.completion.item import BEST, BUILT_IN, DECLARED, FITTING, Offer
 from bicepvm.ide.completion.probe import Probe
 from bicepvm.ide.document import ParameterDocument
 from bicepvm.ide.mentions import functions_of
-from bicepvm.ide.shapes import Shape
-from bicepvm.ide.shown_types import without_literals
 from bicepvm.model import kinds, types
 from bicepvm.model.type_text import type_text
 from bicepvm.syntax import tree
+from bicepvm.typecheck.expected import Expected
+from bicepvm.typecheck.shown_types import without_literals
 
 _KINDS = {symbols.PARAMETER: "Field", symbols.RESOURCE: "Interface"}
 
@@ -46,13 +46,13 @@ def _visible(probe: Probe) -> Iterator[Symbol]:
         yield from (each for each in scope.values() if each.name != own)
 
 
-def symbol_offers(probe: Probe, shape: Shape) -> Iterator[Offer]:
+def symbol_offers(probe: Probe, expected: Expected) -> Iterator[Offer]:
     typed = [(each, probe.typing.of_symbol(each)) for each in reversed(probe.locals)]
     typed += [(each, probe.document.typing.of_symbol(each)) for each in _visible(probe)]
     for symbol, symbol_type in typed:
-        fits = shape.kinds != kinds.ANY and symbol_type.kinds & shape.kinds & ~kinds.NULL
+        fits = expected.kinds != kinds.ANY and symbol_type.kinds & expected.kinds & ~kinds.NULL
         rank = FITTING if fits or symbol.kind == symbols.LOCAL else DECLARED
-        if shape.secret:
+        if expected.secret:
             rank = BEST if types.holds_secure(symbol_type) else DECLARED
         yield Offer(
             symbol.name,
@@ -77,9 +77,9 @@ def function_offers(probe: Probe, *, qualified: bool = False) -> Iterator[Offer]
         yield Offer(label, "Function", BUILT_IN, label + call, function.signature, function.summary)
 
 
-def reference_offers(probe: Probe, shape: Shape) -> Iterator[Offer]:
+def reference_offers(probe: Probe, expected: Expected) -> Iterator[Offer]:
     """The ids, or the symbols, of the resources whose type belongs here."""
-    tails = shape.ids_of or shape.symbols_of
+    tails = expected.ids_of or expected.symbols_of
     if not tails or _is_constant(probe) or _is_default(probe):
         return
     own = [each.label for each in probe.resources]
@@ -93,8 +93,8 @@ def reference_offers(probe: Probe, shape: Shape) -> Iterator[Offer]:
         if resource.resource_type.tail not in tails or is_own or not resource.name:
             continue
         # A whole loop can be waited for; anything else is about one of its items.
-        is_indexed = resource.loop is not None and len(shape.symbols_of) <= 1
-        member = ".id" if shape.ids_of else ""
+        is_indexed = resource.loop is not None and len(expected.symbols_of) <= 1
+        member = ".id" if expected.ids_of else ""
         label = f"{resource.label}[{index}]{member}" if is_indexed else resource.label + member
         snippet = f"{resource.label}[${{1:{index}}}]{member}" if is_indexed else ""
         yield Offer(label, "Reference", BEST, snippet, resource.resource_type.name)

@@ -12,13 +12,14 @@ from bicepvm import graphs
 from bicepvm.binding.binder import bind_template
 from bicepvm.binding.symbols import Bindings, Resource, Symbol
 from bicepvm.evaluate.bicepparam import load_parameter_file
-from bicepvm.ide.document import Document, ParameterDocument, nodes_at
-from bicepvm.ide.expectations import Expectations
+from bicepvm.ide.document import Document, ParameterDocument
 from bicepvm.syntax import tokens, tree
 from bicepvm.syntax.lexer import tokenize
+from bicepvm.syntax.lookup import nodes_at
 from bicepvm.syntax.parser import parse_template
 from bicepvm.syntax.tree import Node
 from bicepvm.text import Source, Span
+from bicepvm.typecheck.expectations import Expectations
 from bicepvm.typecheck.inference import Typing
 
 MARKER = "__cursor__"
@@ -47,7 +48,7 @@ class Probe:
 
     @property
     def expectations(self) -> Expectations:
-        return Expectations(self.document, self.bindings, self.typing)
+        return self.document.expectations(self.bindings, self.typing)
 
     @property
     def declaration(self) -> tree.Declaration | None:

@@ -1,19 +1,19 @@
-"""Snippets that fill in what a shape requires."""
+"""Snippets that fill in what a expected requires."""
 
 from collections.abc import Callable, Iterable
 from itertools import count
 
 from bicepvm.ide.completion.item import escaped
-from bicepvm.ide.shapes import Shape
 from bicepvm.model import kinds
 from bicepvm.model.strings import key_text, literal_text
+from bicepvm.typecheck.expected import Expected
 
 _DEEPEST = 5
 # Not required, but a resource is of little use without them.
 _USUAL = ("content", "pattern", "text", "schemaText")
 
 
-def wanted_members(members: Iterable[Shape]) -> list[Shape]:
+def wanted_members(members: Iterable[Expected]) -> list[Expected]:
     return [each for each in members if each.required or (each.is_document and each.name in _USUAL)]
 
 
@@ -24,7 +24,7 @@ def _indented(text: str) -> str:
 class Skeleton:
     """Numbers the tab stops of one snippet. `references` gives what could stand for an id."""
 
-    def __init__(self, references: Callable[[Shape], list[str]]) -> None:
+    def __init__(self, references: Callable[[Expected], list[str]]) -> None:
         self._references = references
         self._stops = count(1)
 
@@ -32,41 +32,41 @@ class Skeleton:
         number = next(self._stops)
         return f"${{{number}:{escaped(default)}}}" if default else f"${number}"
 
-    def entries(self, members: list[Shape], depth: int = 0) -> str:
+    def entries(self, members: list[Expected], depth: int = 0) -> str:
         return "\n".join(f"{escaped(key_text(m.name))}: {self.value(m, depth)}" for m in members)
 
-    def value(self, shape: Shape, depth: int = 0) -> str:
-        kind = shape.kinds & ~kinds.NULL
-        if shape.ids_of or shape.symbols_of:
-            return self.stop(next(iter(self._references(shape)), ""))
-        if shape.secret or depth >= _DEEPEST:
+    def value(self, expected: Expected, depth: int = 0) -> str:
+        kind = expected.kinds & ~kinds.NULL
+        if expected.ids_of or expected.symbols_of:
+            return self.stop(next(iter(self._references(expected)), ""))
+        if expected.secret or depth >= _DEEPEST:
             return self.stop()
-        if shape.values:
-            return self._choice(shape)
+        if expected.values:
+            return self._choice(expected)
         if kind == kinds.OBJECT:
-            return f"{{\n{_indented(self._inside(shape, depth + 1))}\n}}"
+            return f"{{\n{_indented(self._inside(expected, depth + 1))}\n}}"
         if kind == kinds.ARRAY:
-            item = shape.item()
+            item = expected.item()
             is_object = item.kinds == kinds.OBJECT
-            items = [self.value(item, depth + 1) for _ in range(shape.fewest_items) if is_object]
+            items = [self.value(item, depth + 1) for _ in range(expected.fewest_items) if is_object]
             return f"[\n{_indented(chr(10).join(items))}\n]" if items else f"[{self.stop()}]"
         if kind == kinds.STRING:
             # On one line: the editor would indent further lines, and so change the text.
-            return f"'''{self.stop()}'''" if shape.is_document else f"'{self.stop()}'"
+            return f"'''{self.stop()}'''" if expected.is_document else f"'{self.stop()}'"
         if kind == kinds.BOOL:
             return f"${{{next(self._stops)}|true,false|}}"
-        return self.stop(str(shape.default) if isinstance(shape.default, int) else "")
+        return self.stop(str(expected.default) if isinstance(expected.default, int) else "")
 
-    def _inside(self, shape: Shape, depth: int) -> str:
-        members = shape.members(lambda key: None)
+    def _inside(self, expected: Expected, depth: int) -> str:
+        members = expected.members(None)
         wanted = wanted_members(members)
         # A type's settings come last: what they are depends on the type chosen above them.
         if any(each.name == "type" for each in wanted):
             wanted += [each for each in members if each.name == "properties" and not each.required]
         return self.entries(wanted, depth) or self.stop()
 
-    def _choice(self, shape: Shape) -> str:
-        values = sorted(shape.values, key=lambda each: each != shape.default)
+    def _choice(self, expected: Expected) -> str:
+        values = sorted(expected.values, key=lambda each: each != expected.default)
         texts = [literal_text(each) for each in values]
         if len(texts) == 1:
             return escaped(texts[0])

@@ -7,38 +7,39 @@ from bicepvm.ide.completion import names
 from bicepvm.ide.completion.item import BEST, BUILT_IN, DECLARED, FITTING, Offer, escaped
 from bicepvm.ide.completion.probe import Probe
 from bicepvm.ide.completion.skeletons import Skeleton, wanted_members
-from bicepvm.ide.read_settings import setting_read_by
-from bicepvm.ide.shapes import Shape, no_siblings
-from bicepvm.ide.shown_types import without_literals
 from bicepvm.model import kinds, types
 from bicepvm.model.strings import is_identifier, key_text, literal_text, quote
 from bicepvm.model.type_text import type_text
 from bicepvm.syntax import tree
+from bicepvm.typecheck.expected import Expected
+from bicepvm.typecheck.shown_types import without_literals
 
 
 def skeleton_for(probe: Probe) -> Skeleton:
-    return Skeleton(lambda shape: [each.label for each in names.reference_offers(probe, shape)])
+    return Skeleton(
+        lambda expected: [each.label for each in names.reference_offers(probe, expected)]
+    )
 
 
-def _about(shape: Shape) -> str:
-    facts = [shape.description]
-    if shape.default is not None:
-        default = shape.default
+def _about(expected: Expected) -> str:
+    facts = [expected.description]
+    if expected.default is not None:
+        default = expected.default
         facts.append(
             f"Default: `{literal_text(default) if isinstance(default, str | int) else default}`."
         )
-    if shape.secret:
+    if expected.secret:
         facts.append("A secret: give it a `@secure()` parameter.")
     return " ".join(filter(None, facts))
 
 
-def entry_snippet(probe: Probe, shape: Shape) -> tuple[str, bool]:
-    """A value for the shape, and whether it is left to a second completion."""
-    is_choice = bool(shape.values or shape.ids_of or shape.symbols_of or shape.secret)
-    if is_choice or not shape.kinds & ~(kinds.BOOL | kinds.NULL):
+def entry_snippet(probe: Probe, expected: Expected) -> tuple[str, bool]:
+    """A value for the expected, and whether it is left to a second completion."""
+    is_choice = bool(expected.values or expected.ids_of or expected.symbols_of or expected.secret)
+    if is_choice or not expected.kinds & ~(kinds.BOOL | kinds.NULL):
         return "$0", True
-    if shape.kinds & ~kinds.NULL in (kinds.OBJECT, kinds.ARRAY) or shape.is_document:
-        return skeleton_for(probe).value(shape), False
+    if expected.kinds & ~kinds.NULL in (kinds.OBJECT, kinds.ARRAY) or expected.is_document:
+        return skeleton_for(probe).value(expected), False
     return "$0", False
 
 
@@ -47,19 +48,20 @@ def key_offers(probe: Probe) -> Iterator[Offer]:
     literal = probe.path[-3]
     assert isinstance(literal, tree.ObjectLiteral)
     written = {(each.name or "").lower() for each in literal.properties}
-    members = probe.expectations.members_of(probe.path[:-2])
+    expectations = probe.expectations
+    members = expectations.declared_at(probe.path[:-2]).members(expectations.type_name_in(literal))
     missing = [each for each in members if each.name.lower() not in written]
     has_colon = probe.line_after.lstrip().startswith(":")
-    for shape in missing:
-        key = quote(shape.name) if probe.in_string else key_text(shape.name)
-        value, retrigger = entry_snippet(probe, shape)
+    for expected in missing:
+        key = quote(expected.name) if probe.in_string else key_text(expected.name)
+        value, retrigger = entry_snippet(probe, expected)
         yield Offer(
             key,
             "Property",
-            BEST if shape.required else FITTING,
+            BEST if expected.required else FITTING,
             "" if has_colon else f"{escaped(key)}: {value}",
-            f"{shape.type_text} (required)" if shape.required else shape.type_text,
-            _about(shape),
+            f"{expected.type_text} (required)" if expected.required else expected.type_text,
+            _about(expected),
             retrigger and not has_colon,
         )
     wanted = wanted_members(missing)
@@ -71,26 +73,26 @@ def key_offers(probe: Probe) -> Iterator[Offer]:
 
 
 def value_offers(probe: Probe) -> Iterator[Offer]:
-    shape = probe.expectations.at(probe.path)
-    for value in shape.values:
+    expected = probe.expectations.declared_at(probe.path)
+    for value in expected.values:
         if isinstance(value, str) or not probe.in_string:
-            detail = "the default" if value == shape.default else ""
+            detail = "the default" if value == expected.default else ""
             yield Offer(literal_text(value), "EnumMember", BEST, detail=detail)
-    yield from names.reference_offers(probe, shape)
+    yield from names.reference_offers(probe, expected)
     if probe.in_string:
         return
-    kind = shape.kinds & ~kinds.NULL
+    kind = expected.kinds & ~kinds.NULL
     if kind in (kinds.OBJECT, kinds.ARRAY):
         label = "{…}" if kind == kinds.OBJECT else "[…]"
         yield Offer(
-            label, "Snippet", BEST, skeleton_for(probe).value(shape), "with what it requires"
+            label, "Snippet", BEST, skeleton_for(probe).value(expected), "with what it requires"
         )
     if probe.line_before.rstrip().endswith("["):
         yield Offer("for", "Snippet", DECLARED, "for ${1:item} in ${2:items}: $0", "a loop")
     for word in ("true", "false"):
         yield Offer(word, "Keyword", BEST if kind == kinds.BOOL else BUILT_IN)
     yield Offer("null", "Keyword", BUILT_IN)
-    yield from names.symbol_offers(probe, shape)
+    yield from names.symbol_offers(probe, expected)
     yield from names.function_offers(probe)
 
 
@@ -110,8 +112,8 @@ def member_offers(probe: Probe) -> Iterator[Offer]:
 
 
 def _settings(probe: Probe, holder: tree.Access, step: tree.Step) -> Iterator[Offer]:
-    shape = setting_read_by(holder, probe.bindings, probe.expectations)
-    for each in shape.members(no_siblings) if shape and shape.kinds & kinds.OBJECT else ():
+    expected = probe.expectations.setting_read_by(holder)
+    for each in expected.members(None) if expected and expected.kinds & kinds.OBJECT else ():
         if not each.secret and (step.operator == "[" or is_identifier(each.name)):
             label = quote(each.name) if step.operator == "[" else each.name
             yield Offer(label, "Property", BEST, "", each.type_text, _about(each))

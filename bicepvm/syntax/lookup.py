@@ -1,0 +1,33 @@
+"""Finds the nodes at a place in the text. Each answer is a path, from the root inwards."""
+
+from bicepvm.syntax import tree
+from bicepvm.syntax.tree import Node
+from bicepvm.text import Spanned
+
+
+def path_to(root: Node, span: Spanned) -> list[Node]:
+    """Down to the innermost node that covers the span."""
+    path = [root]
+    while True:
+        covering = (n for n in path[-1].children() if n.start <= span.start <= span.end <= n.end)
+        inner = next(covering, None)
+        if inner is None:
+            return path
+        path.append(inner)
+
+
+def nodes_at(root: Node, offset: int) -> list[Node]:
+    """Down to the innermost node at a cursor. A node's end counts as in it."""
+    path = [root]
+    while True:
+        touching = [each for each in path[-1].children() if each.start <= offset <= each.end]
+        if not touching:
+            return path
+        # Between two nodes, a name that ends here beats punctuation that begins here.
+        path.append(touching[0] if _ends_in_name(touching[0], offset) else touching[-1])
+
+
+def _ends_in_name(node: Node, offset: int) -> bool:
+    while children := list(node.children()):
+        node = children[-1]
+    return isinstance(node, tree.Name) and node.end == offset
