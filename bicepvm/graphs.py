@@ -64,7 +64,7 @@ def reachable(starts: Iterable[Vertex], successors: Successors[Vertex]) -> Itera
 def shortest_path(
     start: Vertex, goal: Vertex, successors: Successors[Vertex], within: Collection[Vertex]
 ) -> list[Vertex]:
-    """From start to goal, both included. They must share the component `within`."""
+    """The vertices from start to goal, both included. Both must be in the component `within`."""
     came_from = {start: start}
     pending = deque([start])
     while goal not in came_from:

@@ -1,4 +1,4 @@
-"""Each function declared once: its signature, its documentation and its body."""
+"""The built-in functions. Each is declared once, with its signature, documentation and body."""
 
 from bicepvm.functions import (  # noqa: F401 (importing a module declares its functions)
     conversion,

@@ -1,4 +1,4 @@
-"""The one wrapper around every function's body. It deals with kinds, unknowns and secrets.
+"""Calls of functions: checks the kinds of the arguments, and handles unknowns and secrets.
 
 An ordinary function never sees a mark: an unknown anywhere in its arguments makes the result
 unknown, and a secret anywhere makes it secret. A structural one only needs the top level of its
@@ -30,7 +30,7 @@ Argument = Value | Closure
 
 
 def call(function: Function, context: Context, arguments: list[Argument]) -> Value:
-    """The binder has seen to the number of arguments, and that lambdas stand where they should."""
+    """Call a function. The binder has checked the number of arguments, and where lambdas stand."""
     marks = 0
     for index, argument in enumerate(arguments):
         if isinstance(argument, Closure):
@@ -44,27 +44,28 @@ def call(function: Function, context: Context, arguments: list[Argument]) -> Val
         if isinstance(argument, Compound):
             marks |= argument.marks
     if not marks:
-        result = function.body(context, *arguments)
-        return _held(result, context) if type(result) is str else result
+        return _charge_memory(function.body(context, *arguments), context)
     context.budget.spend(6)
     if function.structural:
-        return _structural(function, context, arguments, marks)
-    return _opaque(function, context, arguments, marks)
+        return _call_structural(function, context, arguments, marks)
+    return _call_revealed(function, context, arguments, marks)
 
 
-def _held(result: Value, context: Context) -> Value:
+def _charge_memory(result: Value, context: Context) -> Value:
     if isinstance(result, str) and not result.isascii():
         context.budget.hold(result)
     return result
 
 
-def _opaque(function: Function, context: Context, arguments: list[Argument], marks: int) -> Value:
+def _call_revealed(
+    function: Function, context: Context, arguments: list[Argument], marks: int
+) -> Value:
     if marks & UNKNOWN:
-        return _unknown(function, context, arguments)
+        return _unknown_result(function, context, arguments)
     context.budget.spend(sum(each.size for each in arguments if isinstance(each, Compound)))
     revealed = [each if isinstance(each, Closure) else reveal_all(each) for each in arguments]
     try:
-        result = _held(function.body(context, *revealed), context)
+        result = _charge_memory(function.body(context, *revealed), context)
     except TooLargeError:
         raise
     except EvaluationError:
@@ -75,7 +76,7 @@ def _opaque(function: Function, context: Context, arguments: list[Argument], mar
     return derived(result, marks, carries_text=function.carries_text)
 
 
-def _structural(
+def _call_structural(
     function: Function, context: Context, arguments: list[Argument], marks: int
 ) -> Value:
     opened: list[Argument] = []
@@ -90,30 +91,30 @@ def _structural(
             needed.append(argument)
         opened.append(argument)
     if any(isinstance(each, Unknown) for each in needed):
-        return _unknown(function, context, opened)
+        return _unknown_result(function, context, opened)
     if any(isinstance(each, Secret) for each in needed):
-        return _opaque(function, context, arguments, marks)
+        return _call_revealed(function, context, arguments, marks)
     result = function.body(context, *opened)
     # Made of nothing but secret containers, even its size and its keys are theirs.
-    containers = sum(bool(kind_of(each) & kinds.CONTAINER) for each in needed)
-    return conceal(result, secure=False) if 0 < whole_secrets == containers else result
+    containers = [each for each in needed if kind_of(each) & kinds.CONTAINER]
+    return conceal(result, secure=False) if 0 < whole_secrets == len(containers) else result
 
 
-def _unknown(function: Function, context: Context, arguments: list[Argument]) -> Value:
+def _unknown_result(function: Function, context: Context, arguments: list[Argument]) -> Value:
     sources: list[Value] = []
     argument_types: list[types.Type] = []
     for index, argument in enumerate(arguments):
         shape = function.parameter_at(index).shape
-        if isinstance(argument, Closure) and shape is not None:
+        if not isinstance(argument, Closure):
+            sources.append(argument)
+            argument_types.append(type_of(argument))
+        elif shape is not None:
             # Tried once, to find its mistakes and what its results are made from.
             parameter_types = shape.parameters(argument_types)
             trial = [unknown_from(each, sources[:1], whole=False) for each in parameter_types]
             result = argument.try_call(*trial)
             sources.append(result)
             argument_types.append(types.LambdaType(parameter_types, type_of(result)))
-        elif not isinstance(argument, Closure):
-            sources.append(argument)
-            argument_types.append(type_of(argument))
     context.budget.spend(20)
     result_type = function.result_type(argument_types)
     whole = not function.structural or result_type is types.STRING

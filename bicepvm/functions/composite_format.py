@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from bicepvm import limits
 from bicepvm.functions.conversion import text_of
+from bicepvm.functions.number_format import format_number
 from bicepvm.model.budget import Budget, EvaluationError
 from bicepvm.model.strings import utf16_length
 from bicepvm.model.values import Value
@@ -23,7 +24,11 @@ def format_composite(template: str, values: Sequence[Value], budget: Budget) -> 
     position = filled_length = 0
     for match in re.finditer(_BRACES, template):
         budget.spend(_STEPS_PER_PLACEHOLDER)
-        piece = _literal_brace(match) if match["index"] is None else _filled(match, values, budget)
+        piece = (
+            _literal_brace(match)
+            if match["index"] is None
+            else _fill_placeholder(match, values, budget)
+        )
         filled_length += len(piece)
         if filled_length > limits.STRING_BYTES:
             budget.reserve_text(filled_length)
@@ -43,27 +48,25 @@ def _literal_brace(match: re.Match[str]) -> str:
     return brace
 
 
-def _filled(placeholder: re.Match[str], values: Sequence[Value], budget: Budget) -> str:
-    index = _count(placeholder["index"])
+def _fill_placeholder(placeholder: re.Match[str], values: Sequence[Value], budget: Budget) -> str:
+    index = _index_or_width(placeholder["index"])
     if index >= len(values):
         last = f"the last value is {{{len(values) - 1}}}" if values else "no value follows it"
         raise EvaluationError(f"The format uses {{{index}}}, but {last}.")
     value = values[index]
     if placeholder["format"] and isinstance(value, int | float) and not isinstance(value, bool):
-        from bicepvm.functions.number_format import format_number
-
         text = format_number(value, placeholder["format"], budget)
     else:
         text = text_of(value, budget)
     if placeholder["width"] is None:
         return text
     budget.read(text)
-    missing = max(_count(placeholder["width"]) - utf16_length(text), 0)
+    missing = max(_index_or_width(placeholder["width"]) - utf16_length(text), 0)
     budget.reserve_text(missing)
     return text + " " * missing if placeholder["left"] else " " * missing + text
 
 
-def _count(digits: str) -> int:
+def _index_or_width(digits: str) -> int:
     digits = digits.lstrip("0")
     if len(digits) > 9:
         raise EvaluationError("A placeholder's index or width has more than nine digits.")

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 
 from bicepvm import limits
+from bicepvm.functions.json_text import compact_json, parse_json
+from bicepvm.functions.number_format import decimal_text
 from bicepvm.functions.registry import Context, Parameter, function
 from bicepvm.model import kinds, types
 from bicepvm.model.budget import Budget, EvaluationError, within_int_range
@@ -28,12 +30,8 @@ def text_of(value: Value, budget: Budget) -> str:
         return ""
     if isinstance(value, float):
         budget.spend(4)
-        from bicepvm.functions.number_format import decimal_text
-
         return decimal_text(value)
     check_size(value)
-    from bicepvm.functions.json_text import compact_json
-
     return compact_json(value, budget)
 
 
@@ -112,8 +110,6 @@ def _not(context: Context, condition: bool) -> bool:
     example="json('{\"ports\": [514]}').ports[0] == 514",
 )
 def _json(context: Context, text: str) -> Value:
-    from bicepvm.functions.json_text import parse_json
-
     return parse_json(text, context.budget)
 
 

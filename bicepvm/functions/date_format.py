@@ -23,13 +23,14 @@ _STANDARD = {
 }
 _TOKEN = r"""(?s)([dfFghHmMstyz])\1*+|'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|\\.|%[^%'"\\]|."""
 # Spelt out, as `strftime` would follow the machine's locale.
-_DAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday"
+_DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _MONTHS = "January February March April May June July August September October November December"
+_NUMERIC_FIELDS = {"d": "%d", "M": "%m", "h": "%I", "H": "%H", "m": "%M", "s": "%S"}
 _FRACTION_DIGITS = 7
 
 
 def format_utc(seconds: float, date_format: str, budget: Budget) -> str:
-    """`seconds` counts from 1970."""
+    """The time, in seconds since 1970, written in a standard or a custom format."""
     budget.spend(10 + 2 * len(date_format))
     if len(date_format) <= 1:
         date_format = _standard_pattern(date_format or "G")
@@ -65,24 +66,14 @@ def _standard_pattern(letter: str) -> str:
 
 
 def _field(token: str, moment: time.struct_time, microseconds: int) -> str:
-    """`token` is one character, repeated. One that names no field stands for itself."""
+    """The text for a run of one letter, such as `MMM`. One that names no field is itself."""
     letter, count = token[0], len(token)
     if letter in "dM" and count > 2:
-        name = (
-            _DAYS.split()[moment.tm_wday] if letter == "d" else _MONTHS.split()[moment.tm_mon - 1]
-        )
+        name = _DAYS[moment.tm_wday] if letter == "d" else _MONTHS.split()[moment.tm_mon - 1]
         return name[:3] if count == 3 else name
-    if letter in "dMhHms":
-        hour = moment.tm_hour
-        numbers = (
-            moment.tm_mday,
-            moment.tm_mon,
-            hour % 12 or 12,
-            hour,
-            moment.tm_min,
-            moment.tm_sec,
-        )
-        return str(numbers["dMhHms".index(letter)]).zfill(min(count, 2))
+    if letter in _NUMERIC_FIELDS:
+        number = time.strftime(_NUMERIC_FIELDS[letter], moment)
+        return str(int(number)) if count == 1 else number
     if letter == "y":
         return str(moment.tm_year if count > 2 else moment.tm_year % 100).zfill(count)
     if letter in "fF":
@@ -95,5 +86,5 @@ def _field(token: str, moment: time.struct_time, microseconds: int) -> str:
     if letter == "t":
         return ("AM" if moment.tm_hour < 12 else "PM")[:count]
     if letter == "z":
-        return ("+0", "+00", "+00:00")[min(count, 3) - 1]
+        return {1: "+0", 2: "+00"}.get(count, "+00:00")
     return {"g": "A.D.", "K": "Z"}.get(letter, token)

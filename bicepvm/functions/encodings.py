@@ -1,8 +1,10 @@
 """Functions for Base64 and for URIs."""
 
 import re
+from binascii import a2b_base64, b2a_base64
 
 from bicepvm.functions.registry import Context, Parameter, function
+from bicepvm.functions.uri_reference import percent_encoded, resolve
 from bicepvm.model import kinds, types
 from bicepvm.model.budget import EvaluationError, within_string_limit
 from bicepvm.model.strings import well_formed
@@ -20,8 +22,6 @@ _PERCENT_ESCAPES = r"(?:%[0-9A-Fa-f]{2})++|%u[0-9A-Fa-f]{4}"
     returns=types.STRING,
 )
 def _base64(context: Context, text: str) -> str:
-    from binascii import b2a_base64
-
     data = well_formed(text).encode()
     context.budget.reserve_text((len(data) + 2) // 3 * 4)
     return b2a_base64(data, newline=False).decode()
@@ -35,8 +35,6 @@ def _base64(context: Context, text: str) -> str:
     returns=types.STRING,
 )
 def _base64_to_string(context: Context, text: str) -> str:
-    from binascii import a2b_base64
-
     context.budget.spend(len(text) // 32)
     encoded = text.encode("ascii", "replace").translate(None, b" \t\r\n")
     if len(encoded) % 4 or not re.fullmatch(rb"[A-Za-z0-9+/]*+={0,2}", encoded):
@@ -56,8 +54,6 @@ def _base64_to_string(context: Context, text: str) -> str:
     returns=types.STRING,
 )
 def _uri(context: Context, base: str, reference: str) -> str:
-    from bicepvm.functions.uri_reference import resolve
-
     return resolve(base, reference, context.budget)
 
 
@@ -69,8 +65,6 @@ def _uri(context: Context, base: str, reference: str) -> str:
     returns=types.STRING,
 )
 def _uri_component(context: Context, text: str) -> str:
-    from bicepvm.functions.uri_reference import percent_encoded
-
     return percent_encoded(text, context.budget)
 
 

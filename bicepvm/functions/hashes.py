@@ -1,5 +1,7 @@
 """Functions that derive a stable name from strings. They give the values that Azure gives."""
 
+import hashlib
+
 from bicepvm.functions.registry import Context, Parameter, function
 from bicepvm.model import kinds, types
 from bicepvm.model.budget import Budget
@@ -27,20 +29,12 @@ def _seed_bytes(seeds: tuple[str, ...], budget: Budget) -> bytes:
     returns=types.STRING,
 )
 def _guid(context: Context, *seeds: str) -> str:
-    digest = bytearray(_sha1(_GUID_NAMESPACE + _seed_bytes(seeds, context.budget)))
+    data = _GUID_NAMESPACE + _seed_bytes(seeds, context.budget)
+    digest = bytearray(hashlib.sha1(data, usedforsecurity=False).digest())
     digest[6] = digest[6] & 0x0F | 0x50  # Version 5.
     digest[8] = digest[8] & 0x3F | 0x80  # The RFC 4122 variant.
     text = digest.hex()
     return f"{text[:8]}-{text[8:12]}-{text[12:16]}-{text[16:20]}-{text[20:32]}"
-
-
-def _sha1(data: bytes) -> bytes:
-    try:
-        # CPython's own module spares the milliseconds that hashlib takes to load OpenSSL.
-        from _sha1 import sha1  # type: ignore[import-not-found]
-    except ImportError:
-        from hashlib import sha1
-    return bytes(sha1(data, usedforsecurity=False).digest())
 
 
 @function(

@@ -1,12 +1,11 @@
 """JSON as ARM reads and writes it.
 
-Reading also accepts single quotes, bare keys, trailing commas and comments.
+The standard library's parser does not serve: ARM also accepts single quotes, bare keys, trailing
+commas and comments, and the work must be charged to a budget.
 """
 
 import math
 import re
-from collections.abc import Iterable
-from itertools import accumulate
 
 from bicepvm import limits
 from bicepvm.functions.number_format import decimal_text
@@ -19,20 +18,17 @@ TOKEN = r"""(?sx)
     (?: [^\S\x1c-\x1f]++ | //[^\r\n]*+ | /\*.*?\*/ )*+
     ( "(?:[^"\\]++|\\.)*+" | '(?:[^'\\]++|\\.)*+' | [\w$.+-]++ | .? )
 """
-_NUMBER = r"-?(?:0|[1-9][0-9]*+)(\.[0-9]++)?([eE][+-]?[0-9]++)?"
-_ALL_BUT_BRACKETS = r'(?s)"(?:[^"\\]++|\\.)*+"?|[^][{}"]++'
+_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*+)(\.[0-9]++)?([eE][+-]?[0-9]++)?")
 _WORDS = {"true": True, "false": False, "null": None}
 _UNESCAPED = dict(zip("\"'\\/bfnrt", "\"'\\/\b\f\n\r\t", strict=True))
 _ESCAPED = {
     **{code: f"\\u{code:04x}" for code in (*range(0x20), 0x85, 0x2028, 0x2029)},
     **{ord(_UNESCAPED[letter]): f"\\{letter}" for letter in '"\\bfnrt'},
 }
-# A shorter text is read in less time than it takes to import `json`.
-_WORTH_THE_STANDARD_PARSER = 512
 
 
 class JsonError(EvaluationError):
-    """Never quotes the text, which may hold secrets. `offset` indexes the Python string."""
+    """A mistake in JSON, at `offset`. It never quotes the text, which may hold secrets."""
 
     def __init__(self, problem: str, text: str, offset: int) -> None:
         line = text.count("\n", 0, offset) + 1
@@ -44,61 +40,17 @@ class JsonError(EvaluationError):
 
 
 def parse_json(text: str, budget: Budget) -> Value:
-    """Of two keys that are equal ignoring case, the later one is kept."""
+    """The value of a JSON text. Of two keys that are equal ignoring case, the later is kept."""
     budget.spend(len(text) // 8)
-    if len(text) >= _WORTH_THE_STANDARD_PARSER and not _nests_too_deeply(text):
-        import json
-
-        try:
-            return _from_standard(json.loads(text, object_pairs_hook=tuple), budget)
-        except (ValueError, EvaluationError):
-            pass  # The reader either accepts the text or says where it is wrong.
     return _Reader(text, budget).document()
-
-
-def _nests_too_deeply(text: str) -> bool:
-    """Asked beforehand, as the standard parser recurses on the C stack."""
-    if text.count("[") + text.count("{") <= limits.VALUE_DEPTH:
-        return False
-    steps = (1 if bracket in "[{" else -1 for bracket in re.sub(_ALL_BUT_BRACKETS, "", text))
-    return max(accumulate(steps), default=0) > limits.VALUE_DEPTH
-
-
-def _from_standard(data: object, budget: Budget) -> Value:
-    if isinstance(data, str):
-        return _checked_text(data)
-    if isinstance(data, list):
-        budget.spend(2 + len(data))
-        return Array([_from_standard(item, budget) for item in data])
-    if isinstance(data, tuple):
-        budget.spend(2 + 2 * len(data))
-        return _object((_checked_text(key), _from_standard(item, budget)) for key, item in data)
-    if isinstance(data, int):
-        return within_int_range(data)
-    return _finite(data) if isinstance(data, float) else None
 
 
 def _checked_text(text: str) -> str:
     return within_string_limit(well_formed(text))
 
 
-def _finite(number: float) -> float:
-    if not math.isfinite(number):
-        raise EvaluationError("The number is too large.")
-    return number
-
-
-def _object(pairs: Iterable[tuple[str, Value]]) -> Object:
-    by_folded_key: dict[str, tuple[str, Value]] = {}
-    for pair in pairs:
-        folded = upper(pair[0])
-        by_folded_key.pop(folded, None)
-        by_folded_key[folded] = pair
-    return Object(dict(by_folded_key.values()))
-
-
 class _Reader:
-    """Each method starts on the first token of what it reads and ends on the last."""
+    """A recursive-descent parser. A method starts on its first token and ends on its last."""
 
     def __init__(self, text: str, budget: Budget) -> None:
         self._text = text
@@ -120,7 +72,6 @@ class _Reader:
         return value
 
     def _advance(self) -> str:
-        self._budget.spend(2)
         match = next(self._tokens)
         self._token, self._offset = match[1], match.start(1)
         return self._token
@@ -131,7 +82,9 @@ class _Reader:
     def _expected(self, wanted: str) -> JsonError:
         if self._text.startswith("/*", self._offset):
             return self._error("The comment is never closed.")
-        return self._error(f"Expected {wanted}{'' if self._token else ', but the text ends'}.")
+        if not self._token:
+            return self._error(f"Expected {wanted}, but the text ends.")
+        return self._error(f"Expected {wanted}.")
 
     def _value(self, depth: int) -> Value:
         token = self._token
@@ -143,31 +96,40 @@ class _Reader:
             return self._array(depth + 1) if token == "[" else self._object(depth + 1)
         if token in _WORDS:
             return _WORDS[token]
-        number = re.fullmatch(_NUMBER, token)
+        number = _NUMBER.fullmatch(token)
         if number is None:
             raise self._expected("a quoted string, a number, true, false, null, '[' or '{'")
-        # Twenty digits are already out of range, and Python refuses to read thousands.
-        return _finite(float(token)) if number.lastindex else within_int_range(int(token[:21]))
+        if not number.lastindex:
+            # Twenty digits are already out of range, and Python refuses to read thousands.
+            return within_int_range(int(token[:21]))
+        if not math.isfinite(float(token)):
+            raise self._error("The number is too large.")
+        return float(token)
 
     def _array(self, depth: int) -> Array:
+        self._budget.spend(2)
         items = []
         while self._advance() != "]":
+            self._budget.spend(1)
             items.append(self._value(depth))
             if self._closes("]"):
                 break
         return Array(items)
 
     def _object(self, depth: int) -> Object:
-        pairs = []
+        self._budget.spend(2)
+        by_folded_key: dict[str, tuple[str, Value]] = {}
         while self._advance() != "}":
+            self._budget.spend(2)
             key = self._key()
             if self._advance() != ":":
                 raise self._expected("':' after the key")
             self._advance()
-            pairs.append((key, self._value(depth)))
+            by_folded_key.pop(upper(key), None)
+            by_folded_key[upper(key)] = (key, self._value(depth))
             if self._closes("}"):
                 break
-        return _object(pairs)
+        return Object(dict(by_folded_key.values()))
 
     def _closes(self, bracket: str) -> bool:
         if self._advance() not in (",", bracket):
@@ -199,7 +161,7 @@ class _Reader:
 
 
 def compact_json(value: Value, budget: Budget) -> str:
-    """A known, revealed value without any white space, its keys in their own order."""
+    """The JSON of a known, revealed value, without white space and in its own key order."""
     writer = _Writer(budget)
     writer.write(value)
     return budget.join(writer.pieces)

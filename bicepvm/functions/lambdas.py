@@ -53,7 +53,8 @@ class _Predicate:
         self._marked.append(answer)
         return reveal_all(answer) is True
 
-    def decide(self, source: Array, result: Array) -> Value:
+    def with_marks(self, source: Array, result: Array) -> Value:
+        """The result, made unknown or secret if any of the answers was."""
         if any(isinstance(each, Unknown) for each in self._marked):
             chooser = unknown_from(types.BOOL, self._marked)
             item = one_of(chooser, source.items) if source.items else None
@@ -73,7 +74,7 @@ class _Predicate:
 def filter_(context: Context, source: Array, keep: Closure) -> Value:
     predicate = _Predicate("filter", keep, context.budget)
     kept = [item for index, item in enumerate(source.items) if predicate(item, index)]
-    return predicate.decide(source, Array(kept))
+    return predicate.with_marks(source, Array(kept))
 
 
 def _with_sample(unknown: Unknown, source: Value, result: Value) -> Value:
@@ -111,16 +112,16 @@ def sort(context: Context, source: Array, comes_before: Closure) -> Value:
         # Asked both ways, so that `<=` is as stable as `<`.
         return -1 if predicate(a, b) and not predicate(b, a) else 0
 
-    return predicate.decide(source, Array(sorted(source.items, key=cmp_to_key(compare))))
+    return predicate.with_marks(source, Array(sorted(source.items, key=cmp_to_key(compare))))
 
 
-def _accumulator(initial: Type) -> Type:
+def _accumulator_type(initial: Type) -> Type:
     return types.ANY if initial.kinds & kinds.NULL else types.of_kinds(initial.kinds)
 
 
-def _reduction(arguments: Sequence[Type]) -> Type:
+def _reduce_type(arguments: Sequence[Type]) -> Type:
     initial, result = arguments[1], result_types.of_lambda(arguments[2])
-    if result.kinds & ~_accumulator(initial).kinds:
+    if result.kinds & ~_accumulator_type(initial).kinds:
         # It was inferred for the first round, and later ones are given another kind of value.
         result = types.of_kinds(result.kinds)
     return types.union_of((types.widened(initial), result))
@@ -132,12 +133,14 @@ def _reduction(arguments: Sequence[Type]) -> Type:
     Parameter("initial"),
     _lambda(
         "combine",
-        LambdaShape(2, 3, lambda before: [_accumulator(before[1]), item_of(before[0]), types.INT]),
+        LambdaShape(
+            2, 3, lambda before: [_accumulator_type(before[1]), item_of(before[0]), types.INT]
+        ),
     ),
     summary="Folds the items into one value. The lambda takes the value so far, the item and, "
     "if it likes, the index.",
     example="reduce([1, 2, 3], 0, (sum, n) => sum + n) == 6",
-    returns=_reduction,
+    returns=_reduce_type,
     structural=True,
 )
 def reduce(context: Context, source: Array, initial: Value, combine: Closure) -> Value:
@@ -147,7 +150,7 @@ def reduce(context: Context, source: Array, initial: Value, combine: Closure) ->
     return result
 
 
-def _keyed(arguments: Sequence[Type]) -> Type:
+def _to_object_type(arguments: Sequence[Type]) -> Type:
     value = result_types.of_lambda(arguments[2]) if len(arguments) > 2 else item_of(arguments[0])
     return types.ObjectType({}, value)
 
@@ -160,7 +163,7 @@ def _keyed(arguments: Sequence[Type]) -> Type:
     summary="An object with an entry for each item. The value is the item, unless a second "
     "lambda gives it.",
     example="toObject([514], port => 'udp${port}') == { udp514: 514 }",
-    returns=_keyed,
+    returns=_to_object_type,
     structural=True,
 )
 def to_object(context: Context, source: Array, key: Closure, value: Closure | None = None) -> Value:

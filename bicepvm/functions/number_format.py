@@ -20,12 +20,14 @@ class _Digits(NamedTuple):
     point: int
 
     def rounded(self, count: int) -> "_Digits":
-        """To `count` significant digits, halves away from zero."""
+        """Rounded to `count` significant digits, halves away from zero."""
         if count >= len(self.digits):
             return self
         if count < 0:
             return _ZERO
-        kept = int(self.digits[:count] or "0") + (self.digits[count] >= "5")
+        kept = int(self.digits[:count] or "0")
+        if self.digits[count] >= "5":
+            kept += 1
         return _digits_of(f"{kept}e{self.point - count}")
 
     def shifted(self, places: int) -> "_Digits":
@@ -179,7 +181,8 @@ class _Section:
                 pieces += [surplus, point]
                 surplus = point = ""
             elif _is_exponent(token) and not exponent_written:
-                sign = "-" if exponent < 0 else "+" * ("+" in token)
+                plus = "+" if "+" in token else ""
+                sign = "-" if exponent < 0 else plus
                 pieces += [token[0], sign, str(abs(exponent)).zfill(min(token.count("0"), 10))]
                 exponent_written = True
             elif token[0] in "'\"":
@@ -196,9 +199,9 @@ class _Section:
             for index in range(len(digits) - 4, -1, -3):
                 digits[index] += ","
         extra = len(digits) - len(self.whole_places)
-        return (
-            ("".join(digits[:extra]), digits[extra:]) if extra > 0 else ("", [""] * -extra + digits)
-        )
+        if extra > 0:
+            return "".join(digits[:extra]), digits[extra:]
+        return "", [""] * -extra + digits
 
 
 def _by_pattern(number: float, pattern: str) -> str:

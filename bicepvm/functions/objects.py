@@ -103,7 +103,9 @@ def object_keys(context: Context, source: Object) -> Array:
     return Array(_sorted_keys(source, context.budget))
 
 
-def _of_one_kind(name: str, values: Sequence[Array | Object]) -> tuple[list[Array], list[Object]]:
+def _arrays_or_objects(
+    name: str, values: Sequence[Array | Object]
+) -> tuple[list[Array], list[Object]]:
     arrays = [each for each in values if isinstance(each, Array)]
     objects = [each for each in values if isinstance(each, Object)]
     if arrays and objects:
@@ -138,11 +140,9 @@ def _merge(earlier: Object, later: Object, budget: Budget) -> Object:
 
 
 def _overlay(old: Value, new: Value, budget: Budget) -> Value:
-    may_keep_old = may_be_null(new)
-    if not may_keep_old and not kind_of(old) & kind_of(new) & kinds.OBJECT:
-        return new
-    if may_keep_old and not kind_of(old) & kind_of(new) & kinds.OBJECT:
-        return first_not_null((new, old))
+    """The value of a key that both objects have: objects merge, and otherwise the new one wins."""
+    if not kind_of(old) & kind_of(new) & kinds.OBJECT:
+        return first_not_null((new, old)) if may_be_null(new) else new
     if isinstance(old, Unknown) or isinstance(new, Unknown):
         return unknown_from(types.of_kinds(kind_of(old) | kind_of(new)), (old, new), whole=False)
     first, second = unfold(old), unfold(new)
@@ -152,8 +152,8 @@ def _overlay(old: Value, new: Value, budget: Budget) -> Value:
     return derived(merged, marks_of(old) | marks_of(new))
 
 
-def _known_tail(unknown: Unknown, *values: Value) -> Value:
-    """Whatever the unknown objects hold, the known ones after them win."""
+def _with_certain_entries(unknown: Unknown, *values: Value) -> Value:
+    """An unknown union, with the entries of its last object, which win over the rest."""
     last = values[-1]
     certain = last.certain if isinstance(last, Unknown) else last
     if not isinstance(certain, Object):
@@ -169,10 +169,10 @@ def _known_tail(unknown: Unknown, *values: Value) -> Value:
     example="union({ tls: { a: 1 } }, { tls: { b: 2 } }) == { tls: { a: 1, b: 2 } }",
     returns=result_types.union,
     structural=True,
-    refine_unknown=_known_tail,
+    refine_unknown=_with_certain_entries,
 )
 def union(context: Context, *values: Array | Object) -> Value:
-    arrays, objects = _of_one_kind("union", values)
+    arrays, objects = _arrays_or_objects("union", values)
     if objects:
         merged = objects[0]
         for each in objects[1:]:
@@ -193,7 +193,7 @@ def union(context: Context, *values: Array | Object) -> Value:
     structural=True,
 )
 def intersection(context: Context, *values: Array | Object) -> Value:
-    arrays, objects = _of_one_kind("intersection", values)
+    arrays, objects = _arrays_or_objects("intersection", values)
     if has_unknown(*values):
         return unknown_from(types.ARRAY if arrays else types.OBJECT, values, whole=False)
     budget = context.budget

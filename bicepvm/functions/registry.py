@@ -1,4 +1,4 @@
-"""How a function is declared: its signature, its documentation and its body, in one place."""
+"""The table of functions, and the decorator that declares one."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeVar
@@ -38,6 +38,8 @@ class Closure(NamedTuple):
 
 
 class LambdaShape(NamedTuple):
+    """How many parameters a lambda may name, and their types."""
+
     fewest: int
     most: int
     # The types of its parameters, given the types of the arguments before it.
@@ -53,10 +55,10 @@ class Parameter(NamedTuple):
 
 
 class Function(NamedTuple):
-    """A body is called as `body(context, *arguments)`, with arguments of the declared kinds.
+    """A built-in function: its signature, documentation and body.
 
-    It sees neither secrets nor unknowns, unless the function is `structural`: one that
-    rearranges parts and so keeps marks on the leaves (see `calls.py`).
+    The body is called as `body(context, *arguments)`, with arguments of the declared kinds. It sees
+    no secrets or unknowns, unless the function is `structural`: see `calls.py`.
     """
 
     name: str
@@ -68,7 +70,7 @@ class Function(NamedTuple):
     structural: bool
     # Whether a result made from a secure value still counts as coming from it; a count does not.
     carries_text: bool
-    # Says more than "unknown" when an argument is. Gets that plain answer, then the arguments.
+    # Adds detail to an unknown result. It is called with that result, then the arguments.
     refine_unknown: Callable[..., Value] | None
 
     @property
@@ -86,10 +88,10 @@ class Function(NamedTuple):
     @property
     def signature(self) -> str:
         """Such as `substring(text, start, [length])`."""
-        parts = [f"{each.name}…" if each.repeated else each.name for each in self.parameters]
-        parts = [
-            f"[{p}]" if each.optional else p for p, each in zip(parts, self.parameters, strict=True)
-        ]
+        parts = []
+        for each in self.parameters:
+            name = f"{each.name}…" if each.repeated else each.name
+            parts.append(f"[{name}]" if each.optional else name)
         return f"{self.name}({', '.join(parts)})"
 
     def result_type(self, arguments: Sequence[Type]) -> Type:
@@ -100,6 +102,8 @@ Body = TypeVar("Body", bound=Callable[..., Value])
 
 
 class FunctionTable(dict[str, Function]):
+    """Functions by name."""
+
     def declare(
         self,
         name: str,
@@ -111,7 +115,7 @@ class FunctionTable(dict[str, Function]):
         carries_text: bool = True,
         refine_unknown: Callable[..., Value] | None = None,
     ) -> Callable[[Body], Body]:
-        """`example` is an expression that is true, such as `trim(' a ') == 'a'`. Tests run it."""
+        """A decorator that adds a function. `example` is a true expression, which tests run."""
 
         def register(body: Body) -> Body:
             self[name] = Function(

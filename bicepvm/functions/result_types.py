@@ -15,7 +15,7 @@ def same_items(arguments: Sequence[Type]) -> Type:
 
 
 def string_or(array_result: Type, argument: Type) -> Type:
-    """For a function that answers a string with a string."""
+    """The result of a function that gives a string for a string, and else `array_result`."""
     if not argument.kinds & kinds.ARRAY:
         return types.STRING
     if argument.kinds & kinds.STRING:
@@ -67,6 +67,8 @@ def union(arguments: Sequence[Type]) -> Type:
 
 
 class _Merger:
+    """Merges object types as `union()` merges objects, up to a number of properties."""
+
     def __init__(self) -> None:
         self._properties_left = _MOST_MERGED_PROPERTIES
 

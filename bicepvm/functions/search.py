@@ -12,25 +12,25 @@ from bicepvm.model.values import Array, Value, describe_kind
 _CONTAINER = Parameter("container", kinds.STRING | kinds.ARRAY)
 
 
-def read_closely(budget: Budget, text: str) -> None:
-    """For work that takes a table look-up for each character, unless the text is ASCII."""
+def charge_case_mapping(budget: Budget, text: str) -> None:
+    """Charge for changing case, which beyond ASCII is a look-up for each character."""
     budget.read(text)
     if not text.isascii():
         budget.spend(len(text) // 8)
 
 
 def _folded(text: str, budget: Budget) -> str:
-    read_closely(budget, text)
+    charge_case_mapping(budget, text)
     return upper(text)
 
 
-def has_half_pair(text: str) -> bool:
-    """Such a text can match inside a character, so it is searched for among UTF-16 units."""
+def has_lone_surrogate(text: str) -> bool:
+    """Whether it has half a pair, which can match inside a character: see `as_units`."""
     return well_formed(text) != text
 
 
 def as_units(text: str, budget: Budget) -> str:
-    """One Python character for each UTF-16 unit."""
+    """The text with one Python character for each UTF-16 unit."""
     if text.isascii():
         return text
     budget.spend(len(text))
@@ -41,7 +41,7 @@ def as_units(text: str, budget: Budget) -> str:
 def _comparable(text: str, sought: str, budget: Budget) -> tuple[str, str]:
     """Both texts in the form in which one is found in the other, ignoring case."""
     text, sought = _folded(text, budget), _folded(sought, budget)
-    if has_half_pair(sought):
+    if has_lone_surrogate(sought):
         return as_units(text, budget), as_units(sought, budget)
     return text, sought
 

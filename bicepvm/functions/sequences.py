@@ -38,7 +38,7 @@ def joined(arrays: list[Array], budget: Budget) -> Array:
 
 
 def identity_of(item: Value, budget: Budget) -> Hashable:
-    """Equal items share it, whether or not they are secret."""
+    """A key that equal items share, whether or not they are secret."""
     budget.spend(1 + (item.size if isinstance(item, Array | Object | Secret) else 0))
     return identity(reveal_all(item), budget)
 
@@ -85,7 +85,9 @@ def length(context: Context, value: str | Array | Object) -> int:
     structural=True,
 )
 def empty(context: Context, value: str | Array | Object | None) -> bool:
-    return not value or (not isinstance(value, str) and not length(context, value))
+    if isinstance(value, Array | Object):
+        return length(context, value) == 0
+    return not value
 
 
 @function(
@@ -217,7 +219,8 @@ def flatten(context: Context, arrays: Array) -> Value:
     for each in arrays.items:
         if not kind_of(each) & kinds.ARRAY:
             raise EvaluationError(f"flatten() takes arrays, but an item is {describe_kind(each)}.")
-        context.budget.spend(each.size if isinstance(each, Secret) else 0)
+        if isinstance(each, Secret):
+            context.budget.spend(each.size)
     known = [each for each in map(unfold, arrays.items) if isinstance(each, Array)]
     if len(known) < len(arrays.items):
         return unknown_from(types.ARRAY, [arrays], whole=False)

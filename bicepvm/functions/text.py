@@ -5,7 +5,7 @@ import re
 from bicepvm.functions.composite_format import format_composite
 from bicepvm.functions.conversion import WHITE_SPACE, text_of
 from bicepvm.functions.registry import Context, Parameter, function
-from bicepvm.functions.search import as_units, has_half_pair, read_closely
+from bicepvm.functions.search import as_units, charge_case_mapping, has_lone_surrogate
 from bicepvm.model import kinds, types
 from bicepvm.model.budget import Budget, EvaluationError
 from bicepvm.model.strings import lower, rejoin_surrogates, upper, utf16_length, utf16_slice
@@ -34,7 +34,7 @@ def _format(context: Context, template: str, *values: Value) -> str:
     returns=types.STRING,
 )
 def _to_lower(context: Context, text: str) -> str:
-    read_closely(context.budget, text)
+    charge_case_mapping(context.budget, text)
     return context.budget.join([lower(text)])
 
 
@@ -46,7 +46,7 @@ def _to_lower(context: Context, text: str) -> str:
     returns=types.STRING,
 )
 def _to_upper(context: Context, text: str) -> str:
-    read_closely(context.budget, text)
+    charge_case_mapping(context.budget, text)
     return context.budget.join([upper(text)])
 
 
@@ -77,7 +77,7 @@ def _replace(context: Context, text: str, old: str, new: str) -> str:
     budget = context.budget
     budget.read(text)
     budget.read(old)
-    if has_half_pair(old):
+    if has_lone_surrogate(old):
         text, old = as_units(text, budget), as_units(old, budget)
     occurrences = text.count(old)
     budget.reserve_text(len(text) + occurrences * (len(new) - len(old)))
@@ -97,7 +97,7 @@ def _split(context: Context, text: str, delimiter: str | Array) -> Array:
     budget = context.budget
     budget.read(text)
     delimiters = _delimiters(delimiter, budget)
-    if not any(map(has_half_pair, delimiters)):
+    if not any(map(has_lone_surrogate, delimiters)):
         return Array(_pieces(text, delimiters, budget))
     pieces = _pieces(
         as_units(text, budget), [as_units(each, budget) for each in delimiters], budget

@@ -16,7 +16,7 @@ _BLANKS = " \t\r\n"
 
 
 class _Parts(NamedTuple):
-    """The query and the fragment keep their `?` and `#`, so an empty one is not a missing one."""
+    """A URI. The query and fragment keep their `?` and `#`, so empty is not the same as missing."""
 
     scheme: str
     authority: str | None

@@ -22,6 +22,7 @@ MOST_OPTIONS: Final = 16
 
 
 def one_of(chooser: Unknown, branches: Sequence[Value]) -> Unknown:
+    """An unknown that is one of the branches, as `chooser` will decide."""
     marks = chooser.marks & ~SECURE
     options: list[Value] = []
     for branch in branches:
@@ -36,11 +37,11 @@ def one_of(chooser: Unknown, branches: Sequence[Value]) -> Unknown:
 
 
 def first_not_null(candidates: Sequence[Value]) -> Value:
+    """The result of `??`, where an unknown candidate may or may not be null."""
     maybe: list[Unknown] = []
     value: Value = None
     for value in candidates:
-        if may_be_null(value):
-            assert isinstance(value, Unknown)
+        if isinstance(value, Unknown) and may_be_null(value):
             maybe.append(_if_not_null(value))
         elif value is not None:
             break
@@ -48,14 +49,10 @@ def first_not_null(candidates: Sequence[Value]) -> Value:
 
 
 def may_be_null(value: Value) -> bool:
-    """It is unknown whether it is."""
+    """Whether the value is an unknown that could turn out to be null."""
     return isinstance(value, Unknown) and bool(value.type.kinds & kinds.NULL)
 
 
 def _if_not_null(value: Unknown) -> Unknown:
-    return Unknown(
-        types.non_null(value.type),
-        value.cause,
-        value.marks,
-        options=tuple(each for each in value.options if each is not None),
-    )
+    options = tuple(each for each in value.options if each is not None)
+    return Unknown(types.non_null(value.type), value.cause, value.marks, options=options)

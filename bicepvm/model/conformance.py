@@ -36,7 +36,7 @@ _PLAIN_TYPES: dict[type, Type] = {str: types.STRING, int: types.INT, bool: types
 
 
 class Mismatch(NamedTuple):
-    """`breaks_rule`: the type is right, but not `@allowed`, a range or a length."""
+    """Why a value does not fit. With `breaks_rule`, only a decorator's rule is broken."""
 
     path: Path
     problem: str
@@ -74,7 +74,7 @@ def find_mismatch(value: Value, wanted: Type, charged_to: Budget | None = None) 
 
 
 def _compare(value: Value, wanted: Type) -> tuple[Mismatch | None, int]:
-    """Also says how many steps it took."""
+    """The first mismatch, and the steps that finding it took."""
     comparison = _Comparison()
     try:
         problem = comparison.check(value, wanted, ())
@@ -84,26 +84,25 @@ def _compare(value: Value, wanted: Type) -> tuple[Mismatch | None, int]:
 
 
 class _Comparison:
+    """One comparison of a value with a type, on a budget of its own."""
+
     def __init__(self) -> None:
         self.budget = Budget(limits.TYPE_COMPARISONS)
         # Unions of unions reach one member by many ways.
         self._refused: dict[tuple[Type, Path, bool], Mismatch] = {}
 
     def check(self, value: Value, wanted: Type, path: Path) -> Mismatch | None:
-        if type(wanted) is types.Primitive and wanted is not types.ANY:
-            self.budget.spend(1)
-            return None if kind_of(value) & wanted.kinds else _wrong(value, wanted, path)
         if wanted is types.ANY or wanted is types.ARRAY or wanted is types.OBJECT:
-            return None if kind_of(value) & wanted.kinds else _wrong(value, wanted, path)
+            return None if kind_of(value) & wanted.kinds else _wrong_value(value, wanted, path)
         if isinstance(wanted, types.Declared):
             return self.check(value, wanted.target, path) or self._rules(value, wanted, path)
         self.budget.spend(1)
         if not kind_of(value) & wanted.kinds:
-            return _wrong(value, wanted, path)
-        if isinstance(value, Unknown):
+            return _wrong_value(value, wanted, path)
+        if isinstance(wanted, types.Primitive) or isinstance(value, Unknown):
             return None
         if isinstance(wanted, types.LiteralType):
-            return None if reveal_all(value) == wanted.value else _wrong(value, wanted, path)
+            return None if reveal_all(value) == wanted.value else _wrong_value(value, wanted, path)
         if isinstance(wanted, types.UnionType):
             if type(value) is str and value in wanted.literals:
                 self.budget.spend(1)
@@ -139,7 +138,7 @@ class _Comparison:
                 found.append(problem)
         if len(found) > 1 and kind & kinds.CONTAINER:
             return Mismatch(path, f"must be {type_text(wanted)}, and is none of them")
-        return found[0] if len(found) == 1 else _wrong(value, wanted, path)
+        return found[0] if len(found) == 1 else _wrong_value(value, wanted, path)
 
     def _variant(self, value: Object, wanted: types.TaggedUnion, path: Path) -> Mismatch | None:
         tag = value.get(wanted.key)
@@ -223,20 +222,21 @@ class _Comparison:
         for item in opened.items if isinstance(opened, Array) else [value]:
             if key(item) not in permitted:
                 shown = [brief(each) for each in allowed[:_MOST_LISTED]]
-                shown += ["others"] * (len(allowed) > _MOST_LISTED)
+                if len(allowed) > _MOST_LISTED:
+                    shown.append("others")
                 choices = "an allowed value" if isinstance(value, Secret) else listing(shown, "or")
                 verb = "can hold only" if isinstance(opened, Array) else "must be"
                 yield f"{verb} {choices}, not {brief(item)}"
 
 
-def _wrong(value: Value, wanted: Type, path: Path) -> Mismatch:
-    """A value of another kind is not quoted: it may be a secret put in the wrong place."""
+def _wrong_value(value: Value, wanted: Type, path: Path) -> Mismatch:
+    """A mismatch that quotes only a value of the right kind: another may be a misplaced secret."""
     found = brief(value) if kind_of(value) & wanted.kinds else describe_kind(value)
     return Mismatch(path, f"must be {expectation(wanted)}, not {found}")
 
 
 def expectation(wanted: Type) -> str:
-    """ "an int" where the kind says it all, else the type as it is written."""
+    """What a type wants, for a message: `an int`, or its literals as they are written."""
     if any(isinstance(each, types.LiteralType) for each in wanted.alternatives):
         return type_text(types.UnionType(wanted.alternatives))
     return kinds.describe(wanted.kinds & ~kinds.NULL or kinds.NULL)
@@ -264,7 +264,7 @@ def _conceal_parts(value: Value, declared: Type, holds_secure: Callable[[Type], 
 
 
 def _part_type(declared: Type, step: str | int) -> Type:
-    """Of a union, the member that hides the most."""
+    """The type of a part of a value. Of a union's members, the one that hides the most."""
     parts = [
         types.item_of(each, step) if isinstance(step, int) else types.member_of(each, step)
         for each in declared.alternatives

@@ -17,9 +17,9 @@ def equal(left: Value, right: Value, budget: Budget) -> bool:
         if not isinstance(right, Array) or left.size != right.size:
             return False
         budget.spend(2 * len(left.items))
-        return len(left.items) == len(right.items) and all(
-            equal(a, b, budget) for a, b in zip(left.items, right.items, strict=True)
-        )
+        if len(left.items) != len(right.items):
+            return False
+        return all(equal(a, b, budget) for a, b in zip(left.items, right.items, strict=True))
     if isinstance(left, Object):
         if not isinstance(right, Object) or len(left.entries) != len(right.entries):
             return False

@@ -2,6 +2,8 @@
 
 from typing import Final
 
+from bicepvm.text import listing
+
 NULL: Final = 1
 BOOL: Final = 2
 INT: Final = 4
@@ -27,8 +29,7 @@ _PHRASES: Final = {
 
 
 def describe(kinds: int) -> str:
-    """For a message: "a string, an int or null"."""
+    """The kinds in words, such as "a string, an int or null"."""
     if kinds == ANY:
         return "any value"
-    *others, last = [phrase for kind, phrase in _PHRASES.items() if kinds & kind]
-    return f"{', '.join(others)} or {last}" if others else last
+    return listing([phrase for kind, phrase in _PHRASES.items() if kinds & kind], "or")

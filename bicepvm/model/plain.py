@@ -13,7 +13,7 @@ Plain: TypeAlias = bool | int | float | str | list["Plain"] | dict[str, "Plain"]
 
 
 def to_plain(value: Value) -> Plain:
-    """Safe to show: a secret becomes `***`, an unknown `(known after deploy)`."""
+    """The value as data that is safe to show: secrets and unknowns become placeholders."""
     if isinstance(value, str):
         return well_formed(value)
     if isinstance(value, Object):
@@ -26,7 +26,7 @@ def to_plain(value: Value) -> Plain:
 
 
 def from_plain(data: object, depth: int = 0) -> Value:
-    """Raises `EvaluationError`, which never quotes the data, for what no template can hold."""
+    """The data as a value. If no template can hold it, an `EvaluationError` that quotes none."""
     if data is None or isinstance(data, bool):
         return data
     if isinstance(data, str):

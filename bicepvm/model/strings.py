@@ -28,7 +28,7 @@ _LOWER = _SimpleCaseMap(str.lower, {})
 
 
 def upper(text: str) -> str:
-    """Also the form in which keys and other text are compared ignoring case."""
+    """The text in upper case, which is also the form for comparing it ignoring case."""
     return text.upper() if text.isascii() else text.translate(_UPPER)
 
 
@@ -41,7 +41,7 @@ def utf16_length(text: str) -> int:
 
 
 def utf16_slice(text: str, start: int, end: int | None = None) -> str:
-    """May leave half a surrogate pair at either end."""
+    """A slice by UTF-16 units, which may leave half a surrogate pair at either end."""
     if text.isascii():
         return text[start:end]
     units = text.encode("utf-16-le", "surrogatepass")
@@ -49,7 +49,7 @@ def utf16_slice(text: str, start: int, end: int | None = None) -> str:
 
 
 def ordinal_key(text: str) -> bytes:
-    """Sorts as .NET's ordinal comparison does."""
+    """A key that sorts as .NET's ordinal comparison does."""
     return text.encode("utf-16-be", "surrogatepass")
 
 
@@ -61,7 +61,7 @@ def rejoin_surrogates(text: str) -> str:
 
 
 def well_formed(text: str) -> str:
-    """Half a surrogate pair becomes U+FFFD, so the text can be encoded, stored and printed."""
+    """The text with U+FFFD for half a surrogate pair, so it can be encoded and printed."""
     if text.isascii():
         return text
     return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
@@ -86,7 +86,7 @@ def is_identifier(text: str) -> bool:
 
 
 def key_text(key: str) -> str:
-    """As an object's key is written: in quotes only if it needs them."""
+    """An object's key as it is written: in quotes only if it needs them."""
     return key if is_identifier(key) else quote(key)
 
 

@@ -9,7 +9,7 @@ _LONGEST_LITERAL = 60
 
 
 def type_text(shown: Type, depth: int = 2) -> str:
-    """`depth` is how many levels of objects and arrays are spelt out."""
+    """The type as text, with `depth` levels of objects and arrays spelt out."""
     match shown:
         case types.Primitive():
             return shown.name

@@ -51,7 +51,7 @@ class LiteralType(Type):
 
     def __init__(self, value: str | int | bool) -> None:
         self.value = value
-        self.kinds = kinds.STRING if type(value) is str else self.primitive.kinds
+        self.kinds = self.primitive.kinds
 
     @property
     def primitive(self) -> Primitive:
@@ -62,25 +62,19 @@ class LiteralType(Type):
 
 class ArrayType(Type):
     __slots__ = ("item",)
+    kinds: int = kinds.ARRAY
 
     def __init__(self, item: Type) -> None:
         self.item = item
 
-    @property
-    def kinds(self) -> int:
-        return kinds.ARRAY
-
 
 class TupleType(Type):
     __slots__ = ("_item", "items")
+    kinds: int = kinds.ARRAY
 
     def __init__(self, items: list[Type]) -> None:
         self.items = items
         self._item: Type | None = None
-
-    @property
-    def kinds(self) -> int:
-        return kinds.ARRAY
 
     @property
     def item(self) -> Type:
@@ -90,22 +84,19 @@ class TupleType(Type):
 
 
 class ObjectType(Type):
-    """A property is optional when its type admits null.
+    """An object's properties. One is optional when its type admits null.
 
     `others` is the type of properties that are not listed; None means there are none.
     """
 
     __slots__ = ("_any_member", "_by_folded_name", "others", "properties")
+    kinds: int = kinds.OBJECT
 
     def __init__(self, properties: dict[str, Type], others: Type | None = ANY) -> None:
         self.properties = properties
         self.others = others
         self._by_folded_name: dict[str, Type] | None = None
         self._any_member: Type | None = None
-
-    @property
-    def kinds(self) -> int:
-        return kinds.OBJECT
 
     @property
     def any_member(self) -> Type:
@@ -115,6 +106,7 @@ class ObjectType(Type):
         return self._any_member
 
     def listed(self, name: str) -> Type | None:
+        """The type of a listed property, whose name is matched ignoring case."""
         found = self.properties.get(name)
         if found is not None:
             return found
@@ -135,18 +127,15 @@ class ResourceReference(ObjectType):
 
 class LambdaType(Type):
     __slots__ = ("parameters", "result")
+    kinds: int = kinds.LAMBDA
 
     def __init__(self, parameters: list[Type], result: Type) -> None:
         self.parameters = parameters
         self.result = result
 
-    @property
-    def kinds(self) -> int:
-        return kinds.LAMBDA
-
 
 class UnionType(Type):
-    """Looks into its members only when asked, as they may be types still being declared."""
+    """A union. It looks into its members only when asked, as they may still be being declared."""
 
     __slots__ = ("_alternatives", "_kinds", "_literals", "members")
 
@@ -177,12 +166,12 @@ class UnionType(Type):
         return self._alternatives
 
     def widen_to_any(self) -> None:
-        """For a union that is reported as invalid, so that nothing is reported against it."""
+        """Make an invalid union admit anything, so that nothing more is reported against it."""
         self.members, self._alternatives, self._kinds = (ANY,), (ANY,), kinds.ANY
 
 
 class TaggedUnion(UnionType):
-    """Objects, whose property `key` says which of the `variants` they are."""
+    """A union of objects, whose property `key` says which of the `variants` each is."""
 
     __slots__ = ("key", "variants")
 
@@ -266,6 +255,7 @@ def _distinct(members: Iterable[Type]) -> tuple[Type, ...]:
 
 
 def union_of(members: Iterable[Type]) -> Type:
+    """The union of inferred types: flat, without repeats, and widened if it is large."""
     flat: list[Type] = []
     for member in members:
         if member is ANY:
@@ -299,7 +289,7 @@ def non_null(base: Type) -> Type:
 
 
 def widened(base: Type) -> Type:
-    """Without literals: `'a' | 'b'` becomes `string`."""
+    """The type without literals: `'a' | 'b'` becomes `string`."""
     if not any(isinstance(each, LiteralType) for each in base.alternatives):
         return base
     return union_of(a.primitive if isinstance(a, LiteralType) else a for a in base.alternatives)

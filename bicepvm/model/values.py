@@ -27,7 +27,7 @@ GAPPED: Final = 64  # Text built around an empty secure value, and so not empty 
 
 
 class Compound:
-    """`size` counts the items at every level and `characters` their text, repeated parts each time.
+    """Any value but a scalar. `size` counts its items at every level, and `characters` their text.
 
     What a walk finds out is kept, as sharing parts can make a value far larger than its memory.
     """
@@ -42,6 +42,7 @@ class Compound:
     size: int
 
     def _measure(self, parts: Iterable[Value], count: int, characters: int = 0) -> None:
+        """Work out the size, depth and marks from those of the parts."""
         depth = marks = 0
         for part in parts:
             if type(part) is str:
@@ -61,7 +62,7 @@ class Compound:
 
 
 class Container(Compound):
-    """`last_fit`: a type that it was found to fit, and the steps that finding out took."""
+    """An array or object. `last_fit` is a type that it fits, and the steps it took to check."""
 
     __slots__ = ("last_fit",)
 
@@ -81,7 +82,7 @@ class Array(Container):
 
 
 class Object(Container):
-    """Keys keep their spelling and order. The caller sees to it that they differ beyond case."""
+    """An object. Keys keep their spelling and order, and must differ by more than case."""
 
     __slots__ = ("_spellings", "entries")
 
@@ -103,7 +104,7 @@ class Object(Container):
         return self._spellings.get(upper(key))
 
     def get(self, key: str) -> Value:
-        """Null if the key is missing."""
+        """The value of a key, ignoring case. Null if it is missing."""
         spelling = self.spelling(key)
         return None if spelling is None else self.entries[spelling]
 
@@ -137,7 +138,7 @@ class Secret(Compound):
         return HIDDEN_TEXT
 
     def reveal(self) -> Value:
-        """One level only: the parts of a container may be secrets of their own."""
+        """The hidden value. The parts of a container may be secrets of their own."""
         return self._value
 
     def part(self, value: Value) -> Value:
@@ -146,7 +147,7 @@ class Secret(Compound):
 
     @property
     def is_empty(self) -> bool:
-        """An empty secure value stands for "keep what is stored"."""
+        """Whether it is an empty secure value, which stands for "keep what is stored"."""
         return self.secure and self._value == ""
 
 
@@ -217,7 +218,7 @@ _KINDS: Final[dict[type, int]] = {
 
 
 def kind_of(value: Value) -> int:
-    """For an unknown value, every kind that it may turn out to be."""
+    """The value's kind. For an unknown, every kind that it may turn out to be."""
     kind = _KINDS.get(type(value))
     if kind is not None:
         return kind
@@ -233,7 +234,7 @@ def describe_kind(value: Value) -> str:
 
 
 def type_of(value: Value) -> types.Type:
-    """Shallow: the parts of a known container are `any`."""
+    """The value's type, in which the parts of a known container are `any`."""
     return value.type if isinstance(value, Unknown) else types.of_kinds(kind_of(value))
 
 
@@ -280,7 +281,7 @@ def unfold(value: Value) -> Value:
 
 
 def reveal_all(value: Value) -> Value:
-    """Without any secrets, at any depth. Whatever is made from it must be concealed again."""
+    """The value without secrets at any depth. Whatever is made from it must be concealed again."""
     if not isinstance(value, Compound) or not value.marks & HIDDEN:
         return value
     if isinstance(value, Secret):
@@ -316,7 +317,7 @@ def unknown_from(
     carries_text: bool = True,
     sample: Value = None,
 ) -> Unknown:
-    """What is computed from values of which one at least is unknown.
+    """The unknown that is computed from values of which one at least is unknown.
 
     Without `whole` the result only rearranges their parts, so it may or may not be secret.
     Without `carries_text` it only says something about them, as a count does.
@@ -336,7 +337,7 @@ def unknown_from(
 
 
 def check_size(value: Value) -> None:
-    """The limits on a value that a template hands on."""
+    """Raise `TooLargeError` if the value is past the limits on one that a template hands on."""
     if isinstance(value, Compound):
         if value.size > limits.VALUE_ITEMS:
             raise TooLargeError(f"The value has more than {limits.VALUE_ITEMS:,} items.")

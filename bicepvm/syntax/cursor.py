@@ -5,6 +5,7 @@ returns what it has. A list of items clears it at the next item, the file at the
 """
 
 from collections.abc import Callable
+from functools import cached_property
 
 from bicepvm import limits
 from bicepvm.diagnostics import syntax_codes as codes
@@ -12,7 +13,7 @@ from bicepvm.diagnostics.finding import Edit, Finding, Fix, Message
 from bicepvm.syntax import tokens
 from bicepvm.syntax.lexer import tokenize
 from bicepvm.syntax.tokens import CLOSER_OF, CLOSERS, END, NAME, NEWLINE
-from bicepvm.syntax.tree import Invalid, Name, Node
+from bicepvm.syntax.tree import Invalid, Literal, Name, Node
 from bicepvm.text import Source, Span, shorten
 
 _DECLARING_WORDS = frozenset(
@@ -20,7 +21,8 @@ _DECLARING_WORDS = frozenset(
 )
 # How many tokens before a mistake may have been misread because of it.
 _LOOK_BACK = 32
-_HARMLESS_TO_WHAT_PRECEDES = (NEWLINE, END, ";", tokens.INTEGER, tokens.MIDDLE, tokens.TAIL)
+# A mistake at one of these does not change how the tokens before it read.
+_NEVER_GARBLE = (NEWLINE, END, ";", tokens.INTEGER, tokens.MIDDLE, tokens.TAIL)
 _SURE_ITEM_STARTS = frozenset(("{", tokens.STRING, tokens.INTEGER))
 # No string's text is ever quoted in a message: it could be a secret.
 _DESCRIPTIONS = {
@@ -37,7 +39,7 @@ _DESCRIPTIONS = {
 
 
 class TooDeepError(Exception):
-    """Abandons the declaration, which is then skipped without recursion."""
+    """A declaration nests past a limit. It is abandoned, and skipped without recursion."""
 
     def __init__(self, finding: Finding) -> None:
         self.finding = finding
@@ -56,8 +58,7 @@ class Cursor:
         self.declaration_index = 0
         self.declaration_failed = False
         self.garbled: list[Span] = []
-        self._scanned_in_vain = 0
-        self._lacks_closers: bool | None = None
+        self._no_closer_before = 0
 
     def advance(self) -> None:
         self.index += 1
@@ -94,9 +95,13 @@ class Cursor:
 
     def take_name(self) -> Name:
         index = self.index
-        self.index = index + 1
-        self.kind = self.kinds[index + 1]
+        self.advance()
         return Name(self.starts[index], self.ends[index], self.values[index])
+
+    def take_string(self) -> Literal:
+        index = self.index
+        self.advance()
+        return Literal(self.starts[index], self.ends[index], self.values[index])
 
     def expect_name(self, what: str) -> Name | None:
         if self.kind == NAME and self.values[self.index] not in tokens.LITERAL_WORDS:
@@ -128,6 +133,7 @@ class Cursor:
         return Invalid(start, end, list(salvaged))
 
     def enter(self, closer: str) -> None:
+        """Open a level of nesting, which `closer` will end."""
         if len(self.open) >= limits.WRITTEN_NESTING:
             raise TooDeepError(codes.NESTED_TOO_DEEPLY.at(self.here, limit=limits.WRITTEN_NESTING))
         self.open.append(closer)
@@ -154,8 +160,8 @@ class Cursor:
         self.failed = self.declaration_failed = True
 
     def _garble_item(self) -> None:
-        """Before a mistake in mid-line, a word may be a string or a key that lost its marks."""
-        if self.kind in _HARMLESS_TO_WHAT_PRECEDES or (self.kind in CLOSERS and not self.open):
+        """Mark the item before a mistake: its words may be strings or keys without their marks."""
+        if self.kind in _NEVER_GARBLE or (self.kind in CLOSERS and not self.open):
             return
         first, earliest = self.index, max(self.declaration_index, self.index - _LOOK_BACK)
         while first > earliest and self.kinds[first - 1] not in (NEWLINE, ","):
@@ -185,16 +191,15 @@ class Cursor:
         if self.indent(index) > self.indent(self.declaration_index):
             return False
         # These two can stand inside a body as well, however it is indented.
-        return self._is_short_of_closers() if self.values[index] in ("@", "resource") else True
+        return self.values[index] not in ("@", "resource") or self._file_lacks_closers
 
-    def _is_short_of_closers(self) -> bool:
-        if self._lacks_closers is None:
-            count = self.kinds.count
-            self._lacks_closers = any(count(a) > count(b) for a, b in CLOSER_OF.items())
-        return self._lacks_closers
+    @cached_property
+    def _file_lacks_closers(self) -> bool:
+        count = self.kinds.count
+        return any(count(opener) > count(closer) for opener, closer in CLOSER_OF.items())
 
     def indent(self, index: int) -> int:
-        """Of the line that the token is on."""
+        """The indentation of the line that the token is on."""
         start = self.source.line_starts[self.source.line_of(self.starts[index])]
         head = self.source.text[start : start + 256]
         return len(head) - len(head.lstrip(" \t"))
@@ -222,7 +227,7 @@ class Cursor:
 
     def _find_closer(self, closer: str) -> int | None:
         index, depth = self.index, 0
-        if index < self._scanned_in_vain:
+        if index < self._no_closer_before:
             return index if self.kind == closer else None
         while (kind := self.kinds[index]) != END:
             if kind in CLOSER_OF:
@@ -236,7 +241,7 @@ class Cursor:
             elif kind == NEWLINE and self.begins_declaration(index + 1):
                 break
             index += 1
-        self._scanned_in_vain = index
+        self._no_closer_before = index
         return None
 
     def items(self, parse_item: Callable[[], None]) -> bool:
@@ -250,14 +255,12 @@ class Cursor:
         self.advance()
         incomplete = False
         while True:
-            kind = self.kind
-            if kind == NEWLINE:
-                self.index += 1
-                kind = self.kind = self.kinds[self.index]
-            if kind == closer:
+            if self.kind == NEWLINE:
+                self.advance()
+            if self.kind == closer:
                 self.advance()
                 break
-            if kind not in _SURE_ITEM_STARTS and self._is_left_open(opener):
+            if self.kind not in _SURE_ITEM_STARTS and self._is_left_open(opener):
                 self.failed = self.failed or self.declaration_failed
                 self.fail_unclosed(opener)
                 # What encloses the list carries on with its own closer.
@@ -266,10 +269,9 @@ class Cursor:
                 break
             first = self.index
             parse_item()
-            kind = self.kind
-            if not self.failed and (kind == NEWLINE or kind == closer):  # noqa: SIM109
+            if not self.failed and self.kind in (NEWLINE, closer):
                 continue
-            if not self.failed and kind == ",":
+            if not self.failed and self.kind == ",":
                 self._take_comma()
                 continue
             incomplete = True

@@ -23,13 +23,10 @@ class ExpressionParser(Cursor):
     def expression(self) -> Node:
         """expression = binary [[newline] "?" expression [newline] ":" expression]"""
         node = self._operand()
-        kind = self.kind
-        if kind in PRECEDENCE:
+        if self.kind in PRECEDENCE:
             node = self._binary(node, 0)
-            kind = self.kind
-        if kind != "?" and (kind != NEWLINE or self.kinds[self.index + 1] != "?"):
-            return node
-        if self.failed:
+        following = self.kinds[self.index + 1] if self.kind == NEWLINE else self.kind
+        if following != "?" or self.failed:
             return node
         self.eat(NEWLINE)
         self.enter(":")
@@ -54,18 +51,14 @@ class ExpressionParser(Cursor):
 
     def _operand(self) -> Node:
         """operand = ("!" | "-") operand | primary {step}"""
-        kind, index = self.kind, self.index
+        kind = self.kind
         node: Node
         if kind == NAME:
             node = self._named()
         elif kind == tokens.STRING or kind == tokens.MULTILINE:
-            node = tree.Literal(self.starts[index], self.ends[index], self.values[index])
-            self.advance()
+            node = self.take_string()
         elif kind == "{":
             node = self.object_literal()
-        elif kind == tokens.INTEGER and len(self.values[index]) < _MOST_DIGITS:
-            node = tree.Literal(self.starts[index], self.ends[index], int(self.values[index]))
-            self.advance()
         elif kind == tokens.INTEGER or kind == tokens.DECIMAL:
             node = self.number()
         elif kind == tokens.HEAD:
@@ -106,7 +99,7 @@ class ExpressionParser(Cursor):
                 fix = replacement(span, f"json('{number}')", "Write it as json('…')", safe=True)
             else:
                 fix = replacement(span, f"'{sign}{digits}'", "Put it in quotes")
-            self.findings.append(codes.DECIMAL_NUMBER.at(Span(start, end), fix=fix))
+            self.findings.append(codes.DECIMAL_NUMBER.at(span, fix=fix))
             return tree.Invalid(start, end, [])
         digits = digits.lstrip("0") or "0"
         if len(digits) <= _MOST_DIGITS and limits.INT_MIN <= int(sign + digits) <= limits.INT_MAX:
@@ -148,7 +141,7 @@ class ExpressionParser(Cursor):
     def _skip_rest_of_string(self) -> None:
         depth = 1
         while depth and self.kind not in (tokens.UNCLOSED, NEWLINE, tokens.END):
-            depth += (self.kind == tokens.HEAD) - (self.kind == tokens.TAIL)
+            depth += tokens.STRING_NESTING.get(self.kind, 0)
             self.advance()
 
     def _steps(self, base: Node) -> Node:
@@ -168,7 +161,7 @@ class ExpressionParser(Cursor):
         return tree.Access(base, steps) if steps else base
 
     def _check_call_chain(self, base: Node) -> None:
-        """Calls on calls deepen the tree without nesting in the text, so they count as nesting."""
+        """Count calls on calls as nesting: they deepen the tree without nesting in the text."""
         depth = len(self.open)
         while isinstance(base, tree.Call | tree.Access):
             self.enter("")
@@ -229,7 +222,8 @@ class ExpressionParser(Cursor):
         self.advance()
         broken_line = self.skip_break_inside()
         inner = self.expression()
-        broken_line |= self.kind == NEWLINE and self.skip_break_before(")")
+        if self.kind == NEWLINE and self.skip_break_before(")"):
+            broken_line = True
         if not self.close(opener):
             return tree.Invalid(start, max(self.previous_end, inner.end), [inner])
         if broken_line:
@@ -274,7 +268,8 @@ class ExpressionParser(Cursor):
 
     def at_loop(self) -> bool:
         index = self.index + 1
-        index += self.kinds[index] == NEWLINE
+        if self.kinds[index] == NEWLINE:
+            index += 1
         return (
             self.kinds[index] == NAME
             and self.values[index] == "for"
@@ -407,7 +402,7 @@ class ExpressionParser(Cursor):
         return True
 
     def whole_item(self, node: Node) -> Node:
-        """A name that its item does not end with may be the start of anything."""
+        """The node, made invalid if it is a name and more of its item follows."""
         is_name = isinstance(node, tree.Name | tree.Access)
         is_whole = self.kind in (NEWLINE, ",", tokens.END) or self.kind in tokens.CLOSERS
         return tree.Invalid(node.start, node.end, [node]) if is_name and not is_whole else node
@@ -430,9 +425,7 @@ class ExpressionParser(Cursor):
         if self.kind == NAME and text not in LITERAL_WORDS:
             return self.take_name(), text
         if self.kind == tokens.STRING:
-            literal = tree.Literal(*self.here, text)
-            self.advance()
-            return literal, text
+            return self.take_string(), text
         if self.kind == tokens.HEAD:
             return self.interpolation(), None
         quotable = self.kind in (NAME, tokens.INTEGER) and self.peek() == ":"

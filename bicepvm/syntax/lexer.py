@@ -1,10 +1,11 @@
-"""Text to tokens.
+"""The lexer, which turns text into tokens.
 
 Runs of simple tokens are split by one regular expression, with no Python step for each token.
 Comments, escapes, interpolation and mistakes end a run, and are taken one by one.
 """
 
 import re
+import unicodedata
 from collections.abc import Callable
 from itertools import accumulate
 from sys import intern
@@ -50,7 +51,9 @@ def _kind_of(word: str) -> str:
         return tokens.DECIMAL if "." in word else tokens.INTEGER
     if first in "\r\n":
         return tokens.NEWLINE
-    return tokens.STRING if first == "'" else tokens.NAME if first.isidentifier() else intern(word)
+    if first == "'":
+        return tokens.STRING
+    return tokens.NAME if first.isidentifier() else intern(word)
 
 
 def _value_of(word: str) -> str:
@@ -58,7 +61,7 @@ def _value_of(word: str) -> str:
 
 
 class _Memo(dict[str, str]):
-    """A hit costs half of what it does with `functools.cache`."""
+    """A function's results by word. With `functools.cache`, lexing takes a sixth longer."""
 
     def __init__(self, compute: Callable[[str], str]) -> None:
         self._compute = compute
@@ -78,14 +81,14 @@ class _Lexer:
     def run(self) -> Tokens:
         position, end = self._simple_tokens(0), len(self.text)
         while position < end:
-            position = self._simple_tokens(self._slow_token(position))
+            position = self._simple_tokens(self._complex_token(position))
         if self.holes:
             self._unclosed_string(end, end, "}'")
         self._add(tokens.END, end, end)
         return self.out
 
     def _simple_tokens(self, start: int) -> int:
-        """Take tokens up to one that needs the slow path, and say where that is."""
+        """Take tokens up to the next complex one, and say where that is."""
         run = (_RUN_IN_HOLE if self.holes else _RUN).match(self.text, start)
         assert run is not None
         # Blanks and tokens in turn.
@@ -104,7 +107,7 @@ class _Lexer:
         return run.end()
 
     def _in_hole(self, start: int) -> int:
-        """A brace or a line break inside `${…}`."""
+        """Take a brace or a line break inside `${…}`."""
         character = self.text[start]
         if character in "\r\n":
             return self._unclosed_string(start, start, "}'")
@@ -121,7 +124,7 @@ class _Lexer:
         self.out.values.append(value)
         return end
 
-    def _slow_token(self, start: int) -> int:
+    def _complex_token(self, start: int) -> int:
         text = self.text
         if text[start] in "{}\r\n":
             return self._in_hole(start)
@@ -135,10 +138,10 @@ class _Lexer:
         if text.startswith("/*", start):
             end = text.find("*/", start + 2)
             if end < 0:
-                return self._swallow_rest(codes.UNCLOSED_COMMENT.at(Span(start, len(text))))
+                return self._unclosed_to_end(codes.UNCLOSED_COMMENT.at(Span(start, len(text))))
             self.out.comments.append(Span(start, end + 2))
             return end + 2
-        begins_line = self.out.kinds[-1:] in ([], [tokens.NEWLINE])
+        begins_line = not self.out.kinds or self.out.kinds[-1] == tokens.NEWLINE
         if begins_line and (directive := re.compile(_DIRECTIVE).match(text, start)):
             span = Span(*directive.span())
             self.out.comments.append(span)
@@ -146,7 +149,7 @@ class _Lexer:
             return span.end
         return self._stray_character(start)
 
-    def _swallow_rest(self, finding: Finding) -> int:
+    def _unclosed_to_end(self, finding: Finding) -> int:
         # Reported here, as it matters even where the parser is skipping.
         self.out.findings.append(finding)
         self.holes.clear()
@@ -156,7 +159,7 @@ class _Lexer:
         text = self.text
         close = text.find("'''", start + 3)
         if close < 0:
-            return self._swallow_rest(codes.UNCLOSED_MULTILINE_STRING.at(Span(start, len(text))))
+            return self._unclosed_to_end(codes.UNCLOSED_MULTILINE_STRING.at(Span(start, len(text))))
         while text.startswith("'", close + 3):
             close += 1
         content = text[start + 3 : close]
@@ -164,7 +167,7 @@ class _Lexer:
         return self._add(tokens.MULTILINE, start, close + 3, content)
 
     def _string_piece(self, start: int, before_hole: str, before_quote: str) -> int:
-        """From an opening quote or a hole's `}` to the next `${` or the closing quote."""
+        """Take the text from an opening quote or a hole's `}` to the next `${` or quote."""
         body = _STRING_TEXT.match(self.text, start + 1)
         assert body is not None
         end = body.end()
@@ -203,8 +206,6 @@ class _Lexer:
         return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "surrogatepass")
 
     def _stray_character(self, start: int) -> int:
-        import unicodedata
-
         character = self.text[start]
         span = Span(start, start + 1)
         if character in '"‘’“”':
@@ -215,17 +216,15 @@ class _Lexer:
                 end = whole.end()
                 content = (whole[1] or whole[2] or "").replace('\\"', '"').replace("'", "\\'")
                 fix = replacement(Span(start, end), f"'{content}'", "Use single quotes")
-            return self._add(
-                tokens.BAD, start, end, codes.WRONG_QUOTES.at(span, kind=kind, fix=fix)
-            )
+            finding = codes.WRONG_QUOTES.at(span, kind=kind, fix=fix)
+            return self._add(tokens.BAD, start, end, finding)
         if character.isascii() and character.isprintable():
             shown = f"'{character}'"
         else:
             shown = f"U+{ord(character):04X} ({unicodedata.name(character, 'no name').lower()})"
-        is_space = unicodedata.category(character) == "Zs"
-        fix = (
-            replacement(span, " ", "Replace it with a plain space", safe=True) if is_space else None
-        )
+        fix = None
+        if unicodedata.category(character) == "Zs":
+            fix = replacement(span, " ", "Replace it with a plain space", safe=True)
         hint = _HINTS.get(character, "")
         finding = codes.STRAY_CHARACTER.at(span, character=shown, hint=hint, fix=fix)
         return self._add(tokens.BAD, start, span.end, finding)

@@ -29,7 +29,7 @@ def parse_parameter_file(source: Source) -> tree.File:
 
 
 def parse_expression(source: Source) -> tree.File:
-    """A file whose one statement is a nameless variable."""
+    """Parse a lone expression, as a file whose one statement is a nameless variable."""
     return _Parser(source, ()).lone_expression()
 
 
@@ -82,7 +82,7 @@ class _Parser(TypeParser):
                 self._check_depth(statement)
                 self._end_declaration(statement)
                 if self.declaration_failed or self.kinds[self.index - 1] in tokens.CLOSERS:
-                    self._contain_bracket_slip(statement, reported)
+                    self._recover_from_bracket_mistake(statement, reported)
         except TooDeepError as error:
             self.findings[reported:] = [error.finding]
             self.open.clear()
@@ -112,10 +112,10 @@ class _Parser(TypeParser):
             declaration.value = tree.Invalid(start, declaration.end, [value] if value else [])
         declaration.end = max(declaration.end, self.previous_end)
 
-    def _contain_bracket_slip(self, declaration: Declaration, reported: int) -> None:
-        """A lost, extra or wrong bracket upsets all that follows it in its declaration.
+    def _recover_from_bracket_mistake(self, declaration: Declaration, reported: int) -> None:
+        """Keep only a declaration's first error, if its brackets do not match.
 
-        So if the brackets do not match and there are echoes, only the first error stands.
+        A lost, extra or wrong bracket upsets all that follows it, so later errors are its echoes.
         """
         first = self.declaration_index
         if self.index <= self._matched_up_to:
@@ -137,11 +137,11 @@ class _Parser(TypeParser):
         self.move_to(max(limit, self.index))
         declaration.end = max(declaration.end, self.ends[limit - 1])
         self.garbled.append(Span(declaration.keyword_start, declaration.end))
-        _distrust(declaration)
+        _mark_unreliable(declaration)
 
     @cached_property
     def _all_brackets_match(self) -> bool:
-        """If they do, odd indentation is only that."""
+        """Whether the file's brackets match, in which case odd indentation is no sign of harm."""
         return tokens.brackets_match(self.kinds)
 
     def _check_depth(self, declaration: Declaration) -> None:
@@ -226,8 +226,7 @@ class _Parser(TypeParser):
         if self.kind != tokens.STRING:
             self.fail(codes.EXPECTED_PATH)
             return
-        declaration.value = tree.Literal(*self.here, self.values[self.index])
-        self.advance()
+        declaration.value = self.take_string()
 
     def _typed_value(self, declaration: Declaration) -> None:
         """[type] "=" expression; a template's parameter may stop after its type"""
@@ -241,7 +240,7 @@ class _Parser(TypeParser):
         declaration.value = self.expression() if self.expect("=") else self.invalid()
 
     def _variable_type(self) -> Node | None:
-        """None if what stands here is more likely a value that lacks its `=`."""
+        """A variable's type. None if this is more likely a value that lacks its `=`."""
         index, reported = self.index, len(self.findings)
         declared = self.type_expression()
         if self.kind == "=":
@@ -254,8 +253,7 @@ class _Parser(TypeParser):
     def _resource(self, declaration: Declaration) -> None:
         """string ["existing"] "=" ([filter] body | loop)"""
         if self.kind == tokens.STRING:
-            declaration.type = tree.Literal(*self.here, self.values[self.index])
-            self.advance()
+            declaration.type = self.take_string()
         elif self.kind == tokens.HEAD:
             declaration.type = self.interpolated_type()
         else:
@@ -290,7 +288,7 @@ class _Parser(TypeParser):
         return None
 
 
-def _distrust(declaration: Declaration) -> None:
+def _mark_unreliable(declaration: Declaration) -> None:
     """Keep a declaration's names and nodes, but let nothing be concluded from their shape."""
     value = declaration.value
     body = value.body if isinstance(value, tree.Loop) else value
@@ -302,7 +300,7 @@ def _distrust(declaration: Declaration) -> None:
                     each.value = _invalid(each.value)
             for extra in body.extras:
                 if isinstance(extra, Declaration):
-                    _distrust(extra)
+                    _mark_unreliable(extra)
     elif value is not None:
         declaration.value = _invalid(value)
     elif declaration.type is not None:
@@ -322,7 +320,7 @@ def _unsupported(word: str, span: Span) -> Finding:
 
 
 def _depth(node: Node) -> int:
-    """As if each operator and each access were a node above the one before it."""
+    """The tree's depth, as if each operator and access were a node above the one before it."""
     if isinstance(node, tree.Binary | tree.Access):
         first, *rest = map(_depth, node.children())
         for other in rest:

@@ -26,11 +26,13 @@ END: Final = "end"
 
 CLOSER_OF: Final = {"(": ")", "[": "]", "{": "}"}
 CLOSERS: Final = frozenset(CLOSER_OF.values())
+# How a token changes the number of interpolated strings that are open.
+STRING_NESTING: Final = {HEAD: 1, TAIL: -1}
 LITERAL_WORDS: Final = {"true": True, "false": False, "null": None}
 
 
 class Tokens(NamedTuple):
-    """Parallel lists, which take a third of the time and memory of an object per token.
+    """A file's tokens, in parallel lists: an object for each takes thrice the time and memory.
 
     A value is a name's or number's text, a string's content, or a bad token's finding.
     """

@@ -65,7 +65,7 @@ class Literal(Node):
 
 
 class Interpolation(Node):
-    """There is one more text than there are holes."""
+    """A string with `${…}` holes. There is one more text than there are holes."""
 
     __slots__ = ("holes", "texts")
     parts = ("holes",)
@@ -75,7 +75,7 @@ class Interpolation(Node):
 
 
 class ArrayLiteral(Node):
-    """`incomplete`: a mistake made the parser skip something, here or in an object."""
+    """An array. `incomplete`, here and in other nodes: a mistake made the parser skip a part."""
 
     __slots__ = ("incomplete", "items")
     parts = ("items",)
@@ -85,7 +85,7 @@ class ArrayLiteral(Node):
 
 
 class Property(Node):
-    """`name` is None when the key is interpolated."""
+    """An object's `key: value`. `name` is None when the key is interpolated."""
 
     __slots__ = ("key", "name", "value")
     parts = ("key", "value")
@@ -96,7 +96,7 @@ class Property(Node):
 
 
 class ObjectLiteral(Node):
-    """`extras` are nested resources, and what was salvaged of anything else."""
+    """An object. `extras` are nested resources, and what was salvaged of anything else."""
 
     __slots__ = ("extras", "incomplete", "properties")
     parts = ("properties", "extras")
@@ -172,7 +172,7 @@ class Step(Node):
 
     @property
     def name(self) -> str:
-        """Empty where the name is still to be typed."""
+        """The name after `.` or `::`. Empty where it is still to be typed."""
         return self.key.text if isinstance(self.key, Name) else ""
 
     @property
@@ -317,7 +317,7 @@ class Skipped(Node):
 
 
 class File(Node):
-    """`garbled` is text that a syntax error may have made the parser misread."""
+    """A parsed file. `garbled` is text that a syntax error may have made the parser misread."""
 
     __slots__ = ("comments", "findings", "garbled", "source", "statements")
     parts = ("statements",)

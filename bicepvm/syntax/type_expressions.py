@@ -25,7 +25,7 @@ class TypeParser(ExpressionParser):
         return found
 
     def _skip_rest_of_decorator(self, first: int) -> None:
-        """What is decorated is still parsed, on this line or the next."""
+        """Skip to what is decorated, which is still parsed, on this line or the next."""
         while self.kind not in (tokens.END, "@", *self.open[-1:]):
             if self.looks_like_declaration(self.index):
                 break
@@ -87,9 +87,7 @@ class TypeParser(ExpressionParser):
         if kind == NAME:
             return self._named_type()
         if kind in (tokens.STRING, tokens.MULTILINE):
-            literal = tree.Literal(*self.here, self.values[self.index])
-            self.advance()
-            return literal
+            return self.take_string()
         if kind == tokens.HEAD:
             return self.interpolated_type()
         if (self.peek() if kind == "-" else kind) in (tokens.INTEGER, tokens.DECIMAL):

@@ -1,8 +1,9 @@
 import pytest
 
-from bicepvm import TemplateError, evaluate_expression
+from bicepvm import TemplateError, evaluate_expression, limits
 from bicepvm.functions.json_text import JsonError, parse_json
 from bicepvm.model.budget import Budget, BudgetExhaustedError
+from bicepvm.model.plain import to_plain
 
 VALUES = [
     (
@@ -39,24 +40,28 @@ def test_refusal(expression, reason):
         evaluate_expression(expression)
 
 
-# A long text is first offered to the standard library's parser.
-LONG = " " * 1000
-
-
 @pytest.mark.parametrize(
-    "text",
+    ("text", "expected"),
     [
-        '{"a": [1, 2.5, true, null], "b": {}, "A": "\\ud83d"}',
-        "[1, /* lenient */ 2,]",
-        '["' + "[" * 200 + '"]',
-        "[" * 128 + "]" * 128,
+        ('{"a": 0, "b": {}, "A": [1, 2.5, true, null]}', {"b": {}, "A": [1, 2.5, True, None]}),
+        ("[1, /* lenient */ 2,]", [1, 2]),
+        ('["' + "[" * 200 + '"]', ["[" * 200]),
     ],
 )
-def test_long_and_short_texts_read_alike(text):
-    assert repr(parse_json(text + LONG, Budget())) == repr(parse_json(text, Budget()))
+def test_what_a_text_reads_as(text, expected):
+    assert repr(to_plain(parse_json(text, Budget()))) == repr(expected)
 
 
-@pytest.mark.parametrize("padding", ["", LONG], ids=["short", "long"])
+def test_the_deepest_nesting_is_read():
+    assert parse_json("[" * 128 + "]" * 128, Budget()).depth == 128
+
+
+def test_the_largest_value_leaves_most_of_the_budget():
+    budget = Budget()
+    parse_json(str([0] * limits.VALUE_ITEMS), budget)
+    assert budget.left > limits.WORK_STEPS * 0.9
+
+
 @pytest.mark.parametrize(
     ("text", "offset"),
     [
@@ -77,9 +82,9 @@ def test_long_and_short_texts_read_alike(text):
         pytest.param("[" * 100_000, 128, id="far too deep"),
     ],
 )
-def test_error_gives_the_place_but_not_the_text(text, offset, padding):
+def test_error_gives_the_place_but_not_the_text(text, offset):
     with pytest.raises(JsonError) as raised:
-        parse_json(text + padding, Budget())
+        parse_json(text, Budget())
     assert raised.value.offset == offset
     assert "hunter2" not in str(raised.value)
 

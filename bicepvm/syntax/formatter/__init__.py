@@ -21,7 +21,7 @@ class TooLongError(Exception):
 def format_text(
     source: Source, *, is_parameter_file: bool, most_bytes: int | None = None
 ) -> str | None:
-    """None if the file has syntax errors, or a construct that the parser skips."""
+    """The formatted text. None if the file has syntax errors, or a construct that is skipped."""
     limits.reserve_stack()
     parse = parse_parameter_file if is_parameter_file else parse_template
     file = parse(source)
@@ -33,12 +33,14 @@ def format_text(
         raise TooLongError
     if text != source.text:
         result = parse(Source(text, source.path))
-        if has_errors(result.findings) or _essence(result, Words(text)) != _essence(file, words):
+        if has_errors(result.findings) or _fingerprint(result, Words(text)) != _fingerprint(
+            file, words
+        ):
             raise MeaningChangedError
     return text
 
 
-def _essence(file: tree.File, words: Words) -> tuple[object, ...]:
+def _fingerprint(file: tree.File, words: Words) -> tuple[object, ...]:
     """What formatting must keep: the words, the comments, and the tree's shape."""
     text = file.source.text
     shape = [(type(node), len(list(node.children())) if node.parts else 0) for node in file.walk()]

@@ -1,4 +1,4 @@
-"""Text with places where it may break, and the printer that decides where it does.
+"""Documents, as in Wadler's printer: text with places where it may break, and their printer.
 
 A document knows its width on one line from the start, so printing takes one pass. As in Bicep, a
 group is measured alone: what follows it on its line does not count.
@@ -21,7 +21,7 @@ class Break:
         self.flat, self.width, self.forced, self.broken = flat, len(flat), forced, forced
 
 
-class Suffix:
+class LineSuffix:
     """A comment that waits for the end of its line. It takes no room, and forces that end."""
 
     __slots__ = ("text",)
@@ -33,7 +33,7 @@ class Suffix:
         self.text = text
 
 
-class Run:
+class Concat:
     """Parts in a row. `forced`: a line ends in them, so no group around them stays on one.
 
     `broken`: it ends before their last text, and not just with a comment after that.
@@ -49,7 +49,7 @@ class Run:
         for part in parts:
             if isinstance(part, str):
                 broken = forced if part else broken
-                width += len(part) if part.isascii() and "\r" not in part else width_of(part)
+                width += width_of(part)
             else:
                 width += part.width
                 broken = forced or part.broken
@@ -57,12 +57,12 @@ class Run:
         self.parts, self.width, self.forced, self.broken = parts, width, forced, broken
 
 
-class Indented(Run):
+class Indented(Concat):
     __slots__ = ()
 
 
-class IfBroken(Run):
-    """Left out of a group that stays on its line."""
+class IfBroken(Concat):
+    """Text that is left out of a group that stays on its line."""
 
     __slots__ = ()
 
@@ -70,13 +70,13 @@ class IfBroken(Run):
         self.parts, self.width, self.forced, self.broken = (text,), 0, False, False
 
 
-class Group(Run):
-    """Its own breaks are all taken, or none is."""
+class Group(Concat):
+    """Parts whose own breaks are all taken, or none is."""
 
     __slots__ = ()
 
 
-class Hugging(Run):
+class HuggedArguments(Concat):
     """Arguments that end in an object or an array, which can break while they do not.
 
     `head` is what then stays on the first line, and `last` the last argument.
@@ -84,19 +84,19 @@ class Hugging(Run):
 
     __slots__ = ("head", "hugged", "last")
 
-    def __init__(self, spread: Group, head: Run, last: Run, hugged: Run) -> None:
+    def __init__(self, spread: Group, head: Concat, last: Concat, hugged: Concat) -> None:
         super().__init__(spread)
         self.head, self.last, self.hugged = head, last, hugged
 
     def choice(self, column: int, margin: int) -> Document:
         # Bicep hugs only an argument that was written broken, and so hugs on its second run what
-        # it broke on its first. Hugging that at once gives the layout on which it settles.
+        # it broke on its first. HuggedArguments that at once gives the layout on which it settles.
         stays_flat = column + self.width <= WIDTH or margin + INDENT + self.last.width <= WIDTH
         hugs = (self.last.forced or not stays_flat) and column + self.head.width <= WIDTH
         return self.hugged if hugs else self.parts[0]
 
 
-Document: TypeAlias = str | Break | Suffix | Run
+Document: TypeAlias = str | Break | LineSuffix | Concat
 
 SOFT: Final = Break()
 SPACE: Final = Break(" ")
@@ -106,7 +106,9 @@ BLANK: Final = Break(forced=True)
 
 
 def width_of(text: str) -> int:
-    """In UTF-16 units as Bicep counts, and the same whatever the line ends."""
+    """The width in UTF-16 units, as Bicep counts, and the same whatever the line ends."""
+    if text.isascii() and "\r" not in text:
+        return len(text)
     return len(text.encode("utf-16-le", "surrogatepass")) // 2 - text.count("\r\n")
 
 
@@ -115,14 +117,14 @@ def render(document: Document, line_end: str) -> str:
     line: list[str] = []
     suffix = ""
     column = line_margin = 0
-    pending: list[tuple[Document, int, bool]] = [(Run(document, HARD), 0, False)]
+    pending: list[tuple[Document, int, bool]] = [(Concat(document, HARD), 0, False)]
     while pending:
         part, margin, flat = pending.pop()
         if isinstance(part, str):
             if part:
                 line.append(part)
-                column += len(part) if part.isascii() and "\r" not in part else width_of(part)
-        elif isinstance(part, Run):
+                column += width_of(part)
+        elif isinstance(part, Concat):
             parts = part.parts
             if flat:
                 parts = () if isinstance(part, IfBroken) else parts
@@ -130,10 +132,10 @@ def render(document: Document, line_end: str) -> str:
                 margin += INDENT
             elif isinstance(part, Group):
                 flat = not part.broken and column + part.width <= WIDTH
-            elif isinstance(part, Hugging):
+            elif isinstance(part, HuggedArguments):
                 parts = (part.choice(column, margin),)
             pending.extend([(each, margin, flat) for each in reversed(parts)])
-        elif isinstance(part, Suffix):
+        elif isinstance(part, LineSuffix):
             suffix = f" {part.text}"
         elif flat:
             pending.append((part.flat, margin, flat))

@@ -3,25 +3,25 @@
 from collections.abc import Callable, Sequence
 
 from bicepvm.syntax import tree
+from bicepvm.syntax.formatter.cursor import WordCursor
 from bicepvm.syntax.formatter.documents import (
     COMMA,
     HARD,
     SOFT,
     SPACE,
+    Concat,
     Document,
     Group,
-    Hugging,
+    HuggedArguments,
     IfBroken,
     Indented,
-    Run,
 )
-from bicepvm.syntax.formatter.sequences import WordCursor
 from bicepvm.syntax.tree import Node
 
 
 class Layout(WordCursor):
     def file(self, file: tree.File) -> Document:
-        return Run(*self.rows(file.statements, self._node, HARD))
+        return Concat(*self.rows(file.statements, self._node, HARD))
 
     def _node(self, node: Node) -> Document:
         match node:
@@ -30,7 +30,7 @@ class Layout(WordCursor):
             case tree.Name():
                 return self.words(3) if "." in node.text else self.word()
             case tree.Property():
-                return Run(self.word(), self.word(), " ", self._node(node.value))
+                return Concat(self.word(), self.word(), " ", self._node(node.value))
             case tree.Interpolation():
                 return self.word()
             case tree.ObjectLiteral():
@@ -40,16 +40,16 @@ class Layout(WordCursor):
             case tree.ArrayLiteral():
                 return self.bracket(node.items, self._node, COMMA, keeps_break=True)
             case tree.Access():
-                return Run(self._node(node.base), *[self._step(step) for step in node.steps])
+                return Concat(self._node(node.base), *[self._step(step) for step in node.steps])
             case tree.Call():
                 return self._call(node)
             case tree.Binary():
                 parts = [self._node(node.operands[0])]
                 for operand in node.operands[1:]:
                     parts += (" ", self.word(), " ", self._node(operand))
-                return Run(*parts)
+                return Concat(*parts)
             case tree.Unary():
-                return Run(self.word(), self._node(node.operand))
+                return Concat(self.word(), self._node(node.operand))
             case tree.Ternary():
                 return self._ternary(node)
             case tree.Group():
@@ -63,7 +63,9 @@ class Layout(WordCursor):
         raise TypeError(type(node).__name__)
 
     def _decorators(self, decorators: list[tree.Decorator]) -> Document:
-        return Run(*[Run(self.word(), self._call(d.call), self.line(HARD)) for d in decorators])
+        return Concat(
+            *[Concat(self.word(), self._call(d.call), self.line(HARD)) for d in decorators]
+        )
 
     def _declaration(self, node: tree.Declaration) -> Document:
         parts = [self._decorators(node.decorators), self.word()]
@@ -79,23 +81,23 @@ class Layout(WordCursor):
             parts += (" ", self.word())
         if node.value:
             parts += (" ", self._body(node.condition, node.value))
-        return Run(*parts)
+        return Concat(*parts)
 
     def _body(self, condition: Node | None, body: Node) -> Document:
         if condition is None:
             return self._node(body)
-        return Run(self.word(), " ", self._node(condition), " ", self._node(body))
+        return Concat(self.word(), " ", self._node(condition), " ", self._node(body))
 
     def _loop(self, node: tree.Loop) -> Document:
-        head = Run(self.word(), " ", self._variables(node.variables), " ", self.word(), " ")
-        source = Run(self._node(node.source), self.word(), " ")
-        return Run(head, source, self._body(node.condition, node.body))
+        head = Concat(self.word(), " ", self._variables(node.variables), " ", self.word(), " ")
+        source = Concat(self._node(node.source), self.word(), " ")
+        return Concat(head, source, self._body(node.condition, node.body))
 
     def _step(self, step: tree.Step) -> Document:
-        operator = self.words(1 + step.safe)
+        operator = self.words(2 if step.safe else 1)
         if step.key is None:
             return operator
-        return Run(operator, self._node(step.key), self.word() if step.operator == "[" else "")
+        return Concat(operator, self._node(step.key), self.word() if step.operator == "[" else "")
 
     def _ternary(self, node: tree.Ternary) -> Document:
         parts = [self._node(node.condition)]
@@ -104,15 +106,15 @@ class Layout(WordCursor):
         return Group(Indented(*parts))
 
     def _parenthesized(self, inner: Callable[[], Document]) -> Document:
-        """Parentheses never break for width, only to hold a comment."""
+        """Content in parentheses, which never break for width, only to hold a comment."""
         opener = self.word()
         is_broken = self.gap.needs_break
         above = self.line(SOFT) if is_broken else ""
         content = inner()
         if not (is_broken or self.gap.needs_break):
-            return Run(opener, content, self.word())
+            return Concat(opener, content, self.word())
         below = self.line(HARD)
-        return Run(opener, Indented(HARD, above, content, below), HARD, self.word())
+        return Concat(opener, Indented(HARD, above, content, below), HARD, self.word())
 
     def _variables(self, names: list[tree.Name]) -> Document:
         if self.texts[self.index] != "(":
@@ -122,31 +124,31 @@ class Layout(WordCursor):
         parts = [self.word()]
         for name in names:
             parts += (self.word(), "" if name is names[-1] else ", ")
-        return Run(*parts, self.word())
+        return Concat(*parts, self.word())
 
-    def _lambda(self, node: tree.Lambda) -> Run:
-        head = Run(self._variables(node.variables), " ", self.word())
+    def _lambda(self, node: tree.Lambda) -> Concat:
+        head = Concat(self._variables(node.variables), " ", self.word())
         if _is_collection(node.body) and not self.gap.needs_break:
-            return Run(head, " ", self._node(node.body))
-        return Run(head, Group(Indented(self.line(SPACE), self._node(node.body))))
+            return Concat(head, " ", self._node(node.body))
+        return Concat(head, Group(Indented(self.line(SPACE), self._node(node.body))))
 
     def _call(self, node: tree.Call) -> Document:
         name = self._node(node.namespace) if node.namespace else self.word()
         if node.namespace:
-            name = Run(name, self.words(3 if self.texts[self.index + 1] == "?" else 2))
+            name = Concat(name, self.words(3 if self.texts[self.index + 1] == "?" else 2))
         if len(node.arguments) == 1:
-            return Run(name, self._parenthesized(lambda: self._node(node.arguments[0])))
-        return Run(name, self._several_arguments(node.arguments))
+            return Concat(name, self._parenthesized(lambda: self._node(node.arguments[0])))
+        return Concat(name, self._several_arguments(node.arguments))
 
-    def _arguments(self, nodes: Sequence[Node]) -> tuple[Run, list[Document], list[int]]:
-        """Also each argument's document, and the index of the gap before it."""
+    def _arguments(self, nodes: Sequence[Node]) -> tuple[Concat, list[Document], list[int]]:
+        """The list in parentheses, each argument's document, and the index of the gap before it."""
         documents: list[Document] = []
         starts: list[int] = []
 
         def argument(node: Node) -> Document:
             starts.append(self.index)
             documents.append(self._node(node))
-            return documents[-1] if node is nodes[-1] else Run(documents[-1], ",")
+            return documents[-1] if node is nodes[-1] else Concat(documents[-1], ",")
 
         return self.bracket(nodes, argument, SPACE), documents, starts
 
@@ -159,7 +161,7 @@ class Layout(WordCursor):
         gaps = [self.gaps[index] for index in (*starts, self.index - 1)]
         if any(gap.needs_break for gap in gaps) or any(gap.lines for gap in gaps[1:-1]):
             return whole
-        return _hugging(whole, documents, isinstance(last, tree.Lambda))
+        return _hug_last_argument(whole, documents, isinstance(last, tree.Lambda))
 
     def _type(self, node: Node, *, in_tuple: bool = False) -> Document:
         members = node.members if isinstance(node, tree.UnionOfTypes) else [node]
@@ -186,34 +188,36 @@ class Layout(WordCursor):
                     # Together they would be the operator `??`.
                     parts.append(" " if previous == suffix == "?" else "")
                     parts.append(self.words(1 if suffix in ("?", "!") else 2))
-                return Run(*parts)
+                return Concat(*parts)
         return self._node(node)
 
     def _member(self, member: tree.TypeMember) -> Document:
         decorators = self._decorators(member.decorators)
         if member.key is None and self.texts[self.index] != "*":
-            return Run(decorators, self._type(member.type, in_tuple=True))
-        return Run(decorators, self.words(2), " ", self._type(member.type))
+            return Concat(decorators, self._type(member.type, in_tuple=True))
+        return Concat(decorators, self.words(2), " ", self._type(member.type))
 
 
 def _is_collection(node: Node) -> bool:
     return isinstance(node, tree.ObjectLiteral | tree.ArrayLiteral)
 
 
-def _hugging(whole: Run, arguments: list[Document], ends_in_lambda: bool) -> Document:
+def _hug_last_argument(whole: Concat, arguments: list[Document], ends_in_lambda: bool) -> Document:
     """Lets the last argument's brackets break alone, if nothing before them has to."""
     spread, *suffix = whole.parts
     last = arguments[-1]
-    assert isinstance(spread, Group) and isinstance(last, Run)
+    assert isinstance(spread, Group) and isinstance(last, Concat)
     *lambda_head, collection = last.parts if ends_in_lambda else (last,)
     opener, closer = spread.parts[0], spread.parts[-1]
-    head = Run(opener, *[Run(each, ", ") for each in arguments[:-1]], *lambda_head)
+    head = Concat(opener, *[Concat(each, ", ") for each in arguments[:-1]], *lambda_head)
     # A comment after the arrow has put the body on a line of its own.
     if head.forced or isinstance(collection, Group):
         return whole
-    assert isinstance(collection, Run)
+    assert isinstance(collection, Concat)
     brackets = collection.parts[0]
     assert isinstance(brackets, Group)
     if not any(isinstance(part, Indented) for part in brackets.parts):
         return whole
-    return Run(Hugging(spread, head, last, Run(head, *brackets.parts, closer)), *suffix)
+    return Concat(
+        HuggedArguments(spread, head, last, Concat(head, *brackets.parts, closer)), *suffix
+    )

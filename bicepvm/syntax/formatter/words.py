@@ -20,7 +20,10 @@ _OUR_DIRECTIVE = re.compile(r"//\s*bicepvm:")
 
 
 class Gap(NamedTuple):
-    """`previous /* after */ // suffix`, whole `lines` (empty for blank), `/* before */ next`"""
+    """The comments and blank lines between two words. In `lines`, a blank one is empty.
+
+    `previous /* after */ // suffix`, then whole `lines`, then `/* before */ next`
+    """
 
     after: str = ""
     suffix: str = ""
@@ -34,7 +37,7 @@ class Gap(NamedTuple):
 
 
 class Words:
-    """`gaps[i]` comes before `texts[i]`. The last word is the empty one at the file's end."""
+    """A file's words. `gaps[i]` comes before `texts[i]`, and the last word is empty."""
 
     def __init__(self, text: str) -> None:
         self.texts: list[str] = []
@@ -47,7 +50,7 @@ class Words:
         for kind, token_start, end in zip(lexed.kinds, lexed.starts, lexed.ends, strict=True):
             if not depth:
                 start = rest = token_start
-            depth += (kind == tokens.HEAD) - (kind == tokens.TAIL)
+            depth += tokens.STRING_NESTING.get(kind, 0)
             if depth == 1 and kind in (tokens.HEAD, tokens.MIDDLE):
                 pieces.append(text[rest:end].lstrip(" \t"))
                 rest = end
@@ -73,7 +76,7 @@ class Words:
 
 
 def _gap(text: str, previous: str, following: str, in_parentheses: bool) -> Gap:
-    """`previous` and `following` are the kinds of the words on either side."""
+    """Place the comments in `text`, between words of the kinds `previous` and `following`."""
     rows: list[list[str]] = [[]] if previous else [[], []]
     for item in _GAP_ITEM.findall(text):
         if item[0] in "\r\n":

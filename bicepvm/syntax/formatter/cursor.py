@@ -1,4 +1,4 @@
-"""Takes the words in order, with their comments, and lays out what stands between brackets."""
+"""The formatter's cursor: takes the words in order, and lays out lists with their comments."""
 
 from collections.abc import Callable, Sequence
 from typing import TypeVar
@@ -8,11 +8,11 @@ from bicepvm.syntax.formatter.documents import (
     HARD,
     SOFT,
     Break,
+    Concat,
     Document,
     Group,
     Indented,
-    Run,
-    Suffix,
+    LineSuffix,
 )
 from bicepvm.syntax.formatter.words import Gap, Words
 from bicepvm.syntax.tokens import CLOSER_OF
@@ -29,7 +29,7 @@ class WordCursor:
 
     @property
     def gap(self) -> Gap:
-        """The one before the next word."""
+        """The gap before the next word."""
         return self.gaps[self.index]
 
     @property
@@ -38,10 +38,10 @@ class WordCursor:
 
     def word(self) -> Document:
         text = self._word_without_suffix()
-        return Run(text, Suffix(self.gap.suffix)) if self.gap.suffix else text
+        return Concat(text, LineSuffix(self.gap.suffix)) if self.gap.suffix else text
 
     def words(self, count: int) -> Document:
-        return Run(*[self.word() for _ in range(count)])
+        return Concat(*[self.word() for _ in range(count)])
 
     def _word_without_suffix(self) -> str:
         index = self.index
@@ -62,7 +62,7 @@ class WordCursor:
         parts: list[Document] = [HARD if self.gap_needs_break else separator]
         for comment in filter(None, self.own_lines()):
             parts += (comment, HARD)
-        return Run(*parts)
+        return Concat(*parts)
 
     def rows(
         self, items: Sequence[Item], lay_out: Callable[[Item], Document], separator: Break
@@ -81,7 +81,7 @@ class WordCursor:
                 continue
             if parts:
                 parts.append(upcoming)
-            parts.append(Run(row, forced=True) if is_own_line else row)
+            parts.append(Concat(row, forced=True) if is_own_line else row)
             upcoming = separator
         return parts
 
@@ -93,8 +93,8 @@ class WordCursor:
         padding: Break = SOFT,
         *,
         keeps_break: bool = False,
-    ) -> Run:
-        """Gives the group, and after it any comment that ends its last line.
+    ) -> Concat:
+        """A list in brackets as a group, and after it any comment that ends its last line.
 
         `keeps_break`: a line break that is written after the opener breaks the group.
         """
@@ -106,4 +106,4 @@ class WordCursor:
             group = Group(opener, Indented(padding, *rows), padding, closer, forced=forced)
         else:
             group = Group(opener, closer)
-        return Run(group, Suffix(self.gap.suffix)) if self.gap.suffix else Run(group)
+        return Concat(group, LineSuffix(self.gap.suffix)) if self.gap.suffix else Concat(group)
