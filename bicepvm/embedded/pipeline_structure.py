@@ -1,4 +1,4 @@
-"""Holds a pipeline's YAML against the catalogue of processors. No message quotes a value."""
+"""Checks a pipeline's YAML against the catalogue of processors. No message quotes a value."""
 
 import re
 from collections.abc import Collection
@@ -7,14 +7,13 @@ from typing import NamedTuple
 from bicepvm.catalog.processors import PIPELINE, processor, processor_names
 from bicepvm.catalog.settings import Setting
 from bicepvm.diagnostics.spelling import close_matches, did_you_mean
-from bicepvm.embedded.processor_aliases import names_meant
-from bicepvm.embedded.yaml_nodes import LIST, MAP, OPAQUE, PLAIN, STAND_IN, Yaml, YamlIssue
+from bicepvm.embedded.yaml_nodes import LIST, MAP, OPAQUE, PLAIN, STAND_IN, YamlIssue, YamlNode
 from bicepvm.text import listing
 
-_MOST_PROBLEMS = 200
+_MOST_ISSUES = 200
 _BOOLEANS = frozenset(("true", "false", "yes", "no", "on", "off", "y", "n"))
 _NUMBER = r"[-+]?(0[xob][\da-fA-F_]+|(\d[\d_]*(\.\d*)?|\.\d+)([eE][-+]?\d+)?)"
-KIND_WORDS = {
+_KIND_WORDS = {
     "string": "text",
     "number": "a number",
     "bool": "true or false",
@@ -24,88 +23,117 @@ KIND_WORDS = {
     "processor": "one processor",
     "processors": "a list of processors",
 }
+# What other log pipelines call our processors and their fields.
+_OTHER_NAMES = {
+    "convert": ("cast",),
+    "date": ("timestamp",),
+    "field": ("source", "source_field", "field_name", "from"),
+    "geoip": ("geo", "geolocation"),
+    "if": ("when", "condition", "where"),
+    "ignore_failure": ("ignore_error", "ignore_errors"),
+    "kv": ("key_value",),
+    "lowercase": ("lower", "to_lower", "downcase"),
+    "on_failure": ("on_error",),
+    "override": ("overwrite",),
+    "processors": ("steps", "stages"),
+    "remove": ("delete", "unset", "drop_field", "drop_fields"),
+    "separator": ("delimiter",),
+    "set": ("add_field", "add_fields"),
+    "target_field": ("to", "target", "dest", "destination", "new_field", "new_name"),
+    "uppercase": ("upper", "to_upper", "upcase"),
+}
 
 
-class Step(NamedTuple):
+class Processor(NamedTuple):
     """One use of a known processor."""
 
     name: str
-    body: Yaml
+    body: YamlNode
 
 
 def kinds_text(field: Setting) -> str:
-    return listing([KIND_WORDS.get(each, each) for each in field.kinds.split("|")], "or")
+    """Say in words what a field takes, such as `text or a list`."""
+    return listing([_KIND_WORDS.get(each, each) for each in field.kinds.split("|")], "or")
 
 
-class Structure:
+class StructureChecker:
+    """Walks one document, and collects its `issues` and the `processors` that it uses."""
+
     def __init__(self) -> None:
-        self.problems: list[YamlIssue] = []
-        self.steps: list[Step] = []
+        self.issues: list[YamlIssue] = []
+        self.processors: list[Processor] = []
 
-    def check_pipeline(self, root: Yaml) -> None:
+    def check_pipeline(self, root: YamlNode) -> None:
         if root.kind == MAP:
-            self._fields(root, root, PIPELINE, "a pipeline")
-        elif not _is_open(root):
-            self._shape(
+            self._check_fields(root, root, PIPELINE, "a pipeline")
+        elif not _may_be_anything(root):
+            self._report_shape(
                 root, "A pipeline is a map, with its processors listed under 'processors:'."
             )
 
-    def check_route(self, root: Yaml) -> None:
-        """A route's keys are not public, so only a list of processors in it is checked."""
-        found = root.get("processors") if root.kind == MAP else None
-        for item in found.parts if found and found.kind == LIST else ():
+    def check_route(self, root: YamlNode) -> None:
+        """Check a route's list of processors. Its other keys are not public."""
+        listed = root.get("processors")
+        if listed is None or listed.kind != LIST:
+            return
+        for item in listed.parts:
             if item.kind == MAP:
-                self._processor(item)
+                self._check_processor(item)
 
-    def _shape(self, node: Yaml, message: str) -> None:
-        self.problems.append(YamlIssue("pipeline-shape", message, node.start, node.end))
+    def _report_shape(self, node: YamlNode, message: str) -> None:
+        self.issues.append(YamlIssue("pipeline-shape", message, node.highlight))
 
-    def _unknown(self, rule: str, node: Yaml, message: str, known: Collection[str]) -> list[str]:
-        if len(self.problems) >= _MOST_PROBLEMS or not node.is_fixed:
+    def _report_unknown(
+        self, rule: str, node: YamlNode, message: str, known: Collection[str]
+    ) -> list[str]:
+        """Report a name that is not among the known ones, and return those probably meant."""
+        if len(self.issues) >= _MOST_ISSUES or not node.is_fixed:
             return []
-        matches = close_matches(node.text, known) or names_meant(node.text, known)
+        matches = close_matches(node.text, known) or _names_meant(node.text, known)
         message += did_you_mean(matches)
-        better = matches[0] if matches else ""
-        self.problems.append(YamlIssue(rule, message, node.start, node.end, better, bool(matches)))
+        nearest = matches[0] if matches else ""
+        self.issues.append(YamlIssue(rule, message, node.highlight, nearest, bool(matches)))
         return matches
 
-    def _processor(self, item: Yaml) -> None:
-        if _is_open(item) or item.get("<<"):
+    def _check_processor(self, item: YamlNode) -> None:
+        if _may_be_anything(item) or item.get("<<"):
             return
         if item.kind != MAP or not item.parts:
-            self._shape(
+            self._report_shape(
                 item, "A processor is its name and a colon, with its fields indented below."
             )
             return
-        key, body, extra = item.parts[0], item.parts[1], None
-        if len(item.parts) > 2:
-            key, body = next((e for e in item.entries() if processor(e[0].text)), (key, body))
-            extra = next((each for each in item.parts[::2] if each.text != key.text), None)
+        entries = item.entries()
+        key, body = next((entry for entry in entries if processor(entry[0].text)), entries[0])
+        extra = next((each for each, _ in entries if each.text != key.text), None)
         fields = processor(key.text)
         if extra:
-            self._shape(
+            self._report_shape(
                 extra,
                 "An item of the list holds one processor. Indent a field further than the "
                 "processor's name, and start another processor with '- '.",
             )
         elif fields is None:
             message = f"{_named(key)} is not a known processor."
-            self._unknown("unknown-processor", key, message, processor_names())
+            self._report_unknown("unknown-processor", key, message, processor_names())
         elif body.kind == MAP or body.is_null:
-            self.steps.append(Step(key.text, body))
-            self._fields(key, body, fields, f"the {key.text} processor")
-        elif not _is_open(body):
-            self._shape(key, f"The {key.text} processor takes a map of fields, indented below it.")
+            self.processors.append(Processor(key.text, body))
+            self._check_fields(key, body, fields, f"the {key.text} processor")
+        elif not _may_be_anything(body):
+            self._report_shape(
+                key, f"The {key.text} processor takes a map of fields, indented below it."
+            )
 
-    def _fields(self, head: Yaml, body: Yaml, holder: Setting, owner: str) -> None:
+    def _check_fields(self, head: YamlNode, body: YamlNode, holder: Setting, owner: str) -> None:
+        """Check the map `body` against `holder`. A missing field is reported at `head`."""
         given = {key.text for key in body.parts[::2]}
         for key, value in body.entries():
             if field := holder.members.get(key.text):
-                self._value(key, value, field, owner)
+                self._check_value(key, value, field, owner)
             elif key.text == "<<" or not key.is_fixed:
                 given.update(holder.members)
             elif value.kind == MAP and processor(key.text) and not holder.is_open:
-                self._shape(
+                self._report_shape(
                     key,
                     f"'{key.text}' is a processor, not a field of {owner}. "
                     "Make it an item of a list of processors, with '- '.",
@@ -113,59 +141,69 @@ class Structure:
             elif not holder.is_open:
                 known = [k for k, each in holder.members.items() if each.suggest]
                 message = f"{_named(key)} is not a known field of {owner}."
-                given.update(self._unknown("unknown-processor-field", key, message, known))
+                given.update(self._report_unknown("unknown-processor-field", key, message, known))
         missing = [
             f"'{k}'" for k, each in holder.members.items() if each.required and k not in given
         ]
         if missing:
             message = f"Add {listing(missing)}, which {owner} is documented to need."
             rule = "missing-processor-field"
-            self.problems.append(YamlIssue(rule, message, head.start, head.end, is_likely=False))
+            self.issues.append(YamlIssue(rule, message, head.highlight, is_likely=False))
 
-    def _value(self, key: Yaml, value: Yaml, field: Setting, owner: str) -> None:
-        if _is_open(value):
+    def _check_value(self, key: YamlNode, value: YamlNode, field: Setting, owner: str) -> None:
+        if _may_be_anything(value):
             return
         if field.kinds == "processors" and value.kind != LIST:
-            self._shape(key, f"'{key.text}' takes a list. Start each processor with '- '.")
+            self._report_shape(key, f"'{key.text}' takes a list. Start each processor with '- '.")
         elif field.kinds in ("processor", "processors"):
-            for item in value.parts if value.kind == LIST else [value]:
-                self._processor(item)
+            for item in value.as_list():
+                self._check_processor(item)
         elif not _fits(value, field.kinds):
             # Braces around a key are an unquoted template, which is reported as such.
             if not any(each.kind == MAP for each, _ in value.entries()):
-                at = key if value.kind in (MAP, LIST) else value
+                at = key if value.is_collection else value
                 message = f"'{key.text}' of {owner} takes {kinds_text(field)}."
-                self.problems.append(YamlIssue("processor-value", message, at.start, at.end))
+                self.issues.append(YamlIssue("processor-value", message, at.highlight))
         elif field.members:
-            for item in value.parts if value.kind == LIST else [value]:
+            for item in value.as_list():
                 if item.kind == MAP:
-                    self._fields(item, item, field, f"'{key.text}' of {owner}")
+                    self._check_fields(item, item, field, f"'{key.text}' of {owner}")
         elif field.values:
             allowed = [str(each) for each in field.values]
-            for item in value.parts if value.kind == LIST else [value]:
+            for item in value.as_list():
                 if item.text and item.text.lower() not in map(str.lower, allowed):
                     message = f"'{key.text}' of {owner} takes {listing(allowed, 'or')}."
-                    self._unknown("processor-value", item, message, allowed)
+                    self._report_unknown("processor-value", item, message, allowed)
 
 
-def _named(key: Yaml) -> str:
+def _named(key: YamlNode) -> str:
+    """Quote a key only if it is a plain word: any other may be a secret that lost its key."""
     return f"'{key.text}'" if re.fullmatch(r"[A-Za-z_-]{1,40}\d?", key.text) else "This"
 
 
-def _is_open(node: Yaml) -> bool:
-    """Whether it may stand for anything."""
+def _may_be_anything(node: YamlNode) -> bool:
     return node.kind == OPAQUE or node.is_null or (node.kind == PLAIN and STAND_IN in node.text)
 
 
-def _fits(value: Yaml, kind: str) -> bool:
+def _fits(value: YamlNode, kind: str) -> bool:
     if "|" in kind:
         return any(_fits(value, each) for each in kind.split("|"))
     if kind == "any":
         return True
-    if value.kind in (MAP, LIST) or kind in ("object", "array"):
+    if value.is_collection or kind in ("object", "array"):
         return (value.kind, kind) in ((MAP, "object"), (LIST, "array"))
     if kind == "string" or not value.is_fixed:
         return True
     if kind == "bool":
         return value.kind == PLAIN and value.text.lower() in _BOOLEANS
     return re.fullmatch(_NUMBER, value.text) is not None
+
+
+def _names_meant(word: str, known: Collection[str]) -> list[str]:
+    """Return our names for another product's: `remove` for `delete`, `json` for `parse_json`."""
+    word = word.lower()
+    core = word.removeprefix("parse_").removeprefix("decode_")
+    for suffix in ("_parser", "_parse", "_fields", "_field"):
+        core = core.removesuffix(suffix)
+    called = [each for each, names in _OTHER_NAMES.items() if word in names and each in known]
+    return called or ([core] if core != word and core in known else [])

@@ -1,49 +1,73 @@
 """A YAML document as nodes that know their place in its text."""
 
 import re
-from collections.abc import Iterator, Sequence
 from typing import Final, NamedTuple
 
 from bicepvm.catalog.setting_fit import PLACEHOLDER_STARTS
-from bicepvm.text import lookalike_advice
+from bicepvm.text import Span, lookalike_advice
 
+# The kinds of node.
 PLAIN: Final = "plain"
 QUOTED: Final = "quoted"  # Block scalars too: whatever is text for certain.
 MAP: Final = "map"
 LIST: Final = "list"
-OPAQUE: Final = "opaque"  # An alias, which is never expanded, or a tagged scalar.
+OPAQUE: Final = "opaque"  # An alias, which is not expanded, or a tagged scalar.
 
-DEEPEST: Final = 100
+NULL_WORDS: Final = ("", "~", "null", "Null", "NULL")
 # Stands in the text for a value that is unknown or secret.
 STAND_IN: Final = "__unknown__"
+_FILLED_IN_LATER = (*PLACEHOLDER_STARTS, STAND_IN)
 
 
-class Yaml:
-    """A map's `parts` are its keys and values in turn. A collection's span is where it starts."""
+class YamlNode:
+    """A scalar, list, map or alias, written at `start:end`.
 
-    __slots__ = ("end", "kind", "parts", "start", "text")
+    `parts` are a list's items, or a map's keys and values in turn. `style` is a scalar's quote or
+    block mark. `anchored` is the node that an alias names.
+    """
 
-    def __init__(
-        self, kind: str, start: int, end: int, text: str = "", parts: Sequence["Yaml"] = ()
-    ) -> None:
-        self.kind, self.start, self.end, self.text, self.parts = kind, start, end, text, parts
+    __slots__ = ("anchored", "end", "kind", "parts", "start", "style", "tag", "text")
+
+    def __init__(self, kind: str, start: int, end: int, tag: str | None = None) -> None:
+        self.kind = kind
+        self.start = start
+        self.end = end
+        self.tag = tag
+        self.text = ""
+        self.style = ""
+        self.parts: list[YamlNode] = []
+        self.anchored: YamlNode | None = None
+
+    @property
+    def is_collection(self) -> bool:
+        return self.kind in (MAP, LIST)
 
     @property
     def is_null(self) -> bool:
-        return self.kind == PLAIN and self.text in ("", "~", "null", "Null", "NULL")
+        return self.kind == PLAIN and self.text in NULL_WORDS
 
     @property
     def is_fixed(self) -> bool:
         """Whether it is a scalar that is not filled in later, by the template or the product."""
-        marks = (*PLACEHOLDER_STARTS, STAND_IN)
-        return self.kind in (PLAIN, QUOTED) and not any(each in self.text for each in marks)
+        is_scalar = self.kind in (PLAIN, QUOTED)
+        return is_scalar and not any(each in self.text for each in _FILLED_IN_LATER)
 
-    def entries(self) -> Iterator[tuple["Yaml", "Yaml"]]:
-        parts = self.parts if self.kind == MAP else ()
-        in_turn = iter(parts)
-        return zip(in_turn, in_turn)  # noqa: B905 (a keyword triples the cost of the call)
+    @property
+    def highlight(self) -> Span:
+        """What a finding underlines: a scalar, or the first character of a collection."""
+        return Span(self.start, self.start + 1 if self.is_collection else self.end)
 
-    def get(self, key: str) -> "Yaml | None":
+    def as_list(self) -> list["YamlNode"]:
+        """Return a list's items, or else the node alone."""
+        return self.parts if self.kind == LIST else [self]
+
+    def entries(self) -> list[tuple["YamlNode", "YamlNode"]]:
+        """Return a map's keys with their values, repeated keys too."""
+        if self.kind != MAP:
+            return []
+        return list(zip(self.parts[::2], self.parts[1::2], strict=True))
+
+    def get(self, key: str) -> "YamlNode | None":
         for each, value in self.entries():
             if each.text == key:
                 return value
@@ -51,18 +75,20 @@ class Yaml:
 
 
 class YamlIssue(NamedTuple):
-    """Something wrong at `text[start:end]`. `better` is what to write there instead."""
+    """Something wrong at a span of the YAML's text, under the code of the rule that reports it.
+
+    `replacement` is what to write there instead. One that is not `is_likely` is only a note.
+    """
 
     rule: str
     message: str
-    start: int
-    end: int
-    better: str = ""
+    span: Span
+    replacement: str = ""
     is_likely: bool = True
 
 
 def misread_plain_scalar(text: str) -> str:
-    """What to say of a value that is valid YAML only because a look-alike counts as text."""
+    """Return a message if the value is valid only as a look-alike character counts as text."""
     if text.isascii() or not re.match("[\u2018\u201c].*[\u2019\u201d]$|\xa0|[\\w.-]+:\xa0", text):
         return ""
     odd = text[0] if not text[0].isascii() else "\xa0"

@@ -1,86 +1,102 @@
-"""Reads any YAML. Nodes are composed from events, as PyYAML's C composer has no bound on depth."""
+"""The YAML reader: text in, nodes with their positions out."""
 
 import re
+from enum import Enum, auto
+from typing import TYPE_CHECKING, NamedTuple
 
-import yaml
+from bicepvm.embedded.yaml_nodes import LIST, MAP, OPAQUE, PLAIN, QUOTED, YamlNode
+from bicepvm.text import Span
 
-from bicepvm.embedded.yaml_nodes import DEEPEST, LIST, MAP, OPAQUE, PLAIN, QUOTED, Yaml, YamlIssue
-from bicepvm.text import advice_near
+if TYPE_CHECKING:
+    import yaml
 
-_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+_DEEPEST = 100
 _UNPRINTABLE = r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\ufffe\uffff]"
-_QUOTE_IT = "Put the value in quotes."
-_ADVICE = {
-    "mapping values are not allowed": "Quote a value that holds ': ', or mend the indentation.",
-    "unknown escape": "Put text with backslashes in single quotes.",
-    "tab character": "Indent with spaces.",
-    "cannot start any token": "Indent with spaces, and quote a value that starts with %, @ or `.",
-    "expected key": "Check the indentation, and the quotes around the value.",
-    "expected '-'": "Check the indentation.",
-    "end of stream": "Close the quote.",
-}
 
 
-def read_any(text: str) -> Yaml | YamlIssue | None:
-    """The first document, or why the text is not YAML. None if it is empty or too deep."""
-    if bad := re.search(_UNPRINTABLE, text):
-        return _problem("it holds a control character. Remove it.", *bad.span())
+class Cause(Enum):
+    CONTROL_CHARACTER = auto()
+    UNKNOWN_ALIAS = auto()
+    TOO_DEEP = auto()
+    SYNTAX = auto()
+
+
+class Unreadable(NamedTuple):
+    """Why and where reading stopped. Nothing in it quotes the text, which may hold a secret.
+
+    For `SYNTAX`, `reason` has the parser's words, and `opened_at` the start of a quote, bracket
+    or key that was left open.
+    """
+
+    cause: Cause
+    span: Span
+    reason: str = ""
+    opened_at: int | None = None
+
+
+def read_yaml(text: str) -> list[YamlNode] | Unreadable:
+    """Return the root of each document in the text."""
+    import yaml  # Slow to import, and many templates hold no YAML.
+
+    if control := re.search(_UNPRINTABLE, text):
+        return Unreadable(Cause.CONTROL_CHARACTER, Span(*control.span()))
     # libyaml does not count a byte order mark.
-    skipped = int(text.startswith("\ufeff"))
+    offset = 1 if text.startswith("\ufeff") else 0
     try:
-        return _compose(text[skipped:], skipped)
+        return _compose(text[offset:], offset)
     except yaml.MarkedYAMLError as error:
-        return _explained(error, text, skipped)
+        return _syntax_error(error, offset)
 
 
-def _problem(reason: str, start: int, end: int, better: str = "") -> YamlIssue:
-    return YamlIssue("yaml-syntax", f"This is not valid YAML: {reason}", start, end, better)
+def _compose(text: str, offset: int) -> list[YamlNode] | Unreadable:
+    """Build the nodes from the parser's events, as PyYAML's C composer has no bound on depth."""
+    import yaml
 
-
-def _compose(text: str, skipped: int) -> Yaml | YamlIssue | None:
-    open_parts: list[list[Yaml]] = [[]]
-    anchors = set()
-    for event in yaml.parse(text, _LOADER):
+    stream = YamlNode(LIST, 0, 0)
+    unclosed = [stream]
+    anchors: dict[str, YamlNode] = {}
+    for event in yaml.parse(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader)):
         assert event.start_mark and event.end_mark
-        start, end = event.start_mark.index + skipped, event.end_mark.index + skipped
-        if isinstance(event, yaml.AliasEvent):
-            if event.anchor not in anchors:
-                return _problem(f"* starts an alias, which has no anchor. {_QUOTE_IT}", start, end)
-            open_parts[-1].append(Yaml(OPAQUE, start, end))
-        elif isinstance(event, yaml.ScalarEvent):
-            anchors.add(event.anchor)
-            kind = OPAQUE if event.tag else QUOTED if event.style else PLAIN
-            open_parts[-1].append(Yaml(kind, start, end, event.value))
+        start, end = event.start_mark.index + offset, event.end_mark.index + offset
+        parent = unclosed[-1]
+        if isinstance(event, yaml.ScalarEvent):
+            kind = QUOTED if event.style else PLAIN
+            node = YamlNode(OPAQUE if event.tag else kind, start, end, event.tag)
+            node.text, node.style = event.value, event.style or ""
         elif isinstance(event, yaml.CollectionStartEvent):
-            if len(open_parts) > DEEPEST:
-                return None
-            anchors.add(event.anchor)
-            parts: list[Yaml] = []
+            if len(unclosed) > _DEEPEST:
+                return Unreadable(Cause.TOO_DEEP, Span(start, end))
             kind = MAP if isinstance(event, yaml.MappingStartEvent) else LIST
-            open_parts[-1].append(Yaml(kind, start, start + 1, "", parts))
-            open_parts.append(parts)
+            node = YamlNode(kind, start, end, event.tag)
+            unclosed.append(node)
         elif isinstance(event, yaml.CollectionEndEvent):
-            open_parts.pop()
-    return next(iter(open_parts[0]), None)
+            # A block has no closing bracket, so its last part tells where it stops.
+            is_block = start == end and parent.parts
+            parent.end = parent.parts[-1].end if is_block else end
+            unclosed.pop()
+            continue
+        elif isinstance(event, yaml.AliasEvent):
+            if event.anchor not in anchors:
+                return Unreadable(Cause.UNKNOWN_ALIAS, Span(start, end))
+            node = YamlNode(OPAQUE, start, end)
+            node.anchored = anchors[event.anchor]
+        else:
+            continue
+        parent.parts.append(node)
+        if event.anchor and node.anchored is None:
+            anchors[event.anchor] = node
+    return stream.parts
 
 
-def _explained(error: yaml.MarkedYAMLError, text: str, skipped: int) -> YamlIssue:
-    # The pure-Python parser quotes the text, which may be a secret. libyaml never does.
+def _syntax_error(error: "yaml.MarkedYAMLError", offset: int) -> Unreadable:
+    # The pure-Python parser quotes the text. libyaml never does.
     reason = re.sub(
         r",? (but )?(found|got) ['\"].*| ['\"][^'\"]{2,}['\"]$", "", error.problem or ""
     )
-    # What was left open is noticed far from where it was opened.
+    start = error.problem_mark.index + offset if error.problem_mark else 0
+    cause = Cause.TOO_DEEP if "nesting depth" in reason else Cause.SYNTAX
+    opened_at = None
     is_unclosed = re.search("flow|quoted scalar|simple key", error.context or "")
-    mark = error.context_mark if is_unclosed and "escape" not in reason else error.problem_mark
-    start = min(mark.index + skipped if mark else 0, max(len(text.rstrip()) - 1, 0))
-    advice = next((f" {each}" for words, each in _ADVICE.items() if words in reason), "")
-    advice = advice_near(text, text.count("\n", 0, start), above=1) or advice
-    line_start = text.rfind("\n", 0, start) + 1
-    entry = re.compile(r" *(?:- +)?[\w.-]+: +([^\s'\"\[{|>][^\r\n]*)").match(text, line_start)
-    if entry and entry.start(1) <= start and " #" not in entry[1]:
-        value = entry[1].rstrip()
-        needs_escapes = "\\" in value or '"' in value
-        better = "" if needs_escapes and "'" in value else ("'{}'" if needs_escapes else '"{}"')
-        span = entry.start(1), entry.start(1) + len(value)
-        return _problem(f"{reason}.{advice}", *span, better.format(value))
-    return _problem(f"{reason}.{advice}", start, start + 1)
+    if is_unclosed and error.context_mark and "escape" not in reason:
+        opened_at = error.context_mark.index + offset
+    return Unreadable(cause, Span(start, start + 1), reason, opened_at)

@@ -35,7 +35,7 @@ def check(context: RuleContext) -> Iterator[Finding]:
     seen = set()
     for call in calls(context):
         target, caller = call.declared.get(call.name), call.document.instance.symbol
-        tolerant = call.step.body.get("ignore_missing_pipeline")
+        tolerant = call.processor.body.get("ignore_missing_pipeline")
         if target is None or target.symbol.existing or (tolerant and tolerant.text == "true"):
             continue
         called = target.symbol
@@ -48,7 +48,7 @@ def check(context: RuleContext) -> Iterator[Finding]:
                 f"This calls the {target.type.noun} {called.label}, but does not wait for it to "
                 f"be deployed. Add {called.label} to dependsOn."
             )
-            found = finding(context, call.document, YamlIssue(CODE.id, message, *call.span))
+            found = finding(context, call.document, YamlIssue(CODE.id, message, call.span))
             yield found._replace(fix=_waiting(caller, called, context.template.source.text))
 
 

@@ -42,8 +42,8 @@ def check(context: RuleContext) -> Iterator[Finding]:
         matches = [k for k in close_matches(call.name, others) if re.sub(r"\d", "", k) != stem]
         if matches:
             message = f"The template declares no {call.type.noun} of this name."
-            problem = YamlIssue(CODE.id, message + did_you_mean(matches), *call.span, matches[0])
-            yield finding(context, call.document, problem)
+            issue = YamlIssue(CODE.id, message + did_you_mean(matches), call.span, matches[0])
+            yield finding(context, call.document, issue)
 
 
 RULE = Rule(CODE, check)

@@ -19,15 +19,15 @@ CODE = warning(
 
 def check(context: RuleContext) -> Iterator[Finding]:
     for document in documents(context):
-        root, name = document.reading.root, document.instance.name
+        root, name = document.yaml.root, document.instance.name
         written = root.get("name") if root and document.key == "content" else None
         if written is None or not written.is_fixed or written.is_null or not isinstance(name, str):
             continue
         if written.text != name and re.fullmatch(r"[\w-]{1,200}", name):
             message = f"The resource is named '{name}', but its YAML gives another name."
-            better = "" if document.instance.symbol.loop else name
-            problem = YamlIssue(CODE.id, message, written.start, written.end, better)
-            yield finding(context, document, problem)
+            replacement = "" if document.instance.symbol.loop else name
+            issue = YamlIssue(CODE.id, message, written.highlight, replacement)
+            yield finding(context, document, issue)
 
 
 RULE = Rule(CODE, check)

@@ -2,14 +2,9 @@ import subprocess
 import sys
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from bicepvm import check_source
 from bicepvm.diagnostics.diagnostic import origin_of
-from bicepvm.embedded.plain_yaml import read_plain
-from bicepvm.embedded.yaml_document import read
-from bicepvm.embedded.yaml_reader import read_any
 from bicepvm.rules.support.yaml_examples import pipeline, step, using_pattern
 from tests.check.helpers import SECRET, SECURE, all_that_is_shown, existing, resource
 from tests.syntax.helpers import apply_fix
@@ -129,12 +124,6 @@ def test_no_warning(template):
     assert marked(template) == []
 
 
-def test_aliases_are_not_expanded():
-    levels = (f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]" for n in range(80))
-    root = read("a0: &a0 x\n" + "\n".join(levels), False).root
-    assert [each.parts for each in root.get("a80").parts] == [(), ()]
-
-
 def test_secrets_are_not_shown():
     found = warnings(SECURE + holding(f"replace({DRAFT}, '@V@', pw)"), pw=f"a\n{SECRET}: b: c")
     found += warnings(step("openai", f"api_kye: {SECRET}"))
@@ -143,33 +132,7 @@ def test_secrets_are_not_shown():
     assert SECRET not in all_that_is_shown(found)
 
 
-def test_plain_yaml_needs_no_import():
+def test_a_template_without_yaml_does_not_import_the_parser():
     script = "import sys, bicepvm; bicepvm.check_source(sys.argv[1]); print('yaml' in sys.modules)"
-    command = [sys.executable, "-c", script, step("remove", "field: a")]
+    command = [sys.executable, "-c", script, resource("pipelines", "{ name: 'p' }")]
     assert subprocess.run(command, capture_output=True, text=True).stdout == "False\n"
-
-
-LINES = st.tuples(
-    st.sampled_from(["", "", "  ", "  ", "    ", " "]),
-    st.sampled_from(["", "", "- ", "-  "]),
-    st.sampled_from(["a:", "a:", "b.c: ", "b: ", "", "# c"]),
-    st.sampled_from(["", "", "", "x", "[]", "'a: b'", '"a"'])
-    | st.text("a :#'\"\\-[{,", max_size=4),
-    st.sampled_from(["\n", "\r\n"]),
-).map("".join)
-
-
-def outline(node):
-    return node and (node.kind, node.start, node.end, node.text, [*map(outline, node.parts)])
-
-
-@settings(derandomize=True, max_examples=500, deadline=None)
-@given(st.lists(LINES, max_size=12))
-def test_the_plain_reader_agrees_with_libyaml(lines):
-    text = "root:\n"
-    assert outline(read_plain(text)) == outline(read_any(text))
-    for line in lines:
-        if (plain := read_plain(text + line)) is not None:
-            text += line
-            assert outline(plain) == outline(read_any(text))
-            assert outline(read_plain(text.rstrip())) == outline(read_any(text.rstrip()))

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from bicepvm.catalog.resource_types import CHILD_PIPELINES, GROK_PATTERNS, LOOKUPS, PIPELINES
 from bicepvm.catalog.schema import ResourceType
-from bicepvm.embedded.pipeline_structure import Step
-from bicepvm.embedded.yaml_nodes import LIST, STAND_IN, Yaml
+from bicepvm.embedded.pipeline_structure import Processor
+from bicepvm.embedded.yaml_nodes import STAND_IN, YamlNode
 from bicepvm.evaluate.instances import Instance
 from bicepvm.rules.support.rule import RuleContext
 from bicepvm.rules.support.yaml_documents import Document, documents
@@ -22,7 +22,7 @@ class Call(NamedTuple):
     """`declared`: the resources that it could name, by the name that calls them."""
 
     document: Document
-    step: Step
+    processor: Processor
     type: ResourceType
     name: str
     span: Span
@@ -38,29 +38,29 @@ def calls(context: RuleContext) -> Iterator[Call]:
             declared.setdefault(family, {}).setdefault(name, each)
     for document in documents(context):
         caller = document.instance
-        for step in document.reading.steps:
-            for called, node, pattern in _mentions(step):
+        for processor in document.yaml.processors:
+            for called, node, pattern in _mentions(processor):
                 known = declared.get(called.name, {})
                 if called is PIPELINES:
                     known = known | declared.get(caller.parent or caller, {})
-                local = step.body.get("pattern_definitions")
+                local = processor.body.get("pattern_definitions")
                 for name in re.findall(pattern, node.text) if known else ():
                     if STAND_IN not in name and not (local and local.get(name)):
                         span = _span(document.text, node, name, called is GROK_PATTERNS)
-                        yield Call(document, step, called, name, span, known)
+                        yield Call(document, processor, called, name, span, known)
 
 
-def _mentions(step: Step) -> Iterator[tuple[ResourceType, Yaml, str]]:
-    if step.name == "pipeline" and (node := step.body.get("name")):
+def _mentions(processor: Processor) -> Iterator[tuple[ResourceType, YamlNode, str]]:
+    if processor.name == "pipeline" and (node := processor.body.get("name")):
         yield PIPELINES, node, _PIPELINE
-    elif step.name == "lookup" and (node := step.body.get("lookup_file")):
+    elif processor.name == "lookup" and (node := processor.body.get("lookup_file")):
         yield LOOKUPS, node, _LOOKUP
-    elif step.name == "grok" and (node := step.body.get("patterns")):
-        for each in node.parts if node.kind == LIST else [node]:
+    elif processor.name == "grok" and (node := processor.body.get("patterns")):
+        for each in node.as_list():
             yield GROK_PATTERNS, each, _PATTERN
 
 
-def _span(text: str, node: Yaml, name: str, is_pattern: bool) -> Span:
+def _span(text: str, node: YamlNode, name: str, is_pattern: bool) -> Span:
     before = r"(?<=%\{)" if is_pattern else r"(?<![\w-])"
     found = re.compile(rf"{before}{re.escape(name)}(?![\w-])").search(text, node.start, node.end)
     return Span(*found.span()) if found else Span(node.start, node.end)

@@ -1,4 +1,4 @@
-"""The YAML documents of a template's resources, and their problems as findings in its source."""
+"""The YAML documents of a template's resources, and their issues as findings in its source."""
 
 import re
 from collections.abc import Iterator
@@ -8,7 +8,7 @@ from bicepvm.catalog.processors import secret_fields
 from bicepvm.catalog.resource_types import CHILD_PIPELINES, PIPELINES
 from bicepvm.diagnostics.finding import Code, Finding, Severity, replacement
 from bicepvm.diagnostics.spelling import close_matches
-from bicepvm.embedded.yaml_document import LONGEST_TEXT, Reading, read
+from bicepvm.embedded.yaml_document import LONGEST_TEXT, CheckedYaml, check_yaml
 from bicepvm.embedded.yaml_nodes import YamlIssue
 from bicepvm.evaluate.instances import Instance
 from bicepvm.model.values import Secret, Unknown, Value
@@ -25,7 +25,7 @@ class Document(NamedTuple):
     instance: Instance
     key: str
     text: str
-    reading: Reading
+    yaml: CheckedYaml
 
 
 def documents(context: RuleContext) -> list[Document]:
@@ -34,7 +34,7 @@ def documents(context: RuleContext) -> list[Document]:
 
 def _read_all(context: RuleContext) -> list[Document]:
     found = []
-    readings: dict[tuple[str, str], Reading] = {}
+    checked: dict[tuple[str, str], CheckedYaml] = {}
     left = _MOST_CHARACTERS
     for instance, properties, _ in context.written:
         is_pipeline = instance.type is PIPELINES or instance.type is CHILD_PIPELINES
@@ -42,12 +42,12 @@ def _read_all(context: RuleContext) -> list[Document]:
         if not instance.type.find(key):
             continue
         for text in _texts(context, instance, key, properties.get(key)):
-            if (key, text) not in readings:
+            if (key, text) not in checked:
                 if len(text) > left:
                     continue
                 left -= len(text)
-                readings[key, text] = read(text, is_pipeline)
-            found.append(Document(instance, key, text, readings[key, text]))
+                checked[key, text] = check_yaml(text, is_pipeline)
+            found.append(Document(instance, key, text, checked[key, text]))
     return found
 
 
@@ -69,38 +69,43 @@ def problem_rule(code: Code) -> Rule:
         seen = set()
         for document in documents(context):
             identity = (document.instance.symbol, document.text)
-            if document.reading.problems and identity not in seen:
+            if document.yaml.issues and identity not in seen:
                 seen.add(identity)
-                for problem in document.reading.problems:
-                    if problem.rule == code.id:
-                        yield finding(context, document, problem)
+                for issue in document.yaml.issues:
+                    if issue.rule == code.id:
+                        yield finding(context, document, issue)
 
     return Rule(code, check)
 
 
-def finding(context: RuleContext, document: Document, problem: YamlIssue) -> Finding:
+def finding(context: RuleContext, document: Document, issue: YamlIssue) -> Finding:
     source, text = context.template.source, document.text
     expression: Node = context.origin(document.instance, "properties", document.key).value
     drafts = drafts_of(context.bindings, expression)
     verbatim = (each for each in drafts if source.text.startswith("'''", each.literal.start))
-    span = _place(list(verbatim), text, problem)
-    message, fix = problem.message, None
+    span = _place(list(verbatim), text, issue)
+    message, fix = issue.message, None
     if span is None:
-        line = text.count("\n", 0, problem.start) + 1
+        line = text.count("\n", 0, issue.span.start) + 1
         message, span = (
             f"Line {line} of the YAML: {message}",
             Span(expression.start, expression.end),
         )
-    elif problem.better and source.text[span.start : span.end] == text[problem.start : problem.end]:
-        title = "Put the value in quotes" if problem.rule == "yaml-syntax" else "Correct the name"
-        fix = replacement(span, problem.better, title) if "'''" not in problem.better else None
+    elif (
+        issue.replacement
+        and source.text[span.start : span.end] == text[issue.span.start : issue.span.end]
+    ):
+        title = "Put the value in quotes" if issue.rule == "yaml-syntax" else "Correct the name"
+        fix = (
+            replacement(span, issue.replacement, title) if "'''" not in issue.replacement else None
+        )
     _mask_secrets(source, span)
-    severity = Severity.WARNING if problem.is_likely else Severity.INFO
-    return Finding(problem.rule, severity, message, span.start, span.end, fix)
+    severity = Severity.WARNING if issue.is_likely else Severity.INFO
+    return Finding(issue.rule, severity, message, span.start, span.end, fix)
 
 
-def _place(drafts: list[Draft], text: str, problem: YamlIssue) -> Span | None:
-    span = Span(problem.start, problem.end)
+def _place(drafts: list[Draft], text: str, issue: YamlIssue) -> Span | None:
+    span = Span(issue.span.start, issue.span.end)
     return next((found for each in drafts if (found := each.place(text, span))), None)
 
 

@@ -1,42 +1,43 @@
-"""Reads YAML into nodes that keep each scalar's text and place. No error quotes the input."""
+"""An imported file's YAML, with aliases and merge keys resolved. No error quotes the input."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-
-import yaml
 
 from bicepvm import limits
 from bicepvm.diagnostics.diagnostic import InputError
-from bicepvm.embedded.yaml_nodes import misread_plain_scalar
+from bicepvm.embedded.yaml_nodes import LIST, MAP, NULL_WORDS, YamlNode, misread_plain_scalar
+from bicepvm.embedded.yaml_reader import Cause, Unreadable, read_yaml
 from bicepvm.text import Source, advice_near, with_lf
 
 DEEPEST = 64
-_TOO_DEEP = f"This nests more than {DEEPEST} levels deep. Flatten it."
-_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-_NULLS = ("", "~", "null", "Null", "NULL")
+_REFUSALS = {
+    Cause.TOO_DEEP: f"This nests more than {DEEPEST} levels deep. Flatten it.",
+    Cause.UNKNOWN_ALIAS: "This alias names no anchor that ends before it. If it is text, quote it.",
+    Cause.CONTROL_CHARACTER: "YAML cannot hold this control character. Remove it.",
+}
 
 
-@dataclass(eq=False)
 class Node:
-    """A scalar has `text`, a list `items`, a mapping `entries`. An alias is its anchor's node.
+    """The value of a `YamlNode`: a scalar has `text`, a list `items`, a mapping `entries`.
 
-    `size` and `height` are what they would be with every alias written out.
+    An alias is its anchor's node. `size` and `height` count every alias as written out.
     """
 
-    source: Source
-    line: int
-    start: int
-    end: int
-    tag: str | None
-    text: str | None = None
-    style: str = ""
-    items: list[Node] | None = None
-    entries: dict[str, Node] | None = None
-    key_styles: dict[str, str] = field(default_factory=dict)
-    size: int = 1
-    height: int = 0
+    def __init__(self, source: Source, written: YamlNode) -> None:
+        self.source = source
+        self.start, self.end = written.start, written.end
+        self.tag, self.style = written.tag, written.style
+        self.text = None if written.is_collection else written.text
+        self.items: list[Node] | None = None
+        self.entries: dict[str, Node] | None = None
+        self.key_styles: dict[str, str] = {}
+        self.size = 1 + len(written.text)
+        self.height = 0
+
+    @property
+    def line(self) -> int:
+        return self.source.line_of(self.start) + 1
 
     @property
     def place(self) -> str:
@@ -44,7 +45,7 @@ class Node:
 
     @property
     def is_null(self) -> bool:
-        return self.text in _NULLS and not self.style and self.tag != "tag:yaml.org,2002:str"
+        return self.text in NULL_WORDS and not self.style and self.tag != "tag:yaml.org,2002:str"
 
     def get(self, key: str) -> Node | None:
         found = (self.entries or {}).get(key)
@@ -68,89 +69,59 @@ class Node:
 
 
 def read_documents(source: Source) -> list[Node]:
+    """Return each document of a file. Raises `InputError` if it cannot be imported."""
     source = Source(with_lf(source.text), source.path)
-    try:
-        return list(_Reader(source).documents())
-    except yaml.MarkedYAMLError as error:
-        mark = error.problem_mark
-        place = f"{source.path}:{mark.line + 1}:{mark.column + 1}" if mark else source.path
-        if "nesting depth" in (error.problem or ""):
-            raise InputError(f"{place}: {_TOO_DEEP}") from None
-        # The reasons of libyaml are fixed texts; those of the Python parser quote the input.
-        reason = "" if _LOADER is yaml.SafeLoader else f" ({error.problem})"
-        advice = _advice(source.text, mark.line, mark.index) if mark else ""
-        raise InputError(f"{place}: This is not valid YAML{reason}.{advice}") from None
-    except (yaml.YAMLError, UnicodeError):
-        found = yaml.reader.Reader.NON_PRINTABLE.search(source.text)
-        line = source.text.count("\n", 0, found.start() if found else 0) + 1
-        raise InputError(
-            f"{source.path}:{line}: YAML cannot hold this control character. Remove it."
-        ) from None
+    roots = read_yaml(source.text)
+    if isinstance(roots, Unreadable):
+        raise _refusal(source, roots)
+    documents, size = [], 0
+    for root in roots:
+        document = _resolve(source, root, {}, depth=0)
+        size += document.size
+        _check_size(document, size)
+        documents.append(document)
+    return documents
 
 
-def _advice(text: str, line: int, offset: int) -> str:
-    if text.startswith("\t", offset):
-        return " Indent with spaces, not tabs."
-    # A key that lacks its space is noticed only on the next line.
-    return advice_near(text, line, above=1) or " Check the indentation and the quotes."
+def _refusal(source: Source, failure: Unreadable) -> InputError:
+    offset = failure.span.start
+    line = source.line_of(offset)
+    if failure.cause is not Cause.SYNTAX:
+        return InputError(f"{source.path}:{line + 1}: {_REFUSALS[failure.cause]}")
+    if source.text.startswith("\t", offset):
+        advice = " Indent with spaces, not tabs."
+    else:
+        # A key that lacks its space is noticed only on the next line.
+        advice = advice_near(source.text, line, above=1) or " Check the indentation and the quotes."
+    place = f"{source.path}:{line + 1}:{offset - source.line_span(line).start + 1}"
+    return InputError(f"{place}: This is not valid YAML ({failure.reason}).{advice}")
 
 
-class _Reader:
-    def __init__(self, source: Source) -> None:
-        self._source = source
-        self._events: Iterator[yaml.Event] = yaml.parse(source.text, Loader=_LOADER)
-        self._anchors: dict[str | None, Node] = {}
-
-    def documents(self) -> Iterator[Node]:
-        size = 0
-        for event in self._events:
-            if isinstance(event, yaml.DocumentStartEvent):
-                self._anchors.clear()
-                document = self._node(next(self._events), 0)
-                size += document.size
-                _check_size(document, size)
-                yield document
-
-    def _node(self, event: yaml.Event, depth: int) -> Node:
-        start, end = event.start_mark, event.end_mark
-        assert start and end and isinstance(event, yaml.NodeEvent)
-        tag = getattr(event, "tag", None)
-        node = Node(self._source, start.line + 1, start.index, end.index, tag)
-        if isinstance(event, yaml.AliasEvent):
-            if event.anchor not in self._anchors:
-                raise node.refusal(
-                    "This alias names no anchor that ends before it. If it is text, quote it."
-                )
-            _check_depth(node, depth + self._anchors[event.anchor].height)
-            return self._anchors[event.anchor]
-        _check_depth(node, depth)
-        if isinstance(event, yaml.ScalarEvent):
-            node.text, node.style = event.value, event.style or ""
-            node.size += len(event.value)
-            if not node.style and (advice := misread_plain_scalar(event.value)):
-                raise node.refusal(advice)
-        else:
-            self._fill(node, depth, is_mapping=isinstance(event, yaml.MappingStartEvent))
-        if event.anchor:
-            self._anchors[event.anchor] = node
-        return node
-
-    def _fill(self, node: Node, depth: int, *, is_mapping: bool) -> None:
-        parts: list[Node] = []
-        while not isinstance(event := next(self._events), yaml.CollectionEndEvent):
-            parts.append(part := self._node(event, depth + 1))
-            node.size += part.size
-            node.height = max(node.height, part.height + 1)
-            node.end = max(node.end, part.end)
-            _check_size(node, node.size)
-        # A block ends only where the next one starts, so its last part tells where it stops.
-        if event.start_mark and event.end_mark and event.end_mark.index > event.start_mark.index:
-            node.end = event.end_mark.index
-        if is_mapping:
-            node.entries = _entries(parts)
-            node.key_styles = {key.text or "": key.style for key in parts[::2]}
-        else:
-            node.items = parts
+def _resolve(source: Source, written: YamlNode, finished: dict[YamlNode, Node], depth: int) -> Node:
+    """Return a node's value. `finished` has those that end before it, for aliases to name."""
+    node = Node(source, written)
+    if written.anchored is not None:
+        if written.anchored not in finished:
+            raise node.refusal(_REFUSALS[Cause.UNKNOWN_ALIAS])
+        _check_depth(node, depth + finished[written.anchored].height)
+        return finished[written.anchored]
+    _check_depth(node, depth)
+    if not written.style and (advice := misread_plain_scalar(written.text)):
+        raise node.refusal(advice)
+    parts = []
+    for each in written.parts:
+        part = _resolve(source, each, finished, depth + 1)
+        parts.append(part)
+        node.size += part.size
+        node.height = max(node.height, part.height + 1)
+        _check_size(node, node.size)
+    if written.kind == MAP:
+        node.entries = _entries(parts)
+        node.key_styles = {key.text or "": key.style for key in parts[::2]}
+    elif written.kind == LIST:
+        node.items = parts
+    finished[written] = node
+    return node
 
 
 def _entries(parts: list[Node]) -> dict[str, Node]:
@@ -173,7 +144,7 @@ def _entries(parts: list[Node]) -> dict[str, Node]:
 
 def _check_depth(node: Node, depth: int) -> None:
     if depth > DEEPEST:
-        raise node.refusal(_TOO_DEEP)
+        raise node.refusal(_REFUSALS[Cause.TOO_DEEP])
 
 
 def _check_size(node: Node, size: int) -> None:
