@@ -1,4 +1,6 @@
-"""Every code, error or warning, for `explain` and the reference."""
+"""The codes of errors and warnings that a project knows, and the levels that it gives them."""
+
+from collections.abc import Iterable
 
 from bicepvm.diagnostics import (
     content_codes,
@@ -12,9 +14,13 @@ from bicepvm.diagnostics import (
     type_codes,
     unsupported_codes,
 )
-from bicepvm.diagnostics.finding import Code, Severity
+from bicepvm.diagnostics.diagnostic import InputError
+from bicepvm.diagnostics.finding import Code, Finding, Severity
+from bicepvm.diagnostics.spelling import close_matches, did_you_mean
+from bicepvm.project.config import Config, ConfigFinder
 from bicepvm.rules import secret_to_plain
 from bicepvm.rules.all_rules import RULES
+from bicepvm.text import listing, shorten
 
 _MODULES = (
     content_codes,
@@ -32,10 +38,62 @@ _MODULES = (
 _DECLARED = [
     each for module in _MODULES for each in vars(module).values() if isinstance(each, Code)
 ]
+# The built-in codes.
 CODES = {each.id: each for each in sorted([*_DECLARED, *(rule.code for rule in RULES)])}
-# Those whose level can be set, and that a comment can excuse.
+# Those whose level can be set, and that a comment can suppress.
 WARNINGS = {name: each for name, each in CODES.items() if each.severity is not Severity.ERROR}
 
 
-def find_code(name: str) -> Code | None:
-    return CODES.get(name.upper()) or CODES.get(name.lower())
+_LEVELS = {"off": None, "info": Severity.INFO, "warning": Severity.WARNING, "error": Severity.ERROR}
+
+
+class CodeRegistry:
+    """One project's codes and their levels. Raises `InputError` if its `[rules]` are not valid."""
+
+    def __init__(self, config: Config) -> None:
+        self.codes = CODES
+        self.warnings = WARNINGS
+        self._config = config
+        self._levels = {name: self._read_level(name, level) for name, level in config.rules}
+
+    def find_error(self, name: str) -> Code | None:
+        """The error of that name, in either case."""
+        code = self.codes.get(name.upper()) or self.codes.get(name.lower())
+        return code if code is not None and code.severity is Severity.ERROR else None
+
+    def apply_levels(self, findings: Iterable[Finding]) -> list[Finding]:
+        """Give each warning its level, and leave out those that are then not shown."""
+        shown = []
+        for each in findings:
+            level: Severity | None = each.severity
+            if level is not Severity.ERROR:
+                level = self._levels.get(each.code, level)
+            if level is not None and (self._config.show_info or level is not Severity.INFO):
+                shown.append(each if level is each.severity else each._replace(severity=level))
+        return shown
+
+    def _read_level(self, name: str, level: object) -> Severity | None:
+        path = self._config.path
+        if code := self.find_error(name):
+            raise InputError(
+                f"In {path}, [rules] names the error {code.id}. Only a warning has a level, so "
+                f"remove it. To see what it means, run: bicepvm explain {code.id}"
+            )
+        if name not in self.warnings:
+            hint = did_you_mean(close_matches(name, self.warnings))
+            hint = hint or " To list them, run: bicepvm explain"
+            raise InputError(
+                f"In {path}, [rules] names the unknown warning '{shorten(name)}'.{hint}"
+            )
+        if not isinstance(level, str) or level not in _LEVELS:
+            levels = listing([f'"{each}"' for each in _LEVELS], "or")
+            meant = ["warning"] if level == "warn" else close_matches(str(level), _LEVELS)
+            raise InputError(
+                f"In {path}, the level of '{name}' must be {levels}.{did_you_mean(meant)}"
+            )
+        return _LEVELS[level]
+
+
+def config_finder(*, show_info: bool = False) -> ConfigFinder:
+    """A finder that refuses a configuration whose `[rules]` are not valid."""
+    return ConfigFinder(validate=CodeRegistry, show_info=show_info)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from bicepvm import limits
 from bicepvm.analysis.template import Template, analyse
-from bicepvm.check.control import shown
+from bicepvm.check.suppressions import visible
 from bicepvm.check.templates import check_for_any_values, check_with_values, gather_for, guarded
 from bicepvm.diagnostics import evaluation_codes as codes
 from bicepvm.diagnostics.diagnostic import Diagnostic, InputError, locate, origin_of
@@ -63,7 +63,7 @@ def _check(
         findings += secret_to_plain.check_file(file.bindings, template.bindings)
     own = locate(findings + problems, source)
     if template is None or file.using is None:
-        return _with_fixes(shown(findings + problems, source, config.levels), file, template)
+        return _with_fixes(visible(findings + problems, source, config), file, template)
     others, elsewhere = gather_for(template, more)
     missing = Missing.ERROR_UNLESS_SECURE
     context = offline_context(cancellation)
@@ -115,12 +115,3 @@ def _naming_the_values(
             each = Diagnostic(finding._replace(message=message), source)
         named.append(each)
     return named
-
-
-def template_of(path: str) -> str:
-    """The template that a `.bicepparam` file is for."""
-    source = read_source(path, limits.PARAMETER_FILE_BYTES, "parameter file")
-    found = bicepparam.load_parameter_file(source).template_path
-    if found is None:
-        raise InputError(f"{path} does not name its template. Begin it with using 'main.bicep'.")
-    return found

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from bicepvm.analysis.rehearsal import Rehearsal
 from bicepvm.analysis.template import Template, analyse
 from bicepvm.binding import symbols
-from bicepvm.check.control import shown, shown_in_their_files
+from bicepvm.check.suppressions import MayArise, visible
 from bicepvm.diagnostics import evaluation_codes as codes
 from bicepvm.diagnostics import syntax_codes
 from bicepvm.diagnostics.diagnostic import (
@@ -20,6 +20,7 @@ from bicepvm.diagnostics.diagnostic import (
     TemplateError,
     has_errors,
     locate,
+    origin_of,
 )
 from bicepvm.diagnostics.finding import Finding, Severity
 from bicepvm.evaluate.contexts import offline_context
@@ -185,13 +186,13 @@ def _finish(
 ) -> Checked:
     findings = _without_echoes(findings, run_rules(rehearsals))
     template = rehearsals[0].template
-    levels = rehearsals[0].config.levels
+    config = rehearsals[0].config
     # An error, or the end of the budget, may hide the warning that a comment is there for.
     is_complete = not (
         has_errors([*findings, *elsewhere]) or any(r.evaluator.exhausted for r in rehearsals)
     )
-    findings = shown(findings, template.source, levels, _may_arise(template, is_complete))
-    elsewhere = shown_in_their_files(elsewhere, levels, parameter_file, is_complete)
+    findings = visible(findings, template.source, config, _may_arise(template, is_complete))
+    elsewhere = _visible_in_parameter_files(elsewhere, config, parameter_file, is_complete)
     findings = without_literal_secrets(findings, template.bindings)
     if findings:
         from bicepvm.fixes import FixContext, with_fixes
@@ -201,14 +202,30 @@ def _finish(
     return Checked([*elsewhere, *locate(findings, template.source)], tuple(rehearsals))
 
 
-def _may_arise(template: Template, is_complete: bool) -> Callable[[str, int], bool]:
+def _visible_in_parameter_files(
+    diagnostics: list[Diagnostic], config: Config, checked: Source | None, is_complete: bool
+) -> list[Diagnostic]:
+    """Apply each parameter file's suppressions. Only the `checked` one has unused ones reported."""
+    by_source: dict[Source, list[Finding]] = {checked: []} if checked else {}
+    for finding, source in map(origin_of, diagnostics):
+        by_source.setdefault(source, []).append(finding)
+    # What the environment holds differs from run to run.
+    may_differ = not is_complete or bool(checked and "readEnvironmentVariable" in checked.text)
+    shown = []
+    for source, findings in by_source.items():
+        may_arise = (lambda _: may_differ) if source is checked else None
+        shown += [Diagnostic(each, source) for each in visible(findings, source, config, may_arise)]
+    return shown
+
+
+def _may_arise(template: Template, is_complete: bool) -> MayArise:
     """Return a test of whether another run could give a warning that this one did not."""
     if not is_complete:
-        return lambda *_: True
+        return lambda _: True
     has_parameters = bool(template.bindings.of_kind(symbols.PARAMETER))
     static = {rule.code.id for rule in RULES if rule.is_static}
     static.add(syntax_codes.OUTSIDE_SUBSET.id)
-    return lambda code, _: has_parameters and code not in static
+    return lambda code: has_parameters and code not in static
 
 
 def _without_echoes(earlier: list[Finding], later: list[Finding]) -> list[Finding]:

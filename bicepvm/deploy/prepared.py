@@ -8,7 +8,6 @@ from bicepvm.analysis.rehearsal import Rehearsal
 from bicepvm.analysis.resource_checks import ResourceChecker
 from bicepvm.analysis.template import Template, analyse
 from bicepvm.catalog.settings import BUILT_IN, Catalog
-from bicepvm.check.parameter_files import template_of
 from bicepvm.check.templates import check_with_values, gather_for, internal_error
 from bicepvm.deploy.tenant import Identity
 from bicepvm.diagnostics.diagnostic import BicepvmError, Diagnostic, TemplateError, has_errors
@@ -17,8 +16,9 @@ from bicepvm.evaluate.evaluator import Evaluator
 from bicepvm.evaluate.instances import Instance
 from bicepvm.evaluate.parameters import Missing
 from bicepvm.evaluate.supplied import ParameterSources, Supplied
-from bicepvm.project.config import Config, ConfigFinder
-from bicepvm.project.files import is_parameter_file, read_source
+from bicepvm.project.config import Config
+from bicepvm.project.files import read_source
+from bicepvm.project.template_files import TemplateFiles
 from bicepvm.text import Source
 
 # Gives further values, which win, once the template and those that were supplied are known.
@@ -72,21 +72,21 @@ def new_checker(rehearsal: Rehearsal) -> ResourceChecker:
 
 
 def prepare_file(
-    path: str,
+    files: TemplateFiles,
     parameters: ParameterSources,
     tenant: Identity,
     name: str | None = None,
     complete: Completion | None = None,
 ) -> Prepared:
-    """`path` is a template, or a `.bicepparam` file that names one. Raises `InputError`."""
+    """Read a template and prepare it. Raises `InputError` if a file cannot be opened."""
+    path = files.path
     try:
-        if is_parameter_file(path):
-            parameters = parameters._replace(files=[path, *parameters.files])
-            path = template_of(path)
+        path = files.template_path
         source = read_source(path)
     except TemplateError as error:
         return Prepared(name or _default_name(path), tenant, error.diagnostics, None)
-    return prepare(source, parameters, ConfigFinder().for_file(path), tenant, name, complete)
+    parameters = parameters._replace(files=[*files.parameter_files, *parameters.files])
+    return prepare(source, parameters, files.config, tenant, name, complete)
 
 
 def prepare(

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from bicepvm.analysis.rehearsal import Rehearsal
 from bicepvm.binding import symbols
-from bicepvm.check.control import shown
+from bicepvm.check.suppressions import visible
 from bicepvm.deploy.assessment import Assessment
 from bicepvm.deploy.assessor import Assessor
 from bicepvm.deploy.prepared import Prepared, new_evaluator
@@ -70,7 +70,7 @@ def with_findings(
 ) -> list[Diagnostic]:
     """An error that the tenant brings out replaces the warning that foresaw it."""
     source = rehearsal.template.source
-    found = locate(shown(findings, source, rehearsal.config.levels), source)
+    found = locate(visible(findings, source, rehearsal.config), source)
     places = {(each.file, each.range) for each in found if each.severity is Severity.ERROR}
     return [*(each for each in offline if (each.file, each.range) not in places), *found]
 

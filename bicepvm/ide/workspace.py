@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from bicepvm import limits
 from bicepvm.catalog import settings
+from bicepvm.check.codes import config_finder
 from bicepvm.diagnostics.diagnostic import BicepvmError, InputError
 from bicepvm.evaluate.bicepparam import load_parameter_file
 from bicepvm.ide.document import (
@@ -16,7 +17,7 @@ from bicepvm.ide.document import (
 )
 from bicepvm.ide.incremental.analyser import Analyser
 from bicepvm.model.budget import Cancellation
-from bicepvm.project.config import Config, ConfigFinder
+from bicepvm.project.config import Config
 from bicepvm.project.discovery import is_excluded, walk
 from bicepvm.project.files import is_parameter_file, read_source
 from bicepvm.text import Source
@@ -35,7 +36,7 @@ class Workspace:
         self._documents: dict[str, Document] = {}
         self._cancellations: dict[str, Cancellation | None] = {}
         self._histories: dict[str, Analyser] = {}
-        self._configs = ConfigFinder()
+        self._configs = config_finder()
 
     @property
     def open_paths(self) -> list[str]:
@@ -60,7 +61,7 @@ class Workspace:
     def changed_on_disk(self, path: str) -> list[str]:
         """Any file: a configuration, or one that a parameter file loads, matters too."""
         if path.endswith(".toml"):
-            self._configs = ConfigFinder()
+            self._configs = config_finder()
             self._documents.clear()
             return self.open_paths
         return [] if path in self._texts else self._forget(path)

@@ -3,16 +3,16 @@
 import os
 from collections.abc import Mapping, Sequence
 
+from bicepvm.check.codes import config_finder
 from bicepvm.check.expression import evaluate_lone_expression
 from bicepvm.check.files import check_path
-from bicepvm.check.parameter_files import template_of
 from bicepvm.check.templates import check_template, internal_error
 from bicepvm.diagnostics.diagnostic import BicepvmError, Diagnostic, TemplateError
 from bicepvm.evaluate.supplied import ParameterSources
 from bicepvm.model.plain import Plain, to_plain
-from bicepvm.project.config import Config, ConfigFinder
-from bicepvm.project.files import is_parameter_file, read_source
-from bicepvm.project.levels import Levels
+from bicepvm.project.config import Config
+from bicepvm.project.files import read_source
+from bicepvm.project.template_files import TemplateFiles
 from bicepvm.text import Source
 
 PathLike = str | os.PathLike[str]
@@ -35,7 +35,7 @@ def check_source(
 ) -> list[Diagnostic]:
     """Check a template's text. `path` only labels the diagnostics; no file is read."""
     source = Source(text.removeprefix("\ufeff"), path)
-    return check_template(source, sources_of(parameters, ()), Config(levels=Levels(show_info=info)))
+    return check_template(source, sources_of(parameters, ()), Config(show_info=info))
 
 
 def check_file(
@@ -47,7 +47,7 @@ def check_file(
 ) -> list[Diagnostic]:
     """Check a `.bicep` or `.bicepparam` file. Raises `InputError` if a file cannot be opened."""
     return check_path(
-        os.fspath(path), sources_of(parameters, parameter_files), ConfigFinder(show_info=info)
+        os.fspath(path), sources_of(parameters, parameter_files), config_finder(show_info=info)
     )
 
 
@@ -63,11 +63,11 @@ def evaluate_expression(
 
 
 def evaluate_with_sources(text: str, template: PathLike | None, sources: ParameterSources) -> Plain:
-    if template is not None and is_parameter_file(os.fspath(template)):
-        sources = sources._replace(files=[template, *sources.files])
-        template = template_of(os.fspath(template))
-    source = None if template is None else read_source(template)
-    config = Config() if source is None else ConfigFinder().for_file(source.path)
+    source, config = None, Config()
+    if template is not None:
+        files = TemplateFiles(os.fspath(template), config_finder())
+        source, config = read_source(files.template_path), files.config
+        sources = sources._replace(files=[*files.parameter_files, *sources.files])
     try:
         return to_plain(evaluate_lone_expression(text, source, sources, config))
     except BicepvmError:

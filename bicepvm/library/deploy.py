@@ -4,10 +4,12 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
+from bicepvm.check.codes import config_finder
 from bicepvm.deploy.prepared import prepare_file
 from bicepvm.deploy.reports import Deployment, WhatIf
 from bicepvm.library.check import PathLike, sources_of
 from bicepvm.library.rest_api import RestApi, deployments_of
+from bicepvm.project.template_files import TemplateFiles
 from bicepvm.sandbox.tenant import Sandbox
 
 
@@ -34,7 +36,8 @@ def whatif_file(
     """
     with _or_default(tenant) as chosen:
         sources = sources_of(parameters, parameter_files)
-        prepared = prepare_file(os.fspath(path), sources, chosen.identify(), name)
+        files = TemplateFiles(os.fspath(path), config_finder())
+        prepared = prepare_file(files, sources, chosen.identify(), name)
         return deployments_of(chosen, prepared.catalog).whatif(prepared)
 
 
@@ -49,5 +52,6 @@ def deploy_file(
     """Deploy without asking. A refusal or a failure is in the result; raises as `whatif_file`."""
     with _or_default(tenant) as chosen:
         sources = sources_of(parameters, parameter_files)
-        prepared = prepare_file(os.fspath(path), sources, chosen.identify(), name)
+        files = TemplateFiles(os.fspath(path), config_finder())
+        prepared = prepare_file(files, sources, chosen.identify(), name)
         return deployments_of(chosen, prepared.catalog).deploy(prepared)

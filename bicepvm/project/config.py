@@ -1,27 +1,24 @@
-"""`bicepvm.toml`, or `[tool.bicepvm]` in `pyproject.toml`, found by walking up from a template."""
+"""A project's configuration: `bicepvm.toml`, or `[tool.bicepvm]` in `pyproject.toml`."""
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from bicepvm import limits
 from bicepvm.catalog.settings import BUILT_IN, Catalog
 from bicepvm.diagnostics.diagnostic import InputError, TemplateError
+from bicepvm.diagnostics.spelling import close_matches, did_you_mean
 from bicepvm.project.environments import Environment, read_environments, read_wire
 from bicepvm.project.files import read_source
 from bicepvm.project.ignore_patterns import is_valid_pattern
-from bicepvm.project.levels import Levels, read_levels
 from bicepvm.project.tables import Setting, check_settings
+from bicepvm.project.user_catalog import read_catalog
 from bicepvm.text import advice_near, with_lf
 
 FORMAT_VERSION = 1
-_OWN_FILE, _SHARED_FILE = "bicepvm.toml", "pyproject.toml"
-_KEY_PART = r"""\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+"""
-_STRING_OR_COMMENT = (
-    r'(?s)"""(?:[^"\\]|\\.|"(?!""))*+"{0,5}|"(?:[^"\\\n]|\\.)*+"?'
-    r"|'''.*?(?:'{3,5}|\Z)|'[^'\n]*+'?|#[^\n]*+"
-)
+_OWN_FILE = "bicepvm.toml"
+_SHARED_FILE = "pyproject.toml"
 _SETTINGS = {
     "version": Setting(int, "a whole number"),
     "allow-secret-references": Setting(bool, "true or false"),
@@ -34,19 +31,46 @@ _SETTINGS = {
 
 
 class Config(NamedTuple):
+    """A project's settings, from the file at `path`. Without a file they are the defaults.
+
+    `rules` is the `[rules]` table as it is written. `show_info` is the caller's, not the file's.
+    """
+
     path: str | None = None
     allow_secret_references: bool = False
     exclude: tuple[str, ...] = ()
     environments: tuple[Environment, ...] = ()
     wire: tuple[tuple[str, str], ...] = ()
     catalog: Catalog = BUILT_IN
-    levels: Levels = Levels()
+    rules: tuple[tuple[str, object], ...] = ()
+    show_info: bool = False
+
+    def environment(self, name: str) -> Environment:
+        """The `[env.NAME]` of that name. Raises `InputError` if there is none."""
+        known = {each.name: each for each in self.environments}
+        if name in known:
+            return known[name]
+        if self.path is None:
+            raise InputError(
+                f"There is no environment '{name}', as no bicepvm.toml was found. Write one with "
+                f"an [env.{name}] table."
+            )
+        others = f" It has {', '.join(known)}." if known else f" Add an [env.{name}] table."
+        hint = did_you_mean(close_matches(name, known)) or others
+        raise InputError(f"{self.path} has no environment '{name}'.{hint}")
 
 
 class ConfigFinder:
-    """Reads each folder's configuration once. Raises `InputError` for one that is not valid."""
+    """Finds the nearest configuration, and reads each once. Raises `InputError` for a bad one.
 
-    def __init__(self, *, show_info: bool = False) -> None:
+    `validate` checks what this package cannot: that `[rules]` names codes that exist. Whoever
+    checks a template passes it, through `check.codes.config_finder`.
+    """
+
+    def __init__(
+        self, validate: Callable[[Config], object] | None = None, *, show_info: bool = False
+    ) -> None:
+        self._validate = validate
         self._show_info = show_info
         self._by_folder: dict[str, Config] = {}
 
@@ -55,20 +79,27 @@ class ConfigFinder:
 
     def for_folder(self, folder: str) -> Config:
         if folder not in self._by_folder:
-            above = os.path.dirname(folder)
-            found = _read(folder) or (Config() if above == folder else self.for_folder(above))
-            levels = found.levels._replace(show_info=self._show_info)
-            self._by_folder[folder] = found._replace(levels=levels)
+            self._by_folder[folder] = self._find(folder)._replace(show_info=self._show_info)
         return self._by_folder[folder]
 
+    def _find(self, folder: str) -> Config:
+        config = _read_folder(folder)
+        if config is not None:
+            if self._validate is not None:
+                self._validate(config)
+            return config
+        above = os.path.dirname(folder)
+        return Config() if above == folder else self.for_folder(above)
 
-def _read(folder: str) -> Config | None:
+
+def _read_folder(folder: str) -> Config | None:
+    """The configuration in this very folder, or None."""
     for name in (_OWN_FILE, _SHARED_FILE):
         path = os.path.join(folder, name)
         if not os.path.isfile(path):
             continue
         try:
-            text = read_source(path, limits.CONFIG_BYTES, "configuration file").text
+            text = read_source(path, what="configuration file").text
         except TemplateError as error:
             if name == _OWN_FILE:
                 raise InputError(f"{path}: {error.diagnostics[0].message}") from None
@@ -85,14 +116,14 @@ def _read(folder: str) -> Config | None:
 def _parse(path: str, text: str) -> dict[str, object]:
     import tomllib
 
-    # tomllib takes time and memory in the square of a dotted key's length.
-    most = limits.CONFIG_KEY_PARTS
-    if text.count(".") >= most and re.search(rf"(?:{_KEY_PART}){{{most}}}", text):
-        raise InputError(f"{path} has a dotted key of more than {most} parts. Shorten it.")
     text = with_lf(text)
-    most = limits.CONFIG_KEY_DOTS
-    if text.count(".") > most and re.sub(_STRING_OR_COMMENT, "", text).count(".") > most:
-        raise InputError(f"{path} has more than {most:,} dots in its keys. Write fewer settings.")
+    # tomllib takes time and memory in the square of a key's length, and a key is on one line.
+    if len(text.encode()) > limits.CONFIG_BYTES:
+        raise InputError(f"{path} is over {limits.CONFIG_BYTES // 1024} KiB. Write fewer settings.")
+    most = limits.CONFIG_LINE_CHARACTERS
+    for number, each in enumerate(text.split("\n"), 1):
+        if len(each) > most:
+            raise InputError(f"Line {number} of {path} is over {most:,} characters. Split it.")
     try:
         return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
@@ -114,35 +145,21 @@ def _config(path: str, table: Mapping[str, Any]) -> Config:
     return Config(
         path,
         allow_secret_references=table.get("allow-secret-references") is True,
-        exclude=_patterns(path, table.get("exclude")),
-        levels=read_levels(path, table.get("rules", {})),
+        exclude=_exclude_patterns(path, table.get("exclude", [])),
+        rules=tuple(table.get("rules", {}).items()),
         environments=read_environments(path, table.get("env", {})),
-        catalog=_catalog(path, table.get("catalog")),
+        catalog=read_catalog(path, table["catalog"]) if table.get("catalog") else BUILT_IN,
         wire=tuple(read_wire(path, table.get("wire", {}))),
     )
 
 
-def _catalog(path: str, written: Mapping[str, Any] | None) -> Catalog:
-    if not written:
-        return BUILT_IN
-    from bicepvm.project.user_catalog import read_catalog
-
-    return read_catalog(path, written)
-
-
-def _patterns(path: str, written: object) -> tuple[str, ...]:
-    patterns = tuple(written) if isinstance(written, list) else ()
-    if not all(isinstance(each, str) for each in patterns):
-        raise InputError(f"In {path}, 'exclude' must be {_SETTINGS['exclude'].wording}.")
-    if len(",".join(patterns)) > limits.CONFIG_EXCLUDE_CHARACTERS:
-        raise InputError(
-            f"In {path}, 'exclude' has more than {limits.CONFIG_EXCLUDE_CHARACTERS:,} characters. "
-            "Name folders, or use *, in place of single files."
-        )
+def _exclude_patterns(path: str, patterns: list[Any]) -> tuple[str, ...]:
     for each in patterns:
+        if not isinstance(each, str):
+            raise InputError(f"In {path}, 'exclude' must be {_SETTINGS['exclude'].wording}.")
         if not is_valid_pattern(each):
             raise InputError(
                 f"In {path}, 'exclude' has the invalid pattern {each!r}. Write it as in "
                 ".gitignore, with / between folders."
             )
-    return patterns
+    return tuple(patterns)

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterator
 
-from bicepvm import limits
 from bicepvm.diagnostics.diagnostic import BicepvmError, InputError
 from bicepvm.project.config import Config, ConfigFinder
 from bicepvm.project.files import is_parameter_file
@@ -13,6 +12,7 @@ from bicepvm.project.ignore_patterns import (
     git_patterns_in,
     is_ignored,
 )
+from bicepvm.project.template_files import template_of
 
 STANDARD_INPUT = "-"
 _SUFFIXES = (".bicep", ".bicepparam")
@@ -20,15 +20,15 @@ _SKIPPED_FOLDERS = frozenset((".git", ".venv", "node_modules"))
 
 
 def find_files(paths: list[str], configs: ConfigFinder) -> list[str]:
-    """Each once. A file that is named may have any suffix but `.json`, and may be git-ignored.
+    """The files that the paths stand for, each once, without those that are excluded.
 
-    Excluded files are left out even if they are named, so the list may be empty.
+    A file that is named may have any suffix but `.json`, and may be ignored by Git.
     """
     found: dict[str, str] = {}
     for path in paths or [os.curdir]:
         if path != STANDARD_INPUT and not os.path.exists(path):
             raise InputError(f"There is no file or folder {path}. Check the path.")
-        files = list(_unignored(path)) if os.path.isdir(path) else [path]
+        files = list(_files_under(path)) if os.path.isdir(path) else [path]
         if not files:
             folder = "This folder" if path == os.curdir else f"The folder {path}"
             raise InputError(
@@ -43,7 +43,7 @@ def find_files(paths: list[str], configs: ConfigFinder) -> list[str]:
 
 
 def refuse_json(path: str) -> None:
-    """Read as a template, a parameter file would have its secrets quoted in syntax errors."""
+    """Refuse a JSON file as a template: syntax errors would quote a parameter file's secrets."""
     if path.lower().endswith(".json"):
         raise InputError(
             f"{path} is not a template for DataStream. Give a JSON parameter file with --params, "
@@ -52,42 +52,42 @@ def refuse_json(path: str) -> None:
 
 
 def is_excluded(path: str, config: Config) -> bool:
-    """A parameter file is also excluded with its template."""
+    """Whether `exclude` matches the file or, for a parameter file, its template."""
     if not config.exclude or config.path is None:
         return False
     layers = [Patterns(os.path.dirname(os.path.abspath(config.path)), config.exclude)]
     if is_ignored(os.path.abspath(path), layers):
         return True
-    template = _template_of(path) if is_parameter_file(path) else None
+    template = _template_or_none(path) if is_parameter_file(path) else None
     return template is not None and is_ignored(template, layers)
 
 
 def walk(top: str, configs: ConfigFinder) -> Iterator[str]:
     """The files under a folder that are neither ignored by Git nor excluded."""
-    return (each for each in _unignored(top) if not is_excluded(each, configs.for_file(each)))
+    return (each for each in _files_under(top) if not is_excluded(each, configs.for_file(each)))
 
 
 def parameter_files_for(templates: list[str], top: str, configs: ConfigFinder) -> Iterator[str]:
-    """Those under the folder that name one of the templates in their `using`."""
+    """The parameter files under a folder whose `using` names one of the templates."""
     wanted = {os.path.realpath(each) for each in templates if not is_parameter_file(each)}
-    for path in filter(is_parameter_file, _unignored(top) if wanted else ()):
-        template = _template_of(path)
+    if not wanted:
+        return
+    for path in filter(is_parameter_file, _files_under(top)):
+        template = _template_or_none(path)
         is_wanted = template is not None and os.path.realpath(template) in wanted
         if is_wanted and not is_excluded(path, configs.for_file(path)):
             yield path
 
 
-def _template_of(path: str) -> str | None:
-    from bicepvm.check.parameter_files import template_of
-
+def _template_or_none(path: str) -> str | None:
     try:
-        limits.reserve_stack()
         return os.path.abspath(template_of(path))
     except BicepvmError:
         return None
 
 
-def _unignored(top: str) -> Iterator[str]:
+def _files_under(top: str) -> Iterator[str]:
+    """The templates and parameter files under a folder that Git does not ignore."""
     start = os.path.abspath(top)
     inherited = {top: git_patterns_above(start)}
     if is_ignored(start, inherited[top], is_folder=True):

@@ -72,7 +72,7 @@ def _read(folder: str, name: str) -> list[Patterns]:
         return []
     try:
         with open(path, encoding="utf-8-sig", errors="surrogateescape") as file:
-            written = file.read(limits.CONFIG_BYTES).split("\n")
+            written = file.read(limits.IGNORE_FILE_BYTES).split("\n")
     except OSError:
         return []
     lines = tuple(each for each in written if each.strip() and not each.startswith("#"))

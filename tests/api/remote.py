@@ -6,9 +6,11 @@ from bicepvm.api.connection import Connection
 from bicepvm.api.http import Http
 from bicepvm.api.rest_tenant import RestTenant
 from bicepvm.catalog.settings import BUILT_IN
+from bicepvm.check.codes import config_finder
 from bicepvm.deploy.engine import Engine
 from bicepvm.deploy.prepared import prepare_file
 from bicepvm.evaluate.supplied import ParameterSources
+from bicepvm.project.template_files import TemplateFiles
 from bicepvm.sandbox.history import SqliteHistory
 from bicepvm.sandbox.tenant import Sandbox
 from bicepvm.storage.database import Database
@@ -24,7 +26,11 @@ class Remote:
         self._identity = http.identify()
 
     def prepare(self, text, **values):
-        return prepare_file(str(self._write(text)), ParameterSources(values=values), self._identity)
+        return prepare_file(
+            TemplateFiles(str(self._write(text)), config_finder()),
+            ParameterSources(values=values),
+            self._identity,
+        )
 
     def whatif(self, text, **values):
         return self.engine.whatif(self.prepare(text, **values))

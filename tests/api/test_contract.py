@@ -7,10 +7,12 @@ from contextlib import ExitStack
 import pytest
 
 from bicepvm.catalog.settings import BUILT_IN
+from bicepvm.check.codes import config_finder
 from bicepvm.deploy.prepared import prepare_file
 from bicepvm.deploy.protocols import NoSuchDeploymentError
 from bicepvm.evaluate.supplied import ParameterSources
 from bicepvm.library.rest_api import RestApi
+from bicepvm.project.template_files import TemplateFiles
 from bicepvm.sandbox.tenant import Sandbox
 from tests.deploy.helpers import (
     SECURE,
@@ -39,7 +41,11 @@ class Way:
 
     def prepared(self, deployments, text, values):
         path = self._write(text) if isinstance(text, str) else str(text)
-        return prepare_file(path, ParameterSources(values=values), deployments.identify())
+        return prepare_file(
+            TemplateFiles(path, config_finder()),
+            ParameterSources(values=values),
+            deployments.identify(),
+        )
 
     def whatif(self, text, /, role="Owner", **values):
         deployments = self.connect(role)

@@ -10,12 +10,14 @@ from bicepvm.api.errors import LostReplyError, UnexpectedReplyError, Unreachable
 from bicepvm.api.http import Http
 from bicepvm.api.server_engine import ServerDeployments
 from bicepvm.catalog.resource_types import DIRECTORS, RESOURCE_TYPES
+from bicepvm.check.codes import config_finder
 from bicepvm.deploy import follow
 from bicepvm.deploy.prepared import prepare_file
 from bicepvm.deploy.selection import select
 from bicepvm.deploy.tenant import OperationError
 from bicepvm.diagnostics.diagnostic import InputError
 from bicepvm.evaluate.supplied import ParameterSources
+from bicepvm.project.template_files import TemplateFiles
 from bicepvm.sandbox.tenant import Sandbox
 from tests.deploy.helpers import SECURE, existing, resource, target
 
@@ -67,7 +69,9 @@ def server(http):
 @pytest.fixture
 def prepared(server, write):
     return lambda text, **values: prepare_file(
-        write(text), ParameterSources(values=values), server.identify()
+        TemplateFiles(write(text), config_finder()),
+        ParameterSources(values=values),
+        server.identify(),
     )
 
 

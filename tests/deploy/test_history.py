@@ -5,10 +5,12 @@ import threading
 import pytest
 
 import bicepvm
+from bicepvm.check.codes import config_finder
 from bicepvm.deploy.engine import Engine
 from bicepvm.deploy.history.one_time import OneTimeOutputs
 from bicepvm.deploy.prepared import prepare_file
 from bicepvm.library.check import sources_of
+from bicepvm.project.template_files import TemplateFiles
 from bicepvm.sandbox.history import SqliteHistory
 from bicepvm.storage.database import Database
 from tests.deploy.helpers import codes, resource, statuses
@@ -25,7 +27,9 @@ class Clock:
 
 @pytest.fixture
 def prepared(sandbox, write):
-    return prepare_file(write(THREE), sources_of(None, ()), sandbox.identify())
+    return prepare_file(
+        TemplateFiles(write(THREE), config_finder()), sources_of(None, ()), sandbox.identify()
+    )
 
 
 def test_list_and_show(cli, write, folder):

@@ -1,7 +1,7 @@
 import pytest
 
 from bicepvm import InputError, check_file
-from bicepvm.project.config import ConfigFinder
+from bicepvm.check.codes import config_finder
 from tests.check.helpers import target
 
 ALLOW = "allow-secret-references = true\n"
@@ -34,10 +34,13 @@ def test_the_nearest_configuration_counts(tmp_path, files, allowed):
         (b"version = 99", "Upgrade"),
         (b"allow_secret_references = true", "Did you mean 'allow-secret-references'"),
         (b"allow-secret-references = 1", "true or false"),
+        (b"#\n" * 40_000, "over 64 KiB"),
+        (b"\na" + b".a" * 1_000 + b" = 1", "Line 2 of .* is over 2,000 characters"),
         (b"# caf\xe9", "UTF-8"),
     ],
+    ids=lambda value: str(value)[:30],
 )
 def test_a_bad_configuration_names_its_mistake(tmp_path, content, reason):
     (tmp_path / "bicepvm.toml").write_bytes(content)
     with pytest.raises(InputError, match=reason):
-        ConfigFinder().for_folder(str(tmp_path))
+        config_finder().for_folder(str(tmp_path))

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from bicepvm import InputError
-from bicepvm.project.config import ConfigFinder
+from bicepvm.check.codes import config_finder
 from bicepvm.project.discovery import find_files
 from tests.check.helpers import SECRET, resource
 
@@ -26,7 +26,7 @@ def write(tmp_path, monkeypatch):
 
 
 def found(*paths):
-    return [each.replace(os.sep, "/") for each in find_files(list(paths), ConfigFinder())]
+    return [each.replace(os.sep, "/") for each in find_files(list(paths), config_finder())]
 
 
 def check(*arguments):

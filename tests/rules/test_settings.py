@@ -3,11 +3,11 @@ import json
 import pytest
 
 from bicepvm import check_file, check_source
+from bicepvm.check.codes import config_finder
 from bicepvm.cli.main import main
 from bicepvm.diagnostics.diagnostic import InputError, origin_of
 from bicepvm.ide.completion import complete
 from bicepvm.ide.workspace import Workspace
-from bicepvm.project.config import ConfigFinder
 from tests.check.helpers import SECRET, SECURE, all_that_is_shown, existing, resource
 
 CATALOG = """
@@ -175,7 +175,7 @@ def test_the_editor_completes_own_settings(project):
 def test_invalid_catalog(tmp_path, text, message):
     (tmp_path / "bicepvm.toml").write_text(text)
     with pytest.raises(InputError, match=message):
-        ConfigFinder().for_folder(str(tmp_path))
+        config_finder().for_folder(str(tmp_path))
 
 
 def test_types_command(project, capsys):

@@ -173,7 +173,6 @@ def declare_drift(command: argparse.ArgumentParser) -> None:
     add_format(command)
     _network(command)
     add_parameters(command)
-    command.set_defaults(env=None, name=None)
 
 
 def declare_doctor(command: argparse.ArgumentParser) -> None:

@@ -1,5 +1,6 @@
 import os
 
+from bicepvm.check.codes import config_finder
 from bicepvm.check.files import check_path
 from bicepvm.check.templates import check_template, guarded
 from bicepvm.cli import exit_codes
@@ -17,7 +18,7 @@ from bicepvm.text import count_of
 
 
 def run(options: Options, output: Output) -> int:
-    parameters, configs = parameter_sources(options), ConfigFinder(show_info=options.info)
+    parameters, configs = parameter_sources(options), config_finder(show_info=options.info)
     paths = find_files(options.paths, configs)
     if options.with_parameter_files:
         named = set(map(os.path.abspath, paths))

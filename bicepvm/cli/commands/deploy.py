@@ -9,12 +9,13 @@ from bicepvm.cli.prompts import confirm
 from bicepvm.cli.render.deployment import operation_lines, outcome_lines
 from bicepvm.cli.render.diagnostics import exit_code_of
 from bicepvm.cli.render.whatif import whatif_lines
-from bicepvm.cli.tenants import open_deployments
-from bicepvm.deploy.plans.plan import Plan
+from bicepvm.cli.tenants import open_tenant
+from bicepvm.deploy.plans.file_format import read_plan
 from bicepvm.deploy.reports import Deployment, DeploymentStatus, ErrorDetail, Operation, WhatIf
 from bicepvm.deploy.tenant import in_prose
 from bicepvm.diagnostics import operation_codes
 from bicepvm.diagnostics.diagnostic import InputError
+from bicepvm.library.rest_api import deployments_of
 
 _MOST_DIFFERENCES = 20
 _READER_LEFT = (
@@ -24,16 +25,16 @@ _READER_LEFT = (
 
 
 def run(options: Options, output: Output) -> int:
-    plan = planning.adopt_plan(options)
-    planning.refuse_selection_on_server(options)
+    plan = read_plan(options.plan) if options.plan else None
+    request = planning.read_request(options, plan)
     try:
-        return _deploy(options, plan, output)
+        return _deploy(request, options, output)
     except planning.OutdatedPlanError as outdated:
-        _show_outdated(outdated, options, output)
+        _show_outdated(outdated, request.name or "", options, output)
         return exit_codes.FAILED
 
 
-def _deploy(options: Options, plan: Plan | None, output: Output) -> int:
+def _deploy(request: planning.Request, options: Options, output: Output) -> int:
     if not options.yes and not sys.stdin.isatty():
         raise InputError("deploy asks before it writes, and there is no terminal. Add --yes.")
     is_text, errors = options.format == "text", Output(sys.stderr)
@@ -47,13 +48,14 @@ def _deploy(options: Options, plan: Plan | None, output: Output) -> int:
                 errors.line(_READER_LEFT)
                 raise
 
-    with open_deployments(options) as deployments:
-        prepared = planning.prepare_as_asked(deployments, options, plan)
+    with open_tenant(request.tenant, options) as tenant:
+        deployments = deployments_of(tenant, request.tenant.config.catalog)
+        prepared = planning.prepare_with_prompts(request, options, deployments.identify())
 
         def preview() -> WhatIf:
             found = deployments.whatif(prepared, to_deploy=True)
-            if plan is not None:
-                planning.verify(plan, prepared, found, options)
+            if request.plan is not None:
+                planning.verify(request.plan, prepared, found, request)
             return found
 
         whatif = preview()
@@ -65,7 +67,9 @@ def _deploy(options: Options, plan: Plan | None, output: Output) -> int:
             errors.line("Not deployed. Nothing was written.")
             return exit_codes.FAILED
         # After a question, the tenant is looked at again.
-        previewed = whatif if not must_ask else preview() if plan else None
+        previewed: WhatIf | None = whatif
+        if must_ask:
+            previewed = preview() if request.plan else None
         with (
             deferred_interrupt() as is_interrupted,
             live_progress(len(whatif.changes), finished) as observe,
@@ -83,11 +87,13 @@ def _deploy(options: Options, plan: Plan | None, output: Output) -> int:
     return exit_codes.INTERRUPTED if is_interrupted() else _exit_code(deployment)
 
 
-def _show_outdated(outdated: planning.OutdatedPlanError, options: Options, output: Output) -> None:
+def _show_outdated(
+    outdated: planning.OutdatedPlanError, name: str, options: Options, output: Output
+) -> None:
     if options.format == "json":
         refusal = Deployment(
             id=None,
-            name=options.name,
+            name=name,
             tenant=outdated.tenant,
             status=DeploymentStatus.REFUSED,
             error=ErrorDetail(operation_codes.PLAN_OUTDATED.id, str(outdated)),

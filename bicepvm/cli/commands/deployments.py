@@ -6,17 +6,20 @@ from bicepvm.cli.output import Output
 from bicepvm.cli.progress import live_progress
 from bicepvm.cli.render.deployment import ending_lines, operation_lines
 from bicepvm.cli.render.history import listing_lines, record_lines
-from bicepvm.cli.tenants import open_deployments
+from bicepvm.cli.tenants import choose_tenant, open_tenant
 from bicepvm.deploy.follow import follow
 from bicepvm.deploy.history.records import Record
 from bicepvm.deploy.protocols import Deployments, ForbiddenError
 from bicepvm.deploy.reports import JSON_VERSION, DeploymentStatus, Operation
 from bicepvm.deploy.tenant import in_prose
+from bicepvm.library.rest_api import deployments_of
 
 
 def run(options: Options, output: Output) -> int:
     action = {"list": _list, "show": _show, "cancel": _cancel}[options.action]
-    with open_deployments(options) as deployments:
+    choice = choose_tenant(options)
+    with open_tenant(choice, options) as tenant:
+        deployments = deployments_of(tenant, choice.config.catalog)
         try:
             return action(deployments, options, output)
         except ForbiddenError as error:

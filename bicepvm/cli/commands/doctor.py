@@ -4,7 +4,7 @@ from bicepvm.cli import exit_codes
 from bicepvm.cli.arguments import Options
 from bicepvm.cli.output import Line, Output
 from bicepvm.cli.render.whatif import tenant_line
-from bicepvm.cli.tenants import open_chosen
+from bicepvm.cli.tenants import choose_tenant, open_tenant
 from bicepvm.diagnostics.diagnostic import InputError
 from bicepvm.library.rest_api import RestApi
 
@@ -12,7 +12,7 @@ _STYLES = {"ok": "green", "warning": "yellow", "failed": "bold red", "skipped": 
 
 
 def run(options: Options, output: Output) -> int:
-    with open_chosen(options) as chosen:
+    with open_tenant(choose_tenant(options), options) as chosen:
         if not isinstance(chosen, RestApi):
             raise InputError("doctor examines a URL, and this environment is a sandbox.")
         from bicepvm.api.doctor import examine

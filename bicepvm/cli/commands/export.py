@@ -5,7 +5,7 @@ from bicepvm.cli import exit_codes
 from bicepvm.cli.arguments import Options
 from bicepvm.cli.output import Output
 from bicepvm.cli.render.whatif import tenant_line
-from bicepvm.cli.tenants import open_chosen
+from bicepvm.cli.tenants import choose_tenant, open_tenant
 from bicepvm.deploy.tenant import OperationError
 from bicepvm.diagnostics.diagnostic import InputError
 from bicepvm.library.export import export_template
@@ -16,7 +16,7 @@ def run(options: Options, output: Output) -> int:
         raise InputError("Name one resource, as in 'export devices NAME', or else give --all.")
     errors = Output(sys.stderr)
     try:
-        with open_chosen(options) as tenant:
+        with open_tenant(choose_tenant(options), options) as tenant:
             export = export_template(options.type, options.name, tenant=tenant)
     except OperationError as error:
         errors.line((f"error {error.code}: ", "bold red"), error.message)

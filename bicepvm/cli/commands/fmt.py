@@ -3,6 +3,7 @@ from collections import Counter
 from enum import Enum
 
 from bicepvm import limits
+from bicepvm.check.codes import config_finder
 from bicepvm.check.parameter_files import check_parameter_file
 from bicepvm.check.templates import check_template, guarded, internal_error
 from bicepvm.cli import exit_codes
@@ -13,7 +14,7 @@ from bicepvm.cli.rewriting import encode_like, read_original, rewrite
 from bicepvm.diagnostics.diagnostic import Diagnostic, InputError, TemplateError, locate
 from bicepvm.diagnostics.finding import Severity
 from bicepvm.evaluate.supplied import ParameterSources
-from bicepvm.project.config import Config, ConfigFinder
+from bicepvm.project.config import Config
 from bicepvm.project.discovery import STANDARD_INPUT, find_files
 from bicepvm.project.files import is_parameter_file, most_bytes, source_of
 from bicepvm.syntax.formatter import MeaningChangedError, TooLongError, format_text
@@ -32,7 +33,7 @@ class _Outcome(Enum):
 
 
 def run(options: Options, output: Output) -> int:
-    paths = find_files(options.paths, ConfigFinder())
+    paths = find_files(options.paths, config_finder())
     errors = Output(sys.stderr)
     is_filter = STANDARD_INPUT in paths and not options.check
     if is_filter and len(paths) > 1:

@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from bicepvm.analysis.template import analyse
 from bicepvm.catalog.schema import PROVIDER
-from bicepvm.check.parameter_files import template_of
+from bicepvm.check.codes import config_finder
 from bicepvm.check.templates import check_for_any_values
 from bicepvm.cli import exit_codes
 from bicepvm.cli.arguments import Options
@@ -11,18 +11,19 @@ from bicepvm.diagnostics.diagnostic import TemplateError
 from bicepvm.diagnostics.finding import Severity
 from bicepvm.ide.dependency_graph import Graph, dependency_graph
 from bicepvm.ide.event_flow import Flow, data_flow
-from bicepvm.project.config import Config
 from bicepvm.project.discovery import refuse_json
-from bicepvm.project.files import is_parameter_file, read_source
+from bicepvm.project.files import read_source
+from bicepvm.project.template_files import TemplateFiles
 
 
 def run(options: Options, output: Output) -> int:
-    path = template_of(options.file) if is_parameter_file(options.file) else options.file
+    files = TemplateFiles(options.file, config_finder())
+    path = files.template_path
     refuse_json(path)
     template = analyse(read_source(path))
     if any(each.severity is Severity.ERROR for each in template.findings):
         # A name that does not resolve would be an edge left out in silence.
-        found = check_for_any_values(template, Config()).diagnostics
+        found = check_for_any_values(template, files.config).diagnostics
         raise TemplateError([each for each in found if each.severity is Severity.ERROR])
     graph, flows = dependency_graph(template), data_flow(template)
     if options.format == "json":

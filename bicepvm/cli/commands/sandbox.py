@@ -6,9 +6,10 @@ from bicepvm.cli.arguments import Options
 from bicepvm.cli.output import Line, Output
 from bicepvm.cli.render.table import table_lines
 from bicepvm.cli.render.whatif import tenant_line
-from bicepvm.cli.tenants import open_sandbox, open_tenant
+from bicepvm.cli.tenants import choose_tenant, open_sandbox, open_tenant
 from bicepvm.diagnostics.diagnostic import InputError
 from bicepvm.functions.json_text import parse_json
+from bicepvm.library.rest_api import tenant_of
 from bicepvm.model.budget import Budget, EvaluationError
 from bicepvm.model.plain import Plain, to_plain
 from bicepvm.sandbox import tokens
@@ -20,11 +21,11 @@ Result = tuple[dict[str, object], list[Line]]
 
 def run(options: Options, output: Output) -> int:
     if options.action == "token":
-        with open_sandbox(options) as sandbox:
+        with open_sandbox(options.sandbox, options) as sandbox:
             output.line(tokens.mint(sandbox.store, options.role, options.caller))
         return exit_codes.OK
     action = {"add": _add, "list": _list, "pull": _pull, "reset": _reset}[options.action]
-    with open_sandbox(options) as sandbox:
+    with open_sandbox(options.sandbox, options) as sandbox:
         data, lines = action(sandbox, options)
         label = sandbox.identify().label
     if options.format == "json":
@@ -86,7 +87,9 @@ def _list(sandbox: Sandbox, options: Options) -> Result:
 
 
 def _pull(sandbox: Sandbox, options: Options) -> Result:
-    with open_tenant(options) as source:
+    choice = choose_tenant(options)
+    with open_tenant(choice, options) as tenant:
+        source = tenant_of(tenant, choice.config.catalog)
         if isinstance(source, Sandbox) and source.path.resolve() == sandbox.path.resolve():
             raise InputError("That environment is this sandbox. Name another with --sandbox.")
         label, counts, warnings = sandbox.pull(source, replace=options.force)

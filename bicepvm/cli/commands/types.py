@@ -8,6 +8,7 @@ from bicepvm.catalog.resource_types import DEVICES, RESOURCE_TYPES, TARGETS, req
 from bicepvm.catalog.schema import VERSION, Property, ResourceType
 from bicepvm.catalog.setting_fit import types_meant
 from bicepvm.catalog.settings import Catalog, Setting
+from bicepvm.check.codes import config_finder
 from bicepvm.cli import exit_codes
 from bicepvm.cli.arguments import Options
 from bicepvm.cli.output import Line, Output
@@ -15,14 +16,13 @@ from bicepvm.cli.render.table import table_lines
 from bicepvm.diagnostics.diagnostic import InputError
 from bicepvm.diagnostics.spelling import did_you_mean
 from bicepvm.model.type_text import type_text
-from bicepvm.project.config import ConfigFinder
 
 Data = dict[str, Any]
 _FLAGS = {"required": "required", "createOnly": "fixed at creation", "secret": "secret"}
 
 
 def run(options: Options, output: Output) -> int:
-    catalog = ConfigFinder().for_folder(os.getcwd()).catalog
+    catalog = config_finder().for_folder(os.getcwd()).catalog
     if options.type is None:
         described = [_summary(each) for each in RESOURCE_TYPES.values()]
         rows = [[each.tail, each.summary] for each in RESOURCE_TYPES.values()]

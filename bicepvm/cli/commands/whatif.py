@@ -5,20 +5,24 @@ from bicepvm.cli.arguments import Options
 from bicepvm.cli.output import Output
 from bicepvm.cli.render.diagnostics import exit_code_of
 from bicepvm.cli.render.whatif import whatif_lines
-from bicepvm.cli.tenants import open_deployments
+from bicepvm.cli.rewriting import write_whole
+from bicepvm.cli.tenants import open_tenant
+from bicepvm.deploy.plans.file_format import encode
+from bicepvm.library.rest_api import deployments_of
 
 
 def run(options: Options, output: Output) -> int:
-    planning.refuse_selection_on_server(options)
+    request = planning.read_request(options)
     if options.out:
         planning.refuse_to_overwrite(options.out)
-    with open_deployments(options) as deployments:
-        prepared = planning.prepare_as_asked(deployments, options)
+    with open_tenant(request.tenant, options) as tenant:
+        deployments = deployments_of(tenant, request.tenant.config.catalog)
+        prepared = planning.prepare_with_prompts(request, options, deployments.identify())
         whatif = deployments.whatif(prepared)
     is_saved = options.out and not whatif.would_fail
     if is_saved:
         # First, so that a pipe that closes early does not cost the plan.
-        planning.save_plan(prepared, whatif, options)
+        write_whole(options.out, encode(planning.current_plan(prepared, whatif, request)))
     if options.format == "json":
         output.json(whatif.to_json())
     elif options.format == "markdown":
