@@ -53,7 +53,8 @@ async def test_they_follow_edits_and_are_cleared_on_close(editor, main):
 async def test_each_links_to_a_page_on_disk(editor, main):
     (problem,) = await editor.problems(editor.open(main, BROKEN))
     page = Path(to_fs_path(problem.code_description.href)).read_text()
-    assert page.startswith("# BCP057: ") and "## Right" in page
+    assert page.startswith("# BCP057: ")
+    assert "## Right" in page
 
 
 async def test_a_cache_that_cannot_be_written_costs_only_the_link(tmp_path, main):

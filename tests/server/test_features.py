@@ -55,7 +55,8 @@ async def test_hover(editor, uri):
 
 async def test_signature_help(editor, uri):
     found = await editor.ask("signatureHelp", uri, "3)")
-    assert found.signatures[0].label.startswith("range(") and found.active_parameter == 1
+    assert found.signatures[0].label.startswith("range(")
+    assert found.active_parameter == 1
 
 
 async def test_inlay_hints(editor, uri):
@@ -146,6 +147,8 @@ async def test_formatting(editor, main):
     assert editor.applied(uri, await editor.ask("formatting", uri, options=options)) == (
         "var a = '😀'\n"
     )
+    formatted = editor.open(main.with_name("formatted.bicep"), "var a = 1\n")
+    assert await editor.ask("formatting", formatted, options=options) == ()
     editor.replace(uri, "=", "")
     assert await editor.ask("formatting", uri, options=options) is None
 
@@ -159,7 +162,8 @@ async def test_typing_an_example_a_character_at_a_time(editor, main):
         cursor = types.Position(**position)
         for item in (await editor.ask("completion", uri, position=position)).items:
             start, end = item.text_edit.range.start, item.text_edit.range.end
-            assert start <= cursor <= end and start.line == end.line, editor.texts[uri]
+            assert start <= cursor <= end, editor.texts[uri]
+            assert start.line == end.line, editor.texts[uri]
             labels.add(item.label.strip("'"))
         hovers += await editor.ask("hover", uri, position=position) is not None
     assert {"param", "minValue", "directorName", "relations", "netflow", "port", "id"} <= labels

@@ -57,7 +57,8 @@ def test_bad_messages_neither_end_it_nor_show_the_text(client, tmp_path):
     assert [each["error"]["code"] for each in replies] == [-32601, -32603]
     assert client.request("textDocument/hover", AT_START)
     logged = (tmp_path / "log").read_text()
-    assert "textDocument/hover" in logged and "hunter2" not in logged + str(replies)
+    assert "textDocument/hover" in logged
+    assert "hunter2" not in logged + str(replies)
 
 
 @contextmanager

@@ -10,7 +10,6 @@ def run(options: Options, output: Output) -> int:
         print(
             "This is the language server, for an editor to start. Ctrl+C ends it.", file=sys.stderr
         )
-    # Buffered even under PYTHONUNBUFFERED. It stays open, as a thread may be writing at exit.
+    # Buffered even under PYTHONUNBUFFERED, which keeps the messages of two threads apart.
     writer = open(sys.stdout.fileno(), "wb", closefd=False)  # noqa: SIM115
-    # Not `sys.stdin`, which the interpreter cannot close while a thread waits on it.
-    return Server().serve(open(sys.stdin.fileno(), "rb", closefd=False), writer)
+    return Server().serve(sys.stdin.buffer, writer)
