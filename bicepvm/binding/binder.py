@@ -17,9 +17,10 @@ from bicepvm.syntax import tree
 from bicepvm.syntax.tree import Node
 from bicepvm.text import Span, SpanIndex
 
-_KINDS: Final = {
+SYMBOL_KINDS: Final = {
     "param": symbols.PARAMETER,
     "var": symbols.VARIABLE,
+    "resource": symbols.RESOURCE,
     "output": symbols.OUTPUT,
     "metadata": symbols.METADATA,
     "type": symbols.TYPE,
@@ -116,7 +117,7 @@ class _Binder:
             elif statement.keyword == "resource":
                 self._declare_resource(statement, None)
             else:
-                kind = _KINDS[statement.keyword]
+                kind = SYMBOL_KINDS[statement.keyword]
                 symbol = self._kept.get(statement) or Symbol(kind, statement.name, statement)
                 self._declare(symbol, scopes.get(symbol.kind, bindings.scope))
         self._check_case(bindings.scope)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from bicepvm import limits
 from bicepvm.analysis.rehearsal import Rehearsal
 from bicepvm.analysis.template import Template, analyse
+from bicepvm.binding.binder import bind_template
 from bicepvm.binding.symbols import Bindings
 from bicepvm.check.parameter_files import check_parameter_file
 from bicepvm.check.templates import guarded
@@ -20,6 +21,7 @@ from bicepvm.project.config import Config
 from bicepvm.project.files import check_length
 from bicepvm.syntax import tree
 from bicepvm.syntax.lookup import nodes_at
+from bicepvm.syntax.parser import parse_template
 from bicepvm.syntax.tree import Node
 from bicepvm.text import Source
 from bicepvm.typecheck.expectations import Expectations
@@ -28,9 +30,9 @@ from bicepvm.typecheck.inference import Typing
 
 @dataclass
 class Document:
-    """`diagnostics` are those of `bicepvm check`, so a parameter file's may lie in its template.
+    """An analysed file. One that is refused whole, or on which we failed, has an empty tree.
 
-    A file that is refused whole, or on which we failed, has an empty tree.
+    `diagnostics` are those of `bicepvm check`, so a parameter file's may lie in its template.
     """
 
     source: Source
@@ -49,6 +51,13 @@ class Document:
     def nodes_at(self, offset: int) -> list[Node]:
         return nodes_at(self.file, offset)
 
+    def bind(self, text: str) -> Bindings:
+        """Parse and bind another text as a file of this kind."""
+        source = Source(text, self.path)
+        if isinstance(self, ParameterDocument):
+            return load_parameter_file(source).bindings
+        return bind_template(parse_template(source))
+
     def expectations(
         self, bindings: Bindings | None = None, typing: Typing | None = None
     ) -> Expectations:
@@ -66,7 +75,7 @@ class Document:
 
 @dataclass
 class TemplateDocument(Document):
-    """`rehearsal` has the values, with each parameter at its default or unknown."""
+    """A template. Its `rehearsal` has each parameter at its default, or unknown."""
 
     template: Template
     rehearsal: Rehearsal | None
@@ -74,7 +83,7 @@ class TemplateDocument(Document):
 
 @dataclass
 class ParameterDocument(Document):
-    """`template` is None where `using` is missing or leads nowhere."""
+    """A parameter file. Its `template` is None where `using` is missing or leads nowhere."""
 
     using: tree.Literal | None
     template_path: str | None
@@ -87,27 +96,22 @@ def analyse_template(
     history: Analyser | None = None,
     cancellation: Cancellation | None = None,
 ) -> TemplateDocument:
-    """With a `history`, the documents that it gave before must no longer be used."""
+    """Analyse and check a template. This spoils the documents that `history` gave before."""
     analyser = history or Analyser()
-    done: list[TemplateDocument] = []
+    template: Template | None = None
+    rehearsal: Rehearsal | None = None
 
     def run() -> list[Diagnostic]:
+        nonlocal template, rehearsal
         template = analyser.analyse(source)
-        done.append(_template_document(source, template, []))
         checked = analyser.check(template, config, cancellation)
-        done[0].rehearsal = checked.rehearsal
+        rehearsal = checked.rehearsal
         return checked.diagnostics
 
     diagnostics = guarded(source.path, run)
-    document = done[0] if done else _template_document(source, analyse(Source("")), [])
-    document.diagnostics = diagnostics
-    return document
-
-
-def _template_document(
-    source: Source, template: Template, diagnostics: list[Diagnostic]
-) -> TemplateDocument:
-    return TemplateDocument(source, template.bindings, template.typing, diagnostics, template, None)
+    template = template or analyse(Source(""))
+    bindings, typing = template.bindings, template.typing
+    return TemplateDocument(source, bindings, typing, diagnostics, template, rehearsal)
 
 
 def analyse_parameter_file(
@@ -116,14 +120,18 @@ def analyse_parameter_file(
     find_template: Callable[[str], TemplateDocument],
     cancellation: Cancellation | None = None,
 ) -> ParameterDocument:
-    """`find_template` raises `InputError` or `TemplateError` for a template that it cannot read."""
-    found: list[TemplateDocument] = []
+    """Analyse a parameter file, and check it against its template.
+
+    `find_template` raises `InputError` or `TemplateError` for a template that it cannot read.
+    """
+    found: TemplateDocument | None = None
 
     def load(path: str) -> Template:
-        found.append(find_template(path))
-        if found[0].rehearsal is None:
-            raise TemplateError(found[0].diagnostics)
-        return found[0].template
+        nonlocal found
+        found = find_template(path)
+        if found.rehearsal is None:
+            raise TemplateError(found.diagnostics)
+        return found.template
 
     try:
         check_length(source, limits.PARAMETER_FILE_BYTES, "parameter file")
@@ -141,5 +149,5 @@ def analyse_parameter_file(
         diagnostics,
         file.using,
         file.template_path,
-        found[0] if found else None,
+        found,
     )

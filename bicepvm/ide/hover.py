@@ -8,12 +8,19 @@ from bicepvm.binding.decorators import DECORATORS
 from bicepvm.binding.symbols import Resource, Symbol
 from bicepvm.catalog.schema import VERSION, ResourceType
 from bicepvm.ide.document import Document
-from bicepvm.ide.known_values import Known, KnownValues, hidden_if_named_so
+from bicepvm.ide.known_values import KnownValue, KnownValues, hidden_if_named_so
 from bicepvm.ide.markdown import code_block, code_span, prose
-from bicepvm.ide.mentions import functions_of, is_type_position, key_text, span_of, word_at
 from bicepvm.ide.navigation import home_of
 from bicepvm.ide.pipeline_yaml import yaml_hover
 from bicepvm.ide.signature_help import decorator_help, function_help
+from bicepvm.ide.words import (
+    declared_by,
+    functions_of,
+    is_type_position,
+    key_text,
+    span_of,
+    word_at,
+)
 from bicepvm.ide.written_members import WrittenMembers
 from bicepvm.model import types
 from bicepvm.model.bicep_text import preview_key, preview_text
@@ -54,6 +61,7 @@ def hover(document: Document, offset: int) -> Hover | None:
 
 
 def _describe(document: Document, word: list[Node]) -> list[str]:
+    """The paragraphs about a word, of which some may be empty."""
     node, parent = word[-1], word[-2]
     if (symbol := document.bindings.targets.get(node)) is not None:
         return _symbol(document, symbol)
@@ -66,7 +74,7 @@ def _describe(document: Document, word: list[Node]) -> list[str]:
     if isinstance(parent, tree.Call) and node is parent.name:
         return _callee(document, parent.name.text, isinstance(word[-3], tree.Decorator))
     if isinstance(parent, tree.Declaration) and node is parent.type:
-        declared = document.bindings.targets.get(parent.name or parent)
+        declared = declared_by(document.bindings, parent)
         if isinstance(declared, Resource):
             return _resource_type(declared.resource_type) if declared.resource_type else []
     if isinstance(node, tree.Name) and is_type_position(word):
@@ -110,32 +118,32 @@ def _symbol(document: Document, symbol: Symbol) -> list[str]:
         title = f"type {symbol.name} = {type_text(symbol.declared_type.target)}"
         return [code_block(title), _description(document, symbol), *_rules(symbol.type)]
     shown = without_literals(home.typing.of_symbol(declared))
-    is_default = home is document and symbol.kind == symbols.PARAMETER
+    title = f"{keyword}{symbol.name} " if keyword else f"{symbol.name}: "
+    is_local = symbol.kind == symbols.LOCAL
+    about = "A loop or lambda variable." if is_local else _description(home, declared)
+    paragraphs = [code_block(title + type_text(shown)), about, *_rules(declared.type)]
+    if types.is_secure(declared.type):
+        return [*paragraphs, _SECRET]
     known = KnownValues(document).of_symbol(symbol)
-    return [
-        code_block(f"{keyword}{symbol.name}{' ' if keyword else ': '}{type_text(shown)}"),
-        "A loop or lambda variable."
-        if symbol.kind == symbols.LOCAL
-        else _description(home, declared),
-        *_rules(declared.type),
-        _SECRET
-        if types.is_secure(declared.type)
-        else _value(known._replace(rests_on_defaults=False), "Default")
-        if is_default
-        else _value(known),
-    ]
+    if home is document and symbol.kind == symbols.PARAMETER:
+        return [*paragraphs, _value(known._replace(rests_on_defaults=False), "Default")]
+    return [*paragraphs, _value(known)]
 
 
 def _resource(document: Document, resource: Resource) -> list[str]:
-    kind = resource.resource_type
-    title = f"resource {resource.name}"
-    title += f" {quote(f'{kind.name}@{VERSION}')}" if kind else ""
-    title += "[]" * bool(resource.loop) + " existing" * resource.existing
-    about = _description(document, resource) or (prose(kind.summary) if kind else "")
+    title, about = f"resource {resource.name}", _description(document, resource)
+    if kind := resource.resource_type:
+        title += f" {quote(f'{kind.name}@{VERSION}')}"
+        about = about or prose(kind.summary)
+    if resource.loop:
+        title += "[]"
+    if resource.existing:
+        title += " existing"
     return [code_block(title), about, _names(document, resource)]
 
 
 def _names(document: Document, resource: Resource) -> str:
+    """The paragraph on the name, or a loop's names, that a resource comes to."""
     values, written = KnownValues(document), resource.field("name")
     if resource.loop is None:
         return _value(values.of(written), "Name") if written else ""
@@ -146,9 +154,11 @@ def _names(document: Document, resource: Resource) -> str:
 
 
 def _description(document: Document, symbol: Symbol) -> str:
-    """Only a declared type keeps its evaluated description."""
+    """A symbol's `@description`. Only a declared type keeps it evaluated."""
     described = types.description_of(symbol.type)
-    for decorator in symbol.declaration.decorators if symbol.declaration and not described else ():
+    if described or symbol.declaration is None:
+        return prose(described)
+    for decorator in symbol.declaration.decorators:
         call = decorator.call
         argument = call.arguments[0] if call.name.text == "description" and call.arguments else None
         if argument and isinstance(text := KnownValues(document).of(argument).value, str):
@@ -157,6 +167,7 @@ def _description(document: Document, symbol: Symbol) -> str:
 
 
 def _member(document: Document, word: list[Node], key: str) -> list[str]:
+    """The paragraphs about a property that an access reads."""
     access, step = word[-3], word[-2]
     assert isinstance(access, tree.Access) and isinstance(step, tree.Step)
     found = document.typing.of(step)
@@ -173,9 +184,8 @@ def _member(document: Document, word: list[Node], key: str) -> list[str]:
 
 
 def _type_member(document: Document, word: list[Node], key: str) -> list[str]:
-    declaration = word[1]
-    name = declaration.name if isinstance(declaration, tree.Declaration) else None
-    symbol = document.bindings.targets.get(name or declaration)
+    """The paragraphs about a key of an object type."""
+    symbol = declared_by(document.bindings, word[1])
     found = symbol.type if symbol else types.ANY
     for node in word[2:]:
         if isinstance(node, tree.SuffixedType):
@@ -188,6 +198,7 @@ def _type_member(document: Document, word: list[Node], key: str) -> list[str]:
 
 
 def _key(document: Document, word: list[Node], key: str) -> list[str]:
+    """The paragraphs about a key of an object literal."""
     written = word[-2]
     assert isinstance(written, tree.Property)
     expectations = document.expectations()
@@ -198,9 +209,14 @@ def _key(document: Document, word: list[Node], key: str) -> list[str]:
     title = _title(key, type_text(inferred) if expected.type_text == "any" else expected.type_text)
     holders = (word[: i + 1] for i, each in enumerate(word) if isinstance(each, tree.Property))
     if any(expectations.declared_at(each).secret for each in holders):
-        return [title, prose(expected.description), "Required." * expected.required, _SECRET]
+        return [
+            title,
+            prose(expected.description),
+            "Required." if expected.required else "",
+            _SECRET,
+        ]
     owner = next((n for n in reversed(word) if isinstance(n, tree.Declaration)), None)
-    resource = document.bindings.targets.get(owner.name) if owner and owner.name else None
+    resource = declared_by(document.bindings, owner)
     if isinstance(resource, Resource) and resource.loop and resource.fields.get("name") is written:
         value = _names(document, resource)
     elif isinstance(written.value, tree.ObjectLiteral) or _is_in_secure(document, word):
@@ -213,19 +229,19 @@ def _key(document: Document, word: list[Node], key: str) -> list[str]:
 
 def _is_in_secure(document: Document, word: list[Node]) -> bool:
     """Whether the word is part of a value that is, or holds, a secure one."""
-    declaration = word[1]
-    name = declaration.name if isinstance(declaration, tree.Declaration) else None
-    symbol = document.bindings.targets.get(name or declaration)
+    symbol = declared_by(document.bindings, word[1])
     return symbol is not None and types.holds_secure(home_of(document, symbol)[1].type)
 
 
 def _expected(expected: Expected) -> list[str]:
-    notes = ["Required." * expected.required, "Cannot be changed later." * expected.create_only]
+    notes = ["Required."] if expected.required else []
+    if expected.create_only:
+        notes.append("Cannot be changed later.")
     default = (
         "" if expected.default is None else preview_text(from_plain(expected.default), depth=1)
     )
     return [
-        " ".join(filter(None, notes)),
+        " ".join(notes),
         _listed("Values", list(expected.values)),
         f"Default: {code_span(default)}" if default else "",
         f"Takes the id of: {', '.join(expected.ids_of)}." if expected.ids_of else "",
@@ -237,6 +253,7 @@ def _about(found: types.Type) -> list[str]:
 
 
 def _rules(declared: types.Type) -> list[str]:
+    """The constraints that decorators put on a type."""
     rules = []
     is_secure = types.is_secure(declared)
     while isinstance(declared, types.Declared):
@@ -253,7 +270,7 @@ def _rules(declared: types.Type) -> list[str]:
     return rules
 
 
-def _value(known: Known, label: str = "Value") -> str:
+def _value(known: KnownValue, label: str = "Value") -> str:
     if isinstance(known.value, Secret):
         return f"{label}: hidden, as it could tell of a secret."
     if isinstance(known.value, Unknown):

@@ -33,6 +33,7 @@ def inlay_hints(document: Document, span: Span) -> list[InlayHint]:
 
 
 def _hints(resource: Resource, values: KnownValues) -> Iterator[InlayHint]:
+    """A loop's count after its symbol, and the first names after a computed name."""
     written = resource.field("name")
     computed = None if isinstance(written, tree.Literal) else written
     if resource.loop is None and computed is None:

@@ -44,7 +44,7 @@ _STEPS_PER_QUESTION = 100_000
 _STEPS_IN_ALL = 600_000
 
 
-class Known(NamedTuple):
+class KnownValue(NamedTuple):
     """A value, and whether a parameter's default went into it."""
 
     value: Value
@@ -59,17 +59,17 @@ class KnownValues:
         self._secrets = _LiteralSecrets(document)
         self._steps_left = _STEPS_IN_ALL
 
-    def of(self, node: Node) -> Known:
+    def of(self, node: Node) -> KnownValue:
         return self._ask(lambda question: question.evaluator.run(node).value)
 
-    def of_symbol(self, symbol: Symbol) -> Known:
+    def of_symbol(self, symbol: Symbol) -> KnownValue:
         return self._ask(lambda question: question.evaluator.value_of_symbol(symbol))
 
-    def names_of(self, resource: Resource) -> Known:
+    def names_of(self, resource: Resource) -> KnownValue:
         """An array with the name of each resource that the declaration deploys."""
         return self._ask(lambda question: question.names(resource))
 
-    def _ask(self, answer: Callable[[_Question], Value]) -> Known:
+    def _ask(self, answer: Callable[[_Question], Value]) -> KnownValue:
         question = _Question(self._document, self._secrets)
         budget = question.evaluator.budget
         granted = budget.left = min(_STEPS_PER_QUESTION, self._steps_left)
@@ -78,7 +78,7 @@ class KnownValues:
         except (BudgetExhaustedError, EvaluationError):
             value = BROKEN_VALUE
         self._steps_left -= granted - budget.left
-        return Known(value, question.read_a_default)
+        return KnownValue(value, question.read_a_default)
 
 
 class _LiteralSecrets:

@@ -8,7 +8,7 @@ _LONGEST_DESCRIPTION = 2_000
 
 
 def backticks(text: str, shortest: int) -> str:
-    """More than the text has in a row."""
+    """A fence: more backticks than the text has in a row."""
     return "`" * max([shortest, *(len(run) + 1 for run in re.findall("`+", text))])
 
 
@@ -21,7 +21,7 @@ def code_span(text: str) -> str:
 
 
 def prose(text: str) -> str:
-    """Shown as it is written: nothing in it becomes a link, an image, a heading or a fence."""
+    """The text, escaped so that nothing in it becomes a link, an image, a heading or a fence."""
     lines = (each.strip() for each in shorten(text, _LONGEST_DESCRIPTION).splitlines())
     markup = r"(?m)[\\`*\[\]<>&|~]|(?<![^\W_])_|_(?![^\W_])|^[#+=-]"
     return re.sub(markup, r"\\\g<0>", "\n".join(lines).strip())

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from bicepvm.binding import symbols
 from bicepvm.binding.symbols import Symbol
 from bicepvm.ide.document import Document, ParameterDocument, TemplateDocument
-from bicepvm.ide.mentions import key_text, span_of, word_at
+from bicepvm.ide.words import declared_by, key_text, span_of, word_at
 from bicepvm.ide.workspace import Workspace
 from bicepvm.ide.written_members import Member, WrittenMembers
 from bicepvm.model.strings import upper
@@ -26,6 +26,7 @@ class Highlight(NamedTuple):
 
 
 def definition(workspace: Workspace, path: str, offset: int) -> list[Location]:
+    """Where the name or property at the offset is declared."""
     document = workspace.document(path)
     word = word_at(document, offset)
     if not word:
@@ -43,7 +44,7 @@ def definition(workspace: Workspace, path: str, offset: int) -> list[Location]:
 def references(
     workspace: Workspace, path: str, offset: int, *, include_declaration: bool
 ) -> list[Location]:
-    """A parameter's line in a parameter file counts as a use of the template's."""
+    """Every use of the name or property at the offset, in a template and its parameter files."""
     document = workspace.document(path)
     word = word_at(document, offset)
     if not word:
@@ -67,6 +68,7 @@ def references(
 
 
 def highlights(document: Document, offset: int) -> list[Highlight]:
+    """Every mention of the name or property at the offset, in this file."""
     word = word_at(document, offset)
     if not word:
         return []
@@ -82,7 +84,7 @@ def highlights(document: Document, offset: int) -> list[Highlight]:
 
 
 def mentions_of(document: Document, symbol: Symbol) -> list[Span]:
-    """Its declaration too, in the order of the text."""
+    """A symbol's declaration and its uses, in the order of the text."""
     targets = document.bindings.targets.items()
     return sorted({span_of(symbol.node), *(span_of(n) for n, each in targets if each is symbol)})
 
@@ -124,12 +126,14 @@ def _place(location: Location) -> tuple[str, Span]:
 
 
 class _Properties:
+    """Finds the declarations and the uses of properties, which have no symbols."""
+
     def __init__(self, document: Document) -> None:
         self._document = document
         self._members = {document.path: WrittenMembers(document.bindings)}
 
     def declarations(self, word: list[Node]) -> list[Location]:
-        """Of the property that the path's last node names. A key without a type declares itself."""
+        """Where the property that the word names is declared. One without a type is its own."""
         document, parent = self._document, word[-2]
         if key_text(word[-1], parent) is None:
             return []
@@ -142,7 +146,7 @@ class _Properties:
         declaration = word[1]
         if not isinstance(declaration, tree.Declaration) or word[2] is not declaration.value:
             return []
-        symbol = self._document.bindings.targets.get(declaration.name or declaration)
+        symbol = declared_by(self._document.bindings, declaration)
         if symbol is None:
             return []
         home, symbol = home_of(self._document, symbol)
@@ -150,6 +154,7 @@ class _Properties:
         return _keys(home, members.declared_for(symbol, word[2:]))
 
     def mentions(self, like: list[Node], declared: list[Location]) -> list[Location]:
+        """The keys of this file that are named `like` the word and have the same declaration."""
         name, places = upper(key_text(like[-1], like[-2]) or ""), set(map(_place, declared))
         spans = [
             span_of(word[-1])

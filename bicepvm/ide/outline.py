@@ -3,26 +3,18 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from bicepvm.binding import symbols
+from bicepvm.binding.binder import SYMBOL_KINDS
 from bicepvm.diagnostics.diagnostic import BicepvmError
 from bicepvm.ide.document import Document
-from bicepvm.ide.mentions import span_of
+from bicepvm.ide.words import span_of
 from bicepvm.ide.workspace import Workspace
-from bicepvm.model.strings import quote
+from bicepvm.model.strings import literal_text
 from bicepvm.project.files import check_length, is_parameter_file
 from bicepvm.syntax import tree
 from bicepvm.syntax.parser import parse_parameter_file, parse_template
 from bicepvm.syntax.tree import Node
 from bicepvm.text import Source, Span, shorten
 
-_KINDS = {
-    "param": symbols.PARAMETER,
-    "var": symbols.VARIABLE,
-    "resource": symbols.RESOURCE,
-    "output": symbols.OUTPUT,
-    "metadata": symbols.METADATA,
-    "type": symbols.TYPE,
-}
 _FOLDED = (
     tree.ObjectLiteral,
     tree.ArrayLiteral,
@@ -60,7 +52,7 @@ def _items(nodes: Iterable[Node]) -> list[OutlineItem]:
         if isinstance(node, tree.Declaration) and node.name is not None:
             body = node.value.body if isinstance(node.value, tree.Loop) else node.value
             children = _items(body.extras) if isinstance(body, tree.ObjectLiteral) else []
-            name, kind = node.name, _KINDS[node.keyword]
+            name, kind = node.name, SYMBOL_KINDS[node.keyword]
             items.append(
                 OutlineItem(name.text, kind, _detail(node), span_of(node), span_of(name), children)
             )
@@ -68,7 +60,7 @@ def _items(nodes: Iterable[Node]) -> list[OutlineItem]:
 
 
 def _detail(declaration: tree.Declaration) -> str:
-    """Only ever the type: a value could be a secret."""
+    """The type that the outline shows. Never the value, which could be a secret."""
     written = declaration.type
     if declaration.keyword != "resource":
         return shorten(_written_type(written))
@@ -83,10 +75,8 @@ def _written_type(node: Node | None) -> str:
     match node:
         case tree.Name():
             return node.text
-        case tree.Literal(value=str(text)):
-            return quote(text)
         case tree.Literal():
-            return "null" if node.value is None else str(node.value).lower()
+            return "null" if node.value is None else literal_text(node.value)
         case tree.Group():
             return f"({_written_type(node.inner)})"
         case tree.SuffixedType():
@@ -99,7 +89,7 @@ def _written_type(node: Node | None) -> str:
 
 
 def workspace_symbols(workspace: Workspace, query: str) -> list[tuple[Source, OutlineItem]]:
-    """Those whose names have the query's letters in order, in any case. The best come first."""
+    """The declarations whose names have the query's letters in order, best first."""
     query = "".join(query.lower().split())
     found: list[tuple[Source, OutlineItem]] = []
     for path in workspace.paths():
@@ -109,8 +99,8 @@ def workspace_symbols(workspace: Workspace, query: str) -> list[tuple[Source, Ou
         except BicepvmError:
             continue
         if _is_within(query, source.text):
-            file = (parse_parameter_file if is_parameter_file(path) else parse_template)(source)
-            items = _flattened(_items(file.statements))
+            parse = parse_parameter_file if is_parameter_file(path) else parse_template
+            items = _flattened(_items(parse(source).statements))
             found += ((source, each) for each in items if _is_within(query, each.name))
 
     def rank(entry: tuple[Source, OutlineItem]) -> tuple[bool, bool, bool]:
@@ -132,7 +122,7 @@ def _flattened(items: list[OutlineItem]) -> Iterator[OutlineItem]:
 
 
 def folding_ranges(document: Document) -> list[Fold]:
-    """At most one starts on a line. A closing bracket on a line of its own stays in view."""
+    """What can be folded, at most one on a line. A lone closing bracket stays in view."""
     source, text = document.source, document.source.text
     folds: dict[int, Fold] = {}
     for node in document.file.walk():
@@ -149,6 +139,7 @@ def folding_ranges(document: Document) -> list[Fold]:
 
 
 def _comment_runs(source: Source, comments: list[Span]) -> list[Fold]:
+    """Each comment, with line comments on consecutive lines joined."""
     runs: list[Fold] = []
     previous_end = None
     for start, end in comments:
@@ -163,7 +154,7 @@ def _comment_runs(source: Source, comments: list[Span]) -> list[Fold]:
 
 
 def selection_ranges(document: Document, offset: int) -> list[Span]:
-    """Innermost first, each inside the next."""
+    """The spans that a selection grows through, innermost first."""
     text, path = document.source.text, document.nodes_at(offset)
     spans = [Span(0, len(text)), *map(span_of, path)]
     leaf = path[-1]

@@ -1,5 +1,7 @@
-"""What stands at the cursor inside a pipeline's YAML. It goes by indentation, as text that is
-being typed is rarely valid."""
+"""What stands at the cursor inside a pipeline's YAML.
+
+It goes by indentation, as text that is being typed is rarely valid.
+"""
 
 import re
 from typing import NamedTuple
@@ -18,8 +20,8 @@ from bicepvm.text import Span
 _LINE = re.compile(r"( *)(- +)?(?:([\w.-]+):(?=\s|$))?")
 
 
-class Place(NamedTuple):
-    """`holder` has the keys that may stand here; `key` is set where the cursor is in its value."""
+class YamlPlace(NamedTuple):
+    """The cursor's place. `holder` has the keys that fit there; `key` is set in a key's value."""
 
     word: Span
     holder: Setting
@@ -49,7 +51,7 @@ def _draft_at(document: Document, offset: int) -> Draft | None:
     return None
 
 
-def place_at(document: Document, offset: int) -> Place | None:
+def place_at(document: Document, offset: int) -> YamlPlace | None:
     draft = _draft_at(document, offset)
     if draft is None:
         return None
@@ -60,7 +62,7 @@ def place_at(document: Document, offset: int) -> Place | None:
         return None
     column = len(typed[1]) + len(typed[2] or "")
     holder: Setting | None = PIPELINE
-    for key in _keys_above(above, len(typed[1]) + bool(typed[2])):
+    for key in _keys_above(above, len(typed[1]) + 1 if typed[2] else column):
         if holder is not None:
             holder = processor(key) if _takes_processor(holder) else holder.members.get(key)
     if holder is None:
@@ -70,7 +72,7 @@ def place_at(document: Document, offset: int) -> Place | None:
     if not typed[2]:
         siblings |= _siblings(above[::-1], column, upwards=True)
     word = Span(offset - len(typed[4]), offset + rest)
-    return Place(word, holder, typed[3] or "", bool(typed[2]), siblings)
+    return YamlPlace(word, holder, typed[3] or "", bool(typed[2]), siblings)
 
 
 def _parts(lines: list[str]) -> list[tuple[int, int, str]]:
@@ -80,16 +82,20 @@ def _parts(lines: list[str]) -> list[tuple[int, int, str]]:
 
 
 def _keys_above(lines: list[str], limit: int) -> list[str]:
-    """Outermost first. A list may stand in the column of its key, so a dash counts one deeper."""
+    """The enclosing keys, outermost first.
+
+    A list may stand in the column of its key, so a dash counts one deeper.
+    """
     keys = []
     for indent, column, key in _parts(lines)[::-1]:
         if column < limit and key:
             keys.append(key)
-        limit = min(limit, indent + (column > indent))
+        limit = min(limit, indent + 1 if column > indent else indent)
     return keys[::-1]
 
 
 def _siblings(lines: list[str], wanted: int, *, upwards: bool) -> set[str]:
+    """The keys in the `wanted` column, as far as the same mapping goes."""
     found = set()
     for indent, column, key in _parts(lines):
         if column == wanted and (upwards or indent == column):
@@ -106,7 +112,9 @@ def describe(holder: Setting, key: str) -> str:
         if found is None:
             return ""
         fields = (
-            code_span(k) + " (required)" * f.required for k, f in found.members.items() if f.suggest
+            code_span(name) + (" (required)" if each.required else "")
+            for name, each in found.members.items()
+            if each.suggest
         )
         return f"{code_block(f'processor {key}')}\n\nFields: {', '.join(fields)}."
     field = holder.members.get(key)
@@ -114,7 +122,7 @@ def describe(holder: Setting, key: str) -> str:
         return ""
     default = str(field.default).lower() if isinstance(field.default, bool) else field.default
     paragraphs = [
-        f"{code_span(key)} takes {kinds_text(field)}." + " Required." * field.required,
+        f"{code_span(key)} takes {kinds_text(field)}." + (" Required." if field.required else ""),
         f"Values: {', '.join(code_span(str(v)) for v in field.values)}" if field.values else "",
         f"Default: {code_span(str(default))}" if default not in (None, "") else "",
     ]

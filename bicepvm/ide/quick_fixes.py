@@ -1,11 +1,11 @@
-"""The fixes on offer at a place in a document."""
+"""The fixes that apply at a place in a document."""
 
 from typing import NamedTuple
 
 from bicepvm.check.codes import WARNINGS
 from bicepvm.check.suppressions import Suppressions
 from bicepvm.diagnostics.diagnostic import Diagnostic, origin_of
-from bicepvm.diagnostics.finding import Edit
+from bicepvm.diagnostics.finding import Edit, Finding
 from bicepvm.diagnostics.ignore_codes import UNUSED_IGNORE
 from bicepvm.fixes import fixes_for
 from bicepvm.fixes.context import FixContext
@@ -17,7 +17,7 @@ _MOST_DIAGNOSTICS = 100
 
 
 class QuickFix(NamedTuple):
-    """The edits are sorted, do not overlap, and lie in the document that was asked about."""
+    """A fix. Its edits are sorted, do not overlap, and lie in the document asked about."""
 
     title: str
     edits: tuple[Edit, ...]
@@ -26,34 +26,28 @@ class QuickFix(NamedTuple):
 
 
 def quick_fixes(document: Document, span: Spanned) -> list[QuickFix]:
-    """For each diagnostic that the span touches, the likeliest fix first. Ignoring comes last."""
-    touched = [
-        (each, finding)
-        for each in document.diagnostics
-        for finding, _ in [origin_of(each)]
-        if each.file == document.path and finding.start <= span.end and span.start <= finding.end
-    ]
-    subject = _subject_of(document)
-    offered: dict[tuple[Edit, ...], QuickFix] = {}
-    for diagnostic, finding in touched[:_MOST_DIAGNOSTICS]:
-        for rank, fix in enumerate(fixes_for(finding, subject)):
-            offered.setdefault(fix.edits, QuickFix(fix.title, fix.edits, diagnostic, rank == 0))
-    excusable = [
-        (each, finding)
-        for each, finding in touched[:_MOST_DIAGNOSTICS]
-        if finding.end and each.code in WARNINGS and each.code != UNUSED_IGNORE.id
-    ]
-    if excusable:
-        excuses = Suppressions(document.source)
-        for diagnostic, finding in excusable:
-            if added := excuses.addition(finding, subject.newline):
-                offered.setdefault(
-                    added.edits, QuickFix(added.title, added.edits, diagnostic, False)
-                )
-    return list(offered.values())
+    """The fixes of each diagnostic that the span touches, likeliest first, suppressions last."""
+    touched: list[tuple[Diagnostic, Finding]] = []
+    for diagnostic in document.diagnostics:
+        finding, _ = origin_of(diagnostic)
+        is_touched = finding.start <= span.end and span.start <= finding.end
+        if diagnostic.file == document.path and is_touched and len(touched) < _MOST_DIAGNOSTICS:
+            touched.append((diagnostic, finding))
+    context = _fix_context(document)
+    found: dict[tuple[Edit, ...], QuickFix] = {}
+    for diagnostic, finding in touched:
+        for rank, fix in enumerate(fixes_for(finding, context)):
+            found.setdefault(fix.edits, QuickFix(fix.title, fix.edits, diagnostic, rank == 0))
+    suppressions = None
+    for diagnostic, finding in touched:
+        if finding.end and diagnostic.code in WARNINGS and diagnostic.code != UNUSED_IGNORE.id:
+            suppressions = suppressions or Suppressions(document.source)
+            if added := suppressions.addition(finding, context.newline):
+                found.setdefault(added.edits, QuickFix(added.title, added.edits, diagnostic, False))
+    return list(found.values())
 
 
-def _subject_of(document: Document) -> FixContext:
+def _fix_context(document: Document) -> FixContext:
     if isinstance(document, ParameterDocument):
         template = document.template.bindings if document.template else None
         return FixContext(

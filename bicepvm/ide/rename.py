@@ -4,29 +4,27 @@ Properties are not renamed: a key is data, which may be read by a computed name 
 """
 
 from bicepvm.binding import symbols
-from bicepvm.binding.binder import bind_template
 from bicepvm.binding.declared_types import BUILT_IN_TYPES
 from bicepvm.binding.references import RESERVED_NAMES
 from bicepvm.binding.symbols import Bindings, Symbol
 from bicepvm.diagnostics import name_codes, syntax_codes
 from bicepvm.diagnostics.finding import Severity
-from bicepvm.evaluate.bicepparam import load_parameter_file
-from bicepvm.ide.document import Document, ParameterDocument
-from bicepvm.ide.mentions import span_of, word_at
+from bicepvm.ide.document import Document
 from bicepvm.ide.navigation import Location, mentions_of, namesakes
+from bicepvm.ide.words import span_of, word_at
 from bicepvm.ide.workspace import Workspace
 from bicepvm.model.strings import is_identifier, quote
 from bicepvm.syntax import tokens
 from bicepvm.syntax.lexer import tokenize
-from bicepvm.syntax.parser import parse_template
-from bicepvm.text import Source, Span, shorten
+from bicepvm.text import Span, shorten
 
 
 class RenameError(Exception):
-    """The message is for the user."""
+    """A rename that is refused. The message is for the user."""
 
 
 def prepare_rename(workspace: Workspace, path: str, offset: int) -> Span | None:
+    """The name that a rename at this offset would change, if there is one."""
     found = _symbol_at(workspace.document(path), offset)
     return found[1] if found else None
 
@@ -74,7 +72,7 @@ def _where(document: Document, offset: int) -> str:
 
 
 def _check_all_read(document: Document, symbol: Symbol) -> None:
-    """A use in text that the parser skipped would be left behind under the old name."""
+    """Refuse if a use may lie in text that the parser skipped: it would keep the old name."""
     errors = [each.start for each in document.file.findings if each.severity is Severity.ERROR]
     if not errors or symbol.kind in (symbols.OUTPUT, symbols.METADATA):
         return
@@ -92,6 +90,7 @@ def _check_all_read(document: Document, symbol: Symbol) -> None:
 
 
 def _possible_uses(text: str, name: str) -> list[int]:
+    """The offsets at which the name, to judge by the tokens around it, refers to a symbol."""
     kinds, starts, _, values, _, _ = tokenize(text)
     found = []
     for index in range(1, len(kinds)):
@@ -107,7 +106,9 @@ def _possible_uses(text: str, name: str) -> list[int]:
 
 def _check_declared_names(document: Document, symbol: Symbol, name: str) -> None:
     scope = document.bindings.scope
-    for other in scope.values() if scope.get(symbol.name) is symbol else ():
+    if scope.get(symbol.name) is not symbol:
+        return
+    for other in scope.values():
         ignores_case = other.kind == symbol.kind != symbols.RESOURCE
         clashes = other.name.lower() == name.lower() if ignores_case else other.name == name
         if clashes and other is not symbol:
@@ -121,13 +122,11 @@ def _renamed(document: Document, spans: list[Span], name: str) -> Bindings:
     text = document.source.text
     starts, ends = [0, *(each.end for each in spans)], [*(each.start for each in spans), len(text)]
     pieces = (text[start:end] for start, end in zip(starts, ends, strict=True))
-    source = Source(name.join(pieces), document.path)
-    if isinstance(document, ParameterDocument):
-        return load_parameter_file(source).bindings
-    return bind_template(parse_template(source))
+    return document.bind(name.join(pieces))
 
 
 def _check_meaning(document: Document, after: Bindings, name: str) -> None:
+    """Refuse unless each name means in the renamed text, `after`, what it meant before."""
     before = document.bindings
 
     def adds(code: str) -> bool:

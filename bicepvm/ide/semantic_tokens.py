@@ -7,7 +7,7 @@ from bicepvm.binding.declared_types import BUILT_IN_TYPES
 from bicepvm.binding.decorators import DECORATORS
 from bicepvm.binding.references import RESERVED_NAMES
 from bicepvm.ide.document import Document
-from bicepvm.ide.mentions import functions_of, is_type_position, key_text
+from bicepvm.ide.words import functions_of, is_type_position, key_text
 from bicepvm.syntax import tree
 from bicepvm.syntax.tree import Node
 from bicepvm.text import Span
@@ -41,7 +41,7 @@ class SemanticToken(NamedTuple):
 
 
 def semantic_tokens(document: Document) -> list[SemanticToken]:
-    """Sorted, each on one line, and apart from each other."""
+    """The file's tokens: sorted, each on one line, and apart from each other."""
     collector = _Collector(document)
     collector.visit([document.file])
     return sorted(collector.found.values())
@@ -78,15 +78,17 @@ class _Collector:
             self._add(name.end - len(word), len(word), *role)
 
     def _role(self, name: tree.Name, word: str, path: list[Node]) -> tuple[str, int] | None:
+        """The name's token type and modifiers. None for a name that means nothing."""
         parent, symbol = path[-2], self._targets.get(name)
         if symbol is not None:
-            return _TYPE_OF_KIND.get(symbol.kind, "variable"), _DECLARATION * (name is symbol.node)
+            token_type = _TYPE_OF_KIND.get(symbol.kind, "variable")
+            return token_type, _DECLARATION if name is symbol.node else 0
         if key_text(name, parent) is not None:
-            return "property", _DECLARATION * isinstance(parent, tree.TypeMember)
+            return "property", _DECLARATION if isinstance(parent, tree.TypeMember) else 0
         if isinstance(parent, tree.Call) and name is parent.name:
             if isinstance(path[-3], tree.Decorator):
-                return "decorator", _BUILT_IN * (word in DECORATORS)
-            return "function", _BUILT_IN * (word in self._functions)
+                return "decorator", _BUILT_IN if word in DECORATORS else 0
+            return "function", _BUILT_IN if word in self._functions else 0
         if is_type_position(path):
-            return "type", _BUILT_IN * (word in BUILT_IN_TYPES)
+            return "type", _BUILT_IN if word in BUILT_IN_TYPES else 0
         return ("namespace", _BUILT_IN) if word in RESERVED_NAMES else None

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from bicepvm.binding.decorators import DECORATORS
 from bicepvm.functions.registry import Function, Parameter
 from bicepvm.ide.document import Document
-from bicepvm.ide.mentions import functions_of
+from bicepvm.ide.words import functions_of
 from bicepvm.model import kinds, types
 from bicepvm.model.type_text import type_text
 from bicepvm.syntax import tokens
@@ -19,7 +19,7 @@ _BEFORE_A_GROUP = ("if", "for", "in")
 
 
 class SignatureHelp(NamedTuple):
-    """Each parameter is a part of the label. `documentation` is Markdown."""
+    """A signature. Each parameter is a part of the label, and `documentation` is Markdown."""
 
     label: str
     documentation: str
@@ -29,6 +29,8 @@ class SignatureHelp(NamedTuple):
 
 @dataclass
 class _Bracket:
+    """An open bracket, with the function that it calls and the commas in it so far."""
+
     closer: str
     callee: str = ""
     is_decorator: bool = False
@@ -54,28 +56,27 @@ def function_help(function: Function, argument: int = 0) -> SignatureHelp:
     if isinstance(function.returns, types.Type):
         label += f": {type_text(function.returns)}"
     documentation = f"{function.summary}\n\n```bicep\n{function.example}\n```"
-    return SignatureHelp(
-        label, documentation, parameters, max(min(argument, len(parameters) - 1), 0)
-    )
+    active = max(min(argument, len(parameters) - 1), 0)
+    return SignatureHelp(label, documentation, parameters, active)
 
 
 def decorator_help(name: str) -> SignatureHelp:
     decorator = DECORATORS[name]
-    parameters = [_parameter_text(Parameter("value", decorator.argument))] * bool(
-        decorator.argument
-    )
+    value = _parameter_text(Parameter("value", decorator.argument))
+    parameters = [value] if decorator.argument else []
     return SignatureHelp(f"@{name}({''.join(parameters)})", decorator.summary, parameters, 0)
 
 
 def _parameter_text(parameter: Parameter) -> str:
     is_lambda = parameter.kinds == kinds.LAMBDA
     accepted = "lambda" if is_lambda else type_text(types.of_kinds(parameter.kinds))
-    text = f"{parameter.name}{'…' * parameter.repeated}: {accepted}"
+    name = f"{parameter.name}…" if parameter.repeated else parameter.name
+    text = f"{name}: {accepted}"
     return f"[{text}]" if parameter.optional else text
 
 
 def _open_brackets(text: str) -> list[_Bracket]:
-    """Those that are still open at the end of the text, outermost first."""
+    """The brackets that are still open at the end of the text, outermost first."""
     lexed = tokenize(text)
     # Padded, so that looking around a token needs no bounds.
     found, words = [*lexed.kinds, *[tokens.END] * 4], [*lexed.values, *[None] * 4]

@@ -26,6 +26,8 @@ def certain_mismatch(given: Type, wanted: Type, budget: Budget | None = None) ->
 
 
 class _Comparison:
+    """Compares two types, part by part, until its allowance is used up."""
+
     def __init__(self, comparisons: int) -> None:
         self.left = comparisons
         # Also holds the pairs being compared, which is what ends recursive types.
@@ -83,7 +85,9 @@ class _Comparison:
                 return Mismatch(path, f"lacks the property {quote(name)}")
             if source is not None and (found := self.check(source, target, (*path, name))):
                 return found
-        for name, source in given.properties.items() if wanted.others is not types.ANY else ():
+        if wanted.others is types.ANY:
+            return None
+        for name, source in given.properties.items():
             if wanted.listed(name) is not None or source.kinds & kinds.NULL:
                 continue
             if wanted.others is None:

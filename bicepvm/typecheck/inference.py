@@ -26,7 +26,7 @@ class Typing:
     def __init__(
         self, bindings: Bindings, earlier: Typing | None = None, stale: Set[Node] = frozenset()
     ) -> None:
-        """Takes over the tables of `earlier`, as `bind_again` does."""
+        """Infer every type, except those that `earlier` has and that are not `stale`."""
         self._bindings = bindings
         self._symbols: dict[Symbol, Type] = {}
         self._nodes: dict[Node, Type] = {}
@@ -79,11 +79,9 @@ class Typing:
         symbol = self._bindings.targets.get(node)
         if symbol is None or symbol.kind == symbols.TYPE or node in self._bindings.invalid:
             return types.ANY
-        return (
-            types.ANY
-            if symbol.broken and symbol.kind != symbols.RESOURCE
-            else self.of_symbol(symbol)
-        )
+        if symbol.broken and symbol.kind != symbols.RESOURCE:
+            return types.ANY
+        return self.of_symbol(symbol)
 
     def _group(self, node: tree.Group) -> Type:
         return self._infer(node.inner)

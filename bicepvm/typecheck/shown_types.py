@@ -1,11 +1,11 @@
-"""Types as the editor may show them."""
+"""Types as they may be shown to a user."""
 
 from bicepvm.model import types
 from bicepvm.model.type_text import type_text
 
 
 def without_literals(inferred: types.Type, depth: int = 4) -> types.Type:
-    """An inferred type spells out the literals of its value, and one may be a secret."""
+    """The type with its literals widened. Those of an inferred type may be secrets."""
     match inferred:
         case types.Declared() | types.Primitive() | types.ResourceReference():
             return inferred

@@ -20,7 +20,7 @@ BODY_KINDS = {"name": kinds.STRING, "properties": kinds.OBJECT | kinds.NULL}
 def check_types(
     bindings: Bindings, typing: Typing, constants: Mapping[Symbol, object]
 ) -> Iterator[Finding]:
-    """A constant default is checked by its value instead, which says more."""
+    """The type errors of a file. A constant default is left to the check of its value."""
     budget = Budget(2 * limits.TYPE_COMPARISONS)
     for symbol in bindings.symbols:
         if isinstance(symbol, Resource):
@@ -59,6 +59,7 @@ def _check_body(bindings: Bindings, typing: Typing, resource: Resource) -> Itera
 
 
 def _is_reported(bindings: Bindings, expression: Node) -> bool:
+    """Whether a mistake in the expression has a finding already."""
     base = expression.base if isinstance(expression, tree.Access) else expression
     symbol = bindings.targets.get(base)
     if isinstance(base, tree.Name) and (symbol is None or symbol.broken):

@@ -25,7 +25,7 @@ def device(settings, kind="'syslog'"):
     return resource("devices", f"type: {kind}\n    properties: {{\n      {settings}\n    }}")
 
 
-def offers(text, template=None):
+def completions(text, template=None):
     workspace = Workspace()
     path = MAIN if template is None else PARAMS
     workspace.set_text(MAIN, template or "")
@@ -34,11 +34,11 @@ def offers(text, template=None):
 
 
 def best(text, template=None):
-    return {label for label, each in offers(text, template).items() if each.rank == 0}
+    return {label for label, each in completions(text, template).items() if each.rank == 0}
 
 
 def accepted(text, label, template=None):
-    item, plain = offers(text, template)[label], text.replace("$0", "")
+    item, plain = completions(text, template)[label], text.replace("$0", "")
     return plain[: item.span.start] + item.plain_text + plain[item.span.end :]
 
 
@@ -95,8 +95,8 @@ def accepted(text, label, template=None):
         (FLOW + "var x = flow::step.$0", "id", "step"),
     ],
 )
-def test_offers(text, present, absent):
-    labels = set(offers(text))
+def test_suggests(text, present, absent):
+    labels = set(completions(text))
     assert set(present.split()) <= labels
     assert not set(absent.split()) & labels
 
@@ -113,8 +113,8 @@ def test_offers(text, present, absent):
         "var a = 'x$0'",
     ],
 )
-def test_offers_nothing(text):
-    assert offers(text) == {}
+def test_suggests_nothing(text):
+    assert completions(text) == {}
 
 
 @pytest.mark.parametrize(
@@ -183,13 +183,13 @@ def test_a_resource_snippet_needs_only_its_gaps_filled(resource_type):
 TEMPLATE = "param site 'lab' | 'hq'\nparam size int = 1\n@secure()\nparam apiToken string\n"
 
 
-def test_a_parameter_file_offers_the_parameters_without_a_value():
-    assert set(offers("using 'main.bicep'\nparam size = 2\nparam $0", TEMPLATE)) == {
+def test_a_parameter_file_suggests_the_parameters_without_a_value():
+    assert set(completions("using 'main.bicep'\nparam size = 2\nparam $0", TEMPLATE)) == {
         "site",
         "apiToken",
     }
     assert best("using 'main.bicep'\nparam site = $0", TEMPLATE) == {"'lab'", "'hq'"}
-    assert "loadTextContent" in offers("using 'main.bicep'\nparam site = $0", TEMPLATE)
+    assert "loadTextContent" in completions("using 'main.bicep'\nparam site = $0", TEMPLATE)
 
 
 def test_a_secure_parameter_is_completed_from_the_environment():
@@ -197,14 +197,14 @@ def test_a_secure_parameter_is_completed_from_the_environment():
     assert text.endswith("\nparam apiToken = readEnvironmentVariable('API_TOKEN')")
 
 
-def test_using_offers_the_templates_beside_the_file(tmp_path):
+def test_using_suggests_the_templates_beside_the_file(tmp_path):
     (tmp_path / "main.bicep").write_text("")
     workspace, path = Workspace(), str(tmp_path / "lab.bicepparam")
     workspace.set_text(path, "using ''")
     assert "'main.bicep'" in [each.label for each in complete(workspace, path, 7)]
 
 
-def test_every_offer_in_half_typed_text_lies_on_the_cursor_line():
+def test_every_item_in_half_typed_text_lies_on_the_cursor_line():
     text = (Path(__file__).parents[2] / "docs/examples/estate/main.bicep").read_text()
     workspace, answered = Workspace(), 0
     for end in range(0, len(text), 7):
@@ -219,21 +219,21 @@ def test_every_offer_in_half_typed_text_lies_on_the_cursor_line():
 
 
 @pytest.mark.parametrize("expression", ["$0", "login.$0", "key == $0", "login.word == '$0'"])
-def test_no_offer_quotes_a_variable_that_could_be_a_secret(expression):
-    found = offers(f"var key = 'hunter2'\nvar login = {{ word: key }}\nvar x = {expression}")
+def test_no_item_quotes_a_variable_that_could_be_a_secret(expression):
+    found = completions(f"var key = 'hunter2'\nvar login = {{ word: key }}\nvar x = {expression}")
     assert "hunter2" not in repr(found)
 
 
-def test_the_allowed_values_of_a_secure_parameter_are_not_offered_in_a_comparison():
-    found = offers("@secure()\n@allowed(['hunter2'])\nparam p string\nvar x = p == $0")
+def test_the_allowed_values_of_a_secure_parameter_are_not_suggested_in_a_comparison():
+    found = completions("@secure()\n@allowed(['hunter2'])\nparam p string\nvar x = p == $0")
     assert "p" in found
     assert "hunter2" not in repr(found)
 
 
-def test_a_nested_resource_without_a_type_is_offered_child_types():
+def test_a_nested_resource_without_a_type_is_suggested_child_types():
     text = FLOW.replace("'children' = { name: 'step' }", "$0")
-    assert {"'children'", "'stagings'"} <= set(offers(text))
-    assert "VirtualMetric" not in "".join(offers(text))
+    assert {"'children'", "'stagings'"} <= set(completions(text))
+    assert "VirtualMetric" not in "".join(completions(text))
 
 
 @pytest.mark.parametrize("closing", ["]", ""])
@@ -246,8 +246,8 @@ def test_a_bracket_after_a_resource_head_begins_a_loop(closing):
 @pytest.mark.parametrize(
     ("tail", "label"), [(".$0", "port"), (".tls.$0", "cert_name"), ("['$0']", "'port'")]
 )
-def test_settings_are_offered_where_they_are_read(tail, label):
-    assert label in offers(device("port: 1") + f"var x = it.properties.properties{tail}")
+def test_settings_are_suggested_where_they_are_read(tail, label):
+    assert label in completions(device("port: 1") + f"var x = it.properties.properties{tail}")
 
 
 def test_plain_text_keeps_the_line_ends_of_the_file():

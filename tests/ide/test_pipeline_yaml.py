@@ -11,7 +11,7 @@ IN_VARIABLE = (
 )
 
 
-def offered(template):
+def suggested(template):
     found = complete(*opened(template))
     return {each.label: each.plain_text for each in found}
 
@@ -32,13 +32,13 @@ def offered(template):
     ],
 )
 def test_completion(template, label, text, absent, newline):
-    found = offered(template.replace("\n", newline))
+    found = suggested(template.replace("\n", newline))
     assert found[label] == text
     assert absent not in found
 
 
 def test_other_text_takes_no_completion():
-    assert offered("var v = '''\nprocessors:\n- $0\n'''") == {}
+    assert suggested("var v = '''\nprocessors:\n- $0\n'''") == {}
 
 
 def test_hover():

@@ -29,7 +29,7 @@ def is_tidying(fix):
     return fix.diagnostic is not None and not without_untidiness([fix.diagnostic])
 
 
-def offered(text, template=None):
+def suggested(text, template=None):
     fixes = quick_fixes(analysed(text, template), Span(0, len(text)))
     return [each for each in fixes if not each.title.startswith("Ignore ") and not is_tidying(each)]
 
@@ -44,7 +44,7 @@ def applied(text, fix):
 
 def fixed(text, title="", template=None):
     """With the first fix of that title, which must leave nothing to report."""
-    result = applied(text, next(f for f in offered(text, template) if f.title.startswith(title)))
+    result = applied(text, next(f for f in suggested(text, template) if f.title.startswith(title)))
     left = without_untidiness(analysed(result, template).diagnostics)
     assert [str(each) for each in left] == [], result
     return result
@@ -62,8 +62,8 @@ def fixed(text, title="", template=None):
         (resource("pipelines", "{ name: 'p', properties: { titel: 'x' } }"), ["title: 'x'"]),
     ],
 )
-def test_each_close_match_is_offered(text, written):
-    fixes = [each for each in offered(text) if each.title.startswith("Change")]
+def test_each_close_match_is_suggested(text, written):
+    fixes = [each for each in suggested(text) if each.title.startswith("Change")]
     assert [each.is_preferred for each in fixes] == [True] + [False] * (len(written) - 1)
     for fix, wanted in zip(fixes, written, strict=True):
         assert wanted in fixed(text, fix.title)
@@ -106,8 +106,8 @@ def test_a_declaration_joins_the_parameters_and_parts_no_comment_from_its_line()
     "text",
     ["@minValue(thing)\nparam a int", resource("pipelines", "{name:'p', dependsOn:[thing]}")],
 )
-def test_no_parameter_is_offered_where_none_can_stand(text):
-    assert offered(text) == []
+def test_no_parameter_is_suggested_where_none_can_stand(text):
+    assert suggested(text) == []
 
 
 @pytest.mark.parametrize(
@@ -156,7 +156,7 @@ def test_tabs_and_line_ends_are_kept():
     ],
 )
 def test_a_secret_moves_into_a_secure_parameter(text):
-    assert SECRET not in "".join(each.title for each in offered(text))
+    assert SECRET not in "".join(each.title for each in suggested(text))
     result = fixed(text)
     assert "@secure()\nparam " in result
     assert SECRET not in result
@@ -186,7 +186,7 @@ def test_an_expression_is_rewritten(wrong, right, safe):
 
 @pytest.mark.parametrize("wrong", ["[1] + [2]", "'a' + /* why */ 'b'"])
 def test_no_interpolation_where_it_would_be_wrong_or_lose_a_comment(wrong):
-    assert offered(f"var x = {wrong}") == []
+    assert suggested(f"var x = {wrong}") == []
 
 
 @pytest.mark.parametrize(
@@ -237,7 +237,7 @@ def test_half_typed_code_gets_fixes_that_apply():
     for end in range(len(text)):
         for typed in (text[:end], text[:end] + text[end + 3 :]):
             assert "VM015" not in [each.code for each in analysed(typed).diagnostics], typed
-            for fix in offered(typed):
+            for fix in suggested(typed):
                 assert applied(typed, fix) != typed
                 count += 1
     assert count > len(text)

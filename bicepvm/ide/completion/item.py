@@ -1,8 +1,7 @@
-"""One thing that completion offers."""
+"""The entries of a completion list, and their snippets' text."""
 
 import re
-from dataclasses import dataclass
-from typing import Final
+from typing import Final, NamedTuple
 
 from bicepvm.text import Span
 
@@ -15,13 +14,14 @@ BUILT_IN: Final = 3
 _PLACEHOLDER = r"\\([\\$}])|\$\d+|\$\{\d+:((?:[^\\}]|\\.)*)\}|\$\{\d+\|([^,|]*)[^}]*\}"
 
 
-@dataclass(frozen=True, slots=True)
-class Offer:
-    """`kind` names an LSP completion kind. `snippet` is what to insert, if not the label."""
+class CompletionItem(NamedTuple):
+    """One entry of a completion list."""
 
     label: str
+    # The name of an LSP completion kind.
     kind: str
     rank: int
+    # What to insert, if not the label.
     snippet: str = ""
     detail: str = ""
     documentation: str = ""
@@ -29,23 +29,19 @@ class Offer:
     retrigger: bool = False
     # How many characters before the word it replaces as well.
     reaches_back: int = 0
+    # Set by `placed`: what it replaces, its text for editors without snippets, and what typing
+    # is matched against.
+    span: Span = Span(0, 0)
+    plain_text: str = ""
+    filter_text: str = ""
 
+    @property
+    def text(self) -> str:
+        return self.snippet or self.label
 
-@dataclass(frozen=True, slots=True)
-class Completion:
-    """`text` replaces `span`; `plain_text` does where snippets are not understood."""
-
-    label: str
-    kind: str
-    span: Span
-    text: str
-    is_snippet: bool
-    plain_text: str
-    detail: str
-    documentation: str
-    filter_text: str
-    rank: int
-    retrigger: bool
+    @property
+    def is_snippet(self) -> bool:
+        return bool(self.snippet)
 
 
 def escaped(text: str) -> str:
@@ -53,26 +49,17 @@ def escaped(text: str) -> str:
     return re.sub(r"[\\$}]", r"\\\g<0>", text)
 
 
-def placed(offer: Offer, word: Span, text: str, indent: str) -> Completion:
-    span = Span(word.start - offer.reaches_back, word.end)
+def placed(item: CompletionItem, word: Span, text: str, indent: str) -> CompletionItem:
+    """The item, made to replace a word of the text on a line with this indent."""
+    span = Span(word.start - item.reaches_back, word.end)
     newline = "\r\n" if text.endswith("\r", 0, max(text.find("\n"), 0)) else "\n"
-    plain = _plain(offer.snippet).replace("\t", "  ").replace("\n", newline + indent)
+    plain = _plain(item.snippet).replace("\t", "  ").replace("\n", newline + indent)
     is_quoted = text.startswith("'", word.start) and word.end > word.start
-    bare = offer.label if is_quoted else offer.label.strip("'")
-    return Completion(
-        label=offer.label,
-        kind=offer.kind,
-        span=span,
-        text=offer.snippet or offer.label,
-        is_snippet=bool(offer.snippet),
-        plain_text=plain or offer.label,
-        detail=offer.detail,
-        documentation=offer.documentation,
-        filter_text=text[span.start : word.start] + bare,
-        rank=offer.rank,
-        retrigger=offer.retrigger,
-    )
+    bare = item.label if is_quoted else item.label.strip("'")
+    filter_text = text[span.start : word.start] + bare
+    return item._replace(span=span, plain_text=plain or item.label, filter_text=filter_text)
 
 
 def _plain(snippet: str) -> str:
+    """The snippet with each tab stop replaced by its default."""
     return re.sub(_PLACEHOLDER, lambda m: m[1] or _plain(m[2] or "") or m[3] or "", snippet)

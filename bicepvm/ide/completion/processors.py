@@ -4,25 +4,28 @@ from collections.abc import Iterator
 
 from bicepvm.catalog.processors import processor_names
 from bicepvm.embedded.pipeline_structure import kinds_text
-from bicepvm.ide.completion.item import BEST, FITTING, Offer
-from bicepvm.ide.pipeline_yaml import Place, describe
+from bicepvm.ide.completion.item import BEST, FITTING, CompletionItem
+from bicepvm.ide.pipeline_yaml import YamlPlace, describe
 
 
-def yaml_offers(at: Place, text: str) -> Iterator[Offer]:
+def yaml_items(at: YamlPlace, text: str) -> Iterator[CompletionItem]:
+    """A field's values, the processors, or the fields that are not written yet."""
     has_colon = text.startswith(":", at.word.end)
     if at.key:
         if field := at.holder.members.get(at.key):
             values = field.values or (["true", "false"] if field.kinds == "bool" else [])
-            yield from (Offer(str(each), "EnumMember", BEST) for each in values)
+            yield from (CompletionItem(str(each), "EnumMember", BEST) for each in values)
     elif at.takes_processor:
         dash = "- " if at.holder.kinds == "processors" and not at.has_dash else ""
         for name in processor_names():
             snippet = "" if has_colon else f"{dash}{name}:"
-            yield Offer(name, "Function", BEST, snippet, "processor", describe(at.holder, name))
+            yield CompletionItem(
+                name, "Function", BEST, snippet, "processor", describe(at.holder, name)
+            )
     else:
         for name, field in at.holder.members.items():
             if field.suggest and name not in at.siblings:
-                yield Offer(
+                yield CompletionItem(
                     name,
                     "Property",
                     BEST if field.required else FITTING,

@@ -18,7 +18,7 @@ from bicepvm.text import Source
 
 
 class _Version(NamedTuple):
-    """`statements` are not listed until the first edit."""
+    """One analysed text. Its `statements` are not listed until the first edit."""
 
     template: Template
     statements: list[Statement] | None
@@ -26,7 +26,7 @@ class _Version(NamedTuple):
 
 
 class Analyser:
-    """Builds on the last version, whose results it thereby spoils.
+    """Analyses each version of a template from the last, whose results it thereby spoils.
 
     Call `analyse`, then `check` on what that gave.
     """
@@ -54,6 +54,7 @@ class Analyser:
         return checked
 
     def _from_base(self, source: Source) -> _Version | None:
+        """The version built on the last one. None if a fresh analysis is needed."""
         base, self._base = self._base, None
         if base is None or _is_spent(base.template):
             return None
@@ -72,12 +73,12 @@ class Analyser:
 
 
 def _is_spent(template: Template) -> bool:
-    """Edits share the budget for constants. Only a fresh analysis can tell if it really ends."""
+    """Whether the constants' budget, which edits share, is used up. A fresh one may last."""
     return template.evaluated.budget.left <= 0
 
 
 def _with_findings(bindings: Bindings, statements: list[Statement]) -> set[Statement]:
-    """Findings are never carried over: their places and their hints depend on the whole file."""
+    """The statements with findings, whose places and hints depend on the whole file."""
     starts = [each.root.start for each in statements]
     return {statements[bisect_right(starts, each.start) - 1] for each in bindings.findings}
 

@@ -7,7 +7,6 @@ whose reading depends on those answers. What lies outside has matching brackets 
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable
 from typing import NamedTuple
 
 from bicepvm.diagnostics.finding import Edit, Finding, Severity
@@ -22,7 +21,10 @@ _OUTDENTED_MEMBER = re.compile(r"[\r\n](?![ \t])[^\r\n]*(?:@|resource)")
 
 
 class _Piece(NamedTuple):
-    """Stands for the old text in `replaced`. Its offsets are short by `distance`."""
+    """The parsed text that stands for the old text in `replaced`.
+
+    Its offsets are short by `distance`, and `damaged` are its statements with mistakes.
+    """
 
     file: tree.File
     replaced: Span
@@ -33,7 +35,7 @@ class _Piece(NamedTuple):
 def reparse(
     earlier: tree.File, statements: list[Statement], source: Source
 ) -> tuple[tree.File, list[Statement]]:
-    """Takes over the nodes of `earlier`."""
+    """The tree and the statements of the new text. It takes over the nodes of `earlier`."""
     old, new = earlier.source.text, source.text
     growth = len(new) - len(old)
     edit, damaged = _replaced(old, new), _damaged(earlier)
@@ -90,12 +92,13 @@ def _begins_line(text: str, offset: int) -> bool:
 
 
 def _hull(span: Span, nodes: set[Node]) -> Span:
+    """The smallest span that covers this one and the nodes."""
     starts, ends = (each.start for each in nodes), (each.end for each in nodes)
     return Span(min([span.start, *starts]), max([span.end, *ends]))
 
 
 def _parse_around(needed: Span, earlier: tree.File, source: Source) -> _Piece:
-    """Untouched statements on each side are parsed too, to show that the edit ends short."""
+    """Parse what is needed, and an untouched statement on each side to show the edit's end."""
     old, statements = earlier.source.text, earlier.statements
     growth = len(source.text) - len(old)
     start = 0
@@ -120,6 +123,7 @@ def _parse_around(needed: Span, earlier: tree.File, source: Source) -> _Piece:
 
 
 def _ends_intact(piece: _Piece, length: int) -> bool:
+    """Whether the piece ends in a sound statement of this length."""
     end = piece.file.end
     return any(
         (each.start, each.end) == (end - length, end) and each not in piece.damaged
@@ -128,6 +132,7 @@ def _ends_intact(piece: _Piece, length: int) -> bool:
 
 
 def _spliced(earlier: tree.File, piece: _Piece, source: Source, roots: list[Node]) -> tree.File:
+    """The whole new file: the piece, between what lay before and after it."""
     (start, end), distance = piece.replaced, piece.distance
     growth = len(source.text) - earlier.end
     comments = [
@@ -148,23 +153,11 @@ def _spliced(earlier: tree.File, piece: _Piece, source: Source, roots: list[Node
 def _replaced(old: str, new: str) -> Span:
     """The part of the old text outside which the two are the same."""
     shorter = min(len(old), len(new))
-    head = _longest(shorter, lambda a, b: old[a:b] == new[a:b])
-    tail = _longest(
-        shorter - head,
-        lambda a, b: old[len(old) - b : len(old) - a] == new[len(new) - b : len(new) - a],
-    )
-    return Span(head, len(old) - tail)
-
-
-def _longest(most: int, agree_between: Callable[[int, int], bool]) -> int:
-    agreed = 0
-    while agreed < most:
-        middle = (agreed + most + 1) // 2
-        if agree_between(agreed, middle):
-            agreed = middle
-        else:
-            most = middle - 1
-    return agreed
+    # Each search is for the longest length at which the two still agree.
+    lengths = range(1, shorter + 1)
+    head = bisect_left(lengths, True, key=lambda n: not new.startswith(old[:n]))
+    end = bisect_left(lengths, True, hi=shorter - head, key=lambda n: not new.endswith(old[-n:]))
+    return Span(head, len(old) - end)
 
 
 def _shifted(finding: Finding, distance: int) -> Finding:

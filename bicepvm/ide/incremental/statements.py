@@ -2,6 +2,7 @@
 
 from typing import Final
 
+from bicepvm import graphs
 from bicepvm.syntax import tree
 from bicepvm.syntax.tree import Node
 
@@ -10,9 +11,10 @@ _ALL_TYPES: Final = "all types"
 
 
 class Statement:
-    """`mentions` has every name that could refer to a declaration, its own included."""
+    """A top-level statement with all its nodes.
 
-    __slots__ = ("_calls", "_declarations", "declares", "height", "mentions", "nodes", "root")
+    `mentions` has every name in it that could refer to a declaration, its own included.
+    """
 
     def __init__(self, root: Node) -> None:
         self.root = root
@@ -34,6 +36,7 @@ class Statement:
         self.mentions = (*names, *self.declares)
 
     def shift(self, distance: int) -> None:
+        """Move it in the text."""
         if not distance:
             return
         for node in self.nodes:
@@ -54,15 +57,14 @@ def _declared_by(root: Node) -> list[str]:
 
 
 def with_dependents(statements: list[Statement], changed: set[Statement]) -> set[Statement]:
-    """The changed ones, which may be gone, and all that lead to a name that they declare."""
+    """The changed statements, which may be gone, and all that lead to a name they declare."""
     mentioning: dict[str, list[Statement]] = {}
     for statement in statements:
         for name in statement.mentions:
             mentioning.setdefault(name, []).append(statement)
-    reached, pending = set(changed), list(changed)
-    while pending:
-        for name in pending.pop().declares:
-            found = set(mentioning.pop(name, ())) - reached
-            reached |= found
-            pending += found
-    return reached
+
+    def dependents(statement: Statement) -> list[Statement]:
+        # Popped, so that a name declared many times is followed once.
+        return [each for name in statement.declares for each in mentioning.pop(name, ())]
+
+    return set(graphs.reachable(changed, dependents))

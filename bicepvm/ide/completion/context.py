@@ -7,18 +7,17 @@ with only the declarations that it needs. The marker's place in that small tree 
 import re
 from bisect import bisect_right
 from dataclasses import dataclass
+from itertools import pairwise
 
 from bicepvm import graphs
-from bicepvm.binding.binder import bind_template
 from bicepvm.binding.symbols import Bindings, Resource, Symbol
-from bicepvm.evaluate.bicepparam import load_parameter_file
-from bicepvm.ide.document import Document, ParameterDocument
+from bicepvm.ide.document import Document
+from bicepvm.ide.words import declared_by
 from bicepvm.syntax import tokens, tree
 from bicepvm.syntax.lexer import tokenize
 from bicepvm.syntax.lookup import nodes_at
-from bicepvm.syntax.parser import parse_template
 from bicepvm.syntax.tree import Node
-from bicepvm.text import Source, Span
+from bicepvm.text import Span
 from bicepvm.typecheck.expectations import Expectations
 from bicepvm.typecheck.inference import Typing
 
@@ -27,8 +26,11 @@ _TEXT_KINDS = (tokens.MULTILINE, tokens.HEAD, tokens.MIDDLE, tokens.TAIL)
 
 
 @dataclass
-class Probe:
-    """`word` lies in the document; `path` and `bindings` belong to the small tree."""
+class CompletionContext:
+    """The cursor's surroundings.
+
+    `word` lies in the document; `path` and `bindings` belong to the small tree.
+    """
 
     document: Document
     word: Span
@@ -41,7 +43,7 @@ class Probe:
 
     @property
     def marker(self) -> Node | None:
-        """None if the parser had to skip it."""
+        """The node that stands for the cursor. None if the parser had to skip it."""
         node = self.path[-1]
         text = node.text if isinstance(node, tree.Name) else getattr(node, "value", None)
         return node if text == MARKER else None
@@ -52,22 +54,26 @@ class Probe:
 
     @property
     def declaration(self) -> tree.Declaration | None:
-        """The innermost."""
+        """The innermost declaration that holds the cursor."""
         return next((n for n in reversed(self.path) if isinstance(n, tree.Declaration)), None)
 
     @property
     def resources(self) -> list[Resource]:
-        """Those whose declarations hold the cursor, outermost first."""
-        named = (n.name for n in self.path if isinstance(n, tree.Declaration) and n.name)
-        found = (self.bindings.targets.get(name) for name in named)
+        """The resources whose declarations hold the cursor, outermost first."""
+        found = (declared_by(self.bindings, each) for each in self.path)
         return [each for each in found if isinstance(each, Resource)]
+
+    @property
+    def resource(self) -> Resource | None:
+        """The innermost resource whose declaration holds the cursor."""
+        return self.resources[-1] if self.resources else None
 
     @property
     def locals(self) -> list[Symbol]:
         """The loop and lambda variables in scope, innermost last."""
         names = [
             variable
-            for node, child in zip(self.path, self.path[1:], strict=False)
+            for node, child in pairwise(self.path)
             if isinstance(node, tree.Lambda)
             or (isinstance(node, tree.Loop) and child is not node.source)
             for variable in node.variables
@@ -75,14 +81,14 @@ class Probe:
         return [self.bindings.targets[each] for each in names if each in self.bindings.targets]
 
 
-def probe(document: Document, offset: int) -> Probe | None:
-    """None inside a comment, a number, or text that takes no completion."""
+def context_at(document: Document, offset: int) -> CompletionContext | None:
+    """The context of an offset. None in a comment, a number, or text that takes no completion."""
     text, statements = document.source.text, document.file.statements
     index = bisect_right(statements, offset, key=lambda each: each.start) - 1
     start = statements[index].start if index >= 0 else 0
     if text.endswith(("@", "@sys."), 0, offset) and (index < 0 or statements[index].end < offset):
         # A decorator without a name is not yet part of the declaration below it.
-        index += index + 1 < len(statements)
+        index = min(index + 1, len(statements) - 1)
         start = text.rfind("@", 0, offset)
     end = statements[index + 1].start if index + 1 < len(statements) else len(text)
     found = _word(text, Span(start, end), offset) if len(text) == document.file.end else None
@@ -94,13 +100,9 @@ def probe(document: Document, offset: int) -> Probe | None:
         "".join(f"{text[each.start : each.end]}\n" for each in needed) + text[start : word.start]
     )
     marked = f"'{MARKER}'" if in_string else MARKER
-    source = Source(before + marked + text[word.end : end], document.path)
-    if isinstance(document, ParameterDocument):
-        bindings = load_parameter_file(source).bindings
-    else:
-        bindings = bind_template(parse_template(source))
+    bindings = document.bind(before + marked + text[word.end : end])
     line = document.source.line_span(document.source.line_of(offset))
-    return Probe(
+    return CompletionContext(
         document,
         word,
         in_string,
@@ -117,8 +119,8 @@ def _word(text: str, region: Span, offset: int) -> tuple[Span, bool] | None:
     lexed = tokenize(text[region.start : region.end])
     at = offset - region.start
     for start, end in lexed.comments:
-        is_open_ended = not text.startswith("/*", region.start + start)
-        if start < at < end + is_open_ended:
+        is_line_comment = text.startswith("//", region.start + start)
+        if start < at < end or (is_line_comment and at == end):
             return None
     for kind, start, end in zip(lexed.kinds, lexed.starts, lexed.ends, strict=True):
         whole = Span(region.start + start, region.start + end)

@@ -1,9 +1,11 @@
-"""Snippets that fill in what a expected requires."""
+"""Snippets that fill in what is expected at a place."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from itertools import count
 
+from bicepvm.ide.completion.context import CompletionContext
 from bicepvm.ide.completion.item import escaped
+from bicepvm.ide.completion.names import reference_items
 from bicepvm.model import kinds
 from bicepvm.model.strings import key_text, literal_text
 from bicepvm.typecheck.expected import Expected
@@ -14,6 +16,7 @@ _USUAL = ("content", "pattern", "text", "schemaText")
 
 
 def wanted_members(members: Iterable[Expected]) -> list[Expected]:
+    """The members that a snippet writes out."""
     return [each for each in members if each.required or (each.is_document and each.name in _USUAL)]
 
 
@@ -21,14 +24,15 @@ def _indented(text: str) -> str:
     return "\n".join(f"\t{line}" for line in text.split("\n"))
 
 
-class Skeleton:
-    """Numbers the tab stops of one snippet. `references` gives what could stand for an id."""
+class SnippetBuilder:
+    """Builds one snippet, and numbers its tab stops."""
 
-    def __init__(self, references: Callable[[Expected], list[str]]) -> None:
-        self._references = references
+    def __init__(self, context: CompletionContext) -> None:
+        self._context = context
         self._stops = count(1)
 
     def stop(self, default: str = "") -> str:
+        """The next tab stop."""
         number = next(self._stops)
         return f"${{{number}:{escaped(default)}}}" if default else f"${number}"
 
@@ -36,9 +40,11 @@ class Skeleton:
         return "\n".join(f"{escaped(key_text(m.name))}: {self.value(m, depth)}" for m in members)
 
     def value(self, expected: Expected, depth: int = 0) -> str:
+        """The least value that is expected, with a tab stop for each choice."""
         kind = expected.kinds & ~kinds.NULL
         if expected.ids_of or expected.symbols_of:
-            return self.stop(next(iter(self._references(expected)), ""))
+            first = next(reference_items(self._context, expected), None)
+            return self.stop(first.label if first else "")
         if expected.secret or depth >= _DEEPEST:
             return self.stop()
         if expected.values:
@@ -47,9 +53,10 @@ class Skeleton:
             return f"{{\n{_indented(self._inside(expected, depth + 1))}\n}}"
         if kind == kinds.ARRAY:
             item = expected.item()
-            is_object = item.kinds == kinds.OBJECT
-            items = [self.value(item, depth + 1) for _ in range(expected.fewest_items) if is_object]
-            return f"[\n{_indented(chr(10).join(items))}\n]" if items else f"[{self.stop()}]"
+            if item.kinds != kinds.OBJECT:
+                return f"[{self.stop()}]"
+            items = "\n".join(self.value(item, depth + 1) for _ in range(expected.fewest_items))
+            return f"[\n{_indented(items)}\n]"
         if kind == kinds.STRING:
             # On one line: the editor would indent further lines, and so change the text.
             return f"'''{self.stop()}'''" if expected.is_document else f"'{self.stop()}'"

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from bicepvm.binding.symbols import Bindings, Symbol
 from bicepvm.evaluate.bicepparam import parameter_file_functions
 from bicepvm.functions import FUNCTIONS
 from bicepvm.functions.registry import Function
@@ -13,6 +14,13 @@ from bicepvm.text import Span, Spanned
 
 def span_of(node: Spanned) -> Span:
     return Span(node.start, node.end)
+
+
+def declared_by(bindings: Bindings, node: Node | None) -> Symbol | None:
+    """The symbol that the node declares, if it is a declaration with a name."""
+    if isinstance(node, tree.Declaration) and node.name is not None:
+        return bindings.targets.get(node.name)
+    return None
 
 
 def functions_of(document: Document) -> Mapping[str, Function]:
