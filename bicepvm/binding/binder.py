@@ -33,9 +33,10 @@ def bind_template(file: tree.File) -> Bindings:
 
 
 def bind_again(file: tree.File, earlier: Bindings, stale: Set[Node]) -> Bindings:
-    """Takes over the symbols and tables of `earlier`, but for those of the `stale` nodes.
+    """Bind a new version of a file, reusing the symbols and tables of `earlier`.
 
-    Those are whole statements: all that changed or had a finding, and all that lead to one.
+    Nothing is reused for the `stale` nodes. Those are whole statements: all that changed or had a
+    finding, and all that lead to one.
     """
     binder = _Binder(file, FUNCTIONS, _PLACES)
     binder.take_over(earlier, stale)
@@ -43,7 +44,7 @@ def bind_again(file: tree.File, earlier: Bindings, stale: Set[Node]) -> Bindings
 
 
 def bind_parameter_file(file: tree.File, functions: Mapping[str, Function]) -> Bindings:
-    """Here a parameter is given a value, which may use anything in the file."""
+    """Bind a `.bicepparam` file, where a parameter's value may use anything in the file."""
     return _Binder(file, functions, {}).run()
 
 
@@ -55,7 +56,7 @@ def bind_expression(expression: Node, template: Bindings) -> list[Finding]:
     return found
 
 
-def _outside(garbled: list[Span], findings: list[Finding]) -> list[Finding]:
+def _without_echoes(garbled: list[Span], findings: list[Finding]) -> list[Finding]:
     """Drop the echoes of syntax errors. A repeated name is none: its twin is reported too."""
     misread = SpanIndex(garbled)
     return [
@@ -66,7 +67,14 @@ def _outside(garbled: list[Span], findings: list[Finding]) -> list[Finding]:
     ]
 
 
+def _nested_declarations(resource: Resource) -> list[tree.Declaration]:
+    extras = resource.body.extras if resource.body else []
+    return [each for each in extras if isinstance(each, tree.Declaration)]
+
+
 class _Binder:
+    """One binding of one file. `places` restricts what each kind of declaration may refer to."""
+
     def __init__(
         self, file: tree.File, functions: Mapping[str, Function], places: Mapping[str, str]
     ) -> None:
@@ -102,7 +110,7 @@ class _Binder:
                 resources.bind_parent(bindings, symbol)
         bindings.ordered = cycles.in_order(bindings, bindings.symbols, lambda each: each.uses)
         self._check_loop_sources()
-        bindings.findings = _outside(bindings.file.garbled, bindings.findings)
+        bindings.findings = _without_echoes(bindings.file.garbled, bindings.findings)
         return bindings
 
     def _declare_all(self) -> None:
@@ -123,8 +131,9 @@ class _Binder:
         self._check_case(bindings.scope)
         self._check_target_scopes(target_scopes)
         for statement in bindings.file.statements:
-            for name in statement.names if isinstance(statement, tree.Skipped) else ():
-                bindings.scope.setdefault(name.text, Symbol(symbols.SKIPPED, name))
+            if isinstance(statement, tree.Skipped):
+                for name in statement.names:
+                    bindings.scope.setdefault(name.text, Symbol(symbols.SKIPPED, name))
 
     def _declare(self, symbol: Symbol, scope: dict[str, Symbol]) -> None:
         self.bindings.symbols.append(symbol)
@@ -140,9 +149,8 @@ class _Binder:
             self.bindings.nested_labels.setdefault(resource.name, resource.label)
         if kept is None:
             resources.bind_type(self.bindings, resource)
-        for extra in resource.body.extras if resource.body else ():
-            if isinstance(extra, tree.Declaration):
-                self._declare_resource(extra, resource)
+        for nested in _nested_declarations(resource):
+            self._declare_resource(nested, resource)
 
     def _check_case(self, scope: dict[str, Symbol]) -> None:
         """Bicep refuses two parameters, or two variables, whose names differ only in case."""
@@ -177,19 +185,22 @@ class _Binder:
 
     def _bind_resource(self, resource: Resource) -> None:
         resolver, loop = self.resolver, resource.loop
+        variables = {}
         if loop is not None:
             resolver.resolve(loop.source, resource)
-        with resolver.scope(resolver.locals(loop.variables, loop.source) if loop else {}):
+            variables = resolver.locals(loop.variables, loop.source)
+        with resolver.scope(variables):
             resolver.resolve(resource.condition, resource)
             with resolver.scope(resource.children):
                 resources.bind_body(resolver, resource)
-                for extra in resource.body.extras if resource.body else ():
-                    if isinstance(extra, tree.Declaration) and extra.name is not None:
-                        child = self.bindings.targets[extra.name]
+                for nested in _nested_declarations(resource):
+                    if nested.name is not None:
+                        child = self.bindings.targets[nested.name]
                         assert isinstance(child, Resource)
                         self._bind_resource(child)
 
     def _check_loop_sources(self) -> None:
+        """Report each resource loop whose array depends on a resource, and so on the tenant."""
         # Each variable that leads to a resource, and that resource.
         leads_to: dict[Symbol, Symbol] = {}
         for symbol in self.bindings.ordered:

@@ -13,7 +13,7 @@ _LONGEST_SHOWN = 12
 def in_order(
     bindings: Bindings, members: list[Symbol], edges: Callable[[Symbol], Mapping[Symbol, Node]]
 ) -> list[Symbol]:
-    """Each after all that it refers to. Members of a cycle are reported and marked broken."""
+    """Return the symbols, each after all it refers to. Report cycles, and mark them broken."""
     ordered = []
     for component in graphs.components(members, edges):
         ordered += component

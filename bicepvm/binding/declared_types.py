@@ -39,7 +39,7 @@ BUILT_IN_TYPES: Final[dict[str, Type]] = {
     "secureString": _secure(types.STRING),
     "secureObject": _secure(types.OBJECT),
 }
-_NAMES_ELSEWHERE: Final = {
+_NAMES_IN_OTHER_LANGUAGES: Final = {
     "boolean": "bool",
     "integer": "int",
     "number": "int",
@@ -52,6 +52,8 @@ _NAMES_ELSEWHERE: Final = {
 
 
 class TypeResolver:
+    """Resolves the type annotations and type declarations of one file."""
+
     def __init__(self, resolver: Resolver) -> None:
         self.resolver = resolver
         self.bindings = resolver.bindings
@@ -60,7 +62,7 @@ class TypeResolver:
         self._selections: list[tuple[Node, Declared, Type, str]] = []
 
     def run(self, members: list[Symbol]) -> None:
-        """Give a `declared_type` to each that has one. They include all named types, or none."""
+        """Set each symbol's `declared_type`. `members` must hold all named types, or none."""
         named = [each for each in members if each.kind == symbols.TYPE]
         required: dict[Symbol, dict[Symbol, Node]] = {}
         for symbol in named:
@@ -84,7 +86,7 @@ class TypeResolver:
         self._finish()
 
     def _find_required(self, node: Node | None, found: dict[Symbol, Node], *, inside: bool) -> None:
-        """The named types without which this one has no value. `inside`: within a property."""
+        """Add the named types without which this has no value. `inside`: within a property."""
         if isinstance(node, tree.Name):
             symbol = self.bindings.scope.get(node.text)
             if symbol is not None and symbol.kind == symbols.TYPE:
@@ -117,6 +119,7 @@ class TypeResolver:
         unions_before = len(self._unions)
         resolved = self._type(node, owner)
         if has_decorator(decorators, "discriminator") and len(self._unions) > unions_before:
+            # The members of a tagged union need not be literals.
             self._unions.pop()
         if has_decorator(decorators, "sealed") and isinstance(resolved, types.ObjectType):
             return types.ObjectType(resolved.properties, None)
@@ -152,8 +155,8 @@ class TypeResolver:
             self.bindings.report(codes.NOT_A_TYPE.at(node, name=name, what=symbol.a_kind))
             return types.ANY
         hint, fix = self.bindings.speller.suggest(name, node, self._type_names())
-        if not hint and name.lower() in _NAMES_ELSEWHERE:
-            usual = _NAMES_ELSEWHERE[name.lower()]
+        if not hint and name.lower() in _NAMES_IN_OTHER_LANGUAGES:
+            usual = _NAMES_IN_OTHER_LANGUAGES[name.lower()]
             hint, fix = did_you_mean([usual]), replacement(node, usual)
         self.bindings.report(codes.UNKNOWN_TYPE.at(node, name=shorten(name), hint=hint, fix=fix))
         return types.ANY
@@ -193,6 +196,7 @@ class TypeResolver:
         return declared
 
     def _finish(self) -> None:
+        """Resolve and check what had to wait until every named type was complete."""
         for node, selected, base, suffix in self._selections:
             found = self._select(node, base, suffix)
             if not _leads_to(found, selected):
@@ -205,8 +209,8 @@ class TypeResolver:
             bind_decorators(self.resolver, decorators, MEMBER, declared)
 
     def _select(self, node: Node, base: Type, suffix: str) -> Type:
-        """`base!` or `base.property`"""
-        base = _peeled(base)
+        """Return the type of `base!` or `base.property`."""
+        base = _underlying(base)
         if suffix == "!":
             members = base.members if isinstance(base, types.UnionType) else (base,)
             return types.UnionType([each for each in members if each is not types.NULL] or [base])
@@ -220,7 +224,7 @@ def _written_type(symbol: Symbol) -> Node | None:
     return symbol.declaration.type if symbol.declaration else None
 
 
-def _peeled(base: Type) -> Type:
+def _underlying(base: Type) -> Type:
     while isinstance(base, Declared):
         base = base.target
     return base
@@ -236,7 +240,7 @@ def _leads_to(start: Type, goal: Type) -> bool:
 
 
 def _is_of_literals(union: types.UnionType) -> bool:
-    """Null may join literals of any kind."""
+    """Whether the union's members are literals of one kind. Null may join any of them."""
     members = [each for each in union.alternatives if each is not types.NULL]
     if types.ANY in members:
         return True
@@ -247,7 +251,7 @@ def _is_literal(member: Type) -> bool:
     if isinstance(member, types.ObjectType | types.TupleType):
         parts = member.items if isinstance(member, types.TupleType) else member.properties.values()
         return member is not types.OBJECT and all(
-            not isinstance(_peeled(each), types.Primitive) or each.kinds == kinds.NULL
+            not isinstance(_underlying(each), types.Primitive) or each.kinds == kinds.NULL
             for each in parts
         )
     return isinstance(member, types.LiteralType)

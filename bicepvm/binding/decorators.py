@@ -18,7 +18,11 @@ _TYPES: Final = (TYPE, MEMBER)
 
 
 class Decorator(NamedTuple):
-    """`argument` is 0 if it takes none. `bicep_places` are valid Bicep outside the subset."""
+    """What a decorator takes, and where it may stand.
+
+    `argument` has the kinds of its argument, or 0 if it takes none; `target` those of what it
+    decorates. `bicep_places` are valid in Bicep, but outside the subset.
+    """
 
     summary: str
     argument: int
@@ -93,6 +97,7 @@ def has_decorator(decorators: list[tree.Decorator], name: str) -> bool:
 def bind_decorators(
     resolver: Resolver, decorators: list[tree.Decorator], place: str, target: types.Declared | None
 ) -> None:
+    """Check a declaration's decorators, and record the arguments that are to be evaluated."""
     bindings = resolver.bindings
     seen: set[str] = set()
     for node in decorators:
@@ -101,7 +106,7 @@ def bind_decorators(
         resolver.arguments(call)
         if not resolver.is_in_sys(call) or call.incomplete:
             continue
-        finding = _mistake(resolver, node, place, target)
+        finding = _find_mistake(resolver, node, place, target)
         if finding is None and name in seen:
             finding = codes.REPEATED_DECORATOR.at(node, name=name)
         seen.add(name)
@@ -109,7 +114,9 @@ def bind_decorators(
             bindings.report(finding)
             continue
         if place not in DECORATORS[name].places:
-            bindings.report(syntax_codes.UNDESCRIBED.at(call.name, what=f"@{name} on {_a(place)}"))
+            bindings.report(
+                syntax_codes.UNDESCRIBED.at(call.name, what=f"@{name} on {_with_article(place)}")
+            )
         shadow = None if call.namespace else bindings.scope.get(name)
         if shadow is not None and shadow.kind != symbols.SKIPPED:
             what, fix = f"@{name} where {shadow.a_kind} has that name", f"sys.{name}"
@@ -120,11 +127,13 @@ def bind_decorators(
             bindings.decorations.append(symbols.Decoration(name, call.arguments[0], target))
 
 
-def _a(place: str) -> str:
-    return {METADATA: place, OUTPUT: f"an {place}"}.get(place, f"a {place}")
+def _with_article(place: str) -> str:
+    if place == METADATA:
+        return place
+    return f"an {place}" if place == OUTPUT else f"a {place}"
 
 
-def _mistake(
+def _find_mistake(
     resolver: Resolver, node: tree.Decorator, place: str, target: types.Declared | None
 ) -> Finding | None:
     call, name = node.call, node.call.name.text
@@ -135,9 +144,11 @@ def _mistake(
         hint, fix = resolver.bindings.speller.suggest(name, call.name, DECORATORS)
         return name_codes.UNKNOWN_DECORATOR.at(call.name, name=name, hint=hint, fix=fix)
     if place not in decorator.places + decorator.bicep_places:
-        places = listing([_a(each) for each in decorator.places or decorator.bicep_places], "or")
+        places = listing(
+            [_with_article(each) for each in decorator.places or decorator.bicep_places], "or"
+        )
         message = _WRONG_PLACE.get(place, codes.NOT_FOR_OTHERS)
-        return message.at(call.name, name=name, place=_a(place), places=places)
+        return message.at(call.name, name=name, place=_with_article(place), places=places)
     count = 1 if decorator.argument else 0
     if len(call.arguments) != count:
         return name_codes.ARGUMENT_COUNT.at(

@@ -37,12 +37,18 @@ ENVIRONMENT_FUNCTIONS: Final = (*_ONCE_ONLY, "deployment", "tenant")
 
 
 def argument_count(fewest: int, most: int | None, noun: str = "argument") -> str:
+    """Say how many are taken, such as `1 to 3 arguments`."""
     if most is None:
         return f"at least {count_of(fewest, noun)}"
     return count_of(most, noun) if fewest == most else f"{fewest} to {count_of(most, noun)}"
 
 
 class Resolver:
+    """Records in `bindings` what the names and calls of expressions refer to.
+
+    `owner` is the declaration whose expression is being resolved, and `place` is where that stands.
+    """
+
     def __init__(self, bindings: Bindings, functions: Mapping[str, Function]) -> None:
         self.bindings = bindings
         self.functions = functions
@@ -56,7 +62,7 @@ class Resolver:
             self._visit(node)
 
     def declare(self, symbol: Symbol, scope: dict[str, Symbol]) -> None:
-        """A name declared twice is reported at both places, and neither is trusted."""
+        """Add a symbol to a scope. A repeated name is reported, and broken, at both places."""
         if not symbol.name:
             return
         self.bindings.targets[symbol.node] = symbol
@@ -64,7 +70,8 @@ class Resolver:
             self.bindings.report(codes.RESERVED_NAME.at(symbol.node, name=symbol.name))
         first = scope.setdefault(symbol.name, symbol)
         if first is not symbol:
-            for each in (symbol,) if first.broken else (first, symbol):
+            unreported = [symbol] if first.broken else [first, symbol]
+            for each in unreported:
                 self.bindings.report(codes.DUPLICATE_NAME.at(each.node, name=symbol.name))
                 each.broken = True
 
@@ -75,6 +82,7 @@ class Resolver:
         self.scopes.pop()
 
     def locals(self, variables: list[tree.Name], source: Node | None) -> dict[str, Symbol]:
+        """Declare the variables of a loop or lambda that runs over `source`."""
         names: dict[str, Symbol] = {}
         for variable in variables:
             symbol = Symbol(symbols.LOCAL, variable)
@@ -133,7 +141,7 @@ class Resolver:
         return codes.UNKNOWN_NAME.at(node, name=shorten(name), hint=hint, fix=close)
 
     def _use(self, symbol: Symbol, node: Node, *, indexed: bool, root: Node | None = None) -> None:
-        """`root` is the `a` of `a::b`, where `node` is the `b`."""
+        """Record a use of a symbol, if it is allowed here. In `a::b`, `root` is `a`, `node` `b`."""
         kind = symbol.kind
         if kind in (symbols.LOCAL, symbols.SKIPPED):
             return
@@ -209,12 +217,12 @@ class Resolver:
         for each in node.properties:
             if each.name is None:
                 self._visit(each.key)
-            if type(each.value) is not tree.Literal:
-                self._visit(each.value)
+            self._visit(each.value)
         for extra in node.extras:
             self._visit(extra)
 
     def check_keys(self, node: tree.ObjectLiteral | tree.StructuredType) -> None:
+        """Report each key that is written twice, in any case."""
         members = node.properties if isinstance(node, tree.ObjectLiteral) else node.members
         if len(members) < 2 or len({upper(each.name or "") for each in members}) == len(members):
             return
@@ -223,7 +231,9 @@ class Resolver:
             if each.name is not None and each.key is not None:
                 keys.setdefault(upper(each.name), []).append((each.key, each.name))
         for repeats in keys.values():
-            for key, name in repeats if len(repeats) > 1 else ():
+            if len(repeats) == 1:
+                continue
+            for key, name in repeats:
                 self._refuse(node, codes.DUPLICATE_KEY.at(key, key=quote(shorten(name))))
 
     def _loop(self, node: tree.Loop) -> None:
@@ -273,7 +283,7 @@ class Resolver:
                 self._visit(argument)
 
     def is_in_sys(self, node: tree.Call) -> bool:
-        """Reports a call on anything else."""
+        """Whether the call is in the `sys` namespace, as all must be. If not, report it."""
         namespace = node.namespace
         if namespace is None or (isinstance(namespace, tree.Name) and namespace.text == "sys"):
             return True

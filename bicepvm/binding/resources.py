@@ -15,16 +15,14 @@ from bicepvm.text import Span, shorten
 
 _BODY_KEYS = {key.lower(): key for key in BODY_KEYS}
 _TYPE = r"([A-Za-z0-9][\w.-]*(?:/[A-Za-z0-9][\w.-]*)*)(?:@([A-Za-z0-9][\w.-]*))?"
-_EXACT = {f"{name}@{VERSION}": each for name, each in RESOURCE_TYPES.items()}
 
 
 def bind_type(bindings: Bindings, resource: Resource) -> None:
-    """The enclosing resource's type must be bound already."""
+    """Set the resource's type. That of the enclosing resource must be set already."""
     node = resource.declaration.type if resource.declaration else None
     if not isinstance(node, tree.Literal) or not isinstance(node.value, str):
         return
-    found: ResourceType | Finding | None = None if resource.enclosing else _EXACT.get(node.value)
-    found = found or _parse_type(node, node.value, resource.enclosing)
+    found = _parse_type(node, node.value, resource.enclosing)
     if isinstance(found, Finding):
         bindings.report(found)
     elif found is not None:
@@ -67,29 +65,31 @@ def _parse_type(
 
 
 def _unknown_type(node: tree.Literal, name: str, prefix: str) -> Finding:
+    """Report a type that does not exist. `prefix` is the provider, or the enclosing type."""
     is_nested = prefix != PROVIDER
-    tails = [each.removeprefix(prefix) for each in RESOURCE_TYPES if each.startswith(prefix)]
-    tails = [each for each in tails if not is_nested or "/" not in each]
-    written = name.removeprefix(prefix) if is_nested else name.partition("/")[2]
-    matches = close_matches(written, tails) or [
-        each for each in tails if each.rpartition("/")[2].lower() == written.lower()
+    known = [each.removeprefix(prefix) for each in RESOURCE_TYPES if each.startswith(prefix)]
+    written = name.partition("/")[2]
+    if is_nested:
+        known = [each for each in known if "/" not in each]
+        written = name.removeprefix(prefix)
+    matches = close_matches(written, known) or [
+        each for each in known if each.rpartition("/")[2].lower() == written.lower()
     ]
-    meant = [each if is_nested else prefix + each for each in matches]
-    fix = (
-        replacement(node, quote(meant[0] + ("" if is_nested else f"@{VERSION}"))) if meant else None
-    )
+    meant = matches if is_nested else [prefix + each for each in matches]
+    version = "" if is_nested else f"@{VERSION}"
+    fix = replacement(node, quote(meant[0] + version)) if meant else None
     return codes.UNKNOWN_RESOURCE_TYPE.at(
         node,
         type=quote(shorten(name, 100)),
         hint=did_you_mean(meant),
         prefix=prefix,
-        known=", ".join(tails) or "none",
+        known=", ".join(known) or "none",
         fix=fix,
     )
 
 
 def bind_body(resolver: Resolver, resource: Resource) -> None:
-    """Everything but the nested resources. The loop's variables must be in scope."""
+    """Resolve the body, but not its nested resources. The loop's variables must be in scope."""
     body, bindings = resource.body, resolver.bindings
     if body is None:
         resource.broken = True
@@ -128,7 +128,7 @@ def _unknown_key(resource: Resource, written: tree.Property) -> Finding:
 
 
 def bind_parent(bindings: Bindings, resource: Resource) -> None:
-    """Every resource's type and body must be bound already."""
+    """Set and check the parent. Every resource's type and body must be bound already."""
     finding = _parent_mistake(bindings, resource)
     if finding is not None:
         bindings.report(finding)
@@ -160,7 +160,8 @@ def _parent_mistake(bindings: Bindings, resource: Resource) -> Finding | None:
     if parent is resource:
         # Reported as a reference to itself.
         return None
-    if parent is None or [each.operator for each in steps] != ["["] * bool(parent.loop):
+    expected_steps = ["["] if parent and parent.loop else []
+    if parent is None or [each.operator for each in steps] != expected_steps:
         # The type checker says what it is instead.
         return None
     if parent.resource_type is not None and parent.resource_type.name != own_type.parent_name:
