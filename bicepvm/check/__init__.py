@@ -1,1 +1,1 @@
-"""The type checker, the specification's checks on evaluated resources, and the warning rules."""
+"""Runs a check in order: the analysis, the rules, the suppressions and levels, and the fixes."""

@@ -1,11 +1,11 @@
-from typing import Final
+"""The exit codes, which scripts rely on. Those from 64 to 70 are sysexits.h's."""
 
-OK: Final = 0
-FAILED: Final = 1
-CHANGES_PENDING: Final = 2
-USAGE: Final = 64
-UNREACHABLE: Final = 69
-INTERNAL: Final = 70
-INTERRUPTED: Final = 130
+OK = 0
+FAILED = 1
+CHANGES_PENDING = 2
+USAGE = 64
+UNREACHABLE = 69
+INTERNAL = 70
+INTERRUPTED = 130
 # What a shell reports for a program that a closed pipe ended.
-BROKEN_PIPE: Final = 141
+BROKEN_PIPE = 141

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def deferred_interrupt() -> Iterator[Callable[[], bool]]:
-    """Gives a function that says whether Ctrl-C was pressed."""
+    """Hold back the first Ctrl-C, and give a function that says whether it was pressed."""
     was_pressed = False
 
     def pressed(*_: object) -> None:

@@ -62,14 +62,14 @@ def main(arguments: Sequence[str]) -> int:
         errors.lines(diagnostic_lines(error.diagnostics))
         return exit_code_of(error.diagnostics)
     except BicepvmError as error:
-        errors.line(("error: ", "bold red"), str(error))
+        errors.error(str(error))
         return exit_codes.USAGE if isinstance(error, InputError) else exit_codes.UNREACHABLE
     except Exception as fault:
         if cause := _outside_cause(fault):
             _discard(sys.stdout)
-            errors.line(("error: ", "bold red"), cause)
+            errors.error(cause)
             return exit_codes.USAGE
-        errors.line(("error VM015: ", "bold red"), internal_error("", fault).message)
+        errors.error(internal_error("", fault).message, "VM015")
         return exit_codes.INTERNAL
 
 

@@ -10,6 +10,7 @@ import json
 import os
 import re
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, TextIO, TypeAlias
 
 if TYPE_CHECKING:
@@ -23,6 +24,7 @@ _UNPRINTABLE = r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
 
 
 def printable(text: str) -> str:
+    """The text with its control characters written as escapes."""
     if text.isprintable():
         return text
     return re.sub(_UNPRINTABLE, lambda m: f"\\u{{{ord(m[0]):X}}}", text.replace("\t", "    "))
@@ -33,42 +35,42 @@ def plain_text(line: Line) -> str:
 
 
 class Output:
+    """One stream, to which lines are written in colour if it is a terminal that takes it."""
+
     def __init__(self, stream: TextIO) -> None:
         self.stream = stream
         self.is_terminal = stream.isatty()
         self._has_colour = (
             self.is_terminal and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
         )
-        self._console: Console | None = None
 
-    @property
+    @cached_property
     def console(self) -> Console:
-        if self._console is None:
-            from rich.console import Console
+        from rich.console import Console
 
-            self._console = Console(file=self.stream, soft_wrap=True, highlight=False)
-        return self._console
+        return Console(file=self.stream, soft_wrap=True, highlight=False)
 
     def line(self, *segments: Segment) -> None:
         self.lines([segments])
 
     def lines(self, lines: Iterable[Line]) -> None:
-        if self._has_colour:
-            lines = styled = [
-                [(each, "") if isinstance(each, str) else each for each in line] for line in lines
-            ]
-            if any(style for line in styled for _, style in line):
-                self._print_styled(styled)
-                return
-        self.raw("".join([f"{printable(plain_text(line))}\n" for line in lines]))
-
-    def _print_styled(self, lines: list[list[tuple[str, str]]]) -> None:
+        lines = list(lines)
+        has_style = any(isinstance(segment, tuple) for line in lines for segment in line)
+        if not (self._has_colour and has_style):
+            self.raw("".join(f"{printable(plain_text(line))}\n" for line in lines))
+            return
         from rich.text import Text
 
         text = Text()
         for line in lines:
-            text.append_tokens([*((printable(t), style) for t, style in line), ("\n", "")])
+            for segment in line:
+                words, style = (segment, "") if isinstance(segment, str) else segment
+                text.append(printable(words), style)
+            text.append("\n")
         self.console.print(text, end="")
+
+    def error(self, message: str, code: str = "") -> None:
+        self.line((f"error {code}: " if code else "error: ", "bold red"), message)
 
     def json(self, data: object) -> None:
         # ASCII, so that it is the same whatever the locale.

@@ -11,6 +11,7 @@ from bicepvm.deploy.reports import Operation, OperationStatus
 
 @contextmanager
 def live_progress(total: int, finished: Observer) -> Iterator[Observer]:
+    """Give an observer that draws the bar, and passes each ended operation to `finished`."""
     errors = Output(sys.stderr)
     if not errors.is_terminal:
         yield lambda each: None if each.status is OperationStatus.RUNNING else finished(each)

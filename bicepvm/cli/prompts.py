@@ -1,4 +1,4 @@
-"""Asks, on a terminal, for the parameters that have no value."""
+"""Questions on a terminal: whether to go on, and the parameters that have no value."""
 
 import getpass
 import signal
@@ -89,6 +89,8 @@ def ask_for_missing(
 
 
 class _Question:
+    """Asks for one parameter until the answer is a valid value."""
+
     def __init__(self, template: Template, parameter: Symbol, picker: Picker) -> None:
         self._template, self._parameter, self._picker = template, parameter, picker
         self._is_secret = types.holds_secure(parameter.type)
@@ -108,27 +110,28 @@ class _Question:
             self._screen.line("  ", (problem, "red"))
 
     def _introduce(self) -> dict[str, str]:
-        """Returns the choices that may be given by their number."""
+        """Describe the parameter, and return the choices that may be given by their number."""
         declared = self._parameter.type
         hints = [kinds.describe(declared.kinds) if self._is_secret else expectation(declared)]
-        hints += ["as JSON on one line"] if declared.kinds & kinds.CONTAINER else []
-        hints += ["hidden as you type"] if self._is_secret else []
+        if declared.kinds & kinds.CONTAINER:
+            hints.append("as JSON on one line")
+        if self._is_secret:
+            hints.append("hidden as you type")
         self._screen.line((self._parameter.name, "bold"), (f" ({', '.join(hints)})", "dim"))
         description = next((d.description for d in _layers(declared) if d.description), "")
         self._screen.lines(("  ", each) for each in description.strip().splitlines())
         choices = [] if self._is_secret else _choices(declared) or self._picked()
-        are_texts = declared.kinds == kinds.STRING
         listed = {str(number): each for number, each in enumerate(choices[:_MOST_LISTED], 1)}
+        # Numbers are given only where none can be mistaken for a choice.
+        is_numbered = declared.kinds == kinds.STRING and not any(key in choices for key in listed)
         for number, each in listed.items():
-            if are_texts and not any(key in choices for key in listed):
+            if is_numbered:
                 self._screen.line((f"{number:>4}) ", "cyan"), str(each))
             else:
                 self._screen.line(("   - ", "cyan"), _as_typed(each))
         if len(choices) > len(listed):
             self._screen.line((f"  and {len(choices) - len(listed)} more, by name", "dim"))
-        if not are_texts or any(key in choices for key in listed):
-            return {}
-        return {number: str(each) for number, each in listed.items()}
+        return {number: str(each) for number, each in listed.items()} if is_numbered else {}
 
     def _picked(self) -> list[Value]:
         kind = _picker_of(self._template, self._parameter)
@@ -176,6 +179,7 @@ def _choices(declared: types.Type) -> list[Value]:
 
 
 def _picker_of(template: Template, parameter: Symbol) -> str | None:
+    """The `picker` in the parameter's `@metadata`, which names a kind of resource."""
     bindings = template.bindings
     for name, argument, target in bindings.decorations:
         if name == "metadata" and target is parameter.declared_type:

@@ -4,6 +4,7 @@ import codecs
 import contextlib
 import os
 import stat
+import tempfile
 
 from bicepvm.diagnostics.diagnostic import InputError
 from bicepvm.project.files import most_bytes
@@ -24,6 +25,7 @@ def read_original(path: str, limit: int) -> bytes:
 
 
 def encode_like(original: bytes, text: str) -> bytes:
+    """Encode the text as the original was, with its byte order mark if it had one."""
     for mark, encoding in _MARKS.items():
         if original.startswith(mark):
             return mark + text.encode(encoding)
@@ -31,6 +33,7 @@ def encode_like(original: bytes, text: str) -> bytes:
 
 
 def rewrite(path: str, data: bytes) -> None:
+    """Replace an existing file's bytes. Raises `InputError` if it is read-only."""
     target = os.path.realpath(path)
     try:
         status = os.stat(target)
@@ -46,7 +49,7 @@ def rewrite(path: str, data: bytes) -> None:
 
 
 def write_whole(path: str, data: bytes) -> None:
-    """A new file is for its owner alone."""
+    """Create or replace a file. A new one is for its owner alone."""
     target = os.path.realpath(path)
     try:
         _replace(target, data, os.stat(target) if os.path.exists(target) else None)
@@ -55,8 +58,7 @@ def write_whole(path: str, data: bytes) -> None:
 
 
 def _replace(target: str, data: bytes, status: os.stat_result | None) -> None:
-    import tempfile
-
+    """Write a temporary file with the owner and mode of `status`, and rename it."""
     handle, temporary = tempfile.mkstemp(".tmp", ".bicepvm-", os.path.dirname(target))
     try:
         with open(handle, "wb") as file:

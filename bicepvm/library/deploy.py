@@ -1,8 +1,8 @@
 """The public functions that work on a tenant."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 
 from bicepvm.check.codes import config_finder
 from bicepvm.deploy.prepared import prepare_file
@@ -13,13 +13,9 @@ from bicepvm.project.template_files import TemplateFiles
 from bicepvm.sandbox.tenant import Sandbox
 
 
-@contextmanager
-def _or_default(tenant: Sandbox | RestApi | None) -> Iterator[Sandbox | RestApi]:
-    if tenant is not None:
-        yield tenant
-    else:
-        with Sandbox() as default:
-            yield default
+def or_default(tenant: Sandbox | RestApi | None) -> AbstractContextManager[Sandbox | RestApi]:
+    """The caller's tenant, which stays open, or else the default sandbox, which is closed."""
+    return Sandbox() if tenant is None else nullcontext(tenant)
 
 
 def whatif_file(
@@ -34,7 +30,7 @@ def whatif_file(
 
     Raises `InputError` if a file cannot be opened, `TenantError` if the tenant cannot be read.
     """
-    with _or_default(tenant) as chosen:
+    with or_default(tenant) as chosen:
         sources = sources_of(parameters, parameter_files)
         files = TemplateFiles(os.fspath(path), config_finder())
         prepared = prepare_file(files, sources, chosen.identify(), name)
@@ -50,7 +46,7 @@ def deploy_file(
     name: str | None = None,
 ) -> Deployment:
     """Deploy without asking. A refusal or a failure is in the result; raises as `whatif_file`."""
-    with _or_default(tenant) as chosen:
+    with or_default(tenant) as chosen:
         sources = sources_of(parameters, parameter_files)
         files = TemplateFiles(os.fspath(path), config_finder())
         prepared = prepare_file(files, sources, chosen.identify(), name)

@@ -1,10 +1,9 @@
 """The public function that exports a template."""
 
-from contextlib import nullcontext
-
 from bicepvm.catalog.resource_types import require_type
 from bicepvm.diagnostics.diagnostic import InputError
 from bicepvm.export.exporter import Export, export_all, export_one
+from bicepvm.library.deploy import or_default
 from bicepvm.library.rest_api import RestApi, tenant_of
 from bicepvm.sandbox.tenant import Sandbox
 
@@ -19,7 +18,7 @@ def export_template(
     """
     if (type is None) != (name is None):
         raise InputError("Give both a type and a name, or neither for the whole tenant.")
-    with Sandbox() if tenant is None else nullcontext(tenant) as chosen:
+    with or_default(tenant) as chosen:
         catalog = chosen.project_catalog()
         if type is None or name is None:
             return export_all(tenant_of(chosen, catalog), catalog)

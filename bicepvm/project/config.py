@@ -9,24 +9,24 @@ from bicepvm import limits
 from bicepvm.catalog.settings import BUILT_IN, Catalog
 from bicepvm.diagnostics.diagnostic import InputError, TemplateError
 from bicepvm.diagnostics.spelling import close_matches, did_you_mean
-from bicepvm.project.environments import Environment, read_environments, read_wire
+from bicepvm.project.environments import Environment, read_environment, read_wire
 from bicepvm.project.files import read_source
 from bicepvm.project.ignore_patterns import is_valid_pattern
-from bicepvm.project.tables import Setting, check_settings
+from bicepvm.project.tables import KeyType, check_keys
 from bicepvm.project.user_catalog import read_catalog
 from bicepvm.text import advice_near, with_lf
 
 FORMAT_VERSION = 1
 _OWN_FILE = "bicepvm.toml"
 _SHARED_FILE = "pyproject.toml"
-_SETTINGS = {
-    "version": Setting(int, "a whole number"),
-    "allow-secret-references": Setting(bool, "true or false"),
-    "exclude": Setting(list, 'a list of patterns, such as ["azure/"]'),
-    "rules": Setting(dict, "a table, headed [rules]"),
-    "env": Setting(dict, "tables, each headed [env.NAME]"),
-    "catalog": Setting(dict, "tables, such as [catalog.devices.syslog]"),
-    "wire": Setting(dict, "a table, headed [wire]"),
+_KEYS = {
+    "version": KeyType(int, "a whole number"),
+    "allow-secret-references": KeyType(bool, "true or false"),
+    "exclude": KeyType(list, 'a list of patterns, such as ["azure/"]'),
+    "rules": KeyType(dict, "a table, headed [rules]"),
+    "env": KeyType(dict, "tables, each headed [env.NAME]"),
+    "catalog": KeyType(dict, "tables, such as [catalog.devices.syslog]"),
+    "wire": KeyType(dict, "a table, headed [wire]"),
 }
 
 
@@ -141,13 +141,13 @@ def _config(path: str, table: Mapping[str, Any]) -> Config:
             f"{path} has version {version}, and this bicepvm reads up to {FORMAT_VERSION}. "
             "Upgrade bicepvm."
         )
-    check_settings(path, table, _SETTINGS)
+    check_keys(path, table, _KEYS)
     return Config(
         path,
         allow_secret_references=table.get("allow-secret-references") is True,
         exclude=_exclude_patterns(path, table.get("exclude", [])),
         rules=tuple(table.get("rules", {}).items()),
-        environments=read_environments(path, table.get("env", {})),
+        environments=tuple(read_environment(path, *each) for each in table.get("env", {}).items()),
         catalog=read_catalog(path, table["catalog"]) if table.get("catalog") else BUILT_IN,
         wire=tuple(read_wire(path, table.get("wire", {}))),
     )
@@ -156,7 +156,7 @@ def _config(path: str, table: Mapping[str, Any]) -> Config:
 def _exclude_patterns(path: str, patterns: list[Any]) -> tuple[str, ...]:
     for each in patterns:
         if not isinstance(each, str):
-            raise InputError(f"In {path}, 'exclude' must be {_SETTINGS['exclude'].wording}.")
+            raise InputError(f"In {path}, 'exclude' must be {_KEYS['exclude'].wording}.")
         if not is_valid_pattern(each):
             raise InputError(
                 f"In {path}, 'exclude' has the invalid pattern {each!r}. Write it as in "

@@ -23,7 +23,7 @@ def is_parameter_file(path: str) -> bool:
 def read_source(
     path: str | os.PathLike[str], limit: int = limits.TEMPLATE_BYTES, what: str = "template"
 ) -> Source:
-    """Raises `InputError` if the file cannot be opened, `TemplateError` if it is not text."""
+    """Read a file. Raises `InputError` if it cannot be opened, `TemplateError` if refused."""
     name = os.fspath(path)
     try:
         with open(name, "rb") as file:
@@ -38,13 +38,14 @@ def read_source(
 
 
 def most_bytes(limit: int = limits.TEMPLATE_BYTES) -> int:
-    """Reading this many is enough to tell that a file is past the limit."""
+    """How many bytes to read: enough to tell that a file is past the limit."""
     return _WIDEST_ENCODING * limit + 4
 
 
 def source_of(
     data: bytes, name: str, limit: int = limits.TEMPLATE_BYTES, what: str = "template"
 ) -> Source:
+    """Decode a file's bytes. Raises `TemplateError` if they are too many, or are not text."""
     if len(data) >= most_bytes(limit):
         raise refusal(name, _too_large(limit, what))
     try:
@@ -58,6 +59,7 @@ def source_of(
 def check_length(
     source: Source, limit: int = limits.TEMPLATE_BYTES, what: str = "template"
 ) -> None:
+    """Raise `TemplateError` if the text is past the limit, in bytes of UTF-8 or in tokens."""
     text = source.text
     if len(text) > limit // 4 and len(text.encode("utf-8", "surrogatepass")) > limit:
         raise refusal(source.path, _too_large(limit, what))
@@ -73,10 +75,10 @@ def _too_large(limit: int, what: str) -> Finding:
 
 
 def refusal(name: str, finding: Finding) -> TemplateError:
-    """For a file that is refused whole, and of which nothing may be quoted."""
+    """The error for a file that is refused whole, and of which nothing may be quoted."""
     return TemplateError([Diagnostic(finding, Source("", name))])
 
 
 def beside(anchor: str, relative: str) -> str:
-    """A path that is written in the file `anchor`, and is relative to it."""
+    """Resolve a path that is written in the file `anchor`, and is relative to it."""
     return os.path.normpath(os.path.join(os.path.dirname(anchor), relative))

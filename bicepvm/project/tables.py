@@ -1,4 +1,4 @@
-"""Checks one table of the configuration against the settings that it takes."""
+"""Checks one TOML table against the keys that it takes."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -7,14 +7,15 @@ from bicepvm.diagnostics.diagnostic import InputError
 from bicepvm.diagnostics.spelling import close_matches, did_you_mean
 
 
-class Setting(NamedTuple):
-    """`wording` ends the sentence "It must be …"."""
+class KeyType(NamedTuple):
+    """The type that a key's value must have. `wording` ends the sentence "It must be …"."""
 
     kind: type
     wording: str
 
 
-def check_settings(place: str, table: Mapping[str, object], known: Mapping[str, Setting]) -> None:
+def check_keys(place: str, table: Mapping[str, object], known: Mapping[str, KeyType]) -> None:
+    """Raise `InputError` for a key that is not known, or whose value has another type."""
     for key, value in table.items():
         if key not in known:
             hint = did_you_mean(close_matches(key, known)) or f" It takes {', '.join(known)}."

@@ -5,31 +5,33 @@ from typing import Any
 
 from bicepvm.catalog.settings import EVERY_TYPE, Catalog, Facts
 from bicepvm.diagnostics.diagnostic import InputError
-from bicepvm.project.tables import Setting, check_settings
+from bicepvm.project.tables import KeyType, check_keys
 from bicepvm.text import listing
 
 _KINDS = ["string", "number", "bool", "array", "object", "any"]
 _MOST_LEVELS = 16
 _SECTIONS = {
-    "devices": Setting(dict, "tables, each headed [catalog.devices.TYPE]"),
-    "targets": Setting(dict, "tables, each headed [catalog.targets.TYPE]"),
-    "directors": Setting(dict, "a table, headed [catalog.directors]"),
+    "devices": KeyType(dict, "tables, each headed [catalog.devices.TYPE]"),
+    "targets": KeyType(dict, "tables, each headed [catalog.targets.TYPE]"),
+    "directors": KeyType(dict, "a table, headed [catalog.directors]"),
 }
 _FACTS = {
-    "type": Setting(str, f"{listing(_KINDS, 'or')}, or several of them joined by |"),
-    "values": Setting(list, "a list of strings, or of whole numbers"),
-    "secret": Setting(bool, "true or false"),
-    "required": Setting(bool, "true or false"),
-    "open": Setting(bool, "true or false"),
+    "type": KeyType(str, f"{listing(_KINDS, 'or')}, or several of them joined by |"),
+    "values": KeyType(list, "a list of strings, or of whole numbers"),
+    "secret": KeyType(bool, "true or false"),
+    "required": KeyType(bool, "true or false"),
+    "open": KeyType(bool, "true or false"),
 }
 
 
 def read_catalog(path: str, table: Mapping[str, Any]) -> Catalog:
-    check_settings(f"[catalog] of {path}", table, _SECTIONS)
+    """The built-in catalogue with the table's additions. Raises `InputError`."""
+    check_keys(f"[catalog] of {path}", table, _SECTIONS)
     additions: dict[str, dict[str, dict[str, Facts]]] = {}
     for section, written in table.items():
         is_typed = section != "directors"
-        for name, entries in written.items() if is_typed else [(EVERY_TYPE, written)]:
+        by_type = written if is_typed else {EVERY_TYPE: written}
+        for name, entries in by_type.items():
             heading = f"[catalog.{section}.{name}]" if is_typed else "[catalog.directors]"
             if not isinstance(entries, dict):
                 wording = _SECTIONS[section].wording
@@ -41,6 +43,7 @@ def read_catalog(path: str, table: Mapping[str, Any]) -> Catalog:
 
 
 def _facts(place: str, key: str, written: object) -> Facts:
+    """Read one setting, which is written as its kind or as a table."""
     steps = key.replace("[]", "").split(".")
     if not all(steps) or len(steps) > _MOST_LEVELS:
         raise InputError(f'{place} is not the path of a setting, such as "tls.status".')
@@ -48,7 +51,7 @@ def _facts(place: str, key: str, written: object) -> Facts:
     if not isinstance(facts, dict):
         raise InputError(f'{place} must be a kind, such as "string", or a table.')
     try:
-        check_settings(place, facts, _FACTS)
+        check_keys(place, facts, _FACTS)
     except InputError as error:
         hint = "" if facts.keys() <= _FACTS.keys() else ' Quote a nested path: "tls.status".'
         raise InputError(f"{error}{hint}") from None

@@ -1,3 +1,5 @@
+"""`bicepvm arm`: rehearse ARM templates on the emulator of Azure, or serve it."""
+
 import sys
 from contextlib import closing, suppress
 

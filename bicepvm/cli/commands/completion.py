@@ -1,3 +1,5 @@
+"""`bicepvm completion`: print the completion script for a shell."""
+
 from bicepvm.cli import exit_codes
 from bicepvm.cli.arguments import Options
 from bicepvm.cli.output import Output

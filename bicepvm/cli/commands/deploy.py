@@ -1,3 +1,5 @@
+"""`bicepvm deploy`: show the what-if, ask, and deploy."""
+
 import sys
 
 from bicepvm.cli import exit_codes, planning

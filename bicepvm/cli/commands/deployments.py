@@ -1,3 +1,5 @@
+"""`bicepvm deployments`: list, show and cancel deployments."""
+
 import sys
 
 from bicepvm.cli import exit_codes
@@ -23,7 +25,7 @@ def run(options: Options, output: Output) -> int:
         try:
             return action(deployments, options, output)
         except ForbiddenError as error:
-            Output(sys.stderr).line(("error VM403: ", "bold red"), str(error))
+            Output(sys.stderr).error(str(error), "VM403")
             return exit_codes.FAILED
 
 
@@ -49,7 +51,7 @@ def _show(deployments: Deployments, options: Options, output: Output) -> int:
 
 
 def _follow(deployments: Deployments, record: Record, options: Options, output: Output) -> int:
-    """It only watches: Ctrl-C leaves the deployment running."""
+    """Watch a deployment until it ends. Ctrl-C leaves it running."""
     is_text = options.format == "text"
 
     def finished(operation: Operation) -> None:
@@ -62,7 +64,7 @@ def _follow(deployments: Deployments, record: Record, options: Options, output: 
         ended = follow(deployments, record, observe=observe)
     if is_text:
         if ended.error:
-            output.line((f"error {ended.error.code}: ", "bold red"), ended.error.message)
+            output.error(ended.error.message, ended.error.code)
         output.lines([(), *ending_lines(ended)])
     else:
         output.json(ended.to_json())

@@ -1,3 +1,5 @@
+"""`bicepvm doctor`: test the connection to a tenant, and the wire profile."""
+
 import json
 
 from bicepvm.cli import exit_codes

@@ -1,3 +1,5 @@
+"""`bicepvm drift`: compare environments with a template."""
+
 from bicepvm.check.codes import config_finder
 from bicepvm.cli import exit_codes
 from bicepvm.cli.arguments import Options

@@ -1,3 +1,5 @@
+"""`bicepvm eval`: print an expression's value as JSON."""
+
 from bicepvm.cli import exit_codes
 from bicepvm.cli.arguments import Options
 from bicepvm.cli.inputs import parameter_sources

@@ -1,3 +1,5 @@
+"""`bicepvm explain`: explain a diagnostic code, or list them all."""
+
 import textwrap
 from collections.abc import Iterator
 

@@ -1,3 +1,5 @@
+"""`bicepvm export`: print a resource, or the whole tenant, as a template."""
+
 import io
 import sys
 
@@ -12,14 +14,16 @@ from bicepvm.library.export import export_template
 
 
 def run(options: Options, output: Output) -> int:
-    if options.type is not None if options.all else options.name is None:
+    is_one = not options.all and options.name is not None
+    is_all = options.all and options.type is None
+    if not (is_one or is_all):
         raise InputError("Name one resource, as in 'export devices NAME', or else give --all.")
     errors = Output(sys.stderr)
     try:
         with open_tenant(choose_tenant(options), options) as tenant:
             export = export_template(options.type, options.name, tenant=tenant)
     except OperationError as error:
-        errors.line((f"error {error.code}: ", "bold red"), error.message)
+        errors.error(error.message, error.code)
         return exit_codes.FAILED
     if options.format == "json":
         output.json(export.to_json())

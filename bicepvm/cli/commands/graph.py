@@ -1,3 +1,5 @@
+"""`bicepvm graph`: print which resources wait for which, and where events flow."""
+
 from collections.abc import Iterator
 
 from bicepvm.analysis.template import analyse
@@ -50,5 +52,5 @@ def _mermaid(graph: Graph, flows: list[Flow]) -> Iterator[str]:
 
 
 def _escaped(text: str) -> str:
-    """As entity codes, since Mermaid reads quotes, markup and directives even inside a label."""
+    """A label in entity codes, as Mermaid reads quotes, markup and directives inside one."""
     return "".join(c if c.isalnum() or c in " _-./" else f"#{ord(c)};" for c in text)

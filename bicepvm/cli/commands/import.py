@@ -1,3 +1,5 @@
+"""`bicepvm import`: print a DataStream YAML configuration as a template."""
+
 # ruff: noqa: N999 - a command's module has the command's name
 import os
 import sys

@@ -1,3 +1,5 @@
+"""`bicepvm lsp`: run the language server."""
+
 import sys
 
 from bicepvm.cli.arguments import Options

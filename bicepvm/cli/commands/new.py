@@ -1,3 +1,5 @@
+"""`bicepvm new`: start a project, or print a new resource."""
+
 import shlex
 from pathlib import Path
 

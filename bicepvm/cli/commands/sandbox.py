@@ -1,3 +1,5 @@
+"""`bicepvm sandbox`: manage the local tenant."""
+
 import json
 
 from bicepvm.catalog.schema import PROVIDER
@@ -16,6 +18,7 @@ from bicepvm.sandbox import tokens
 from bicepvm.sandbox.seed import describe
 from bicepvm.sandbox.tenant import Sandbox
 
+# What an action did, as JSON and as text.
 Result = tuple[dict[str, object], list[Line]]
 
 
@@ -81,7 +84,8 @@ def _list(sandbox: Sandbox, options: Options) -> Result:
         and details.get("status", "pending") == "pending"
     ]
     if other_rows:
-        lines += [("",)] if lines else []
+        if lines:
+            lines.append(())
         lines += table_lines(["ID", "TYPE", "NAME", "PARENT", "DETAILS"], other_rows)
     return {"resources": resources, "surroundings": others}, lines or [("It is empty.",)]
 

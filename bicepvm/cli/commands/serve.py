@@ -1,3 +1,5 @@
+"""`bicepvm serve`: serve the sandbox over HTTP, as an emulator of the API."""
+
 import shlex
 import sys
 from contextlib import closing, suppress

@@ -1,3 +1,5 @@
+"""`bicepvm types`: list resource types, their properties and their settings."""
+
 import json
 import os
 from collections.abc import Iterator
@@ -38,7 +40,7 @@ def run(options: Options, output: Output) -> int:
 
 
 def _described(catalog: Catalog, name: str) -> list[Data]:
-    """`syslog` is a device type and a target type; `devices/syslog` is only the first."""
+    """The types of that name. `syslog` is a device and a target; `devices/syslog` only one."""
     section, _, wanted = name.lower().removeprefix("virtualmetric/").rpartition("/")
     typed = {
         f"{each.tail}/{kind}": (each, kind)

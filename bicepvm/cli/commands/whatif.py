@@ -1,9 +1,12 @@
+"""`bicepvm whatif`: show what a deployment would do, and save it as a plan."""
+
 import sys
 
 from bicepvm.cli import exit_codes, planning
 from bicepvm.cli.arguments import Options
 from bicepvm.cli.output import Output
 from bicepvm.cli.render.diagnostics import exit_code_of
+from bicepvm.cli.render.markdown import whatif_markdown
 from bicepvm.cli.render.whatif import whatif_lines
 from bicepvm.cli.rewriting import write_whole
 from bicepvm.cli.tenants import open_tenant
@@ -26,8 +29,6 @@ def run(options: Options, output: Output) -> int:
     if options.format == "json":
         output.json(whatif.to_json())
     elif options.format == "markdown":
-        from bicepvm.cli.render.markdown import whatif_markdown
-
         output.raw(whatif_markdown(whatif, show_unchanged=options.show_unchanged))
     else:
         output.lines(whatif_lines(whatif, show_unchanged=options.show_unchanged))

@@ -13,7 +13,7 @@ _IN_PROPERTY = {ord(each): f"%{ord(each):02X}" for each in "%\r\n:,"}
 
 
 def workspace_path(path: str) -> str:
-    """With / between folders, from GitHub's checkout if the file is in it, or else from here."""
+    """A path with /, relative to GitHub's checkout if it is in it, or else to this folder."""
     root, whole = os.environ.get("GITHUB_WORKSPACE"), os.path.abspath(path)
     is_inside = root and whole.startswith(os.path.join(os.path.abspath(root), ""))
     try:

@@ -18,8 +18,8 @@ _FILES = "<files>"
 _FILE_METAVARS = {"FILE", "PATH", "PLAN", "DIR"}
 
 _WALK = """\
-# Takes the word being typed, then those before it. Sets offer, and prefix for --option=value.
-_bicepvm_offer() {
+# Takes the word being typed, then those before it. Sets candidates, and prefix for --name=value.
+_bicepvm_candidates() {
   local current="$1" at=bicepvm position=1 option= word
   shift
   for word in "$@"; do
@@ -48,7 +48,7 @@ _bicepvm_offer() {
 """
 _BASH = """\
 _bicepvm() {
-  local offer prefix= word last=0 is_joined= typed=("${COMP_WORDS[0]}")
+  local candidates prefix= word last=0 is_joined= typed=("${COMP_WORDS[0]}")
   # Bash parts words at = and :, so they are joined again.
   for word in "${COMP_WORDS[@]:1:COMP_CWORD}"; do
     if [[ $word == = || $word == :* ]]; then
@@ -61,11 +61,11 @@ _bicepvm() {
     typed[last]+=$word
   done
   local current=${typed[last]}
-  _bicepvm_offer "$current" "${typed[@]:1:last-1}"
+  _bicepvm_candidates "$current" "${typed[@]:1:last-1}"
   COMPREPLY=()
-  if [[ $offer != '<files>' ]]; then
+  if [[ $candidates != '<files>' ]]; then
     compopt +o default 2>/dev/null
-    for word in $offer; do
+    for word in $candidates; do
       [[ $prefix$word == "$current"* ]] && COMPREPLY+=("$word")
     done
   fi
@@ -76,13 +76,13 @@ complete -o default -F _bicepvm bicepvm
 """
 _ZSH = """\
 _bicepvm() {
-  local offer prefix=
-  _bicepvm_offer "${words[CURRENT]}" "${(@)words[2,CURRENT-1]}"
+  local candidates prefix=
+  _bicepvm_candidates "${words[CURRENT]}" "${(@)words[2,CURRENT-1]}"
   [[ -n $prefix ]] && compset -P 1 '*='
-  if [[ $offer == '<files>' ]]; then
+  if [[ $candidates == '<files>' ]]; then
     _files
   else
-    compadd -- ${=offer}
+    compadd -- ${=candidates}
   fi
 }
 
@@ -98,29 +98,32 @@ fi
 def completion_script(shell: str) -> str:
     parser, _ = build_parsers()
     rows = "".join(
-        f"    {shlex.quote(key)}) offer={shlex.quote(' '.join(offer))} ;;\n"
-        for key, offer in _rows("bicepvm", parser)
+        f"    {shlex.quote(key)}) candidates={shlex.quote(' '.join(candidates))} ;;\n"
+        for key, candidates in _rows("bicepvm", parser)
     )
-    table = f'_bicepvm_table() {{\n  case "$1" in\n{rows}    *) offer=; return 1 ;;\n  esac\n}}\n'
+    table = (
+        f'_bicepvm_table() {{\n  case "$1" in\n{rows}    *) candidates=; return 1 ;;\n  esac\n}}\n'
+    )
     if shell == "zsh":
         return "\n".join(["#compdef bicepvm\n", table, _WALK, _ZSH])
     return "\n".join([table, _WALK, _BASH])
 
 
 def _rows(at: str, parser: argparse.ArgumentParser) -> Iterator[tuple[str, Iterable[str]]]:
+    """The table's rows for a command and its subcommands: a place, and what may stand there."""
     actions = [each for each in parser._actions if each.help != argparse.SUPPRESS]
     yield f"{at} -", [option for each in actions for option in each.option_strings]
     for action in actions:
         if action.nargs != 0:
-            yield from ((f"{at} {each}", _offer(at, action)) for each in action.option_strings)
+            yield from ((f"{at} {each}", _candidates(at, action)) for each in action.option_strings)
     for position, action in enumerate((each for each in actions if not each.option_strings), 1):
-        yield f"{at} #{'rest' if action.nargs in ('*', '+') else position}", _offer(at, action)
+        yield f"{at} #{'rest' if action.nargs in ('*', '+') else position}", _candidates(at, action)
         if isinstance(action, argparse._SubParsersAction):
             for name, command in action.choices.items():
                 yield from _rows(f"{at} {name}", command)
 
 
-def _offer(at: str, action: argparse.Action) -> Iterable[str]:
+def _candidates(at: str, action: argparse.Action) -> Iterable[str]:
     if action.choices:
         return [str(each) for each in action.choices]
     metavars = set(str(action.metavar).split("|"))

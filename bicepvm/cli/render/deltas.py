@@ -1,5 +1,6 @@
 """A resource's changed properties: before and after, and a line diff for long text."""
 
+import difflib
 import json
 from collections.abc import Iterator
 
@@ -56,7 +57,7 @@ def _value(value: Plain, colour: str) -> Segment:
 
 
 def value_text(value: Plain) -> str:
-    """On one line, as a template would write it."""
+    """A value on one line, as a template would write it."""
     if isinstance(value, str):
         return value if value in (HIDDEN_TEXT, UNKNOWN_TEXT) else quote(value)
     if isinstance(value, list):
@@ -68,7 +69,7 @@ def value_text(value: Plain) -> str:
 
 
 def _folded(value: Plain, prefix: str = "") -> list[str]:
-    """Over several lines if it is too wide for one."""
+    """A value's lines: one if it fits, or else one for each item."""
     text = value_text(value)
     if len(text) <= _WIDEST_VALUE or not isinstance(value, list | dict):
         return [prefix + text]
@@ -86,7 +87,7 @@ def _lines_of(text: str) -> list[str]:
 
 
 def _text_diff(before: str, after: str) -> Iterator[Line]:
-    """The bar keeps a YAML list's dash from being read as a removal."""
+    """A line diff. The bar keeps a YAML list's dash from being read as a removal."""
     old, new = _lines_of(before), _lines_of(after)
 
     def row(sign: str, text: str, style: str) -> Line:
@@ -99,8 +100,6 @@ def _text_diff(before: str, after: str) -> Iterator[Line]:
         yield from (row("-", each, "red") for each in old)
         yield from (row("+", each, "green") for each in new)
         return
-    import difflib
-
     shown = 0
     for group in difflib.SequenceMatcher(None, old, new).get_grouped_opcodes(_CONTEXT_LINES):
         if group[0][1] > shown:

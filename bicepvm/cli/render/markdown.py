@@ -81,7 +81,7 @@ def _section(change: Change) -> str:
 
 
 def _diff_row(line: Line) -> str:
-    """A diff is coloured by its first column, so only our own signs may stand there."""
+    """A line of a diff fence, which is coloured by its first column: only our signs go there."""
     return re.sub(r"^  ([-+]) \|", r"\1   |", plain_text(line[1:]))
 
 

@@ -12,6 +12,8 @@ from bicepvm.deploy.reports import Change, ChangeKind, Operation, WhatIf
 
 
 class Look(NamedTuple):
+    """How a kind of change is shown: its sign, colour, and words before and after it is made."""
+
     sign: str
     colour: str
     will: str
