@@ -2,6 +2,7 @@
 
 import os
 import re
+import tomllib
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
@@ -17,8 +18,6 @@ from bicepvm.project.user_catalog import read_catalog
 from bicepvm.text import advice_near, with_lf
 
 FORMAT_VERSION = 1
-_OWN_FILE = "bicepvm.toml"
-_SHARED_FILE = "pyproject.toml"
 _KEYS = {
     "version": KeyType(int, "a whole number"),
     "allow-secret-references": KeyType(bool, "true or false"),
@@ -94,32 +93,32 @@ class ConfigFinder:
 
 def _read_folder(folder: str) -> Config | None:
     """The configuration in this very folder, or None."""
-    for name in (_OWN_FILE, _SHARED_FILE):
-        path = os.path.join(folder, name)
-        if not os.path.isfile(path):
-            continue
-        try:
-            text = read_source(path, what="configuration file").text
-        except TemplateError as error:
-            if name == _OWN_FILE:
-                raise InputError(f"{path}: {error.diagnostics[0].message}") from None
-            continue
-        if name == _OWN_FILE:
-            return _config(path, _parse(path, text))
-        # Another tool's file is parsed only if it may speak of us, which keeps start-up short.
-        tools = _parse(path, text).get("tool") if "tool.bicepvm" in text else None
+    own, shared = os.path.join(folder, "bicepvm.toml"), os.path.join(folder, "pyproject.toml")
+    if os.path.isfile(own):
+        return _config(own, _read_toml(own))
+    if os.path.isfile(shared) and _mentions_us(shared):
+        tools = _read_toml(shared).get("tool")
         if isinstance(tools, dict) and isinstance(tools.get("bicepvm"), dict):
-            return _config(path, tools["bicepvm"])
+            return _config(shared, tools["bicepvm"])
     return None
 
 
-def _parse(path: str, text: str) -> dict[str, object]:
-    import tomllib
+def _mentions_us(pyproject: str) -> bool:
+    """Whether the file may have our table. If not, its mistakes are no concern of ours."""
+    try:
+        return "tool.bicepvm" in read_source(pyproject, what="configuration file").text
+    except TemplateError:
+        return False
 
-    text = with_lf(text)
+
+def _read_toml(path: str) -> dict[str, object]:
     # tomllib takes time and memory in the square of a key's length, and a key is on one line.
-    if len(text.encode()) > limits.CONFIG_BYTES:
+    if os.path.getsize(path) > limits.CONFIG_BYTES:
         raise InputError(f"{path} is over {limits.CONFIG_BYTES // 1024} KiB. Write fewer settings.")
+    try:
+        text = with_lf(read_source(path, what="configuration file").text)
+    except TemplateError as error:
+        raise InputError(f"{path}: {error.diagnostics[0].message}") from None
     most = limits.CONFIG_LINE_CHARACTERS
     for number, each in enumerate(text.split("\n"), 1):
         if len(each) > most:

@@ -35,7 +35,7 @@ def test_the_nearest_configuration_counts(tmp_path, files, allowed):
         (b"allow_secret_references = true", "Did you mean 'allow-secret-references'"),
         (b"allow-secret-references = 1", "true or false"),
         (b"#\n" * 40_000, "over 64 KiB"),
-        (b"\na" + b".a" * 1_000 + b" = 1", "Line 2 of .* is over 2,000 characters"),
+        (b"\na" + b".a" * 1_000 + b" = 1", "Line 2 of .* is over 1,000 characters"),
         (b"# caf\xe9", "UTF-8"),
     ],
     ids=lambda value: str(value)[:30],
