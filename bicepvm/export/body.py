@@ -22,6 +22,8 @@ _VAULT_LINK = re.compile(r"\$secret\{id=([0-9]+)\}")
 
 
 class Body:
+    """Turns a stored resource's properties into a template's data."""
+
     def __init__(
         self,
         catalog: Catalog,
@@ -41,6 +43,7 @@ class Body:
         }
 
     def properties(self, **directives: Data) -> Data:
+        """The value of `properties`, beginning with the `directives`."""
         entries = dict(directives)
         only_if_supplied: list[str] = []
         for key, value in self._resource.properties.entries.items():
@@ -109,13 +112,15 @@ class Body:
             return self._id(value, path, declared.refers_to)
         if isinstance(value, str) and declared and declared.name == "properties":
             link = _VAULT_LINK.fullmatch(value)
-            tails = (VAULT_SECRETS.tail,)
-            if link and (symbol := self._references.symbol_for(tails, link[1], self._place(path))):
+            type_names = (VAULT_SECRETS.tail,)
+            if link and (
+                symbol := self._references.symbol_for(type_names, link[1], self._place(path))
+            ):
                 return Expression(f"'$secret{{id=${{{symbol}.id}}}}'")
         return to_plain(value)
 
-    def _id(self, value: Value, path: Path, tails: tuple[str, ...]) -> Data:
-        symbol = self._references.symbol_for(tails, str(value), self._place(path))
+    def _id(self, value: Value, path: Path, type_names: tuple[str, ...]) -> Data:
+        symbol = self._references.symbol_for(type_names, str(value), self._place(path))
         if symbol is None:
             return to_plain(value)
         return Expression(f"{symbol}.id" if isinstance(value, str) else f"int({symbol}.id)")
@@ -123,6 +128,7 @@ class Body:
     def _secret(
         self, path: Path, *, is_json: bool = False, is_required: bool = False
     ) -> Expression:
+        """Declare a secure parameter for the secret at this path."""
         steps = path[1:] if path[0] == "properties" and len(path) > 1 else path
         symbol = self._builder.symbol(self._symbol, *map(str, steps[-3:]))
         description = f"The secret in {self._place(path)}{', as JSON' if is_json else ''}."
@@ -135,7 +141,7 @@ class Body:
         return self._builder.parameter(symbol, description, "", secure=True)
 
     def _warn_of_foreign_id(self, declared: Property, value: Value) -> None:
-        """Of something that no resource type stands for."""
+        """Warn of the id of something that no resource type stands for."""
         holds_ids = declared.name.endswith(("Id", "Ids")) or declared.name == "libraries"
         if not holds_ids or isinstance(value, Secret) or not to_plain(value):
             return
@@ -160,11 +166,13 @@ def _is_id(key: str, value: Value) -> bool:
 
 
 def _types_of(item: Object, declared: Property, holder: ResourceType) -> tuple[str, ...]:
-    """A director and a cluster may have the same id, so a relation's own type decides."""
-    tails = declared.refers_to
+    """The types that an item's id may be of. Ids repeat across types, so its `type` decides."""
+    type_names = declared.refers_to
     if declared.name == "relations" and holder is not DEVICES:
         # Only towards types that cannot refer back, or the template could hold a cycle.
-        tails += tuple(each.tail for each in (DEVICES, TARGETS) if each is not holder)
+        type_names += tuple(each.tail for each in (DEVICES, TARGETS) if each is not holder)
     named = item.get("type")
-    stated = tuple(t for t in tails if isinstance(named, str) and PICKERS.get(t) == named.lower())
+    stated = tuple(
+        t for t in type_names if isinstance(named, str) and PICKERS.get(t) == named.lower()
+    )
     return stated or declared.refers_to

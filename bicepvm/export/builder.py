@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Sequence
 
 from bicepvm.binding.decorators import DECORATORS
 from bicepvm.binding.references import FILE_FUNCTIONS, RESERVED_NAMES
@@ -21,7 +21,7 @@ _LONGEST_PART = 40
 
 
 class TemplateBuilder:
-    """`written` counts the resources that are not `existing`."""
+    """Collects declarations and writes the template. `written` counts the new resources."""
 
     def __init__(self, description: str) -> None:
         self.written = 0
@@ -64,6 +64,7 @@ class TemplateBuilder:
         secure: bool = False,
         picker: str | None = None,
     ) -> Expression:
+        """Declare a string parameter, and return a reference to it."""
         lines = [f"@description({quote(description)})"]
         if picker is not None:
             lines.append(f"@metadata({{ picker: {quote(picker)} }})")
@@ -78,7 +79,29 @@ class TemplateBuilder:
             f"{_head(symbol, resource_type)} existing = {bicep_text({'name': name})}"
         )
 
-    def resource(self, symbol: str, resource_type: ResourceType, body: Mapping[str, Data]) -> None:
+    def existing_by_parameter(
+        self, resource_type: ResourceType, about: str, name: str | None, picker: str | None = None
+    ) -> str:
+        """Declare an existing resource, and a parameter for its name. Returns its symbol."""
+        symbol = self.symbol(resource_type.noun)
+        parameter = self.parameter(self.symbol(symbol, "name"), about, name, picker=picker)
+        self.existing(symbol, resource_type, parameter)
+        return symbol
+
+    def resource(
+        self,
+        symbol: str,
+        resource_type: ResourceType,
+        name: Data,
+        properties: Data,
+        *,
+        parent: str | None = None,
+        depends_on: Sequence[str] = (),
+    ) -> None:
+        body: dict[str, Data] = {"parent": Expression(parent)} if parent else {}
+        body |= {"name": name, "properties": properties}
+        if depends_on:
+            body["dependsOn"] = [Expression(each) for each in depends_on]
         self.written += 1
         self._resources.append(f"{_head(symbol, resource_type)} = {bicep_text(body)}")
 

@@ -29,7 +29,7 @@ _FIRST = (types.VAULT_SECRETS, types.PACKS, types.PIPELINES, types.CHILD_PIPELIN
 
 @dataclass(frozen=True)
 class Export:
-    """Without `within_limits` the template is whole, but must be split before it can deploy."""
+    """An exported template. Unless `within_limits`, it must be split before it can deploy."""
 
     tenant: str
     template: str
@@ -47,9 +47,9 @@ class Export:
 
 
 def export_one(tenant: Tenant, catalog: Catalog, resource_type: ResourceType, name: str) -> Export:
-    """Raises `OperationError` if it may not be read, is missing, or shares its name.
+    """Export one resource. A staging goes by the name of its pipeline.
 
-    A staging goes by the name of its pipeline.
+    Raises `OperationError` if it may not be read, is missing, or shares its name.
     """
     is_clone = resource_type is types.STAGINGS
     if resource_type.parent_name is not None and not is_clone:
@@ -57,8 +57,8 @@ def export_one(tenant: Tenant, catalog: Catalog, resource_type: ResourceType, na
             f"{resource_type.a_noun} is not exported by itself. A pipeline's export has its "
             "children, and that of the whole tenant has the stagings too."
         )
-    subject = f"The {'staging clone of' if is_clone else resource_type.noun} {brief(name)}"
-    exporter = _Exporter(tenant, catalog, subject)
+    description = f"The {'staging clone of' if is_clone else resource_type.noun} {brief(name)}"
+    exporter = _Exporter(tenant, catalog, description)
     if not may_read(exporter.references.identity, resource_type):
         raise OperationError(
             operation_codes.VM403.id,
@@ -70,7 +70,7 @@ def export_one(tenant: Tenant, catalog: Catalog, resource_type: ResourceType, na
     if resource is None:
         raise OperationError(
             operation_codes.NOT_FOUND.id,
-            f"{subject} does not exist in "
+            f"{description} does not exist in "
             f"{exporter.references.identity.label}. Check its name, and the tenant.",
         )
     return exporter.clone(resource, name) if is_clone else exporter.one(resource, name)
@@ -81,6 +81,8 @@ def export_all(tenant: Tenant, catalog: Catalog) -> Export:
 
 
 class _Exporter:
+    """Writes one export."""
+
     def __init__(self, tenant: Tenant, catalog: Catalog, description: str) -> None:
         self._catalog = catalog
         self._tenant = tenant
@@ -108,21 +110,19 @@ class _Exporter:
         return self._finish()
 
     def clone(self, clone: Stored, name: str) -> Export:
-        """A template of its own: one that wrote the main too would declare the name twice."""
+        """Export a staging clone alone: with its main, the name would be declared twice."""
         builder = self._builder
         main, staging, symbol = map(builder.symbol, ("pipeline", "staging", "clone"))
         parameter = builder.parameter(
             builder.symbol(main, "name"), "The name of the pipeline.", name, picker="pipeline"
         )
         builder.existing(main, types.PIPELINES, parameter)
-        body: dict[str, Data] = {"parent": Expression(main), "name": "staging", "properties": {}}
-        builder.resource(staging, types.STAGINGS, body)
+        builder.resource(staging, types.STAGINGS, "staging", {}, parent=main)
         self.references.declare(clone, symbol)
         properties = Body(self._catalog, clone, symbol, builder, self.references).properties(
             stage="staging"
         )
-        body = {"name": parameter, "properties": properties, "dependsOn": [Expression(staging)]}
-        builder.resource(symbol, types.PIPELINES, body)
+        builder.resource(symbol, types.PIPELINES, parameter, properties, depends_on=[staging])
         # A tenant lists only the children of main pipelines.
         for listed in self._tenant.find_all(types.CHILD_PIPELINES):
             _, child_name, parent, *_ = listed.address
@@ -152,7 +152,7 @@ class _Exporter:
         return self._finish()
 
     def _addressable(self, resource_type: ResourceType) -> list[Stored]:
-        """A deployment finds a resource by its name, so it refuses one that two share."""
+        """The resources of a type that a deployment can find: not those that share a name."""
 
         def place(each: Stored) -> object:
             _, name, parent, *_ = each.address
@@ -192,7 +192,7 @@ class _Exporter:
         return self._builder.parameter(parameter, f"The name of the {noun}.", None, secure=True)
 
     def _edge_name(self, route: Stored) -> Data:
-        """Only '<device>/<target>' finds a route again, whatever label it was made with."""
+        """A quick route's name as '<device>/<target>', the only one that finds it again."""
         ends = [
             self.references.by_id(resource_type, str(route.properties.get(key)))
             for key, resource_type in (("deviceId", types.DEVICES), ("targetId", types.TARGETS))
@@ -203,11 +203,8 @@ class _Exporter:
         return Expression("'" + "/".join(f"${{{each}.name}}" for each in symbols) + "'")
 
     def _declare(self, resource: Stored, symbol: str, name: Data) -> None:
-        builder, resource_type, parent = (
-            self._builder,
-            resource.address.type,
-            resource.address.parent,
-        )
+        builder, address = self._builder, resource.address
+        resource_type, parent = address.type, address.parent
         if is_agent(resource):
             builder.existing(symbol, resource_type, name)
             builder.warn(
@@ -215,16 +212,8 @@ class _Exporter:
                 "cannot write an agent. Another tenant must have it already."
             )
             return
-        body: dict[str, Data] = {}
         parent_symbol = (parent and self.references.declared(parent)) or ""
-        if parent_symbol:
-            body["parent"] = Expression(parent_symbol)
-        body |= {
-            "name": name,
-            "properties": Body(
-                self._catalog, resource, symbol, builder, self.references
-            ).properties(),
-        }
+        properties = Body(self._catalog, resource, symbol, builder, self.references).properties()
         after: list[str] = []
         if resource_type is types.PACKS:
             keys = [*optional_packs(resource.properties), resource.address.name]
@@ -241,11 +230,11 @@ class _Exporter:
                 "template can write a pipeline only once. For what is on the staging clone, "
                 "export the type pipelines/stagings with the pipeline's name."
             )
-        if after:
-            body["dependsOn"] = [Expression(each) for each in after]
         for key in resource_type.missing_to_create(resource.properties):
             builder.warn(f"Add '{key}' to {described(resource)} to create it in another tenant.")
-        builder.resource(symbol, resource_type, body)
+        builder.resource(
+            symbol, resource_type, name, properties, parent=parent_symbol, depends_on=after
+        )
 
     def _finish(self) -> Export:
         text = self._builder.text()

@@ -14,6 +14,8 @@ def described(resource: Stored) -> str:
 
 
 class References:
+    """Knows which symbol stands for which stored resource, and declares those that lack one."""
+
     def __init__(self, tenant: Tenant, builder: TemplateBuilder) -> None:
         self.identity = tenant.identify()
         self._tenant = tenant
@@ -34,12 +36,12 @@ class References:
             self._found[key] = self._tenant.find_by_id(*key) if is_readable else None
         return self._found[key]
 
-    def symbol_for(self, tails: tuple[str, ...], resource_id: str, place: str) -> str | None:
-        """None, with a warning, if the id has to stay as it is."""
-        for tail in tails:
-            if (tail, resource_id) in self._symbols:
-                return self._symbols[tail, resource_id]
-        types = [require_type(tail) for tail in tails]
+    def symbol_for(self, type_names: tuple[str, ...], resource_id: str, place: str) -> str | None:
+        """The symbol for an id of one of these types. None, with a warning, if the id must stay."""
+        for type_name in type_names:
+            if (type_name, resource_id) in self._symbols:
+                return self._symbols[type_name, resource_id]
+        types = [require_type(type_name) for type_name in type_names]
         found = next(filter(None, (self.by_id(each, resource_id) for each in types)), None)
         unreadable = [each.tail for each in types if not may_read(self.identity, each)]
         if found is not None:
@@ -61,6 +63,7 @@ class References:
         return None
 
     def _why_not_found_again(self, resource: Stored) -> str | None:
+        """Why the resource's name would not lead back to it. None if it would."""
         resource_type, name = resource.address.type, resource.address.name
         if not isinstance(name, str):
             return f"the name of its {resource_type.noun} is a secret"
@@ -74,14 +77,9 @@ class References:
         return None
 
     def _declare_existing(self, resource: Stored) -> str:
-        builder, resource_type = self._builder, resource.address.type
-        symbol = builder.symbol(resource_type.noun)
-        name = builder.parameter(
-            builder.symbol(symbol, "name"),
-            f"The name of an existing {resource_type.noun}.",
-            str(resource.address.name),
-            picker=PICKERS.get(resource_type.tail),
-        )
-        builder.existing(symbol, resource_type, name)
+        resource_type, name = resource.address.type, str(resource.address.name)
+        about = f"The name of an existing {resource_type.noun}."
+        picker = PICKERS.get(resource_type.tail)
+        symbol = self._builder.existing_by_parameter(resource_type, about, name, picker)
         self.declare(resource, symbol)
         return symbol

@@ -8,6 +8,7 @@ from bicepvm.binding.origins import OriginWalker
 from bicepvm.binding.references import RESERVED_NAMES
 from bicepvm.binding.symbols import Bindings
 from bicepvm.functions import FUNCTIONS
+from bicepvm.syntax.lookup import path_to
 from bicepvm.syntax.tree import Node
 from bicepvm.text import Spanned
 from bicepvm.typecheck.inference import Typing
@@ -53,15 +54,7 @@ class FixContext:
 
     def path_to(self, span: Spanned) -> list[Node]:
         """From the file down to the innermost node that covers the span."""
-        path: list[Node] = [self.bindings.file]
-        while True:
-            covering = (
-                n for n in path[-1].children() if n.start <= span.start <= span.end <= n.end
-            )
-            inner = next(covering, None)
-            if inner is None:
-                return path
-            path.append(inner)
+        return path_to(self.bindings.file, span)
 
     def written(self, node: Node) -> Node:
         """The expression that a variable, or a property of one, stands for."""

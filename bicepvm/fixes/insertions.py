@@ -52,6 +52,7 @@ def required_members(wanted: types.ObjectType) -> dict[str, types.Type]:
 def add_properties(
     context: FixContext, node: tree.ObjectLiteral, entries: dict[str, Data], *, first: bool = False
 ) -> Edit:
+    """An edit that adds properties to an object, at its end or else `first`."""
     source, text, unit = context.source, context.text, context.indent_unit
     outer, inside = context.indent_at(node.start), node.start + 1
     if text[inside : node.end].strip() == "}":

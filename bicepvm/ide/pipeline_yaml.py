@@ -13,7 +13,7 @@ from bicepvm.catalog.settings import Setting
 from bicepvm.embedded.pipeline_structure import kinds_text
 from bicepvm.ide.document import Document
 from bicepvm.ide.markdown import code_block, code_span
-from bicepvm.rules.support.text_origins import Draft, drafts_of
+from bicepvm.rules.support.text_origins import TextTemplate, text_templates_of
 from bicepvm.syntax import tree
 from bicepvm.text import Span
 
@@ -38,25 +38,25 @@ def _takes_processor(holder: Setting) -> bool:
     return holder.kinds in ("processor", "processors")
 
 
-def _draft_at(document: Document, offset: int) -> Draft | None:
+def _yaml_at(document: Document, offset: int) -> TextTemplate | None:
     node, bindings = document.nodes_at(offset)[-1], document.bindings
     if not isinstance(node, tree.Literal) or not document.source.text.startswith("'''", node.start):
         return None
     for resource in bindings.resources:
         if resource.resource_type is PIPELINES or resource.resource_type is CHILD_PIPELINES:
             content = origin_in_body(bindings, resource, ("properties", "content")).value
-            for draft in drafts_of(bindings, content):
-                if draft.literal is node and draft.start <= offset <= node.end - 3:
-                    return draft
+            for written in text_templates_of(bindings, content):
+                if written.literal is node and written.start <= offset <= node.end - 3:
+                    return written
     return None
 
 
 def place_at(document: Document, offset: int) -> YamlPlace | None:
-    draft = _draft_at(document, offset)
-    if draft is None:
+    written = _yaml_at(document, offset)
+    if written is None:
         return None
-    *above, before = draft.text[: offset - draft.start].split("\n")
-    after, *below = draft.text[offset - draft.start :].split("\n")
+    *above, before = written.text[: offset - written.start].split("\n")
+    after, *below = written.text[offset - written.start :].split("\n")
     typed = re.fullmatch(r"( *)(- +)?(?:([\w.-]+): +)?([\w./-]*)", before)
     if typed is None:
         return None

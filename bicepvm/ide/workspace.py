@@ -24,9 +24,10 @@ from bicepvm.text import Source
 
 
 class Workspace:
-    """Paths are absolute and normalised. An open file's text wins over the disk's.
+    """Gives the analysis of any file. An open file's text wins over the disk's.
 
-    Analysis happens on demand. Only open files keep theirs, so memory follows what is open.
+    Paths are absolute and normalised. Analysis happens on demand, and only open files keep theirs,
+    so memory follows what is open.
     """
 
     def __init__(self, roots: list[str] | None = None) -> None:
@@ -59,7 +60,7 @@ class Workspace:
         return self._forget(path)
 
     def changed_on_disk(self, path: str) -> list[str]:
-        """Any file: a configuration, or one that a parameter file loads, matters too."""
+        """Note that any file changed. Returns the open files whose diagnostics may have too."""
         if path.endswith(".toml"):
             self._configs = config_finder()
             self._documents.clear()
@@ -74,7 +75,7 @@ class Workspace:
         return stale
 
     def source(self, path: str) -> Source:
-        """Raises `InputError` or `TemplateError` for a file that is not open and cannot be read."""
+        """A file's text. Raises `InputError` or `TemplateError` if it cannot be read."""
         if path in self._texts:
             return Source(self._texts[path], path)
         limit = limits.PARAMETER_FILE_BYTES if is_parameter_file(path) else limits.TEMPLATE_BYTES
@@ -91,7 +92,7 @@ class Workspace:
         return is_excluded(path, self.config(path)[0])
 
     def document(self, path: str) -> Document:
-        """Raises as `source` does."""
+        """A file's analysis. Raises as `source` does."""
         found = self._documents.get(path) or self._analyse(path)
         settings.use(self.config(path)[0].catalog)
         return found

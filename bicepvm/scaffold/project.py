@@ -81,7 +81,7 @@ _FILES = {
 
 
 def write_project(folder: Path) -> list[Path]:
-    """Writes every file or none."""
+    """Write every file of a new project, or none. Returns their paths."""
     written: list[Path] = []
     try:
         paths = [folder / name for name in _FILES]

@@ -18,6 +18,7 @@ _CONTENT = "processors:\n  - set:\n      field: event.kind\n      value: event\n
 _NAMES = {
     catalogue.STAGINGS: "staging",
     catalogue.SYNCS: "sync",
+    catalogue.QUICK_ROUTES: "my_device/my_target",
     catalogue.SNMP_VENDORS: ".1.3.6.1.4.1.32473",
     catalogue.GROK_PATTERNS: "TICKET_ID",
 }
@@ -42,7 +43,7 @@ _FIRST_PORT = 5140
 
 
 def new_resource(resource_type: ResourceType, name: str | None, kind: str | None) -> str:
-    """`kind` is the `type` of a device or a target."""
+    """The text of a template with one new resource. `kind` is a device's or target's `type`."""
     if kind is not None:
         kind = _known_kind(resource_type, kind)
     rule = resource_type.name_rule
@@ -64,33 +65,31 @@ def _known_kind(resource_type: ResourceType, kind: str) -> str:
 
 
 class _Scaffold:
+    """Writes the template of one new resource."""
+
     def __init__(self, resource_type: ResourceType, name: str | None) -> None:
         self._type = resource_type
         self._builder = TemplateBuilder(f"A new {resource_type.noun}.")
-        default = _NAMES.get(resource_type, "my_" + resource_type.noun.lower().replace(" ", "_"))
-        self._name = name or ("my_device/my_target" if self._is_quick_route else default)
+        default = "my_" + resource_type.noun.lower().replace(" ", "_")
+        self._name = name or _NAMES.get(resource_type, default)
         self._symbol = self._builder.symbol(name if name and name[0].isalpha() else self._type.noun)
 
-    @property
-    def _is_quick_route(self) -> bool:
-        return self._type is catalogue.QUICK_ROUTES
-
     def text(self, kind: str | None) -> str:
-        body = self._parent(self._type) | {"name": self._name}
-        body["properties"] = self._properties(kind)
-        self._builder.resource(self._symbol, self._type, body)
+        parent = self._parent(self._type)
+        properties = self._properties(kind)
+        self._builder.resource(self._symbol, self._type, self._name, properties, parent=parent)
         return self._builder.text()
 
-    def _parent(self, child: ResourceType) -> dict[str, Data]:
+    def _parent(self, child: ResourceType) -> str | None:
+        """Declare the parent that a type needs, and return its symbol."""
         if child.parent_name is None:
-            return {}
+            return None
         parent = catalogue.RESOURCE_TYPES[child.parent_name]
         if parent.parent_name is None:
-            return {"parent": Expression(self._existing(parent))}
+            return self._existing(parent)
         symbol = self._builder.symbol(parent.noun)
-        body: dict[str, Data] = {**self._parent(parent), "name": _NAMES[parent], "properties": {}}
-        self._builder.resource(symbol, parent, body)
-        return {"parent": Expression(symbol)}
+        self._builder.resource(symbol, parent, _NAMES[parent], {}, parent=self._parent(parent))
+        return symbol
 
     def _existing(self, resource_type: ResourceType, name: str | None = None) -> str:
         symbol = self._builder.symbol(resource_type.noun)
@@ -110,7 +109,7 @@ class _Scaffold:
     def _properties(self, kind: str | None) -> dict[str, Data]:
         if self._type in _DEFAULT_KINDS:
             return self._endpoint(kind or _DEFAULT_KINDS[self._type])
-        if self._is_quick_route:
+        if self._type is catalogue.QUICK_ROUTES:
             device, _, target = self._name.partition("/")
             if not device or not target:
                 raise InputError("Name a quick route '<device name>/<target name>'.")
@@ -139,6 +138,7 @@ class _Scaffold:
         return _PROPERTIES.get(self._type, {})
 
     def _endpoint(self, kind: str) -> dict[str, Data]:
+        """The properties of a device or a target."""
         properties: dict[str, Data] = {"type": kind, "status": "active"}
         inner = self._required(BUILT_IN.settings_of(self._type.settings, kind))
         if self._type is catalogue.DEVICES:
@@ -155,6 +155,7 @@ class _Scaffold:
         return {key: self._value(key, each) for key, each in members if each.required}
 
     def _value(self, key: str, setting: Setting) -> Data:
+        """A first value for a required setting. Text becomes a parameter."""
         kind = setting.kinds.split("|")[0]
         if setting.members:
             item = self._required(setting)

@@ -13,7 +13,7 @@ from bicepvm.syntax.tree import Node
 from bicepvm.text import Span
 
 
-class Draft(NamedTuple):
+class TextTemplate(NamedTuple):
     """A string literal, and the placeholders that `replace()` or `format()` fills in."""
 
     literal: tree.Literal
@@ -60,7 +60,7 @@ class Draft(NamedTuple):
         return Span(start, max(start, written if end is None else end))
 
 
-def drafts_of(bindings: Bindings, expression: Node) -> list[Draft]:
+def text_templates_of(bindings: Bindings, expression: Node) -> list[TextTemplate]:
     """The literals that the expression's text may come from."""
     walker = OriginWalker(bindings, follows=_is_readable, most_lookups=10 * MOST_HOPS)
     found = []
@@ -70,7 +70,7 @@ def drafts_of(bindings: Bindings, expression: Node) -> list[Draft]:
             break
         node, placeholders = pending.pop()
         if isinstance(node, tree.Literal) and isinstance(node.value, str):
-            found.append(Draft(node, node.value, placeholders))
+            found.append(TextTemplate(node, node.value, placeholders))
         elif isinstance(node, tree.Call) and node.name.text == "replace" and node.arguments[2:]:
             old = OriginWalker(bindings).past_names(node.arguments[1])
             if isinstance(old, tree.Literal) and isinstance(old.value, str) and old.value:

@@ -13,7 +13,7 @@ from bicepvm.embedded.yaml_nodes import YamlIssue
 from bicepvm.evaluate.instances import Instance
 from bicepvm.model.values import Secret, Unknown, Value
 from bicepvm.rules.support.rule import Rule, RuleContext
-from bicepvm.rules.support.text_origins import Draft, drafts_of
+from bicepvm.rules.support.text_origins import TextTemplate, text_templates_of
 from bicepvm.syntax.tree import Node
 from bicepvm.text import Source, Span
 
@@ -58,8 +58,8 @@ def _texts(context: RuleContext, instance: Instance, key: str, value: Value) -> 
         return []
     # A secret is never opened: what is written around it is checked instead.
     origin = context.origin(instance, "properties", key)
-    drafts = drafts_of(context.bindings, origin.value) if origin.is_exact else []
-    return [text for each in drafts if (text := each.with_stand_ins())]
+    originals = text_templates_of(context.bindings, origin.value) if origin.is_exact else []
+    return [text for each in originals if (text := each.with_stand_ins())]
 
 
 def problem_rule(code: Code) -> Rule:
@@ -81,8 +81,8 @@ def problem_rule(code: Code) -> Rule:
 def finding(context: RuleContext, document: Document, issue: YamlIssue) -> Finding:
     source, text = context.template.source, document.text
     expression: Node = context.origin(document.instance, "properties", document.key).value
-    drafts = drafts_of(context.bindings, expression)
-    verbatim = (each for each in drafts if source.text.startswith("'''", each.literal.start))
+    originals = text_templates_of(context.bindings, expression)
+    verbatim = (each for each in originals if source.text.startswith("'''", each.literal.start))
     span = _place(list(verbatim), text, issue)
     message, fix = issue.message, None
     if span is None:
@@ -104,9 +104,9 @@ def finding(context: RuleContext, document: Document, issue: YamlIssue) -> Findi
     return Finding(issue.rule, severity, message, span.start, span.end, fix)
 
 
-def _place(drafts: list[Draft], text: str, issue: YamlIssue) -> Span | None:
+def _place(originals: list[TextTemplate], text: str, issue: YamlIssue) -> Span | None:
     span = Span(issue.span.start, issue.span.end)
-    return next((found for each in drafts if (found := each.place(text, span))), None)
+    return next((found for each in originals if (found := each.place(text, span))), None)
 
 
 def _mask_secrets(source: Source, span: Span) -> None:

@@ -19,6 +19,7 @@ Edits = Mapping[Node, str]
 
 
 def content_of(pipeline: Node, symbol: str, renamed: Edits, values: Values) -> Data:
+    """A pipeline's `content`, with its secrets filled in from parameters."""
     edits = dict(renamed)
     parameters: dict[str, str] = {}
     for node, path in _scalars(pipeline, ()):
@@ -61,23 +62,25 @@ def _scalars(node: Node, path: Path) -> Iterator[tuple[Node, Path]]:
 
 
 def _as_written(pipeline: Node, edits: Edits) -> str:
+    """The pipeline's own text with the edits made, moved to the left margin."""
     source, position = pipeline.source.text, pipeline.start
     parts = []
     for node in sorted(edits, key=lambda each: each.start):
         if node.start >= position:
-            ending = "\n" * source.endswith("\n", node.start, node.end)
+            ending = "\n" if source.endswith("\n", node.start, node.end) else ""
             parts += [source[position : node.start], edits[node], ending]
             position = node.end
     parts.append(source[position : pipeline.end])
-    if comment := re.compile(r"[ \t]+#.*").match(source, pipeline.end):
-        parts.append(comment[0] * (source[pipeline.end - 1] != "\n"))
+    comment = re.compile(r"[ \t]+#.*").match(source, pipeline.end)
+    if comment and source[pipeline.end - 1] != "\n":
+        parts.append(comment[0])
     indent = pipeline.start - source.rfind("\n", 0, pipeline.start) - 1
     text = re.sub(rf"\r?\n {{0,{indent}}}", "\n", "".join(parts))
     return text.removesuffix("\r").removesuffix("\n") + "\n"
 
 
 def _means(text: str, rewritten: str) -> bool:
-    """Not so where an alias refers to what lies outside the pipeline."""
+    """Whether the text has the same data. It has not if an alias leads out of the pipeline."""
     try:
         return [_rewritten(each, {}) for each in read_documents(Source(text))] == [rewritten]
     except InputError:
@@ -85,6 +88,7 @@ def _means(text: str, rewritten: str) -> bool:
 
 
 def _rewritten(pipeline: Node, edits: Edits) -> str:
+    """The pipeline's data, written anew."""
     events = [
         yaml.StreamStartEvent(),
         yaml.DocumentStartEvent(),

@@ -12,13 +12,15 @@ from bicepvm.scaffold.yaml_import.values import Values
 
 
 class Directors:
+    """Declares as many directors as the devices' ports call for."""
+
     def __init__(self, values: Values) -> None:
         self._values = values
         self._relations: list[Data] = []
         self._listeners: Counter[Listener] = Counter()
 
     def relations_of(self, device: Entry) -> Data:
-        """A director refuses a second listener on a port, so that one goes on another."""
+        """A device's relations. A second listener on a port goes on another director."""
         inner = device.node.get("properties")
         where = {key.lower(): n.text for key, n in ((inner and inner.entries) or {}).items()}
         properties = from_plain({"type": device.node.text_of("type"), "properties": where})
@@ -41,11 +43,7 @@ class Directors:
 
     def _relation(self, index: int) -> Data:
         if index == len(self._relations):
-            builder = self._values.builder
-            symbol = builder.symbol("director")
-            name = builder.parameter(
-                builder.symbol(symbol, "name"), "The name of a director that exists.", None
-            )
-            builder.existing(symbol, DIRECTORS, name)
+            about = "The name of a director that exists."
+            symbol = self._values.builder.existing_by_parameter(DIRECTORS, about, None)
             self._relations.append({"id": Expression(f"{symbol}.id"), "type": "director"})
         return self._relations[index]

@@ -22,6 +22,8 @@ _SHORTEST_ROUTE_NAME = 3
 
 
 class Entry(NamedTuple):
+    """One item of the configuration, with its name and its symbol in the template."""
+
     node: Node
     written_name: str
     name: str
@@ -33,6 +35,8 @@ class Entry(NamedTuple):
 
 
 class Entries:
+    """All the entries, by resource type. It keeps their names apart."""
+
     def __init__(self, values: Values) -> None:
         self._values = values
         self.of: dict[ResourceType, list[Entry]] = {each: [] for each in SECTIONS.values()}
@@ -53,6 +57,7 @@ class Entries:
         self.of[kind].append(Entry(node, written, name, self._values.builder.symbol(name)))
 
     def free_name(self, kind: ResourceType, wanted: str) -> str:
+        """Take the allowed, unused name that is closest to the one wanted."""
         if kind is PIPELINES:
             stem = re.sub("[^a-z0-9_]+", "_", wanted.lower())
         else:
@@ -73,19 +78,12 @@ class Entries:
     def referred(self, holder: Node, section: str) -> tuple[list[Entry], bool]:
         """What the holder's list names, by name, pattern or id, and whether all was found."""
         kind, listed = SECTIONS[section], holder.get(section)
+        if listed is None:
+            return [], True
         found: dict[Entry, None] = {}
         is_complete = True
-        for item in [] if listed is None else [listed] if listed.items is None else listed.items:
-            wanted = item.text or item.text_of("name") or item.text_of("id")
-            matches = self.named(kind, wanted) or [
-                each
-                for each in self.of[kind]
-                if wanted
-                and (
-                    each.node.text_of("id") == wanted
-                    or ("*" in wanted and fnmatchcase(each.written_name, wanted))
-                )
-            ]
+        for item in listed.as_list():
+            matches = self._matching(kind, item.text or item.text_of("name") or item.text_of("id"))
             self.warn_of_others(item, "name", "id")
             if not matches:
                 is_complete = False
@@ -97,11 +95,21 @@ class Entries:
             found.update(dict.fromkeys(matches))
         return list(found), is_complete
 
+    def _matching(self, kind: ResourceType, wanted: str) -> list[Entry]:
+        if not wanted:
+            return []
+        return self.named(kind, wanted) or [
+            each
+            for each in self.of[kind]
+            if each.node.text_of("id") == wanted
+            or ("*" in wanted and fnmatchcase(each.written_name, wanted))
+        ]
+
     def named(self, kind: ResourceType, wanted: str) -> list[Entry]:
         return [each for each in self.of[kind] if wanted and each.written_name == wanted][:1]
 
     def pipeline_id(self, owner: Entry, pipelines: list[Entry]) -> dict[str, Data]:
-        """A resource has one pipeline, so several are called in turn by a new one."""
+        """The `pipelineId` property, if any. Several pipelines are called in turn by a new one."""
         if len(pipelines) < 2:
             return {"pipelineId": pipelines[0].id} if pipelines else {}
         names = tuple(each.name for each in pipelines)
@@ -109,12 +117,9 @@ class Entries:
             name = self.free_name(PIPELINES, f"{owner.name}_pipelines")
             symbol = self._values.builder.symbol(name)
             calls = "".join(f'  - pipeline:\n      name: "{each}"\n' for each in names)
-            body: dict[str, Data] = {
-                "name": name,
-                "properties": {"content": f"processors:\n{calls}"},
-                "dependsOn": [Expression(each.symbol) for each in pipelines],
-            }
-            self._values.builder.resource(symbol, PIPELINES, body)
+            properties = {"content": f"processors:\n{calls}"}
+            called = [each.symbol for each in pipelines]
+            self._values.builder.resource(symbol, PIPELINES, name, properties, depends_on=called)
             self._chains[names] = Expression(f"{symbol}.id")
         self._values.warn(
             owner.node,
@@ -134,6 +139,7 @@ class Entries:
         return "active" if is_on else "passive"
 
     def warn_of_others(self, node: Node, *known: str) -> None:
+        """Warn of each key that is not `known`."""
         for key, value in (node.entries or {}).items():
             if key not in known and not value.is_null:
                 # What is not a plain word may be a value that lost its key.

@@ -14,7 +14,7 @@ from bicepvm.diagnostics.diagnostic import InputError
 from bicepvm.diagnostics.finding import Severity
 from bicepvm.evaluate.supplied import ParameterSources
 from bicepvm.export.builder import TemplateBuilder
-from bicepvm.model.bicep_text import Data, Expression
+from bicepvm.model.bicep_text import Data
 from bicepvm.project.config import Config
 from bicepvm.scaffold.yaml_import.content import content_of
 from bicepvm.scaffold.yaml_import.directors import Directors
@@ -35,6 +35,7 @@ class Imported(NamedTuple):
 
 
 def import_configuration(sources: Sequence[Source], catalog: Catalog) -> Imported:
+    """One template for these YAML files. Raises `InputError` if it would not pass a check."""
     documents = [node for each in sources for node in read_documents(each) if not node.is_null]
     builder = TemplateBuilder("Imported from a DataStream YAML configuration.")
     _Importer(builder, catalog).write(documents)
@@ -56,6 +57,7 @@ def import_configuration(sources: Sequence[Source], catalog: Catalog) -> Importe
 
 
 def _listed(document: Node) -> Iterator[tuple[ResourceType, Node]]:
+    """The items of a document, each with the resource type that it becomes."""
     if document.entries is None:
         raise document.refusal("Expected a mapping with devices, targets, pipelines or routes.")
     if "processors" in document.entries:
@@ -63,9 +65,11 @@ def _listed(document: Node) -> Iterator[tuple[ResourceType, Node]]:
         return
     for key, kind in SECTIONS.items():
         section = document.get(key)
-        if section is not None and section.items is None:
+        if section is None:
+            continue
+        if section.items is None:
             raise section.refusal(f"'{key}' must be a list. Start each of its items with '- '.")
-        for item in section.children() if section else ():
+        for item in section.items:
             if item.entries is None:
                 raise item.refusal(f"Each of '{key}' must be a mapping, with a name.")
             yield kind, item
@@ -114,32 +118,32 @@ class _Importer:
                 check_count(self._values, entry)
 
     def _endpoint(self, kind: ResourceType, entry: Entry) -> None:
+        """Declare a device or a target."""
         node, values = entry.node, self._values
         type_name = node.text_of("type")
         if not type_name:
             raise node.refusal(f"This {kind.noun} has no 'type'. Add one.")
         properties: dict[str, Data] = {"type": type_name}
         texts = {"description": "description"} | ({"if": "filter"} if kind is TARGETS else {})
-        self._entries.warn_of_others(node, *_KEYS, *texts, *["tags"] * (kind is DEVICES))
+        own_keys = ["tags"] if kind is DEVICES else []
+        self._entries.warn_of_others(node, *_KEYS, *texts, *own_keys)
         for key, name in texts.items():
             if text := node.get(key):
                 properties[name] = values.text(text, entry.symbol, key)
         properties["status"] = self._entries.status(entry)
         if kind is DEVICES:
             if tags := node.get("tags"):
-                listed = [tags] if tags.items is None else tags.items
-                properties["tags"] = [values.text(each, entry.symbol, "tags") for each in listed]
+                properties["tags"] = [values.text(n, entry.symbol, "tags") for n in tags.as_list()]
             properties["relations"] = self._directors.relations_of(entry)
         pipelines, _ = self._entries.referred(node, "pipelines")
         properties |= self._entries.pipeline_id(entry, pipelines)
         if inner := node.get("properties"):
-            if inner.entries is None:
-                raise inner.refusal("'properties' must be a mapping of settings.")
             known = self._catalog.settings_of(kind.settings, type_name)
-            properties["properties"] = values.data(inner, known, entry.symbol)
-        self._builder.resource(entry.symbol, kind, {"name": entry.name, "properties": properties})
+            properties["properties"] = values.settings(inner, known, entry.symbol)
+        self._builder.resource(entry.symbol, kind, entry.name, properties)
 
     def _pipeline(self, entry: Entry) -> None:
+        """Declare a pipeline, after those that it calls."""
         renamed: dict[Node, str] = {}
         if (name := entry.node.get("name")) and name.text != entry.name:
             renamed[name] = entry.name
@@ -156,11 +160,11 @@ class _Importer:
                 if called not in awaited and not self._waits_for(called, entry):
                     awaited.append(called)
         content = content_of(entry.node, entry.symbol, renamed, self._values)
-        body: dict[str, Data] = {"name": entry.name, "properties": {"content": content}}
-        if awaited:
-            body["dependsOn"] = [Expression(each.symbol) for each in awaited]
-        self._builder.resource(entry.symbol, PIPELINES, body)
+        after = [each.symbol for each in awaited]
+        self._builder.resource(
+            entry.symbol, PIPELINES, entry.name, {"content": content}, depends_on=after
+        )
 
     def _waits_for(self, first: Entry, second: Entry) -> bool:
-        """Pipelines may call each other, but resources cannot wait for each other."""
+        """Whether `first` depends on `second`. Pipelines may call in a circle; resources cannot."""
         return second in graphs.reachable([first], lambda each: self._awaited.get(each, ()))

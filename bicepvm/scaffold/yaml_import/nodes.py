@@ -58,6 +58,10 @@ class Node:
     def children(self) -> list[Node]:
         return self.items or list((self.entries or {}).values())
 
+    def as_list(self) -> list[Node]:
+        """A list's items, or else the node alone."""
+        return [self] if self.items is None else self.items
+
     def walk(self) -> Iterator[Node]:
         pending = [self]
         while pending:
@@ -131,7 +135,7 @@ def _entries(parts: list[Node]) -> dict[str, Node]:
         if key.text is None:
             raise key.refusal("A key must be text. Quote a value that starts with { or [.")
         if key.text == "<<" and not key.style:
-            for merged in [value] if value.items is None else value.items:
+            for merged in value.as_list():
                 if merged.entries is None:
                     raise key.refusal("Only mappings can be merged with <<.")
                 entries = {**merged.entries, **entries}

@@ -13,6 +13,8 @@ _KEYS = ("id", "name", "description", "status", "if", "devices", "targets", "pip
 
 
 class Routes:
+    """Declares the routes. A device and a target can be joined by only one quick route."""
+
     def __init__(self, values: Values, entries: Entries, directors: Directors) -> None:
         self._values = values
         self._entries = entries
@@ -35,19 +37,19 @@ class Routes:
         if is_plain and devices and targets and self._joined.isdisjoint(pairs):
             for device in devices:
                 for target in targets:
-                    self._quick(route, device, target, pipeline)
+                    self._quick(device, target, pipeline)
                 check_count(self._values, route)
             if description := node.get("description"):
                 self._values.warn(description, "A quick route has no description: it is left out.")
         else:
             self._advanced(route, devices, targets, {"status": status, **pipeline})
 
-    def _quick(self, route: Entry, device: Entry, target: Entry, pipeline: dict[str, Data]) -> None:
+    def _quick(self, device: Entry, target: Entry, pipeline: dict[str, Data]) -> None:
         self._joined.add((device, target))
         builder = self._values.builder
         properties = {"deviceId": device.id, "targetId": target.id, **pipeline}
-        body: dict[str, Data] = {"name": f"{device.name}/{target.name}", "properties": properties}
-        builder.resource(builder.symbol(device.symbol, "to", target.symbol), QUICK_ROUTES, body)
+        symbol = builder.symbol(device.symbol, "to", target.symbol)
+        builder.resource(symbol, QUICK_ROUTES, f"{device.name}/{target.name}", properties)
 
     def _advanced(
         self, route: Entry, devices: list[Entry], targets: list[Entry], shared: dict[str, Data]
@@ -58,23 +60,22 @@ class Routes:
         if condition := self._filter(route, devices):
             shared["filter"] = condition
         if inner := route.node.get("properties"):
-            if inner.entries is None:
-                raise inner.refusal("'properties' must be a mapping of settings.")
-            shared["properties"] = values.data(inner, settings.NO_SETTINGS, route.symbol)
+            shared["properties"] = values.settings(inner, settings.NO_SETTINGS, route.symbol)
         shared["relations"] = self._directors.relations_of_all()
         if len(targets) > 1:
             values.warn(route.node, f"'{route.name}' becomes one advanced route for each target.")
             for target in targets:
                 name = self._entries.free_name(ADVANCED_ROUTES, f"{route.name}_{target.name}")
                 properties = {**shared, "defaultTargetId": target.id}
-                body: dict[str, Data] = {"name": name, "properties": properties}
-                values.builder.resource(values.builder.symbol(name), ADVANCED_ROUTES, body)
+                values.builder.resource(
+                    values.builder.symbol(name), ADVANCED_ROUTES, name, properties
+                )
         else:
             properties = {**shared, "defaultTargetId": targets[0].id} if targets else shared
-            body = {"name": route.name, "properties": properties}
-            values.builder.resource(route.symbol, ADVANCED_ROUTES, body)
+            values.builder.resource(route.symbol, ADVANCED_ROUTES, route.name, properties)
 
     def _filter(self, route: Entry, devices: list[Entry]) -> Data:
+        """An advanced route's filter: its own condition, and a test for its devices."""
         node = route.node.get("if")
         condition = self._values.text(node, route.symbol, "if") if node else None
         if not devices:
@@ -92,6 +93,7 @@ class Routes:
 
 
 def check_count(values: Values, entry: Entry) -> None:
+    """Refuse the import once this entry has taken it past the limit on resources."""
     if values.builder.written > limits.RESOURCES:
         raise entry.node.refusal(
             f"This makes more than the {limits.RESOURCES} resources that a template can hold. "

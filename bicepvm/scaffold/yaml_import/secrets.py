@@ -31,6 +31,8 @@ def _is_secret_name(key: str) -> bool:
 
 
 class Secrets:
+    """The secrets found so far, as nodes and as text."""
+
     def __init__(self) -> None:
         self._nodes: set[Node] = set()
         self._texts: set[str] = set()
@@ -44,6 +46,7 @@ class Secrets:
         is_secret: bool = False,
         skipping: Container[str] = (),
     ) -> None:
+        """Record the secrets in and under a node."""
         for item in node.items or ():
             self.find(item, setting, is_secret=is_secret)
         for key, value in (node.entries or {}).items():
@@ -70,16 +73,18 @@ class Secrets:
                     self._distinctive.add(part)
 
     def hides(self, node: Node) -> bool:
+        """Whether the node is a secret or repeats one."""
         text = node.text
         if not text or node.is_null:
             return False
         return node in self._nodes or text in self._texts or self.show_in(text)
 
     def hides_in_pipeline(self, node: Node) -> bool:
-        """`{{field}}` is read from each event, so it is no secret."""
+        """As `hides`, but `{{field}}` is read from each event, and so is no secret."""
         return self.hides(node) and not _FIELD_REFERENCE.fullmatch(node.text or "")
 
     def show_in(self, text: str) -> bool:
+        """Whether the text holds a secret that is too long to be there by chance."""
         return any(each in text for each in self._distinctive)
 
     def may_show_in_comment(self, comment: str) -> bool:

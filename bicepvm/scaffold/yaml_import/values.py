@@ -26,6 +26,8 @@ _LONGEST_NUMBER = 40
 
 
 class Values:
+    """Converts nodes, and records parameters and warnings in the template."""
+
     def __init__(self, builder: TemplateBuilder, secrets: Secrets) -> None:
         self.builder = builder
         self.secrets = secrets
@@ -34,6 +36,7 @@ class Values:
         self.builder.warn(f"{node.place}: {self.secrets.masked(message)}")
 
     def secret(self, node: Node, symbol: str, path: Path) -> Expression:
+        """Declare a secure parameter in place of the node."""
         steps = [step for step in path if not self.secrets.show_in(str(step))]
         name = self.builder.symbol(symbol, *map(str, steps[-3:]))
         about = f"The secret in {path_text(tuple(steps))} of {symbol}."
@@ -44,6 +47,12 @@ class Values:
         if node.text is None:
             raise node.refusal(f"'{key}' must be text, not a list or a mapping.")
         return self.secret(node, symbol, (key,)) if self.secrets.hides(node) else node.text
+
+    def settings(self, node: Node, known: Setting, symbol: str) -> Data:
+        """The data of an entry's `properties`."""
+        if node.entries is None:
+            raise node.refusal("'properties' must be a mapping of settings.")
+        return self.data(node, known, symbol)
 
     def data(self, node: Node, setting: Setting, symbol: str, path: Path = ()) -> Data:
         if node.tag and node.tag.removeprefix(_STANDARD_TAG) not in _PLAIN_TAGS:
@@ -69,6 +78,7 @@ class Values:
         return entries
 
     def _scalar(self, node: Node, kinds: list[str]) -> Data:
+        """A scalar's value. The `kinds` that its setting takes decide where YAML is ambiguous."""
         text = node.text or ""
         tag = (node.tag or "").removeprefix(_STANDARD_TAG)
         is_quoted = node.style and tag not in ("int", "float", "bool")
@@ -79,7 +89,7 @@ class Values:
         number: int | float | None = None
         if len(text) <= _LONGEST_NUMBER and text.isascii():
             if _DECIMAL.fullmatch(text):
-                # Elsewhere, 1.10 may be a version.
+                # In any other setting, 1.10 may be a version.
                 if "number" in kinds or repr(float(text)) == text:
                     number = float(text)
             elif "number" in kinds or _INTEGER.fullmatch(text):
