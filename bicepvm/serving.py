@@ -49,7 +49,7 @@ def _check_certificate(path: str) -> None:
 
 
 class Server:
-    """Once it is made a client can connect, and is answered when it runs."""
+    """An HTTP server. Once it is made a client can connect, and is answered when it runs."""
 
     def __init__(self, app: ASGIApp, host: str, port: int, certificate: str | None = None) -> None:
         if certificate is not None:

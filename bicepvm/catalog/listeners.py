@@ -6,12 +6,14 @@ from bicepvm.model.values import EMPTY_OBJECT, Object
 
 
 class Listener(NamedTuple):
+    """Where a device listens."""
+
     transport: str
     port: int
 
 
 class _Defaults(NamedTuple):
-    """`can_choose`: its `protocol` setting decides the transport."""
+    """Where a type listens. `can_choose`: its `protocol` setting decides the transport."""
 
     transport: str
     port: int | None = None
@@ -33,7 +35,7 @@ _LISTENING_TYPES = {
 
 
 def listener_of(device: Object) -> Listener | None:
-    """From a device's properties. None if it does not listen, or where is unknown or secret."""
+    """Where a device with these properties listens. None if it does not, or we cannot tell."""
     device_type, settings = device.get("type"), device.get("properties") or EMPTY_OBJECT
     defaults = _LISTENING_TYPES.get(device_type.lower()) if isinstance(device_type, str) else None
     if defaults is None or not isinstance(settings, Object):

@@ -1,6 +1,6 @@
 """The lists of resources that the console's form can offer for a parameter."""
 
-# The values of `@metadata({ picker })`, by the tails of the types that the form can offer.
+# The values of `@metadata({ picker })`, by the short names of the types that the form can offer.
 PICKERS = {
     "directors": "director",
     "clusters": "cluster",

@@ -1,4 +1,4 @@
-"""The 21 resource types.
+"""The resource types.
 
 A property's type is as narrow as the specification makes it and no narrower, since a value
 that does not fit is an error.
@@ -35,12 +35,12 @@ def _document(name: str, description: str) -> Property:
     return Property(name, STRING, description, document=True)
 
 
-def _id(name: str, description: str, *tails: str) -> Property:
-    return Property(name, STRING, description, refers_to=tails)
+def _id(name: str, description: str, *short_names: str) -> Property:
+    return Property(name, STRING, description, refers_to=short_names)
 
 
-def _set(name: str, description: str, *tails: str) -> Property:
-    return Property(name, ARRAY, description, is_set=True, refers_to=tails)
+def _set(name: str, description: str, *short_names: str) -> Property:
+    return Property(name, ARRAY, description, is_set=True, refers_to=short_names)
 
 
 def _cleared(*properties: Property) -> list[Property]:
@@ -323,6 +323,7 @@ VAULT_SECRETS = ResourceType(
     open_body=True,
 )
 
+# Every type above, so that declaring one is all it takes to add it.
 RESOURCE_TYPES = {
     each.name: each for each in list(globals().values()) if isinstance(each, ResourceType)
 }
@@ -335,11 +336,11 @@ def find_type(name: str) -> ResourceType | None:
 
 
 def require_type(name: str) -> ResourceType:
-    """For a type that a user names on the command line, in full or by its tail."""
+    """For a type that a user names on the command line, in full or by its short name."""
     found = find_type(name.partition("@")[0]) or find_type(PROVIDER + name)
     if found is None:
-        tails = [each.tail for each in RESOURCE_TYPES.values()]
-        hint = did_you_mean(close_matches(name.removeprefix(PROVIDER), tails))
-        known = f" The types are {', '.join(tails)}."
+        short_names = [each.short_name for each in RESOURCE_TYPES.values()]
+        hint = did_you_mean(close_matches(name.removeprefix(PROVIDER), short_names))
+        known = f" The types are {', '.join(short_names)}."
         raise InputError(f"There is no resource type '{name}'.{hint or known}")
     return found

@@ -1,5 +1,6 @@
 """What the catalogue says about a resource type and its properties."""
 
+from functools import cached_property
 from typing import NamedTuple
 
 from bicepvm.model import types
@@ -12,6 +13,8 @@ VERSION = "2026-09-27"
 
 
 class Property(NamedTuple):
+    """One key of a resource's `properties`."""
+
     name: str
     type: Type
     description: str
@@ -27,26 +30,29 @@ class Property(NamedTuple):
     document: bool = False
     # Steers the deployment and is not part of the resource.
     directive: bool = False
-    # The types, by their tails, whose ids it or its items hold.
+    # The types, by their short names, whose ids it or its items hold.
     refers_to: tuple[str, ...] = ()
     # Values that are known to work. There may be others.
     suggestions: tuple[str, ...] = ()
 
 
 class NameRule(NamedTuple):
+    """The pattern that a resource's name must match, and how a message says so."""
+
     pattern: str
     wording: str
 
 
 class ResourceType:
-    """`open_body`: the specification does not list its properties, so any is accepted.
+    """A resource type. Its `short_name` is its name without the provider, such as `devices`.
 
+    `open_body`: the specification does not list its properties, so any is accepted.
     `settings`: the catalogue, such as `devices`, that describes its inner `properties`.
     """
 
     def __init__(
         self,
-        tail: str,
+        short_name: str,
         noun: str,
         summary: str,
         *properties: Property,
@@ -56,8 +62,8 @@ class ResourceType:
         open_body: bool = False,
         settings: str = "",
     ) -> None:
-        self.tail = tail
-        self.name = PROVIDER + tail
+        self.short_name = self.tail = short_name
+        self.name = PROVIDER + short_name
         self.noun = noun
         self.summary = summary
         self.properties = {each.name: each for each in properties}
@@ -67,7 +73,6 @@ class ResourceType:
         self.open_body = open_body
         self.settings = settings
         self._by_folded_name = {upper(each.name): each for each in properties}
-        self._reference: types.ResourceReference | None = None
 
     def __repr__(self) -> str:
         return f"ResourceType({self.name!r})"
@@ -84,16 +89,14 @@ class ResourceType:
         needed = (name for name, each in self.properties.items() if each.needed_to_create)
         return [name for name in needed if properties.get(name) is None]
 
-    @property
+    @cached_property
     def reference(self) -> types.ResourceReference:
         """The type of a symbol of this resource type."""
-        if self._reference is None:
-            body: dict[str, Type] = {
-                name: types.Declared(each.type, description=each.description)
-                for name, each in self.properties.items()
-            }
-            self._reference = reference_type(self.name, types.ObjectType(body))
-        return self._reference
+        body: dict[str, Type] = {
+            name: types.Declared(each.type, description=each.description)
+            for name, each in self.properties.items()
+        }
+        return reference_type(self.name, types.ObjectType(body))
 
 
 def reference_type(type_name: str, body: Type) -> types.ResourceReference:

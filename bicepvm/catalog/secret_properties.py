@@ -41,7 +41,7 @@ def settings_for(catalog: Catalog, resource_type: ResourceType, properties: Obje
 
 
 def leaves(catalog: Catalog, resource_type: ResourceType, properties: Object) -> list[Leaf]:
-    """Paths start inside `properties`."""
+    """The scalars and whole secrets in a resource's properties, by their paths inside those."""
     found: list[Leaf] = []
     for key, value in properties.entries.items():
         declared = resource_type.find(key)
@@ -72,7 +72,7 @@ def _is_secret_anywhere(key: str, value: Value) -> bool:
 def _collect(
     found: list[Leaf], value: Value, path: Path, holder: Setting | None, *, is_certain: bool
 ) -> None:
-    """Of a value that is no secret setting. `holder` describes it within the inner `properties`."""
+    """Add the leaves of a value that is no secret. `holder` is its setting, if it is one."""
     value = unfold(value)
     parts: Iterable[tuple[str | int | None, Value]]
     if isinstance(value, Object):
@@ -101,7 +101,7 @@ def _collect(
 
 
 def is_empty(value: Value) -> bool:
-    """An empty secret keeps the stored one."""
+    """Whether a secret is empty, which means that the stored one is kept."""
     known = reveal_all(value)
     return known is None or known == "" or (isinstance(known, Array | Object) and not known.size)
 

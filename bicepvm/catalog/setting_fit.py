@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable
-from functools import lru_cache
+from functools import cache
 
 from bicepvm.catalog.settings import Setting
 from bicepvm.diagnostics.spelling import close_matches
@@ -79,7 +79,7 @@ def is_placeholder(value: Value) -> bool:
     return isinstance(value, str) and any(each in value for each in PLACEHOLDER_STARTS)
 
 
-@lru_cache(maxsize=64)
+@cache
 def _admitted(words: str) -> int:
     admitted = 0
     for word in words.split("|"):
@@ -96,7 +96,7 @@ def fits_kind(setting: Setting, value: Value) -> bool:
 
 
 def is_listed(value: Value, known: Iterable[object]) -> bool:
-    """Ignores case. Empty text asks for the default."""
+    """Whether it is a known value, in any case. Empty text asks for the default."""
     text = str(value).lower()
     return not text or any(text == str(each).lower() for each in known) or is_placeholder(value)
 
@@ -142,10 +142,12 @@ def usual_values_meant(name: str, value: str) -> list[str]:
 
 
 def values_overlapping(value: str, known: Iterable[str]) -> list[str]:
-    """As `octet-counting` has `octet`, and `tls1.2` has `1.2`."""
+    """The known values that overlap this one, as `octet` does `octet-counting`."""
     words = re.split(r"[-_ ]", value.lower())
-    tail = value.lower()
-    return [e for e in known if e.lower() in words or (len(tail) > 2 and e.lower().endswith(tail))]
+    ending = value.lower()
+    return [
+        e for e in known if e.lower() in words or (len(ending) > 2 and e.lower().endswith(ending))
+    ]
 
 
 def types_meant(name: str, known: Collection[str]) -> list[str]:

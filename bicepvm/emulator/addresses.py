@@ -2,7 +2,7 @@
 
 from bicepvm.catalog.resource_types import CHILD_PIPELINES, PIPELINES, STAGINGS
 from bicepvm.catalog.schema import ResourceType
-from bicepvm.deploy.kinds.pipelines import names_clone, not_staged
+from bicepvm.deploy.kinds.pipelines import THE_CLONE, names_clone, not_staged
 from bicepvm.deploy.tenant import Address, OperationError, Stored
 from bicepvm.diagnostics import operation_codes
 from bicepvm.emulator.endpoint import BAD_REQUEST, ApiError, Call
@@ -11,8 +11,8 @@ from bicepvm.sandbox import commits
 from bicepvm.sandbox.behaviours.stagings import clone_of
 from bicepvm.sandbox.store import Store
 
-# A child is steered by its pipeline's directives.
-STEERED = (PIPELINES, CHILD_PIPELINES)
+# A child takes its pipeline's directives.
+TAKE_DIRECTIVES = (PIPELINES, CHILD_PIPELINES)
 DIRECTIVES: dict[str, dict[str, Value]] = {
     "stage": {"main": "main", "staging": "staging"},
     "review": {"true": True, "false": False},
@@ -20,9 +20,11 @@ DIRECTIVES: dict[str, dict[str, Value]] = {
 
 
 def directives_of(call: Call, resource_type: ResourceType, body: Object = EMPTY_OBJECT) -> Object:
-    """Those in the body, or else in the query."""
+    """The directives in the body, or else in the query."""
+    if resource_type not in TAKE_DIRECTIVES:
+        return EMPTY_OBJECT
     found: dict[str, Value] = {}
-    for key, choices in DIRECTIVES.items() if resource_type in STEERED else ():
+    for key, choices in DIRECTIVES.items():
         given = body.get(key)
         if given is None and (name := call.profile.field(f"query.{key}")) in call.query:
             given = choices.get(call.query[name], "")
@@ -70,7 +72,7 @@ def as_pipeline(parent: Stored) -> Stored:
     main = parent.address.parent
     if main is None:
         return parent
-    return parent._replace(address=main.address._replace(directives=Object({"stage": "staging"})))
+    return parent._replace(address=main.address._replace(directives=THE_CLONE))
 
 
 def _pipeline(store: Store, pipeline_id: str, directives: Object) -> Stored | None:

@@ -18,13 +18,20 @@ from bicepvm import limits
 from bicepvm.api.profile import WireProfile
 from bicepvm.catalog.settings import Catalog
 from bicepvm.deploy.history.one_time import OneTimeOutputs
+from bicepvm.emulator import deployments, openapi, resources, tenant
 from bicepvm.emulator.endpoint import BAD_REQUEST, ApiError, Call, Endpoint, Reply
 from bicepvm.emulator.refusals import refusal_for
-from bicepvm.emulator.routes import ENDPOINTS
 from bicepvm.sandbox import tokens
 from bicepvm.sandbox.tenant import Sandbox
 
 _log = logging.getLogger(__name__)
+
+ENDPOINTS: list[Endpoint] = [
+    Endpoint("openapi.get", lambda call: openapi.document(call.profile, ENDPOINTS)),
+    *tenant.ENDPOINTS,
+    *deployments.ENDPOINTS,
+    *resources.ENDPOINTS,
+]
 
 
 def create_app(sandbox: Path, edition: str, catalog: Catalog) -> Starlette:
@@ -46,6 +53,8 @@ def create_app(sandbox: Path, edition: str, catalog: Catalog) -> Starlette:
 
 
 class _Emulator:
+    """Answers each request from the sandbox, as the holder of the request's token."""
+
     def __init__(self, path: Path, edition: str, catalog: Catalog) -> None:
         self.profile = WireProfile()
         self._path = path
@@ -54,7 +63,7 @@ class _Emulator:
         self._one_time = OneTimeOutputs()
 
     def guarded(self, app: ASGIApp, /) -> ASGIApp:
-        """Stands before the router, so that no route is told from another without a token."""
+        """Check the token before the router, so that no route can be found out without one."""
 
         async def guard(scope: Scope, receive: Receive, send: Send) -> None:
             request = Request(scope, receive)
@@ -126,7 +135,7 @@ async def _no_such_route(request: Request, error: Exception) -> Response:
 
 
 async def _content(request: Request) -> bytes:
-    """Nothing past the limit is waited for or kept."""
+    """The request's body. Nothing past the limit is waited for or kept."""
     too_large = ApiError(
         413, "BODY_TOO_LARGE", f"A body may have up to {limits.REQUEST_BYTES // limits.MIB} MiB."
     )

@@ -3,7 +3,6 @@
 import threading
 import uuid
 
-from bicepvm.api.profile import WireProfile
 from bicepvm.api.report_bodies import report_body
 from bicepvm.catalog.resource_types import RESOURCE_TYPES, require_type
 from bicepvm.deploy.access.permissions import authorized
@@ -17,6 +16,7 @@ from bicepvm.diagnostics.finding import Severity
 from bicepvm.emulator.endpoint import (
     BAD_REQUEST,
     PAGE_QUERY,
+    TEXT,
     ApiError,
     Call,
     Endpoint,
@@ -25,6 +25,7 @@ from bicepvm.emulator.endpoint import (
     object_schema,
     page,
     page_schema,
+    wire_name,
 )
 from bicepvm.evaluate.supplied import ParameterSources
 from bicepvm.export.exporter import export_one
@@ -127,12 +128,12 @@ def _body(call: Call, deployment: Deployment) -> object:
 
 
 def _id_for(call: Call, request_id: str) -> str:
-    """Made from the request's, so that a repeated start is known even after a restart."""
+    """A deployment's id, made from the request's, so that a repeat is known after a restart."""
     return str(uuid.uuid5(_REQUEST_IDS, ascii((call.sandbox.identify().caller, request_id))))
 
 
 def _prepared(call: Call) -> Prepared:
-    """From the body and the catalogue alone: no file or environment variable is read for it."""
+    """The template in the body. No file or environment variable is read for it."""
     source = Source(_text(call, "deployment.template"), "template")
     name = _optional_text(call, "deployment.name")
     if name is not None and len(name) > _LONGEST_NAME:
@@ -149,7 +150,7 @@ def _prepared(call: Call) -> Prepared:
 
 
 def _without_lint(prepared: Prepared) -> Prepared:
-    """Which offline warnings to show is the client's choice. `validate` gives them all."""
+    """With its errors only: which offline warnings to show is the client's choice."""
     errors = [each for each in prepared.diagnostics if each.severity is Severity.ERROR]
     return prepared._replace(diagnostics=errors)
 
@@ -175,23 +176,21 @@ def _needs(call: Call, row: str, what: str) -> ApiError:
     return ApiError(400, BAD_REQUEST, f"The body's '{call.profile.field(row)}' must be {what}.")
 
 
-_field = WireProfile().field
-_TEXT: Schema = {"type": "string"}
 _OBJECTS: Schema = {"type": "array", "items": {"type": "object"}}
-_REQUEST_ID = {_field("deployment.request-id"): _TEXT}
-_TEMPLATE = {_field("deployment.template"): _TEXT}
+_REQUEST_ID = {wire_name("deployment.request-id"): TEXT}
+_TEMPLATE = {wire_name("deployment.template"): TEXT}
 _OPTIONAL: dict[str, Schema] = {
-    _field("deployment.parameters"): {"type": "object"},
-    _field("deployment.name"): {"type": "string", "maxLength": _LONGEST_NAME},
-    _field("deployment.keep-secrets"): {"type": "boolean"},
+    wire_name("deployment.parameters"): {"type": "object"},
+    wire_name("deployment.name"): {"type": "string", "maxLength": _LONGEST_NAME},
+    wire_name("deployment.keep-secrets"): {"type": "boolean"},
 }
-_DIAGNOSTICS = {_field("report.diagnostics"): _OBJECTS}
+_DIAGNOSTICS = {wire_name("report.diagnostics"): _OBJECTS}
 _DEPLOYMENT = object_schema(
     {
-        _field("report.id"): {"type": ["string", "null"]},
-        _field("report.name"): _TEXT,
-        _field("report.status"): _TEXT,
-        _field("report.operations"): _OBJECTS,
+        wire_name("report.id"): {"type": ["string", "null"]},
+        wire_name("report.name"): TEXT,
+        wire_name("report.status"): TEXT,
+        wire_name("report.operations"): _OBJECTS,
     }
 )
 
@@ -206,7 +205,7 @@ ENDPOINTS = [
         "deployments.whatif",
         _whatif,
         object_schema(_TEMPLATE, **_OPTIONAL),
-        object_schema({**_DIAGNOSTICS, _field("report.changes"): _OBJECTS}),
+        object_schema({**_DIAGNOSTICS, wire_name("report.changes"): _OBJECTS}),
     ),
     Endpoint(
         "deployments.create",
@@ -227,10 +226,12 @@ ENDPOINTS = [
     Endpoint(
         "deployments.export",
         _export,
-        object_schema({_field("export.type"): _TEXT, _field("export.name"): _TEXT}),
-        object_schema({_field("export.template"): _TEXT}),
+        object_schema({wire_name("export.type"): TEXT, wire_name("export.name"): TEXT}),
+        object_schema({wire_name("export.template"): TEXT}),
     ),
     Endpoint(
-        "deployments.types", _types, reply_schema=object_schema({_field("types.items"): _OBJECTS})
+        "deployments.types",
+        _types,
+        reply_schema=object_schema({wire_name("types.items"): _OBJECTS}),
     ),
 ]

@@ -32,7 +32,7 @@ class ApiError(Exception):
 
 
 class Call(NamedTuple):
-    """`sandbox` has the token's role and caller. `body` is parsed JSON of any shape, or None."""
+    """A request. `sandbox` has the token's role and caller; `body` is any JSON, or None."""
 
     sandbox: Sandbox
     catalog: Catalog
@@ -44,14 +44,14 @@ class Call(NamedTuple):
 
 
 class Reply(NamedTuple):
-    """For a handler whose status is not its endpoint's usual one."""
+    """The answer of a handler whose status is not its endpoint's usual one."""
 
     status: int
     body: object
 
 
 class Endpoint(NamedTuple):
-    """`handle` runs in a worker thread and returns JSON data, or a `Reply`.
+    """A route. `handle` runs in a worker thread and returns JSON data, or a `Reply`.
 
     The schemas only document: a handler checks its own body. `query` has the schema of each
     query parameter. `outlives_request`: the handler may leave a thread working on
@@ -68,7 +68,7 @@ class Endpoint(NamedTuple):
 
 
 def page(
-    call: Call, items: Sequence[_Item], render: Callable[[_Item], object] = lambda item: item
+    call: Call, items: Sequence[_Item], render: Callable[[_Item], object]
 ) -> dict[str, object]:
     """The page of `items` that the call asks for. Only those on it are rendered."""
     field = call.profile.field
@@ -85,19 +85,21 @@ def page(
     }
 
 
-_field = WireProfile().field
+# The schemas describe the default wire profile.
+wire_name = WireProfile().field
+TEXT: Schema = {"type": "string"}
 
 PAGE_QUERY: Mapping[str, Schema] = {
-    _field("page.size-parameter"): {"type": "integer", "minimum": 1, "maximum": LARGEST_PAGE},
-    _field("page.cursor-parameter"): {"type": "string", "pattern": f"^{_CURSOR}$"},
+    wire_name("page.size-parameter"): {"type": "integer", "minimum": 1, "maximum": LARGEST_PAGE},
+    wire_name("page.cursor-parameter"): {"type": "string", "pattern": f"^{_CURSOR}$"},
 }
 
 
 def page_schema(item: Schema) -> Schema:
     return object_schema(
         {
-            _field("page.items"): {"type": "array", "items": item},
-            _field("page.next"): {"type": ["string", "null"]},
+            wire_name("page.items"): {"type": "array", "items": item},
+            wire_name("page.next"): {"type": ["string", "null"]},
         }
     )
 

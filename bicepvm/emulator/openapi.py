@@ -5,9 +5,7 @@ from collections.abc import Iterable
 
 from bicepvm.api.profile import WireProfile
 from bicepvm.catalog.schema import VERSION
-from bicepvm.emulator.endpoint import Endpoint, Schema, object_schema
-
-_TEXT = {"type": "string"}
+from bicepvm.emulator.endpoint import TEXT, Endpoint, Schema, object_schema
 
 
 def document(profile: WireProfile, endpoints: Iterable[Endpoint]) -> dict[str, object]:
@@ -15,7 +13,7 @@ def document(profile: WireProfile, endpoints: Iterable[Endpoint]) -> dict[str, o
     for endpoint in endpoints:
         method, path = profile.route(endpoint.route_name)
         paths.setdefault(path, {})[method.lower()] = _operation(profile, endpoint, path)
-    detail = {profile.field("error.code"): _TEXT, profile.field("error.message"): _TEXT}
+    detail = {profile.field("error.code"): TEXT, profile.field("error.message"): TEXT}
     refusal = object_schema({profile.field("error.envelope"): object_schema(detail)})
     return {
         "openapi": "3.1.0",
@@ -32,7 +30,7 @@ def document(profile: WireProfile, endpoints: Iterable[Endpoint]) -> dict[str, o
 def _operation(profile: WireProfile, endpoint: Endpoint, path: str) -> dict[str, object]:
     row = profile.rows[endpoint.route_name]
     in_path = [
-        {"name": name, "in": "path", "required": True, "schema": _TEXT}
+        {"name": name, "in": "path", "required": True, "schema": TEXT}
         for name in re.findall(r"\{(\w+)\}", path)
     ]
     in_query = [

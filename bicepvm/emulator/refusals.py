@@ -41,11 +41,11 @@ def refusal_for(error: Exception) -> ApiError:
 
 
 def require_access(call: Call, resource_type: ResourceType, *permissions: str) -> None:
-    """The type's feature and the permission to read it are always needed."""
+    """Refuse a caller who lacks these permissions, that to read the type, or its feature."""
     caller = call.sandbox.identify()
     needed = (read_permission(resource_type), *permissions)
     if lacking := [key for key in needed if not holds(caller, key)]:
         raise ApiError(403, FORBIDDEN, f"Your role lacks {', '.join(lacking)}.")
-    feature = FEATURES.get(resource_type.tail)
+    feature = FEATURES.get(resource_type.short_name)
     if feature and caller.features is not None and feature not in caller.features:
         raise ApiError(403, FORBIDDEN, f"This tenant's edition lacks the feature {feature}.")

@@ -12,23 +12,23 @@ from bicepvm.deploy.kinds.claims import claims_of
 from bicepvm.deploy.kinds.quick_routes import already_connected, proper_name
 from bicepvm.deploy.tenant import Address, Write
 from bicepvm.emulator import schemas
-from bicepvm.emulator.addresses import DIRECTIVES, STEERED, by_id, directives_of, parent_of
+from bicepvm.emulator.addresses import DIRECTIVES, TAKE_DIRECTIVES, by_id, directives_of, parent_of
 from bicepvm.emulator.endpoint import PAGE_QUERY, ApiError, Call, Endpoint, page, page_schema
 from bicepvm.emulator.refusals import require_access
 from bicepvm.emulator.validation import invalid, new_state, require_valid_name
-from bicepvm.emulator.views import Showing
+from bicepvm.emulator.views import ResourceView
 from bicepvm.model.values import EMPTY_OBJECT, HIDDEN_TEXT, Object
 
 
 def _list(resource_type: ResourceType, call: Call) -> object:
-    """Children that were written to a clone are listed too, under the clone's id."""
+    """A page of resources. A clone's own children are listed too, under the clone's id."""
     require_access(call, resource_type)
-    return page(call, call.sandbox.store.all(resource_type), Showing(call).body)
+    return page(call, call.sandbox.store.all(resource_type), ResourceView(call).body)
 
 
 def _get(resource_type: ResourceType, call: Call) -> object:
     require_access(call, resource_type)
-    return Showing(call).body(by_id(call, resource_type, directives_of(call, resource_type)))
+    return ResourceView(call).body(by_id(call, resource_type, directives_of(call, resource_type)))
 
 
 def _create(resource_type: ResourceType, call: Call) -> object:
@@ -74,7 +74,7 @@ def _request(call: Call, resource_type: ResourceType, action: str) -> tuple[str,
     received = read_request(call.profile, resource_type, call.body)
     given = received.properties
     directives = directives_of(call, resource_type, given)
-    if resource_type in STEERED:
+    if resource_type in TAKE_DIRECTIVES:
         given = Object({k: v for k, v in given.entries.items() if k.lower() not in DIRECTIVES})
         if directives.get("review") is not True:
             require_access(call, resource_type, COMMIT_MERGE)
@@ -96,16 +96,16 @@ def _write(call: Call, write: Write) -> object:
 
 def _endpoints(of: ResourceType) -> Iterator[Endpoint]:
     request, reply, written = schemas.request(of), schemas.reply(of), schemas.written(of)
-    query = schemas.DIRECTIVE_QUERY if of in STEERED else {}
+    query = schemas.DIRECTIVE_QUERY if of in TAKE_DIRECTIVES else {}
     if of.is_action:
-        yield Endpoint(f"{of.tail}.run", partial(_create, of), request, written)
+        yield Endpoint(f"{of.short_name}.run", partial(_create, of), request, written)
         return
     yield Endpoint(
-        f"{of.tail}.list", partial(_list, of), None, page_schema(reply), query=PAGE_QUERY
+        f"{of.short_name}.list", partial(_list, of), None, page_schema(reply), query=PAGE_QUERY
     )
-    yield Endpoint(f"{of.tail}.get", partial(_get, of), None, reply, query=query)
-    yield Endpoint(f"{of.tail}.create", partial(_create, of), request, written, 201, query)
-    yield Endpoint(f"{of.tail}.update", partial(_update, of), request, written, query=query)
+    yield Endpoint(f"{of.short_name}.get", partial(_get, of), None, reply, query=query)
+    yield Endpoint(f"{of.short_name}.create", partial(_create, of), request, written, 201, query)
+    yield Endpoint(f"{of.short_name}.update", partial(_update, of), request, written, query=query)
 
 
 ENDPOINTS = [each for of in types.RESOURCE_TYPES.values() for each in _endpoints(of)]

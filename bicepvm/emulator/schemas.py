@@ -1,12 +1,9 @@
 """The JSON Schemas of resources on the wire, made from the catalogue."""
 
-from bicepvm.api.profile import WireProfile
 from bicepvm.catalog.schema import Property, ResourceType
-from bicepvm.emulator.endpoint import Schema, object_schema
+from bicepvm.emulator.endpoint import TEXT, Schema, object_schema, wire_name
 from bicepvm.model import types
 
-_field = WireProfile().field
-_TEXT = {"type": "string"}
 _JSON_TYPES = {
     "string": types.STRING,
     "integer": types.INT,
@@ -19,7 +16,7 @@ DIRECTIVES: dict[str, Schema] = {
     "stage": {"type": "string", "enum": ["main", "staging"]},
     "review": {"type": "boolean"},
 }
-DIRECTIVE_QUERY = {_field(f"query.{key}"): schema for key, schema in DIRECTIVES.items()}
+DIRECTIVE_QUERY = {wire_name(f"query.{key}"): schema for key, schema in DIRECTIVES.items()}
 
 
 def request(resource_type: ResourceType) -> Schema:
@@ -30,8 +27,8 @@ def request(resource_type: ResourceType) -> Schema:
     needed = [key for key, each in declared.items() if each.required or each.needed_to_create]
     properties = {key: _property(each) for key, each in declared.items()}
     return {
-        **object_schema({_field("resource.name"): name} | {k: properties[k] for k in needed}),
-        "properties": {_field("resource.name"): name, **properties},
+        **object_schema({wire_name("resource.name"): name} | {k: properties[k] for k in needed}),
+        "properties": {wire_name("resource.name"): name, **properties},
         "additionalProperties": resource_type.open_body,
     }
 
@@ -44,16 +41,16 @@ def reply(resource_type: ResourceType) -> Schema:
         for key, each in resource_type.properties.items()
         if not each.directive
     }
-    properties[_field("resource.facts")] = {"type": "object"}
-    return object_schema({_field(f"resource.{key}"): _TEXT for key in keys}, **properties)
+    properties[wire_name("resource.facts")] = {"type": "object"}
+    return object_schema({wire_name(f"resource.{key}"): TEXT for key in keys}, **properties)
 
 
 def written(resource_type: ResourceType) -> Schema:
     return object_schema(
         {
-            _field("write.resource"): reply(resource_type),
-            _field("write.warnings"): {"type": "array", "items": _TEXT},
-            _field("write.outputs"): {"type": "object", "additionalProperties": _TEXT},
+            wire_name("write.resource"): reply(resource_type),
+            wire_name("write.warnings"): {"type": "array", "items": TEXT},
+            wire_name("write.outputs"): {"type": "object", "additionalProperties": TEXT},
         }
     )
 
@@ -61,7 +58,7 @@ def written(resource_type: ResourceType) -> Schema:
 def _property(declared: Property) -> Schema:
     about = {"description": declared.description}
     if declared.name == "properties":
-        return {**about, **_TEXT, "contentMediaType": "application/json", "examples": ["{}"]}
+        return {**about, **TEXT, "contentMediaType": "application/json", "examples": ["{}"]}
     if declared.directive:
         return {**about, **DIRECTIVES[declared.name]}
     fitting = [name for name, each in _JSON_TYPES.items() if each.kinds & declared.type.kinds]

@@ -4,23 +4,23 @@ import hashlib
 import uuid
 from collections.abc import Iterable, Mapping
 
-from bicepvm.api.profile import WireProfile
 from bicepvm.catalog.resource_types import PACKS, PIPELINES, VAULT_SECRETS
 from bicepvm.emulator.endpoint import (
     PAGE_QUERY,
+    TEXT,
     Call,
     Endpoint,
     Schema,
     object_schema,
     page,
     page_schema,
+    wire_name,
 )
 from bicepvm.emulator.refusals import require_access
 from bicepvm.sandbox import commits
 from bicepvm.sandbox.behaviours.packs import AVAILABLE_PACK
 
-_TEXT = {"type": "string"}
-_TEXTS = {"type": "array", "items": _TEXT}
+_TEXTS = {"type": "array", "items": TEXT}
 
 
 def _tenant(call: Call) -> object:
@@ -38,18 +38,13 @@ def _tenant(call: Call) -> object:
 
 def _providers(call: Call) -> object:
     require_access(call, VAULT_SECRETS)
-    providers = call.sandbox.store.records("provider")
-    return page(
-        call,
-        [
-            _item(call, "provider", {"id": key, **data}, _PROVIDER)
-            for key, data in providers.items()
-        ],
-    )
+    records = call.sandbox.store.records("provider")
+    providers = [{"id": key, **data} for key, data in records.items()]
+    return page(call, providers, lambda provider: _item(call, "provider", provider, _PROVIDER))
 
 
 def _commits(call: Call) -> object:
-    """They reserve names that no listing shows. `parent` is the name of a child's pipeline."""
+    """The pending commits, which reserve names that no listing shows."""
     require_access(call, PIPELINES)
     every = commits.all_commits(call.sandbox.store)
     waiting = [each for each in every if each["status"] == commits.PENDING]
@@ -57,7 +52,7 @@ def _commits(call: Call) -> object:
 
 
 def _available_packs(call: Call) -> object:
-    """While there is none, any key is accepted."""
+    """The Content Hub's packs. While there is none, any key is accepted."""
     require_access(call, PACKS)
     keys = list(call.sandbox.store.records(AVAILABLE_PACK))
     return page(call, keys, lambda key: _item(call, "pack", {"name": key}, _PACK))
@@ -68,21 +63,20 @@ def _item(call: Call, group: str, data: Mapping[str, object], keys: Iterable[str
 
 
 def _page_of(group: str, schemas: Mapping[str, Schema]) -> Schema:
-    return page_schema(object_schema({_field(f"{group}.{k}"): v for k, v in schemas.items()}))
+    return page_schema(object_schema({wire_name(f"{group}.{k}"): v for k, v in schemas.items()}))
 
 
-_field = WireProfile().field
 _TENANT = object_schema(
-    {_field(f"tenant.{key}"): _TEXT for key in ("id", "name", "caller")}
-    | {_field(f"tenant.{key}"): _TEXTS for key in ("permissions", "features")}
+    {wire_name(f"tenant.{key}"): TEXT for key in ("id", "name", "caller")}
+    | {wire_name(f"tenant.{key}"): _TEXTS for key in ("permissions", "features")}
 )
-_PROVIDER = {"id": _TEXT, "name": _TEXT, "type": _TEXT}
+_PROVIDER = {"id": TEXT, "name": TEXT, "type": TEXT}
 _COMMIT: dict[str, Schema] = {
-    **dict.fromkeys(("id", "name", "stage", "author"), _TEXT),
+    **dict.fromkeys(("id", "name", "stage", "author"), TEXT),
     "parent": {"type": ["string", "null"]},
     "stale": {"type": "boolean"},
 }
-_PACK = {"name": _TEXT}
+_PACK = {"name": TEXT}
 
 ENDPOINTS = [
     Endpoint("tenant.get", _tenant, None, _TENANT),

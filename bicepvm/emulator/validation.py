@@ -30,13 +30,13 @@ def new_state(
     stored = current.properties if current else EMPTY_OBJECT
     requested = requested_properties(resource_type, _with_blanks_withheld(given, stored))
     assert requested is not None
-    if current is not None and requested.get("type") is None:
+    if requested.get("type") is None and stored.get("type") is not None:
         # Which settings are secret depends on it.
-        requested = Object(requested.entries | _only(stored, "type"))
+        requested = Object(requested.entries | {"type": stored.get("type")})
     # Concealed first, so that no message below can quote one.
     requested = with_secrets_as(catalog, resource_type, requested, _concealed)
     _require_fit(resource_type, requested)
-    if missing := resource_type.missing_to_create(requested) if current is None else []:
+    if current is None and (missing := resource_type.missing_to_create(requested)):
         raise invalid(f"{resource_type.a_noun} cannot be created without '{missing[0]}'.")
     dropped: dict[str, Value] = {
         key: None
@@ -46,10 +46,6 @@ def new_state(
     state = desired_state(catalog, resource_type, Object(requested.entries | dropped), stored)
     _require_fixed_kept(resource_type, stored, state)
     return state
-
-
-def _only(properties: Object, key: str) -> dict[str, Value]:
-    return {} if properties.get(key) is None else {key: properties.get(key)}
 
 
 def _concealed(value: Value) -> Value:
@@ -86,10 +82,8 @@ def _require_fit(resource_type: ResourceType, requested: Object) -> None:
 
 def _require_fixed_kept(resource_type: ResourceType, stored: Object, state: Object) -> None:
     for key, declared in resource_type.properties.items():
-        old = stored.get(key) if declared.create_only else None
-        if old is None:
-            continue
-        if not Sameness().is_same(old, state.get(key)):
+        old, new = stored.get(key), state.get(key)
+        if declared.create_only and old is not None and not Sameness().is_same(old, new):
             raise invalid(
                 f"'{key}' is fixed once the {resource_type.noun} is created. Leave it as it is."
             )

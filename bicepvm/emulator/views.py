@@ -7,15 +7,15 @@ from bicepvm.catalog.resource_types import CHILD_PIPELINES, PIPELINES, STAGINGS
 from bicepvm.deploy.desired import with_plain_secrets_hidden
 from bicepvm.deploy.kinds.pipelines import CLONE_KEPT, OWN_PENDING, names_clone
 from bicepvm.deploy.tenant import Address, Stored
-from bicepvm.emulator.addresses import STEERED, as_pipeline
+from bicepvm.emulator.addresses import TAKE_DIRECTIVES, as_pipeline
 from bicepvm.emulator.endpoint import Call
 from bicepvm.model.values import EMPTY_OBJECT
 from bicepvm.sandbox import commits
 from bicepvm.sandbox.behaviours.stagings import GITOPS_LOCK, why_clone_stays
 
 
-class Showing:
-    """One serves a whole page, so that the sandbox is not searched for each pipeline on it."""
+class ResourceView:
+    """Renders resources. One serves a whole page, so that the sandbox is searched only once."""
 
     def __init__(self, call: Call) -> None:
         self._profile = call.profile
@@ -27,7 +27,7 @@ class Showing:
         address, facts = resource.address, dict(resource.facts)
         if address.type is STAGINGS:
             resource = resource._replace(properties=EMPTY_OBJECT)
-        if address.type in STEERED and (own := self._own_pending(address)):
+        if address.type in TAKE_DIRECTIVES and (own := self._own_pending(address)):
             facts[OWN_PENDING] = own
         if self._may_keep_clone(resource) and (refusal := why_clone_stays(self._store, resource)):
             facts[CLONE_KEPT] = refusal.message

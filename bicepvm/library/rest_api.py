@@ -15,9 +15,9 @@ from bicepvm.deploy.tenant import Identity, Tenant, TenantError
 from bicepvm.diagnostics.diagnostic import InputError
 from bicepvm.project.config import ConfigFinder
 from bicepvm.project.environments import ENGINES
+from bicepvm.sandbox.database import HistoryDatabase
 from bicepvm.sandbox.history import SqliteHistory
 from bicepvm.sandbox.tenant import Sandbox
-from bicepvm.storage.database import Database
 
 if TYPE_CHECKING:
     from bicepvm.api.http import Http
@@ -68,7 +68,7 @@ class RestApi:
             raise InputError(f"There is no API token in {source}. Set it to the tenant's token.")
         self.url, self.engine, self.tenant_id = url, engine, tenant_id
         self._keep_secrets, self._history_folder = keep_secrets, Path(history_folder)
-        self._histories: dict[str, Database] = {}
+        self._histories: dict[str, HistoryDatabase] = {}
         self._identity: Identity | None = None
         self.connection = Connection(
             url=url,
@@ -137,12 +137,12 @@ class RestApi:
     def _checked_identity(self) -> Identity:
         return self._identity or self.identify()
 
-    def _history_of(self, identity: Identity) -> Database:
+    def _history_of(self, identity: Identity) -> HistoryDatabase:
         import hashlib
 
         key = f"{origin_of(self.url)} {identity.id}".encode(errors="replace")
         name = f"history-{hashlib.sha256(key).hexdigest()[:12]}.db"
-        database = Database(self._history_folder / name, noun="deployment history")
+        database = HistoryDatabase(self._history_folder / name)
         return self._histories.setdefault(name, database)
 
 

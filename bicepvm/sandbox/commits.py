@@ -1,6 +1,5 @@
 """The commits through which pipelines change. They are records, and hold no secret."""
 
-from collections.abc import Iterator
 from typing import Any
 
 from bicepvm.deploy.kinds.pipelines import names_clone
@@ -33,10 +32,10 @@ def fingerprint(store: Store, properties: Object) -> str:
 
 
 def add(store: Store, address: Address, status: str, **details: object) -> Commit:
-    """`details`: `author`, `stale`, `resourceId` and the change's `fingerprint`."""
+    """Record a new commit. `details`: `author`, `stale`, `resourceId`, `fingerprint`."""
     number = (store.record("counter", _COMMIT) or {}).get("last", 0) + 1
     store.put_record("counter", _COMMIT, {"last": number})
-    *_, pipeline = _lineage(address)
+    pipeline = address.parent.address if address.parent else address
     commit: Commit = {
         "id": str(number),
         "name": to_plain(address.name),
@@ -69,14 +68,9 @@ def save(store: Store, address: Address, commit: Commit) -> None:
         store.drop_record(_WAITING, key)
 
 
-def _lineage(address: Address) -> Iterator[Address]:
-    yield address
-    if address.parent is not None:
-        yield address.parent.address
-
-
 def _key(store: Store, address: Address) -> str:
+    lineage = [address, address.parent.address] if address.parent else [address]
     return "/".join(
         stored_digest(each.name, store.salt) + ("@staging" if names_clone(each) else "")
-        for each in _lineage(address)
+        for each in lineage
     )

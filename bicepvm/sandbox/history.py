@@ -15,10 +15,10 @@ from bicepvm.deploy.reports import (
     OperationStatus,
 )
 from bicepvm.model.strings import well_formed
-from bicepvm.storage.database import DamagedError, Database
+from bicepvm.storage.database import Database
 from bicepvm.storage.liveness import Liveness
 
-_AS_THEY_ARE = (
+_PLAIN_FIELDS = (
     "name",
     "tenant",
     "outputs",
@@ -30,6 +30,8 @@ _AS_THEY_ARE = (
 
 
 class SqliteHistory:
+    """Deployments as rows, with a lock beside the file for each that is running."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
         self._liveness = Liveness(database.path)
@@ -108,16 +110,15 @@ class SqliteHistory:
                 error=_error(data["error"]),
                 inputs=Inputs(**json.loads(inputs)) if inputs else None,
                 operations=[_operation(json.loads(row[0])) for row in operations],
-                **{key: data[key] for key in _AS_THEY_ARE},
+                **{key: data[key] for key in _PLAIN_FIELDS},
             )
         except (ValueError, TypeError, LookupError):
-            detail = f"its deployment {deployment_id} is damaged"
-            raise DamagedError(self._database.path, detail, self._database.noun) from None
+            raise self._database.damaged(f"its deployment {deployment_id} is damaged") from None
 
 
 def _encoded(record: Record) -> str:
     error = asdict(record.error) if record.error else None
-    kept = {key: getattr(record, key) for key in _AS_THEY_ARE}
+    kept = {key: getattr(record, key) for key in _PLAIN_FIELDS}
     return json.dumps({**kept, "status": record.status, "error": error})
 
 

@@ -22,17 +22,19 @@ from bicepvm.model.values import Array, Object, Secret, Value
 from bicepvm.sandbox.store import Store
 from bicepvm.sandbox.tokens import TOKEN
 
-# The sandbox's id of each resource, by its type's tail and the tenant's id.
+# The sandbox's id of each resource, by its type's short name and the tenant's id.
 _Ids = dict[tuple[str, str], str]
 
 
 class Pulled(NamedTuple):
+    """What a pull copied. `counts` are by type."""
+
     source: str
     counts: dict[str, int]
     warnings: list[str]
 
 
-def pull(store: Store, source: Tenant, catalog: Catalog, *, replace: bool) -> Pulled:
+def pull_tenant(store: Store, source: Tenant, catalog: Catalog, *, replace: bool) -> Pulled:
     """All is read first, and written in one transaction. The sandbox's history and tokens stay."""
     _refuse_to_overwrite(store, replace=replace)
     identity = source.identify()
@@ -86,7 +88,7 @@ def _sandbox_ids(resources: list[Stored]) -> _Ids:
 
 
 def _key(resource: Stored) -> tuple[str, str]:
-    return resource.address.type.tail, resource.id
+    return resource.address.type.short_name, resource.id
 
 
 def _copy(store: Store, resource: Stored, ids: _Ids) -> None:
@@ -104,21 +106,21 @@ def _copy(store: Store, resource: Stored, ids: _Ids) -> None:
 
 def _translated(resource_type: ResourceType, properties: Object, ids: _Ids) -> Object:
     def secret_link(match: re.Match[str]) -> str:
-        return ids.get((VAULT_SECRETS.tail, match[0]), match[0])
+        return ids.get((VAULT_SECRETS.short_name, match[0]), match[0])
 
     entries = {}
     for key, value in properties.entries.items():
         value = _mapped(value, lambda text: re.sub(r"(?<=\$secret\{id=)[^}]+", secret_link, text))
         declared = resource_type.properties.get(key)
-        tails = declared.refers_to if declared else ()
+        type_names = declared.refers_to if declared else ()
         if key == "parentId":
-            tails = (f"{properties.get('parentType')}s".lower(),)
-        entries[key] = _reference(value, tails, ids) if tails else value
+            type_names = (f"{properties.get('parentType')}s".lower(),)
+        entries[key] = _reference(value, type_names, ids) if type_names else value
     return Object(entries)
 
 
 def _mapped(value: Value, text: Callable[[str], str]) -> Value:
-    """Not even another sandbox's digest of a secret is copied."""
+    """With each text converted and each secret withheld: not even a digest is copied."""
     if isinstance(value, Secret):
         return Withheld()
     if isinstance(value, Object):
@@ -128,15 +130,17 @@ def _mapped(value: Value, text: Callable[[str], str]) -> Value:
     return text(value) if isinstance(value, str) else value
 
 
-def _reference(value: Value, tails: tuple[str, ...], ids: _Ids) -> Value:
-    """An id, an object with an `id`, or a list of either."""
+def _reference(value: Value, type_names: tuple[str, ...], ids: _Ids) -> Value:
+    """With the sandbox's ids in an id, an object with an `id`, or a list of either."""
     if isinstance(value, Array):
-        return Array([_reference(item, tails, ids) for item in value.items])
+        return Array([_reference(item, type_names, ids) for item in value.items])
     if isinstance(value, Object) and "id" in value.entries:
         named = f"{value.get('type')}s".lower()
-        tails = (named,) if PROVIDER + named in RESOURCE_TYPES else tails
-        return Object({**value.entries, "id": _reference(value.entries["id"], tails, ids)})
-    if "pipelines" in tails:
-        tails += LIKE_PIPELINES
-    found = (ids.get((tail, value)) for tail in tails) if isinstance(value, str) else ()
-    return next(filter(None, found), value)
+        type_names = (named,) if PROVIDER + named in RESOURCE_TYPES else type_names
+        return Object({**value.entries, "id": _reference(value.entries["id"], type_names, ids)})
+    if "pipelines" in type_names:
+        type_names += LIKE_PIPELINES
+    for type_name in type_names:
+        if isinstance(value, str) and (type_name, value) in ids:
+            return ids[type_name, value]
+    return value

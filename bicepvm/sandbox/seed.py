@@ -54,7 +54,7 @@ def add(
     *,
     duplicate: bool = False,
 ) -> str:
-    """Returns the id. Adding again what is there already changes nothing."""
+    """Add a resource and return its id. Adding what is there already changes nothing."""
     if duplicate and describe(type_name)[0] not in (CLUSTERS.name, VAULT_SECRETS.name):
         raise InputError("Only clusters and vault secrets can share a name. Leave out --duplicate.")
     if type_name in surroundings.SURROUNDINGS:
@@ -67,9 +67,8 @@ def add(
         raise InputError(
             f"The name '{name}' is refused: {rule.wording if rule else 'it is empty'}."
         )
-    properties = _properties(
-        catalog, resource_type, {**({"type": "windows"} if is_agent else {}), **(given or {})}
-    )
+    defaults = {"type": "windows"} if is_agent else {}
+    properties = _properties(catalog, resource_type, {**defaults, **(given or {})})
     address = Address(resource_type, name, _parent(store, resource_type, parent))
     with store.database.transaction():
         found = [] if duplicate else store.named(address)
@@ -113,7 +112,7 @@ def _properties(
             raise InputError(f"{resource_type.a_noun} has no property '{key}'.{hint}")
         if declared and value is not None and (problem := find_mismatch(value, declared.type)):
             raise InputError(f"{resource_type.a_noun} refuses this: {problem.text((key,))}.")
-    defaults = from_plain(_DEFAULTS.get(resource_type.tail, {}))
+    defaults = from_plain(_DEFAULTS.get(resource_type.short_name, {}))
     assert isinstance(defaults, Object)
     state = desired_state(
         catalog, resource_type, Object(defaults.entries | requested.entries), EMPTY_OBJECT

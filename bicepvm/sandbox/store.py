@@ -8,11 +8,11 @@ from typing import Any
 from bicepvm.catalog.resource_types import CHILD_PIPELINES, DIRECTORS, PIPELINES, RESOURCE_TYPES
 from bicepvm.catalog.schema import ResourceType
 from bicepvm.deploy.kinds.claims import Claim, Id, claims_of, text_of
-from bicepvm.deploy.tenant import Address, Stored
+from bicepvm.deploy.tenant import Address, Stored, Write
 from bicepvm.model.plain import Plain
 from bicepvm.model.strings import well_formed
 from bicepvm.model.values import EMPTY_OBJECT, Object, Secret
-from bicepvm.storage.database import DamagedError, Database
+from bicepvm.storage.database import Database
 from bicepvm.storage.digests import Digest, decode, digest_of, encode, stored_digest
 
 _SELECT = (
@@ -21,25 +21,25 @@ _SELECT = (
 
 
 class Store:
-    """Changes must be made inside `database.transaction()`."""
+    """Reads and writes resources and records. Change them inside `database.transaction()`."""
 
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, caller: str) -> None:
         self.database = database
         self._salt = ""
         self._has_all_claims = False
         # Who is deploying: whose commits are their own, and who may see one-time outputs.
-        self.caller = "you"
+        self.caller = caller
 
     @property
     def salt(self) -> str:
-        """Empty while there is no file."""
+        """The salt of the digests. Empty while there is no file."""
         if not self._salt:
             rows = self.database.query("SELECT value FROM settings WHERE name = 'salt'")
             self._salt = rows[0][0] if rows else ""
         return self._salt
 
     def named(self, address: Address) -> list[Stored]:
-        """Whether a name was secret when it was stored need not be what it is now."""
+        """The resources at this address, whether or not their name was stored as a secret."""
         if not self.salt:
             return []
         name = address.name
@@ -97,6 +97,12 @@ class Store:
         )
         return [self._stored(row) for row in rows]
 
+    def put(self, write: Write) -> Stored:
+        """Create the resource, or update the current one."""
+        if write.current is None:
+            return self.insert(write.address, write.properties)
+        return self.update(write.current, write.properties)
+
     def insert(self, address: Address, properties: Object, with_id: str | None = None) -> Stored:
         is_secret = isinstance(address.name, Secret)
         new_id = self.database.execute(
@@ -141,14 +147,14 @@ class Store:
         self.database.execute("DELETE FROM records WHERE kind != ?", kept_kind)
 
     def move_children(self, source: Stored, parent: Stored) -> None:
-        """One that has a namesake there gives that its properties, so the namesake's id stays."""
+        """Move children to `parent`. One whose name is taken there updates that child."""
         by_name: dict[str, Stored] = {}
         for each in self.children(parent):
             by_name.setdefault(stored_digest(each.address.name, self.salt), each)
         for child in self.children(source):
-            namesake = by_name.setdefault(stored_digest(child.address.name, self.salt), child)
-            if namesake is not child:
-                self.update(namesake, child.properties)
+            existing = by_name.setdefault(stored_digest(child.address.name, self.salt), child)
+            if existing is not child:
+                self.update(existing, child.properties)
                 self.remove(child)
             else:
                 self.database.execute(
@@ -207,21 +213,21 @@ class Store:
 
     def _json(self, text: str) -> dict[str, Any]:
         try:
-            return {} if text == "{}" else dict(json.loads(text))
+            return dict(json.loads(text))
         except (ValueError, TypeError):
-            raise DamagedError(self.database.path, "a record in it is damaged") from None
+            raise self.database.damaged("a record in it is damaged") from None
 
     def _properties(self, row: Any) -> Object:
         try:
             return decode(row[5], row[6], self.salt)
         except ValueError:
-            raise DamagedError(self.database.path, f"its resource {row[0]} is damaged") from None
+            raise self.database.damaged(f"its resource {row[0]} is damaged") from None
 
     def _stored(self, row: Any) -> Stored:
         resource_id, type_name, parent_id, name, name_is_secret = row[:5]
         resource_type = RESOURCE_TYPES.get(type_name)
         if resource_type is None or not 0 <= parent_id < resource_id:
-            raise DamagedError(self.database.path, f"its resource {resource_id} is damaged")
+            raise self.database.damaged(f"its resource {resource_id} is damaged")
         parent = self.by_id(str(parent_id)) if parent_id else None
         address = Address(
             resource_type, Digest(name, self.salt) if name_is_secret else name, parent

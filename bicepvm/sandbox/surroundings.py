@@ -20,7 +20,7 @@ _Given = Mapping[str, object]
 
 
 class Surrounding(NamedTuple):
-    """`takes`: the Python type of each of its properties. `add` returns the id."""
+    """One kind of them. `takes` has each property's Python type, and `add` returns the id."""
 
     noun: str
     takes: Mapping[str, type]

@@ -1,13 +1,11 @@
 """The sandbox as a `Tenant`."""
 
-from __future__ import annotations
-
 import os
 import shlex
 import time
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 from bicepvm.catalog.schema import ResourceType
 from bicepvm.catalog.settings import Catalog
@@ -19,13 +17,13 @@ from bicepvm.deploy.history.one_time import OneTimeOutputs
 from bicepvm.deploy.tenant import SANDBOX_LABEL, Address, Identity, Outcome, Stored, Tenant, Write
 from bicepvm.model.plain import Plain, to_plain
 from bicepvm.project.config import ConfigFinder
+from bicepvm.sandbox import seed, surroundings
 from bicepvm.sandbox.behaviours import behaviour_of
+from bicepvm.sandbox.database import SandboxDatabase
 from bicepvm.sandbox.history import SqliteHistory
+from bicepvm.sandbox.pull import Pulled, pull_tenant
 from bicepvm.sandbox.store import Store
-from bicepvm.storage.database import DamagedError, Database
-
-if TYPE_CHECKING:
-    from bicepvm.sandbox.pull import Pulled
+from bicepvm.storage.database import DamagedError
 
 DEFAULT_PATH = Path(".bicepvm", "sandbox.db")
 
@@ -47,12 +45,7 @@ class Sandbox:
         """`role` is a built-in role or permission keys. Raises `InputError` for an unknown one."""
         self.path = Path(path)
         self._permissions, self._features = permissions_of(role), features_of(edition)
-        self._store = Store(Database(self.path))
-        self._store.caller = self._caller = caller
-
-    @property
-    def store(self) -> Store:
-        return self._store
+        self.store = Store(SandboxDatabase(self.path), caller)
 
     def __enter__(self) -> Self:
         return self
@@ -61,9 +54,9 @@ class Sandbox:
         self.close()
 
     def close(self) -> None:
-        self._store.database.close()
-        self._store = Store(self._store.database)
-        self._store.caller = self._caller
+        self.store.database.close()
+        # A new store, as the old one remembers the salt of a file that may be replaced.
+        self.store = Store(self.store.database, self.store.caller)
 
     def project_catalog(self) -> Catalog:
         """What is secret where no template says: the current folder's project, or else the file's.
@@ -85,14 +78,12 @@ class Sandbox:
     ) -> str:
         """Make a resource for templates to refer to as `existing`, and return its id.
 
-        `type` is the full type or its tail, or one of `agents`, `providers`, `available-packs`,
+        `type` is the full or short type name, or one of `agents`, `providers`, `available-packs`,
         `commits` and `gitops-locks`. `parent` is the name of a child's pipeline.
         `duplicate` makes a further cluster or vault secret of a name that is taken.
         """
-        from bicepvm.sandbox import seed
-
         catalog = self.project_catalog()
-        return seed.add(self._store, catalog, type, name, parent, properties, duplicate=duplicate)
+        return seed.add(self.store, catalog, type, name, parent, properties, duplicate=duplicate)
 
     def resources(self) -> list[dict[str, Plain]]:
         """Each as `{id, type, name, parentId, properties}`, with `***` for every secret.
@@ -109,44 +100,41 @@ class Sandbox:
                 "properties": to_plain(with_plain_secrets_hidden(catalog, each).properties),
                 **{key: value for key, value in each.facts.items() if key == "managedBy"},
             }
-            for each in self._store.all()
+            for each in self.store.all()
         ]
 
     def surroundings(self) -> list[dict[str, Plain]]:
         """Providers, available packs, GitOps locks and commits."""
-        from bicepvm.sandbox import surroundings
-
-        return surroundings.listed(self._store)
+        return surroundings.listed(self.store)
 
     def reset(self) -> Path | None:
         """Empty the sandbox. A file that is not a whole sandbox is set aside: this says where."""
         aside = None
         try:
-            self._store.all()
+            self.store.all()
         except DamagedError:
             names = (f"{self.path.name}.damaged{n or ''}" for n in range(10_000))
             aside = next(p for p in map(self.path.with_name, names) if not p.exists())
         self.close()
-        self._store.database.remove(aside)
+        self.store.database.remove(aside)
         return aside
 
     def pull(self, source: Tenant, *, replace: bool = False) -> Pulled:
-        from bicepvm.sandbox import pull as pulling
-
-        return pulling.pull(self._store, source, self.project_catalog(), replace=replace)
+        """Copy another tenant into this sandbox, without its secrets."""
+        return pull_tenant(self.store, source, self.project_catalog(), replace=replace)
 
     def identify(self) -> Identity:
-        self._store.database.query("SELECT 1 FROM resources LIMIT 1")
+        self.store.database.query("SELECT 1 FROM resources LIMIT 1")
         label = f"{SANDBOX_LABEL}{self.path}"
         return Identity(
-            "sandbox", "sandbox", label, self._caller, self._permissions, self._features
+            "sandbox", "sandbox", label, self.store.caller, self._permissions, self._features
         )
 
     def deployments(
         self, *, clock: Clock = time.time, one_time: OneTimeOutputs | None = None
     ) -> Engine:
         """Our engine over this sandbox, with its history in the same file."""
-        database = self._store.database
+        database = self.store.database
         history = SqliteHistory(database)
         return Engine(
             self,
@@ -158,29 +146,29 @@ class Sandbox:
         )
 
     def find(self, address: Address) -> Stored | None:
-        return behaviour_of(address.type).find(self._store, address)
+        return behaviour_of(address.type).find(self.store, address)
 
     def find_by_id(self, resource_type: ResourceType, resource_id: str) -> Stored | None:
-        return self._store.of_type(resource_type, resource_id)
+        return self.store.of_type(resource_type, resource_id)
 
     def find_by_claim(self, resource_type: ResourceType, claim: str) -> list[Stored]:
-        return self._store.claiming(resource_type, claim)
+        return self.store.claiming(resource_type, claim)
 
     def provider_type(self, provider_id: str) -> str | None:
-        return self._store.provider_type(provider_id)
+        return self.store.provider_type(provider_id)
 
     def find_all(self, resource_type: ResourceType) -> list[Stored]:
-        return behaviour_of(resource_type).find_all(self._store, resource_type)
+        return behaviour_of(resource_type).find_all(self.store, resource_type)
 
     def write(self, write: Write) -> Outcome:
-        with self._store.database.transaction():
-            return behaviour_of(write.address.type).write(self._store, write)
+        with self.store.database.transaction():
+            return behaviour_of(write.address.type).write(self.store, write)
 
     def run(self, action: Write) -> Outcome:
         return self.write(action)
 
     def how_to_add(self, address: Address) -> str:
-        words = ["bicepvm", "sandbox", "add", address.type.tail, _word(address)]
+        words = ["bicepvm", "sandbox", "add", address.type.short_name, _word(address)]
         if address.type.parent_name is not None:
             words += ["--parent", _word(address.parent.address) if address.parent else "PIPELINE"]
         if self.path != DEFAULT_PATH:

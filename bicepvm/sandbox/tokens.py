@@ -1,5 +1,7 @@
 """The bearer tokens that `bicepvm serve` accepts. Only their hashes are kept."""
 
+import hashlib
+import secrets
 from typing import NamedTuple
 
 from bicepvm.deploy.access.roles import permissions_of
@@ -11,14 +13,14 @@ TOKEN = "token"
 
 
 class Holder(NamedTuple):
+    """Whose a token is."""
+
     role: str
     caller: str
 
 
 def mint(store: Store, role: str, caller: str | None = None) -> str:
-    """Without `caller`, the token is a caller of its own. Raises `InputError`."""
-    import secrets
-
+    """Make a token. Without `caller`, it is a caller of its own. Raises `InputError`."""
     permissions_of(role)
     if caller == "":
         raise InputError("The caller's name is empty. Give one, or leave out --caller.")
@@ -40,6 +42,4 @@ def any_minted(store: Store) -> bool:
 
 def _hashed(token: str) -> str:
     # 256 random bits cannot be guessed, so neither a salt nor a slow hash would add anything.
-    import hashlib
-
     return hashlib.sha256(token.encode()).hexdigest()

@@ -1,1 +1,1 @@
-"""SQLite files, as the sandbox and the ARM emulator both keep them."""
+"""SQLite files with a versioned format, and locks that tell which deployments are running."""

@@ -1,7 +1,6 @@
-"""The sandbox's file: opening it, its versioned schema, and its faults as clear errors."""
+"""A SQLite file: opening it, its versioned schema, and its faults as clear errors."""
 
 import os
-import shlex
 import sqlite3
 import threading
 from collections.abc import Iterator
@@ -11,89 +10,40 @@ from typing import Any
 
 from bicepvm.deploy.tenant import StorageError, TenantError
 
-# "bcvm", which tells a sandbox from any other SQLite file.
-APPLICATION_ID = 0x6263766D
 _SECONDS_TO_WAIT_FOR_A_LOCK = 30
-_SANDBOX = "sandbox"
-
-# Step n takes a file from version n to n + 1. Steps are only ever appended.
-MIGRATIONS: tuple[tuple[str, ...], ...] = (
-    (
-        "CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
-        "INSERT INTO settings VALUES ('salt', lower(hex(randomblob(32))))",
-        """CREATE TABLE resources (
-            id INTEGER PRIMARY KEY AUTOINCREMENT,
-            type TEXT NOT NULL,
-            parent_id INTEGER NOT NULL,  -- 0 at the top level
-            name TEXT NOT NULL,          -- or its digest, if it is secret
-            name_is_secret INTEGER NOT NULL,
-            properties TEXT NOT NULL,    -- JSON, with null for each secret
-            secrets TEXT NOT NULL        -- JSON: [[path, digest], ...]
-        )""",
-        "CREATE INDEX resources_by_name ON resources (type, parent_id, name)",
-    ),
-    (
-        "ALTER TABLE resources ADD COLUMN facts TEXT NOT NULL DEFAULT '{}'",
-        """CREATE TABLE records (
-            kind TEXT NOT NULL,  -- what no template can make: commits, providers, packs
-            key TEXT NOT NULL,
-            data TEXT NOT NULL,  -- JSON, with no secret in it
-            PRIMARY KEY (kind, key)
-        )""",
-    ),
-    (
-        """CREATE TABLE claims (
-            claim TEXT NOT NULL,  -- a port, a route's ends, or a device in a group
-            resource_id INTEGER NOT NULL,
-            PRIMARY KEY (claim, resource_id)
-        ) WITHOUT ROWID""",
-        "CREATE INDEX claims_by_resource ON claims (resource_id)",
-        # The store works out the claims of the resources that are there already.
-        "INSERT INTO settings SELECT 'claims', 'missing' FROM resources LIMIT 1",
-    ),
-    (
-        """CREATE TABLE deployments (
-            position INTEGER PRIMARY KEY AUTOINCREMENT,
-            id TEXT NOT NULL UNIQUE,
-            data TEXT NOT NULL,   -- JSON: its name, status, times, error and outputs
-            inputs TEXT NOT NULL  -- JSON: its template, parameters and metadata
-        )""",
-        """CREATE TABLE operations (
-            deployment_id TEXT NOT NULL,
-            position INTEGER NOT NULL,
-            data TEXT NOT NULL,  -- JSON
-            PRIMARY KEY (deployment_id, position)
-        )""",
-    ),
-)
 
 
 class DamagedError(TenantError):
-    """The file is not a sandbox, or is no longer a whole one."""
-
-    def __init__(self, path: Path, detail: str, noun: str = _SANDBOX) -> None:
-        fix = (
-            "To set it aside and start an empty one, run: bicepvm sandbox reset --sandbox "
-            + shlex.quote(str(path))
-            if noun == _SANDBOX
-            else "Move it away to start an empty one."
-        )
-        super().__init__(f"The {noun} {path} cannot be read: {detail}. {fix}")
+    """The file is not in the expected format, or is no longer whole."""
 
 
 class Database:
-    """No file exists until the first write; before it, every query finds nothing."""
+    """The base of each file format, which sets the three class attributes.
 
-    # A subclass with others is a format of its own.
-    application_id = APPLICATION_ID
-    migrations = MIGRATIONS
+    No file exists until the first write; before it, every query finds nothing.
+    """
 
-    def __init__(self, path: Path, noun: str = _SANDBOX) -> None:
-        self.path, self.noun = path, noun
+    # What messages call the file.
+    noun: str
+    # Tells the format from any other SQLite file.
+    application_id: int
+    # Step n has the statements that take a file from version n to n + 1.
+    migrations: tuple[tuple[str, ...], ...]
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
         self._connection: sqlite3.Connection | None = None
         # Threads share the connection, and must not find themselves in each other's transaction.
         self._lock = threading.RLock()
         self._snapshot_thread: int | None = None
+
+    def how_to_start_over(self) -> str:
+        return "Move it away to start an empty one."
+
+    def damaged(self, detail: str) -> DamagedError:
+        """The error to raise for content that cannot be read."""
+        problem = f"The {self.noun} {self.path} cannot be read: {detail}."
+        return DamagedError(f"{problem} {self.how_to_start_over()}")
 
     def close(self) -> None:
         with self._lock:
@@ -163,7 +113,7 @@ class Database:
             self.path,
             timeout=_SECONDS_TO_WAIT_FOR_A_LOCK,
             isolation_level=None,
-            # A program may open a sandbox in one thread and deploy from another.
+            # A program may open the file in one thread and deploy from another.
             check_same_thread=False,
         )
         try:
@@ -230,6 +180,7 @@ class Database:
 
     @contextmanager
     def faults(self) -> Iterator[None]:
+        """Turn errors of the system and of SQLite into ones that name the cause and the fix."""
         try:
             yield
         except OSError as error:
@@ -243,8 +194,7 @@ class Database:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
         advice = _ADVICE.get(code)
         if advice is None:
-            detail = f"it is damaged or is not a {self.noun} ({error})"
-            return DamagedError(self.path, detail, self.noun)
+            return self.damaged(f"it is damaged or is not a {self.noun} ({error})")
         return StorageError(f"The {self.noun} {self.path} cannot be used: {advice}.")
 
 

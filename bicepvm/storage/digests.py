@@ -1,5 +1,6 @@
-"""How the sandbox keeps properties: as JSON, with only a salted digest of each secret."""
+"""How properties are stored: as JSON, with only a salted digest of each secret."""
 
+import hmac
 import json
 from typing import Any
 
@@ -8,18 +9,15 @@ from bicepvm.model.paths import Path
 from bicepvm.model.plain import Plain, to_plain
 from bicepvm.model.values import Array, Object, Secret, Value, reveal_all
 
-# Made once, as every lookup digests a name.
-_SORTED_JSON = json.JSONEncoder(sort_keys=True)
-
 
 def digest_of(value: Value, salt: str) -> str:
-    import hmac
-
-    text = _SORTED_JSON.encode(to_plain(reveal_all(value)))
+    text = json.dumps(to_plain(reveal_all(value)), sort_keys=True)
     return hmac.digest(salt.encode(), text.encode(), "sha256").hex()
 
 
 class Digest(Withheld):
+    """A stored secret, which can be compared and not read."""
+
     __slots__ = ("digest", "salt")
 
     def __init__(self, digest: str, salt: str) -> None:
@@ -32,7 +30,7 @@ class Digest(Withheld):
 
 
 def stored_digest(value: Value, salt: str) -> str:
-    """Of a value that may have been read from the sandbox, and so be a digest already."""
+    """The digest of a value that may have been read from a file, and so be one already."""
     return value.digest if isinstance(value, Digest) else digest_of(value, salt)
 
 
@@ -73,4 +71,7 @@ def decode(properties: str, secrets: str, salt: str) -> Object:
 def _value(data: Any) -> Value:
     if isinstance(data, dict):
         return Object({key: _value(item) for key, item in data.items()})
-    return Array([_value(item) for item in data]) if isinstance(data, list) else data
+    if isinstance(data, list):
+        return Array([_value(item) for item in data])
+    scalar: Value = data
+    return scalar

@@ -13,6 +13,8 @@ _CANCEL = ".cancel"
 
 
 class Liveness:
+    """The locks beside one database."""
+
     def __init__(self, database: Path) -> None:
         self._database = database
         self._held: dict[str, tuple[sqlite3.Connection, Path]] = {}
@@ -25,9 +27,10 @@ class Liveness:
         lock.execute("BEGIN EXCLUSIVE")
 
     def release(self, deployment_id: str) -> None:
-        if held := self._held.pop(deployment_id, None):
-            held[0].close()
-            _remove(held[1])
+        if deployment_id in self._held:
+            lock, path = self._held.pop(deployment_id)
+            lock.close()
+            _remove(path)
 
     def is_held(self, deployment_id: str) -> bool:
         return _is_locked(self._path(deployment_id))

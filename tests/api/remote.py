@@ -11,9 +11,9 @@ from bicepvm.deploy.engine import Engine
 from bicepvm.deploy.prepared import prepare_file
 from bicepvm.evaluate.supplied import ParameterSources
 from bicepvm.project.template_files import TemplateFiles
+from bicepvm.sandbox.database import HistoryDatabase
 from bicepvm.sandbox.history import SqliteHistory
 from bicepvm.sandbox.tenant import Sandbox
-from bicepvm.storage.database import Database
 from tests.api.stand_in import StandIn
 
 
@@ -46,6 +46,9 @@ class Remote:
 def remote_of(emulator, folder, write, *, keep_secrets=False, timeout=30):
     with StandIn(emulator.url) as wire, Sandbox(emulator.sandbox) as sandbox:
         connection = Connection(url=wire.url, token=emulator.token(caller="you"), timeout=timeout)
-        http, history = Http(connection, sleep=lambda seconds: None), Database(folder / "runs.db")
+        http, history = (
+            Http(connection, sleep=lambda seconds: None),
+            HistoryDatabase(folder / "runs.db"),
+        )
         with closing(http), closing(history):
             yield Remote(http, wire, sandbox, history, write, keep_secrets=keep_secrets)

@@ -11,8 +11,8 @@ from bicepvm.deploy.history.one_time import OneTimeOutputs
 from bicepvm.deploy.prepared import prepare_file
 from bicepvm.library.check import sources_of
 from bicepvm.project.template_files import TemplateFiles
+from bicepvm.sandbox.database import HistoryDatabase
 from bicepvm.sandbox.history import SqliteHistory
-from bicepvm.storage.database import Database
 from tests.deploy.helpers import codes, resource, statuses
 
 THREE = "".join(resource(name, "directors") for name in ("one", "two", "three"))
@@ -133,7 +133,7 @@ def test_an_operation_that_is_cut_short_is_unfinished(sandbox, prepared, monkeyp
 
 
 def test_a_history_may_lie_apart_from_its_tenant(sandbox, prepared, folder):
-    database = Database(folder / "history.db")
+    database = HistoryDatabase(folder / "history.db")
     engine = Engine(sandbox, SqliteHistory(database))
     assert engine.get(engine.deploy(prepared).id).status == "succeeded"
     assert len(sandbox.resources()) == 3 and sandbox.deployments().list() == []

@@ -21,7 +21,7 @@ def route(name="eu/fw/s3/logs", device="feed", target="sink", more=""):
 
 def test_a_quick_route_is_found_by_the_names_of_its_ends(whatif, deploy, apply, sandbox):
     deploy(route("label"))
-    assert list(sandbox._store.records("canvas")) == ["2", "4"]
+    assert list(sandbox.store.records("canvas")) == ["2", "4"]
     assert kinds(whatif(route()))["link"] == "noChange"
     assert len(apply(route(more=", configuration: 'a: 1'"))) == 1
     assert len(sandbox.resources()) == 6
@@ -91,9 +91,9 @@ def test_the_what_if_follows_a_device_from_group_to_group(whatif, deploy):
 
 @pytest.fixture
 def providers(sandbox):
-    with sandbox._store.database.transaction():
-        sandbox._store.put_record("provider", "p1", {"name": "own", "type": "local"})
-        sandbox._store.put_record("provider", "p2", {"name": "azure", "type": "azurevault"})
+    with sandbox.store.database.transaction():
+        sandbox.store.put_record("provider", "p1", {"name": "own", "type": "local"})
+        sandbox.store.put_record("provider", "p2", {"name": "azure", "type": "azurevault"})
 
 
 def secret(body):

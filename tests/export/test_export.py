@@ -87,7 +87,7 @@ def plant(sandbox):
     """Stores what only the console could have made."""
 
     def plant(resource_type, name, properties, facts=None):
-        store = sandbox._store
+        store = sandbox.store
         with store.database.transaction():
             stored = store.insert(Address(resource_type, name), from_plain(properties))
             return store.set_facts(stored, facts or {}).id
@@ -293,7 +293,7 @@ def test_an_empty_tenant_makes_no_file(export, folder):
     ("count", "size", "excess"), [(801, 1, "801 resources"), (2, limits.MIB // 2, "1,048,576")]
 )
 def test_a_tenant_past_the_limits(cli, sandbox, count, size, excess):
-    store = sandbox._store
+    store = sandbox.store
     with store.database.transaction():
         for n in range(count):
             store.insert(Address(types.LOOKUPS, f"t{n}"), from_plain({"text": "x" * size}))

@@ -10,7 +10,7 @@ from contextlib import closing, contextmanager
 import pytest
 
 import bicepvm
-from bicepvm.storage.database import APPLICATION_ID, MIGRATIONS
+from bicepvm.sandbox.database import MIGRATIONS, SandboxDatabase
 from tests.deploy.helpers import codes
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and limits")
@@ -170,7 +170,8 @@ def test_a_version_1_file_migrates_whole(cli, write, folder):
             "INSERT INTO resources VALUES (7, 'VirtualMetric/directors', 0, 'd0', 0, ?, '[]')",
             ['{"mode": "managed"}'],
         )
-        old.executescript(f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = 1")
+        old.executescript(f"PRAGMA application_id = {SandboxDatabase.application_id}")
+        old.executescript("PRAGMA user_version = 1")
         settings = old.execute("SELECT * FROM settings").fetchall()
     write(directors(2))
     assert_converges(cli, folder, 2)

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from bicepvm import Sandbox, TenantError, deploy_file
+from bicepvm.sandbox.database import MIGRATIONS, SandboxDatabase
 from bicepvm.storage import database
 from tests.deploy.helpers import resource
 
@@ -101,8 +102,8 @@ def test_a_locked_file_is_not_called_damaged(seeded, monkeypatch):
 
 
 def test_an_older_file_is_migrated(seeded, monkeypatch):
-    newer = (*database.MIGRATIONS, ("CREATE TABLE later (x)",))
-    monkeypatch.setattr(database.Database, "migrations", newer)
+    newer = (*MIGRATIONS, ("CREATE TABLE later (x)",))
+    monkeypatch.setattr(SandboxDatabase, "migrations", newer)
     assert listed() == ["key"] and sql("SELECT * FROM later") == []
 
 

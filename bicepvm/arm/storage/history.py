@@ -9,7 +9,6 @@ from bicepvm.arm.storage.provider import CANCELED, ENDED, FAILED, location_key
 from bicepvm.arm.storage.state import State, key_of, keys_below
 from bicepvm.model.plain import Plain
 from bicepvm.model.values import HIDDEN_TEXT
-from bicepvm.storage.database import DamagedError
 from bicepvm.storage.liveness import Liveness
 
 ACCEPTED, RUNNING = "Accepted", "Running"
@@ -211,7 +210,7 @@ class History:
             document: Json = json.loads(text)
         except ValueError:
             detail = "a deployment in it is damaged"
-            raise DamagedError(self._state.path, detail, self._state.noun) from None
+            raise self._state.damaged(detail) from None
         return document
 
 

@@ -28,7 +28,6 @@ from bicepvm.model.values import (
     unfold,
 )
 from bicepvm.storage import digests
-from bicepvm.storage.database import DamagedError
 
 SUCCEEDED, FAILED, CANCELED = ENDED = ("Succeeded", "Failed", "Canceled")
 _COLUMNS = "key, document, secrets, ready_at"
@@ -177,7 +176,7 @@ class Provider:
                 )
             except ValueError:
                 detail = "a resource in it is damaged"
-                raise DamagedError(self._state.path, detail, self._state.noun) from None
+                raise self._state.damaged(detail) from None
         return _in_state(document, "Creating") if ready_at > time.time() else document
 
 

@@ -38,12 +38,13 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
 
 
 class State(Database):
+    noun = "state file"
     # "bcva"
     application_id = 0x62637661
     migrations = MIGRATIONS
 
     def __init__(self, path: str | None) -> None:
-        super().__init__(Path(path or ""), "state file")
+        super().__init__(Path(path or ""))
         self.is_in_memory = path is None
         if self.is_in_memory:
             self._open_in_memory()

@@ -1,13 +1,17 @@
 """How the sandbox finds and writes a resource, unless its type says otherwise."""
 
 from bicepvm.catalog.schema import ResourceType
+from bicepvm.deploy.kinds.references import require_references
 from bicepvm.deploy.name_refusals import name_shared
 from bicepvm.deploy.tenant import Address, Outcome, Stored, Write
 from bicepvm.sandbox.store import Store
 
 
 class Behaviour:
-    """`write` runs in a transaction, so an `OperationError` from it leaves nothing behind."""
+    """The usual behaviour. Its rules are those by which a what-if foresees the write.
+
+    `write` runs in a transaction, so an `OperationError` from it leaves nothing behind.
+    """
 
     def find(self, store: Store, address: Address) -> Stored | None:
         found = store.named(address)
@@ -19,9 +23,14 @@ class Behaviour:
         return store.all(resource_type)
 
     def write(self, store: Store, write: Write) -> Outcome:
-        """Also runs an action."""
-        # Looked up again under the lock, so that two deployments make no duplicate.
-        current = self.find(store, write.address)
-        if current is None:
-            return Outcome(store.insert(write.address, write.properties))
-        return Outcome(store.update(current, write.properties))
+        """Write a resource, or run an action."""
+        write = write._replace(current=self.current(store, write))
+        require_references(write, lambda *held: store.of_type(*held) is not None)
+        return self.apply(store, write)
+
+    def current(self, store: Store, write: Write) -> Stored | None:
+        """The resource, looked up again under the lock so that two deployments make only one."""
+        return self.find(store, write.address)
+
+    def apply(self, store: Store, write: Write) -> Outcome:
+        return Outcome(store.put(write))

@@ -1,10 +1,10 @@
-"""Directors, clusters, devices, targets, routes, datasets, profiles and the vault."""
+"""Directors, devices, quick routes, datasets, profiles and the vault."""
+
+import secrets
 
 from bicepvm.catalog import resource_types as types
-from bicepvm.catalog.schema import ResourceType
 from bicepvm.deploy.kinds import devices, groups, quick_routes, vault
 from bicepvm.deploy.kinds.claims import claims_of
-from bicepvm.deploy.kinds.references import require_references
 from bicepvm.deploy.tenant import Address, OperationError, Outcome, Stored, Write
 from bicepvm.diagnostics import operation_codes
 from bicepvm.model.values import reveal_all
@@ -12,27 +12,10 @@ from bicepvm.sandbox.behaviours.behaviour import Behaviour
 from bicepvm.sandbox.store import Store
 
 
-class Referring(Behaviour):
-    """The rules are those by which a what-if foresees the write, applied under the lock."""
-
-    def write(self, store: Store, write: Write) -> Outcome:
-        write = write._replace(current=self.current(store, write))
-        require_references(write, lambda *held: store.of_type(*held) is not None)
-        return self.apply(store, write)
-
-    def current(self, store: Store, write: Write) -> Stored | None:
-        return self.find(store, write.address)
+class Directors(Behaviour):
+    """A new director gets an API key, which is shown once."""
 
     def apply(self, store: Store, write: Write) -> Outcome:
-        if write.current is None:
-            return Outcome(store.insert(write.address, write.properties))
-        return Outcome(store.update(write.current, write.properties))
-
-
-class Directors(Referring):
-    def apply(self, store: Store, write: Write) -> Outcome:
-        import secrets
-
         outcome = super().apply(store, write)
         if write.current is not None:
             return outcome
@@ -41,7 +24,7 @@ class Directors(Referring):
         return outcome._replace(outputs={"apiKey": key, "installScript": script})
 
 
-class Devices(Referring):
+class Devices(Behaviour):
     def apply(self, store: Store, write: Write) -> Outcome:
         if write.current is not None and devices.is_agent(write.current):
             raise OperationError(operation_codes.TEMPLATE_INVALID.id, devices.AGENT_IS_READ_ONLY)
@@ -49,7 +32,7 @@ class Devices(Referring):
         return super().apply(store, write)
 
 
-class QuickRoutes(Referring):
+class QuickRoutes(Behaviour):
     def find(self, store: Store, address: Address) -> Stored | None:
         # Two routes share a name when the names of their ends hold a '/'.
         return next(iter(store.named(address)), None)
@@ -75,7 +58,7 @@ class QuickRoutes(Referring):
         return super().apply(store, write)
 
 
-class Groups(Referring):
+class Groups(Behaviour):
     def apply(self, store: Store, write: Write) -> Outcome:
         left, warnings = groups.departures(write, store.holders, store.of_type)
         for group in left:
@@ -83,21 +66,7 @@ class Groups(Referring):
         return super().apply(store, write)._replace(warnings=tuple(warnings))
 
 
-class VaultSecrets(Referring):
+class VaultSecrets(Behaviour):
     def apply(self, store: Store, write: Write) -> Outcome:
         vault.require_provider(write.properties, store.provider_type)
         return super().apply(store, write)
-
-
-BEHAVIOURS: dict[ResourceType, Behaviour] = {
-    types.DIRECTORS: Directors(),
-    types.CLUSTERS: Referring(),
-    types.DEVICES: Devices(),
-    types.TARGETS: Referring(),
-    types.QUICK_ROUTES: QuickRoutes(),
-    types.ADVANCED_ROUTES: Referring(),
-    types.SAMPLES: Referring(),
-    types.DATASETS: Groups(),
-    types.PROFILES: Groups(),
-    types.VAULT_SECRETS: VaultSecrets(),
-}

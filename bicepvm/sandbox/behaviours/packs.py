@@ -42,13 +42,13 @@ class Packs(Behaviour):
     def write(self, store: Store, write: Write) -> Outcome:
         current, hub = self.find(store, write.address), store.records(AVAILABLE_PACK)
         stored = current.properties if current else EMPTY_OBJECT
-        offered = hub.get(str(reveal_all(write.address.name)), {}).get(OPTIONAL)
+        available = hub.get(str(reveal_all(write.address.name)), {}).get(OPTIONAL)
         for key in optional_packs(write.properties):
-            if offered is not None and not has_key([*optional_packs(stored), *offered], key):
+            if available is not None and not has_key([*optional_packs(stored), *available], key):
                 raise OperationError(
                     content_codes.PACK_NOT_AVAILABLE.id,
                     f"The pack {brief(write.address.name)} has no optional pack {brief(key)}. "
-                    f"It has {', '.join(offered) or 'none'}.",
+                    f"It has {', '.join(available) or 'none'}.",
                 )
         merged = write._replace(properties=with_optional_packs(stored, write.properties))
         return super().write(store, merged)._replace(warnings=() if hub else (_UNCHECKED,))
@@ -56,10 +56,10 @@ class Packs(Behaviour):
 
 class PackRoutes(Behaviour):
     def write(self, store: Store, write: Write) -> Outcome:
-        key = write.properties.get("pack")
-        if self.find(store, write.address) is None and store.records(AVAILABLE_PACK):
+        key, current = write.properties.get("pack"), self.find(store, write.address)
+        if current is None and store.records(AVAILABLE_PACK):
             packs = store.all(PACKS)
             keys = [k for p in packs for k in (p.address.name, *optional_packs(p.properties))]
             if not has_key(keys, key):
                 raise OperationError(content_codes.PACK_NOT_INSTALLED.id, not_installed(key))
-        return super().write(store, write)
+        return Outcome(store.put(write._replace(current=current)))

@@ -21,9 +21,11 @@ from bicepvm.sandbox.store import Store
 
 
 class _Committed(Behaviour, ABC):
+    """A resource that is written through a commit, which may be left pending."""
+
     @abstractmethod
     def live(self, store: Store, address: Address) -> Stored | None:
-        """What is merged."""
+        """The resource as its merged commits have left it."""
 
     def find(self, store: Store, address: Address) -> Stored | None:
         found, waiting = self.live(store, address), commits.pending(store, address)
@@ -53,12 +55,8 @@ class _Committed(Behaviour, ABC):
                     f"The pending commit {commit['id']} was out of date, and is rejected."
                 )
         commits.merge(store, write.address)
-        return Outcome(self.put(store, write, current), tuple(warnings))
-
-    def put(self, store: Store, write: Write, current: Stored | None) -> Stored:
-        if current is None:
-            return store.insert(write.address, write.properties)
-        return store.update(current, write.properties)
+        outcome = self.apply(store, write._replace(current=current))
+        return outcome._replace(warnings=tuple(warnings))
 
 
 class Pipelines(_Committed):
@@ -97,13 +95,14 @@ class Children(_Committed):
             if each.address.parent and each.address.parent.address.type is not STAGINGS
         ]
 
-    def put(self, store: Store, write: Write, current: Stored | None) -> Stored:
+    def apply(self, store: Store, write: Write) -> Outcome:
         # A child that a clone still shares with its main pipeline gets a row of its own.
-        return super().put(store, write, current if store.named(write.address) else None)
+        has_row = bool(store.named(write.address))
+        return Outcome(store.put(write if has_row else write._replace(current=None)))
 
 
 def _propose(store: Store, write: Write, current: Stored | None) -> Outcome:
-    """What a pending commit would create has an id, and cannot be found until it is merged."""
+    """Leave a pending commit. What it would create has an id, but cannot be found yet."""
     address, change = write.address, commits.fingerprint(store, write.properties)
     waiting = commits.pending(store, address)
     own = [each for each in waiting if each["author"] == store.caller and not each["stale"]]

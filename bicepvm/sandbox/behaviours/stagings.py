@@ -74,28 +74,32 @@ class Syncs(Behaviour):
 
 
 def why_clone_stays(store: Store, main: Stored) -> OperationError | None:
-    subject = f"The staging clone of {brief(main.address.name)} cannot be deleted"
+    """The refusal that ending this pipeline's staging would get, if any."""
+    problem = f"The staging clone of {brief(main.address.name)} cannot be deleted"
     if store.record(GITOPS_LOCK, main.id) is not None:
         return OperationError(
             content_codes.GITOPS_LOCKED.id,
-            f"{subject}: GitOps locks the pipeline. Lift the lock, or leave out endStaging.",
+            f"{problem}: GitOps locks the pipeline. Lift the lock, or leave out endStaging.",
         )
     clone = clone_of(store, main)
     if clone and (user := _user_of(store, clone)):
         return OperationError(
             content_codes.CLONE_IN_USE.id,
-            f"{subject}: the {user.address.type.noun} {brief(user.address.name)} uses it. "
+            f"{problem}: the {user.address.type.noun} {brief(user.address.name)} uses it. "
             "Point that at the main pipeline first.",
         )
     called = f"{reveal_all(main.address.name)}_staging"
     own = {main.id, clone.id} if clone else {main.id}
-    for caller in () if store.named(Address(PIPELINES, called)) else store.mentioning(called):
+    if store.named(Address(PIPELINES, called)):
+        # A call of that name goes to this pipeline, and not to the clone.
+        return None
+    for caller in store.mentioning(called):
         parent = caller.address.parent
         if caller.id not in own and not (parent and parent.id in own) and _invokes(caller, called):
             shown = parent if parent and caller.address.type is STAGINGS else caller
             return OperationError(
                 content_codes.CLONE_INVOKED.id,
-                f"{subject}: the {shown.address.type.noun} {brief(shown.address.name)} invokes "
+                f"{problem}: the {shown.address.type.noun} {brief(shown.address.name)} invokes "
                 "it. Make that call the main pipeline first.",
             )
     return None
@@ -112,7 +116,7 @@ def _uses(user: Stored, clone: Stored) -> bool:
 
 
 def _invokes(caller: Stored, name: str) -> bool:
-    """Read as text, since a pipeline's content need not be valid YAML to be stored."""
+    """Whether it calls this pipeline. Read as text, as stored content need not be valid YAML."""
     content = caller.properties.get("content")
     is_pipeline = caller.address.type in (PIPELINES, CHILD_PIPELINES, STAGINGS)
     if not is_pipeline or not isinstance(content, str):

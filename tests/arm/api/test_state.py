@@ -8,7 +8,7 @@ from contextlib import closing
 import pytest
 
 from bicepvm.arm.storage.state import State
-from bicepvm.storage.database import Database
+from bicepvm.sandbox.database import SandboxDatabase
 from tests.arm.api.process import Place, Server, code, command, module, request, template, thing
 
 SECRET = request(
@@ -88,7 +88,7 @@ def newer(path):
     ("make", "cause"),
     [
         (newer, "format version 99"),
-        (lambda path: create(Database(path)), "not a state file"),
+        (lambda path: create(SandboxDatabase(path)), "not a state file"),
         (lambda path: path.write_text("notes\n" * 100), "not a state file"),
     ],
     ids=["newer", "sandbox", "text"],
