@@ -16,7 +16,7 @@ from bicepvm.diagnostics.spelling import close_matches, did_you_mean
 from bicepvm.evaluate.instances import Instance
 from bicepvm.evaluate.literal_secrets import mask_literals
 from bicepvm.model.conformance import brief, find_mismatch
-from bicepvm.model.paths import Path, path_text
+from bicepvm.model.paths import Path, path_phrase
 from bicepvm.model.values import (
     UNKNOWN,
     Object,
@@ -225,11 +225,11 @@ class ResourceChecker:
                 if risk and leaf.is_certain:
                     yield finding
                 else:
-                    yield evaluation_codes.SECRET_MAY_BE_PLAIN.at(finding, reason=finding.message)
+                    yield evaluation_codes.SECRET_MAY_BE_PLAIN.at(finding, reason=finding.text)
 
     def _plain_secret(self, instance: Instance, path: Path, value: Value) -> Finding:
         node = self._origin(instance, *path).value
         if secret_properties.is_reference(value):
-            return codes.SECRET_REFERENCE.at(node, path=path_text(path))
+            return codes.SECRET_REFERENCE.at(node, path=path_phrase(path))
         mask_literals(self._bindings, [node])
-        return codes.PLAIN_SECRET.at(node, path=path_text(path))
+        return codes.PLAIN_SECRET.at(node, path=path_phrase(path))

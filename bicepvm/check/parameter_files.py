@@ -111,7 +111,7 @@ def _naming_the_values(
     for each in diagnostics:
         finding, source = origin_of(each)
         if source is template.source and finding.end and (each.code, each.range) not in alone:
-            message = str(Phrase(codes.WITH_VALUES_OF, path=path, reason=finding.message))
-            each = Diagnostic(finding._replace(message=message), source)
+            text = Phrase(codes.WITH_VALUES_OF, path=path, reason=finding.text)
+            each = Diagnostic(finding._replace(text=text), source)
         named.append(each)
     return named

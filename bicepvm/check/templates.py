@@ -24,7 +24,7 @@ from bicepvm.diagnostics.diagnostic import (
 )
 from bicepvm.diagnostics.finding import Finding, Severity
 from bicepvm.evaluate.contexts import offline_context
-from bicepvm.evaluate.literal_secrets import without_literal_secrets
+from bicepvm.evaluate.masked_findings import without_literal_secrets
 from bicepvm.evaluate.parameters import Missing
 from bicepvm.evaluate.supplied import ParameterSources, Supplied
 from bicepvm.functions.registry import Context
@@ -133,7 +133,7 @@ def _rehearse(
 
 def _only_with_defaults(finding: Finding) -> Finding:
     if finding.severity is Severity.ERROR or finding.code == codes.ALWAYS_FAILS.id:
-        return codes.WITH_DEFAULTS.at(finding, reason=finding.message, fix=finding.fix)
+        return codes.WITH_DEFAULTS.at(finding, reason=finding.text, fix=finding.fix)
     return finding
 
 

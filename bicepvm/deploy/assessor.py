@@ -73,7 +73,7 @@ class Assessor:
             result.change, result.reason = ChangeKind.IGNORED, _sentence(instance.ignored_because)
             return result
         for failure in (each for each in instance.failures if each.certain):
-            result.fail(operation_codes.EXPRESSION_FAILED.id, failure.reason, failure.node)
+            result.fail(operation_codes.EXPRESSION_FAILED.id, str(failure.reason), failure.node)
         errors = [each for each in self._checker.check(instance) if each.severity is Severity.ERROR]
         if errors and result.error is None:
             result.refuse(operation_codes.TEMPLATE_INVALID.id, errors)

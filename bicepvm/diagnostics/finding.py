@@ -14,14 +14,17 @@ class Severity(StrEnum):
 
 
 class Edit(NamedTuple):
+    """Replaces the characters from `start` to `end` with `text`."""
+
     start: int
     end: int
     text: str
 
 
 class Fix(NamedTuple):
-    """A title never quotes a string from the template, which could be a secret.
+    """Edits that repair a finding.
 
+    The title never quotes a string from the template, which could be a secret.
     `safe`: it cannot change what the author meant, so it may be applied unasked.
     """
 
@@ -31,20 +34,38 @@ class Fix(NamedTuple):
 
 
 def replacement(span: Spanned, text: str, title: str = "", *, safe: bool = False) -> Fix:
+    """The fix that writes `text` over the span."""
     return Fix(title or f"Change it to {text}", (Edit(span.start, span.end, text),), safe)
 
 
 class Finding(NamedTuple):
+    """A message at a place in a file.
+
+    `text` is a plain string only if it was worded elsewhere, as by a tenant.
+    """
+
     code: str
     severity: Severity
-    message: str
+    text: Phrase | str
     start: int
     end: int
     fix: Fix | None = None
 
+    @property
+    def message(self) -> str:
+        return str(self.text)
+
+    @property
+    def phrase(self) -> Phrase:
+        """The message as data. Of a plain string, all counts as the user's data."""
+        return self.text if isinstance(self.text, Phrase) else Phrase("{text}", text=self.text)
+
 
 class Code(NamedTuple):
-    """`wrong` is a template that gets this code and `right` its correction. Tests run both."""
+    """A kind of finding, with what `bicepvm explain` says about it.
+
+    `wrong` is a template that gets this code and `right` its correction. Tests run both.
+    """
 
     id: str
     title: str
@@ -58,13 +79,14 @@ class Code(NamedTuple):
 
 
 class Message(NamedTuple):
-    """`wording` is a format string."""
+    """One of the things that a code can say. `wording` is that of a `Phrase`, and is its id."""
 
     code: Code
     wording: str
 
     def at(self, span: Spanned, *, fix: Fix | None = None, **fields: object) -> Finding:
-        text = str(Phrase(self.wording, **fields))
+        """The finding that says this about the span."""
+        text = Phrase(self.wording, **fields)
         return Finding(self.code.id, self.code.severity, text, span.start, span.end, fix)
 
 

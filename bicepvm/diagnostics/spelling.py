@@ -1,11 +1,11 @@
 """Close matches, for "Did you mean"."""
 
-import re
 from collections.abc import Iterable
 from itertools import islice
 
 from bicepvm import limits
 from bicepvm.diagnostics.finding import Fix, replacement
+from bicepvm.diagnostics.phrase import Phrase
 from bicepvm.text import Spanned, listing
 
 _LONGEST_WORD = 80
@@ -53,16 +53,29 @@ def _within(a: str, b: str, edits: int) -> bool:
     )
 
 
+class Suggestion(str):
+    """A "Did you mean" sentence that keeps its matches, for fixes and for masking."""
+
+    matches: list[str]
+
+
 def did_you_mean(matches: list[str]) -> str:
     """A sentence to append to a message, or nothing."""
+    if not matches:
+        return ""
     quoted = [f"'{each}'" for each in matches]
-    return f" Did you mean {listing(quoted, 'or')}?" if matches else ""
+    sentence = Suggestion(f" Did you mean {listing(quoted, 'or')}?")
+    sentence.matches = matches
+    return sentence
 
 
-def suggested_in(message: str) -> list[str]:
-    """What `did_you_mean` put in a message, but for any that was since masked as a secret."""
-    sentence = re.search(r" Did you mean (.*?)\?(?: |$)", message)
-    return re.findall(r"'([^']*)'", sentence[1]) if sentence else []
+def suggested_matches(phrase: Phrase) -> list[str]:
+    """The close matches that a message suggests."""
+    for each in phrase.walk():
+        for value in each.fields.values():
+            if isinstance(value, Suggestion):
+                return value.matches
+    return []
 
 
 class Speller:

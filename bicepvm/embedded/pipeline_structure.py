@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from bicepvm.catalog.processors import PIPELINE, processor, processor_names
 from bicepvm.catalog.settings import Setting
+from bicepvm.diagnostics.phrase import Phrase, own_words
 from bicepvm.diagnostics.spelling import close_matches, did_you_mean
 from bicepvm.embedded.yaml_nodes import LIST, MAP, OPAQUE, PLAIN, STAND_IN, YamlIssue, YamlNode
 from bicepvm.text import listing
@@ -81,16 +82,16 @@ class StructureChecker:
                 self._check_processor(item)
 
     def _report_shape(self, node: YamlNode, message: str) -> None:
-        self.issues.append(YamlIssue("pipeline-shape", message, node.highlight))
+        self.issues.append(YamlIssue("pipeline-shape", own_words(message), node.highlight))
 
     def _report_unknown(
-        self, rule: str, node: YamlNode, message: str, known: Collection[str]
+        self, rule: str, node: YamlNode, problem: Phrase, known: Collection[str]
     ) -> list[str]:
         """Report a name that is not among the known ones, and return those probably meant."""
         if len(self.issues) >= _MOST_ISSUES or not node.is_fixed:
             return []
         matches = close_matches(node.text, known) or _names_meant(node.text, known)
-        message += did_you_mean(matches)
+        message = Phrase("{problem}{hint:public}", problem=problem, hint=did_you_mean(matches))
         nearest = matches[0] if matches else ""
         self.issues.append(YamlIssue(rule, message, node.highlight, nearest, bool(matches)))
         return matches
@@ -114,8 +115,8 @@ class StructureChecker:
                 "processor's name, and start another processor with '- '.",
             )
         elif fields is None:
-            message = f"{_named(key)} is not a known processor."
-            self._report_unknown("unknown-processor", key, message, processor_names())
+            problem = Phrase("{name} is not a known processor.", name=_named(key))
+            self._report_unknown("unknown-processor", key, problem, processor_names())
         elif body.kind == MAP or body.is_null:
             self.processors.append(Processor(key.text, body))
             self._check_fields(key, body, fields, f"the {key.text} processor")
@@ -140,15 +141,16 @@ class StructureChecker:
                 )
             elif not holder.is_open:
                 known = [k for k, each in holder.members.items() if each.suggest]
-                message = f"{_named(key)} is not a known field of {owner}."
-                given.update(self._report_unknown("unknown-processor-field", key, message, known))
+                wording = "{name} is not a known field of {owner:public}."
+                problem = Phrase(wording, name=_named(key), owner=owner)
+                given.update(self._report_unknown("unknown-processor-field", key, problem, known))
         missing = [
             f"'{k}'" for k, each in holder.members.items() if each.required and k not in given
         ]
         if missing:
             message = f"Add {listing(missing)}, which {owner} is documented to need."
             rule = "missing-processor-field"
-            self.issues.append(YamlIssue(rule, message, head.highlight, is_likely=False))
+            self.issues.append(YamlIssue(rule, own_words(message), head.highlight, is_likely=False))
 
     def _check_value(self, key: YamlNode, value: YamlNode, field: Setting, owner: str) -> None:
         if _may_be_anything(value):
@@ -163,7 +165,7 @@ class StructureChecker:
             if not any(each.kind == MAP for each, _ in value.entries()):
                 at = key if value.is_collection else value
                 message = f"'{key.text}' of {owner} takes {kinds_text(field)}."
-                self.issues.append(YamlIssue("processor-value", message, at.highlight))
+                self.issues.append(YamlIssue("processor-value", own_words(message), at.highlight))
         elif field.members:
             for item in value.as_list():
                 if item.kind == MAP:
@@ -172,8 +174,8 @@ class StructureChecker:
             allowed = [str(each) for each in field.values]
             for item in value.as_list():
                 if item.text and item.text.lower() not in map(str.lower, allowed):
-                    message = f"'{key.text}' of {owner} takes {listing(allowed, 'or')}."
-                    self._report_unknown("processor-value", item, message, allowed)
+                    problem = own_words(f"'{key.text}' of {owner} takes {listing(allowed, 'or')}.")
+                    self._report_unknown("processor-value", item, problem, allowed)
 
 
 def _named(key: YamlNode) -> str:

@@ -4,6 +4,7 @@ import re
 from typing import Final, NamedTuple
 
 from bicepvm.catalog.setting_fit import PLACEHOLDER_STARTS
+from bicepvm.diagnostics.phrase import Phrase
 from bicepvm.text import Span, lookalike_advice
 
 # The kinds of node.
@@ -81,7 +82,7 @@ class YamlIssue(NamedTuple):
     """
 
     rule: str
-    message: str
+    message: Phrase
     span: Span
     replacement: str = ""
     is_likely: bool = True

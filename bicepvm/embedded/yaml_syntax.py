@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from bicepvm.diagnostics.phrase import own_words
 from bicepvm.embedded.yaml_nodes import PLAIN, YamlIssue, YamlNode, misread_plain_scalar
 from bicepvm.embedded.yaml_reader import Cause, Unreadable
 from bicepvm.text import Span, advice_near
@@ -41,7 +42,9 @@ def explain(failure: Unreadable, text: str) -> YamlIssue:
 
 
 def _invalid(reason: str, span: Span, replacement: str = "") -> YamlIssue:
-    return YamlIssue("yaml-syntax", f"This is not valid YAML: {reason}", span, replacement)
+    return YamlIssue(
+        "yaml-syntax", own_words(f"This is not valid YAML: {reason}"), span, replacement
+    )
 
 
 def _quoted(value: str) -> str:
@@ -60,7 +63,7 @@ def misreadings(root: YamlNode) -> Iterator[YamlIssue]:
             pending += node.parts
             yield from _key_issues(node)
         elif node.kind == PLAIN and (message := misread_plain_scalar(node.text)):
-            yield YamlIssue("yaml-syntax", message, node.highlight)
+            yield YamlIssue("yaml-syntax", own_words(message), node.highlight)
 
 
 def _key_issues(node: YamlNode) -> Iterator[YamlIssue]:
@@ -68,8 +71,8 @@ def _key_issues(node: YamlNode) -> Iterator[YamlIssue]:
     for key, _ in node.entries():
         if key.is_collection:
             message = "YAML reads this as a map inside a key, not as text. Put it in quotes."
-            yield YamlIssue("yaml-syntax", message, Span(node.start, key.highlight.end))
+            yield YamlIssue("yaml-syntax", own_words(message), Span(node.start, key.highlight.end))
         elif key.text in seen and key.is_fixed and key.text != "<<":
             message = "This key is given twice in one map. Remove one, or start a new item."
-            yield YamlIssue("yaml-duplicate-key", message, key.highlight)
+            yield YamlIssue("yaml-duplicate-key", own_words(message), key.highlight)
         seen.add(key.text)

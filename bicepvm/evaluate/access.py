@@ -2,6 +2,8 @@
 
 from typing import Final
 
+from bicepvm.diagnostics.evaluation_codes import NO_PROPERTY, NOT_READABLE
+from bicepvm.diagnostics.phrase import Phrase, own_words
 from bicepvm.diagnostics.spelling import close_matches, did_you_mean
 from bicepvm.model import kinds, types
 from bicepvm.model.budget import EvaluationError
@@ -55,9 +57,11 @@ def read(base: Value, key: Value, *, safe: bool, quiet: bool = False) -> Value:
             f"An object is read by a string and an array by an int, not {describe_kind(base)} "
             f"by {describe_kind(key)}."
         )
-    wanted = f"the property {brief(key)}" if isinstance(key, str) and not quiet else "an item"
+    part = own_words("an item")
+    if isinstance(key, str) and not quiet:
+        part = Phrase("the property {key}", key=brief(key))
     hint = " Use .? or [? where it may be null." if base is None else ""
-    raise EvaluationError(f"This reads {wanted} of {describe_kind(base)}.{hint}")
+    raise EvaluationError(Phrase(NOT_READABLE, part=part, kind=describe_kind(base), hint=hint))
 
 
 def _no_property(base: Object, key: str, quiet: bool) -> Value:
@@ -66,7 +70,9 @@ def _no_property(base: Object, key: str, quiet: bool) -> Value:
     few = len(base.entries) <= _MOST_KEYS_SEARCHED
     hint = did_you_mean(close_matches(key, base.entries) if few else [])
     error = EvaluationError(
-        f"The object has no property {brief(key)}.{hint or ' Use .? where it may be missing.'}"
+        Phrase(
+            NO_PROPERTY, key=brief(key), hint=hint or own_words(" Use .? where it may be missing.")
+        )
     )
     error.steps += _STEPS_PER_KEY_SEARCHED * len(base.entries) if few else 0
     raise error
@@ -75,8 +81,9 @@ def _no_property(base: Object, key: str, quiet: bool) -> Value:
 def _no_item(base: Array, index: int, quiet: bool) -> Value:
     if quiet:
         raise EvaluationError("The index is out of range (a secret is involved).")
-    size = count_of(len(base.items), "item")
-    raise EvaluationError(f"The index {index} is out of range: the array has {size}.")
+    raise EvaluationError(
+        f"The index {index:d} is out of range: the array has {count_of(len(base.items), 'item')}."
+    )
 
 
 def _candidates(base: Value, key: Value, safe: bool) -> list[Value]:

@@ -12,13 +12,13 @@ from bicepvm.binding.symbols import Bindings
 from bicepvm.diagnostics import evaluation_codes, syntax_codes
 from bicepvm.diagnostics.diagnostic import InputError, TemplateError
 from bicepvm.diagnostics.finding import Finding
+from bicepvm.diagnostics.phrase import Phrase
 from bicepvm.evaluate.contexts import offline_context
 from bicepvm.evaluate.evaluator import Evaluator
 from bicepvm.evaluate.literal_secrets import (
     mask_literals,
-    without_literal_secrets,
-    without_quotations,
 )
+from bicepvm.evaluate.masked_findings import without_literal_secrets, without_values
 from bicepvm.evaluate.supplied import Supplied, TypeOfParameter
 from bicepvm.functions import FUNCTIONS
 from bicepvm.functions.json_text import parse_json
@@ -108,7 +108,11 @@ def _load(context: Context, path: str) -> str:
     except InputError as error:
         raise EvaluationError(str(error)) from None
     except TemplateError as error:
-        raise EvaluationError(f"{path}: {error.diagnostics[0].message}") from None
+        raise EvaluationError(
+            Phrase(
+                "{path:public}: {problem:public}", path=path, problem=error.diagnostics[0].message
+            )
+        ) from None
     context.budget.spend(100 + len(text) // limits.CHARACTERS_PER_STEP)
     return text
 
@@ -143,7 +147,7 @@ def evaluate_parameter_file(
         evaluator.values[symbol] = conceal(value) if symbol in secure else value
         for failure in (each for each in failures if each.certain):
             # The reason could quote a literal that is part of the secret.
-            reason = without_quotations(failure.reason) if symbol in secure else failure.reason
+            reason = without_values(failure.reason) if symbol in secure else failure.reason
             findings.append(evaluation_codes.DEFAULT_FAILS.at(failure.node, reason=reason))
         name, written = symbol.node, symbol.value
         place = (file.source, Span(name.start, name.end), Span(written.start, written.end))

@@ -9,7 +9,7 @@ from bicepvm.diagnostics import evaluation_codes, name_codes, type_codes
 from bicepvm.diagnostics.finding import Finding
 from bicepvm.evaluate.contexts import offline_context
 from bicepvm.evaluate.evaluator import Evaluator
-from bicepvm.evaluate.literal_secrets import discreet
+from bicepvm.evaluate.masked_findings import masked_if_secure
 from bicepvm.model import kinds, types
 from bicepvm.model.budget import Budget
 from bicepvm.model.conformance import conceal_secure_parts, find_mismatch
@@ -47,7 +47,9 @@ def evaluate_constants(bindings: Bindings, earlier: Constants | None = None) -> 
     def evaluate(node: Node, declared: types.Type = types.ANY) -> Value:
         value, failures = evaluator.run(node, handed_on=True)
         result.findings.extend(
-            evaluation_codes.CONSTANT_FAILS.at(each.node, reason=discreet(each, declared).reason)
+            evaluation_codes.CONSTANT_FAILS.at(
+                each.node, reason=masked_if_secure(each, declared).reason
+            )
             for each in failures
             if each.certain
         )

@@ -11,6 +11,8 @@ from typing import Any, Final, NamedTuple
 from bicepvm import limits
 from bicepvm.binding import symbols
 from bicepvm.binding.symbols import Bindings, Symbol
+from bicepvm.diagnostics.phrase import Phrase, own_words
+from bicepvm.diagnostics.type_codes import VALUE_MISFIT
 from bicepvm.evaluate import access, operators
 from bicepvm.functions import calls
 from bicepvm.functions.objects import object_of
@@ -50,7 +52,7 @@ _LONG_KEY: Final = 64
 
 class Failure(NamedTuple):
     node: Node
-    reason: str
+    reason: Phrase
     certain: bool
     past_limit: bool = False
 
@@ -88,7 +90,7 @@ class Evaluator:
             value = self._fail(node, error)
         except BudgetExhaustedError:
             self.exhausted = True
-            reason = "Evaluating the template is too much work; it stopped here."
+            reason = own_words("Evaluating the template is too much work; it stopped here.")
             return Result(BROKEN_VALUE, [Failure(node, reason, not on_trial, past_limit=True)])
         return Result(value, list(self._failures.values()))
 
@@ -101,7 +103,7 @@ class Evaluator:
     def _fail(self, node: Node, error: EvaluationError) -> Value:
         self.budget.spend(error.steps)
         past_limit = isinstance(error, TooLargeError)
-        self._record(Failure(node, str(error), not self._on_trial, past_limit))
+        self._record(Failure(node, error.reason, not self._on_trial, past_limit))
         return BROKEN_VALUE
 
     def _record(self, failure: Failure) -> None:
@@ -162,7 +164,7 @@ class Evaluator:
         value = BROKEN_VALUE if node is None else self._evaluate(node)
         declared = variable.declared_type
         if node and declared and (problem := find_mismatch(value, declared, self.budget)):
-            reason = f"The value of '{variable.name}' does not fit its type: {problem.text()}."
+            reason = Phrase(VALUE_MISFIT.wording, name=variable.name, problem=problem.text())
             value = self._fail(node, EvaluationError(reason))
         result = self._variables[variable] = Result(value, list(self._failures.values()))
         self._failures, self._on_trial = outer
@@ -251,7 +253,7 @@ class Evaluator:
     def _truth(self, value: Value, node: Node, *, on_trial: bool = False) -> bool | Unknown:
         decided = truth(value)
         if isinstance(decided, str):
-            self._record(Failure(node, decided, not (on_trial or self._on_trial)))
+            self._record(Failure(node, own_words(decided), not (on_trial or self._on_trial)))
             return BROKEN_VALUE
         return decided
 
@@ -324,10 +326,11 @@ class Evaluator:
         reads = [each for each in steps if each.operator != "!"]
         if resource is not None and reads.index(step) == bool(resource.loop):
             what = f"This item of '{resource.label}'" if resource.loop else f"'{resource.label}'"
-            raise EvaluationError(
-                f"{what} is not deployed, as its condition is false, so it cannot be read. "
-                f"Use .?{step.name or 'id'} to get null instead."
+            wording = (
+                "{what:public} is not deployed, as its condition is false, so it cannot be read. "
+                "Use .?{member:public} to get null instead."
             )
+            raise EvaluationError(Phrase(wording, what=what, member=step.name or "id"))
 
     def _call(self, node: tree.Call) -> Value:
         function = self.bindings.calls.get(node)

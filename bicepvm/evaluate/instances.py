@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from bicepvm.binding.symbols import Resource
 from bicepvm.catalog.schema import VERSION, ResourceType, reference_type
+from bicepvm.diagnostics.phrase import own_words
 from bicepvm.evaluate.evaluator import Evaluator, Failure, any_item, loop_items, truth
 from bicepvm.model import types
 from bicepvm.model.budget import EvaluationError
@@ -197,7 +198,7 @@ class Expansion:
             items = loop_items(value)
         except EvaluationError as error:
             items = BROKEN_VALUE
-            failures.append(Failure(source, str(error), enclosing is True))
+            failures.append(Failure(source, error.reason, enclosing is True))
         stand_in.failures += failures
         if enclosing is False and (failures or isinstance(items, Unknown)):
             return Array([])
@@ -222,7 +223,7 @@ class Expansion:
             decided = truth(self._evaluate(instance, symbol.condition))
             if isinstance(decided, str):
                 instance.failures.append(
-                    Failure(symbol.condition, decided, instance.deploys is True)
+                    Failure(symbol.condition, own_words(decided), instance.deploys is True)
                 )
                 decided = BROKEN_VALUE
             self._narrow(instance, decided, "its condition is false")
@@ -264,6 +265,6 @@ class Expansion:
         if type(index) is int and 0 <= index < len(candidates):
             return candidates[index]
         size = count_of(len(candidates), "item")
-        reason = f"This is not an index of '{symbol.parent.label}', which has {size}."
+        reason = own_words(f"This is not an index of '{symbol.parent.label}', which has {size}.")
         instance.failures.append(Failure(symbol.parent_index, reason, instance.deploys is True))
         return BROKEN_VALUE

@@ -1,23 +1,14 @@
 """Finds the literals in a file that are, or make up, a secret, so that quotations mask them."""
 
-import re
 from collections.abc import Iterable, Iterator
 
 from bicepvm.binding import symbols
 from bicepvm.binding.origins import OriginWalker
 from bicepvm.binding.symbols import Bindings
-from bicepvm.diagnostics.finding import Finding
-from bicepvm.evaluate.evaluator import Failure
-from bicepvm.evaluate.secret_copies import SHORTEST_TRACKED_SECRET
-from bicepvm.model import types
-from bicepvm.model.strings import quote
-from bicepvm.model.values import HIDDEN_TEXT
 from bicepvm.syntax import tree
 from bicepvm.syntax.tree import Node
 from bicepvm.text import Span
 
-_QUOTED = r"(?<!\w)'((?:[^'\\]|\\.)*)'"
-_OPERATOR = r"[-+*/%<>=!~]{1,2}"
 _MOST_SEARCHED = 1_000
 # Their first argument says where a secret is kept, not what it is.
 _READERS = ("readEnvironmentVariable", "loadTextContent", "loadJsonContent")
@@ -47,41 +38,6 @@ def mask_literals(bindings: Bindings, expressions: Iterable[Node]) -> None:
             walked.add(node)
             source.secret_spans += (s for s in _spans(node, source.text) if s.start < s.end)
             pending += sources(node)
-
-
-def discreet(failure: Failure, declared: types.Type) -> Failure:
-    """For an expression whose value is declared secure: what it works on is part of the secret."""
-    if not types.holds_secure(declared):
-        return failure
-    return failure._replace(reason=without_quotations(failure.reason))
-
-
-def without_quotations(message: str) -> str:
-    def masked(quoted: re.Match[str]) -> str:
-        is_operator = quoted.start() == 0 and re.fullmatch(_OPERATOR, quoted[1])
-        return quoted[0] if is_operator else HIDDEN_TEXT
-
-    return re.sub(_QUOTED, masked, message)
-
-
-def without_literal_secrets(findings: list[Finding], bindings: Bindings) -> list[Finding]:
-    """A masked literal may be used elsewhere too, and quoted by a message about that."""
-    nodes = bindings.masked
-    literals = {each.value for each in nodes if isinstance(each, tree.Literal)}
-    texts = [each for each in literals if isinstance(each, str)]
-    secrets = [quote(each)[1:-1] for each in texts if len(each) >= SHORTEST_TRACKED_SECRET]
-    if not secrets:
-        return findings
-
-    def masked(quoted: re.Match[str]) -> str:
-        text = quoted[1]
-        if text in bindings.scope:
-            return quoted[0]
-        # Cut short, it may end in the start of a secret.
-        is_unsearchable = text.endswith("…") or len(secrets) > _MOST_SEARCHED
-        return HIDDEN_TEXT if is_unsearchable or any(s in text for s in secrets) else quoted[0]
-
-    return [each._replace(message=re.sub(_QUOTED, masked, each.message)) for each in findings]
 
 
 def _definition(bindings: Bindings, name: tree.Name) -> Iterator[Node]:

@@ -4,6 +4,8 @@ import operator
 from collections.abc import Callable
 from typing import Any, Final
 
+from bicepvm.diagnostics.evaluation_codes import WRONG_OPERANDS
+from bicepvm.diagnostics.phrase import Phrase
 from bicepvm.functions.conversion import text_of
 from bicepvm.model import kinds, types
 from bicepvm.model.budget import Budget, EvaluationError, within_int_range
@@ -88,12 +90,21 @@ def _check_operands(symbol: str, left: Value, right: Value) -> None:
     if kind_of(left) & kind_of(right) & wanted:
         return
     hint = ""
-    if symbol == "+" and kinds.STRING in (kind_of(left), kind_of(right)):
+    joins_text = symbol == "+" and kinds.STRING in (kind_of(left), kind_of(right))
+    if joins_text:
         hint = " Join text with interpolation, as in '${a}${b}'."
     elif symbol == "+" and kinds.ARRAY in (kind_of(left), kind_of(right)):
         hint = " Join arrays with concat()."
+    found = f"{describe_kind(left)} and {describe_kind(right)}"
     raise EvaluationError(
-        f"'{symbol}' takes {phrase}, not {describe_kind(left)} and {describe_kind(right)}.{hint}"
+        Phrase(
+            WRONG_OPERANDS,
+            symbol=symbol,
+            wanted=phrase,
+            found=found,
+            hint=hint,
+            joins_text=joins_text,
+        )
     )
 
 

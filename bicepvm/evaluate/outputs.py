@@ -1,6 +1,8 @@
 """Evaluates an output."""
 
 from bicepvm.binding.symbols import Symbol
+from bicepvm.diagnostics.phrase import Phrase
+from bicepvm.diagnostics.type_codes import VALUE_MISFIT
 from bicepvm.evaluate.evaluator import Evaluator, Failure, Result
 from bicepvm.model.conformance import conceal_secure_parts, find_mismatch
 from bicepvm.model.values import BROKEN_VALUE
@@ -12,6 +14,6 @@ def evaluate_output(evaluator: Evaluator, output: Symbol) -> Result:
     value, failures = evaluator.run(output.value, handed_on=True)
     value = conceal_secure_parts(value, output.type)
     if problem := find_mismatch(value, output.type, evaluator.budget):
-        reason = f"The value of '{output.name}' does not fit its type: {problem.text()}."
+        reason = Phrase(VALUE_MISFIT.wording, name=output.name, problem=problem.text())
         return Result(BROKEN_VALUE, [*failures, Failure(output.value, reason, certain=True)])
     return Result(value, failures)

@@ -9,9 +9,10 @@ from bicepvm.binding.symbols import Symbol
 from bicepvm.diagnostics import evaluation_codes as codes
 from bicepvm.diagnostics.diagnostic import Diagnostic
 from bicepvm.diagnostics.finding import Finding
+from bicepvm.diagnostics.phrase import Phrase, own_words
 from bicepvm.diagnostics.spelling import close_matches, did_you_mean
 from bicepvm.evaluate.evaluator import Evaluator, Failure
-from bicepvm.evaluate.literal_secrets import discreet
+from bicepvm.evaluate.masked_findings import masked_if_secure
 from bicepvm.evaluate.secret_copies import SecretCopies, secret_texts
 from bicepvm.evaluate.supplied import ARGUMENT_ORIGIN, Supplied
 from bicepvm.model import kinds, types
@@ -26,9 +27,9 @@ from bicepvm.model.values import (
     SECURE,
     Unknown,
     Value,
-    check_size,
     first_unknown,
     marks_of,
+    past_limits,
 )
 from bicepvm.text import Span, shorten
 
@@ -130,13 +131,13 @@ class ParameterBinder:
         problem = self._problem(value, symbol)
         return self._refuse(symbol, problem) if problem else value
 
-    def _problem(self, value: Value, symbol: Symbol) -> str | None:
+    def _problem(self, value: Value, symbol: Symbol) -> Phrase | None:
         if HIDDEN_TEXT in secret_texts(value):
-            return f"{HIDDEN_TEXT} only stands in for a secret and cannot be its value"
+            return own_words(f"{HIDDEN_TEXT} only stands in for a secret and cannot be its value")
         problem = find_mismatch(value, symbol.type, self._evaluator.budget)
         return problem.text() if problem else None
 
-    def _refuse(self, symbol: Symbol, problem: str) -> Value:
+    def _refuse(self, symbol: Symbol, problem: Phrase) -> Value:
         given = self.supplied[symbol.name]
         span = given.place[2] if given.place else symbol.node
         finding = codes.VALUE_REFUSED.at(
@@ -176,7 +177,7 @@ class ParameterBinder:
             value = self._constants[symbol]
         else:
             value, failures = self._evaluator.run(symbol.value, handed_on=True)
-            self.failures += [discreet(each, symbol.type) for each in failures]
+            self.failures += [masked_if_secure(each, symbol.type) for each in failures]
         value = conceal_secure_parts(value, symbol.type)
         problem = self._problem(value, symbol)
         if problem is None:
@@ -194,7 +195,7 @@ def _unknown(symbol: Symbol) -> Unknown:
     return Unknown(symbol.type, cause, SECURE if types.holds_secure(symbol.type) else 0)
 
 
-def read_by_type(given: Supplied, declared: types.Type) -> tuple[Value, str | None]:
+def read_by_type(given: Supplied, declared: types.Type) -> tuple[Value, Phrase | None]:
     if not given.is_text or not isinstance(given.value, str) or declared.kinds & kinds.STRING:
         return given.value, None
     from bicepvm.functions.json_text import parse_json
@@ -202,12 +203,9 @@ def read_by_type(given: Supplied, declared: types.Type) -> tuple[Value, str | No
     try:
         return parse_json(given.value, Budget()), None
     except (EvaluationError, BudgetExhaustedError):
-        return BROKEN_VALUE, f"it must be {expectation(declared)}, written as JSON"
+        return BROKEN_VALUE, own_words(f"it must be {expectation(declared)}, written as JSON")
 
 
-def _size_problem(value: Value) -> str | None:
-    try:
-        check_size(value)
-    except EvaluationError as error:
-        return str(error).replace("The value", "it").rstrip(".")
-    return None
+def _size_problem(value: Value) -> Phrase | None:
+    excess = past_limits(value)
+    return own_words(f"it {excess}") if excess else None

@@ -2,22 +2,22 @@
 
 from collections.abc import Iterator
 
-from bicepvm.diagnostics.evaluation_codes import VM032
+from bicepvm.diagnostics.evaluation_codes import NO_PROPERTY, VM032
 from bicepvm.diagnostics.finding import Edit, Finding, Fix, replacement
-from bicepvm.diagnostics.spelling import close_matches, suggested_in
+from bicepvm.diagnostics.spelling import suggested_matches
 from bicepvm.fixes.context import FixContext
 from bicepvm.model.strings import is_identifier, quote
 from bicepvm.syntax import tree
 
 
 def close_matches_for(finding: Finding, context: FixContext) -> Iterator[Fix]:
-    matches = suggested_in(finding.message)
+    matches = suggested_matches(finding.phrase)
     if not matches:
         return
     if finding.code == VM032.id:
         free = (each for each in matches if each not in context.bindings.scope)
         yield from (replacement(finding, each) for each in free if context.is_parameter_file)
-    elif step := _misspelt_step(finding, context, matches):
+    elif step := _misspelt_step(finding, context):
         yield from (_read(step, each) for each in matches)
     elif finding.fix is not None and len(finding.fix.edits) == 1:
         (edit,) = finding.fix.edits
@@ -25,13 +25,18 @@ def close_matches_for(finding: Finding, context: FixContext) -> Iterator[Fix]:
             yield from (replacement(edit, edit.text.replace(matches[0], m)) for m in matches[1:])
 
 
-def _misspelt_step(finding: Finding, context: FixContext, matches: list[str]) -> tree.Step | None:
+def _misspelt_step(finding: Finding, context: FixContext) -> tree.Step | None:
+    """The step of an access that reads the property which the finding says is missing."""
+    cause = finding.phrase.find(NO_PROPERTY)
+    if cause is None:
+        return None
     path = context.path_to(finding)
     access = next((each for each in reversed(path) if isinstance(each, tree.Access)), None)
-    for step in access.steps if access else ():
+    if access is None:
+        return None
+    for step in access.steps:
         key = step.property_name
-        is_named = key is not None and f"no property {quote(key)}" in finding.message
-        if is_named and close_matches(str(key), matches):
+        if key is not None and quote(key) == cause.fields["key"]:
             return step
     return None
 

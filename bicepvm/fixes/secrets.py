@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from bicepvm.binding import symbols
 from bicepvm.binding.symbols import Symbol
 from bicepvm.diagnostics.finding import Edit, Finding, Fix
+from bicepvm.diagnostics.resource_codes import LOOKS_SECRET, PLAIN_SECRET, SECRET_REFERENCE
 from bicepvm.fixes.context import FixContext
 from bicepvm.fixes.insertions import add_declaration
 from bicepvm.model import kinds, types
@@ -13,12 +14,12 @@ from bicepvm.syntax import tree
 from bicepvm.syntax.tree import Node
 
 # Several codes carry these messages: an error may hold only for some values.
-_DEMAND = r"(?:must come from|Pass it through) a @secure\(\) parameter"
+_DEMANDS = (PLAIN_SECRET.wording, SECRET_REFERENCE.wording, LOOKS_SECRET)
 _MOST_PARTS = 20
 
 
 def secure_parameter(finding: Finding, context: FixContext) -> Iterator[Fix]:
-    if context.is_parameter_file or not re.search(_DEMAND, finding.message):
+    if context.is_parameter_file or not any(map(finding.phrase.find, _DEMANDS)):
         return
     path = context.path_to(finding)
     branches = _branches(context, path[-1])

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from bicepvm.diagnostics.evaluation_codes import WRONG_OPERANDS
 from bicepvm.diagnostics.finding import Edit, Finding, Fix, replacement
 from bicepvm.diagnostics.name_codes import BCP057
 from bicepvm.fixes.context import FixContext
@@ -27,11 +28,13 @@ def escaped_hole(finding: Finding, context: FixContext) -> Iterator[Fix]:
 
 
 def is_about_plus(finding: Finding) -> bool:
-    return "'+' takes" in finding.message
+    cause = finding.phrase.find(WRONG_OPERANDS)
+    return cause is not None and cause.fields["symbol"] == "+"
 
 
 def interpolation(finding: Finding, context: FixContext) -> Iterator[Fix]:
-    if not is_about_plus(finding):
+    cause = finding.phrase.find(WRONG_OPERANDS)
+    if cause is None or not is_about_plus(finding):
         return
     path = context.path_to(finding)
     chain = None
@@ -40,7 +43,7 @@ def interpolation(finding: Finding, context: FixContext) -> Iterator[Fix]:
             chain = node
         elif chain is not None and not isinstance(node, tree.Group):
             break
-    if chain is None or not (_joins_text(context, chain) or "interpolation" in finding.message):
+    if chain is None or not (_joins_text(context, chain) or cause.fields["joins_text"]):
         return
     operands = list(_operands(context, chain))
     parts = [part for each in operands for part in _parts(each)]

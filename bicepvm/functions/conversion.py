@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from bicepvm import limits
+from bicepvm.diagnostics.phrase import Phrase
 from bicepvm.functions.json_text import compact_json, parse_json
 from bicepvm.functions.number_format import decimal_text
 from bicepvm.functions.registry import Context, Parameter, function
@@ -65,7 +66,10 @@ def _int(context: Context, value: str | int) -> int:
     digits = numeral[1:] if numeral.startswith(("+", "-")) else numeral
     if not (digits.isascii() and digits.isdigit()):
         raise EvaluationError(
-            f"int() cannot convert {_excerpt(value)}. Give it digits with an optional sign."
+            Phrase(
+                "int() cannot convert {value}. Give it digits with an optional sign.",
+                value=_excerpt(value),
+            )
         )
     # Twenty digits are already out of range, and Python refuses to read thousands.
     magnitude = int(digits.lstrip("0")[:20] or "0")
@@ -86,7 +90,10 @@ def _bool(context: Context, value: str | int) -> bool:
     word = value.strip(WHITE_SPACE).lower()
     if word not in ("true", "false"):
         raise EvaluationError(
-            f"bool() cannot convert {_excerpt(value)}. Give it 'true', 'false' or an int."
+            Phrase(
+                "bool() cannot convert {value}. Give it 'true', 'false' or an int.",
+                value=_excerpt(value),
+            )
         )
     return word == "true"
 

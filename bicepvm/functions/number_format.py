@@ -4,6 +4,7 @@ import math
 import re
 from typing import NamedTuple
 
+from bicepvm.diagnostics.phrase import Phrase
 from bicepvm.model.budget import Budget, EvaluationError
 
 _PATTERN_TOKEN = r"""(?s)\\.?|'[^']*'?|"[^"]*"?|[Ee][+-]?0+|."""
@@ -90,15 +91,17 @@ def format_number(number: float, specifier: str, budget: Budget) -> str:
         if precision and (letter in "Gg" or isinstance(number, int)):
             return _sign(number) + _general(_significant(abs(number), precision), precision, marker)
         return str(number) if isinstance(number, int) else decimal_text(number).replace("E", marker)
-    raise EvaluationError(
-        f"'{letter}' is not a number format. Use B, C, D, E, F, G, N, P or X, "
+    wording = (
+        "{letter} is not a number format. Use B, C, D, E, F, G, N, P or X, "
         "or a pattern such as 000 or #,##0.0."
     )
+    raise EvaluationError(Phrase(wording, letter=f"'{letter}'"))
 
 
 def _integer(number: float, letter: str, fewest_digits: int) -> str:
     if not isinstance(number, int):
-        raise EvaluationError(f"The format '{letter}' is for ints. Use F or N for a decimal.")
+        wording = "The format {letter} is for ints. Use F or N for a decimal."
+        raise EvaluationError(Phrase(wording, letter=f"'{letter}'"))
     if letter in "Dd":
         return _sign(number) + str(abs(number)).zfill(fewest_digits)
     return format(number % 2**64, "b" if letter == "B" else letter).zfill(fewest_digits)

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Sequence
 
+from bicepvm.diagnostics.phrase import Phrase
 from bicepvm.functions import result_types
 from bicepvm.functions.calls import has_unknown
 from bicepvm.functions.registry import Context, Parameter, function
@@ -47,7 +48,9 @@ def object_of(pairs: Sequence[tuple[Value, Value]], budget: Budget) -> Value:
             if upper(text) in folded:
                 # A plain key that clashes with a secret one would tell what that is.
                 shown = HIDDEN_TEXT if has_secret_key else quote(shorten(text))
-                raise EvaluationError(f"The key {shown} is there twice (keys ignore case).")
+                raise EvaluationError(
+                    Phrase("The key {key} is there twice (keys ignore case).", key=shown)
+                )
             folded.add(upper(text))
             entries[text] = value
     if len(entries) < len(pairs):

@@ -149,7 +149,8 @@ def _join(context: Context, array: Array, delimiter: str) -> str:
     for index, item in enumerate(array.items):
         if not isinstance(item, str | int):
             raise EvaluationError(
-                f"join() takes strings, ints and bools, but item {index} is {describe_kind(item)}."
+                "join() takes strings, ints and bools, "
+                f"but item {index:d} is {describe_kind(item)}."
             )
         pieces.append(text_of(item, context.budget))
     return context.budget.join(pieces, delimiter)
@@ -169,11 +170,11 @@ def _substring(context: Context, text: str, start: int, length: int | None = Non
     available = utf16_length(text)
     if not 0 <= start <= available:
         raise EvaluationError(
-            f"substring() cannot start at {start}. For this text, start from 0 to {available}."
+            f"substring() cannot start at {start:d}. For this text, start from 0 to {available:d}."
         )
     if length is not None and not 0 <= length <= available - start:
         raise EvaluationError(
-            f"substring() cannot take {length} characters where {available - start} are left. "
+            f"substring() cannot take {length:d} characters where {available - start:d} are left. "
             "Use take() and skip() to accept a shorter text."
         )
     return utf16_slice(text, start, None if length is None else start + length)
@@ -190,9 +191,9 @@ def _substring(context: Context, text: str, start: int, length: int | None = Non
 )
 def _pad_left(context: Context, value: str | int, width: int, padding: str = " ") -> str:
     if width < 0:
-        raise EvaluationError(f"padLeft() needs a width of 0 or more, not {width}.")
+        raise EvaluationError(f"padLeft() needs a width of 0 or more, not {width:d}.")
     if (padding_length := utf16_length(padding)) != 1:
-        raise EvaluationError(f"padLeft() pads with one character, not {padding_length}.")
+        raise EvaluationError(f"padLeft() pads with one character, not {padding_length:d}.")
     text = str(value)
     missing = max(width - utf16_length(text), 0)
     context.budget.reserve_text(missing)

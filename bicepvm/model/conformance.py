@@ -5,10 +5,11 @@ from functools import cache
 from typing import NamedTuple
 
 from bicepvm import limits
+from bicepvm.diagnostics.phrase import Phrase, own_words
 from bicepvm.model import kinds, types
 from bicepvm.model.budget import Budget, BudgetExhaustedError
 from bicepvm.model.equality import identity
-from bicepvm.model.paths import Path, path_text
+from bicepvm.model.paths import Path, path_phrase
 from bicepvm.model.strings import quote, upper, utf16_length
 from bicepvm.model.type_text import type_text
 from bicepvm.model.types import Type
@@ -39,11 +40,14 @@ class Mismatch(NamedTuple):
     """Why a value does not fit. With `breaks_rule`, only a decorator's rule is broken."""
 
     path: Path
-    problem: str
+    problem: Phrase
     breaks_rule: bool = False
 
-    def text(self, root: Path = ()) -> str:
-        return f"{path_text(root + self.path) or 'it'} {self.problem}"
+    def text(self, root: Path = ()) -> Phrase:
+        """The problem with its subject, as in "ports[0] must be an int"."""
+        path = root + self.path
+        subject = path_phrase(path) if path else own_words("it")
+        return Phrase("{subject} {problem}", subject=subject, problem=self.problem)
 
 
 def brief(value: Value) -> str:
@@ -79,7 +83,7 @@ def _compare(value: Value, wanted: Type) -> tuple[Mismatch | None, int]:
     try:
         problem = comparison.check(value, wanted, ())
     except BudgetExhaustedError:
-        problem = Mismatch((), "is too large to check", breaks_rule=True)
+        problem = Mismatch((), own_words("is too large to check"), breaks_rule=True)
     return problem, limits.TYPE_COMPARISONS - max(comparison.budget.left, 0)
 
 
@@ -114,7 +118,8 @@ class _Comparison:
         opened = unfold(value)
         if isinstance(opened, Secret):
             found = self.check(opened.reveal(), wanted, path)
-            return found and Mismatch(path, f"must be {type_text(wanted)}", found.breaks_rule)
+            problem = own_words(f"must be {type_text(wanted)}")
+            return found and Mismatch(path, problem, found.breaks_rule)
         if isinstance(opened, Array):
             return self._array(opened, wanted, path)
         assert isinstance(opened, Object) and isinstance(wanted, types.ObjectType)
@@ -137,7 +142,7 @@ class _Comparison:
                     return None
                 found.append(problem)
         if len(found) > 1 and kind & kinds.CONTAINER:
-            return Mismatch(path, f"must be {type_text(wanted)}, and is none of them")
+            return Mismatch(path, own_words(f"must be {type_text(wanted)}, and is none of them"))
         return found[0] if len(found) == 1 else _wrong_value(value, wanted, path)
 
     def _variant(self, value: Object, wanted: types.TaggedUnion, path: Path) -> Mismatch | None:
@@ -149,11 +154,11 @@ class _Comparison:
             if isinstance(known, str) and upper(known) == upper(name):
                 return self.check(value, variant, path)
         choices = listing([quote(each) for each in wanted.variants], "or")
-        return Mismatch((*path, wanted.key), f"must be {choices}, not {brief(tag)}")
+        return Mismatch((*path, wanted.key), _unlike(f"must be {choices}, not", tag))
 
     def _array(self, value: Array, wanted: Type, path: Path) -> Mismatch | None:
         if isinstance(wanted, types.TupleType) and len(wanted.items) != len(value.items):
-            return Mismatch(path, f"must have {count_of(len(wanted.items), 'item')}")
+            return Mismatch(path, own_words(f"must have {count_of(len(wanted.items), 'item')}"))
         assert isinstance(wanted, types.ArrayType | types.TupleType)
         for index, item in enumerate(value.items):
             item_type = wanted.items[index] if isinstance(wanted, types.TupleType) else wanted.item
@@ -171,7 +176,7 @@ class _Comparison:
                 elif found := self.check(item, property_type, (*path, spelling)):
                     return found
             elif not property_type.kinds & kinds.NULL:
-                return Mismatch(path, f"lacks the property {quote(name)}")
+                return Mismatch(path, own_words(f"lacks the property {quote(name)}"))
             else:
                 self.budget.spend(1)
         if wanted.others is not types.ANY:
@@ -179,7 +184,7 @@ class _Comparison:
                 if wanted.listed(key) is not None:
                     continue
                 if wanted.others is None:
-                    return Mismatch(path, f"cannot have the property {quote(shorten(key))}")
+                    return Mismatch(path, _unlike("cannot have the property", key))
                 if found := self.check(item, wanted.others, (*path, key)):
                     return found
         return None
@@ -190,27 +195,27 @@ class _Comparison:
         problem = next(self._broken_rules(value, rules), None)
         return None if problem is None else Mismatch(path, problem, breaks_rule=True)
 
-    def _broken_rules(self, value: Value, rules: types.Declared) -> Iterator[str]:
+    def _broken_rules(self, value: Value, rules: types.Declared) -> Iterator[Phrase]:
         known = value.reveal() if isinstance(value, Secret) else value
         if isinstance(known, int):
             if rules.min_value is not None and known < rules.min_value:
-                yield f"must be at least {rules.min_value}, but is {brief(value)}"
+                yield _unlike(f"must be at least {rules.min_value}, but is", value)
             if rules.max_value is not None and known > rules.max_value:
-                yield f"must be at most {rules.max_value}, but is {brief(value)}"
+                yield _unlike(f"must be at most {rules.max_value}, but is", value)
         elif isinstance(known, str | Array) and (rules.min_length or rules.max_length is not None):
             size = utf16_length(known) if isinstance(known, str) else len(known.items)
             unit = "character" if isinstance(known, str) else "item"
             actual = "" if isinstance(value, Secret) else f", but has {size:,}"
             if rules.min_length is not None and size < rules.min_length:
-                yield f"must have at least {count_of(rules.min_length, unit)}{actual}"
+                yield own_words(f"must have at least {count_of(rules.min_length, unit)}{actual}")
             if rules.max_length is not None and size > rules.max_length:
-                yield f"must have at most {count_of(rules.max_length, unit)}{actual}"
+                yield own_words(f"must have at most {count_of(rules.max_length, unit)}{actual}")
         if rules.allowed is not None and not marks_of(known) & UNKNOWN:
             yield from self._not_allowed(value, rules.allowed, any_case=rules.allows_any_case)
 
     def _not_allowed(
         self, value: Value, allowed: Sequence[Value], *, any_case: bool
-    ) -> Iterator[str]:
+    ) -> Iterator[Phrase]:
         def key(one: Value) -> Hashable:
             one = reveal_all(one)
             return identity(upper(one) if any_case and isinstance(one, str) else one, self.budget)
@@ -226,13 +231,23 @@ class _Comparison:
                     shown.append("others")
                 choices = "an allowed value" if isinstance(value, Secret) else listing(shown, "or")
                 verb = "can hold only" if isinstance(opened, Array) else "must be"
-                yield f"{verb} {choices}, not {brief(item)}"
+                yield _unlike(f"{verb} {choices}, not", item)
 
 
 def _wrong_value(value: Value, wanted: Type, path: Path) -> Mismatch:
     """A mismatch that quotes only a value of the right kind: another may be a misplaced secret."""
-    found = brief(value) if kind_of(value) & wanted.kinds else describe_kind(value)
-    return Mismatch(path, f"must be {expectation(wanted)}, not {found}")
+    demand = f"must be {expectation(wanted)}, not"
+    if kind_of(value) & wanted.kinds:
+        return Mismatch(path, _unlike(demand, value))
+    return Mismatch(path, own_words(f"{demand} {describe_kind(value)}"))
+
+
+def _unlike(demand: str, value: Value) -> Phrase:
+    """What the type demands, followed by the value that fails it."""
+    shown = brief(value)
+    if not isinstance(value, str):
+        return own_words(f"{demand} {shown}")
+    return Phrase("{demand:public} {value}", demand=demand, value=shown)
 
 
 def expectation(wanted: Type) -> str:

@@ -2,6 +2,7 @@
 
 from typing import TypeAlias
 
+from bicepvm.diagnostics.phrase import Phrase
 from bicepvm.model.strings import is_identifier, quote
 from bicepvm.model.values import Array, Object, Value
 
@@ -31,3 +32,15 @@ def replaced(value: Value, path: Path, part: Value) -> Value:
         items[step] = replaced(items[step], path[1:], part)
         return Array(items)
     return value
+
+
+def path_phrase(path: Path) -> Phrase:
+    """The path for a message. A key that needs quotes is the user's data, and no other is."""
+    wording, keys = "", {}
+    for index, step in enumerate(path):
+        if isinstance(step, str) and not is_identifier(step):
+            keys[f"key{index}"] = quote(step)
+            wording += f"[{{key{index}}}]"
+        else:
+            wording += step_text(step)
+    return Phrase(wording.removeprefix("."), **keys)

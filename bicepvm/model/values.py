@@ -336,10 +336,16 @@ def unknown_from(
     return Unknown(result, cause, marks & ~(BLANK | GAPPED), sample=sample)
 
 
-def check_size(value: Value) -> None:
-    """Raise `TooLargeError` if the value is past the limits on one that a template hands on."""
+def past_limits(value: Value) -> str | None:
+    """How the value is too large for a template to hand on, as the end of a sentence."""
     if isinstance(value, Compound):
         if value.size > limits.VALUE_ITEMS:
-            raise TooLargeError(f"The value has more than {limits.VALUE_ITEMS:,} items.")
+            return f"has more than {limits.VALUE_ITEMS:,} items"
         if value.depth > limits.VALUE_DEPTH:
-            raise TooLargeError(f"The value nests more than {limits.VALUE_DEPTH} levels deep.")
+            return f"nests more than {limits.VALUE_DEPTH} levels deep"
+    return None
+
+
+def check_size(value: Value) -> None:
+    if excess := past_limits(value):
+        raise TooLargeError(f"The value {excess}.")

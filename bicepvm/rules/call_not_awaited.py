@@ -3,6 +3,7 @@ from functools import lru_cache
 
 from bicepvm.binding.symbols import Resource, Symbol
 from bicepvm.diagnostics.finding import Finding, Fix, warning
+from bicepvm.diagnostics.phrase import own_words
 from bicepvm.embedded.yaml_nodes import YamlIssue
 from bicepvm.rules.support import across
 from bicepvm.rules.support.guards import reached_from
@@ -48,7 +49,9 @@ def check(context: RuleContext) -> Iterator[Finding]:
                 f"This calls the {target.type.noun} {called.label}, but does not wait for it to "
                 f"be deployed. Add {called.label} to dependsOn."
             )
-            found = finding(context, call.document, YamlIssue(CODE.id, message, call.span))
+            found = finding(
+                context, call.document, YamlIssue(CODE.id, own_words(message), call.span)
+            )
             yield found._replace(fix=_waiting(caller, called, context.template.source.text))
 
 

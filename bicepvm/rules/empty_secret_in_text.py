@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from bicepvm.catalog.secret_names import looks_secret
 from bicepvm.diagnostics.finding import Finding, warning
-from bicepvm.model.paths import path_text
+from bicepvm.model.paths import path_phrase
 from bicepvm.model.values import GAPPED, Unknown, Value, marks_of
 from bicepvm.rules.support.rule import Rule, RuleContext
 
@@ -20,7 +20,8 @@ CODE = warning(
     _TEMPLATE.format("empty(password) ? '' : 'Password=${password}'"),
 )
 _OVERWRITES = CODE.message(
-    "{when}{path} is text around an empty secure value, so it would overwrite the stored secret. "
+    "{when:public}{path} is text around an empty secure value, so it would overwrite the stored "
+    "secret. "
     "Give the parameter a value, or make the whole text empty when the parameter is."
 )
 
@@ -36,7 +37,7 @@ def check(context: RuleContext) -> Iterator[Finding]:
         for path, value, is_secret, _ in leaves:
             if _is_gapped(value) and (is_secret or looks_secret(str(path[-1]))):
                 node = context.origin(instance, "properties", *path).value
-                yield _OVERWRITES.at(node, when=when, path=path_text(("properties", *path)))
+                yield _OVERWRITES.at(node, when=when, path=path_phrase(("properties", *path)))
 
 
 RULE = Rule(CODE, check)

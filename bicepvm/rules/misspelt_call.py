@@ -4,6 +4,7 @@ from itertools import islice
 
 from bicepvm.catalog.resource_types import GROK_PATTERNS
 from bicepvm.diagnostics.finding import Finding, warning
+from bicepvm.diagnostics.phrase import Phrase
 from bicepvm.diagnostics.spelling import close_matches, did_you_mean
 from bicepvm.embedded.yaml_nodes import YamlIssue
 from bicepvm.rules.support.pipeline_calls import Call, calls
@@ -41,8 +42,9 @@ def check(context: RuleContext) -> Iterator[Finding]:
         stem = re.sub(r"\d", "", call.name)
         matches = [k for k in close_matches(call.name, others) if re.sub(r"\d", "", k) != stem]
         if matches:
-            message = f"The template declares no {call.type.noun} of this name."
-            issue = YamlIssue(CODE.id, message + did_you_mean(matches), call.span, matches[0])
+            wording = "The template declares no {noun:public} of this name.{hint}"
+            message = Phrase(wording, noun=call.type.noun, hint=did_you_mean(matches))
+            issue = YamlIssue(CODE.id, message, call.span, matches[0])
             yield finding(context, call.document, issue)
 
 

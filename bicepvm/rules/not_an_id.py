@@ -28,10 +28,13 @@ CODE = warning(
     _example("lake.name"),
     _example("lake.id"),
 )
-_NAME = CODE.message("{path} takes an id, but this is a name. Read the resource's .id.")
-_WHOLE = CODE.message("{path} is given the whole of '{label}'. Give it {wanted}.")
+_NAME = CODE.message("{path:public} takes an id, but this is a name. Read the resource's .id.")
+_WHOLE = CODE.message(
+    "{path:public} is given the whole of '{label:public}'. Give it {wanted:public}."
+)
 _LITERAL = CODE.message(
-    "{path} takes an id, which differs from tenant to tenant. Declare the resource as 'existing' "
+    "{path:public} takes an id, which differs from tenant to tenant. Declare the resource as "
+    "'existing' "
     "and read its .id."
 )
 

@@ -2,6 +2,7 @@ import re
 from collections.abc import Iterator
 
 from bicepvm.diagnostics.finding import Finding, warning
+from bicepvm.diagnostics.phrase import Phrase
 from bicepvm.embedded.yaml_nodes import YamlIssue
 from bicepvm.rules.support.rule import Rule, RuleContext
 from bicepvm.rules.support.yaml_documents import documents, finding
@@ -24,7 +25,8 @@ def check(context: RuleContext) -> Iterator[Finding]:
         if written is None or not written.is_fixed or written.is_null or not isinstance(name, str):
             continue
         if written.text != name and re.fullmatch(r"[\w-]{1,200}", name):
-            message = f"The resource is named '{name}', but its YAML gives another name."
+            wording = "The resource is named {name}, but its YAML gives another name."
+            message = Phrase(wording, name=f"'{name}'")
             replacement = "" if document.instance.symbol.loop else name
             issue = YamlIssue(CODE.id, message, written.highlight, replacement)
             yield finding(context, document, issue)

@@ -29,11 +29,12 @@ CODE = warning(
     _example("proxy/lake"),
 )
 _ONLY_A_LABEL = CODE.message(
-    "{when}A name without '/' is only a label, so this route can be created but never deployed "
+    "{when:public}A name without '/' is only a label, so this route can be created but never "
+    "deployed "
     "again. Name it '<device name>/<target name>'."
 )
 _OTHER_END = CODE.message(
-    "{when}The route's name does not match its {noun}, which is named {name}. "
+    "{when:public}The route's name does not match its {noun:public}, which is named {name}. "
     "Name it '<device name>/<target name>'."
 )
 _ID_IN_NAME = CODE.message(

@@ -3,8 +3,9 @@ from collections.abc import Iterator
 
 from bicepvm.catalog.secret_names import looks_secret
 from bicepvm.diagnostics.finding import Edit, Finding, Fix, warning
+from bicepvm.diagnostics.phrase import own_words
 from bicepvm.model import kinds, types
-from bicepvm.model.paths import Path, path_text
+from bicepvm.model.paths import Path, path_phrase
 from bicepvm.model.values import HIDDEN, SECURE, Unknown, Value, marks_of
 from bicepvm.rules.support.rule import Rule, RuleContext
 
@@ -17,7 +18,7 @@ CODE = warning(
     "@secure()\nparam password string\n\n@secure()\noutput login string = 'admin:${password}'",
 )
 _IN_PROPERTY = CODE.message("{path} holds a secure value, but is not a secret to the tenant.")
-_IN_OUTPUT = CODE.message("The output '{name}' holds a secure value, but is not @secure().")
+_IN_OUTPUT = CODE.message("The output '{name:public}' holds a secure value, but is not @secure().")
 
 # A credential's other half, and settings that are credentials in practice.
 _PART_OF_CREDENTIAL = r"(?i)(?:key|key_?id|user(?:_?name)?|(?:client|tenant|app)_?id|webhook_url)$"
@@ -35,7 +36,9 @@ def _is_expected(path: Path) -> bool:
 def check(context: RuleContext) -> Iterator[Finding]:
     for instance in context.instances:
         if _is_secure(instance.name):
-            yield _IN_PROPERTY.at(context.origin(instance, "name").value, path="The name")
+            yield _IN_PROPERTY.at(
+                context.origin(instance, "name").value, path=own_words("The name")
+            )
     for instance, _, leaves in context.written:
         for path, value, is_secret, _ in leaves:
             # What an unknown secure object holds may all be secrets.
@@ -47,7 +50,7 @@ def check(context: RuleContext) -> Iterator[Finding]:
                 and not _is_expected(path)
             ):
                 node = context.origin(instance, "properties", *path).value
-                yield _IN_PROPERTY.at(node, path=path_text(("properties", *path)))
+                yield _IN_PROPERTY.at(node, path=path_phrase(("properties", *path)))
     for output, value in context.rehearsal.outputs.items():
         if _is_secure(value) and not types.holds_secure(output.type) and output.declaration:
             start = output.declaration.start

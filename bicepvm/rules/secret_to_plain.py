@@ -21,7 +21,7 @@ CODE = warning(
     "",
     "",
 )
-_PLAIN = CODE.message("'{name}' is given a secret, but is not @secure() in the template.")
+_PLAIN = CODE.message("'{name:public}' is given a secret, but is not @secure() in the template.")
 
 
 def check_file(file: Bindings, template: Bindings) -> Iterator[Finding]:

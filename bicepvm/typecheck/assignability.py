@@ -4,6 +4,7 @@ Only a certain mismatch is reported: `string?` may be given where `string` is wa
 """
 
 from bicepvm import limits
+from bicepvm.diagnostics.phrase import Phrase, own_words
 from bicepvm.model import kinds, types
 from bicepvm.model.budget import Budget
 from bicepvm.model.conformance import Mismatch, expectation
@@ -36,7 +37,7 @@ class _Comparison:
     def check(self, given: Type, wanted: Type, path: Path) -> Mismatch | None:
         if not given.kinds & wanted.kinds:
             return Mismatch(
-                path, f"must be {expectation(wanted)}, not {kinds.describe(given.kinds)}"
+                path, own_words(f"must be {expectation(wanted)}, not {kinds.describe(given.kinds)}")
             )
         if (given, wanted) in self._fitting or len(path) > limits.VALUE_DEPTH:
             return None
@@ -53,18 +54,19 @@ class _Comparison:
                         return None
                     found.append(problem)
         self._fitting.discard((given, wanted))
-        if len(found) == 1 and found[0].problem:
+        if len(found) == 1 and str(found[0].problem):
             return found[0]
-        return Mismatch(path, f"must be {type_text(wanted)}, not {type_text(given)}")
+        wording = "must be {wanted:public}, not {given}"
+        return Mismatch(path, Phrase(wording, wanted=type_text(wanted), given=type_text(given)))
 
     def _same_kind(self, given: Type, wanted: Type, path: Path) -> Mismatch | None:
         if isinstance(given, types.LiteralType) and isinstance(wanted, types.LiteralType):
-            return None if given.value == wanted.value else Mismatch(path, "")
+            return None if given.value == wanted.value else Mismatch(path, own_words(""))
         if isinstance(given, types.ObjectType) and isinstance(wanted, types.ObjectType):
             return self._object(given, wanted, path)
         if isinstance(given, types.TupleType) and isinstance(wanted, types.TupleType):
             if len(given.items) != len(wanted.items):
-                return Mismatch(path, f"must have {count_of(len(wanted.items), 'item')}")
+                return Mismatch(path, own_words(f"must have {count_of(len(wanted.items), 'item')}"))
         elif isinstance(given, types.ArrayType) and isinstance(wanted, types.ArrayType):
             # An empty array would fit, but Bicep refuses this too.
             return self.check(given.item, wanted.item, (*path, 0))
@@ -82,7 +84,7 @@ class _Comparison:
         for name, target in wanted.properties.items():
             source = given.listed(name)
             if source is None and given.others is None and not target.kinds & kinds.NULL:
-                return Mismatch(path, f"lacks the property {quote(name)}")
+                return Mismatch(path, own_words(f"lacks the property {quote(name)}"))
             if source is not None and (found := self.check(source, target, (*path, name))):
                 return found
         if wanted.others is types.ANY:
@@ -91,7 +93,9 @@ class _Comparison:
             if wanted.listed(name) is not None or source.kinds & kinds.NULL:
                 continue
             if wanted.others is None:
-                return Mismatch(path, f"cannot have the property {quote(shorten(name))}")
+                return Mismatch(
+                    path, Phrase("cannot have the property {key}", key=quote(shorten(name)))
+                )
             if found := self.check(source, wanted.others, (*path, name)):
                 return found
         return None

@@ -7,6 +7,7 @@ from bicepvm.binding import symbols
 from bicepvm.binding.symbols import Bindings, Resource, Symbol
 from bicepvm.diagnostics import resource_codes, type_codes
 from bicepvm.diagnostics.finding import Finding
+from bicepvm.diagnostics.phrase import own_words
 from bicepvm.model import kinds, types
 from bicepvm.model.budget import Budget
 from bicepvm.syntax import tree
@@ -30,9 +31,9 @@ def check_types(
             if problem is not None:
                 is_default = symbol.kind == symbols.PARAMETER
                 message = type_codes.DEFAULT_MISFIT if is_default else type_codes.VALUE_MISFIT
-                text = (
-                    "it is of another type" if types.holds_secure(symbol.type) else problem.text()
-                )
+                text = problem.text()
+                if types.holds_secure(symbol.type):
+                    text = own_words("it is of another type")
                 yield message.at(symbol.value, name=symbol.name, problem=text)
 
 

@@ -3,6 +3,7 @@
 from typing import cast
 
 from bicepvm.arm.language.functions import NUMBER, function
+from bicepvm.diagnostics.evaluation_codes import WRONG_OPERANDS
 from bicepvm.evaluate import operators
 from bicepvm.functions.registry import Context, Parameter
 from bicepvm.model import kinds, types
@@ -53,8 +54,10 @@ def _operate(name: str, symbol: str, left: Value, right: Value, context: Context
     try:
         return operators.binary(symbol, left, right, context.budget)
     except EvaluationError as error:
-        problem = str(error).replace(f"'{symbol}'", f"{name}()").partition(" Join ")[0]
-        raise EvaluationError(problem) from None
+        if error.reason.wording != WRONG_OPERANDS:
+            raise
+        wanted, found = error.reason.fields["wanted"], error.reason.fields["found"]
+        raise EvaluationError(f"{name}() takes {wanted}, not {found}.") from None
 
 
 _declare_constant("true", True)

@@ -1,15 +1,12 @@
 """Reads a property or an item, for `.name`, `[key]` and `tryGet()`."""
 
 from bicepvm.arm.language.stand_ins import Provided
+from bicepvm.diagnostics.evaluation_codes import NO_PROPERTY, NOT_READABLE
+from bicepvm.diagnostics.phrase import Phrase
+from bicepvm.diagnostics.spelling import suggested_matches
 from bicepvm.evaluate import access
 from bicepvm.model.budget import Budget, EvaluationError
 from bicepvm.model.values import Secret, Value
-
-# The messages of `access` are worded for Bicep.
-_IN_ARM_TERMS = (
-    ("Use .? or [? where", "Use tryGet() where"),
-    ("Use .? where", "Use tryGet() where"),
-)
 
 
 def read_part(value: Value, key: Value, budget: Budget, *, safe: bool) -> Value:
@@ -22,8 +19,14 @@ def read_part(value: Value, key: Value, budget: Budget, *, safe: bool) -> Value:
     try:
         return access.read(value, key, safe=safe)
     except EvaluationError as error:
-        problem = str(error)
-        for bicep, arm in _IN_ARM_TERMS:
-            problem = problem.replace(bicep, arm)
-        error.args = (problem,)
-        raise
+        # The advice of `access` is for Bicep.
+        reason = error.reason
+        if reason.wording == NO_PROPERTY and not suggested_matches(reason):
+            hint = " Use tryGet() where it may be missing."
+        elif reason.wording == NOT_READABLE and reason.fields["hint"]:
+            hint = " Use tryGet() where it may be null."
+        else:
+            raise
+        reworded = EvaluationError(Phrase(reason.wording, **reason.fields | {"hint": hint}))
+        reworded.steps = error.steps
+        raise reworded from None

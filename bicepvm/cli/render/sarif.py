@@ -9,7 +9,7 @@ from bicepvm.cli.render.annotations import workspace_path
 from bicepvm.diagnostics.diagnostic import Diagnostic, origin_of
 from bicepvm.diagnostics.evaluation_codes import VM015
 from bicepvm.diagnostics.excerpt import excerpt
-from bicepvm.diagnostics.finding import Code, Edit, Severity
+from bicepvm.diagnostics.finding import Code, Edit, Finding, Severity
 from bicepvm.text import Range, Source
 
 _LEVELS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.INFO: "note"}
@@ -58,7 +58,7 @@ def _result(diagnostic: Diagnostic, rule_index: int) -> dict[str, object]:
         "locations": [{"physicalLocation": {"artifactLocation": artifact, "region": region}}],
     }
     fix = finding.fix
-    if fix and fix.edits and all(_is_discreet(e, source, finding.message) for e in fix.edits):
+    if fix and fix.edits and all(_shows_no_secret(e, source, finding) for e in fix.edits):
         replacements = [
             {"deletedRegion": _region(source.range(each)), "insertedContent": {"text": each.text}}
             for each in fix.edits
@@ -68,8 +68,8 @@ def _result(diagnostic: Diagnostic, rule_index: int) -> dict[str, object]:
     return result
 
 
-def _is_discreet(edit: Edit, source: Source, message: str) -> bool:
-    """It rewrites nothing that is masked, and writes no string that the message does not show."""
+def _shows_no_secret(edit: Edit, source: Source, finding: Finding) -> bool:
+    """Whether it rewrites nothing masked, and writes no string that the message does not show."""
     if not edit.text:
         return True
     if source.secrets_within(edit):
@@ -77,7 +77,9 @@ def _is_discreet(edit: Edit, source: Source, message: str) -> bool:
     is_one_line = source.line_of(edit.start) == source.line_of(edit.end)
     if not is_one_line or excerpt(source, edit).marked != source.text[edit.start : edit.end]:
         return False
-    return edit.text in message or not re.search("['\"]", edit.text.replace("''", ""))
+    fields = [value for each in finding.phrase.walk() for value in each.fields.values()]
+    is_shown = any(edit.text in value for value in fields if isinstance(value, str))
+    return is_shown or not re.search("['\"]", edit.text.replace("''", ""))
 
 
 def _region(covered: Range) -> dict[str, int]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from bicepvm.catalog.processors import secret_fields
 from bicepvm.catalog.resource_types import CHILD_PIPELINES, PIPELINES
 from bicepvm.diagnostics.finding import Code, Finding, Severity, replacement
+from bicepvm.diagnostics.phrase import Phrase
 from bicepvm.diagnostics.spelling import close_matches
 from bicepvm.embedded.yaml_document import LONGEST_TEXT, CheckedYaml, check_yaml
 from bicepvm.embedded.yaml_nodes import YamlIssue
@@ -88,7 +89,7 @@ def finding(context: RuleContext, document: Document, issue: YamlIssue) -> Findi
     if span is None:
         line = text.count("\n", 0, issue.span.start) + 1
         message, span = (
-            f"Line {line} of the YAML: {message}",
+            Phrase("Line {line} of the YAML: {problem}", line=line, problem=message),
             Span(expression.start, expression.end),
         )
     elif (

@@ -1,0 +1,81 @@
+"""Masks the secrets that a finding would quote. Only fields that hold the user's data change."""
+
+from functools import cached_property
+
+from bicepvm.binding.symbols import Bindings
+from bicepvm.diagnostics.finding import Finding
+from bicepvm.diagnostics.phrase import Phrase
+from bicepvm.diagnostics.spelling import Suggestion, did_you_mean
+from bicepvm.evaluate.evaluator import Failure
+from bicepvm.model import types
+from bicepvm.model.masking import SHORTEST_TRACKED_SECRET, SecretMasker
+from bicepvm.model.strings import quote
+from bicepvm.model.values import HIDDEN_TEXT
+from bicepvm.syntax import tree
+from bicepvm.text import SpanIndex
+
+
+def masked_if_secure(failure: Failure, declared: types.Type) -> Failure:
+    """The failure of an expression, without the values that it quotes if its type is secure."""
+    if not types.holds_secure(declared):
+        return failure
+    return failure._replace(reason=without_values(failure.reason))
+
+
+def without_values(reason: Phrase) -> Phrase:
+    """Mask every value, as whatever the expression of a secret works on is part of the secret."""
+    return reason.masked(lambda text: "" if isinstance(text, Suggestion) else HIDDEN_TEXT)
+
+
+def without_literal_secrets(findings: list[Finding], bindings: Bindings) -> list[Finding]:
+    """Mask the file's literal secrets, which may be used elsewhere too and be quoted there."""
+    literals = [each.value for each in bindings.masked if isinstance(each, tree.Literal)]
+    texts = [t for t in literals if isinstance(t, str) and len(t) >= SHORTEST_TRACKED_SECRET]
+    if not texts:
+        return findings
+    masker = _FindingMasker(bindings.file, SecretMasker(quote(t)[1:-1] for t in texts))
+    return [masker.masked(each) for each in findings]
+
+
+class _FindingMasker:
+    """Masks values that hold a secret, but no name that the reader can see in the file.
+
+    A mask in the place of such a name would tell that the secret is that name.
+    """
+
+    def __init__(self, file: tree.File, finder: SecretMasker) -> None:
+        self._file = file
+        self._finder = finder
+
+    @cached_property
+    def _names(self) -> dict[str, SpanIndex]:
+        """Each name in the file, in quotes as a message has it, with the places where it stands."""
+        places: dict[str, list[tree.Name]] = {}
+        for node in self._file.walk():
+            if isinstance(node, tree.Name):
+                places.setdefault(quote(node.text), []).append(node)
+        return {name: SpanIndex(nodes) for name, nodes in places.items()}
+
+    def masked(self, finding: Finding) -> Finding:
+        def mask(text: str) -> str:
+            if isinstance(text, Suggestion):
+                return did_you_mean([each for each in text.matches if self._may_suggest(each)])
+            if self._may_hold_secret(text) and not self._is_name_at(text, finding):
+                return HIDDEN_TEXT
+            return text
+
+        return finding._replace(text=finding.phrase.masked(mask))
+
+    def _is_name_at(self, quoted: str, finding: Finding) -> bool:
+        """Whether the finding points at this very name, in Bicep or in embedded YAML."""
+        if quoted in self._names and self._names[quoted].overlap(finding):
+            return True
+        written = self._file.source.text[finding.start : finding.end]
+        return quoted == f"'{written}'" and not self._file.source.secrets_within(finding)
+
+    def _may_suggest(self, match: str) -> bool:
+        return not self._may_hold_secret(quote(match)) or quote(match) in self._names
+
+    def _may_hold_secret(self, text: str) -> bool:
+        # Cut short, it may end in the start of a secret.
+        return text.endswith(("…", "…'")) or self._finder.may_be_in(text)
