@@ -4,9 +4,9 @@ import codecs
 import os
 import re
 import sys
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections.abc import Iterable
-from typing import NamedTuple, Protocol
+from typing import Final, NamedTuple, Protocol
 
 
 class Spanned(Protocol):
@@ -24,7 +24,7 @@ class Span(NamedTuple):
     end: int
 
 
-def merged(spans: list[Span]) -> list[Span]:
+def merged(spans: Iterable[Span]) -> list[Span]:
     """Sorted, with those that touch or overlap made one."""
     result: list[Span] = []
     for start, end in sorted(spans):
@@ -144,14 +144,11 @@ def advice_near(text: str, line: int, above: int = 0) -> str:
 class Source:
     """A file's text. Lines end at LF, CRLF or CR, and nowhere else (not at U+2028)."""
 
-    __slots__ = ("_last_measured", "_line_starts", "_secrets", "path", "secret_spans", "text")
+    __slots__ = ("_last_measured", "_line_starts", "path", "text")
 
     def __init__(self, text: str, path: str = "<template>") -> None:
-        self.text = text
-        self.path = path
-        # Literal secrets, which no quotation of this text may show. The list only grows.
-        self.secret_spans: list[Span] = []
-        self._secrets: tuple[int, list[Span]] = (0, [])
+        self.text: Final = text
+        self.path: Final = path
         self._line_starts: list[int] | None = None
         self._last_measured = ("", 0, 0, 0)
 
@@ -174,15 +171,6 @@ class Source:
             return Span(starts[-1], len(self.text))
         end = starts[line + 1]
         return Span(starts[line], end - 2 if self.text.endswith("\r\n", 0, end) else end - 1)
-
-    def secrets_within(self, span: Spanned) -> list[Span]:
-        """The parts of `span` that `secret_spans` cover."""
-        if self._secrets[0] != len(self.secret_spans):
-            self._secrets = (len(self.secret_spans), merged(self.secret_spans))
-        spans = self._secrets[1]
-        first = bisect_right(spans, span.start, key=lambda each: each.end)
-        last = bisect_left(spans, span.end, key=lambda each: each.start)
-        return [Span(max(a, span.start), min(b, span.end)) for a, b in spans[first:last]]
 
     def position(self, offset: int, encoding: str = "utf-16") -> Position:
         """The line, and the column in code units of the encoding."""

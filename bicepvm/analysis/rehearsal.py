@@ -14,6 +14,7 @@ from bicepvm.diagnostics import evaluation_codes as codes
 from bicepvm.diagnostics.finding import Finding, Message
 from bicepvm.evaluate.evaluator import Evaluator, Failure
 from bicepvm.evaluate.instances import Expanded, Expansion, Instance
+from bicepvm.evaluate.literal_secrets import find_literal_secrets
 from bicepvm.evaluate.outputs import evaluate_output
 from bicepvm.evaluate.parameters import Missing, ParameterBinder
 from bicepvm.evaluate.supplied import Supplied
@@ -101,6 +102,7 @@ class Rehearsal:
             self.evaluator.budget.left -= _STEPS_PER_REFUSAL * len(refusals)
             if checker.count > limits.RESOURCES or self.evaluator.exhausted:
                 break
+        self.secrets = find_literal_secrets(self.template.bindings, checker.secret_expressions)
 
     def _evaluate_the_rest(self) -> None:
         """Outputs, and variables that nothing else needed. The backend refuses neither."""

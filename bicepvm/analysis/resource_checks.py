@@ -14,7 +14,6 @@ from bicepvm.diagnostics import resource_codes as codes
 from bicepvm.diagnostics.finding import Finding, replacement
 from bicepvm.diagnostics.spelling import close_matches, did_you_mean
 from bicepvm.evaluate.instances import Instance
-from bicepvm.evaluate.literal_secrets import mask_literals
 from bicepvm.model.conformance import brief, find_mismatch
 from bicepvm.model.paths import Path, path_phrase
 from bicepvm.model.values import (
@@ -28,6 +27,7 @@ from bicepvm.model.values import (
     reveal_all,
     unfold,
 )
+from bicepvm.syntax.tree import Node
 from bicepvm.text import listing
 from bicepvm.typecheck.type_checks import BODY_KINDS, wrong_body_kind
 
@@ -73,6 +73,8 @@ class ResourceChecker:
         self._allow_references = allow_secret_references
         self._written: dict[Hashable, Instance] = {}
         self.count = 0
+        # Those that give a secret property a plain value.
+        self.secret_expressions: list[Node] = []
         # Kept for the rules, which look at the same ones.
         self.leaves: dict[Instance, list[secret_properties.Leaf]] = {}
 
@@ -231,5 +233,5 @@ class ResourceChecker:
         node = self._origin(instance, *path).value
         if secret_properties.is_reference(value):
             return codes.SECRET_REFERENCE.at(node, path=path_phrase(path))
-        mask_literals(self._bindings, [node])
+        self.secret_expressions.append(node)
         return codes.PLAIN_SECRET.at(node, path=path_phrase(path))

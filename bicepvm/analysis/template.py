@@ -9,8 +9,9 @@ from bicepvm.binding.binder import bind_again, bind_template
 from bicepvm.binding.symbols import Bindings, Symbol
 from bicepvm.catalog.resource_types import VAULT_SECRETS
 from bicepvm.diagnostics.finding import Finding
+from bicepvm.diagnostics.source_secrets import SourceSecrets
 from bicepvm.evaluate.constants import Constants, evaluate_constants
-from bicepvm.evaluate.literal_secrets import mask_literals
+from bicepvm.evaluate.literal_secrets import find_literal_secrets
 from bicepvm.model import types
 from bicepvm.model.values import Value
 from bicepvm.project.files import check_length
@@ -27,6 +28,8 @@ class Template(NamedTuple):
     typing: Typing
     evaluated: Constants
     findings: list[Finding]
+    # Those that the declarations show. A rehearsal and the rules find more.
+    secrets: SourceSecrets
 
     @property
     def constants(self) -> dict[Symbol, Value]:
@@ -48,13 +51,13 @@ def analyse_again(file: tree.File, earlier: Template, stale: Set[tree.Node]) -> 
 def _analyse_bound(bindings: Bindings, earlier: Template | None, stale: Set[tree.Node]) -> Template:
     file = bindings.file
     secure = [s for s in bindings.of_kind(symbols.PARAMETER) if types.holds_secure(s.type)]
-    mask_literals(bindings, [each.value for each in secure if each.value])
-    mask_literals(bindings, _literal_secret_values(bindings))
+    defaults = [each.value for each in secure if each.value]
+    secrets = find_literal_secrets(bindings, [*defaults, *_literal_secret_values(bindings)])
     constants = evaluate_constants(bindings, earlier.evaluated if earlier else None)
     typing = Typing(bindings, earlier.typing if earlier else None, stale)
     findings = [*file.findings, *bindings.findings, *constants.findings]
     findings += check_types(bindings, typing, constants.values)
-    return Template(file.source, bindings, typing, constants, findings)
+    return Template(file.source, bindings, typing, constants, findings, secrets)
 
 
 def _literal_secret_values(bindings: Bindings) -> Iterator[tree.Node]:

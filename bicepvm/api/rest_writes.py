@@ -22,7 +22,7 @@ from bicepvm.deploy.tenant import (
     Withheld,
     Write,
 )
-from bicepvm.evaluate.secret_copies import secret_texts
+from bicepvm.model.masking import secret_texts
 from bicepvm.model.values import Object, Value, reveal_all
 
 _MOST_SENDS = 3

@@ -71,7 +71,9 @@ class ServerDeployments:
             findings = read_findings(reply, rehearsal.template.source)
             return WhatIf(
                 tenant=label,
-                diagnostics=with_findings(prepared.diagnostics, findings, rehearsal),
+                diagnostics=with_findings(
+                    prepared.diagnostics, findings, rehearsal, prepared.secrets
+                ),
                 changes=read_changes(reply),
                 blocks_start=bool(reply.optional("blocksStart", bool)),
             )
@@ -101,7 +103,9 @@ class ServerDeployments:
             tenant=ended.tenant,
             status=ended.status,
             error=ended.error,
-            diagnostics=with_findings(started.diagnostics, findings, prepared.rehearsal),
+            diagnostics=with_findings(
+                started.diagnostics, findings, prepared.rehearsal, prepared.secrets
+            ),
             outputs=ended.outputs,
             operations=ended.operations,
         )
@@ -114,7 +118,9 @@ class ServerDeployments:
         if self._keeps_secrets(prepared) and not self._can_keep_secrets:
             self.whatif(prepared)
         deployment, findings = self._start_once(self._request(prepared, rehearsal), rehearsal)
-        deployment.diagnostics = with_findings(prepared.diagnostics, findings, rehearsal)
+        deployment.diagnostics = with_findings(
+            prepared.diagnostics, findings, rehearsal, prepared.secrets
+        )
         return deployment
 
     def get(self, deployment_id: str) -> Record:
@@ -177,7 +183,7 @@ class ServerDeployments:
 
     def _request(self, prepared: Prepared, rehearsal: Rehearsal) -> dict[str, Plain]:
         profile = self._http.profile
-        request = deployment_request(profile, prepared.name, rehearsal, self._http.keep_secret)
+        request = deployment_request(profile, prepared, rehearsal, self._http.keep_secret)
         if self._keeps_secrets(prepared):
             request[profile.field("deployment.keep-secrets")] = True
         return request

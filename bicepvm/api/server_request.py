@@ -5,23 +5,27 @@ from collections.abc import Callable
 from bicepvm.analysis.rehearsal import Rehearsal
 from bicepvm.api.profile import WireProfile
 from bicepvm.binding.symbols import Symbol
+from bicepvm.deploy.prepared import Prepared
 from bicepvm.model.masking import secret_texts
 from bicepvm.model.plain import Plain, to_plain
 from bicepvm.model.values import HIDDEN, marks_of, reveal_all
 
 
 def deployment_request(
-    profile: WireProfile, name: str, rehearsal: Rehearsal, keep_secret: Callable[[str], None]
+    profile: WireProfile,
+    prepared: Prepared,
+    rehearsal: Rehearsal,
+    keep_secret: Callable[[str], None],
 ) -> dict[str, Plain]:
     """It holds secrets in the clear: send it, and never log it."""
     source = rehearsal.template.source
-    for start, end in source.secret_spans:
-        keep_secret(source.text[start:end])
+    for text in prepared.secrets.texts(source):
+        keep_secret(text)
     for value in rehearsal.parameters.values.values():
         for text in secret_texts(value):
             keep_secret(text)
     return {
-        profile.field("deployment.name"): name,
+        profile.field("deployment.name"): prepared.name,
         profile.field("deployment.template"): source.text,
         profile.field("deployment.parameters"): _parameters(rehearsal),
     }

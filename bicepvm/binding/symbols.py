@@ -136,9 +136,8 @@ class Bindings:
         # Expressions that have a symbol or a function, but no value because of a mistake.
         self.invalid: set[Node] = set()
         self.decorations: list[Decoration] = []
-        # Filled on demand: written properties by folded key, and the nodes whose text is masked.
+        # Filled on demand: written properties by folded key.
         self.key_indexes: dict[tree.ObjectLiteral, dict[str, list[tree.Property]]] = {}
-        self.masked: set[Node] = set()
 
     def of_kind(self, kind: str) -> list[Symbol]:
         return [each for each in self.symbols if each.kind == kind]

@@ -70,7 +70,8 @@ def _safe_fixes(source: Source, config: Config) -> tuple[list[Fix], bool]:
         subject = FixContext(bindings, Typing(bindings), is_parameter_file=True)
     else:
         template = analyse(source)
-        diagnostics, (*_, rehearsal) = check_for_any_values(template, config)
+        checked = check_for_any_values(template, config)
+        diagnostics, rehearsal = checked.diagnostics, checked.rehearsal
         subject = FixContext(template.bindings, template.typing, rehearsal=rehearsal)
     findings = [finding for finding, origin in map(origin_of, diagnostics) if origin is source]
     hopeful = filter(may_have_safe_fix, findings)

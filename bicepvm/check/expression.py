@@ -5,7 +5,8 @@ from bicepvm.analysis.template import analyse
 from bicepvm.binding.binder import bind_expression
 from bicepvm.check.templates import check_with_sources
 from bicepvm.diagnostics import evaluation_codes as codes
-from bicepvm.diagnostics.diagnostic import TemplateError, has_errors, locate
+from bicepvm.diagnostics.diagnostic import Diagnostic, TemplateError, has_errors, locate
+from bicepvm.diagnostics.source_secrets import NO_SECRETS
 from bicepvm.evaluate.contexts import offline_context
 from bicepvm.evaluate.parameters import Missing
 from bicepvm.evaluate.supplied import ParameterSources
@@ -35,19 +36,18 @@ def evaluate_lone_expression(
     assert isinstance(declaration, tree.Declaration) and declaration.value is not None
     findings = [*file.findings, *bind_expression(declaration.value, template.bindings)]
     if has_errors(findings):
-        raise TemplateError(locate(findings, source))
+        raise TemplateError(locate(findings, source, NO_SECRETS))
 
     value, failures = checked.rehearsal.evaluator.run(declaration.value, handed_on=True)
     own_nodes = set(declaration.walk())
-    diagnostics = [
-        located
-        for each in failures
-        if each.certain
-        for located in locate(
-            [codes.EXPRESSION_FAILS.at(each.node, reason=each.reason)],
-            source if each.node in own_nodes else template.source,
-        )
-    ]
+    diagnostics = []
+    for failure in failures:
+        if failure.certain:
+            finding = codes.EXPRESSION_FAILS.at(failure.node, reason=failure.reason)
+            if failure.node in own_nodes:
+                diagnostics.append(Diagnostic(finding, source, NO_SECRETS))
+            else:
+                diagnostics.append(Diagnostic(finding, template.source, checked.secrets))
     if diagnostics:
         raise TemplateError(diagnostics)
     return value

@@ -7,9 +7,16 @@ from bicepvm.analysis.template import Template, analyse
 from bicepvm.check.suppressions import visible
 from bicepvm.check.templates import check_for_any_values, check_with_values, gather_for, guarded
 from bicepvm.diagnostics import evaluation_codes as codes
-from bicepvm.diagnostics.diagnostic import Diagnostic, InputError, locate, origin_of
+from bicepvm.diagnostics.diagnostic import (
+    Diagnostic,
+    InputError,
+    locate,
+    origin_of,
+    secrets_by_source,
+)
 from bicepvm.diagnostics.finding import Finding
 from bicepvm.diagnostics.phrase import Phrase
+from bicepvm.diagnostics.source_secrets import NO_SECRETS, SourceSecrets
 from bicepvm.evaluate import bicepparam
 from bicepvm.evaluate.contexts import offline_context
 from bicepvm.evaluate.parameters import Missing
@@ -58,12 +65,12 @@ def _check(
         except InputError as error:
             problems.append(codes.NO_TEMPLATE.at(file.using, reason=error))
     type_of = template.bindings.parameter_type if template else lambda _: None
-    supplied, findings = bicepparam.evaluate_parameter_file(file, type_of)
+    supplied, findings, secrets = bicepparam.evaluate_parameter_file(file, type_of)
     if template is not None:
         findings += secret_to_plain.check_file(file.bindings, template.bindings)
-    own = locate(findings + problems, source)
+    own = locate(findings + problems, source, secrets)
     if template is None or file.using is None:
-        return _with_fixes(visible(findings + problems, source, config), file, template)
+        return _with_fixes(visible(findings + problems, source, config), file, secrets, template)
     others, elsewhere = gather_for(template, more)
     missing = Missing.ERROR_UNLESS_SECURE
     context = offline_context(cancellation)
@@ -85,11 +92,16 @@ def _check(
         if origin_of(each)[1] is not source and each.code != codes.VM030.id
     ]
     away = _naming_the_values(away, source.path, template, config)
-    return _with_fixes(here, file, template) + sorted(away, key=lambda d: (d.file, d.range))
+    return _with_fixes(here, file, secrets, template) + sorted(
+        away, key=lambda d: (d.file, d.range)
+    )
 
 
 def _with_fixes(
-    findings: list[Finding], file: bicepparam.ParameterFile, template: Template | None
+    findings: list[Finding],
+    file: bicepparam.ParameterFile,
+    secrets: SourceSecrets,
+    template: Template | None,
 ) -> list[Diagnostic]:
     if findings:
         from bicepvm.fixes import FixContext, with_fixes
@@ -97,7 +109,7 @@ def _with_fixes(
         bindings, declared = file.bindings, template.bindings if template else None
         subject = FixContext(bindings, Typing(bindings), is_parameter_file=True, template=declared)
         findings = with_fixes(findings, subject)
-    return locate(findings, file.source)
+    return locate(findings, file.source, secrets)
 
 
 def _naming_the_values(
@@ -106,12 +118,17 @@ def _naming_the_values(
     """What the template does not get by itself says which parameter file brought it about."""
     if not diagnostics:
         return diagnostics
-    alone = {(d.code, d.range) for d in check_for_any_values(template, config).diagnostics}
+    checked = check_for_any_values(template, config)
+    alone = {(d.code, d.range) for d in checked.diagnostics}
+    secrets = checked.secrets | secrets_by_source(diagnostics).get(template.source, NO_SECRETS)
     named = []
     for each in diagnostics:
         finding, source = origin_of(each)
-        if source is template.source and finding.end and (each.code, each.range) not in alone:
+        if source is not template.source:
+            named.append(each)
+            continue
+        if finding.end and (each.code, each.range) not in alone:
             text = Phrase(codes.WITH_VALUES_OF, path=path, reason=finding.text)
-            each = Diagnostic(finding._replace(text=text), source)
-        named.append(each)
+            finding = finding._replace(text=text)
+        named.append(Diagnostic(finding, source, secrets))
     return named

@@ -21,8 +21,10 @@ from bicepvm.diagnostics.diagnostic import (
     has_errors,
     locate,
     origin_of,
+    secrets_by_source,
 )
 from bicepvm.diagnostics.finding import Finding, Severity
+from bicepvm.diagnostics.source_secrets import SourceSecrets
 from bicepvm.evaluate.contexts import offline_context
 from bicepvm.evaluate.masked_findings import without_literal_secrets
 from bicepvm.evaluate.parameters import Missing
@@ -38,6 +40,7 @@ from bicepvm.text import Source, Span, SpanIndex
 class Checked(NamedTuple):
     diagnostics: list[Diagnostic]
     rehearsals: tuple[Rehearsal, ...]
+    secrets: SourceSecrets
 
     @property
     def rehearsal(self) -> Rehearsal:
@@ -184,8 +187,12 @@ def _finish(
     elsewhere: list[Diagnostic],
     parameter_file: Source | None = None,
 ) -> Checked:
-    findings = _without_echoes(findings, run_rules(rehearsals))
+    warnings, secrets = run_rules(rehearsals)
+    findings = _without_echoes(findings, warnings)
     template = rehearsals[0].template
+    secrets |= template.secrets
+    for rehearsal in rehearsals:
+        secrets |= rehearsal.secrets
     config = rehearsals[0].config
     # An error, or the end of the budget, may hide the warning that a comment is there for.
     is_complete = not (
@@ -193,13 +200,15 @@ def _finish(
     )
     findings = visible(findings, template.source, config, _may_arise(template, is_complete))
     elsewhere = _visible_in_parameter_files(elsewhere, config, parameter_file, is_complete)
-    findings = without_literal_secrets(findings, template.bindings)
+    findings = without_literal_secrets(findings, template.bindings, secrets)
     if findings:
         from bicepvm.fixes import FixContext, with_fixes
 
         subject = FixContext(template.bindings, template.typing, rehearsal=rehearsals[-1])
         findings = with_fixes(findings, subject)
-    return Checked([*elsewhere, *locate(findings, template.source)], tuple(rehearsals))
+    return Checked(
+        [*elsewhere, *locate(findings, template.source, secrets)], tuple(rehearsals), secrets
+    )
 
 
 def _visible_in_parameter_files(
@@ -209,12 +218,16 @@ def _visible_in_parameter_files(
     by_source: dict[Source, list[Finding]] = {checked: []} if checked else {}
     for finding, source in map(origin_of, diagnostics):
         by_source.setdefault(source, []).append(finding)
+    secrets = secrets_by_source(diagnostics)
     # What the environment holds differs from run to run.
     may_differ = not is_complete or bool(checked and "readEnvironmentVariable" in checked.text)
     shown = []
     for source, findings in by_source.items():
         may_arise = (lambda _: may_differ) if source is checked else None
-        shown += [Diagnostic(each, source) for each in visible(findings, source, config, may_arise)]
+        shown += [
+            Diagnostic(each, source, secrets.get(source))
+            for each in visible(findings, source, config, may_arise)
+        ]
     return shown
 
 

@@ -89,7 +89,8 @@ def prepare_with_prompts(request: Request, options: Options, identity: Identity)
     def complete(template: Template, given: Mapping[str, Supplied]) -> dict[str, Supplied]:
         more: dict[str, Supplied] = {}
         if request.plan is not None:
-            if found := list(early_differences(request.plan, identity, template.source)):
+            config = request.files.config
+            if found := list(early_differences(request.plan, identity, template, given, config)):
                 raise OutdatedPlanError(identity.label, found)
             more = restored(request.plan, template, given)
         if can_ask() and request.files.path != STANDARD_INPUT and not has_errors(template.findings):

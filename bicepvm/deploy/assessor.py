@@ -18,7 +18,9 @@ from bicepvm.deploy.reports import ChangeKind, Delta, DeltaKind
 from bicepvm.deploy.tenant import Address, OperationError, Stored, Tenant, Write
 from bicepvm.diagnostics import operation_codes, resource_codes
 from bicepvm.diagnostics.finding import Severity
+from bicepvm.diagnostics.source_secrets import SourceSecrets
 from bicepvm.evaluate.instances import Instance
+from bicepvm.evaluate.literal_secrets import find_literal_secrets
 from bicepvm.model.conformance import brief
 from bicepvm.model.values import (
     EMPTY_OBJECT,
@@ -59,6 +61,10 @@ class Assessor:
             tenant, self._catalog, self._bindings, self._assessed, is_running, Ledger(tenant)
         )
         self._leftovers = Leftovers(self._planning)
+
+    def find_secrets(self) -> SourceSecrets:
+        """Find the literals that the instances so far, with the tenant's facts, made secrets of."""
+        return find_literal_secrets(self._bindings, self._checker.secret_expressions)
 
     def assess(self, instance: Instance) -> Assessment:
         result = self._assess(instance)

@@ -132,7 +132,7 @@ class Engine:
             # The preview may have waited long at a prompt.
             read_afresh(prepared, self._tenant)
         lookups = lookups or forecast(prepared, self._tenant)
-        redaction = Redaction(rehearsal)
+        redaction = Redaction(rehearsal, lookups.secrets)
         record = Record(
             id=deployment_id,
             name=prepared.name,

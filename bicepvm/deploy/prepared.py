@@ -11,6 +11,7 @@ from bicepvm.catalog.settings import BUILT_IN, Catalog
 from bicepvm.check.templates import check_with_values, gather_for, internal_error
 from bicepvm.deploy.tenant import Identity
 from bicepvm.diagnostics.diagnostic import BicepvmError, Diagnostic, TemplateError, has_errors
+from bicepvm.diagnostics.source_secrets import NO_SECRETS, SourceSecrets
 from bicepvm.evaluate.contexts import deployment_context, fresh
 from bicepvm.evaluate.evaluator import Evaluator
 from bicepvm.evaluate.instances import Instance
@@ -30,6 +31,7 @@ class Prepared(NamedTuple):
 
     `left_out` has the reason, by label, for each resource that a selection leaves out.
     `keep_secrets`: the secret properties that are stored stay as they are.
+    `secrets` are those that are written in the template.
     """
 
     name: str
@@ -38,6 +40,7 @@ class Prepared(NamedTuple):
     rehearsal: Rehearsal | None
     left_out: Mapping[str, str] | None = None
     keep_secrets: bool = False
+    secrets: SourceSecrets = NO_SECRETS
 
     @property
     def catalog(self) -> Catalog:
@@ -112,7 +115,7 @@ def prepare(
     except Exception as fault:
         return Prepared(name, tenant, [internal_error(source.path, fault)], None)
     accepted = None if has_errors(checked.diagnostics) else checked.rehearsal
-    return Prepared(name, tenant, checked.diagnostics, accepted)
+    return Prepared(name, tenant, checked.diagnostics, accepted, secrets=checked.secrets)
 
 
 def _default_name(path: str) -> str:

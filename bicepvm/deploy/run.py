@@ -35,6 +35,7 @@ class Run:
     observe: Observer
     is_canceled: Callable[[], bool]
     _findings: list[Finding] = field(default_factory=list, init=False)
+    _assessor: Assessor | None = field(default=None, init=False)
 
     def to_end(self) -> None:
         """Whatever ends it, the history is told."""
@@ -61,7 +62,12 @@ class Run:
             message = f"The end of the deployment was not recorded. {error}"
             self._fail_whole(operation_codes.OPERATION_FAILED.id, message)
             conclude(record, if_running=UNFINISHED)
-        record.diagnostics = with_findings(record.diagnostics, self._findings, self.rehearsal)
+        secrets = self.lookups.secrets
+        if self._assessor is not None:
+            secrets |= self._assessor.find_secrets()
+        record.diagnostics = with_findings(
+            record.diagnostics, self._findings, self.rehearsal, secrets
+        )
 
     def _refuse_failed_lookups(self) -> None:
         operations = self.journal.record.operations
@@ -72,7 +78,7 @@ class Run:
 
     def _deploy_each(self) -> None:
         record, evaluator = self.journal.record, new_evaluator(self.rehearsal)
-        assessor = Assessor(
+        assessor = self._assessor = Assessor(
             self.rehearsal, self.tenant, is_running=True, keep_secrets=self.keep_secrets
         )
         instances = Expansion(evaluator, name_ignored=True, left_out=self.left_out)

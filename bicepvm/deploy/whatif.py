@@ -1,6 +1,8 @@
 """What a deployment would do. It reads the tenant and writes nothing."""
 
-from typing import NamedTuple
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
 
 from bicepvm.analysis.rehearsal import Rehearsal
 from bicepvm.binding import symbols
@@ -12,8 +14,9 @@ from bicepvm.deploy.remote import read_afresh
 from bicepvm.deploy.reports import Change, WhatIf
 from bicepvm.deploy.tenant import Tenant
 from bicepvm.diagnostics import operation_codes
-from bicepvm.diagnostics.diagnostic import Diagnostic, locate
+from bicepvm.diagnostics.diagnostic import Diagnostic, locate, origin_of
 from bicepvm.diagnostics.finding import Finding, Severity
+from bicepvm.diagnostics.source_secrets import SourceSecrets
 from bicepvm.evaluate.evaluator import Evaluator
 from bicepvm.evaluate.instances import Expansion, Instance
 from bicepvm.evaluate.outputs import evaluate_output
@@ -21,11 +24,16 @@ from bicepvm.model.plain import Plain, to_plain
 from bicepvm.model.values import BROKEN, UNKNOWN, marks_of
 
 
-class Forecast(NamedTuple):
+@dataclass(frozen=True)
+class Forecast:
     """The lookups before a deployment's first write, and the what-if that they make."""
 
     assessments: list[Assessment]
     whatif: WhatIf
+    secrets: SourceSecrets
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter((self.assessments, self.whatif))
 
 
 def forecast(prepared: Prepared, tenant: Tenant) -> Forecast:
@@ -34,7 +42,7 @@ def forecast(prepared: Prepared, tenant: Tenant) -> Forecast:
         refusal = WhatIf(
             tenant=label, diagnostics=prepared.diagnostics, changes=[], blocks_start=True
         )
-        return Forecast([], refusal)
+        return Forecast([], refusal, prepared.secrets)
     read_afresh(prepared, tenant)
     evaluator = new_evaluator(rehearsal)
     assessor = Assessor(rehearsal, tenant, keep_secrets=prepared.keep_secrets)
@@ -42,11 +50,12 @@ def forecast(prepared: Prepared, tenant: Tenant) -> Forecast:
     assessments = [assessor.assess(each) for each in instances]
     findings = [finding for each in assessments for finding in each.findings]
     findings += evaluate_outputs(evaluator)[1]
-    diagnostics = with_findings(prepared.diagnostics, findings, rehearsal)
+    secrets = prepared.secrets | assessor.find_secrets()
+    diagnostics = with_findings(prepared.diagnostics, findings, rehearsal, secrets)
     changes = [_change(each) for each in assessments]
     is_blocked = any(each.blocks_start for each in assessments)
     whatif = WhatIf(tenant=label, diagnostics=diagnostics, changes=changes, blocks_start=is_blocked)
-    return Forecast(assessments, whatif)
+    return Forecast(assessments, whatif, secrets)
 
 
 def evaluate_outputs(evaluator: Evaluator) -> tuple[dict[str, Plain], list[Finding]]:
@@ -66,13 +75,19 @@ def evaluate_outputs(evaluator: Evaluator) -> tuple[dict[str, Plain], list[Findi
 
 
 def with_findings(
-    offline: list[Diagnostic], findings: list[Finding], rehearsal: Rehearsal
+    offline: list[Diagnostic], findings: list[Finding], rehearsal: Rehearsal, secrets: SourceSecrets
 ) -> list[Diagnostic]:
     """An error that the tenant brings out replaces the warning that foresaw it."""
     source = rehearsal.template.source
-    found = locate(visible(findings, source, rehearsal.config), source)
+    found = locate(visible(findings, source, rehearsal.config), source, secrets)
     places = {(each.file, each.range) for each in found if each.severity is Severity.ERROR}
-    return [*(each for each in offline if (each.file, each.range) not in places), *found]
+    kept = []
+    for each in offline:
+        finding, origin = origin_of(each)
+        if (each.file, each.range) not in places:
+            # The tenant may have shown more of the template to be secret.
+            kept.append(Diagnostic(finding, source, secrets) if origin is source else each)
+    return [*kept, *found]
 
 
 def shown_name(instance: Instance) -> str | None:

@@ -5,15 +5,28 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from bicepvm.diagnostics.finding import Finding, Severity
+from bicepvm.diagnostics.source_secrets import NO_SECRETS, SourceSecrets, all_secret
 from bicepvm.text import Position, Range, Source, Span
 
 
 class Diagnostic:
     """Public: `file`, `code`, `severity`, `message`, `range`, `help` and `to_json()`."""
 
-    __slots__ = ("_finding", "_source", "code", "file", "help", "message", "range", "severity")
+    __slots__ = (
+        "_finding",
+        "_secrets",
+        "_source",
+        "code",
+        "file",
+        "help",
+        "message",
+        "range",
+        "severity",
+    )
 
-    def __init__(self, finding: Finding, source: Source) -> None:
+    def __init__(
+        self, finding: Finding, source: Source, secrets: SourceSecrets | None = None
+    ) -> None:
         self.file = source.path
         self.code = finding.code
         self.severity = finding.severity
@@ -22,6 +35,7 @@ class Diagnostic:
         self.help = finding.fix.title if finding.fix else None
         self._finding = finding
         self._source = source
+        self._secrets = secrets or all_secret(source)
 
     def __str__(self) -> str:
         line, character = self.range.start
@@ -52,10 +66,23 @@ def origin_of(diagnostic: Diagnostic) -> tuple[Finding, Source]:
     return diagnostic._finding, diagnostic._source
 
 
-def locate(findings: Iterable[Finding], source: Source) -> list[Diagnostic]:
+def secrets_of(diagnostic: Diagnostic) -> SourceSecrets:
+    """Return what a quotation of the diagnostic's source must mask."""
+    return diagnostic._secrets
+
+
+def secrets_by_source(diagnostics: Iterable[Diagnostic]) -> dict[Source, SourceSecrets]:
+    """Return all that the diagnostics know of the secrets in each of their files."""
+    found: dict[Source, SourceSecrets] = {}
+    for source, secrets in {(each._source, each._secrets) for each in diagnostics}:
+        found[source] = secrets | found.get(source, NO_SECRETS)
+    return found
+
+
+def locate(findings: Iterable[Finding], source: Source, secrets: SourceSecrets) -> list[Diagnostic]:
     """In the order of the text, each once."""
     ordered = sorted(dict.fromkeys(findings), key=lambda each: Span(each.start, each.end))
-    return [Diagnostic(each, source) for each in ordered]
+    return [Diagnostic(each, source, secrets) for each in ordered]
 
 
 def has_errors(found: Iterable[Diagnostic | Finding]) -> bool:

@@ -5,6 +5,7 @@ from bisect import bisect_left, bisect_right
 from functools import lru_cache
 from typing import NamedTuple
 
+from bicepvm.diagnostics.source_secrets import SourceSecrets
 from bicepvm.text import Source, Span, Spanned, merged
 
 _MASK = "***"
@@ -29,13 +30,14 @@ class Excerpt(NamedTuple):
     after: str
 
 
-def excerpt(source: Source, span: Spanned) -> Excerpt:
+def excerpt(source: Source, secrets: SourceSecrets, span: Spanned) -> Excerpt:
+    """Return the line on which the span starts, masked, and cut short if it is very long."""
     line = source.line_of(span.start)
     whole = source.line_span(line)
     start = min(span.start, whole.end)
     end = min(span.end, whole.end, start + _WIDEST)
     shown = Span(max(whole.start, start - _WIDEST // 2), min(whole.end, end + _WIDEST // 2))
-    masks = _masks(source, whole, shown)
+    masks = _masks(source, secrets, whole, shown)
     for mask in masks:
         # A mask is never split, which would give away where in the secret the span lies.
         start = mask.start if mask.start < start < mask.end else start
@@ -52,12 +54,13 @@ def excerpt(source: Source, span: Spanned) -> Excerpt:
     )
 
 
-def masked_text(source: Source) -> str:
+def masked_text(source: Source, secrets: SourceSecrets) -> str:
+    """Return the whole text, masked."""
     whole = Span(0, len(source.text))
-    return _masked(source.text, whole, _masks(source, whole, whole))
+    return _masked(source.text, whole, _masks(source, secrets, whole, whole))
 
 
-def _masks(source: Source, line: Span, shown: Span) -> list[Span]:
+def _masks(source: Source, secrets: SourceSecrets, line: Span, shown: Span) -> list[Span]:
     """Sorted, apart from each other, and within `shown`."""
     # Whole blocks, so that the many findings of one long line share a search.
     start = max(line.start, (shown.start // _BLOCK - 1) * _BLOCK)
@@ -69,7 +72,7 @@ def _masks(source: Source, line: Span, shown: Span) -> list[Span]:
         Span(max(start + each.start, shown.start), min(start + each.end, shown.end))
         for each in likely[first:last]
     ]
-    return merged(spans + source.secrets_within(shown))
+    return merged(spans + secrets.within(shown))
 
 
 @lru_cache(maxsize=2)

@@ -13,13 +13,14 @@ from bicepvm.diagnostics import evaluation_codes, syntax_codes
 from bicepvm.diagnostics.diagnostic import InputError, TemplateError
 from bicepvm.diagnostics.finding import Finding
 from bicepvm.diagnostics.phrase import Phrase
+from bicepvm.diagnostics.source_secrets import SourceSecrets
 from bicepvm.evaluate.contexts import offline_context
 from bicepvm.evaluate.evaluator import Evaluator
 from bicepvm.evaluate.literal_secrets import (
-    mask_literals,
+    find_literal_secrets,
 )
 from bicepvm.evaluate.masked_findings import without_literal_secrets, without_values
-from bicepvm.evaluate.supplied import Supplied, TypeOfParameter
+from bicepvm.evaluate.supplied import Assignment, Supplied, TypeOfParameter
 from bicepvm.functions import FUNCTIONS
 from bicepvm.functions.json_text import parse_json
 from bicepvm.functions.registry import Context, FunctionTable, Parameter
@@ -127,13 +128,28 @@ def load_parameter_file(source: Source) -> ParameterFile:
     return ParameterFile(bindings, using if isinstance(using, tree.Literal) else None)
 
 
-def evaluate_parameter_file(
-    file: ParameterFile, type_of: TypeOfParameter
-) -> tuple[dict[str, Supplied], list[Finding]]:
+class EvaluatedFile(NamedTuple):
+    """The values that a `.bicepparam` file gives, its mistakes, and the secrets written in it."""
+
+    supplied: dict[str, Supplied]
+    findings: list[Finding]
+    secrets: SourceSecrets
+
+
+def find_secrets(file: ParameterFile, type_of: TypeOfParameter) -> SourceSecrets:
+    """Find the literals from which the file makes the values of secure parameters."""
+    values = [each.value for each in _secure_parameters(file, type_of) if each.value]
+    return find_literal_secrets(file.bindings, values)
+
+
+def _secure_parameters(file: ParameterFile, type_of: TypeOfParameter) -> set[symbols.Symbol]:
+    parameters = file.bindings.of_kind(symbols.PARAMETER)
+    return {each for each in parameters if not _is_plain(type_of(each.name))}
+
+
+def evaluate_parameter_file(file: ParameterFile, type_of: TypeOfParameter) -> EvaluatedFile:
     bindings = file.bindings
-    parameters = bindings.of_kind(symbols.PARAMETER)
-    secure = {each for each in parameters if not _is_plain(type_of(each.name))}
-    mask_literals(bindings, [each.value for each in secure if each.value])
+    secure, secrets = _secure_parameters(file, type_of), find_secrets(file, type_of)
     evaluator = Evaluator(bindings, offline_context())
     findings = [*bindings.file.findings, *bindings.findings]
     supplied = {}
@@ -150,12 +166,14 @@ def evaluate_parameter_file(
             reason = without_values(failure.reason) if symbol in secure else failure.reason
             findings.append(evaluation_codes.DEFAULT_FAILS.at(failure.node, reason=reason))
         name, written = symbol.node, symbol.value
-        place = (file.source, Span(name.start, name.end), Span(written.start, written.end))
+        place = Assignment(
+            file.source, secrets, Span(name.start, name.end), Span(written.start, written.end)
+        )
         stays_hidden = symbol in drawing_on_secure and symbol not in secure
         value = _only_hidden(value) if stays_hidden else _opened(value)
         if symbol.name:
             supplied[symbol.name] = Supplied(value, file.source.path, place=place)
-    return supplied, without_literal_secrets(findings, bindings)
+    return EvaluatedFile(supplied, without_literal_secrets(findings, bindings, secrets), secrets)
 
 
 def _opened(value: Value) -> Value:

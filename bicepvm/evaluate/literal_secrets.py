@@ -5,17 +5,17 @@ from collections.abc import Iterable, Iterator
 from bicepvm.binding import symbols
 from bicepvm.binding.origins import OriginWalker
 from bicepvm.binding.symbols import Bindings
+from bicepvm.diagnostics.source_secrets import SourceSecrets
 from bicepvm.syntax import tree
 from bicepvm.syntax.tree import Node
 from bicepvm.text import Span
 
-_MOST_SEARCHED = 1_000
 # Their first argument says where a secret is kept, not what it is.
 _READERS = ("readEnvironmentVariable", "loadTextContent", "loadJsonContent")
 
 
-def mask_literals(bindings: Bindings, expressions: Iterable[Node]) -> None:
-    """Mask the literals in these expressions and in the declarations that they draw on."""
+def find_literal_secrets(bindings: Bindings, expressions: Iterable[Node]) -> SourceSecrets:
+    """Find the literals in these expressions and in the declarations that they draw on."""
 
     def sources(node: Node) -> Iterator[Node]:
         if isinstance(node, tree.Access):
@@ -30,14 +30,17 @@ def mask_literals(bindings: Bindings, expressions: Iterable[Node]) -> None:
             yield from node.children()
 
     # Many secrets may draw on one large variable, which is walked only once.
-    source, walked = bindings.file.source, bindings.masked
+    walked: set[Node] = set()
     pending = list(expressions)
     while pending:
         node = pending.pop()
         if node not in walked:
             walked.add(node)
-            source.secret_spans += (s for s in _spans(node, source.text) if s.start < s.end)
             pending += sources(node)
+    text = bindings.file.source.text
+    spans = [span for node in walked for span in _spans(node, text) if span.start < span.end]
+    literals = [node.value for node in walked if isinstance(node, tree.Literal)]
+    return SourceSecrets(spans, [each for each in literals if isinstance(each, str)])
 
 
 def _definition(bindings: Bindings, name: tree.Name) -> Iterator[Node]:

@@ -5,6 +5,7 @@ from functools import cached_property
 from bicepvm.binding.symbols import Bindings
 from bicepvm.diagnostics.finding import Finding
 from bicepvm.diagnostics.phrase import Phrase
+from bicepvm.diagnostics.source_secrets import SourceSecrets
 from bicepvm.diagnostics.spelling import Suggestion, did_you_mean
 from bicepvm.evaluate.evaluator import Failure
 from bicepvm.model import types
@@ -27,13 +28,14 @@ def without_values(reason: Phrase) -> Phrase:
     return reason.masked(lambda text: "" if isinstance(text, Suggestion) else HIDDEN_TEXT)
 
 
-def without_literal_secrets(findings: list[Finding], bindings: Bindings) -> list[Finding]:
+def without_literal_secrets(
+    findings: list[Finding], bindings: Bindings, secrets: SourceSecrets
+) -> list[Finding]:
     """Mask the file's literal secrets, which may be used elsewhere too and be quoted there."""
-    literals = [each.value for each in bindings.masked if isinstance(each, tree.Literal)]
-    texts = [t for t in literals if isinstance(t, str) and len(t) >= SHORTEST_TRACKED_SECRET]
+    texts = [each for each in secrets.strings if len(each) >= SHORTEST_TRACKED_SECRET]
     if not texts:
         return findings
-    masker = _FindingMasker(bindings.file, SecretMasker(quote(t)[1:-1] for t in texts))
+    masker = _FindingMasker(bindings.file, secrets, SecretMasker(quote(t)[1:-1] for t in texts))
     return [masker.masked(each) for each in findings]
 
 
@@ -43,8 +45,9 @@ class _FindingMasker:
     A mask in the place of such a name would tell that the secret is that name.
     """
 
-    def __init__(self, file: tree.File, finder: SecretMasker) -> None:
+    def __init__(self, file: tree.File, secrets: SourceSecrets, finder: SecretMasker) -> None:
         self._file = file
+        self._secrets = secrets
         self._finder = finder
 
     @cached_property
@@ -71,7 +74,7 @@ class _FindingMasker:
         if quoted in self._names and self._names[quoted].overlap(finding):
             return True
         written = self._file.source.text[finding.start : finding.end]
-        return quoted == f"'{written}'" and not self._file.source.secrets_within(finding)
+        return quoted == f"'{written}'" and not self._secrets.within(finding)
 
     def _may_suggest(self, match: str) -> bool:
         return not self._may_hold_secret(quote(match)) or quote(match) in self._names

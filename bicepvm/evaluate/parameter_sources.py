@@ -38,8 +38,8 @@ def gather(
             source = read_source(path, limits.PARAMETER_FILE_BYTES, "parameter file")
             if is_parameter_file(path):
                 file = bicepparam.load_parameter_file(source)
-                values, findings = bicepparam.evaluate_parameter_file(file, type_of)
-                diagnostics += locate([*findings, *rule(file.bindings)], source)
+                values, findings, secrets = bicepparam.evaluate_parameter_file(file, type_of)
+                diagnostics += locate([*findings, *rule(file.bindings)], source, secrets)
             else:
                 values = {n: Supplied(v, path) for n, v in _json_values(source, type_of).items()}
         except TemplateError as error:

@@ -13,12 +13,12 @@ from bicepvm.diagnostics.phrase import Phrase, own_words
 from bicepvm.diagnostics.spelling import close_matches, did_you_mean
 from bicepvm.evaluate.evaluator import Evaluator, Failure
 from bicepvm.evaluate.masked_findings import masked_if_secure
-from bicepvm.evaluate.secret_copies import SecretCopies, secret_texts
 from bicepvm.evaluate.supplied import ARGUMENT_ORIGIN, Supplied
 from bicepvm.model import kinds, types
 from bicepvm.model.budget import Budget, BudgetExhaustedError, EvaluationError
 from bicepvm.model.choices import one_of
 from bicepvm.model.conformance import conceal_secure_parts, expectation, find_mismatch
+from bicepvm.model.masking import masker_of, secret_texts
 from bicepvm.model.values import (
     BROKEN,
     BROKEN_VALUE,
@@ -71,10 +71,10 @@ class ParameterBinder:
         self._report_undeclared([each.name for each in parameters])
         given = {each: self._read(each) for each in parameters if self._is_given(each)}
         # Hidden before any value is checked, as a refusal quotes what it refuses.
-        copies = SecretCopies(given.values())
+        copies = masker_of(given.values())
         for symbol in parameters:
             if symbol in given:
-                value = self._accept(symbol, copies.concealed_in(given[symbol]))
+                value = self._accept(symbol, copies.conceal_copies(given[symbol]))
             else:
                 is_known = symbol in known and symbol in self._constants
                 value = known[symbol] if is_known else self._without_value(symbol)
@@ -91,7 +91,7 @@ class ParameterBinder:
         for name in names[: limits.NAMED_UNKNOWN_PARAMETERS]:
             given = self.supplied[name]
             hint = did_you_mean(close_matches(name, declared))
-            span = given.place[1] if given.place else Span(0, 0)
+            span = given.place.name if given.place else Span(0, 0)
             finding = codes.UNDECLARED.at(span, name=shorten(name), origin=given.origin, hint=hint)
             self._report(finding, given)
         if (more := len(names) - limits.NAMED_UNKNOWN_PARAMETERS) > 0:
@@ -101,7 +101,7 @@ class ParameterBinder:
         if given.place is None:
             self.findings.append(finding)
         else:
-            self.elsewhere.append(Diagnostic(finding, given.place[0]))
+            self.elsewhere.append(Diagnostic(finding, given.place.source, given.place.secrets))
 
     def _is_given(self, symbol: Symbol) -> bool:
         given = self.supplied.get(symbol.name)
@@ -112,7 +112,7 @@ class ParameterBinder:
     def _read(self, symbol: Symbol) -> Value:
         """The value that is given, with its secure parts hidden."""
         given = self.supplied[symbol.name]
-        span = given.place[2] if given.place else symbol.node
+        span = given.place.value if given.place else symbol.node
         if given.origin == ARGUMENT_ORIGIN and types.holds_secure(symbol.type):
             self.findings.append(codes.GIVEN_AS_ARGUMENT.at(span, name=symbol.name))
         unset = first_unknown(given.value)
@@ -139,7 +139,7 @@ class ParameterBinder:
 
     def _refuse(self, symbol: Symbol, problem: Phrase) -> Value:
         given = self.supplied[symbol.name]
-        span = given.place[2] if given.place else symbol.node
+        span = given.place.value if given.place else symbol.node
         finding = codes.VALUE_REFUSED.at(
             span, name=symbol.name, origin=given.origin, problem=problem
         )

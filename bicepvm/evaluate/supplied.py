@@ -4,21 +4,32 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
+from bicepvm.diagnostics.source_secrets import SourceSecrets
 from bicepvm.model.types import Type
 from bicepvm.model.values import Value
 from bicepvm.text import Source, Span
 
 
-class Supplied(NamedTuple):
-    """`is_text`: the value is to be read by the parameter's type, as JSON unless that is string.
+class Assignment(NamedTuple):
+    """Where a `.bicepparam` file gives a parameter its value."""
 
+    source: Source
+    secrets: SourceSecrets
+    name: Span
+    value: Span
+
+
+class Supplied(NamedTuple):
+    """A value that is given for a parameter.
+
+    `is_text`: the value is to be read by the parameter's type, as JSON unless that is string.
     `origin` finishes "the value from …". A value in a `.bicepparam` file has a `place` too.
     """
 
     value: Value
     origin: str
     is_text: bool = False
-    place: tuple[Source, Span, Span] | None = None  # The file, the name and the value.
+    place: Assignment | None = None
 
 
 ARGUMENT_ORIGIN = "-p"

@@ -13,7 +13,8 @@ from bicepvm.binding.symbols import Bindings
 from bicepvm.check.parameter_files import check_parameter_file
 from bicepvm.check.templates import guarded
 from bicepvm.diagnostics.diagnostic import Diagnostic, TemplateError
-from bicepvm.evaluate.bicepparam import load_parameter_file
+from bicepvm.diagnostics.source_secrets import SourceSecrets, all_secret
+from bicepvm.evaluate.bicepparam import find_secrets, load_parameter_file
 from bicepvm.evaluate.supplied import ParameterSources
 from bicepvm.ide.incremental.analyser import Analyser
 from bicepvm.model.budget import Cancellation
@@ -39,6 +40,7 @@ class Document:
     bindings: Bindings
     typing: Typing
     diagnostics: list[Diagnostic]
+    secrets: SourceSecrets
 
     @property
     def path(self) -> str:
@@ -100,18 +102,19 @@ def analyse_template(
     analyser = history or Analyser()
     template: Template | None = None
     rehearsal: Rehearsal | None = None
+    secrets = all_secret(source)
 
     def run() -> list[Diagnostic]:
-        nonlocal template, rehearsal
+        nonlocal template, rehearsal, secrets
         template = analyser.analyse(source)
         checked = analyser.check(template, config, cancellation)
-        rehearsal = checked.rehearsal
+        rehearsal, secrets = checked.rehearsal, checked.secrets
         return checked.diagnostics
 
     diagnostics = guarded(source.path, run)
     template = template or analyse(Source(""))
     bindings, typing = template.bindings, template.typing
-    return TemplateDocument(source, bindings, typing, diagnostics, template, rehearsal)
+    return TemplateDocument(source, bindings, typing, diagnostics, secrets, template, rehearsal)
 
 
 def analyse_parameter_file(
@@ -142,11 +145,13 @@ def analyse_parameter_file(
         diagnostics = check_parameter_file(
             source, ParameterSources(), config, load, file, cancellation
         )
+    type_of = found.bindings.parameter_type if found else lambda _: None
     return ParameterDocument(
         source,
         file.bindings,
         Typing(file.bindings),
         diagnostics,
+        find_secrets(file, type_of),
         file.using,
         file.template_path,
         found,

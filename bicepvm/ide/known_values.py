@@ -17,12 +17,12 @@ from bicepvm.diagnostics.resource_codes import VM042
 from bicepvm.evaluate.contexts import offline_context
 from bicepvm.evaluate.evaluator import OnDemandEvaluator, loop_items, truth
 from bicepvm.evaluate.instances import Instance
-from bicepvm.evaluate.secret_copies import SecretCopies
 from bicepvm.ide.document import Document, ParameterDocument
 from bicepvm.ide.navigation import home_of
 from bicepvm.model import kinds, types
 from bicepvm.model.budget import BudgetExhaustedError, EvaluationError
 from bicepvm.model.conformance import conceal_secure_parts
+from bicepvm.model.masking import SecretMasker
 from bicepvm.model.values import (
     BROKEN_VALUE,
     HIDDEN,
@@ -85,9 +85,8 @@ class _LiteralSecrets:
     """The literals of a file that are known to be secrets."""
 
     def __init__(self, document: Document) -> None:
-        spans, text = sorted(document.source.secret_spans), document.source.text
-        self._spans = SpanIndex(spans)
-        self.copies = SecretCopies(conceal(text[start:end]) for start, end in spans)
+        self._spans = SpanIndex(document.secrets.spans)
+        self.copies = SecretMasker(document.secrets.texts(document.source))
         self.may_be_anywhere = isinstance(document, ParameterDocument) and (
             document.template is None
             or document.template.rehearsal is None
@@ -121,7 +120,7 @@ class _Question:
     def _masked(self, node: Node, value: Value) -> Value:
         if isinstance(node, tree.Literal | tree.Interpolation):
             is_masked = self._secrets.touch(node)
-            return conceal(value) if is_masked else self._secrets.copies.concealed_in(value)
+            return conceal(value) if is_masked else self._secrets.copies.conceal_copies(value)
         if isinstance(node, tree.ObjectLiteral) and isinstance(value, Object):
             return Object({k: hidden_if_named_so(k, v) for k, v in value.entries.items()})
         return value

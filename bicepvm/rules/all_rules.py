@@ -4,6 +4,8 @@ from itertools import islice
 
 from bicepvm.analysis.rehearsal import Rehearsal
 from bicepvm.diagnostics.finding import Finding
+from bicepvm.diagnostics.source_secrets import SourceSecrets
+from bicepvm.evaluate.literal_secrets import find_literal_secrets
 from bicepvm.rules import (
     call_not_awaited,
     conditional_read,
@@ -92,10 +94,11 @@ RULES = [
 _MOST_FINDINGS_PER_RULE = 10_000
 
 
-def run_rules(rehearsals: list[Rehearsal]) -> list[Finding]:
-    """Return what all the rules find in the rehearsals of one template."""
+def run_rules(rehearsals: list[Rehearsal]) -> tuple[list[Finding], SourceSecrets]:
+    """Return what all the rules find in the rehearsals of one template: mistakes and secrets."""
     context = RuleContext(rehearsals)
     findings: list[Finding] = []
     for rule in RULES:
         findings += islice(rule.check(context), _MOST_FINDINGS_PER_RULE)
-    return findings
+    literals = find_literal_secrets(context.bindings, context.secret_expressions)
+    return findings, literals | SourceSecrets(context.secret_spans)

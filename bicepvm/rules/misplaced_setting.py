@@ -1,7 +1,6 @@
 from collections.abc import Iterator
 
 from bicepvm.diagnostics.finding import Finding, warning
-from bicepvm.evaluate.literal_secrets import mask_literals
 from bicepvm.model.conformance import brief
 from bicepvm.rules.support.rule import Rule, RuleContext
 from bicepvm.rules.support.setting_issues import IssueKind
@@ -21,7 +20,7 @@ _MISPLACED = CODE.message("{key} has no effect here. It belongs at {places:publi
 def check(context: RuleContext) -> Iterator[Finding]:
     for issue, origin in located(context, IssueKind.MISPLACED_KEY):
         if issue.is_secret:
-            mask_literals(context.bindings, [origin.value])
+            context.secret_expressions.append(origin.value)
         places = listing(list(issue.meant), "or")
         yield _MISPLACED.at(key_of(origin), key=brief(issue.path[-1]), places=places)
 

@@ -3,7 +3,6 @@ from collections.abc import Iterator
 from bicepvm.catalog.secret_names import looks_secret
 from bicepvm.catalog.secret_properties import is_reference
 from bicepvm.diagnostics.finding import Finding, warning
-from bicepvm.evaluate.literal_secrets import mask_literals
 from bicepvm.model.paths import path_text
 from bicepvm.rules.support.rule import Rule, RuleContext
 
@@ -31,7 +30,7 @@ def check(context: RuleContext) -> Iterator[Finding]:
                 continue
             if looks_secret(key) and not _holds_reference(value):
                 node = context.origin(instance, "properties", *path).value
-                mask_literals(context.bindings, [node])
+                context.secret_expressions.append(node)
                 yield _LOOKS_SECRET.at(node, path=path_text(("properties", *path)))
 
 

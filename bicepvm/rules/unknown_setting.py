@@ -2,7 +2,6 @@ from collections.abc import Iterator
 
 from bicepvm.diagnostics.finding import Finding, replacement, warning
 from bicepvm.diagnostics.spelling import did_you_mean
-from bicepvm.evaluate.literal_secrets import mask_literals
 from bicepvm.model.conformance import brief
 from bicepvm.model.strings import key_text
 from bicepvm.rules.support.rule import Rule, RuleContext
@@ -24,7 +23,7 @@ _MISSPELT = CODE.message("This {noun:public} has no setting {key}.{hint:public}"
 def check(context: RuleContext) -> Iterator[Finding]:
     for issue, origin in located(context, IssueKind.MISSPELT_KEY):
         if issue.is_secret:
-            mask_literals(context.bindings, [origin.value])
+            context.secret_expressions.append(origin.value)
         meant, fix = issue.meant[0], None
         if origin.is_exact and issue.holder and meant not in issue.holder.entries:
             fix = replacement(origin.key, key_text(meant))

@@ -2,7 +2,7 @@
 
 from bicepvm import check_source
 from bicepvm.check.expression import evaluate_lone_expression
-from bicepvm.diagnostics.diagnostic import origin_of
+from bicepvm.diagnostics.diagnostic import origin_of, secrets_of
 from bicepvm.diagnostics.excerpt import excerpt
 from bicepvm.evaluate.supplied import ParameterSources
 from bicepvm.project.config import Config
@@ -56,5 +56,9 @@ def all_that_is_shown(diagnostics):
     parts = []
     for each in diagnostics:
         finding, source = origin_of(each)
-        parts += [each.message, each.help or "", "".join(excerpt(source, finding)[1:])]
+        parts += [
+            each.message,
+            each.help or "",
+            "".join(excerpt(source, secrets_of(each), finding)[1:]),
+        ]
     return "\n".join(parts)

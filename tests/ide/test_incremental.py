@@ -120,7 +120,7 @@ def _all_that_is_said(document, offsets):
         "comments": document.file.comments,
         "garbled": document.file.garbled,
         "diagnostics": [(each.range, origin_of(each)[0]) for each in document.diagnostics],
-        "masked": masked_text(document.source),
+        "masked": masked_text(document.source, document.secrets),
         "hovers": [hover(document, each) for each in offsets],
         "highlights": [highlights(document, each) for each in offsets],
     }

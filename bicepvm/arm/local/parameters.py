@@ -11,13 +11,13 @@ from bicepvm.diagnostics.finding import Finding, Severity
 from bicepvm.diagnostics.spelling import close_matches, did_you_mean
 from bicepvm.evaluate.parameter_sources import gather
 from bicepvm.evaluate.parameters import read_by_type
-from bicepvm.evaluate.supplied import ARGUMENT_ORIGIN, ParameterSources, Supplied
+from bicepvm.evaluate.supplied import ARGUMENT_ORIGIN, Assignment, ParameterSources, Supplied
 from bicepvm.limits import NAMED_UNKNOWN_PARAMETERS
 from bicepvm.model import types
 from bicepvm.model.conformance import brief
 from bicepvm.model.strings import lower
 from bicepvm.model.values import Value, first_unknown
-from bicepvm.text import Source, Span
+from bicepvm.text import Span
 
 
 class Parameters:
@@ -58,14 +58,15 @@ class Parameters:
         hint = did_you_mean(close_matches(name, (each.name for each in self._declared.values())))
         message = f"The template has no parameter {brief(name)}, which {given.origin} sets.{hint}"
         self.diagnostics.append(
-            _error(message, given.place[0], given.place[1])
+            _error(message, given.place, given.place.name)
             if given.place
             else self._places.diagnostic(INVALID_TEMPLATE, message, ())
         )
 
     def _read(self, declared: Typed, given: Supplied) -> None:
         name = declared.name
-        value, problem = read_by_type(given, declared.type)
+        value, mismatch = read_by_type(given, declared.type)
+        problem = str(mismatch or "")
         if not problem and (unset := first_unknown(value)):
             problem = unset.cause
         if problem:
@@ -86,9 +87,11 @@ class Parameters:
 
     def _at_value(self, declared: Typed, given: Supplied, message: str) -> Diagnostic:
         if given.place:
-            return _error(message, given.place[0], given.place[2])
+            return _error(message, given.place, given.place.value)
         return self._places.diagnostic(INVALID_TEMPLATE, message, declared.place)
 
 
-def _error(message: str, source: Source, span: Span) -> Diagnostic:
-    return Diagnostic(Finding(INVALID_TEMPLATE, Severity.ERROR, message, *span), source)
+def _error(message: str, place: Assignment, span: Span) -> Diagnostic:
+    return Diagnostic(
+        Finding(INVALID_TEMPLATE, Severity.ERROR, message, *span), place.source, place.secrets
+    )

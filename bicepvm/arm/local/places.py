@@ -8,6 +8,7 @@ from bicepvm.arm.errors import ArmError, InvalidTemplateError
 from bicepvm.arm.local.masks import Written, may_have_secrets, secret_spans
 from bicepvm.diagnostics.diagnostic import Diagnostic
 from bicepvm.diagnostics.finding import Finding, Severity
+from bicepvm.diagnostics.source_secrets import NO_SECRETS, SourceSecrets
 from bicepvm.functions.json_text import TOKEN, JsonError, parse_json
 from bicepvm.model.budget import Budget
 from bicepvm.model.paths import Path
@@ -26,27 +27,37 @@ class Places:
         folded = tuple(each.lower() if isinstance(each, str) else each for each in place)
         nearest = (self._spans.get(folded[:length]) for length in range(len(place), 0, -1))
         span = next(filter(None, nearest), Span(0, 0))
-        return Diagnostic(Finding(code, severity, message, *span), self._source)
+        # Without a place no line is quoted, and the text need not be valid.
+        secrets = self._secrets if place else NO_SECRETS
+        return Diagnostic(Finding(code, severity, message, *span), self._source, secrets)
 
     def of_error(self, error: ArmError) -> Diagnostic:
         return self.diagnostic(error.code, problem_of(error), error.place)
 
     def not_json(self, code: str, error: JsonError) -> Diagnostic:
         source, start = self._source, min(error.offset, max(len(self._source.text) - 1, 0))
+        secrets = NO_SECRETS
         if may_have_secrets(source.text):
             line = source.line_span(source.line_of(start))
             key = re.compile(r'\s*(?:"[\w$]+"\s*:\s*)?').match(source.text, *line)
-            source.secret_spans.append(Span(key.end() if key else line.start, line.end))
+            secrets = SourceSecrets([Span(key.end() if key else line.start, line.end)])
         message = f"This is not valid JSON. {error.problem}"
         span = Span(start, min(start + 1, len(source.text)))
-        return Diagnostic(Finding(code, Severity.ERROR, message, *span), source)
+        return Diagnostic(Finding(code, Severity.ERROR, message, *span), source, secrets)
+
+    @cached_property
+    def _json_values(self) -> list[Written]:
+        return list(_values(self._source.text))
 
     @cached_property
     def _spans(self) -> dict[Path, Span]:
-        values = list(_values(self._source.text))
-        if may_have_secrets(self._source.text):
-            self._source.secret_spans.extend(secret_spans(values))
-        return {each.place: each.span for each in values}
+        return {each.place: each.span for each in self._json_values}
+
+    @cached_property
+    def _secrets(self) -> SourceSecrets:
+        if not may_have_secrets(self._source.text):
+            return NO_SECRETS
+        return SourceSecrets(secret_spans(self._json_values))
 
 
 def problem_of(error: ArmError) -> str:

@@ -11,8 +11,15 @@ from bicepvm.cli.arguments import Options
 from bicepvm.cli.output import Output
 from bicepvm.cli.render.diagnostics import diagnostic_lines
 from bicepvm.cli.rewriting import encode_like, read_original, rewrite
-from bicepvm.diagnostics.diagnostic import Diagnostic, InputError, TemplateError, locate
+from bicepvm.diagnostics.diagnostic import (
+    Diagnostic,
+    InputError,
+    TemplateError,
+    locate,
+    secrets_by_source,
+)
 from bicepvm.diagnostics.finding import Severity
+from bicepvm.diagnostics.source_secrets import all_secret
 from bicepvm.evaluate.supplied import ParameterSources
 from bicepvm.project.config import Config
 from bicepvm.project.discovery import STANDARD_INPUT, find_files
@@ -115,8 +122,9 @@ def _has_using(data: bytes) -> bool:
 
 
 def _syntax_errors(source: Source, for_parameters: bool) -> list[Diagnostic]:
-    # Checking marks the literal secrets in the source, which the quoted lines then hide.
+    # Only a check finds the literal secrets, which the quoted lines must hide.
     check = check_parameter_file if for_parameters else check_template
-    guarded(source.path, lambda: check(source, ParameterSources(), Config()))
+    checked = guarded(source.path, lambda: check(source, ParameterSources(), Config()))
+    secrets = secrets_by_source(checked).get(source) or all_secret(source)
     findings = (parse_parameter_file if for_parameters else parse_template)(source).findings
-    return locate([each for each in findings if each.severity is Severity.ERROR], source)
+    return locate([each for each in findings if each.severity is Severity.ERROR], source, secrets)

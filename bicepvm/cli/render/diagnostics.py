@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from bicepvm.cli import exit_codes
 from bicepvm.cli.output import Line, printable
-from bicepvm.diagnostics.diagnostic import Diagnostic, has_errors, origin_of
+from bicepvm.diagnostics.diagnostic import Diagnostic, has_errors, origin_of, secrets_of
 from bicepvm.diagnostics.evaluation_codes import VM015
 from bicepvm.diagnostics.finding import Severity
 from bicepvm.text import count_of
@@ -33,7 +33,7 @@ def _frame(diagnostic: Diagnostic) -> Iterator[Line]:
     number = f"{line + 1:>5}"
     margin = " " * len(number)
     if has_place:
-        _, before, marked, after = excerpt(source, finding)
+        _, before, marked, after = excerpt(source, secrets_of(diagnostic), finding)
         yield (f"{number} | ", _GUTTER), before, (marked, colour), after
         yield (
             (f"{margin} | ", _GUTTER),

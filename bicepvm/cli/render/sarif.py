@@ -6,10 +6,11 @@ from urllib.parse import quote
 from bicepvm import __version__
 from bicepvm.check.codes import CODES
 from bicepvm.cli.render.annotations import workspace_path
-from bicepvm.diagnostics.diagnostic import Diagnostic, origin_of
+from bicepvm.diagnostics.diagnostic import Diagnostic, origin_of, secrets_of
 from bicepvm.diagnostics.evaluation_codes import VM015
 from bicepvm.diagnostics.excerpt import excerpt
 from bicepvm.diagnostics.finding import Code, Edit, Finding, Severity
+from bicepvm.diagnostics.source_secrets import SourceSecrets
 from bicepvm.text import Range, Source
 
 _LEVELS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.INFO: "note"}
@@ -57,8 +58,8 @@ def _result(diagnostic: Diagnostic, rule_index: int) -> dict[str, object]:
         "message": {"text": diagnostic.message},
         "locations": [{"physicalLocation": {"artifactLocation": artifact, "region": region}}],
     }
-    fix = finding.fix
-    if fix and fix.edits and all(_shows_no_secret(e, source, finding) for e in fix.edits):
+    fix, secrets = finding.fix, secrets_of(diagnostic)
+    if fix and fix.edits and all(_shows_no_secret(e, source, secrets, finding) for e in fix.edits):
         replacements = [
             {"deletedRegion": _region(source.range(each)), "insertedContent": {"text": each.text}}
             for each in fix.edits
@@ -68,14 +69,17 @@ def _result(diagnostic: Diagnostic, rule_index: int) -> dict[str, object]:
     return result
 
 
-def _shows_no_secret(edit: Edit, source: Source, finding: Finding) -> bool:
+def _shows_no_secret(edit: Edit, source: Source, secrets: SourceSecrets, finding: Finding) -> bool:
     """Whether it rewrites nothing masked, and writes no string that the message does not show."""
     if not edit.text:
         return True
-    if source.secrets_within(edit):
+    if secrets.within(edit):
         return False
     is_one_line = source.line_of(edit.start) == source.line_of(edit.end)
-    if not is_one_line or excerpt(source, edit).marked != source.text[edit.start : edit.end]:
+    if (
+        not is_one_line
+        or excerpt(source, secrets, edit).marked != source.text[edit.start : edit.end]
+    ):
         return False
     fields = [value for each in finding.phrase.walk() for value in each.fields.values()]
     is_shown = any(edit.text in value for value in fields if isinstance(value, str))

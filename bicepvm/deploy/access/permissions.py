@@ -88,7 +88,7 @@ def authorized(prepared: Prepared, *, to_deploy: bool) -> Prepared:
     findings = list(_lacking(prepared.tenant, needs_of(prepared.selected, to_deploy=to_deploy)))
     if not findings:
         return prepared
-    found = locate(findings, rehearsal.template.source)
+    found = locate(findings, rehearsal.template.source, prepared.secrets)
     return prepared._replace(diagnostics=[*prepared.diagnostics, *found], rehearsal=None)
 
 

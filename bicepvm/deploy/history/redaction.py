@@ -12,6 +12,7 @@ from bicepvm.binding import symbols
 from bicepvm.deploy.history.records import Inputs, Record
 from bicepvm.deploy.reports import ErrorDetail, Operation
 from bicepvm.diagnostics.excerpt import masked_text
+from bicepvm.diagnostics.source_secrets import SourceSecrets
 from bicepvm.model.masking import SecretMasker, secret_texts
 from bicepvm.model.plain import to_plain
 
@@ -19,10 +20,10 @@ from bicepvm.model.plain import to_plain
 class Redaction:
     """Masks the secrets of one deployment in each thing that is stored about it."""
 
-    def __init__(self, rehearsal: Rehearsal) -> None:
+    def __init__(self, rehearsal: Rehearsal, secrets: SourceSecrets) -> None:
+        self._secrets = secrets
         self._rehearsal = rehearsal
-        source = rehearsal.template.source
-        written = {source.text[start:end] for start, end in source.secret_spans}
+        written = secrets.texts(rehearsal.template.source)
         unescaped = {re.sub(r"\\(.)", r"\1", each) for each in written}
         bound = {text for v in rehearsal.parameters.values.values() for text in secret_texts(v)}
         self.masker = SecretMasker(written | unescaped | bound)
@@ -31,7 +32,7 @@ class Redaction:
         template, values = self._rehearsal.template, self._rehearsal.parameters.values
         metadata = template.bindings.of_kind(symbols.METADATA)
         return Inputs(
-            self.masker.mask(masked_text(template.source)),
+            self.masker.mask(masked_text(template.source, self._secrets)),
             {each.name: self.masker.mask_data(to_plain(value)) for each, value in values.items()},
             {
                 each.name: self.masker.mask_data(to_plain(template.constants.get(each)))

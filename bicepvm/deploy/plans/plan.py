@@ -9,17 +9,22 @@ from typing import NamedTuple
 from bicepvm import limits
 from bicepvm.analysis.template import Template
 from bicepvm.binding import symbols
+from bicepvm.check.templates import check_with_values
 from bicepvm.deploy.history.redaction import Redaction
 from bicepvm.deploy.prepared import Prepared
 from bicepvm.deploy.reports import Change, WhatIf
 from bicepvm.deploy.tenant import SANDBOX_LABEL, Identity
-from bicepvm.diagnostics.diagnostic import InputError
+from bicepvm.diagnostics.diagnostic import InputError, secrets_by_source
+from bicepvm.diagnostics.source_secrets import NO_SECRETS, SourceSecrets
+from bicepvm.evaluate.contexts import offline_context
+from bicepvm.evaluate.parameters import Missing
 from bicepvm.evaluate.supplied import Supplied
 from bicepvm.model import types
 from bicepvm.model.budget import EvaluationError
 from bicepvm.model.masking import SecretMasker
 from bicepvm.model.plain import Plain, from_plain, to_plain
 from bicepvm.model.values import HIDDEN, HIDDEN_TEXT, Value, marks_of
+from bicepvm.project.config import Config
 from bicepvm.text import Source, listing, shorten
 
 _NAMED_PATHS = 5
@@ -59,12 +64,14 @@ def plan_of(
 ) -> Plan:
     rehearsal = prepared.rehearsal
     assert rehearsal is not None
-    masker, values = Redaction(rehearsal).masker, rehearsal.parameters.values
+    source = rehearsal.template.source
+    secrets = prepared.secrets | secrets_by_source(whatif.diagnostics).get(source, NO_SECRETS)
+    masker, values = Redaction(rehearsal, secrets).masker, rehearsal.parameters.values
     shown = {each.name: masker.mask_data(to_plain(value)) for each, value in values.items()}
     return Plan(
         file=file,
         name=prepared.name,
-        template=_digest_of(rehearsal.template.source),
+        template=_digest_of(source, secrets),
         tenant_id=prepared.tenant.id,
         tenant=prepared.tenant.label,
         only=only,
@@ -93,12 +100,12 @@ def _planned(change: Change, masker: SecretMasker) -> PlannedChange:
     return PlannedChange(change.type, name, change.change.value, delta)
 
 
-def _digest_of(source: Source) -> str:
+def _digest_of(source: Source, secrets: SourceSecrets) -> str:
     """Without its literal secrets, or the digest would let guesses at them be tested."""
     import hashlib
 
     pieces, position = [], 0
-    for start, end in sorted(set(source.secret_spans)):
+    for start, end in sorted(secrets.spans):
         pieces += [source.text[position:start], HIDDEN_TEXT]
         position = max(position, end)
     text = "".join([*pieces, source.text[position:]]).replace("\r\n", "\n")
@@ -139,10 +146,25 @@ def _has_at_most(items: int, value: Plain) -> bool:
     return True
 
 
-def early_differences(plan: Plan, tenant: Identity, source: Source) -> Iterator[str]:
+def _is_planned(
+    plan: Plan, template: Template, given: Mapping[str, Supplied], config: Config
+) -> bool:
+    """Whether the plan was made from this text, whatever its literal secrets were."""
+    if plan.template == _digest_of(template.source, template.secrets):
+        return True
+    # The digest also leaves out the secrets that only a check with the plan's values finds.
+    values = {**given, **restored(plan, template, given)}
+    missing = Missing.ERROR_UNLESS_SECURE
+    checked = check_with_values(template, config, values, [], offline_context(), missing)
+    return plan.template == _digest_of(template.source, checked.secrets)
+
+
+def early_differences(
+    plan: Plan, tenant: Identity, template: Template, given: Mapping[str, Supplied], config: Config
+) -> Iterator[str]:
     """Those that are known before any secret is asked for."""
-    if plan.template != _digest_of(source):
-        yield f"The template {source.path} has changed."
+    if not _is_planned(plan, template, given, config):
+        yield f"The template {template.source.path} has changed."
     if (plan.tenant_id, _place(plan.tenant)) != (tenant.id, _place(tenant.label)):
         yield (
             f"The plan is for the tenant {plan.tenant} (id {plan.tenant_id}), "

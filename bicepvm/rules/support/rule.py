@@ -12,6 +12,8 @@ from bicepvm.diagnostics.finding import Code, Finding
 from bicepvm.evaluate.instances import Instance
 from bicepvm.model.values import Object
 from bicepvm.rules.support.setting_issues import SettingIssue, find_setting_issues
+from bicepvm.syntax.tree import Node
+from bicepvm.text import Span
 
 Found = TypeVar("Found")
 
@@ -48,6 +50,9 @@ class RuleContext:
             for each in self.instances
             if not each.symbol.existing and (properties := known_properties(each)) is not None
         ]
+        # What the rules take for secrets, so that no quotation of the template shows them.
+        self.secret_expressions: list[Node] = []
+        self.secret_spans: list[Span] = []
         self._found: dict[object, Any] = {}
 
     def once(self, find: Callable[["RuleContext"], Found]) -> Found:

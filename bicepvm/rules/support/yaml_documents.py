@@ -100,7 +100,8 @@ def finding(context: RuleContext, document: Document, issue: YamlIssue) -> Findi
         fix = (
             replacement(span, issue.replacement, title) if "'''" not in issue.replacement else None
         )
-    _mask_secrets(source, span)
+    if secret := _secret_near(source, span):
+        context.secret_spans.append(secret)
     severity = Severity.WARNING if issue.is_likely else Severity.INFO
     return Finding(issue.rule, severity, message, span.start, span.end, fix)
 
@@ -110,14 +111,13 @@ def _place(originals: list[TextTemplate], text: str, issue: YamlIssue) -> Span |
     return next((found for each in originals if (found := each.place(text, span))), None)
 
 
-def _mask_secrets(source: Source, span: Span) -> None:
-    """The finding's line gets quoted, and may give a credential under a key that is misspelt."""
+def _secret_near(source: Source, span: Span) -> Span | None:
+    """Find a credential on a finding's line, which gets quoted, even under a misspelt key."""
     line = source.line_span(source.line_of(span.start))
     keys = re.compile(r"\b(\w{1,40})[\"']?[:=] *")
     for key in keys.finditer(source.text, max(line.start, span.start - 400), line.end):
         if key.start() > span.start + 400:
-            return
+            break
         if key[1] in secret_fields() or close_matches(key[1], secret_fields()):
-            if key.end() < line.end:
-                source.secret_spans.append(Span(key.end(), line.end))
-            return
+            return Span(key.end(), line.end) if key.end() < line.end else None
+    return None

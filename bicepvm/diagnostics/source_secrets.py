@@ -1,0 +1,43 @@
+"""Where a file's text holds secrets: a result of its analysis, which every quotation needs."""
+
+from __future__ import annotations
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
+
+from bicepvm.text import Source, Span, Spanned, merged
+
+
+class SourceSecrets:
+    """The `spans` of one file that no quotation may show. It never changes: join two with `|`.
+
+    `strings` are the values of the string literals among them, which a message may repeat.
+    """
+
+    def __init__(self, spans: Iterable[Span] = (), strings: Iterable[str] = ()) -> None:
+        self.spans = frozenset(spans)
+        self.strings = frozenset(strings)
+        self._merged = merged(self.spans)
+
+    def __or__(self, other: SourceSecrets) -> SourceSecrets:
+        if other.spans <= self.spans:
+            return self
+        return SourceSecrets(self.spans | other.spans, self.strings | other.strings)
+
+    def within(self, span: Spanned) -> list[Span]:
+        """Return the parts of the span that are secret, in order."""
+        first = bisect_right(self._merged, span.start, key=lambda each: each.end)
+        last = bisect_left(self._merged, span.end, key=lambda each: each.start)
+        return [Span(max(a, span.start), min(b, span.end)) for a, b in self._merged[first:last]]
+
+    def texts(self, source: Source) -> set[str]:
+        """Return the secrets as they are written in the file."""
+        return {source.text[start:end] for start, end in self.spans}
+
+
+NO_SECRETS = SourceSecrets()
+
+
+def all_secret(source: Source) -> SourceSecrets:
+    """For a file whose analysis is not at hand, so that a secret may be anywhere in it."""
+    return SourceSecrets([Span(0, len(source.text))])
