@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from bicepvm.binding import symbols
+from bicepvm.binding.origins import branches_of
 from bicepvm.binding.symbols import Symbol
 from bicepvm.diagnostics.finding import Edit, Finding, Fix
 from bicepvm.diagnostics.resource_codes import LOOKS_SECRET, PLAIN_SECRET, SECRET_REFERENCE
@@ -47,10 +48,8 @@ def _branches(context: FixContext, node: Node) -> list[Node]:
         if not pending:
             break
         each = context.written(pending.pop())
-        if isinstance(each, tree.Ternary):
-            pending += (each.if_false, each.if_true)
-        elif isinstance(each, tree.Binary) and each.operators[0] == "??":
-            pending += reversed(each.operands)
+        if branches := branches_of(each):
+            pending += reversed(branches)
         else:
             found.append(each)
     return list(dict.fromkeys(found))
