@@ -1,9 +1,7 @@
 """Source text: decoding, and offsets as lines and columns."""
 
 import codecs
-import os
 import re
-import sys
 from bisect import bisect_right
 from collections.abc import Iterable
 from typing import Final, NamedTuple, Protocol
@@ -101,26 +99,6 @@ def decode(data: bytes) -> str:
         raise NotTextError(
             f"line {line} is not valid UTF-8 (it may be in a code page such as Windows-1252)"
         ) from None
-
-
-def from_system(text: str) -> str:
-    """An argument or a variable's value. The error never quotes it."""
-    if text.isascii():
-        return text
-    encoding = sys.getfilesystemencoding()
-    # Scripts are saved as UTF-8 whatever the locale, and these encodings next to never mimic it.
-    if encoding.startswith(("ascii", "iso8859", "latin", "cp125")):
-        try:
-            return os.fsencode(text).decode("utf-8")
-        except UnicodeError:
-            pass
-    if re.search("[\udc80-\udcff]", text):
-        expected = "UTF-8" if encoding == "ascii" else encoding.upper()
-        raise NotTextError(
-            f"it is not valid {expected} (it may be in a code page such as Windows-1252). "
-            f"Set the terminal to {expected}, or save the script in it"
-        )
-    return text
 
 
 def with_lf(text: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from bicepvm.analysis.template import analyse
-from bicepvm.check.codes import WARNINGS
+from bicepvm.check.codes import CodeRegistry
 from bicepvm.check.parameter_files import check_parameter_file
 from bicepvm.check.templates import check_for_any_values
 from bicepvm.diagnostics.diagnostic import origin_of
@@ -22,20 +22,29 @@ _MOST_ROUNDS = 100
 
 
 class Fixed(NamedTuple):
+    """A text after fixing, and how many fixes were applied to it."""
+
     text: str
     applied: int
 
 
+class SafeFixes(NamedTuple):
+    """A file's safe fixes, and whether the backend would refuse the file as it is."""
+
+    fixes: list[Fix]
+    is_refused: bool
+
+
 def fix_source(source: Source, config: Config) -> Fixed:
-    """A safe fix holds for every value, so no parameters are taken."""
+    """Apply the safe fixes in rounds, but none that would make the backend refuse the file."""
     done, seen = Fixed(source.text, 0), {source.text}
-    fixes, was_refused = _safe_fixes(source, config)
+    fixes, was_refused = find_safe_fixes(source, config)
     for _ in range(_MOST_ROUNDS):
         text, applied = apply_fixes(done.text, fixes)
         if text in seen:
             break
         seen.add(text)
-        fixes, is_refused = _safe_fixes(Source(text, source.path), config)
+        fixes, is_refused = find_safe_fixes(Source(text, source.path), config)
         if is_refused and not was_refused:
             break
         done, was_refused = Fixed(text, done.applied + applied), is_refused
@@ -43,7 +52,7 @@ def fix_source(source: Source, config: Config) -> Fixed:
 
 
 def apply_fixes(text: str, fixes: Iterable[Fix]) -> Fixed:
-    """Each whole or not at all. One that touches an earlier one is left out."""
+    """Apply each fix whole or not at all. One that touches an earlier one is left out."""
     taken = bytearray(len(text) + 1)
     edits: list[Edit] = []
     applied = 0
@@ -62,19 +71,22 @@ def apply_fixes(text: str, fixes: Iterable[Fix]) -> Fixed:
     return Fixed("".join(pieces) + text[position:], applied)
 
 
-def _safe_fixes(source: Source, config: Config) -> tuple[list[Fix], bool]:
-    """And whether the backend would refuse the file."""
+def find_safe_fixes(source: Source, config: Config) -> SafeFixes:
+    """Check the file without parameters, and return the fixes that need no asking."""
     if is_parameter_file(source.path):
         diagnostics = check_parameter_file(source, ParameterSources(), config)
         bindings = load_parameter_file(source).bindings
-        subject = FixContext(bindings, Typing(bindings), is_parameter_file=True)
+        context = FixContext(bindings, Typing(bindings), is_parameter_file=True)
     else:
         template = analyse(source)
         checked = check_for_any_values(template, config)
         diagnostics, rehearsal = checked.diagnostics, checked.rehearsal
-        subject = FixContext(template.bindings, template.typing, rehearsal=rehearsal)
+        context = FixContext(template.bindings, template.typing, rehearsal=rehearsal)
     findings = [finding for finding, origin in map(origin_of, diagnostics) if origin is source]
-    hopeful = filter(may_have_safe_fix, findings)
-    likeliest = (fix for each in hopeful for fix in fixes_for(each, subject)[:1])
-    is_refused = any(each.code not in WARNINGS for each in findings)
-    return [each for each in likeliest if each.safe], is_refused
+    fixes = []
+    for finding in filter(may_have_safe_fix, findings):
+        candidates = fixes_for(finding, context)
+        if candidates and candidates[0].safe:
+            fixes.append(candidates[0])
+    warnings = CodeRegistry(config).warnings
+    return SafeFixes(fixes, is_refused=any(each.code not in warnings for each in findings))

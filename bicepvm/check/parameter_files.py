@@ -21,6 +21,7 @@ from bicepvm.evaluate import bicepparam
 from bicepvm.evaluate.contexts import offline_context
 from bicepvm.evaluate.parameters import Missing
 from bicepvm.evaluate.supplied import ParameterSources
+from bicepvm.fixes import FixContext, with_fixes
 from bicepvm.model.budget import Cancellation
 from bicepvm.project.config import Config
 from bicepvm.project.files import read_source
@@ -41,7 +42,7 @@ def check_parameter_file(
     loaded: bicepparam.ParameterFile | None = None,
     cancellation: Cancellation | None = None,
 ) -> list[Diagnostic]:
-    """Also gives the template's own diagnostics, as they are with these values."""
+    """Check a parameter file, and its template with these values."""
     return guarded(
         source.path, lambda: _check(source, more, config, load_template, loaded, cancellation)
     )
@@ -71,30 +72,25 @@ def _check(
     own = locate(findings + problems, source, secrets)
     if template is None or file.using is None:
         return _with_fixes(visible(findings + problems, source, config), file, secrets, template)
-    others, elsewhere = gather_for(template, more)
+    others, other_diagnostics = gather_for(template, more)
     missing = Missing.ERROR_UNLESS_SECURE
     context = offline_context(cancellation)
     checked = check_with_values(
-        template, config, supplied | others, own + elsewhere, context, missing, source
+        template, config, supplied | others, own + other_diagnostics, context, missing, source
     )
-    found = [origin_of(each) for each in checked.diagnostics]
-    # A missing value is this file's mistake, not the template's.
-    here = [
-        finding._replace(start=file.using.start, end=file.using.end)
-        if finding.code == codes.VM030.id
-        else finding
-        for finding, origin in found
-        if origin is source or finding.code == codes.VM030.id
-    ]
-    away = [
-        each
-        for each in checked.diagnostics
-        if origin_of(each)[1] is not source and each.code != codes.VM030.id
-    ]
-    away = _naming_the_values(away, source.path, template, config)
-    return _with_fixes(here, file, secrets, template) + sorted(
-        away, key=lambda d: (d.file, d.range)
-    )
+    in_this_file, in_other_files = [], []
+    for each in checked.diagnostics:
+        finding, origin = origin_of(each)
+        if finding.code == codes.VM030.id:
+            # A missing value is this file's mistake, not the template's.
+            in_this_file.append(finding._replace(start=file.using.start, end=file.using.end))
+        elif origin is source:
+            in_this_file.append(finding)
+        else:
+            in_other_files.append(each)
+    in_other_files = _name_parameter_file(in_other_files, source.path, template, config)
+    in_other_files.sort(key=lambda each: (each.file, each.range))
+    return _with_fixes(in_this_file, file, secrets, template) + in_other_files
 
 
 def _with_fixes(
@@ -104,18 +100,16 @@ def _with_fixes(
     template: Template | None,
 ) -> list[Diagnostic]:
     if findings:
-        from bicepvm.fixes import FixContext, with_fixes
-
         bindings, declared = file.bindings, template.bindings if template else None
-        subject = FixContext(bindings, Typing(bindings), is_parameter_file=True, template=declared)
-        findings = with_fixes(findings, subject)
+        context = FixContext(bindings, Typing(bindings), is_parameter_file=True, template=declared)
+        findings = with_fixes(findings, context)
     return locate(findings, file.source, secrets)
 
 
-def _naming_the_values(
+def _name_parameter_file(
     diagnostics: list[Diagnostic], path: str, template: Template, config: Config
 ) -> list[Diagnostic]:
-    """What the template does not get by itself says which parameter file brought it about."""
+    """Name the parameter file in each diagnostic that the template does not get by itself."""
     if not diagnostics:
         return diagnostics
     checked = check_for_any_values(template, config)

@@ -4,8 +4,8 @@ An error must hold for every parameter value. So without values the template is 
 with each parameter unknown, which gives the errors, and with the defaults, which gives warnings.
 """
 
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 from bicepvm.analysis.rehearsal import Rehearsal
@@ -27,8 +27,10 @@ from bicepvm.diagnostics.finding import Finding, Severity
 from bicepvm.diagnostics.source_secrets import SourceSecrets
 from bicepvm.evaluate.contexts import offline_context
 from bicepvm.evaluate.masked_findings import without_literal_secrets
+from bicepvm.evaluate.parameter_sources import gather
 from bicepvm.evaluate.parameters import Missing
 from bicepvm.evaluate.supplied import ParameterSources, Supplied
+from bicepvm.fixes import FixContext, with_fixes
 from bicepvm.functions.registry import Context
 from bicepvm.model.budget import BudgetExhaustedError, Cancellation
 from bicepvm.project.config import Config
@@ -38,19 +40,23 @@ from bicepvm.text import Source, Span, SpanIndex
 
 
 class Checked(NamedTuple):
+    """A check's diagnostics, its rehearsals, and where the template has literal secrets."""
+
     diagnostics: list[Diagnostic]
     rehearsals: tuple[Rehearsal, ...]
     secrets: SourceSecrets
 
     @property
     def rehearsal(self) -> Rehearsal:
-        """The one that knows the most."""
+        """The rehearsal that knows the most values."""
         return self.rehearsals[-1]
 
 
 def check_template(
     source: Source, parameters: ParameterSources, config: Config
 ) -> list[Diagnostic]:
+    """Check a template, with the parameter values if there are any."""
+
     def run() -> list[Diagnostic]:
         template = analyse(source)
         if parameters.is_empty:
@@ -63,26 +69,35 @@ def check_template(
     return guarded(source.path, run)
 
 
-def guarded(path: str, run: Callable[[], list[Diagnostic]]) -> list[Diagnostic]:
-    """A refused file and a fault of our own become diagnostics too."""
+@contextmanager
+def faults_as_diagnostics(path: str) -> Iterator[None]:
+    """Turn a fault of our own into a `TemplateError` that quotes none of the user's data."""
     try:
-        return run()
-    except TemplateError as error:
-        return error.diagnostics
+        yield
     except BicepvmError:
         raise
     except Exception as fault:
-        return [internal_error(path, fault)]
+        raise TemplateError([internal_error(path, fault)]) from None
+
+
+def guarded(path: str, run: Callable[[], list[Diagnostic]]) -> list[Diagnostic]:
+    """Run a check. A refused file, and a fault of our own, become its diagnostics."""
+    try:
+        with faults_as_diagnostics(path):
+            return run()
+    except TemplateError as error:
+        return error.diagnostics
 
 
 def internal_error(path: str, fault: BaseException) -> Diagnostic:
+    """The diagnostic for a fault of our own."""
     return Diagnostic(
         codes.INTERNAL_ERROR.at(Span(0, 0), fault=describe_fault(fault)), Source("", path)
     )
 
 
 def describe_fault(fault: BaseException) -> str:
-    """Its class and place, without its message, which could hold a secret."""
+    """A fault's class and place, without its message, which could hold a secret."""
     frame = fault.__traceback__
     while frame is not None and frame.tb_next is not None:
         frame = frame.tb_next
@@ -98,13 +113,16 @@ def check_for_any_values(
     earlier: Sequence[Rehearsal] = (),
     cancellation: Cancellation | None = None,
 ) -> Checked:
-    """`earlier` are the rehearsals of the version from which `analyse_again` made this one."""
+    """Check a template without parameter values.
+
+    `earlier` are the rehearsals of the version from which `analyse_again` made this one.
+    """
     before = earlier[0] if earlier else None
     general = _rehearse(template, config, Missing.UNKNOWN, before, cancellation)
-    findings = _without_echoes(template.findings, general.findings)
+    findings = _merge_findings(template.findings, general.findings)
     has_defaults = any(each.value for each in template.bindings.of_kind(symbols.PARAMETER))
     if not has_defaults or general.evaluator.exhausted:
-        return _finish([general], findings, [])
+        return _apply_rules([general], findings, [])
     before = earlier[1] if len(earlier) > 1 else None
     usual = _rehearse(template, config, Missing.DEFAULT_OR_UNKNOWN, before, cancellation)
     own_rules = set(usual.rule_breaks)
@@ -114,7 +132,7 @@ def check_for_any_values(
         for each in usual.findings
         if each in own_rules or not reported.overlap(each)
     ]
-    return _finish([general, usual], _without_echoes(findings, later), [])
+    return _apply_rules([general, usual], _merge_findings(findings, later), [])
 
 
 def _rehearse(
@@ -124,6 +142,7 @@ def _rehearse(
     earlier: Rehearsal | None,
     cancellation: Cancellation | None,
 ) -> Rehearsal:
+    """Rehearse the template, reusing what it can of the earlier rehearsal."""
     if earlier is not None and earlier.config is config and earlier.evaluator.budget.left > 0:
         # Only a fresh rehearsal can tell whether, and where, the budget really ends.
         with suppress(BudgetExhaustedError):
@@ -147,15 +166,16 @@ def check_with_sources(
     context: Context,
     missing: Missing,
 ) -> Checked:
-    supplied, elsewhere = gather_for(template, sources)
-    return check_with_values(template, config, supplied, elsewhere, context, missing)
+    supplied, parameter_file_diagnostics = gather_for(template, sources)
+    return check_with_values(
+        template, config, supplied, parameter_file_diagnostics, context, missing
+    )
 
 
 def gather_for(
     template: Template, sources: ParameterSources
 ) -> tuple[dict[str, Supplied], list[Diagnostic]]:
-    from bicepvm.evaluate.parameter_sources import gather
-
+    """The values that the sources give the template, and the mistakes in parameter files."""
     bindings = template.bindings
     return gather(
         sources, bindings.parameter_type, lambda file: secret_to_plain.check_file(file, bindings)
@@ -166,29 +186,33 @@ def check_with_values(
     template: Template,
     config: Config,
     supplied: Mapping[str, Supplied],
-    elsewhere: list[Diagnostic],
+    parameter_file_diagnostics: list[Diagnostic],
     context: Context,
     missing: Missing,
     parameter_file: Source | None = None,
 ) -> Checked:
-    """`elsewhere` is what was found in parameter files; `parameter_file` is the one in hand."""
+    """Check a template with these values. `parameter_file` is the one being checked, if any."""
     # A file with errors may have meant to give the values that are missing.
-    missing = Missing.UNKNOWN if has_errors(elsewhere) else missing
+    missing = Missing.UNKNOWN if has_errors(parameter_file_diagnostics) else missing
     rehearsal = Rehearsal(template, config, context, missing, supplied)
-    findings = _without_echoes(template.findings, rehearsal.findings)
-    return _finish(
-        [rehearsal], findings, [*elsewhere, *rehearsal.parameters.elsewhere], parameter_file
+    findings = _merge_findings(template.findings, rehearsal.findings)
+    return _apply_rules(
+        [rehearsal],
+        findings,
+        [*parameter_file_diagnostics, *rehearsal.parameters.parameter_file_diagnostics],
+        parameter_file,
     )
 
 
-def _finish(
+def _apply_rules(
     rehearsals: list[Rehearsal],
     findings: list[Finding],
-    elsewhere: list[Diagnostic],
+    parameter_file_diagnostics: list[Diagnostic],
     parameter_file: Source | None = None,
 ) -> Checked:
+    """Add the rules' warnings, apply suppressions and levels, and attach the fixes."""
     warnings, secrets = run_rules(rehearsals)
-    findings = _without_echoes(findings, warnings)
+    findings = _merge_findings(findings, warnings)
     template = rehearsals[0].template
     secrets |= template.secrets
     for rehearsal in rehearsals:
@@ -196,18 +220,21 @@ def _finish(
     config = rehearsals[0].config
     # An error, or the end of the budget, may hide the warning that a comment is there for.
     is_complete = not (
-        has_errors([*findings, *elsewhere]) or any(r.evaluator.exhausted for r in rehearsals)
+        has_errors([*findings, *parameter_file_diagnostics])
+        or any(r.evaluator.exhausted for r in rehearsals)
     )
     findings = visible(findings, template.source, config, _may_arise(template, is_complete))
-    elsewhere = _visible_in_parameter_files(elsewhere, config, parameter_file, is_complete)
+    parameter_file_diagnostics = _visible_in_parameter_files(
+        parameter_file_diagnostics, config, parameter_file, is_complete
+    )
     findings = without_literal_secrets(findings, template.bindings, secrets)
     if findings:
-        from bicepvm.fixes import FixContext, with_fixes
-
-        subject = FixContext(template.bindings, template.typing, rehearsal=rehearsals[-1])
-        findings = with_fixes(findings, subject)
+        context = FixContext(template.bindings, template.typing, rehearsal=rehearsals[-1])
+        findings = with_fixes(findings, context)
     return Checked(
-        [*elsewhere, *locate(findings, template.source, secrets)], tuple(rehearsals), secrets
+        [*parameter_file_diagnostics, *locate(findings, template.source, secrets)],
+        tuple(rehearsals),
+        secrets,
     )
 
 
@@ -241,7 +268,7 @@ def _may_arise(template: Template, is_complete: bool) -> MayArise:
     return lambda code: has_parameters and code not in static
 
 
-def _without_echoes(earlier: list[Finding], later: list[Finding]) -> list[Finding]:
+def _merge_findings(earlier: list[Finding], later: list[Finding]) -> list[Finding]:
     """Add the later findings, but none at an earlier error, and one for each code and place."""
     errors = SpanIndex(each for each in earlier if each.severity is Severity.ERROR)
     seen = {(each.code, each.start, each.end) for each in earlier}

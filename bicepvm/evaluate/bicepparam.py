@@ -26,12 +26,11 @@ from bicepvm.functions.json_text import parse_json
 from bicepvm.functions.registry import Context, FunctionTable, Parameter
 from bicepvm.model import kinds, types
 from bicepvm.model.budget import EvaluationError
-from bicepvm.model.strings import well_formed
 from bicepvm.model.values import BROKEN, Array, Object, Secret, Unknown, Value, conceal
 from bicepvm.project.files import beside, read_source
 from bicepvm.syntax import tree
 from bicepvm.syntax.parser import parse_parameter_file
-from bicepvm.text import NotTextError, Source, Span, from_system
+from bicepvm.text import Source, Span
 
 
 class ParameterFile(NamedTuple):
@@ -54,9 +53,14 @@ def environment_value(name: str) -> str | Unknown:
     if value is None:
         return Unknown(types.STRING, f"the environment variable {name} is not set")
     try:
-        return well_formed(from_system(value))
-    except NotTextError as error:
-        raise InputError(f"The environment variable {name} cannot be read: {error}.") from None
+        # Python keeps a byte that it cannot decode as a lone surrogate, which does not encode.
+        value.encode()
+    except UnicodeEncodeError:
+        raise InputError(
+            f"The environment variable {name} cannot be read: it is not valid UTF-8. Set it in "
+            "UTF-8, or set PYTHONUTF8=1 if it is."
+        ) from None
+    return value
 
 
 def parameter_file_functions(path: str) -> FunctionTable:

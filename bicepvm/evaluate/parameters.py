@@ -44,7 +44,7 @@ class Missing(Enum):
 
 
 class ParameterBinder:
-    """`findings` lie in the template, `elsewhere` in parameter files."""
+    """`findings` lie in the template, `parameter_file_diagnostics` in parameter files."""
 
     def __init__(
         self,
@@ -60,7 +60,7 @@ class ParameterBinder:
         self.values: dict[Symbol, Value] = {}
         self.defaulted: set[Symbol] = set()
         self.findings: list[Finding] = []
-        self.elsewhere: list[Diagnostic] = []
+        self.parameter_file_diagnostics: list[Diagnostic] = []
         self.failures: list[Failure] = []
 
     def run(self, earlier: Mapping[Symbol, Value] | None = None) -> None:
@@ -101,7 +101,9 @@ class ParameterBinder:
         if given.place is None:
             self.findings.append(finding)
         else:
-            self.elsewhere.append(Diagnostic(finding, given.place.source, given.place.secrets))
+            self.parameter_file_diagnostics.append(
+                Diagnostic(finding, given.place.source, given.place.secrets)
+            )
 
     def _is_given(self, symbol: Symbol) -> bool:
         given = self.supplied.get(symbol.name)

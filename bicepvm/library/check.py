@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from bicepvm.check.codes import config_finder
 from bicepvm.check.expression import evaluate_lone_expression
 from bicepvm.check.files import check_path
-from bicepvm.check.templates import check_template, internal_error
-from bicepvm.diagnostics.diagnostic import BicepvmError, Diagnostic, TemplateError
+from bicepvm.check.templates import check_template, faults_as_diagnostics
+from bicepvm.diagnostics.diagnostic import Diagnostic
 from bicepvm.evaluate.supplied import ParameterSources
 from bicepvm.model.plain import Plain, to_plain
 from bicepvm.project.config import Config
@@ -21,6 +21,7 @@ PathLike = str | os.PathLike[str]
 def sources_of(
     parameters: Mapping[str, object] | None, parameter_files: Sequence[PathLike]
 ) -> ParameterSources:
+    """The public functions' two arguments as one. A lone path counts as a list of one."""
     if isinstance(parameter_files, str | os.PathLike):
         parameter_files = [parameter_files]
     return ParameterSources(files=parameter_files, values=parameters)
@@ -63,14 +64,11 @@ def evaluate_expression(
 
 
 def evaluate_with_sources(text: str, template: PathLike | None, sources: ParameterSources) -> Plain:
+    """`evaluate_expression`, with the further sources of values that the command line has."""
     source, config = None, Config()
     if template is not None:
         files = TemplateFiles(os.fspath(template), config_finder())
         source, config = read_source(files.template_path), files.config
         sources = sources._replace(files=[*files.parameter_files, *sources.files])
-    try:
+    with faults_as_diagnostics("<expression>"):
         return to_plain(evaluate_lone_expression(text, source, sources, config))
-    except BicepvmError:
-        raise
-    except Exception as fault:
-        raise TemplateError([internal_error("<expression>", fault)]) from None

@@ -1,33 +1,35 @@
-"""A tenant behind a URL, for the public functions and the command line."""
+"""A tenant behind a URL, for the public functions and the command line.
 
-from __future__ import annotations
+The modules that load httpx are imported where they are used, so that a sandbox does not wait.
+"""
 
+import hashlib
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import Self
+from urllib.parse import urlsplit
 
+from bicepvm.api.connection import Connection
+from bicepvm.api.profile import WireProfile
 from bicepvm.catalog.schema import ResourceType
 from bicepvm.catalog.settings import BUILT_IN, Catalog
 from bicepvm.deploy.engine import Engine
 from bicepvm.deploy.protocols import Deployments
 from bicepvm.deploy.tenant import Identity, Tenant, TenantError
 from bicepvm.diagnostics.diagnostic import InputError
+from bicepvm.export.exporter import Export, export_one
 from bicepvm.project.config import ConfigFinder
 from bicepvm.project.environments import ENGINES
 from bicepvm.sandbox.database import HistoryDatabase
 from bicepvm.sandbox.history import SqliteHistory
 from bicepvm.sandbox.tenant import Sandbox
 
-if TYPE_CHECKING:
-    from bicepvm.api.http import Http
-    from bicepvm.export.exporter import Export
-
 TOKEN_VARIABLE = "BICEPVM_TOKEN"
 
 
 class WrongTenantError(TenantError):
-    pass
+    """Another tenant answered than the one whose id is configured."""
 
 
 class RestApi:
@@ -55,10 +57,7 @@ class RestApi:
 
         With `tenant_id`, any use raises `TenantError` if another tenant answers.
         """
-        # Here, so that only those who use a URL wait for httpx.
-        from bicepvm.api.connection import Connection
         from bicepvm.api.http import Http
-        from bicepvm.api.profile import WireProfile
 
         if engine not in ENGINES:
             raise InputError(f"There is no engine '{engine}'. Choose client or server.")
@@ -79,7 +78,7 @@ class RestApi:
             timeout=timeout,
             verbose=verbose,
         )
-        self.http: Http = Http(self.connection)
+        self.http = Http(self.connection)
 
     def __enter__(self) -> Self:
         return self
@@ -108,7 +107,7 @@ class RestApi:
         return ConfigFinder().for_folder(os.getcwd()).catalog
 
     def tenant(self, catalog: Catalog) -> Tenant:
-        """A new one each time, as it remembers what it has listed."""
+        """The tenant's resources. It is a new object each time, as it remembers what it lists."""
         from bicepvm.api.rest_tenant import RestTenant
 
         self._checked_identity()
@@ -124,7 +123,6 @@ class RestApi:
         return ServerDeployments(self.http, keep_secrets=self._keep_secrets)
 
     def export(self, catalog: Catalog, resource_type: ResourceType, name: str) -> Export:
-        from bicepvm.export.exporter import export_one
 
         # A server does not know a project's own secrets, and would write them out.
         if self.engine == "client" or catalog is not BUILT_IN:
@@ -138,8 +136,7 @@ class RestApi:
         return self._identity or self.identify()
 
     def _history_of(self, identity: Identity) -> HistoryDatabase:
-        import hashlib
-
+        """The local database of the deployments that the client engine made to this tenant."""
         key = f"{origin_of(self.url)} {identity.id}".encode(errors="replace")
         name = f"history-{hashlib.sha256(key).hexdigest()[:12]}.db"
         database = HistoryDatabase(self._history_folder / name)
@@ -155,8 +152,7 @@ def deployments_of(chosen: Sandbox | RestApi, catalog: Catalog) -> Deployments:
 
 
 def origin_of(url: str) -> str:
-    """Equal for two URLs that a token may be shared between."""
-    from urllib.parse import urlsplit
+    """A URL's scheme, host and port. A token may be shared only within one origin."""
 
     try:
         parts = urlsplit(url)

@@ -118,7 +118,7 @@ def test_a_parameter_file_has_comments_and_levels_too(cli, write):
 
 
 @pytest.mark.parametrize("text", [WARNED, WARNED.replace("\n", "\r\n"), PIPELINE])
-def test_the_quick_fix_excuses_the_finding(text):
+def test_the_quick_fix_suppresses_the_finding(text):
     document = analyse_template(Source(text), Config())
     last = quick_fixes(document, Span(0, len(text)))[-1]
     fixed = apply_fixes(text, [Fix(last.title, last.edits)]).text

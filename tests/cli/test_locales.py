@@ -35,7 +35,7 @@ def test_utf8_values_and_paths_in_the_c_locale(in_c_locale, write, way):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Elsewhere paths are always UTF-8.")
-@pytest.mark.parametrize("way", WAYS[::2])
+@pytest.mark.parametrize("way", WAYS)
 def test_with_utf8_mode_turned_off_the_cause_is_named(in_c_locale, write, way):
     arguments = [each.format("é") for each in way]
     done = in_c_locale("eval", *arguments, "--template", write(TEMPLATE), GIVEN="é", PYTHONUTF8="0")

@@ -1,3 +1,5 @@
+"""`bicepvm fmt`: format templates and parameter files."""
+
 import sys
 from collections import Counter
 from enum import Enum
@@ -32,6 +34,8 @@ from bicepvm.text import Source, count_of
 
 
 class _Outcome(Enum):
+    """What became of a file, in the words of the summary."""
+
     UNCHANGED = "already formatted"
     WRITTEN = "formatted"
     WOULD_CHANGE = "to format"
@@ -67,13 +71,13 @@ def _name(path: str) -> str:
 
 
 def _attempt(path: str, only_check: bool, errors: Output) -> _Outcome:
-    """One file's trouble does not stop the others."""
+    """Format a file and report its trouble, so that it does not stop the others."""
     try:
         return _format_file(path, only_check)
     except TemplateError as error:
         errors.lines(diagnostic_lines(error.diagnostics))
     except InputError as error:
-        errors.line(("error: ", "bold red"), str(error))
+        errors.error(str(error))
     except MeaningChangedError as fault:
         errors.lines(diagnostic_lines([internal_error(_name(path), fault)]))
         return _Outcome.OUR_FAULT
@@ -112,7 +116,7 @@ def _read(path: str) -> bytes:
 
 
 def _has_using(data: bytes) -> bool:
-    """Standard input has no suffix, so a `using` line tells a parameter file."""
+    """Whether standard input, which has no suffix, is a parameter file."""
     text = source_of(data, _name(STANDARD_INPUT), limits.PARAMETER_FILE_BYTES, "input").text
     if "using" not in text:
         return False

@@ -6,6 +6,7 @@ from bicepvm.cli import exit_codes
 from bicepvm.cli.output import Line, printable
 from bicepvm.diagnostics.diagnostic import Diagnostic, has_errors, origin_of, secrets_of
 from bicepvm.diagnostics.evaluation_codes import VM015
+from bicepvm.diagnostics.excerpt import excerpt
 from bicepvm.diagnostics.finding import Severity
 from bicepvm.text import count_of
 
@@ -20,8 +21,7 @@ def diagnostic_lines(diagnostics: Iterable[Diagnostic]) -> Iterator[Line]:
 
 
 def _frame(diagnostic: Diagnostic) -> Iterator[Line]:
-    from bicepvm.diagnostics.excerpt import excerpt
-
+    """One diagnostic: its place and message, its line with the span underlined, and its fix."""
     finding, source = origin_of(diagnostic)
     colour = f"bold {_COLOURS[diagnostic.severity]}"
     line, character = diagnostic.range.start
@@ -54,7 +54,7 @@ def _width(text: str) -> int:
 
 
 def tally(diagnostics: list[Diagnostic]) -> str:
-    """Such as "2 errors, 1 warning"."""
+    """The counts in words, such as "2 errors, 1 warning"."""
     counts = {each: sum(d.severity is each for d in diagnostics) for each in Severity}
     nouns = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.INFO: "note"}
     return ", ".join(count_of(n, nouns[each]) for each, n in counts.items() if n) or "no problems"
