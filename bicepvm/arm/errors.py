@@ -4,19 +4,24 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple, TypeAlias
 
+from bicepvm.check.templates import internal_error
 from bicepvm.diagnostics.diagnostic import BicepvmError
+from bicepvm.diagnostics.phrase import Phrase, own_words
 from bicepvm.model.budget import EvaluationError
 from bicepvm.model.paths import Path, path_text
 
 Json: TypeAlias = dict[str, Any]
 
 INVALID_TEMPLATE = "InvalidTemplate"
-# The code of a `Caution`.
+# The code of a `TemplateWarning`.
 REFUSED_BY_AZURE = "RefusedByAzure"
 
 
 class ArmError(Exception):
-    """`place` is the way to the fault in the template that the request sent."""
+    """A refusal, with its HTTP status and the code that Azure would give.
+
+    `place` is the way to the fault in the template that the request sent.
+    """
 
     def __init__(
         self,
@@ -30,6 +35,8 @@ class ArmError(Exception):
         super().__init__(message)
         self.status, self.code, self.message = status, code, message
         self.place, self.details = place, details
+        # What is wrong, without and with its place. For most errors, both are the message.
+        self.problem = self.placed_problem = message
 
     @property
     def cause(self) -> "ArmError":
@@ -37,27 +44,26 @@ class ArmError(Exception):
         return self.details[0].cause if self.details else self
 
     def reword(self, change: Callable[[str], str]) -> None:
+        """Rewrite its text, as to mask a secret in it."""
         self.message = change(self.message)
+        self.problem, self.placed_problem = change(self.problem), change(self.placed_problem)
 
     def to_json(self) -> Json:
         error: Json = {"code": self.code, "message": self.message}
-        return (
-            error | {"details": [each.to_json() for each in self.details]}
-            if self.details
-            else error
-        )
+        if self.details:
+            error["details"] = [each.to_json() for each in self.details]
+        return error
 
 
 class InvalidTemplateError(ArmError):
-    def __init__(self, problem: str, place: Path = ()) -> None:
-        where = f"At {path_text(place)}: " if place else ""
-        self.problem, self.placed_problem = problem, f"{where}{problem}"
-        message = f"Deployment template validation failed: {self.placed_problem}"
-        super().__init__(400, INVALID_TEMPLATE, message, place=place)
+    """A template cannot be read or evaluated."""
 
-    def reword(self, change: Callable[[str], str]) -> None:
-        super().reword(change)
-        self.problem, self.placed_problem = change(self.problem), change(self.placed_problem)
+    def __init__(self, problem: Phrase | str, place: Path = ()) -> None:
+        self.reason = problem if isinstance(problem, Phrase) else own_words(problem)
+        where = f"At {path_text(place)}: " if place else ""
+        message = f"Deployment template validation failed: {where}{problem}"
+        super().__init__(400, INVALID_TEMPLATE, message, place=place)
+        self.problem, self.placed_problem = str(problem), f"{where}{problem}"
 
 
 class UndecidedError(InvalidTemplateError):
@@ -70,10 +76,10 @@ def at(place: Path) -> Iterator[None]:
     try:
         yield
     except EvaluationError as error:
-        raise InvalidTemplateError(str(error), place) from None
+        raise InvalidTemplateError(error.reason, place) from None
 
 
-class Caution(NamedTuple):
+class TemplateWarning(NamedTuple):
     """Something that runs here, but that Azure refuses."""
 
     message: str
@@ -85,9 +91,7 @@ def bad_request(message: str) -> ArmError:
 
 
 def own_fault(fault: Exception) -> ArmError:
-    """For a state file that cannot be used, or a mistake of ours."""
-    from bicepvm.check.templates import internal_error
-
+    """The refusal for a state file that cannot be used, or for a mistake of ours."""
     if isinstance(fault, BicepvmError):
         return ArmError(503, "ServiceUnavailable", str(fault))
     return ArmError(500, "InternalServerError", internal_error("", fault).message)

@@ -35,16 +35,19 @@ class Scope(NamedTuple):
 
     @property
     def level(self) -> str:
-        return "resource group" if self.group else "subscription" if self.subscription else "tenant"
+        if self.group:
+            return "resource group"
+        return "subscription" if self.subscription else "tenant"
 
     def deployment_id(self, name: str) -> str:
         return f"{self.id}/providers/{DEPLOYMENTS}/{name}"
 
 
 class Address(NamedTuple):
-    """A path taken apart. `holder` is the id of its scope, or of the resource that it extends.
+    """A resource id taken apart.
 
-    A collection has a name fewer than it has types. A resource group's `scope` is itself.
+    `holder` is the id of its scope, or of the resource that it extends. A collection has a name
+    fewer than it has types. A resource group's `scope` is itself.
     """
 
     scope: Scope
@@ -80,16 +83,13 @@ class Address(NamedTuple):
 
     @property
     def relative_id(self) -> str:
-        return f"{self.namespace}/{_in_turn(self.types, self.names)}"
+        segments = [f"{kind}/{name}" for kind, name in zip(self.types, self.names, strict=False)]
+        return f"{self.namespace}/{'/'.join(segments)}"
 
     @property
     def root(self) -> "Address":
         """Its top-level ancestor, or itself."""
         return self._replace(types=self.types[:1], names=self.names[:1])
-
-
-def _in_turn(types: Sequence[str], names: Sequence[str]) -> str:
-    return "/".join(f"{kind}/{name}" for kind, name in zip(types, names, strict=False))
 
 
 def group_address(scope: Scope) -> Address:
@@ -108,6 +108,7 @@ def split_scope(path: str) -> tuple[Scope, list[str]]:
 
 
 def parse_address(path: str) -> Address | None:
+    """The resource or collection that a path names, or None if it names neither."""
     scope, rest = split_scope(path)
     if not rest:
         return group_address(scope) if scope.group else None
@@ -127,7 +128,10 @@ def parse_address(path: str) -> Address | None:
 
 
 def address_in(holder: str, resource_type: str, names: Sequence[str]) -> Address:
-    """Raises `EvaluationError`, which quotes no name, unless there is a name for each type."""
+    """The address of a resource inside `holder`.
+
+    Raises `EvaluationError`, which quotes no name, unless there is a name for each type.
+    """
     namespace, *types = resource_type.strip("/").split("/")
     shown = quote(shorten(resource_type, 120))
     if not types or not all(types):

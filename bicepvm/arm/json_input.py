@@ -10,7 +10,10 @@ _STEPS = 2 * limits.WORK_STEPS
 
 
 def read_object(content: bytes | str) -> Object:
-    """Raises `EvaluationError`, which never quotes the content."""
+    """The JSON object in a file or a request.
+
+    Raises `EvaluationError`, which never quotes the content.
+    """
     try:
         value = parse_json(
             decode(content) if isinstance(content, bytes) else content, Budget(_STEPS)

@@ -31,13 +31,13 @@ def text_at(holder: Object, key: str, place: Path) -> str:
 
 
 def object_at(holder: Object, key: str, place: Path) -> Object:
-    """Empty if it is missing."""
+    """The object under a key, or an empty one if the key is missing."""
     value = holder.get(key)
     return EMPTY_OBJECT if value is None else as_object(value, (*place, key))
 
 
 def items_at(holder: Object, key: str, place: Path) -> Sequence[Value]:
-    """Empty if it is missing."""
+    """The items of the array under a key, or none if the key is missing."""
     value = holder.get(key)
     if value is not None and not isinstance(value, Array):
         raise _wrong(value, "an array", (*place, key))
@@ -60,4 +60,5 @@ def without(holder: Object, keys: Iterable[str]) -> Object:
 
 
 def updated(holder: Object, changes: dict[str, Value]) -> Object:
+    """A copy with these entries, each under the spelling that its key has already."""
     return Object(holder.entries | {holder.spelling(k) or k: v for k, v in changes.items()})

@@ -3,6 +3,7 @@
 No message quotes a link's query, which may be a SAS token.
 """
 
+import asyncio
 from collections.abc import Collection
 from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import urljoin, urlsplit
@@ -22,11 +23,14 @@ _PORTS = range(2**16)
 
 
 class Link(NamedTuple):
+    """The address of a linked template or parameter file."""
+
     uri: str
     is_secret: bool = False
 
     @property
     def shown(self) -> str:
+        """The address for a message: without its query or its login."""
         if self.is_secret:
             return HIDDEN_TEXT
         scheme, separator, rest = self.uri.partition("?")[0].partition("://")
@@ -38,7 +42,7 @@ class Link(NamedTuple):
         return self._replace(uri=f"{uri}{'&' if '?' in uri else '?'}{query}")
 
     def sibling(self, relative_path: str, place: Path) -> "Link":
-        """With this link's query, and so never at another origin."""
+        """The link to a relative path. It keeps this link's query, so never leaves its origin."""
         try:
             base, written = urlsplit(self.uri), urlsplit(relative_path.strip())
             joined = urlsplit(urljoin(self.uri, relative_path))
@@ -51,12 +55,12 @@ class Link(NamedTuple):
                 "For a template elsewhere, use 'uri'.",
                 place,
             )
-        query = "&".join(filter(None, (joined.query if written.query else "", base.query)))
+        query = "&".join(each for each in (written.query, base.query) if each)
         return self._replace(uri=joined._replace(query=query, fragment="").geturl())
 
 
 class Links:
-    """Each is downloaded once for a request, so that what runs is what was checked."""
+    """Downloads each link once for a request, so that what runs is what was checked."""
 
     def __init__(self, allowed_hosts: Collection[str]) -> None:
         self._allowed = {each.lower() for each in allowed_hosts}
@@ -65,7 +69,7 @@ class Links:
     def content(self, link: Link, content_version: Value, place: Path) -> Object:
         try:
             if link.uri not in self._downloaded:
-                self._downloaded[link.uri] = read_object(self._download(link))
+                self._downloaded[link.uri] = read_object(asyncio.run(self._download(link)))
             content = self._downloaded[link.uri]
             found = content.get("contentVersion")
             if content_version is not None and reveal_all(content_version) != found:
@@ -79,15 +83,8 @@ class Links:
             ) from None
         return content
 
-    def _download(self, link: Link) -> bytes:
-        # Most templates link to nothing, and need not wait for these imports.
-        import asyncio
-
-        return asyncio.run(self._get(link))
-
-    async def _get(self, link: Link) -> bytes:
-        import asyncio
-
+    async def _download(self, link: Link) -> bytes:
+        # Most templates link to nothing, and need not wait for httpx to load.
         import httpx
 
         from bicepvm.api.transport import is_loopback, trust_store

@@ -15,26 +15,28 @@ from bicepvm import limits
 from bicepvm.arm import ids, shapes
 from bicepvm.arm.deploy.links import Links
 from bicepvm.arm.deploy.request import Request, read_request
-from bicepvm.arm.errors import ArmError, Caution, InvalidTemplateError, UndecidedError, at
+from bicepvm.arm.errors import ArmError, InvalidTemplateError, TemplateWarning, UndecidedError, at
 from bicepvm.arm.ids import Scope
 from bicepvm.arm.language.evaluator import Evaluator
-from bicepvm.arm.language.scopes import Setting
+from bicepvm.arm.language.scopes import DeploymentContext
 from bicepvm.arm.language.work import NameMasker, Work
 from bicepvm.arm.storage.provider import Provider, check_body
 from bicepvm.arm.template import order
-from bicepvm.arm.template.documents import Expander, Tally, written_size
+from bicepvm.arm.template.documents import Expander, Usage, written_size
 from bicepvm.arm.template.keeping import shown_template
 from bicepvm.arm.template.names import TemplateNames
 from bicepvm.arm.template.outputs import evaluate_outputs
-from bicepvm.arm.template.reader import Template, Typed
+from bicepvm.arm.template.reader import Template, TypedName
 from bicepvm.arm.template.references import References, Undeployed, World
 from bicepvm.arm.template.resources import Resource, Resources
+from bicepvm.diagnostics.phrase import Phrase
 from bicepvm.model import types
 from bicepvm.model.budget import BudgetExhaustedError
 from bicepvm.model.paths import Path, path_text
 from bicepvm.model.strings import lower
 from bicepvm.model.values import UNKNOWN, Object, Secret, Unknown, Value, conceal
 
+_IN_LINK = "In '{link}'{where}: {problem}"
 _STEPS_PER_PLAN = 200
 _CHARACTERS_KEPT_PER_STEP = 16
 
@@ -60,7 +62,7 @@ class Preparation:
         return self._shown[document]
 
     def afresh(self) -> "Preparation":
-        """With a budget of its own."""
+        """A copy with a budget of its own."""
         fresh = Preparation(self.provider, self.links, self.work.masker)
         fresh.work.literals = self.work.literals
         fresh._templates, fresh._shown = self._templates, self._shown
@@ -84,6 +86,8 @@ def within_budget() -> Iterator[None]:
 
 
 class Plan:
+    """A deployment that has passed its rehearsal, with its resources in order."""
+
     def __init__(
         self, request: Request, preparation: Preparation, parent: Parent | None = None
     ) -> None:
@@ -111,10 +115,10 @@ class Plan:
         kept = written_size(request.template) + 4 * (outer_names.size if outer_names else 0)
         self.work.budget.spend(_STEPS_PER_PLAN + (kept // _CHARACTERS_KEPT_PER_STEP))
         self.template = preparation.template(request.template, outer_template)
-        self.cautions = list(self.template.cautions)
+        self.warnings = list(self.template.warnings)
         self.names: TemplateNames = TemplateNames(
             self.template,
-            self._setting(parent),
+            self._context(parent),
             self.work,
             request.parameters,
             outer_names,
@@ -128,25 +132,28 @@ class Plan:
         self.locations: dict[Resource, str] = {}
         self._rehearse()
         self.order = order.in_order(self.resources)
+        # Those that are neither `existing` nor ruled out by their condition.
+        self.written = [each for each in self.order if each.is_written]
 
     def renew_budget(self) -> None:
-        """The rehearsal has shown that the work is bounded, and now it is done once more."""
+        """Allow the work once more, as the rehearsal has shown that it is bounded."""
         self.work.budget.left = 2 * limits.WORK_STEPS
 
     def references(self, world: World) -> References:
         outer = self._outer.references if self._outer else None
-        return References(self.resources, self.names.setting, world, outer)
+        return References(self.resources, self.names.context, world, outer)
 
-    def body(self, resource: Resource, references: References, tally: Tally) -> Object:
-        return self._settled.get(resource) or resource.body(references, tally)
+    def body(self, resource: Resource, references: References, usage: Usage) -> Object:
+        return self._settled.get(resource) or resource.body(references, usage)
 
-    def outputs(self, references: References, tally: Tally) -> list[tuple[Typed, Value]]:
-        expander = Expander(Evaluator(self.names, references, self._loops), tally)
+    def outputs(self, references: References, usage: Usage) -> list[tuple[TypedName, Value]]:
+        expander = Expander(Evaluator(self.names, references, self._loops), usage)
         return list(evaluate_outputs(self.template, expander))
 
     def nested(
         self, resource: Resource, body: Object, references: References, preparation: Preparation
     ) -> "Plan":
+        """The plan of a resource that is a nested deployment."""
         address, own = resource.locate(), self.request
         with _inside(resource):
             request = read_request(
@@ -157,25 +164,27 @@ class Plan:
         with _inside(resource, request):
             return Plan(request, preparation, Parent(self, resource, references))
 
-    def _setting(self, parent: Parent | None) -> Setting:
+    def _context(self, parent: Parent | None) -> DeploymentContext:
         request = self.request
         properties = {"mode": "Incremental", **self._echoed}
         properties["provisioningState"] = "Accepted"
         properties["template"] = self.preparation.shown(request.template)
         name = self.work.masker.covered(request.name)
         deployment: dict[str, Value] = {"name": name, "properties": Object(properties)}
-        deployment |= {"location": request.location} if request.location else {}
-        setting = Setting(
+        if request.location:
+            deployment["location"] = request.location
+        context = DeploymentContext(
             request.scope, request.tenant_id, Object(deployment), time.time(), self.work.budget
         )
         if request.scope.group:
-            setting.group = request.new_group or self._group(request.scope, parent)
-        return setting
+            context.group = request.new_group or self._group(request.scope, parent)
+        return context
 
     def _group(self, scope: Scope, parent: Parent | None) -> Object:
+        """What `resourceGroup()` answers."""
         is_rehearsed = parent is not None and parent.plan.preparation is self.preparation
         if parent and is_rehearsed and ids.same(parent.plan.request.scope.id, scope.id):
-            return parent.plan.names.setting.group
+            return parent.plan.names.context.group
         unknown = Unknown(types.ANY, f"the resource group '{scope.group}' is not deployed yet")
         known: dict[str, Value] = {"id": scope.id, "name": scope.group, "type": ids.GROUPS}
         later = dict.fromkeys(("location", "tags", "managedBy", "properties"), unknown)
@@ -187,15 +196,15 @@ class Plan:
         return shapes.updated(group, changes)
 
     def _rehearse(self) -> None:
-        tally = self.names.tally
+        usage = self.names.usage
         # All loops are counted before any is built.
-        ahead = copy(tally)
+        ahead = copy(usage)
         for resource in (each for each in self.resources.all if each.is_written):
             resource.count_loops(self.references(Undeployed()), ahead)
         for resource in (each for each in self.resources.all if each.deploys):
             references = self.references(Undeployed())
             if resource.is_written:
-                body = resource.body(references, tally)
+                body = resource.body(references, usage)
                 if not references.has_read and not body.marks & UNKNOWN:
                     self._settled[resource] = body
                 if isinstance(location := body.get("location"), str):
@@ -210,25 +219,27 @@ class Plan:
                 with suppress(InvalidTemplateError):
                     resource.locate(references)
             order.link(resource, self.resources, references.named)
-        self.outputs(self.references(Undeployed()), tally)
+        self.outputs(self.references(Undeployed()), usage)
         if sum(each.is_written for each in self.resources.all) > limits.RESOURCES:
             problem = f"A template can deploy at most {limits.RESOURCES} resources."
-            self.cautions.append(Caution(problem, ("resources",)))
+            self.warnings.append(TemplateWarning(problem, ("resources",)))
 
     def _rehearse_nested(self, resource: Resource, body: Object, references: References) -> None:
-        """What cannot be checked yet is checked when the nested deployment starts."""
+        """Check a nested deployment. What cannot be checked yet is checked when it starts."""
         with suppress(UndecidedError):
             nested = self.nested(resource, body, references, self.preparation)
-            for message, place in nested.cautions:
+            for message, place in nested.warnings:
                 inside = _in_parent(place, nested.request)
-                self.cautions.append(Caution(message, (*resource.declaration.place, *inside)))
+                self.warnings.append(
+                    TemplateWarning(message, (*resource.declaration.place, *inside))
+                )
 
 
 def _in_parent(place: Path, request: Request) -> Path:
-    """Of a place in a nested deployment's template, from the deployment's resource."""
-    return (
-        ("properties", "templateLink") if request.is_linked else ("properties", "template", *place)
-    )
+    """A place in a nested deployment's template, as seen from the deployment's resource."""
+    if request.is_linked:
+        return ("properties", "templateLink")
+    return ("properties", "template", *place)
 
 
 @contextmanager
@@ -238,14 +249,12 @@ def _inside(resource: Resource, request: Request | None = None) -> Iterator[None
         yield
     except ArmError as error:
         inner = error.place
-        error.place = (
-            *resource.declaration.place,
-            *(_in_parent(inner, request) if request else inner),
-        )
+        in_parent = _in_parent(inner, request) if request else inner
+        error.place = (*resource.declaration.place, *in_parent)
         if not isinstance(error, InvalidTemplateError):
             raise
-        problem = error.problem
-        if request and request.base and request.is_linked and not problem.startswith("In '"):
+        problem = error.reason
+        if request and request.base and request.is_linked and problem.wording != _IN_LINK:
             where = f" at {path_text(inner)}" if inner else ""
-            problem = f"In '{request.base.shown}'{where}: {problem}"
+            problem = Phrase(_IN_LINK, link=request.base.shown, where=where, problem=problem)
         raise type(error)(problem, error.place) from None

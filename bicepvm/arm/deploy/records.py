@@ -10,7 +10,7 @@ from bicepvm.arm import ids
 from bicepvm.arm.deploy.plan import Plan
 from bicepvm.arm.errors import REFUSED_BY_AZURE, ArmError, Json
 from bicepvm.arm.template.hashing import minified, template_hash
-from bicepvm.arm.template.reader import Typed
+from bicepvm.arm.template.reader import TypedName
 from bicepvm.arm.template.resources import Resource
 from bicepvm.model import kinds
 from bicepvm.model.masking import masker_of
@@ -28,16 +28,17 @@ def timing(started: float) -> Json:
     return {"timestamp": timestamp, "duration": f"PT{max(now - started, 0):.3f}S"}
 
 
-def typed_values(values: list[tuple[Typed, Value]]) -> dict[str, dict[str, Value]]:
-    """A secure one has only its type."""
-    return {
-        each.name: {"type": each.kind or _KIND_NAMES.get(kind_of(value), "Object")}
-        | ({} if each.is_secure else {"value": value})
-        for each, value in values
-    }
+def typed_values(values: list[tuple[TypedName, Value]]) -> dict[str, dict[str, Value]]:
+    """Parameters or outputs, each with its type. A secure one has no value."""
+    typed: dict[str, dict[str, Value]] = {}
+    for each, value in values:
+        typed[each.name] = {"type": each.kind or _KIND_NAMES.get(kind_of(value), "Object")}
+        if not each.is_secure:
+            typed[each.name]["value"] = value
+    return typed
 
 
-def shown_values(values: list[tuple[Typed, Value]]) -> Json:
+def shown_values(values: list[tuple[TypedName, Value]]) -> Json:
     typed = typed_values(values).items()
     return {name: {key: to_plain(part) for key, part in each.items()} for name, each in typed}
 
@@ -63,7 +64,7 @@ def deployment_document(plan: Plan, state: str, correlation_id: str) -> Json:
         "providers": _providers(plan),
         "dependencies": _dependencies(plan),
     }
-    if plan.cautions:
+    if plan.warnings:
         properties["diagnostics"] = [
             {
                 "level": "Warning",
@@ -71,11 +72,13 @@ def deployment_document(plan: Plan, state: str, correlation_id: str) -> Json:
                 "message": text,
                 "target": path_text(place),
             }
-            for text, place in dict.fromkeys(plan.cautions)
+            for text, place in dict.fromkeys(plan.warnings)
         ]
     document: Json = {"id": request.id, "name": request.name, "type": ids.DEPLOYMENTS}
-    document |= {"location": to_plain(request.location)} if request.location else {}
-    document |= {"tags": to_plain(request.tags)} if request.tags else {}
+    if request.location:
+        document["location"] = to_plain(request.location)
+    if request.tags:
+        document["tags"] = to_plain(request.tags)
     return document | {"properties": properties}
 
 
@@ -87,7 +90,7 @@ def target_of(resource: Resource) -> Json:
 
 def _providers(plan: Plan) -> list[Json]:
     by_namespace: dict[str, tuple[str, dict[str, Json]]] = {}
-    for resource in (each for each in plan.order if each.is_written):
+    for resource in plan.written:
         address, location = resource.locate(), plan.locations.get(resource)
         kinds_used = by_namespace.setdefault(lower(address.namespace), (address.namespace, {}))[1]
         kind = "/".join(address.types)
@@ -101,7 +104,7 @@ def _providers(plan: Plan) -> list[Json]:
 
 
 def _dependencies(plan: Plan) -> list[Json]:
-    """One loop that waits for another has hundreds of thousands, so the list has an end."""
+    """What each resource waits for, cut short: two loops can give hundreds of thousands."""
     found, left = [], limits.ARM_LISTED_DEPENDENCIES
     for resource in plan.order:
         awaited = [each for each in resource.depends_on[:left] if each.address]
@@ -114,7 +117,7 @@ def _dependencies(plan: Plan) -> list[Json]:
 
 
 class Operation:
-    """`resource` is None for the evaluation of the outputs."""
+    """One step of a deployment. `resource` is None for the evaluation of the outputs."""
 
     def __init__(self, deployment_id: str, resource: Resource | None) -> None:
         self._id = uuid4().hex[:16].upper()

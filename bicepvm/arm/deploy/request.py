@@ -31,8 +31,9 @@ _NAME = r"[-\w.()]{1,64}"
 
 @dataclass(frozen=True, kw_only=True)
 class Request:
-    """`base` is where relative paths start. `echoed` are the properties that are answered back.
+    """A deployment as it is asked for.
 
+    `base` is where relative paths start. `echoed` are the properties that are answered back.
     `new_group` is the resource group that is created for it, if there is none yet.
     """
 
@@ -101,6 +102,7 @@ def read_request(
 
 
 def _known(value: Value) -> Value:
+    """A part of the request that must be known before the deployment starts."""
     if isinstance(value, Unknown):
         raise UndecidedError(f"This is needed before the deployment starts, but {value.cause}.")
     value = unfold(value)
@@ -208,6 +210,7 @@ def _parameters(properties: Object, links: Links) -> dict[str, Value]:
 
 
 def _inside_file(content: Object) -> Object:
+    """The parameters in a linked file, which may or may not wrap them."""
     inner = content.get("parameters")
     is_file = isinstance(inner, Object) and (
         content.spelling("$schema")

@@ -16,13 +16,13 @@ from bicepvm.arm.storage.provider import (
     ENDED,
     FAILED,
     SUCCEEDED,
-    Written,
+    PutResult,
     provisioning_state,
 )
 from bicepvm.arm.storage.state import State
-from bicepvm.arm.template.documents import Tally
+from bicepvm.arm.template.documents import Usage
 from bicepvm.arm.template.keeping import kept_template
-from bicepvm.arm.template.reader import Typed
+from bicepvm.arm.template.reader import TypedName
 from bicepvm.arm.template.references import References
 from bicepvm.arm.template.resources import Resource
 from bicepvm.model.values import Object, Value
@@ -32,22 +32,22 @@ _OUTPUT_FAILED = "DeploymentOutputEvaluationFailed"
 _log = logging.getLogger(__name__)
 
 
-class Step(NamedTuple):
+class Outcome(NamedTuple):
     """How one resource has fared. `above` are the nested deployments that it is in."""
 
     above: tuple[Resource, ...]
     resource: Resource
-    written: Written | None
+    written: PutResult | None
     error: ArmError | None
 
 
-class Shared(NamedTuple):
+class RunContext(NamedTuple):
     """What a deployment and those nested in it have in common."""
 
     state: State
     history: History
     world: Deployed
-    observe: Callable[[Step], None]
+    observe: Callable[[Outcome], None]
     is_interrupted: Callable[[], bool]
     correlation_id: str
     deadline: float
@@ -57,18 +57,18 @@ class _CanceledError(Exception):
     pass
 
 
-class Run:
-    """It is recorded as accepted once it is made. Raises `ArmError` if it cannot be."""
+class Execution:
+    """A running deployment. Making one records it as accepted, or raises `ArmError`."""
 
     def __init__(
-        self, plan: Plan, shared: Shared, parent: "tuple[Run, Resource] | None" = None
+        self, plan: Plan, shared: RunContext, parent: "tuple[Execution, Resource] | None" = None
     ) -> None:
         self.plan, self._shared, self._started = plan, shared, time.time()
         self._parent = parent[0] if parent else None
         self._above: tuple[Resource, ...] = (*parent[0]._above, parent[1]) if parent else ()
-        self._masker, self._tally = plan.work.masker, Tally()
+        self._masker, self._tally = plan.work.masker, Usage()
         self._created: list[str] = []
-        self.outputs: list[tuple[Typed, Value]] = []
+        self.outputs: list[tuple[TypedName, Value]] = []
         self.state, self.correlation_id = ACCEPTED, shared.correlation_id
         self.error: ArmError | None = None
         self.document: Json = self._masker.json(
@@ -86,7 +86,7 @@ class Run:
         error: ArmError | None = None
         try:
             self._record(RUNNING)
-            for resource in (each for each in self.plan.order if each.is_written):
+            for resource in self.plan.written:
                 self._check_time()
                 self._deploy(resource)
             self._check_time()
@@ -101,7 +101,10 @@ class Run:
         # In one transaction, so that a cancel is either refused or takes effect.
         with self._shared.state.transaction():
             self.error = error
-            self._record(FAILED if error else CANCELED if self._is_canceled() else SUCCEEDED)
+            if error:
+                self._record(FAILED)
+            else:
+                self._record(CANCELED if self._is_canceled() else SUCCEEDED)
 
     def _is_canceled(self) -> bool:
         if self._shared.history.is_canceled(self.position):
@@ -150,12 +153,12 @@ class Run:
             raise
         except ArmError as error:
             self._save(position, operation.document(FAILED, error.status, error))
-            self._shared.observe(Step(self._above, resource, None, error))
+            self._shared.observe(Outcome(self._above, resource, None, error))
             raise _failed(error) from None
         self._save(position, operation.document(SUCCEEDED, 201 if is_new else 200))
-        self._shared.observe(Step(self._above, resource, written, None))
+        self._shared.observe(Outcome(self._above, resource, written, None))
 
-    def _write(self, resource: Resource, body: Object) -> Written:
+    def _write(self, resource: Resource, body: Object) -> PutResult:
         provider, address = self.plan.preparation.provider, resource.locate()
         document, before = provider.put(address, body)
         while (state := provisioning_state(document)) not in ENDED:
@@ -165,15 +168,15 @@ class Run:
         if state != SUCCEEDED:
             raise _ended_as(state, resource)
         self._created.append(address.id)
-        return Written(document, before)
+        return PutResult(document, before)
 
     def _deploy_nested(self, resource: Resource, body: Object, references: References) -> bool:
-        """Whether it is new."""
+        """Run a nested deployment, and say whether it is new."""
         plan = self.plan
         plan.preparation.provider.require_group(resource.locate().scope)
         with within_budget():
             nested = plan.nested(resource, body, references, plan.preparation.afresh())
-        run = Run(nested, self._shared, (self, resource))
+        run = Execution(nested, self._shared, (self, resource))
         run.execute()
         if run.state == CANCELED and self._is_canceled():
             raise _CanceledError

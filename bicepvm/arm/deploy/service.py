@@ -11,7 +11,7 @@ from bicepvm.arm.deploy import records, whatif
 from bicepvm.arm.deploy.links import Links
 from bicepvm.arm.deploy.plan import Plan, Preparation, within_budget
 from bicepvm.arm.deploy.request import Request, read_request
-from bicepvm.arm.deploy.run import Run, Shared, Step
+from bicepvm.arm.deploy.run import Execution, Outcome, RunContext
 from bicepvm.arm.deploy.world import Deployed
 from bicepvm.arm.errors import ArmError, Json, own_fault
 from bicepvm.arm.ids import Address, Scope
@@ -25,7 +25,7 @@ _log = logging.getLogger(__name__)
 
 
 class Service:
-    """Its methods raise `ArmError`, and `TenantError` if the state file cannot be used."""
+    """The emulator. Its methods raise `ArmError`, or `TenantError` for an unusable state file."""
 
     def __init__(
         self, path: str | None = None, *, allowed_hosts: Collection[str] = (), delay: float = 0
@@ -53,7 +53,7 @@ class Service:
 
     def validation(self, plan: Plan) -> Json:
         document = records.deployment_document(plan, SUCCEEDED, str(uuid4()))
-        validated = [{"id": each.locate().id} for each in plan.order if each.is_written]
+        validated = [{"id": each.locate().id} for each in plan.written]
         document["properties"]["validatedResources"] = validated
         masked: Json = plan.work.masker.json(document)
         return masked
@@ -64,29 +64,29 @@ class Service:
     def accept(
         self,
         plan: Plan,
-        observe: Callable[[Step], None] = lambda step: None,
+        observe: Callable[[Outcome], None] = lambda step: None,
         is_interrupted: Callable[[], bool] = lambda: False,
-    ) -> Run:
-        """The run must be given to `execute`."""
+    ) -> Execution:
+        """Record the deployment as accepted. The result must be given to `execute` or `start`."""
         world, run_id = self._world(plan), str(uuid4())
         deadline = time.monotonic() + limits.DEPLOYMENT_SECONDS
         self.history.hold(run_id)
         try:
-            shared = Shared(
+            shared = RunContext(
                 self.state, self.history, world, observe, is_interrupted, run_id, deadline
             )
-            return Run(plan, shared)
+            return Execution(plan, shared)
         except BaseException:
             self.history.release(run_id)
             raise
 
-    def execute(self, run: Run) -> None:
+    def execute(self, run: Execution) -> None:
         try:
             run.execute()
         finally:
             self.history.release(run.correlation_id)
 
-    def start(self, run: Run) -> None:
+    def start(self, run: Execution) -> None:
         """Executes it in the background."""
 
         def execute() -> None:

@@ -8,11 +8,11 @@ from typing import NamedTuple
 from bicepvm.arm import shapes
 from bicepvm.arm.deploy.plan import Plan, within_budget
 from bicepvm.arm.deploy.world import Deployed
-from bicepvm.arm.errors import ArmError, InvalidTemplateError, Json
+from bicepvm.arm.errors import ArmError, Json
 from bicepvm.arm.ids import Address
 from bicepvm.arm.storage.provider import SUCCEEDED, as_written
 from bicepvm.arm.storage.state import key_of
-from bicepvm.arm.template.documents import Tally
+from bicepvm.arm.template.documents import Usage
 from bicepvm.arm.template.resources import Resource
 from bicepvm.deploy.diff import Sameness, delta_of
 from bicepvm.deploy.reports import DeltaKind
@@ -42,6 +42,8 @@ class Difference(NamedTuple):
 
 @dataclass
 class Prediction:
+    """What deploying would do to one resource."""
+
     resource: Resource
     change: str
     before: Object | None = None
@@ -77,19 +79,19 @@ class _Predicted:
 
 def predict(plan: Plan, deployed: Deployed) -> list[Prediction]:
     plan.renew_budget()
-    world, tally = _Predicted(deployed), Tally()
-    for resource in (each for each in plan.order if each.is_written):
-        world.planned[key_of(resource.locate().id)] = _predict(plan, resource, world, tally)
+    world, usage = _Predicted(deployed), Usage()
+    for resource in plan.written:
+        world.planned[key_of(resource.locate().id)] = _predict(plan, resource, world, usage)
     return list(world.planned.values())
 
 
-def _predict(plan: Plan, resource: Resource, world: _Predicted, tally: Tally) -> Prediction:
+def _predict(plan: Plan, resource: Resource, world: _Predicted, usage: Usage) -> Prediction:
     if resource.is_deployment:
         reason = "The changes of a nested deployment are not predicted."
         return Prediction(resource, UNSUPPORTED, reason=reason)
     try:
         with within_budget():
-            body = plan.body(resource, plan.references(world), tally)
+            body = plan.body(resource, plan.references(world), usage)
         if unknown := first_unknown(body):
             reason = f"It cannot be evaluated before the deployment: {unknown.cause}."
             return Prediction(resource, UNSUPPORTED, reason=reason)
@@ -97,8 +99,7 @@ def _predict(plan: Plan, resource: Resource, world: _Predicted, tally: Tally) ->
         before = plan.preparation.provider.find(address)
         written = as_written(address, body, before)
     except ArmError as error:
-        reason = error.placed_problem if isinstance(error, InvalidTemplateError) else error.message
-        return Prediction(resource, UNSUPPORTED, reason=reason)
+        return Prediction(resource, UNSUPPORTED, reason=error.placed_problem)
     if before is None:
         return Prediction(resource, CREATE, None, written, written)
     found = list(differences(before, written))
@@ -109,7 +110,10 @@ def _predict(plan: Plan, resource: Resource, world: _Predicted, tally: Tally) ->
 def differences(
     old: Value, new: Value, path: Path = (), *, is_whole: bool = False
 ) -> Iterator[Difference]:
-    """`is_whole`: what only `old` has counts too, as it always does in an array."""
+    """The values that differ.
+
+    `is_whole`: what only `old` has counts too, as it always does in an array.
+    """
     if isinstance(old, Object) and isinstance(new, Object):
         dropped = [key for key in old.entries if is_whole and new.spelling(key) is None]
         for key in (*new.entries, *dropped):
@@ -122,7 +126,7 @@ def differences(
 
 
 def _has_surplus_null(one: Array, other: Array) -> bool:
-    """By element, a null could not be told from one that is absent."""
+    """Whether the longer has a null past the end of the other, which would read as absent."""
     return None in (*one.items[len(other.items) :], *other.items[len(one.items) :])
 
 
@@ -135,7 +139,7 @@ def _applied(old: Value, new: Value) -> Value:
 
 
 def _hidden_like(value: Value, other: Value) -> Value:
-    """Where one side is a secret, the other is or was one too."""
+    """The value, hidden where the other side has a secret: it is or was one too."""
     if isinstance(other, Secret):
         return conceal(value)
     if not isinstance(other, Array | Object) or not other.marks & HIDDEN:
@@ -156,17 +160,23 @@ def result_json(predictions: list[Prediction], *, ids_only: bool) -> Json:
 def _change_json(prediction: Prediction, *, ids_only: bool) -> Json:
     resource, before, after = prediction.resource, prediction.before, prediction.after
     change: Json = {"resourceId": resource.locate().id, "changeType": prediction.change}
-    change |= {"symbolicName": resource.symbol} if resource.symbol else {}
-    change |= {"unsupportedReason": prediction.reason} if prediction.reason else {}
+    if resource.symbol:
+        change["symbolicName"] = resource.symbol
+    if prediction.reason:
+        change["unsupportedReason"] = prediction.reason
     if not ids_only:
         sides = {"before": _hidden_like(before, after), "after": _hidden_like(after, before)}
         change |= {key: to_plain(each) for key, each in sides.items() if each is not None}
-        change |= {"delta": _delta_json(prediction.differences)} if before else {}
+        if before:
+            change["delta"] = _delta_json(prediction.differences)
     return change
 
 
 def _delta_json(found: list[Difference]) -> list[Json]:
-    """Paths are dotted up to an array, whose changes are its `children`, each under its index."""
+    """The differences as Azure reports them.
+
+    Paths are dotted up to an array, whose changes are its `children`, each under its index.
+    """
     entries: list[Json] = []
     groups: dict[Path, list[Difference]] = {}
     for each in found:

@@ -6,7 +6,7 @@ from bicepvm.arm.ids import Address
 from bicepvm.arm.storage.history import History, Slot
 from bicepvm.arm.storage.provider import Provider
 from bicepvm.arm.storage.state import key_of
-from bicepvm.arm.template.reader import Typed
+from bicepvm.arm.template.reader import TypedName
 from bicepvm.model.plain import from_plain
 from bicepvm.model.values import Object, Value
 
@@ -14,13 +14,15 @@ _SECURE_OUTPUTS = "listOutputsWithSecureValues"
 
 
 class Deployed:
+    """The resources and deployments that exist now."""
+
     def __init__(self, provider: Provider, history: History, tenant_id: str) -> None:
         self._provider, self._history, self._tenant_id = provider, history, tenant_id
         # A record has no secrets, and a parent may need those of its nested deployments.
-        self._outputs: dict[str, list[tuple[Typed, Value]]] = {}
+        self._outputs: dict[str, list[tuple[TypedName, Value]]] = {}
         self._deployments: dict[str, Object] = {}
 
-    def remember(self, deployment_id: str, outputs: list[tuple[Typed, Value]]) -> None:
+    def remember(self, deployment_id: str, outputs: list[tuple[TypedName, Value]]) -> None:
         self._outputs[key_of(deployment_id)] = outputs
         self._deployments.pop(key_of(deployment_id), None)
 

@@ -15,7 +15,7 @@ from bicepvm.arm import ids
 from bicepvm.arm.deploy.service import Service
 from bicepvm.arm.errors import ArmError, own_fault
 from bicepvm.arm.http import deployments, identity, resources
-from bicepvm.arm.http.calls import Call, Reply, refusal
+from bicepvm.arm.http.calls import ApiCall, Reply, refusal
 
 # A client that is still sending does not read the refusal, so this much is read and dropped.
 _MOST_BYTES_DROPPED = 256 * limits.MIB
@@ -50,7 +50,7 @@ class Application:
         text = json.dumps(reply.body, separators=(",", ":"))
         return Response(text, reply.status, headers, media_type="application/json; charset=utf-8")
 
-    def _call(self, request: Request, content: bytes) -> Call:
+    def _call(self, request: Request, content: bytes) -> ApiCall:
         if "origin" in request.headers:
             # Or any web page could write here, and have links followed on this machine.
             raise ArmError(403, "Forbidden", "Requests from a web page are refused.")
@@ -62,7 +62,7 @@ class Application:
                 "link to its parts.",
             )
         host = request.headers.get("host") or "{}:{}".format(*request.scope["server"])
-        return Call(
+        return ApiCall(
             request.method,
             f"{request.scope['scheme']}://{host}",
             request.scope["path"],
@@ -71,7 +71,7 @@ class Application:
             identity.tenant_of(request.headers.get("authorization", ""), self._salt),
         )
 
-    def _route(self, call: Call) -> Reply:
+    def _route(self, call: ApiCall) -> Reply:
         scope, segments = ids.split_scope(call.path)
         match [each.lower() for each in segments]:
             case ["providers", "microsoft.resources", "deployments", *_]:
@@ -84,7 +84,7 @@ class Application:
                 return call.choose(GET=lambda: self._token(call))
         return resources.answer(self._service, call, scope, segments)
 
-    def _token(self, call: Call) -> Reply:
+    def _token(self, call: ApiCall) -> Reply:
         tenant_id = call.query.get("tenant") or ids.DEFAULT_TENANT
         return Reply(
             200, identity.issue_token(tenant_id, call.query.get("resource", ""), self._salt)
@@ -92,7 +92,7 @@ class Application:
 
 
 async def _content(request: Request) -> bytes:
-    """Cut off soon after the limit."""
+    """The body of a request, cut off soon after the limit."""
     content, size = bytearray(), 0
     async for chunk in request.stream():
         if size <= limits.ARM_TEMPLATE_BYTES:

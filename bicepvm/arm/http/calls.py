@@ -25,8 +25,11 @@ def refusal(error: ArmError, headers: dict[str, str] | None = None) -> Reply:
 
 
 @dataclass(frozen=True)
-class Call:
-    """`origin` is the server as the client reached it. The keys of `query` are in lower case."""
+class ApiCall:
+    """A request to the API.
+
+    `origin` is the server as the client reached it. The keys of `query` are in lower case.
+    """
 
     method: str
     origin: str
@@ -42,11 +45,11 @@ class Call:
             raise bad_request(f"The request's content cannot be used. {error}") from None
 
     def url(self, path: str, query: Mapping[str, str]) -> str:
-        tail = f"?{urlencode(query, quote_via=quote, safe='$')}" if query else ""
-        return f"{self.origin}{quote(path)}{tail}"
+        suffix = f"?{urlencode(query, quote_via=quote, safe='$')}" if query else ""
+        return f"{self.origin}{quote(path)}{suffix}"
 
     def choose(self, **handlers: Callable[[], Reply]) -> Reply:
-        """By the request's method."""
+        """The reply of the handler for the request's method."""
         if self.method not in handlers:
             allowed = ", ".join(handlers)
             message = f"This path takes {allowed}, not {self.method}."
@@ -54,7 +57,10 @@ class Call:
         return handlers[self.method]()
 
     def paged(self, fetch: Callable[[int, int], list[tuple[int, Json]]]) -> Reply:
-        """`fetch(after, most)` gives the items that follow a position, each with its own."""
+        """One page of a list.
+
+        `fetch(after, most)` gives the items that follow a position, each with its own.
+        """
         size = min(self._number("$top", least=1) or _PAGE_SIZE, _PAGE_SIZE)
         found = fetch(self._number("$skiptoken", least=0), size + 1)
         page: Json = {"value": [each for _, each in found[:size]]}
@@ -65,11 +71,10 @@ class Call:
 
     def filter_on(self, *names: str) -> list[str]:
         """What `$filter=name eq 'value' and …` says of each name; empty where it is silent."""
-        text, found = (
-            self.query.get("$filter", "").strip(),
-            dict.fromkeys(map(str.lower, names), ""),
-        )
-        for clause in re.split(r"(?i)(?<=')\s++and\s", text) if text else ():
+        text = self.query.get("$filter", "").strip()
+        found = dict.fromkeys(map(str.lower, names), "")
+        clauses = re.split(r"(?i)(?<=')\s++and\s", text) if text else []
+        for clause in clauses:
             match = re.fullmatch(r"(?i)\s*+(\w++)\s++eq\s++'([^']*+)'", clause)
             if match is None or match[1].lower() not in found:
                 supported = " and ".join(f"{each} eq '…'" for each in names) or "none"
@@ -80,9 +85,7 @@ class Call:
 
     def _number(self, name: str, *, least: int) -> int:
         text = self.query.get(name, "")
-        if text and not (
-            text.isascii() and text.isdigit() and len(text) < 19 and int(text) >= least
-        ):
+        if text and not (re.fullmatch("[0-9]{1,18}", text) and int(text) >= least):
             message = f"{name} must be a whole number, at least {least}."
             raise ArmError(400, "InvalidQueryParameterValue", message)
         return int(text or 0)

@@ -7,7 +7,7 @@ from bicepvm.arm.deploy import whatif
 from bicepvm.arm.deploy.plan import Plan
 from bicepvm.arm.deploy.service import Service
 from bicepvm.arm.errors import ArmError, bad_request
-from bicepvm.arm.http.calls import Call, Reply, no_such_path
+from bicepvm.arm.http.calls import ApiCall, Reply, no_such_path
 from bicepvm.arm.ids import Scope, same
 from bicepvm.arm.storage.history import ACCEPTED, Record, Slot
 from bicepvm.arm.storage.provider import ENDED
@@ -18,13 +18,13 @@ from bicepvm.model.values import Object
 _POLL_SOON = {"Retry-After": "1"}
 
 
-def calculate_hash(call: Call) -> Reply:
+def calculate_hash(call: ApiCall) -> Reply:
     text = minified(call.body())
     return Reply(200, {"minifiedTemplate": text, "templateHash": template_hash(text)})
 
 
-def answer(service: Service, call: Call, scope: Scope, segments: list[str]) -> Reply:
-    """`segments` follow `deployments` in the path."""
+def answer(service: Service, call: ApiCall, scope: Scope, segments: list[str]) -> Reply:
+    """Route a request. `segments` follow `deployments` in the path."""
     service.provider.require_group(scope)
     if not segments:
         return call.choose(GET=lambda: _list(service, call, scope))
@@ -51,13 +51,15 @@ def answer(service: Service, call: Call, scope: Scope, segments: list[str]) -> R
     raise no_such_path()
 
 
-def _list(service: Service, call: Call, scope: Scope) -> Reply:
+def _list(service: Service, call: ApiCall, scope: Scope) -> Reply:
     (state,) = call.filter_on("provisioningState")
     return call.paged(partial(service.history.page, scope, call.tenant_id, state))
 
 
 class _Deployment:
-    def __init__(self, service: Service, call: Call, slot: Slot) -> None:
+    """The handlers for one deployment."""
+
+    def __init__(self, service: Service, call: ApiCall, slot: Slot) -> None:
         self._service, self._history, self._call, self._slot = service, service.history, call, slot
 
     def _plan(self, body: Object) -> Plan:

@@ -37,7 +37,7 @@ def issue_token(tenant_id: str, audience: str, salt: str) -> Json:
 
 
 def tenant_of(authorization: str, salt: str) -> str:
-    """The default one, unless the token was issued here."""
+    """The caller's tenant: the default one, unless the token was issued here."""
     signed, _, signature = authorization.partition(" ")[2].rpartition(".")
     if not hmac.compare_digest(signature.encode(), _signature(signed, salt).encode()):
         return DEFAULT_TENANT

@@ -3,15 +3,15 @@
 from bicepvm.arm import ids
 from bicepvm.arm.deploy.service import Service
 from bicepvm.arm.errors import Json
-from bicepvm.arm.http.calls import Call, Reply, no_such_path
+from bicepvm.arm.http.calls import ApiCall, Reply, no_such_path
 from bicepvm.arm.ids import Address, Scope
 from bicepvm.arm.language.scopes import subscription_document, tenant_document
 from bicepvm.model.plain import to_plain
 from bicepvm.model.values import Object
 
 
-def answer(service: Service, call: Call, scope: Scope, segments: list[str]) -> Reply:
-    """`segments` follow the scope in the path."""
+def answer(service: Service, call: ApiCall, scope: Scope, segments: list[str]) -> Reply:
+    """Route a request. `segments` follow the scope in the path."""
     match scope.level, [each.lower() for each in segments]:
         case "tenant", ["tenants"]:
             return call.choose(GET=lambda: Reply(200, {"value": [tenant_document(call.tenant_id)]}))
@@ -44,21 +44,21 @@ def _shown(document: Object) -> Json:
     return {key: to_plain(each) for key, each in document.entries.items()}
 
 
-def _subscription(subscription: str, call: Call) -> Json:
+def _subscription(subscription: str, call: ApiCall) -> Json:
     return {**subscription_document(subscription, call.tenant_id), "state": "Enabled"}
 
 
-def _subscriptions(service: Service, call: Call) -> Reply:
+def _subscriptions(service: Service, call: ApiCall) -> Reply:
     known = service.provider.subscriptions()
     return Reply(200, {"value": [_subscription(each, call) for each in known]})
 
 
-def _groups(service: Service, call: Call, scope: Scope) -> Reply:
+def _groups(service: Service, call: ApiCall, scope: Scope) -> Reply:
     call.filter_on()
     return _list(service, call, scope, scope.id, ids.GROUPS)
 
 
-def _list(service: Service, call: Call, scope: Scope, holder: str, kind: str) -> Reply:
+def _list(service: Service, call: ApiCall, scope: Scope, holder: str, kind: str) -> Reply:
     service.provider.require_group(scope)
 
     def fetch(after: int, most: int) -> list[tuple[int, Json]]:
@@ -67,7 +67,7 @@ def _list(service: Service, call: Call, scope: Scope, holder: str, kind: str) ->
     return call.paged(fetch)
 
 
-def _resource(service: Service, call: Call, address: Address) -> Reply:
+def _resource(service: Service, call: ApiCall, address: Address) -> Reply:
     provider = service.provider
 
     def put() -> Reply:

@@ -36,14 +36,16 @@ _LITERAL_OR_ZONE = r"""(?s)'(?:[^'\\]|\\.)*+'?|"(?:[^"\\]|\\.)*+"?|\\.|%?(K|z+)"
 
 
 def _parse(text: str, budget: Budget) -> datetime:
-    """A date without a zone is in UTC."""
+    """The moment that a text names. A date without a zone is in UTC."""
     budget.read(text)
     text = text.strip()
-    for layout in [""] if re.fullmatch(_ISO_DATE, text) else _OTHER_LAYOUTS:
+    is_iso = re.fullmatch(_ISO_DATE, text)
+    layouts = ("ISO",) if is_iso else _OTHER_LAYOUTS
+    for layout in layouts:
         budget.spend(10)
         with suppress(ValueError):
             if len(text) <= _LONGEST_DATE:
-                moment = datetime.strptime(text, layout) if layout else datetime.fromisoformat(text)
+                moment = datetime.fromisoformat(text) if is_iso else datetime.strptime(text, layout)
                 return moment.replace(tzinfo=moment.tzinfo or UTC)
     raise EvaluationError("This is not a date. Write it as in '2026-01-31T08:00:00Z'.")
 
@@ -68,8 +70,13 @@ def _written(moment: datetime, date_format: str, budget: Budget) -> str:
     offset = f"{moment:%z}"
 
     def spelt_out(match: re.Match[str]) -> str:
-        hours = {"z": f"{offset[0]}{int(offset[1:3])}", "zz": offset[:3]}
-        return f"'{hours.get(match[1], f'{offset[:3]}:{offset[3:5]}')}'" if match[1] else match[0]
+        """A zone's letters become its offset as a literal. A literal stays as it is."""
+        if not match[1]:
+            return match[0]
+        hours, minutes = offset[:3], offset[3:5]
+        short_forms = {"z": f"{hours[0]}{int(hours[1:])}", "zz": hours}
+        written = short_forms.get(match[1], f"{hours}:{minutes}")
+        return f"'{written}'"
 
     budget.spend(len(date_format))
     if date_format not in _IN_UTC:

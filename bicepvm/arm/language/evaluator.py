@@ -12,7 +12,7 @@ from bicepvm.arm.errors import ArmError
 from bicepvm.arm.language import table
 from bicepvm.arm.language.expressions import Access, Call, Expression
 from bicepvm.arm.language.parts import read_part
-from bicepvm.arm.language.scopes import Setting
+from bicepvm.arm.language.scopes import DeploymentContext
 from bicepvm.arm.language.work import Work
 from bicepvm.evaluate.evaluator import truth
 from bicepvm.functions import calls
@@ -37,7 +37,7 @@ from bicepvm.model.values import (
 class Names(Protocol):
     """What a template, or the body of a user-defined function, declares."""
 
-    setting: Setting
+    context: DeploymentContext
     work: Work
 
     def parameter(self, name: str) -> Value: ...
@@ -46,12 +46,14 @@ class Names(Protocol):
 
 
 class Reader(Protocol):
+    """What answers `reference()` and the `list*()` functions."""
+
     def reference(self, target: str, api_version: Value, *, is_full: bool) -> Value: ...
     def action(self, target: str, name: str) -> Value: ...
 
 
 class Iteration(NamedTuple):
-    """`is_implied`: a `copyIndex()` without a name means this loop."""
+    """One pass of a copy loop. `is_implied`: a `copyIndex()` without a name means this loop."""
 
     name: str
     number: int
@@ -59,7 +61,7 @@ class Iteration(NamedTuple):
 
 
 class Evaluator:
-    """Without a `reader`, no resource can be read: the value is needed before any exists."""
+    """Evaluates expressions. Without a `reader` no resource can be read, as none exists yet."""
 
     def __init__(
         self, names: Names, reader: Reader | None = None, loops: tuple[Iteration, ...] = ()
@@ -86,7 +88,7 @@ class Evaluator:
             work.depth -= 1
 
     def _try(self, expression: Expression) -> Value:
-        """For what an unknown value may rule out, and so is no mistake yet if it fails."""
+        """Evaluate what an unknown value may rule out, and so is no mistake yet if it fails."""
         try:
             return self.evaluate(expression)
         except EvaluationError as error:
@@ -104,7 +106,7 @@ class Evaluator:
         function = table.FUNCTIONS.get(call.key)
         if function is not None:
             arguments = [self._argument(function, *each) for each in enumerate(call.arguments)]
-            return calls.call(function, self.names.setting, arguments)
+            return calls.call(function, self.names.context, arguments)
         values = [self.evaluate(each) for each in call.arguments]
         if table.is_user_defined(call):
             return self.names.call(call.name, values)
@@ -185,7 +187,7 @@ class Evaluator:
             found = "a secret" if isinstance(name, Secret) else describe_kind(name)
             raise EvaluationError(f"{call.name}() takes a name, not {found}.")
         self.work.budget.fold([name])
-        return (self.names.parameter if call.key == "parameters" else self.names.variable)(name)
+        return self.names.parameter(name) if call.key == "parameters" else self.names.variable(name)
 
     def _lambda_variable(self, call: Call) -> Value:
         name = self._text(call, call.arguments[0])
@@ -203,8 +205,9 @@ class Evaluator:
         if values or not kind_of(offset) & kinds.INT:
             raise EvaluationError("copyIndex() takes a loop's name, an offset, or both in turn.")
         for loop in reversed(self.loops):
-            if loop.is_implied if name is None else lower(loop.name) == lower(str(name)):
-                return calls.call(table.FUNCTIONS["add"], self.names.setting, [loop.number, offset])
+            is_meant = loop.is_implied if name is None else lower(loop.name) == lower(str(name))
+            if is_meant:
+                return calls.call(table.FUNCTIONS["add"], self.names.context, [loop.number, offset])
         if name is not None:
             raise EvaluationError(f"This is not inside a copy loop named {brief(name)}.")
         if self.loops:

@@ -22,7 +22,7 @@ _INTEGER = re.compile(r"-?[0-9]+")
 
 @dataclass(frozen=True, slots=True)
 class Call:
-    """`key` is the name in lower case."""
+    """A call of a function. `key` is the name in lower case."""
 
     name: str
     key: str
@@ -31,6 +31,8 @@ class Call:
 
 @dataclass(frozen=True, slots=True)
 class Access:
+    """A value with the keys and indexes that are read from it."""
+
     base: "Expression"
     steps: list["Expression"]
 
@@ -48,7 +50,7 @@ def escaped(text: str) -> str:
 
 
 def parse_expression(text: str) -> Expression:
-    """Of a text that `is_bracketed`."""
+    """The tree of a text that `is_bracketed`."""
     return text[1:] if text[1] == "[" else _Parser(text).whole()
 
 
@@ -122,7 +124,8 @@ class _Parser:
         if len(self._token) > 1 and self._token[0] == "'":
             return self._take()[1:-1].replace("''", "'")
         if _INTEGER.fullmatch(self._token):
-            sign, digits = "-" * (self._token[0] == "-"), self._take().lstrip("-0")
+            sign = "-" if self._token[0] == "-" else ""
+            digits = self._take().lstrip("-0")
             if self._token == ".":
                 raise self._expected("an integer to end", " Write a decimal as in float('0.5').")
             # Twenty digits are already out of range, and Python refuses to read thousands.

@@ -166,7 +166,9 @@ def _shallow_merge(context: Context, source: Array) -> Value:
     if any(isinstance(each, Unknown) for each in parts) or (is_sealed and source.marks & UNKNOWN):
         return unknown_from(types.OBJECT, parts, whole=False)
     entries: dict[str, tuple[str, Value]] = {}
-    for part in map(reveal_all, parts) if is_sealed else parts:
+    if is_sealed:
+        parts = [reveal_all(each) for each in parts]
+    for part in parts:
         if not isinstance(part, Object):
             raise EvaluationError(f"shallowMerge() merges objects, not {describe_kind(part)}.")
         context.budget.spend(1 + len(part.entries))
@@ -188,7 +190,9 @@ def _shallow_merge(context: Context, source: Array) -> Value:
 )
 def _try_get(context: Context, value: Value, key: Value, *further: Value) -> Value:
     value = read_part(value, key, context.budget, safe=True)
-    for each in further if value is not None else ():
+    if value is None:
+        return None
+    for each in further:
         value = read_part(value, each, context.budget, safe=isinstance(value, Unknown))
     return value
 

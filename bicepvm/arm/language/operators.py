@@ -44,8 +44,10 @@ def _as_ordered_ints(left: Value, right: Value) -> tuple[Value, Value]:
     if marks & UNKNOWN:
         return unknown_from(types.INT, [left, right]), 0
     one, other = cast("tuple[float, float]", (reveal_all(left), reveal_all(right)))
-    order = (one > other) - (one < other)
-    return derived(order, marks) if marks else order, 0
+    order = 0
+    if one != other:
+        order = 1 if one > other else -1
+    return (derived(order, marks) if marks else order), 0
 
 
 def _operate(name: str, symbol: str, left: Value, right: Value, context: Context) -> Value:

@@ -1,6 +1,6 @@
 """Reads a property or an item, for `.name`, `[key]` and `tryGet()`."""
 
-from bicepvm.arm.language.stand_ins import Provided
+from bicepvm.arm.language.stand_ins import ReferencedObject
 from bicepvm.diagnostics.evaluation_codes import NO_PROPERTY, NOT_READABLE
 from bicepvm.diagnostics.phrase import Phrase
 from bicepvm.diagnostics.spelling import suggested_matches
@@ -12,9 +12,9 @@ from bicepvm.model.values import Secret, Value
 def read_part(value: Value, key: Value, budget: Budget, *, safe: bool) -> Value:
     if isinstance(key, str):
         budget.fold([key])
-        if isinstance(value, Provided):
+        if isinstance(value, ReferencedObject):
             return value.read(key, budget, safe=safe)
-        if isinstance(value, Secret) and isinstance(provided := value.reveal(), Provided):
+        if isinstance(value, Secret) and isinstance(provided := value.reveal(), ReferencedObject):
             return value.part(provided.read(key, budget, safe=safe))
     try:
         return access.read(value, key, safe=safe)

@@ -15,7 +15,7 @@ _TYPE = Parameter("type", kinds.STRING)
 _CLOUD = from_plain(AZURE_CLOUD)
 
 
-class Setting(Context):
+class DeploymentContext(Context):
     """What a template's functions know of its deployment.
 
     `group` is the resource group's document, once it is looked up.
@@ -59,10 +59,10 @@ def _not_here(name: str, scope: Scope) -> EvaluationError:
     summary="The resource group that is deployed to.",
     example=f"equals(resourceGroup().type, '{GROUPS}')",
 )
-def _resource_group(setting: Setting) -> Value:
-    if not setting.scope.group:
-        raise _not_here("resourceGroup()", setting.scope)
-    return setting.group
+def _resource_group(context: DeploymentContext) -> Value:
+    if not context.scope.group:
+        raise _not_here("resourceGroup()", context.scope)
+    return context.group
 
 
 @function(
@@ -70,15 +70,15 @@ def _resource_group(setting: Setting) -> Value:
     summary="The subscription that is deployed to.",
     example="endsWith(subscription().id, subscription().subscriptionId)",
 )
-def _subscription(setting: Setting) -> Value:
-    if not setting.scope.subscription:
-        raise _not_here("subscription()", setting.scope)
-    return from_plain(subscription_document(setting.scope.subscription, setting.tenant_id))
+def _subscription(context: DeploymentContext) -> Value:
+    if not context.scope.subscription:
+        raise _not_here("subscription()", context.scope)
+    return from_plain(subscription_document(context.scope.subscription, context.tenant_id))
 
 
 @function("tenant", summary="The caller's tenant.", example="contains(tenant(), 'tenantId')")
-def _tenant(setting: Setting) -> Value:
-    return from_plain(tenant_document(setting.tenant_id))
+def _tenant(context: DeploymentContext) -> Value:
+    return from_plain(tenant_document(context.tenant_id))
 
 
 @function(
@@ -86,8 +86,8 @@ def _tenant(setting: Setting) -> Value:
     summary="The running deployment.",
     example="equals(deployment().properties.mode, 'Incremental')",
 )
-def _deployment(setting: Setting) -> Value:
-    return setting.deployment
+def _deployment(context: DeploymentContext) -> Value:
+    return context.deployment
 
 
 @function(
@@ -95,7 +95,7 @@ def _deployment(setting: Setting) -> Value:
     summary="The endpoints and suffixes of Azure's public cloud.",
     example="equals(environment().suffixes.storage, 'core.windows.net')",
 )
-def _environment(setting: Setting) -> Value:
+def _environment(context: DeploymentContext) -> Value:
     return _CLOUD
 
 
@@ -122,9 +122,9 @@ def _id(context: Context, holder: str, resource_type: str, names: list[str]) -> 
     example="endsWith(resourceId('Contoso.Logs/sinks', 'a'), '/providers/Contoso.Logs/sinks/a')",
     returns=types.STRING,
 )
-def _resource_id(setting: Setting, *arguments: str | int) -> str:
+def _resource_id(context: DeploymentContext, *arguments: str | int) -> str:
     before, resource_type, names = _split("resourceId", arguments, 2)
-    scope = setting.scope
+    scope = context.scope
     if len(before) == 1 and not scope.subscription:
         raise EvaluationError("At tenant scope, resourceId() needs the group's subscription too.")
     holder = scope.id
@@ -132,7 +132,7 @@ def _resource_id(setting: Setting, *arguments: str | int) -> str:
         # Not through `Scope`, in which an empty group would mean the subscription.
         subscription, group = [scope.subscription, *before][-2:]
         holder = f"/subscriptions/{subscription}/resourceGroups/{group}"
-    return _id(setting, holder, resource_type, names)
+    return _id(context, holder, resource_type, names)
 
 
 @function(
@@ -142,15 +142,15 @@ def _resource_id(setting: Setting, *arguments: str | int) -> str:
     example="startsWith(subscriptionResourceId('s', 'A.B/c', 'd'), '/subscriptions/s/providers')",
     returns=types.STRING,
 )
-def _subscription_resource_id(setting: Setting, *arguments: str | int) -> str:
+def _subscription_resource_id(context: DeploymentContext, *arguments: str | int) -> str:
     before, resource_type, names = _split("subscriptionResourceId", arguments, 1)
-    subscription = before[0] if before else setting.scope.subscription
+    subscription = before[0] if before else context.scope.subscription
     if not subscription:
         raise EvaluationError("Here subscriptionResourceId() needs a subscription's id first.")
     # This is how Bicep writes a resource group's `id`.
     if same(resource_type, GROUPS) and len(names) == 1:
-        return setting.budget.join([Scope(subscription).id, "/resourceGroups/", *names])
-    return _id(setting, Scope(subscription).id, resource_type, names)
+        return context.budget.join([Scope(subscription).id, "/resourceGroups/", *names])
+    return _id(context, Scope(subscription).id, resource_type, names)
 
 
 @function(

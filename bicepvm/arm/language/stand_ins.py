@@ -64,7 +64,7 @@ _PROPERTIES: dict[str, Callable[[Address, str], Json]] = {
 _BY_FOLDED_TYPE = {lower(name): each for name, each in _PROPERTIES.items()}
 
 
-class Provided(Object):
+class ReferencedObject(Object):
     """A part of a resource as `reference()` answers it."""
 
     __slots__ = ("_owner", "_stand_ins")
@@ -95,7 +95,7 @@ class Provided(Object):
         budget.spend(len(part.entries))
         name = part.get("name")
         child = f"{self._owner}/{key}/{name}" if isinstance(name, str) else None
-        return Provided(part, child or self._owner, {"id": child} if child else {})
+        return ReferencedObject(part, child or self._owner, {"id": child} if child else {})
 
 
 def with_stand_ins(address: Address, document: Object, tenant_id: str) -> Object:
@@ -105,5 +105,5 @@ def with_stand_ins(address: Address, document: Object, tenant_id: str) -> Object
     for key, stand_ins in parts:
         stored = document.get(key) or (EMPTY_OBJECT if key == "properties" else None)
         if isinstance(stored, Object):
-            entries[document.spelling(key) or key] = Provided(stored, address.id, stand_ins)
+            entries[document.spelling(key) or key] = ReferencedObject(stored, address.id, stand_ins)
     return Object(entries)

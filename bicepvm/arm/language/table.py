@@ -11,7 +11,7 @@ from bicepvm.model.budget import EvaluationError
 from bicepvm.text import shorten
 
 
-class Form(NamedTuple):
+class SpecialForm(NamedTuple):
     """A function that the evaluator answers itself."""
 
     signature: str
@@ -26,31 +26,41 @@ class Form(NamedTuple):
 
 FUNCTIONS = {name.lower(): each for name, each in PURE.items()}
 _FORMS = (
-    Form("if(condition, then, otherwise)", 3, 3, "One of two values. Only that one is evaluated."),
-    Form("and(condition, condition…)", 2, None, "Whether all hold. Stops at the first false one."),
-    Form("or(condition, condition…)", 2, None, "Whether any holds. Stops at the first true one."),
-    Form("parameters(name)", 1, 1, "A parameter of the template, or of a user-defined function."),
-    Form("variables(name)", 1, 1, "A variable of the template."),
-    Form(
+    SpecialForm(
+        "if(condition, then, otherwise)", 3, 3, "One of two values. Only that one is evaluated."
+    ),
+    SpecialForm(
+        "and(condition, condition…)", 2, None, "Whether all hold. Stops at the first false one."
+    ),
+    SpecialForm(
+        "or(condition, condition…)", 2, None, "Whether any holds. Stops at the first true one."
+    ),
+    SpecialForm(
+        "parameters(name)", 1, 1, "A parameter of the template, or of a user-defined function."
+    ),
+    SpecialForm("variables(name)", 1, 1, "A variable of the template."),
+    SpecialForm(
         "copyIndex([loop], [offset])",
         0,
         2,
         "The iteration of a copy loop, from 0 or the offset. "
         "The loop of a property or a variable has to be named.",
     ),
-    Form(
+    SpecialForm(
         "reference(resource, [apiVersion], ['Full'])",
         1,
         3,
         "A resource's `properties`, or with `'Full'` all of it. "
         "Its name makes it a dependency, and its id does not.",
     ),
-    Form("lambda(name…, result)", 2, None, "A function to give to `map`, `filter` and the like."),
-    Form("lambdaVariables(name)", 1, 1, "A variable of a `lambda` around it."),
-    Form("fail(message)", 1, 1, "Ends the deployment with the message."),
+    SpecialForm(
+        "lambda(name…, result)", 2, None, "A function to give to `map`, `filter` and the like."
+    ),
+    SpecialForm("lambdaVariables(name)", 1, 1, "A variable of a `lambda` around it."),
+    SpecialForm("fail(message)", 1, 1, "Ends the deployment with the message."),
 )
 FORMS = {each.name.lower(): each for each in _FORMS}
-LIST = Form(
+LIST = SpecialForm(
     "list*(resource, apiVersion, [values])",
     2,
     3,
@@ -80,7 +90,7 @@ def is_list(call: Call) -> bool:
 
 
 def check_call(call: Call) -> None:
-    """For a function that is not user-defined."""
+    """Refuse a call of an unknown built-in function, or one with too few or many arguments."""
     known = LIST if is_list(call) else FORMS.get(call.key) or FUNCTIONS.get(call.key)
     if known is None:
         if call.key in map(str.lower, UNSUPPORTED):

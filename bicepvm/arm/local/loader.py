@@ -40,7 +40,7 @@ class Target(NamedTuple):
 
 
 class Loaded:
-    """Without a `plan` the template is refused, and `diagnostics` say why."""
+    """A template and its parameters, planned. If refused, it has `diagnostics` and no `plan`."""
 
     def __init__(
         self, service: Service, path: str, sources: ParameterSources, target: Target
@@ -85,12 +85,9 @@ class Loaded:
         return f"emulated {scope.level} {name} ({new}{where})"
 
     def _subscription(self) -> str:
-        """Unless it is given, the one that has a group of that name already."""
-        provider, group, given = (
-            self.service.provider,
-            self._target.group,
-            self._target.subscription,
-        )
+        """The subscription that is given, or else the one that has a group of that name."""
+        provider = self.service.provider
+        group, given = self._target.group, self._target.subscription
         if given or not group:
             return given or ids.DEFAULT_SUBSCRIPTION
         candidates = provider.subscriptions()
@@ -143,7 +140,7 @@ class Loaded:
         except ArmError as error:
             self.diagnostics.append(parameters.blame(error))
             return
-        for message, place in dict.fromkeys(self.plan.cautions):
+        for message, place in dict.fromkeys(self.plan.warnings):
             self._warn(REFUSED_BY_AZURE, message, place)
 
     def _warn(self, code: str, message: str, place: Path) -> None:

@@ -13,7 +13,7 @@ _LINKS = {"templatelink", "parameterslink"}
 _NAMING = r"(?i)(parameters|variables)\s*\(\s*'([^']*)'"
 
 
-class Written(NamedTuple):
+class SourceValue(NamedTuple):
     """A value in the file. The keys in `place` are in lower case.
 
     An array or an object has no `text`, and its `span` is that of its key or opening bracket.
@@ -25,16 +25,16 @@ class Written(NamedTuple):
 
 
 def may_have_secrets(text: str) -> bool:
-    """A file without resources may be one of parameters, given as the template by mistake."""
+    """Whether to mask at all. A file without resources may be one of parameters, by mistake."""
     hint = re.search(r"(?i)secure(?:string|object)|(?:template|parameters)Link", text)
     return bool(hint) or not re.search(r"(?i)\bresources\b", text)
 
 
-def secret_spans(values: list[Written]) -> Iterator[Span]:
-    """Of secure declarations, links, what a nested deployment is passed, and all they read."""
+def secret_spans(values: list[SourceValue]) -> Iterator[Span]:
+    """Where secure declarations, links and nested parameters are written, and all they read."""
     secure: set[Path] = set()
     # By name alone, whichever of the nested templates declares it.
-    named: defaultdict[Path, list[Written]] = defaultdict(list)
+    named: defaultdict[Path, list[SourceValue]] = defaultdict(list)
     loop_names = {v.place[:-1]: v.text for v in values if v.place[-1:] == ("name",) and v.text}
     for each in values:
         last, kind = each.place[-1:], (each.text or "").lower()

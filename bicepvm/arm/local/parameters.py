@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 
 from bicepvm.arm.errors import INVALID_TEMPLATE, ArmError
-from bicepvm.arm.local.places import Places, problem_of
-from bicepvm.arm.template.reader import Typed
+from bicepvm.arm.local.places import Places
+from bicepvm.arm.template.reader import TypedName
 from bicepvm.diagnostics import evaluation_codes
 from bicepvm.diagnostics.diagnostic import Diagnostic, has_errors
 from bicepvm.diagnostics.finding import Finding, Severity
@@ -21,10 +21,13 @@ from bicepvm.text import Span
 
 
 class Parameters:
-    """`declared` is keyed in lower case. The `values` are of no use if `diagnostics` has errors."""
+    """The values that the user gives for the parameters.
+
+    `declared` is keyed in lower case. The `values` are of no use if `diagnostics` has errors.
+    """
 
     def __init__(
-        self, declared: Mapping[str, Typed], sources: ParameterSources, places: Places
+        self, declared: Mapping[str, TypedName], sources: ParameterSources, places: Places
     ) -> None:
         self._declared, self._places = declared, places
         self._supplied: dict[str, Supplied] = {}
@@ -50,27 +53,24 @@ class Parameters:
         """Names the source of a value, if it is the value that the template refuses."""
         for key, given in self._supplied.items():
             if given.value is not None and error.place == self._declared[key].place:
-                message = f"{problem_of(error)} It comes from {given.origin}."
+                message = f"{error.problem} It comes from {given.origin}."
                 return self._at_value(self._declared[key], given, message)
         return self._places.of_error(error)
 
     def _report_undeclared(self, name: str, given: Supplied) -> None:
         hint = did_you_mean(close_matches(name, (each.name for each in self._declared.values())))
         message = f"The template has no parameter {brief(name)}, which {given.origin} sets.{hint}"
-        self.diagnostics.append(
-            _error(message, given.place, given.place.name)
-            if given.place
-            else self._places.diagnostic(INVALID_TEMPLATE, message, ())
-        )
+        if given.place:
+            self.diagnostics.append(_error(message, given.place, given.place.name))
+        else:
+            self.diagnostics.append(self._places.diagnostic(INVALID_TEMPLATE, message, ()))
 
-    def _read(self, declared: Typed, given: Supplied) -> None:
+    def _read(self, declared: TypedName, given: Supplied) -> None:
         name = declared.name
-        value, mismatch = read_by_type(given, declared.type)
-        problem = str(mismatch or "")
-        if not problem and (unset := first_unknown(value)):
-            problem = unset.cause
-        if problem:
-            message = f"The value of the parameter {brief(name)} cannot be used: {problem}."
+        value, problem = read_by_type(given, declared.type)
+        unset = first_unknown(value)
+        if cause := problem or (unset and unset.cause):
+            message = f"The value of the parameter {brief(name)} cannot be used: {cause}."
             self.diagnostics.append(self._at_value(declared, given, message))
         if given.origin == ARGUMENT_ORIGIN and types.holds_secure(declared.type):
             exposed = evaluation_codes.GIVEN_AS_ARGUMENT.at(Span(0, 0), name=name)
@@ -85,7 +85,7 @@ class Parameters:
         declared = self._declared.get(lower(name))
         return declared.type if declared else None
 
-    def _at_value(self, declared: Typed, given: Supplied, message: str) -> Diagnostic:
+    def _at_value(self, declared: TypedName, given: Supplied, message: str) -> Diagnostic:
         if given.place:
             return _error(message, given.place, given.place.value)
         return self._places.diagnostic(INVALID_TEMPLATE, message, declared.place)

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
-from bicepvm.arm.errors import ArmError, InvalidTemplateError
-from bicepvm.arm.local.masks import Written, may_have_secrets, secret_spans
+from bicepvm.arm.errors import ArmError
+from bicepvm.arm.local.masks import SourceValue, may_have_secrets, secret_spans
 from bicepvm.diagnostics.diagnostic import Diagnostic
 from bicepvm.diagnostics.finding import Finding, Severity
 from bicepvm.diagnostics.source_secrets import NO_SECRETS, SourceSecrets
@@ -16,7 +16,7 @@ from bicepvm.text import Source, Span
 
 
 class Places:
-    """The line of a diagnostic gets quoted, so what may be a secret in the file is masked."""
+    """Makes the diagnostics of a file, and masks what may be a secret in the lines they quote."""
 
     def __init__(self, source: Source) -> None:
         self._source = source
@@ -32,7 +32,7 @@ class Places:
         return Diagnostic(Finding(code, severity, message, *span), self._source, secrets)
 
     def of_error(self, error: ArmError) -> Diagnostic:
-        return self.diagnostic(error.code, problem_of(error), error.place)
+        return self.diagnostic(error.code, error.problem, error.place)
 
     def not_json(self, code: str, error: JsonError) -> Diagnostic:
         source, start = self._source, min(error.offset, max(len(self._source.text) - 1, 0))
@@ -46,7 +46,7 @@ class Places:
         return Diagnostic(Finding(code, Severity.ERROR, message, *span), source, secrets)
 
     @cached_property
-    def _json_values(self) -> list[Written]:
+    def _json_values(self) -> list[SourceValue]:
         return list(_values(self._source.text))
 
     @cached_property
@@ -60,13 +60,8 @@ class Places:
         return SourceSecrets(secret_spans(self._json_values))
 
 
-def problem_of(error: ArmError) -> str:
-    """Without the place, which a diagnostic shows by itself."""
-    return error.problem if isinstance(error, InvalidTemplateError) else error.message
-
-
-def _values(text: str) -> Iterator[Written]:
-    """Of text that is known to be valid."""
+def _values(text: str) -> Iterator[SourceValue]:
+    """Each value in JSON text that is known to be valid."""
     steps: list[str | int] = []
     wants_key, key = False, Span(0, 0)
     for match in re.finditer(TOKEN, text):
@@ -80,11 +75,13 @@ def _values(text: str) -> Iterator[Written]:
         elif wants_key:
             steps[-1], wants_key, key = _unquoted(token).lower(), False, span
         elif token in ("[", "{"):
-            yield Written(tuple(steps), key if steps and isinstance(steps[-1], str) else span, None)
+            yield SourceValue(
+                tuple(steps), key if steps and isinstance(steps[-1], str) else span, None
+            )
             steps.append(0 if token == "[" else "")
             wants_key = token == "{"
         elif token not in (":", ""):
-            yield Written(tuple(steps), span, _unquoted(token))
+            yield SourceValue(tuple(steps), span, _unquoted(token))
 
 
 def _unquoted(token: str) -> str:

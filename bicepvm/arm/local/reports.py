@@ -6,7 +6,7 @@ from dataclasses import replace
 from bicepvm.arm import ids, shapes
 from bicepvm.arm.deploy import whatif
 from bicepvm.arm.deploy.plan import Plan
-from bicepvm.arm.deploy.run import Step
+from bicepvm.arm.deploy.run import Outcome
 from bicepvm.arm.deploy.whatif import Difference, Prediction
 from bicepvm.arm.errors import ArmError
 from bicepvm.arm.local.loader import Loaded
@@ -41,7 +41,7 @@ _MOST_DROPPED_SHOWN = 5
 
 
 def _names(resource: Resource, above: tuple[Resource, ...] = ()) -> tuple[str, str, str | None]:
-    """Its symbol, type and name."""
+    """A resource's symbol, type and name."""
     masker, address = resource.names.work.masker, resource.address
     symbol = "::".join(masker.text(each.label) for each in (*above, resource))
     kind = address.type if address else str(resource.declaration.body.get("type"))
@@ -121,7 +121,7 @@ def _all_differences(before: Object, after: Object) -> list[Difference]:
 
 
 def _dropped(prediction: Prediction) -> Iterator[str]:
-    """A what-if compares only what the template sets, but a deployment replaces the document."""
+    """A warning if deploying drops properties, which a what-if does not compare."""
     before, written = prediction.before, prediction.written
     if before is None or written is None:
         return
@@ -163,9 +163,9 @@ def _run(
     observe: Callable[[Operation], None],
     is_interrupted: Callable[[], bool],
 ) -> None:
-    service, masker, tried = loaded.service, plan.work.masker, dict[Resource, Step]()
+    service, masker, tried = loaded.service, plan.work.masker, dict[Resource, Outcome]()
 
-    def finished(step: Step) -> None:
+    def finished(step: Outcome) -> None:
         tried[step.resource] = step
         report.operations.append(_operation(step))
         observe(report.operations[-1])
@@ -200,7 +200,7 @@ def _run(
         )
 
 
-def _operation(step: Step) -> Operation:
+def _operation(step: Outcome) -> Operation:
     above, resource, written, error = step
     masker = resource.names.work.masker
     symbol, kind, name = _names(resource, above)
@@ -209,10 +209,10 @@ def _operation(step: Step) -> Operation:
         document, before = written
         if before is None:
             change = ChangeKind.CREATE
+        elif _all_differences(before, document):
+            change = ChangeKind.MODIFY
         else:
-            change = (
-                ChangeKind.MODIFY if _all_differences(before, document) else ChangeKind.NO_CHANGE
-            )
+            change = ChangeKind.NO_CHANGE
     return Operation(
         symbol=symbol,
         type=kind,

@@ -34,7 +34,7 @@ class Slot(NamedTuple):
 
 
 class Record(NamedTuple):
-    """`position` tells one run of a deployment from the next under the same name."""
+    """A stored deployment. `position` tells one run from the next under the same name."""
 
     position: int
     state: str
@@ -42,6 +42,8 @@ class Record(NamedTuple):
 
 
 class History:
+    """The deployments in the state."""
+
     def __init__(self, state: State) -> None:
         self._state = state
         # Tells a deployment that another process runs from one whose process has died.
@@ -62,7 +64,7 @@ class History:
     def page(
         self, scope: Scope, tenant_id: str, state: str, after: int, most: int
     ) -> list[tuple[int, Json]]:
-        """With their positions, the newest first."""
+        """Deployments with their positions, the newest first."""
         below = keys_below(Slot(scope, "", tenant_id).key.rstrip("/"))
         # Those that were interrupted get their last state before it is filtered on.
         self._active(*below)
@@ -101,7 +103,7 @@ class History:
             )
 
     def begin(self, slot: Slot, run: str, document: Json, template: Plain) -> tuple[int, bool]:
-        """Gives its position, and whether it takes the place of an earlier one."""
+        """Record a deployment. Gives its position, and whether it replaces an earlier one."""
         with self._state.transaction():
             self.check_location(slot, document.get("location"))
             replaces = self.delete(slot)
@@ -112,7 +114,7 @@ class History:
         return position, replaces
 
     def hold(self, run: str) -> None:
-        """From before a run's first `begin` until after its last `update`."""
+        """Mark a run as alive, from before its first `begin` until after its last `update`."""
         if self._liveness:
             with self._state.transaction():
                 self._liveness.sweep()
@@ -155,7 +157,7 @@ class History:
         return bool(self._state.query(query, position))
 
     def delete(self, slot: Slot) -> bool:
-        """False if there is none."""
+        """Delete a record, and say whether there was one."""
         with self._state.transaction():
             record = self.find(slot)
             if record is not None and record.state not in ENDED:
@@ -183,12 +185,15 @@ class History:
         return [each for row in rows if (each := self._record(*row)).state not in ENDED]
 
     def _record(self, position: int, state: str, run: str, text: str) -> Record:
+        """The record in a row. One whose process has died is ended first."""
         if state in ENDED or not self._liveness or self._liveness.is_held(run):
             return Record(position, state, self._loaded(text))
         with self._state.transaction():
             # It may have ended by itself since it was read.
             query = "SELECT state, is_canceled, document FROM deployments WHERE position = ?"
-            state, is_canceled, text = (self._state.query(query, position) or [(state, 0, text)])[0]
+            is_canceled = False
+            if rows := self._state.query(query, position):
+                state, is_canceled, text = rows[0]
             record = Record(position, state, self._loaded(text))
             if state in ENDED:
                 return record

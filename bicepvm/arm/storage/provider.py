@@ -3,6 +3,8 @@
 A deployment and a direct request both write through `put`.
 """
 
+import base64
+import hmac
 import re
 import time
 from typing import NamedTuple
@@ -10,7 +12,6 @@ from typing import NamedTuple
 from bicepvm.arm import ids, shapes
 from bicepvm.arm.errors import ArmError, Json, bad_request
 from bicepvm.arm.ids import Address, Scope
-from bicepvm.arm.storage.keys import made_up_keys
 from bicepvm.arm.storage.state import State, key_of, keys_below
 from bicepvm.model import kinds
 from bicepvm.model.strings import lower
@@ -34,7 +35,9 @@ _COLUMNS = "key, document, secrets, ready_at"
 _GROUP_NAME = r"[-\w.()]{0,89}[-\w()]"
 
 
-class Written(NamedTuple):
+class PutResult(NamedTuple):
+    """A resource after a write, and before it."""
+
     document: Object
     before: Object | None
 
@@ -50,12 +53,12 @@ def is_location(value: Value) -> bool:
 
 
 def location_key(location: Value) -> str:
-    """'West Europe' is 'westeurope'."""
+    """A location as it is compared: 'West Europe' is 'westeurope'."""
     return lower(str(reveal_all(location))).replace(" ", "")
 
 
 class Provider:
-    """`delay`: the seconds for which a resource is being provisioned after each write."""
+    """The resources in the state. Each is being provisioned for `delay` seconds after a write."""
 
     def __init__(self, state: State, delay: float = 0) -> None:
         self._state, self._delay = state, delay
@@ -88,7 +91,7 @@ class Provider:
                 f"Resource group '{scope.group}' could not be found. Create it first.",
             )
 
-    def put(self, address: Address, body: Object) -> Written:
+    def put(self, address: Address, body: Object) -> PutResult:
         with self._state.transaction():
             before = self.find(address)
             if not address.is_group:
@@ -105,7 +108,7 @@ class Provider:
             )
             if document.marks & HIDDEN:
                 self._with_secrets[key] = (columns, document)
-        return Written(_in_state(document, "Creating") if ready_at else document, before)
+        return PutResult(_in_state(document, "Creating") if ready_at else document, before)
 
     def patch(self, address: Address, changes: Object) -> Object:
         with self._state.transaction():
@@ -132,7 +135,7 @@ class Provider:
     def page(
         self, holder: str, resource_type: str, after: int, most: int
     ) -> list[tuple[int, Object]]:
-        """With their positions. Without a type, the top-level resources of every type."""
+        """Resources with their positions. Without a type, the top-level ones of every type."""
         condition = "type = ?" if resource_type else "type != ? AND type NOT LIKE '%/%/%'"
         # The tenant's id is empty, and so the start of every other.
         below = keys_below(key_of(holder or "/providers"))
@@ -144,15 +147,15 @@ class Provider:
         return [(position, self._document(*row)) for position, *row in rows]
 
     def subscriptions(self) -> list[str]:
-        """Any id can be used. These are the default one, and then those with a resource group."""
+        """The default subscription, then those with a resource group. Any other id works too."""
         rows = self._state.query("SELECT key FROM resources WHERE type = ?", key_of(ids.GROUPS))
         used = {ids.split_scope(key)[0].subscription for (key,) in rows}
         return [ids.DEFAULT_SUBSCRIPTION, *sorted(used - {ids.DEFAULT_SUBSCRIPTION})]
 
     def action(self, address: Address, name: str) -> Json:
-        """Children often exist by themselves, like a namespace's first authorization rule."""
+        """Answer a `list*` action. Only the root must exist, as children often come with it."""
         self.get(address.root)
-        return made_up_keys(address, name, self._state.salt)
+        return _made_up_keys(address, name, self._state.salt)
 
     def _exists(self, resource_id: str) -> bool:
         return bool(self._state.query("SELECT 1 FROM resources WHERE key = ?", key_of(resource_id)))
@@ -181,7 +184,7 @@ class Provider:
 
 
 def needed_parent(address: Address) -> Address | None:
-    """Only the top-level one, as those between often exist by themselves, like `blobServices`."""
+    """The top-level resource that must exist first. Those between often exist by themselves."""
     if len(address.names) > 1:
         return address.root
     extended = None if address.holder == address.scope.id else ids.parse_address(address.holder)
@@ -189,12 +192,12 @@ def needed_parent(address: Address) -> Address | None:
 
 
 def missing_parent_code(address: Address, parent: Address) -> str:
-    """What an extension resource extends is not its parent to Azure."""
+    """The error's code. To Azure, what an extension resource extends is not its parent."""
     return "ParentResourceNotFound" if parent.holder == address.holder else "ResourceNotFound"
 
 
 def check_body(address: Address, body: Object) -> None:
-    """What is refused whatever exists. An unknown part gets the benefit of the doubt."""
+    """Refuse a body that is wrong whatever exists. Unknown parts get the benefit of the doubt."""
     if not kind_of(body.get("properties")) & (kinds.OBJECT | kinds.NULL):
         raise bad_request("A resource's properties must be an object.")
     if not address.is_group:
@@ -223,7 +226,7 @@ def _check_unmoved(address: Address, body: Object, before: Object | None) -> Non
 
 
 def _as_in_its_id(address: Address) -> Address:
-    """A template may declare an extension as a child, of a type like `…/providers/locks`."""
+    """The address that its id gives, as an extension may be declared as `…/providers/locks`."""
     is_extension = "providers" in map(lower, address.types)
     return (ids.parse_address(address.id) if is_extension else None) or address
 
@@ -243,7 +246,7 @@ def as_written(address: Address, body: Object, before: Object | None) -> Object:
 
 
 def new_document(address: Address, body: Object, before: Object | None) -> Object:
-    """A body may ask for a provisioning state of Failed or Canceled, to rehearse a failure."""
+    """The document to store. To rehearse a failure, a body may ask to be Failed or Canceled."""
     document = as_written(address, body, before)
     if address.is_group:
         _check_unmoved(address, body, before)
@@ -252,7 +255,7 @@ def new_document(address: Address, body: Object, before: Object | None) -> Objec
 
 
 def _with_secrets_of(old: Value, new: Value) -> Value:
-    """A client that sends back what it has read sends `***` for each secret."""
+    """The new value with the old secrets, where a client has sent back the `***` that it read."""
     if isinstance(old, Secret) and new == HIDDEN_TEXT:
         return old
     if isinstance(old, Object) and isinstance(new, Object):
@@ -271,3 +274,21 @@ def _in_state(document: Object, state: str) -> Object:
         return document
     properties = shapes.updated(properties, {"provisioningState": state})
     return shapes.updated(document, {"properties": properties})
+
+
+def _made_up_keys(address: Address, action: str, salt: str) -> Json:
+    """What a `list*` action answers: keys that open nothing, under all their common names."""
+    answer: Json = {"keys": []}
+    for number, rank in enumerate(("primary", "secondary"), 1):
+        digest = hmac.digest(salt.encode(), key_of(f"{address.id}#{number}").encode(), "sha512")
+        key = base64.b64encode(digest).decode()
+        answer["keys"].append({"keyName": f"key{number}", "value": key, "permissions": "FULL"})
+        names = (f"key{number}", f"{rank}Key", f"{rank}MasterKey", f"{rank}SharedKey")
+        answer |= dict.fromkeys(names, key)
+        answer[f"{rank}ConnectionString"] = (
+            f"Endpoint=sb://{address.names[0]}.servicebus.windows.net/;"
+            f"SharedAccessKeyName={address.names[-1]};SharedAccessKey={key}"
+        )
+    if ids.same(address.type, "Microsoft.Storage/storageAccounts") and ids.same(action, "listKeys"):
+        return {"keys": answer["keys"]}
+    return answer | {"keyName": address.names[-1], "value": []}

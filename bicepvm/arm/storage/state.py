@@ -38,6 +38,8 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
 
 
 class State(Database):
+    """The database of the emulator."""
+
     noun = "state file"
     # "bcva"
     application_id = 0x62637661
@@ -51,7 +53,7 @@ class State(Database):
 
     @property
     def salt(self) -> str:
-        """Empty until the file exists."""
+        """The salt of digests and tokens. Empty until the file exists."""
         rows = self.query("SELECT value FROM settings WHERE name = 'salt'")
         return str(rows[0][0]) if rows else ""
 

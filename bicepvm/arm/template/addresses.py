@@ -32,7 +32,7 @@ def has_secret_name(declaration: Declaration, expander: Expander) -> bool:
 
 
 def address_of(declaration: Declaration, expander: Expander, *, deploys: bool = True) -> Address:
-    """One that is not deployed may have an empty name, by which `dependsOn` still finds it."""
+    """A resource's address. If not deployed its name may be empty, and `dependsOn` finds it."""
     kind, names = _type_and_names(declaration, expander)
     root = declaration
     while root.parent and not ids.starts_with_namespace(str(root.body.get("type"))):
@@ -57,7 +57,7 @@ def address_of(declaration: Declaration, expander: Expander, *, deploys: bool = 
 
 def _holder(declaration: Declaration, expander: Expander, *, is_deployment: bool) -> str:
     """The id of the scope that it is deployed to, or of the resource that it extends."""
-    body, place, own = declaration.body, declaration.place, expander.evaluator.names.setting.scope
+    body, place, own = declaration.body, declaration.place, expander.evaluator.names.context.scope
 
     def given(key: str) -> str:
         value: Value = expander.known(body.get(key), kinds.STRING | kinds.NULL, (*place, key))

@@ -31,6 +31,8 @@ _CHARACTERS_PER_ITEM = 2
 
 
 class Loop(NamedTuple):
+    """A copy loop. `is_implied`: a `copyIndex()` without a name means it."""
+
     name: str
     declaration: Object
     place: Path
@@ -44,7 +46,7 @@ def written_size(value: Value) -> int:
     return len(value) if isinstance(value, str) else 0
 
 
-class Tally:
+class Usage:
     """What one pass over one template has used of its limits."""
 
     def __init__(self) -> None:
@@ -73,7 +75,7 @@ class Tally:
 
 
 def loops_of(node: Object, place: Path) -> list[Loop]:
-    """Those in an object's `copy` array. One that does not look like loops is plain data."""
+    """The loops in an object's `copy` array. One that does not look like loops is plain data."""
     declared = node.get("copy")
     if not isinstance(declared, Array) or not any(map(_looks_like_loop, declared.items)):
         return []
@@ -92,11 +94,13 @@ def _looks_like_loop(item: Value) -> bool:
 
 
 class Expander:
-    def __init__(self, evaluator: Evaluator, tally: Tally) -> None:
-        self.evaluator, self.tally = evaluator, tally
+    """Evaluates JSON that has expressions and copy loops in it."""
+
+    def __init__(self, evaluator: Evaluator, usage: Usage) -> None:
+        self.evaluator, self.usage = evaluator, usage
 
     def value(self, node: Value, place: Path) -> Value:
-        """Where a `copy` is plain data."""
+        """Evaluate JSON in which a `copy` is plain data."""
         return self._built(node, place, has_loops=False)
 
     def reserve(self, node: Value, place: Path) -> None:
@@ -112,7 +116,7 @@ class Expander:
         return self._repeated(loop)
 
     def known(self, node: Value, wanted: int, place: Path) -> Value:
-        """For what must be settled before the deployment starts. It may be a secret."""
+        """Evaluate what must be settled before the deployment starts. It may be a secret."""
         value = self.value(node, place)
         if not kind_of(value) & wanted:
             problem = f"This must be {kinds.describe(wanted)}, not {describe_kind(value)}."
@@ -140,10 +144,10 @@ class Expander:
     def inside(self, loop: Loop, number: int) -> "Expander":
         outer = self.evaluator
         loops = (*outer.loops, Iteration(loop.name, number, loop.is_implied))
-        return Expander(Evaluator(outer.names, outer.reader, loops), self.tally)
+        return Expander(Evaluator(outer.names, outer.reader, loops), self.usage)
 
     def _count(self, loop: Loop) -> tuple[int | Unknown, bool]:
-        """Also whether it is a secret."""
+        """A loop's count, and whether that is a secret."""
         place = (*loop.place, "count")
         value = self.value(required(loop.declaration, "count", loop.place), place)
         count = reveal_all(value)
@@ -159,18 +163,20 @@ class Expander:
         """Counts the iterations of a loop and of those in it, before any value is built."""
         count = self.count(loop)
         if isinstance(count, int):
-            self.tally.iterate(count, loop.place)
+            self.usage.iterate(count, loop.place)
             inner = self._loops_within(loop.declaration.get("input"), (*loop.place, "input"))
-            for number in range(count) if inner else ():
+            if not inner:
+                return
+            for number in range(count):
                 for each in inner:
                     self.inside(loop, number)._reserve(each)
 
     def _loops_within(self, node: Value, place: Path) -> list[Loop]:
         if not isinstance(node, Array | Object):
             return []
-        if node not in self.tally.loops_within:
-            self.tally.loops_within[node] = list(_outermost_loops(node, place))
-        return self.tally.loops_within[node]
+        if node not in self.usage.loops_within:
+            self.usage.loops_within[node] = list(_outermost_loops(node, place))
+        return self.usage.loops_within[node]
 
     def _repeated(self, loop: Loop) -> Value:
         count, is_secret = self._count(loop)
@@ -194,7 +200,7 @@ class Expander:
                 return Array([self._built(each, (*place, n), has_loops) for n, each in items])
             return self._object(node, place, has_loops) if isinstance(node, Object) else node
         except EvaluationError as error:
-            raise InvalidTemplateError(str(error), place) from None
+            raise InvalidTemplateError(error.reason, place) from None
         finally:
             work.depth -= 1
 

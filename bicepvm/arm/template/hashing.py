@@ -13,5 +13,5 @@ def minified(template: Object) -> str:
 
 
 def template_hash(text: str) -> str:
-    """Of the `minified` template."""
+    """The hash of a `minified` template."""
     return str(murmur64(text.encode()))

@@ -11,19 +11,19 @@ from bicepvm.model.values import Array, Object, Value
 
 
 def kept_template(names: TemplateNames) -> Plain:
-    """Without the secrets that are written in it."""
+    """The template to store, without the secrets that are written in it."""
     document = _with_outer_names(names.template.document, names.outer)
     literals = {each for each in names.work.literals if len(each) >= SHORTEST_TRACKED_SECRET}
     return masked(to_plain(document), literals)
 
 
 def shown_template(document: Object) -> Value:
-    """For `deployment()`, which a template may put anywhere."""
+    """The template for `deployment()`, masked as a template may put it anywhere."""
     return from_plain(masked(to_plain(document), set()))
 
 
 def _with_outer_names(document: Object, outer: TemplateNames | None) -> Object:
-    """An outer-scope template stands alone once it declares what it takes from its parent."""
+    """An outer-scope template that declares what it takes from its parent, and so stands alone."""
     while outer is not None:
         parent, parameters = outer.template, {}
         for each in parent.parameters.values():

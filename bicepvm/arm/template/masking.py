@@ -14,7 +14,7 @@ VALUE_KEYS = ("defaultvalue", "allowedvalues", "value", "copy")
 
 
 def masked(data: Plain, literals: set[str]) -> Plain:
-    """`literals` are known to be secrets, wherever they stand."""
+    """The JSON without its secrets. `literals` are known to be secrets, wherever they stand."""
     if isinstance(data, list):
         return [masked(each, literals) for each in data]
     if isinstance(data, dict):
@@ -62,7 +62,8 @@ def _is_secure(schema: Plain, template: Plain) -> bool:
             if str(_member(each, "type")).lower() in SECURE_TYPES:
                 return True
             pending += [part for key, part in each.items() if key.lower() not in VALUE_KEYS]
-            name = [*str(each.get("$ref")).lower().split("/"), "", ""][2]
+            pointer = str(each.get("$ref")).lower().split("/")  # As in #/definitions/name.
+            name = pointer[2] if len(pointer) > 2 else ""
             if name and name not in followed:
                 followed.add(name)
                 pending.append(_member(_member(template, "definitions"), name))
@@ -79,7 +80,7 @@ def _hidden(entry: Plain) -> Plain:
 
 
 def _spells_secret(written: Plain) -> bool:
-    """The strings in an expression that reads a resource only say which one."""
+    """Whether a secret is written here. Strings in a `reference()` only name the resource."""
     reads = isinstance(written, str) and is_bracketed(written) and re.search(_READING, written)
     return has_literal(written) and not reads
 

@@ -5,10 +5,11 @@ from functools import cached_property
 
 from bicepvm.arm.errors import InvalidTemplateError, at
 from bicepvm.arm.language.evaluator import Evaluator
-from bicepvm.arm.language.scopes import Setting
+from bicepvm.arm.language.scopes import DeploymentContext
 from bicepvm.arm.language.work import Work
-from bicepvm.arm.template.documents import Expander, Loop, Tally, written_size
-from bicepvm.arm.template.reader import Template, Typed, UserFunction
+from bicepvm.arm.template.documents import Expander, Loop, Usage, written_size
+from bicepvm.arm.template.reader import Template, TypedName, UserFunction
+from bicepvm.diagnostics.phrase import Phrase
 from bicepvm.diagnostics.spelling import close_matches, did_you_mean
 from bicepvm.model import kinds
 from bicepvm.model.budget import Budget, EvaluationError
@@ -17,12 +18,14 @@ from bicepvm.model.masking import secret_texts
 from bicepvm.model.strings import lower
 from bicepvm.model.values import HIDDEN_TEXT, Value
 
+_IN_FUNCTION = "In the function {name:public}(): {problem}"
 
-def conforming(value: Value, declared: Typed, subject: str, budget: Budget) -> Value:
-    """With its secure parts hidden. That comes first, as a refusal quotes what it refuses."""
+
+def conforming(value: Value, declared: TypedName, what: str, budget: Budget) -> Value:
+    """The value, checked against its type. Secure parts are hidden first, as a refusal quotes."""
     value = conceal_secure_parts(value, declared.type)
     if problem := find_mismatch(value, declared.type, budget):
-        raise EvaluationError(f"{subject} is not valid: {problem.text()}.")
+        raise EvaluationError(f"{what} is not valid: {problem.text()}.")
     return value
 
 
@@ -32,7 +35,9 @@ def _undeclared(noun: str, name: str, declared: Iterable[str]) -> str:
 
 
 class TemplateNames:
-    """`outer` are the names of the parent, which come first in an outer-scope nested template.
+    """The parameters, variables and functions that the expressions of a template see.
+
+    `outer` are the names of the parent, which come first in an outer-scope nested template.
 
     `is_given_by_template`: the `given` values are written in a parent, and not sent beside it.
     """
@@ -40,17 +45,17 @@ class TemplateNames:
     def __init__(
         self,
         template: Template,
-        setting: Setting,
+        context: DeploymentContext,
         work: Work,
         given: Mapping[str, Value],
         outer: "TemplateNames | None",
         *,
         is_given_by_template: bool,
     ) -> None:
-        self.template, self.setting, self.work, self.outer = template, setting, work, outer
-        self.tally = Tally()
+        self.template, self.context, self.work, self.outer = template, context, work, outer
+        self.usage = Usage()
         # Parameters are echoed whole, and have a limit of their own.
-        self._echoed = Tally()
+        self._echoed = Usage()
         self._given = {lower(name): value for name, value in given.items()}
         self._is_given_by_template = is_given_by_template
         self._values: dict[tuple[str, str], Value] = {}
@@ -69,10 +74,9 @@ class TemplateNames:
 
     @cached_property
     def size(self) -> int:
-        """Of all the values that it sees, were they written out. Ask only once it is settled."""
-        return sum(map(written_size, self._values.values())) + (
-            self.outer.size if self.outer else 0
-        )
+        """The written size of all the values that it sees. Ask only once it is settled."""
+        outer_size = self.outer.size if self.outer else 0
+        return outer_size + sum(map(written_size, self._values.values()))
 
     def _is_outer(self, noun: str, name: str) -> bool:
         outer = self.outer
@@ -99,7 +103,7 @@ class TemplateNames:
             raise EvaluationError(_undeclared("variable", name, names))
 
         def work_out() -> Value:
-            expander = Expander(Evaluator(self), self.tally)
+            expander = Expander(Evaluator(self), self.usage)
             if isinstance(declared.value, Loop):
                 return expander.loop(declared.value)
             return expander.with_loops(declared.value, declared.place)
@@ -122,14 +126,14 @@ class TemplateNames:
                 self._open.pop()
         return self._values[key]
 
-    def _bound(self, declared: Typed) -> Value:
+    def _bound(self, declared: TypedName) -> Value:
         name, schema, place = brief(declared.name), declared.declaration, declared.place
         written, is_in_template = self._given.get(lower(declared.name)), self._is_given_by_template
-        subject = f"The value of the parameter {name}"
+        what = f"The value of the parameter {name}"
         if written is None and schema.spelling("defaultValue"):
             place, is_in_template = (*place, "defaultValue"), True
-            subject = f"The default of the parameter {name}"
-            written = Expander(Evaluator(self), self.tally).value(schema.get("defaultValue"), place)
+            what = f"The default of the parameter {name}"
+            written = Expander(Evaluator(self), self.usage).value(schema.get("defaultValue"), place)
             if written is None:
                 return None
         elif written is None and not declared.type.kinds & kinds.NULL:
@@ -137,10 +141,10 @@ class TemplateNames:
             raise InvalidTemplateError(problem, place)
         self._echoed.hand_on(written, place)
         with at(place):
-            value = conforming(written, declared, subject, self.work.budget)
+            value = conforming(written, declared, what, self.work.budget)
         secrets = set(secret_texts(value))
         if HIDDEN_TEXT in secrets:
-            problem = f"{subject} is {HIDDEN_TEXT}, which only stands in for a secret."
+            problem = f"{what} is {HIDDEN_TEXT}, which only stands in for a secret."
             raise InvalidTemplateError(problem, place)
         if is_in_template:
             self.work.literals |= secrets - set(secret_texts(written))
@@ -151,9 +155,9 @@ class _Invocation:
     """The names inside one call of a user-defined function."""
 
     def __init__(self, caller: TemplateNames, function: UserFunction, given: list[Value]) -> None:
-        self.setting, self.work = caller.setting, caller.work
+        self.context, self.work = caller.context, caller.work
         self.variable, self.call = caller.variable, caller.call
-        self._function, self._tally = function, caller.tally
+        self._function, self._tally = function, caller.usage
         self._arguments = {
             lower(each.name): conforming(
                 value, each, f"The argument '{each.name}' of {function.name}()", self.work.budget
@@ -177,8 +181,7 @@ class _Invocation:
             )
         except InvalidTemplateError as error:
             # Only the innermost function is named, as a recursion would name it hundreds of times.
-            is_named = error.problem.startswith("In the function ")
-            raise EvaluationError(
-                error.problem if is_named else f"In the function {name}(): {error.problem}"
-            ) from None
+            if error.reason.wording == _IN_FUNCTION:
+                raise EvaluationError(error.reason) from None
+            raise EvaluationError(Phrase(_IN_FUNCTION, name=name, problem=error.reason)) from None
         return conforming(value, output, f"The result of {name}()", self.work.budget)

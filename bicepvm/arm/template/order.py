@@ -14,7 +14,7 @@ _DEPENDENCIES_PER_STEP = 2
 
 
 def link(resource: Resource, resources: Resources, read_by_name: Iterable[Resource]) -> None:
-    """Sets what it depends on. One that is not deployed is not waited for."""
+    """Set what a resource depends on. One that is not deployed is not waited for."""
     awaited = list(read_by_name)
     for index, written in enumerate(resource.waits_for()):
         entry = str(reveal_all(written))
@@ -35,7 +35,7 @@ def link(resource: Resource, resources: Resources, read_by_name: Iterable[Resour
 
 
 def in_order(resources: Resources) -> list[Resource]:
-    """Always the earliest that is ready.
+    """The resources in order: always the earliest that is ready.
 
     Unless the dependencies rule it out, a resource also comes after the iteration before it, and
     after the parent that it is declared in.
@@ -52,20 +52,20 @@ def in_order(resources: Resources) -> list[Resource]:
             dependents[each].append(resource)
     ready: list[tuple[bool, int]] = []
 
-    def offer(candidates: Iterable[Resource]) -> None:
+    def enqueue_if_ready(candidates: Iterable[Resource]) -> None:
         for each in candidates:
             if not waiting[each]:
                 is_early = before[each] is not None and before[each] not in ordered
                 heappush(ready, (is_early, position[each]))
 
-    offer(everything)
+    enqueue_if_ready(everything)
     while ready:
         resource = everything[heappop(ready)[1]]
         if resource not in ordered:
             ordered[resource] = None
             for each in dependents[resource]:
                 waiting[each] -= 1
-            offer((*dependents[resource], *followers.get(resource, ())))
+            enqueue_if_ready((*dependents[resource], *followers.get(resource, ())))
     if len(ordered) < len(everything):
         raise _cycle(next(each for each in everything if each not in ordered), ordered)
     return list(ordered)
@@ -82,13 +82,14 @@ def _preferably_after(resources: list[Resource]) -> dict[Resource, Resource | No
 
 
 def _cycle(resource: Resource, ordered: Container[Resource]) -> InvalidTemplateError:
-    """Each one that is left over waits for another, so following them leads into a cycle."""
+    """The error for a cycle, found by following what the left-over resources wait for."""
     path: dict[Resource, int] = {}
     while resource not in path:
         path[resource] = len(path)
         resource = next(each for each in resource.depends_on if each not in ordered)
     labels = [f"'{each.label}'" for each in (*list(path)[path[resource] :], resource)]
-    labels[_MOST_SHOWN:-1] = ["…"] * bool(labels[_MOST_SHOWN:-1])
+    if len(labels) > _MOST_SHOWN + 1:
+        labels[_MOST_SHOWN:-1] = ["…"]
     return InvalidTemplateError(
         f"Circular dependency: {' -> '.join(labels)}. Remove a dependsOn entry or a reference() "
         "to break the cycle.",

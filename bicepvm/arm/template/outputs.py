@@ -6,13 +6,13 @@ from bicepvm.arm import shapes
 from bicepvm.arm.errors import InvalidTemplateError, at
 from bicepvm.arm.template.documents import Expander, Loop
 from bicepvm.arm.template.names import conforming
-from bicepvm.arm.template.reader import Template, Typed
+from bicepvm.arm.template.reader import Template, TypedName
 from bicepvm.model.conformance import brief
 from bicepvm.model.values import Unknown, Value
 
 
-def evaluate_outputs(template: Template, expander: Expander) -> Iterator[tuple[Typed, Value]]:
-    """Those whose condition holds, or is not known yet."""
+def evaluate_outputs(template: Template, expander: Expander) -> Iterator[tuple[TypedName, Value]]:
+    """The outputs whose condition holds, or is not known yet, with their values."""
     for output in template.outputs.values():
         declaration, place = output.declaration, output.place
         if bool(declaration.spelling("value")) == bool(declaration.spelling("copy")):
@@ -22,14 +22,14 @@ def evaluate_outputs(template: Template, expander: Expander) -> Iterator[tuple[T
             yield output, condition
         elif expander.holds(declaration, place):
             value = _value(output, expander)
-            expander.tally.hand_on(value, place)
-            subject, budget = f"The output {brief(output.name)}", expander.evaluator.work.budget
+            expander.usage.hand_on(value, place)
+            what, budget = f"The output {brief(output.name)}", expander.evaluator.work.budget
             with at(place):
-                value = None if value is None else conforming(value, output, subject, budget)
+                value = None if value is None else conforming(value, output, what, budget)
             yield output, value
 
 
-def _value(output: Typed, expander: Expander) -> Value:
+def _value(output: TypedName, expander: Expander) -> Value:
     if output.declaration.spelling("value"):
         return expander.value(output.declaration.get("value"), (*output.place, "value"))
     place = (*output.place, "copy")

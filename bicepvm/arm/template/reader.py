@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from bicepvm.arm import shapes
-from bicepvm.arm.errors import Caution, InvalidTemplateError, at
+from bicepvm.arm.errors import InvalidTemplateError, TemplateWarning, at
 from bicepvm.arm.ids import DEPLOYMENTS, same
 from bicepvm.arm.language import table
 from bicepvm.arm.language.expressions import Call, calls_in, is_bracketed
@@ -51,7 +51,7 @@ _TEMPLATE_ONLY = (
 _NEVER_EVALUATED = ("comments", "metadata")
 
 
-class Typed(NamedTuple):
+class TypedName(NamedTuple):
     """A parameter or an output. `kind` is its type's name as Azure reports it."""
 
     name: str
@@ -67,12 +67,12 @@ class Typed(NamedTuple):
 
 class UserFunction(NamedTuple):
     name: str
-    parameters: list[Typed]
-    output: Typed
+    parameters: list[TypedName]
+    output: TypedName
 
 
 class Declaration(NamedTuple):
-    """Of a resource. `sent` is the part of its body that its provider gets, once evaluated."""
+    """A resource as written. `sent` is the part of its body that its provider gets."""
 
     body: Object
     sent: Object
@@ -92,13 +92,16 @@ class Variable(NamedTuple):
 
 
 class Template:
-    """Names are keyed in lower case. `inherited`: the functions of an outer scope."""
+    """The declarations of a template, keyed in lower case.
+
+    `inherited` are the functions of an outer scope.
+    """
 
     def __init__(
         self, document: Object, work: Work, inherited: Mapping[str, UserFunction] | None = None
     ) -> None:
         self.document, self._work = document, work
-        self.cautions: list[Caution] = []
+        self.warnings: list[TemplateWarning] = []
         self.has_symbols = self._check_sections()
         self._schemas = Schemas(document, is_typed_freely=self.has_symbols)
         for _, schema, place in shapes.members_of(document, "definitions", ()):
@@ -118,29 +121,26 @@ class Template:
                 raise InvalidTemplateError("Extensions are not supported by bicepvm.", (key,))
             if key.lower() not in map(str.lower, _SECTIONS):
                 hint = did_you_mean(close_matches(key, _SECTIONS))
-                self._misplaced(key, hint)
+                problem = f"A template has no section {brief(key)}.{hint}"
+                if hint:
+                    raise InvalidTemplateError(problem, (key,))
+                self.warnings.append(TemplateWarning(problem, (key,)))
         if not document.spelling("resources"):
             problem = "A template needs a 'resources' section, even if it is empty."
             if not document.spelling("outputs"):
                 raise InvalidTemplateError(problem)
-            self.cautions.append(Caution(problem, ()))
+            self.warnings.append(TemplateWarning(problem, ()))
         version = document.get("languageVersion")
         if version not in (None, "1.0", "2.0"):
             problem = f"bicepvm supports '1.0' and '2.0', not {brief(version)}."
             raise InvalidTemplateError(problem, ("languageVersion",))
         return version == "2.0"
 
-    def _misplaced(self, key: str, hint: str) -> None:
-        problem = f"A template has no section {brief(key)}.{hint}"
-        if hint:
-            raise InvalidTemplateError(problem, (key,))
-        self.cautions.append(Caution(problem, (key,)))
-
-    def _declared(self, name: str, schema: Object, place: Path) -> Typed:
+    def _declared(self, name: str, schema: Object, place: Path) -> TypedName:
         declared = self._schemas.type_of(schema, place)
-        return Typed(name, self._schemas.name_of(schema, place), declared, schema, place)
+        return TypedName(name, self._schemas.name_of(schema, place), declared, schema, place)
 
-    def _typed(self, section: str) -> dict[str, Typed]:
+    def _typed(self, section: str) -> dict[str, TypedName]:
         members = shapes.members_of(self.document, section, ())
         return {lower(each[0]): self._declared(*each) for each in members}
 
@@ -175,7 +175,7 @@ class Template:
                 shapes.required(output, "value", (*place, "output"))
                 yield UserFunction(name, parameters, self._declared("", output, (*place, "output")))
 
-    def _function_parameter(self, schema: Object, place: Path) -> Typed:
+    def _function_parameter(self, schema: Object, place: Path) -> TypedName:
         if schema.spelling("defaultValue"):
             raise InvalidTemplateError("A function's parameter cannot have a default.", place)
         return self._declared(shapes.text_at(schema, "name", place), schema, place)
@@ -183,7 +183,7 @@ class Template:
     def _resources(
         self, holder: Object, place: Path, parent: Declaration | None
     ) -> Iterator[Declaration]:
-        """Each child comes right after its parent."""
+        """The declarations, each child right after its parent."""
         if isinstance(holder.get("resources"), Object):
             if not self.has_symbols:
                 problem = 'Symbolic names need "languageVersion": "2.0". Otherwise use an array.'
@@ -207,7 +207,7 @@ class Template:
             place = (*each.place, "defaultValue")
             for call, here in self._calls(each.declaration.get("defaultValue"), place):
                 if call.key == "variables":
-                    self.cautions.append(Caution("A default cannot read a variable.", here))
+                    self.warnings.append(TemplateWarning("A default cannot read a variable.", here))
         for function in self._own_functions:
             output = function.output
             for call, here in self._calls(
@@ -219,7 +219,7 @@ class Template:
             for call, here in self._calls(node, place):
                 if call.key in ("newguid", "utcnow"):
                     problem = f"{call.name}() can only be used in a parameter's default."
-                    self.cautions.append(Caution(problem, here))
+                    self.warnings.append(TemplateWarning(problem, here))
 
     def _evaluated_parts(self) -> Iterator[tuple[Value, Path]]:
         yield self.document.get("variables"), ("variables",)

@@ -5,7 +5,7 @@ from typing import Protocol
 from bicepvm.arm import ids
 from bicepvm.arm.errors import UndecidedError
 from bicepvm.arm.ids import Address
-from bicepvm.arm.language.scopes import Setting
+from bicepvm.arm.language.scopes import DeploymentContext
 from bicepvm.arm.language.stand_ins import with_stand_ins
 from bicepvm.arm.template.resources import Resource, Resources
 from bicepvm.diagnostics.spelling import close_matches, did_you_mean
@@ -32,15 +32,21 @@ class Undeployed:
 
 
 class References:
-    """`named` collects the resources that were read by name, which are implicit dependencies.
+    """Answers `reference()` and `list*()` for one template.
+
+    `named` collects the resources that were read by name, which are implicit dependencies.
 
     `outer` answers for the names that only the parent of an outer-scope template declares.
     """
 
     def __init__(
-        self, resources: Resources, setting: Setting, world: World, outer: "References | None"
+        self,
+        resources: Resources,
+        context: DeploymentContext,
+        world: World,
+        outer: "References | None",
     ) -> None:
-        self._resources, self._setting, self._world, self._outer = resources, setting, world, outer
+        self._resources, self._context, self._world, self._outer = resources, context, world, outer
         self.named: list[Resource] = []
         self.has_read = False
         self._locating: set[Resource] = set()
@@ -50,7 +56,7 @@ class References:
         document = self._world.get(address) if isinstance(address, Address) else address
         if isinstance(document, Unknown) or isinstance(address, Unknown):
             return document
-        whole = with_stand_ins(address, document, self._setting.tenant_id)
+        whole = with_stand_ins(address, document, self._context.tenant_id)
         found = _in_full(whole, address, api_version) if is_full else whole.get("properties")
         return conceal(found, secure=False) if is_secret else found
 
@@ -65,7 +71,7 @@ class References:
         )
 
     def _address(self, target: str) -> tuple[Address | Unknown, bool]:
-        """Also whether a secret names it, which would show in its endpoints and keys."""
+        """The address of a target, and whether a secret names it, which its keys would show."""
         self.has_read = True
         if not target.startswith("/"):
             if found := self._resources.named(target):
@@ -73,7 +79,7 @@ class References:
             if self._outer and self._outer._declares(target):
                 return self._outer._address(target)
         is_typed = ids.starts_with_namespace(target)
-        path = f"{self._setting.scope.id}/providers/{target}" if is_typed else target
+        path = f"{self._context.scope.id}/providers/{target}" if is_typed else target
         address = ids.parse_address(path) if path.startswith("/") else None
         if address is None or address.is_collection:
             hint = did_you_mean(close_matches(target, self._resources.labels()))
@@ -100,7 +106,7 @@ class References:
 
 
 def _in_full(document: Object, address: Address, api_version: Value) -> Object:
-    """With what Azure adds to say which resource it is."""
+    """The document with what Azure adds to say which resource it is."""
     scope, extended = address.scope, ids.parse_address(address.holder)
     added: dict[str, Value] = {
         "apiVersion": api_version,

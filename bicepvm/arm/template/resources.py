@@ -8,7 +8,7 @@ from bicepvm.arm.errors import InvalidTemplateError, UndecidedError
 from bicepvm.arm.ids import Address
 from bicepvm.arm.language.evaluator import Evaluator, Iteration, Reader
 from bicepvm.arm.template.addresses import address_of, has_secret_name
-from bicepvm.arm.template.documents import Expander, Loop, Tally
+from bicepvm.arm.template.documents import Expander, Loop, Usage
 from bicepvm.arm.template.names import TemplateNames
 from bicepvm.arm.template.reader import Declaration, nested_template
 from bicepvm.model import kinds
@@ -52,8 +52,8 @@ class Resource:
         name = self.address.name if self.address else self.declaration.body.get("name")
         return self.symbol or (name if isinstance(name, str) else "?")
 
-    def expander(self, reader: Reader | None = None, tally: Tally | None = None) -> Expander:
-        return Expander(Evaluator(self.names, reader, self.loops), tally or self.names.tally)
+    def expander(self, reader: Reader | None = None, usage: Usage | None = None) -> Expander:
+        return Expander(Evaluator(self.names, reader, self.loops), usage or self.names.usage)
 
     def locate(self, reader: Reader | None = None) -> Address:
         return self.address or address_of(self.declaration, self.expander(reader))
@@ -61,16 +61,16 @@ class Resource:
     def has_secret_name(self, reader: Reader) -> bool:
         return has_secret_name(self.declaration, self.expander(reader))
 
-    def count_loops(self, reader: Reader, tally: Tally) -> None:
-        self.expander(reader, tally).reserve(self.declaration.sent, self.declaration.place)
+    def count_loops(self, reader: Reader, usage: Usage) -> None:
+        self.expander(reader, usage).reserve(self.declaration.sent, self.declaration.place)
 
-    def body(self, reader: Reader, tally: Tally) -> Object:
+    def body(self, reader: Reader, usage: Usage) -> Object:
         """What is sent to its provider."""
         written, place = self.declaration.body, self.declaration.place
-        body = self.expander(reader, tally).with_loops(self.declaration.sent, place)
+        body = self.expander(reader, usage).with_loops(self.declaration.sent, place)
         if not isinstance(body, Object):
             raise UndecidedError("A resource's own keys must be known, and not secret.", place)
-        tally.hand_on(body, place)
+        usage.hand_on(body, place)
         properties, template = body.get("properties"), nested_template(written)
         if template is None or not isinstance(properties, Object):
             return body
@@ -82,8 +82,10 @@ class Resource:
         expander, place = self.expander(), (*self.declaration.place, "dependsOn")
         written = self.declaration.body.get("dependsOn")
         entries = unfold(expander.known(written, kinds.ARRAY | kinds.NULL, place))
+        if not isinstance(entries, Array):
+            return []
         found: list[str | Secret] = []
-        for index, each in enumerate(entries.items if isinstance(entries, Array) else ()):
+        for index, each in enumerate(entries.items):
             if isinstance(each, Unknown):
                 raise UndecidedError(
                     "This is needed before the deployment starts.", (*place, index)
@@ -95,7 +97,7 @@ class Resource:
 
 
 class Resources:
-    """Those of one template, and the ways to name them."""
+    """The resources of one template, and the ways to name them."""
 
     def __init__(self, names: TemplateNames, loops: tuple[Iteration, ...]) -> None:
         self.all: list[Resource] = []
@@ -103,14 +105,14 @@ class Resources:
         self._by_symbol: dict[str, list[Resource]] = {}
         self._by_name: dict[str, list[Resource]] = {}
         self._by_last_name: dict[str, list[Resource]] = {}
-        expander = Expander(Evaluator(names, None, loops), names.tally)
+        expander = Expander(Evaluator(names, None, loops), names.usage)
         for declaration in names.template.resources:
             for resource in self._instances(declaration, names, expander):
                 names.work.budget.spend(_STEPS_PER_RESOURCE)
                 self._add(_settled(resource))
 
     def named(self, text: str) -> list[Resource]:
-        """By symbolic name, id, name, or type and name."""
+        """The resources with this symbolic name, id, name, or type and name."""
         key = _key(text)
         return self._by_symbol.get(key) or self._by_name.get(key) or self._by_last_name.get(key, [])
 
@@ -137,7 +139,7 @@ class Resources:
         count = expander.count(loop)
         if isinstance(count, Unknown):
             raise UndecidedError(f"The count is needed now, but {count.cause}.", (*place, "count"))
-        names.tally.iterate(count, place)
+        names.usage.iterate(count, place)
         groups = [
             self._loops.setdefault(each, []) for each in {lower(loop.name), lower(symbol)} if each
         ]
@@ -155,7 +157,7 @@ class Resources:
         address = resource.address
         if address is None:
             return
-        resource.names.tally.hand_on(address.name, resource.declaration.place)
+        resource.names.usage.hand_on(address.name, resource.declaration.place)
         twins = self._by_name.get(_key(address.id), ()) if resource.is_written else ()
         if any(each.is_written for each in twins):
             raise InvalidTemplateError(
@@ -175,7 +177,7 @@ def _key(text: str) -> str:
 
 
 def _check_mode(loop: Loop, expander: Expander) -> None:
-    """Resources are created one at a time, which suits any mode and batch size."""
+    """Check a loop's mode and batch size. Creating one resource at a time suits any of them."""
     mode, size = loop.declaration.get("mode"), loop.declaration.get("batchSize")
     place = (*loop.place, "mode")
     if mode is not None and expander.text(mode, place).lower() not in ("serial", "parallel"):

@@ -25,7 +25,10 @@ _NAMES = {each.lower(): each for each in _KINDS}
 
 
 class Schemas:
-    """`is_typed_freely`: a schema without a type admits any value, as in languageVersion 2.0."""
+    """Reads the schemas of a template as types.
+
+    `is_typed_freely`: a schema without a type admits any value, as in languageVersion 2.0.
+    """
 
     def __init__(self, template: Object, *, is_typed_freely: bool) -> None:
         self._template = template
@@ -41,7 +44,7 @@ class Schemas:
         return found
 
     def name_of(self, schema: Object, place: Path) -> str:
-        """As Azure reports it, such as "SecureString". Empty for any value."""
+        """The name of a type as Azure reports it, such as "SecureString". Empty for any value."""
         while schema.spelling("$ref"):
             schema, place = self._target(schema, place)
         if self._is_typed_freely and not schema.spelling("type"):
@@ -83,13 +86,15 @@ class Schemas:
         return members_of(discriminator, "mapping", (*place, "discriminator"))
 
     def _check_hops(self, schema: Object, place: Path) -> None:
-        """A type may hold itself, but not be itself."""
+        """Refuse a type that is itself. It may hold itself."""
         layer = {schema: place}
         for _ in range(limits.TYPE_HOPS):
             following: dict[Object, Path] = {}
             for each, at in layer.items():
                 following |= {one: where for _, one, where in self._variants(each, at)}
-                following |= dict([self._target(each, at)] if each.spelling("$ref") else [])
+                if each.spelling("$ref"):
+                    target, target_place = self._target(each, at)
+                    following[target] = target_place
             if not (layer := following):
                 return
         problem = f"This type is defined by itself, or through over {limits.TYPE_HOPS} others."
@@ -121,9 +126,9 @@ class Schemas:
         listed = members_of(schema, "properties", place)
         properties = {name: self._declared(each, at) for name, each, at in listed}
         others = self._rest(schema, "additionalProperties", place)
-        return (
-            types.ObjectType(properties, others) if properties or others is not types.ANY else plain
-        )
+        if not properties and others is types.ANY:
+            return plain
+        return types.ObjectType(properties, others)
 
     def _array(self, schema: Object, place: Path) -> Type:
         prefix = enumerate(items_at(schema, "prefixItems", place))

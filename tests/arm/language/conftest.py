@@ -5,7 +5,7 @@ from bicepvm.arm.ids import DEFAULT_TENANT, GROUPS, Scope
 from bicepvm.arm.language import table
 from bicepvm.arm.language.evaluator import Evaluator
 from bicepvm.arm.language.expressions import calls_in
-from bicepvm.arm.language.scopes import Setting
+from bicepvm.arm.language.scopes import DeploymentContext
 from bicepvm.arm.language.work import Work
 from bicepvm.limits import reserve_stack
 from bicepvm.model.plain import from_plain
@@ -16,8 +16,10 @@ class Parameters:
 
     def __init__(self, values):
         self.work, self.parameter = Work(), values.__getitem__
-        self.setting = Setting(Scope("sub", "rg"), DEFAULT_TENANT, None, 0, self.work.budget)
-        self.setting.group = from_plain({"type": GROUPS})
+        self.context = DeploymentContext(
+            Scope("sub", "rg"), DEFAULT_TENANT, None, 0, self.work.budget
+        )
+        self.context.group = from_plain({"type": GROUPS})
 
 
 @pytest.fixture
