@@ -9,7 +9,6 @@ from bicepvm.analysis.resource_checks import ResourceChecker
 from bicepvm.analysis.template import Template
 from bicepvm.binding import symbols
 from bicepvm.binding.symbols import Resource, Symbol
-from bicepvm.catalog import settings
 from bicepvm.diagnostics import evaluation_codes as codes
 from bicepvm.diagnostics.finding import Finding, Message
 from bicepvm.evaluate.evaluator import Evaluator, Failure
@@ -43,7 +42,6 @@ class Rehearsal:
         supplied: Mapping[str, Supplied] | None = None,
         earlier: Rehearsal | None = None,
     ) -> None:
-        settings.use(config.catalog)
         self.template = template
         self.config = config
         self.evaluator = Evaluator(template.bindings, context)

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import json
 import os
-from contextvars import ContextVar
 from functools import cache
 from typing import Any
 
@@ -19,19 +18,7 @@ ALWAYS_SECRET = frozenset(("password", "client_secret", "token"))
 
 
 class Setting:
-    """`members` are an object's settings, or those of each item of an array, by lower-case key."""
-
-    __slots__ = (
-        "default",
-        "is_open",
-        "kinds",
-        "members",
-        "name",
-        "required",
-        "secret",
-        "suggest",
-        "values",
-    )
+    """One setting. `members` are an object's, or those of an array's items, by lower-case key."""
 
     def __init__(self, facts: Facts, name: str = "") -> None:
         self.name = name
@@ -43,14 +30,14 @@ class Setting:
         self.learn(facts)
 
     def learn(self, facts: Facts) -> None:
-        """Later facts win, but values add up and a secret stays one."""
+        """Take in facts. Later ones win, but values add up and a secret stays one."""
         self.kinds = facts.get("type", self.kinds)
         self.required = facts.get("required", self.required)
         self.default = facts.get("default", self.default)
         self.values = list(dict.fromkeys((*self.values, *facts.get("enum", ()))))
         self.secret = self.secret or facts.get("secret", False)
         self.is_open = facts.get("open", self.is_open)
-        # One seen only on another type's page may be a slip: accepted, but never offered.
+        # One seen only on another type's page may be a slip: accepted, but never suggested.
         self.suggest: bool = facts.get("from") != "other-page"
 
 
@@ -112,20 +99,6 @@ def _tree(*layers: dict[str, Facts]) -> Setting:
 
 
 BUILT_IN = Catalog({})
-_in_use = ContextVar("catalog", default=BUILT_IN)
-
-
-def use(catalog: Catalog) -> None:
-    """Makes a project's catalogue this thread's, for completion and fixes."""
-    _in_use.set(catalog)
-
-
-def type_names(section: str) -> list[str]:
-    return _in_use.get().type_names(section)
-
-
-def settings_of(section: str, type_name: object) -> Setting:
-    return _in_use.get().settings_of(section, type_name)
 
 
 def member(holder: Setting, key: str) -> Setting:

@@ -7,6 +7,7 @@ from bicepvm.analysis.rehearsal import Rehearsal
 from bicepvm.binding.origins import OriginWalker
 from bicepvm.binding.references import RESERVED_NAMES
 from bicepvm.binding.symbols import Bindings
+from bicepvm.catalog.settings import BUILT_IN
 from bicepvm.functions import FUNCTIONS
 from bicepvm.syntax.lookup import path_to
 from bicepvm.syntax.tree import Node
@@ -29,6 +30,8 @@ class FixContext:
         self.bindings = bindings
         self.typing = typing
         self.rehearsal = rehearsal
+        # Only a template has settings, and one that has findings to fix was rehearsed.
+        self.catalog = rehearsal.config.catalog if rehearsal else BUILT_IN
         self.is_parameter_file = is_parameter_file
         self.template = template
         self.source = bindings.file.source

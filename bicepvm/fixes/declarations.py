@@ -32,7 +32,9 @@ def missing_declaration(finding: Finding, context: FixContext) -> Iterator[Fix]:
     node = path[-1]
     if not isinstance(node, tree.Name) or not _can_be_declared(context, node, path):
         return
-    expectations = Expectations(context.bindings, context.typing, template=context.template)
+    expectations = Expectations(
+        context.bindings, context.typing, context.catalog, template=context.template
+    )
     name, expected = node.text, expectations.inferred_at(path)
     if context.is_parameter_file:
         wanted = context.template.scope.get(name) if context.template else None

@@ -52,7 +52,9 @@ def missing_parts(finding: Finding, context: FixContext) -> Iterator[Fix]:
         yield from _properties(context, finding)
     if finding.code in _OF_TYPES:
         path = context.path_to(finding)
-        expectations = Expectations(context.bindings, context.typing, template=context.template)
+        expectations = Expectations(
+            context.bindings, context.typing, context.catalog, template=context.template
+        )
         wanted = expectations.inferred_at(path).type
         if edits := tuple(_members(context, path[-1], wanted, set())):
             only_renames = all(context.text[e.start] != "{" and e.start < e.end for e in edits)

@@ -10,6 +10,7 @@ from bicepvm.analysis.rehearsal import Rehearsal
 from bicepvm.analysis.template import Template, analyse
 from bicepvm.binding.binder import bind_template
 from bicepvm.binding.symbols import Bindings
+from bicepvm.catalog.settings import Catalog
 from bicepvm.check.parameter_files import check_parameter_file
 from bicepvm.check.templates import guarded
 from bicepvm.diagnostics.diagnostic import Diagnostic, TemplateError
@@ -37,6 +38,7 @@ class Document:
     """
 
     source: Source
+    catalog: Catalog
     bindings: Bindings
     typing: Typing
     diagnostics: list[Diagnostic]
@@ -69,6 +71,7 @@ class Document:
         return Expectations(
             bindings or self.bindings,
             typing or self.typing,
+            self.catalog,
             template=template.bindings if template else None,
             defaults=rehearsal.parameters.values if rehearsal else None,
             whole=self.bindings,
@@ -114,7 +117,9 @@ def analyse_template(
     diagnostics = guarded(source.path, run)
     template = template or analyse(Source(""))
     bindings, typing = template.bindings, template.typing
-    return TemplateDocument(source, bindings, typing, diagnostics, secrets, template, rehearsal)
+    return TemplateDocument(
+        source, config.catalog, bindings, typing, diagnostics, secrets, template, rehearsal
+    )
 
 
 def analyse_parameter_file(
@@ -148,6 +153,7 @@ def analyse_parameter_file(
     type_of = found.bindings.parameter_type if found else lambda _: None
     return ParameterDocument(
         source,
+        config.catalog,
         file.bindings,
         Typing(file.bindings),
         diagnostics,

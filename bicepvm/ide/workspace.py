@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterator
 
 from bicepvm import limits
-from bicepvm.catalog import settings
 from bicepvm.check.codes import config_finder
 from bicepvm.diagnostics.diagnostic import BicepvmError, InputError
 from bicepvm.evaluate.bicepparam import load_parameter_file
@@ -93,9 +92,7 @@ class Workspace:
 
     def document(self, path: str) -> Document:
         """A file's analysis. Raises as `source` does."""
-        found = self._documents.get(path) or self._analyse(path)
-        settings.use(self.config(path)[0].catalog)
-        return found
+        return self._documents.get(path) or self._analyse(path)
 
     def _analyse(self, path: str) -> Document:
         found: Document

@@ -5,8 +5,8 @@ from itertools import pairwise
 
 from bicepvm.binding import symbols
 from bicepvm.binding.symbols import Bindings, Resource, Symbol
-from bicepvm.catalog import settings
 from bicepvm.catalog.pickers import PICKERS
+from bicepvm.catalog.settings import Catalog
 from bicepvm.functions import FUNCTIONS
 from bicepvm.model import kinds, types
 from bicepvm.model.values import Value
@@ -37,6 +37,7 @@ class Expectations:
         self,
         bindings: Bindings,
         typing: Typing,
+        catalog: Catalog,
         *,
         template: Bindings | None = None,
         defaults: Mapping[Symbol, Value] | None = None,
@@ -44,6 +45,7 @@ class Expectations:
     ) -> None:
         self._bindings = bindings
         self._typing = typing
+        self._catalog = catalog
         self._defaults = defaults or {}
         # The symbols of these two have their decorators evaluated.
         self._scope = (whole or bindings).scope
@@ -85,7 +87,7 @@ class Expectations:
         if [(key or "").lower() for key in keys[:2]] != ["properties", "properties"]:
             return None
         type_name = self.type_name_in(resource.field("properties"))
-        found = of_setting(settings.settings_of(resource.resource_type.settings, type_name))
+        found = of_setting(self._catalog.settings_of(resource.resource_type.settings, type_name))
         for key in keys[2:]:
             found = found.item() if key is None else found.member(key, None)
         return None if found is ANYTHING else found
@@ -186,7 +188,9 @@ class Expectations:
             return ANYTHING
         if isinstance(symbol, Resource):
             nested = symbol.enclosing is not None
-            body = of_resource_body(symbol.resource_type, existing=symbol.existing, nested=nested)
+            body = of_resource_body(
+                self._catalog, symbol.resource_type, existing=symbol.existing, nested=nested
+            )
             return Expected(item=lambda: body) if symbol.loop else body
         scope = self._parameters if symbol.kind == symbols.PARAMETER else self._scope
         known = scope.get(symbol.name)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from bicepvm.catalog import settings
 from bicepvm.catalog.resource_types import RELATION, RESOURCE_TYPES
 from bicepvm.catalog.schema import Property, ResourceType
-from bicepvm.catalog.settings import Setting
+from bicepvm.catalog.settings import Catalog, Setting
 from bicepvm.model import kinds, types
 from bicepvm.model.type_text import type_text
 
@@ -136,7 +136,7 @@ def of_setting(setting: Setting, name: str = "") -> Expected:
 
 
 def of_resource_body(
-    resource_type: ResourceType | None, *, existing: bool, nested: bool
+    catalog: Catalog, resource_type: ResourceType | None, *, existing: bool, nested: bool
 ) -> Expected:
     """What the body of a resource declaration takes. The type is None if it is unknown."""
     body = []
@@ -148,13 +148,13 @@ def of_resource_body(
                 type_label=parent.name,
                 description=f"The {parent.noun} that it belongs to.",
                 required=True,
-                symbols_of=(parent.tail,),
+                symbols_of=(parent.short_name,),
             )
         )
     body.append(_name(resource_type))
     if not existing:
-        body.append(_properties(resource_type))
-    any_resource = Expected(symbols_of=tuple(each.tail for each in RESOURCE_TYPES.values()))
+        body.append(_properties(catalog, resource_type))
+    any_resource = Expected(symbols_of=tuple(each.short_name for each in RESOURCE_TYPES.values()))
     body.append(
         Expected(
             name="dependsOn",
@@ -177,22 +177,24 @@ def _name(resource_type: ResourceType | None) -> Expected:
     return name._replace(description=f"{about}: {rule.wording}.", values=only_name)
 
 
-def _properties(resource_type: ResourceType | None) -> Expected:
+def _properties(catalog: Catalog, resource_type: ResourceType | None) -> Expected:
     expected = of_type(types.OBJECT, "properties")._replace(required=True)
     if resource_type is None:
         return expected._replace(description="What the resource is to be like.")
 
     def members(type_name: str | None) -> list[Expected]:
         declared = resource_type.properties.values()
-        return [_property(resource_type, each, type_name) for each in declared]
+        return [_property(catalog, resource_type, each, type_name) for each in declared]
 
     return expected._replace(description=resource_type.summary, members=members, any_member=None)
 
 
-def _property(resource_type: ResourceType, declared: Property, type_name: str | None) -> Expected:
+def _property(
+    catalog: Catalog, resource_type: ResourceType, declared: Property, type_name: str | None
+) -> Expected:
     expected = of_type(declared.type, declared.name)
     if declared.name == "properties":
-        inner = of_setting(settings.settings_of(resource_type.settings, type_name))
+        inner = of_setting(catalog.settings_of(resource_type.settings, type_name))
         expected = expected._replace(members=inner.members, any_member=inner.any_member)
     elif declared.name in ("relations", "directors"):
         expected = expected._replace(item=lambda: _relation(declared))
@@ -201,7 +203,7 @@ def _property(resource_type: ResourceType, declared: Property, type_name: str | 
         expected = expected._replace(item=lambda: item)
     known = declared.suggestions
     if declared.name == "type" and resource_type.settings:
-        known = tuple(settings.type_names(resource_type.settings))
+        known = tuple(catalog.type_names(resource_type.settings))
     return expected._replace(
         description=declared.description,
         required=declared.required or declared.needed_to_create,

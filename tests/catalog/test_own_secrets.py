@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 
 from bicepvm import RestApi, Sandbox, check_file, deploy_file, export_template, whatif_file
+from bicepvm.ide.completion import complete
+from bicepvm.ide.workspace import Workspace
 from tests.emulator.process import Emulator
 
 CATALOG = '[catalog.targets.file]\ngate_word = { type = "string", secret = true }\n'
@@ -139,3 +141,14 @@ def test_import_makes_it_a_parameter(cli, write):
     ran = cli("import", write(config, "old.yaml"))
     assert "@secure()" in ran.out
     assert SECRET not in ran.out + ran.err
+
+
+def test_the_editor_gives_each_file_its_own_project_s_catalogue(write, folder):
+    write(CATALOG, "project/bicepvm.toml")
+    inside, outside = str(folder / "project" / "main.bicep"), str(folder / "main.bicep")
+    workspace, offset = Workspace(), WITHOUT_IT.index("{}") + 1
+    for path in (inside, outside):
+        workspace.set_text(path, WITHOUT_IT)
+        workspace.document(path)
+    assert "gate_word" in {each.label for each in complete(workspace, inside, offset)}
+    assert "gate_word" not in {each.label for each in complete(workspace, outside, offset)}

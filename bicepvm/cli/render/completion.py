@@ -9,8 +9,8 @@ import shlex
 from collections.abc import Iterable, Iterator
 
 from bicepvm.arm.local.codes import ARM_CODES
-from bicepvm.catalog import settings
 from bicepvm.catalog.resource_types import RESOURCE_TYPES
+from bicepvm.catalog.settings import BUILT_IN
 from bicepvm.check.codes import CODES
 from bicepvm.cli.arguments import build_parsers
 
@@ -132,7 +132,7 @@ def _candidates(at: str, action: argparse.Action) -> Iterable[str]:
     if "CODE" in metavars:
         return [*CODES, *ARM_CODES]
     if "KIND" in metavars:
-        return sorted({*settings.type_names("devices"), *settings.type_names("targets")})
+        return sorted({*BUILT_IN.type_names("devices"), *BUILT_IN.type_names("targets")})
     if "TYPE" in metavars:
         tails = [each.tail for each in RESOURCE_TYPES.values()]
         return ["project", *tails] if at == "bicepvm new" else tails

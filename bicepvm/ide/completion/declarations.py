@@ -10,6 +10,7 @@ from bicepvm.binding.decorators import DECORATORS, MEMBER, RESOURCE_LOOP
 from bicepvm.binding.symbols import Resource
 from bicepvm.catalog.resource_types import RESOURCE_TYPES
 from bicepvm.catalog.schema import VERSION, ResourceType
+from bicepvm.catalog.settings import Catalog
 from bicepvm.ide.completion.context import CompletionContext
 from bicepvm.ide.completion.item import BEST, BUILT_IN, DECLARED, FITTING, CompletionItem
 from bicepvm.ide.completion.snippets import SnippetBuilder
@@ -61,10 +62,12 @@ def _types_under(parent: Resource | None) -> dict[str, ResourceType]:
     return {quote(each.name.rpartition("/")[2]): each for each in children}
 
 
-def _body(builder: SnippetBuilder, resource: Resource, *, existing: bool = False) -> str:
+def _body(
+    catalog: Catalog, builder: SnippetBuilder, resource: Resource, *, existing: bool = False
+) -> str:
     """The body that a resource, whose head is written, requires."""
     existing, nested = existing or resource.existing, resource.enclosing is not None
-    expected = of_resource_body(resource.resource_type, existing=existing, nested=nested)
+    expected = of_resource_body(catalog, resource.resource_type, existing=existing, nested=nested)
     return builder.value(expected)
 
 
@@ -83,7 +86,9 @@ def resource_snippets(
         keywords = [""] if resource_type.is_action else ["", " existing"]
         for keyword in keywords:
             builder = SnippetBuilder(context)
-            body = of_resource_body(resource_type, existing=bool(keyword), nested=bool(parent))
+            body = of_resource_body(
+                context.document.catalog, resource_type, existing=bool(keyword), nested=bool(parent)
+            )
             text = f"resource {builder.stop(symbol)} {written}{keyword} = {builder.value(body)}"
             label = f"resource{keyword} {resource_type.noun}"
             yield CompletionItem(
@@ -101,7 +106,9 @@ def resource_type_items(context: CompletionContext) -> Iterator[CompletionItem]:
     has_body = context.declaration is not None and context.declaration.value is not None
     is_bare = not has_body and not context.line_after.strip()
     for written, resource_type in _types_under(parent).items():
-        body = of_resource_body(resource_type, existing=False, nested=bool(parent))
+        body = of_resource_body(
+            context.document.catalog, resource_type, existing=False, nested=bool(parent)
+        )
         snippet = f"{written} = {SnippetBuilder(context).value(body)}" if is_bare else ""
         yield CompletionItem(
             written, "Class", BEST, snippet, resource_type.noun, resource_type.summary
@@ -113,7 +120,8 @@ def resource_head_items(context: CompletionContext) -> Iterator[CompletionItem]:
     resource = context.resource
     if resource is None:
         return
-    body = _body(SnippetBuilder(context), resource)
+    catalog = context.document.catalog
+    body = _body(catalog, SnippetBuilder(context), resource)
     before = context.line_before.rstrip()
     if before.endswith(("'", "existing")):
         if context.line_after.strip():
@@ -122,13 +130,15 @@ def resource_head_items(context: CompletionContext) -> Iterator[CompletionItem]:
             return
         yield CompletionItem("=", "Snippet", BEST, f"= {body}", "with what it requires")
         if not resource.existing:
-            snippet = f"existing = {_body(SnippetBuilder(context), resource, existing=True)}"
+            snippet = (
+                f"existing = {_body(catalog, SnippetBuilder(context), resource, existing=True)}"
+            )
             yield CompletionItem("existing", "Keyword", BEST, snippet, "only looked up")
         return
     yield CompletionItem("{…}", "Snippet", BEST, body, "with what it requires")
     if before.endswith("="):
         builder = SnippetBuilder(context)
-        snippet = f"if ({builder.stop()}) {_body(builder, resource)}"
+        snippet = f"if ({builder.stop()}) {_body(catalog, builder, resource)}"
         yield CompletionItem("if", "Snippet", FITTING, snippet, "a condition")
         yield CompletionItem("for", "Snippet", FITTING, f"[{_loop(context, resource)}]", "a loop")
 
@@ -145,7 +155,7 @@ def resource_loop_items(context: CompletionContext) -> Iterator[CompletionItem]:
 
 def _loop(context: CompletionContext, resource: Resource) -> str:
     builder = SnippetBuilder(context)
-    return f"for {builder.stop('item')} in {builder.stop()}: {_body(builder, resource)}"
+    return f"for {builder.stop('item')} in {builder.stop()}: {_body(context.document.catalog, builder, resource)}"
 
 
 def decorator_items(context: CompletionContext) -> Iterator[CompletionItem]:
