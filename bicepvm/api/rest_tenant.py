@@ -82,8 +82,5 @@ class RestTenant:
     def write(self, write: Write) -> Outcome:
         return self._writer.write(write)
 
-    def run(self, action: Write) -> Outcome:
-        return self._writer.write(action)
-
     def how_to_add(self, address: Address) -> str:
         return f"Create it at {self._http.label} first, or declare it without 'existing'."

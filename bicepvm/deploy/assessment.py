@@ -11,7 +11,7 @@ from bicepvm.text import Spanned
 
 @dataclass(slots=True)
 class Assessment:
-    """`current` is the resource as it is, and `write` what to send, if anything.
+    """The plan for one resource. `current` is how it is now, and `write` what to send, if any.
 
     `blocks_start`: the deployment is refused for `error` before its first write, rather than
     at this resource's turn.

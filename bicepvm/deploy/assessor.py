@@ -6,9 +6,13 @@ from bicepvm.analysis.rehearsal import Rehearsal
 from bicepvm.analysis.resource_checks import identity_of
 from bicepvm.binding.origins import Origin, origin_in_body
 from bicepvm.deploy.assessment import Assessment
-from bicepvm.deploy.desired import as_read_back, requested_properties, with_plain_secrets_hidden
+from bicepvm.deploy.desired import (
+    as_read_back,
+    requested_properties,
+    with_plain_secrets_hidden,
+    with_secrets_kept,
+)
 from bicepvm.deploy.diff import ROOT, Comparison, additions
-from bicepvm.deploy.kept_secrets import with_secrets_kept
 from bicepvm.deploy.kinds import kind_of
 from bicepvm.deploy.kinds.kind import Planning
 from bicepvm.deploy.kinds.ledger import Ledger
@@ -182,7 +186,9 @@ class Assessor:
         result.write = Write(current.address, desired, current) if result.deltas else None
         result.warnings += cleared_lists(current.properties, requested, desired)
         instance.settle(current.id, as_read_back(self._catalog, resource_type, desired))
-        for key, declared in resource_type.properties.items() if result.deltas else ():
+        if not result.deltas:
+            return
+        for key, declared in resource_type.properties.items():
             old, new = current.properties.get(key), desired.get(key)
             if not declared.create_only or comparison.is_same(old, new):
                 continue

@@ -29,7 +29,7 @@ from bicepvm.model.values import (
 
 
 def requested_properties(resource_type: ResourceType, value: Value) -> Object | None:
-    """With keys spelt as the type spells them. None if even the keys are not known."""
+    """The properties with keys spelt as the type does. None if even the keys are not known."""
     if isinstance(value, Secret) and isinstance(inner := value.reveal(), Object):
         value = Object({key: value.part(item) for key, item in inner.entries.items()})
     if not isinstance(value, Object):
@@ -43,7 +43,7 @@ def requested_properties(resource_type: ResourceType, value: Value) -> Object | 
 def desired_state(
     catalog: Catalog, resource_type: ResourceType, requested: Object, stored: Object
 ) -> Object:
-    """A null removes a property; one left out is kept, unless its type clears it."""
+    """The new state. A null removes a property; one left out is kept, unless the type clears it."""
     entries = {
         key: value
         for key, value in stored.entries.items()
@@ -71,7 +71,7 @@ def desired_state(
 
 
 def _is_as_stored(new: Value, old: Value) -> bool:
-    """Exactly: in spelling and kind too, and with nothing secret or unknown."""
+    """Whether it is exactly the same, in spelling and kind too, with nothing secret or unknown."""
     if type(new) is not type(old) or marks_of(new) | marks_of(old):
         return False
     if isinstance(new, Object) and isinstance(old, Object):
@@ -121,17 +121,20 @@ def counterparts(new: Array, old: list[Value]) -> list[Value]:
     That is the one with the same plain settings, so a token follows its endpoint when the list
     is reordered; failing that, the one in the same place, if no other item has claimed it.
     """
+    if not old:
+        return [None] * len(new.items)
     unclaimed: dict[object, list[int]] = {}
     for index, item in enumerate(old):
         unclaimed.setdefault(_plain_settings(item), []).append(index)
-    found: list[int | None] = []
-    for item in new.items if old else ():
+    places: list[int | None] = []
+    for item in new.items:
         alike = unclaimed.get(_plain_settings(unfold(item)))
-        found.append(alike.pop(0) if alike else None)
-    claimed = set(found)
-    places = [at if at is not None or own in claimed else own for own, at in enumerate(found)]
-    matched = [old[at] if at is not None and at < len(old) else None for at in places]
-    return matched or [None] * len(new.items)
+        places.append(alike.pop(0) if alike else None)
+    claimed = set(places)
+    for own, at in enumerate(places):
+        if at is None and own not in claimed and own < len(old):
+            places[own] = own
+    return [None if at is None else old[at] for at in places]
 
 
 def _plain_settings(item: Value) -> object:
@@ -178,3 +181,39 @@ def with_secrets_as(
             result = replaced(result, leaf.path, convert(leaf.value))
     assert isinstance(result, Object)
     return result
+
+
+class _StoredSecret(Withheld):
+    """Marks a secret property, as a secure value in an ordinary one is withheld too."""
+
+    __slots__ = ("stored",)
+
+    def __init__(self, stored: Value) -> None:
+        super().__init__()
+        self.stored = stored
+
+
+def with_secrets_kept(
+    catalog: Catalog, resource_type: ResourceType, desired: Object, stored: Object
+) -> Object:
+    """For `--keep-secrets`: each stored secret property stays, whatever the template supplies."""
+    kept = _kept(desired, with_secrets_as(catalog, resource_type, stored, _marked))
+    assert isinstance(kept, Object)
+    return kept
+
+
+def _marked(secret: Value) -> Value:
+    return _StoredSecret(secret) if isinstance(secret, Withheld) else secret
+
+
+def _kept(new: Value, old: Value) -> Value:
+    if isinstance(new, Withheld) or not marks_of(old) & HIDDEN:
+        return new
+    if isinstance(old, _StoredSecret):
+        return old.stored
+    parts = unfold(new)
+    if isinstance(parts, Object) and isinstance(old, Object):
+        return Object({key: _kept(item, old.get(key)) for key, item in parts.entries.items()})
+    if isinstance(parts, Array) and isinstance(old, Array):
+        return Array(list(map(_kept, parts.items, counterparts(parts, list(old.items)))))
+    return new

@@ -30,6 +30,7 @@ from bicepvm.model.values import (
 from bicepvm.text import with_lf
 
 ROOT = "properties"
+_INNER = f"{ROOT}.properties"
 
 
 def additions(value: Value, path: str = ROOT) -> Iterator[Delta]:
@@ -42,7 +43,7 @@ def additions(value: Value, path: str = ROOT) -> Iterator[Delta]:
 
 
 def delta_of(old: Value, new: Value, path: str) -> Delta:
-    """Of two values that differ. Null stands for one that is absent."""
+    """The delta of two values that differ. Null stands for one that is absent."""
     if old is None:
         return Delta(path, DeltaKind.ADD, None, to_plain(new))
     if new is None:
@@ -54,7 +55,7 @@ def delta_of(old: Value, new: Value, path: str) -> Delta:
 
 
 class Sameness:
-    """`is_blind`: a secret counts as changed only because the tenant cannot compare it."""
+    """Compares values. `is_blind`: a secret differed only as the tenant cannot compare it."""
 
     def __init__(self) -> None:
         self.is_blind = False
@@ -78,6 +79,8 @@ class Sameness:
 
 
 class Comparison(Sameness):
+    """Finds the `deltas` from a resource's stored properties to the desired ones."""
+
     def __init__(
         self, catalog: Catalog, resource_type: ResourceType, stored: Object, desired: Object
     ) -> None:
@@ -112,10 +115,7 @@ class Comparison(Sameness):
                 before, after = (_item_at(each, index) for each in (old, new))
                 self._compare(before, after, path + step_text(index), holder)
         elif not self.is_same(old, new) and not _differ_in_line_ends_only(old, new):
-            self._record(old, new, path)
-
-    def _record(self, old: Value, new: Value, path: str) -> None:
-        self.deltas.append(delta_of(old, new, path))
+            self.deltas.append(delta_of(old, new, path))
 
     def _sets(self, old: list[Value], new: list[Value], path: str) -> None:
         unmatched: dict[Hashable, list[Value]] = {}
@@ -134,16 +134,13 @@ class Comparison(Sameness):
             before = unmatched.pop(key if twin is None else self._key(twin), [None])[0]
             self._compare(before, item, path + _item_text(item), NO_SETTINGS)
         for item, *_ in unmatched.values():
-            self._record(item, None, path + _item_text(item))
+            self.deltas.append(delta_of(item, None, path + _item_text(item)))
 
     def _key(self, item: Value) -> Hashable:
         identifier = _identifier(item)
         if isinstance(identifier, Withheld) or marks_of(identifier) & UNKNOWN:
             return object, id(item)
         return identity(reveal_all(identifier), self._budget)
-
-
-_INNER = f"{ROOT}.properties"
 
 
 def _keys(old: Object, new: Object) -> list[str]:
@@ -158,7 +155,7 @@ def _same_line_ends(old: Value, new: Value) -> tuple[Value, Value]:
 
 
 def _differ_in_line_ends_only(old: Value, new: Value) -> bool:
-    """Of text with several lines. In one line, such as a delimiter, the break is the point."""
+    """Only for text of several lines: in one, such as a delimiter, the break is the point."""
     before, after = _same_line_ends(old, new)
     return isinstance(before, str) and before == after and "\n" in before.strip("\n")
 

@@ -17,7 +17,7 @@ DRIFTED = (ChangeKind.CREATE, ChangeKind.MODIFY, ChangeKind.UNKNOWN)
 
 @dataclass(frozen=True)
 class Unmentioned:
-    """`parent` is the name of a child's pipeline."""
+    """A resource that the template does not mention. `parent` is the name of its pipeline."""
 
     type: str
     name: str
@@ -27,7 +27,7 @@ class Unmentioned:
 
 @dataclass(frozen=True)
 class Drift:
-    """One environment's. It has a `whatif`, or the `error` that kept it from being read."""
+    """One environment's drift: a `whatif`, or the `error` that kept it from being read."""
 
     environment: str
     whatif: WhatIf | None = None

@@ -9,15 +9,15 @@ from dataclasses import replace
 from bicepvm import limits
 from bicepvm.deploy.access.permissions import DEPLOYMENT_READ, authorized, holds, needs_of
 from bicepvm.deploy.access.restricted import as_seen_by
-from bicepvm.deploy.history.journal import INTERRUPTED, Clock, Journal, conclude
+from bicepvm.deploy.history.journal import INTERRUPTED, Clock, History, Journal, conclude
 from bicepvm.deploy.history.one_time import OneTimeOutputs
 from bicepvm.deploy.history.records import Record, timestamp
 from bicepvm.deploy.history.redaction import Redaction
 from bicepvm.deploy.prepared import Prepared
-from bicepvm.deploy.protocols import ForbiddenError, History, NoSuchDeploymentError, Observer
+from bicepvm.deploy.protocols import ForbiddenError, NoSuchDeploymentError, Observer
 from bicepvm.deploy.remote import read_afresh
 from bicepvm.deploy.reports import Deployment, DeploymentStatus, ErrorDetail, Operation, WhatIf
-from bicepvm.deploy.run import Run, Turn
+from bicepvm.deploy.run import DeploymentRun, Transaction
 from bicepvm.deploy.tenant import Identity, Tenant, TenantError
 from bicepvm.deploy.whatif import Forecast, forecast
 from bicepvm.diagnostics import operation_codes
@@ -26,9 +26,9 @@ from bicepvm.evaluate.contexts import random_guid
 
 
 class Engine:
-    """It acts as the caller whom its tenant identifies.
+    """Previews, runs and records deployments, as the caller whom its tenant identifies.
 
-    `turn` encloses each resource's lookup and write, and `survey` all the lookups of a what-if.
+    `transaction` encloses each resource's lookup and write, and `snapshot` a what-if's lookups.
     `keep_secrets` sets that of every template.
     """
 
@@ -37,8 +37,8 @@ class Engine:
         tenant: Tenant,
         history: History,
         *,
-        turn: Turn = nullcontext,
-        survey: Turn = nullcontext,
+        transaction: Transaction = nullcontext,
+        snapshot: Transaction = nullcontext,
         clock: Clock = time.time,
         one_time: OneTimeOutputs | None = None,
         keep_secrets: bool = False,
@@ -46,8 +46,8 @@ class Engine:
         self._keep_secrets = keep_secrets
         self._tenant = tenant
         self._history = history
-        self._turn = turn
-        self._survey = survey
+        self._transaction = transaction
+        self._snapshot = snapshot
         self._clock = clock
         self._one_time = one_time or OneTimeOutputs()
         self._preview: Forecast | None = None
@@ -56,7 +56,7 @@ class Engine:
         return self._tenant.identify()
 
     def whatif(self, prepared: Prepared, *, to_deploy: bool = False) -> WhatIf:
-        with self._survey():
+        with self._snapshot():
             lookups = forecast(self._accepted(prepared, to_deploy=to_deploy), self._tenant)
         self._preview = lookups if to_deploy else None
         return lookups.whatif
@@ -124,7 +124,7 @@ class Engine:
         observe: Observer | None,
         is_canceled: Callable[[], bool] | None,
         chosen_id: str | None = None,
-    ) -> Run:
+    ) -> DeploymentRun:
         rehearsal, caller = prepared.rehearsal, prepared.tenant.caller
         deployment_id = chosen_id or random_guid()
         assert rehearsal is not None
@@ -156,14 +156,14 @@ class Engine:
             if observe is not None:
                 observe(operation)
 
-        return Run(
+        return DeploymentRun(
             journal=Journal(record, self._history, redaction, self._clock),
             lookups=lookups,
             rehearsal=rehearsal,
             left_out=prepared.left_out,
             keep_secrets=prepared.keep_secrets,
             tenant=self._tenant,
-            turn=self._turn,
+            transaction=self._transaction,
             observe=observed,
             is_canceled=is_canceled or (lambda: False),
         )
@@ -199,6 +199,7 @@ class Engine:
 
 
 def refused(prepared: Prepared) -> Deployment:
+    """The answer for a template that has an error, and so does not start."""
     first = next(each for each in prepared.diagnostics if each.severity is Severity.ERROR)
     is_access = first.code in (operation_codes.VM403.id, operation_codes.VM500.id)
     return Deployment(
@@ -214,7 +215,7 @@ def refused(prepared: Prepared) -> Deployment:
 
 
 def _answer(record: Record) -> Deployment:
-    """As it stands now, for the one who deploys."""
+    """The deployment as it stands now, for the one who deploys."""
     return Deployment(
         id=record.id,
         name=record.name,

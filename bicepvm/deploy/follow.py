@@ -1,4 +1,4 @@
-"""Follows a deployment that runs elsewhere, by asking after it until it has ended."""
+"""Follows a deployment that runs in another process, by asking after it until it has ended."""
 
 import time
 from collections.abc import Callable
@@ -14,7 +14,7 @@ FAILED_POLLS = 5
 
 
 class LostDeploymentError(TenantError):
-    """It may still be running. The message says how to find it again."""
+    """A deployment that may still be running. The message says how to find it again."""
 
 
 def follow(
@@ -24,7 +24,7 @@ def follow(
     observe: Observer | None = None,
     is_canceled: Callable[[], bool] | None = None,
 ) -> Deployment:
-    """Gives it as it ended. Raises `LostDeploymentError`."""
+    """Wait for a deployment, and return it as it ended. Raises `LostDeploymentError`."""
     deployment_id = deployment.id
     assert deployment_id is not None
     progress, pause, failures, has_canceled = _Progress(observe), FIRST_PAUSE, 0, False

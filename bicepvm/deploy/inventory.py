@@ -9,7 +9,7 @@ from bicepvm.deploy.tenant import Identity, Stored, Tenant
 
 
 class Inventory(NamedTuple):
-    """`warnings` say what is left out."""
+    """A tenant's resources. `warnings` say what is left out."""
 
     resources: list[Stored]
     warnings: list[str]
@@ -20,7 +20,6 @@ def take_inventory(tenant: Tenant, identity: Identity) -> Inventory:
     readable = [each for each in types if may_read(identity, each)]
     if isinstance(tenant, Remote):
         tenant.prefetch(readable)
-    return Inventory(
-        [resource for each in readable for resource in tenant.find_all(each)],
-        [f"You may not read {t.tail}, so they are left out." for t in types if t not in readable],
-    )
+    resources = [resource for each in readable for resource in tenant.find_all(each)]
+    hidden = [each.short_name for each in types if each not in readable]
+    return Inventory(resources, [f"You may not read {n}, so they are left out." for n in hidden])

@@ -1,6 +1,6 @@
-"""Running whole templates, and keeping their history. A history is no part of a tenant."""
+"""What the command line needs of an engine: to preview, run and look up whole templates."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Protocol
 
 from bicepvm.deploy.history.records import Record
@@ -14,7 +14,7 @@ Observer = Callable[[Operation], None]
 
 
 class NoSuchDeploymentError(InputError):
-    pass
+    """No deployment, or more than one, has the id."""
 
 
 class ForbiddenError(BicepvmError):
@@ -22,7 +22,7 @@ class ForbiddenError(BicepvmError):
 
 
 class Deployments(Protocol):
-    """Any method may raise `TenantError`."""
+    """Our own engine, or a server's. Any method may raise `TenantError`."""
 
     def identify(self) -> Identity: ...
 
@@ -56,29 +56,3 @@ class Deployments(Protocol):
     def cancel(self, deployment_id: str) -> Record:
         """Ask it to stop after its running resource. One that has ended stays as it is."""
         ...
-
-
-class History(Protocol):
-    """It stores what it is given. Operations are given by their position."""
-
-    def begin(self, record: Record) -> None:
-        """From now until `release`, or the end of this process, the deployment is alive."""
-        ...
-
-    def update(self, deployment_id: str, operations: Mapping[int, Operation]) -> None: ...
-
-    def finish(self, record: Record) -> None: ...
-
-    def release(self, deployment_id: str) -> None: ...
-
-    def is_alive(self, deployment_id: str) -> bool: ...
-
-    def request_cancel(self, deployment_id: str) -> None: ...
-
-    def is_cancel_requested(self, deployment_id: str) -> bool: ...
-
-    def ids(self, prefix: str = "", limit: int | None = None) -> list[str]:
-        """The newest first."""
-        ...
-
-    def load(self, deployment_id: str, *, with_inputs: bool) -> Record: ...

@@ -1,7 +1,5 @@
 """What a what-if and a deployment answer. No secret is in them: each is `***` already."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from enum import StrEnum
 
@@ -45,6 +43,8 @@ class DeploymentStatus(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Delta:
+    """The change of one property."""
+
     path: str
     kind: DeltaKind
     before: Plain
@@ -61,6 +61,8 @@ class Delta:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Change:
+    """What a deployment would do to one resource."""
+
     symbol: str
     type: str
     name: str | None
@@ -83,7 +85,7 @@ class Change:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class WhatIf:
-    """A template that is refused has diagnostics and no changes.
+    """What a deployment would do. A template that is refused has diagnostics and no changes.
 
     `blocks_start`: a deployment would fail before its first write.
     """
@@ -123,7 +125,7 @@ def _error_json(error: ErrorDetail | None) -> dict[str, str] | None:
 
 @dataclass(slots=True, kw_only=True)
 class Operation:
-    """Until it has run, `change` is what the what-if expects.
+    """A deployment's work on one resource. Until it has run, `change` is the what-if's.
 
     `restricted`: its details are hidden from a reader who may not read its type.
     """
@@ -156,7 +158,7 @@ class Operation:
 
 @dataclass(slots=True, kw_only=True)
 class Deployment:
-    """A refused one has no id and no operations."""
+    """What a deployment did. A refused one has no id and no operations."""
 
     id: str | None
     name: str

@@ -19,26 +19,28 @@ from bicepvm.diagnostics import operation_codes
 from bicepvm.diagnostics.finding import Finding, Severity
 from bicepvm.evaluate.instances import Expansion, Instance
 
-# Keeps other deployments out between a resource's lookup and its write.
-Turn = Callable[[], AbstractContextManager[object]]
+# Encloses lookups and writes that must see one state of the tenant.
+Transaction = Callable[[], AbstractContextManager[object]]
 
 
 @dataclass(kw_only=True)
-class Run:
+class DeploymentRun:
+    """One deployment, from the lookups before its first write to its end."""
+
     journal: Journal
     lookups: Forecast
     rehearsal: Rehearsal
     left_out: Mapping[str, str] | None = None
     keep_secrets: bool
     tenant: Tenant
-    turn: Turn
+    transaction: Transaction
     observe: Observer
     is_canceled: Callable[[], bool]
     _findings: list[Finding] = field(default_factory=list, init=False)
     _assessor: Assessor | None = field(default=None, init=False)
 
     def to_end(self) -> None:
-        """Whatever ends it, the history is told."""
+        """Run it. Whatever ends it, the history is told."""
         record = self.journal.record
         try:
             self._refuse_failed_lookups()
@@ -104,7 +106,7 @@ class Run:
         place, found = instance.symbol.node, None
         try:
             self.journal.started(position)
-            with self.turn():
+            with self.transaction():
                 assessment = assessor.assess(instance)
                 found = assessment.current
                 if assessment.change is not ChangeKind.UNKNOWN:
@@ -123,7 +125,7 @@ class Run:
             assessment.fail(operation_codes.INTERNAL_ERROR.id, _our_fault(fault), place)
         operation.name = shown_name(instance)
         if assessment.error is not None:
-            # A write that was answered may still have failed with the end of its turn.
+            # A write that was answered may still have failed with the end of its transaction.
             assessment.current, operation.outputs = found, {}
             self._fail(operation, assessment)
         elif assessment.change is ChangeKind.IGNORED:
@@ -138,9 +140,7 @@ class Run:
         assert assessment.change is not ChangeKind.UNKNOWN
         operation.warnings = list(assessment.warnings)
         if write is not None:
-            outcome = (
-                self.tenant.run(write) if instance.type.is_action else self.tenant.write(write)
-            )
+            outcome = self.tenant.write(write)
             assessment.current = outcome.resource
             catalog = self.rehearsal.config.catalog
             written = as_read_back(catalog, instance.type, write.properties)

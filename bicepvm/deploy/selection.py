@@ -16,7 +16,7 @@ _NOT_SELECTED = "it is left out, as --only does not name it and nothing that it 
 
 
 def select(prepared: Prepared, only: Sequence[str], exclude: Sequence[str]) -> Prepared:
-    """Raises `InputError` for a symbol that names nothing, or that is both wanted and not."""
+    """Apply both options. Raises `InputError` for an unknown symbol, or one that is in both."""
     if prepared.rehearsal is None or not (only or exclude):
         return prepared
     graph = _Graph(new_evaluator(prepared.rehearsal))
@@ -90,8 +90,10 @@ class _Graph:
             for resource, key in self._mentions[part]:
                 labels = self._labels[resource]
                 index = self._evaluator.run(key, on_trial=True).value if key else None
-                is_item = type(index) is int and 0 <= index < len(labels)
-                yield from [labels[index]] if is_item and isinstance(index, int) else labels
+                if type(index) is int and 0 <= index < len(labels):
+                    yield labels[index]
+                else:
+                    yield from labels
 
     def _mentioned_in(
         self, part: tree.Node, owner: Resource
@@ -108,8 +110,9 @@ class _Graph:
                     indexed[name] = key
         for node in part.walk():
             target = bindings.targets.get(node)
-            for each in self._behind.get(target, ()) if target and target is not owner else ():
-                yield each, indexed.get(node)
+            if target and target is not owner:
+                for each in self._behind.get(target, ()):
+                    yield each, indexed.get(node)
 
     def _is_fixed(self, index: tree.Node, owner: Resource) -> bool:
         """It has one value in each instance: no inner loop or lambda varies it."""

@@ -9,7 +9,7 @@ from typing import NamedTuple, Protocol
 from bicepvm.catalog.schema import ResourceType
 from bicepvm.diagnostics.diagnostic import BicepvmError
 from bicepvm.model.plain import Plain
-from bicepvm.model.values import EMPTY_OBJECT, Object, Secret, Value
+from bicepvm.model.values import EMPTY_OBJECT, Object, Secret, Value, reveal_all
 
 # A sandbox's label is this and its path.
 SANDBOX_LABEL = "sandbox "
@@ -48,8 +48,15 @@ class Withheld(Secret):
         return None
 
 
+def is_stored_as(value: Value, stored: Value) -> bool:
+    """Whether a scalar is the stored one, either of which may be secret."""
+    if isinstance(stored, Withheld):
+        return bool(stored.matches(value))
+    return reveal_all(stored) == reveal_all(value)
+
+
 class Identity(NamedTuple):
-    """`label` tells a user which tenant this is, and `caller` who is using it.
+    """A tenant and its `caller`. `label` tells a user which tenant it is.
 
     `permissions` and `features` are None where a tenant cannot tell. `access_fault` is why one
     that can has failed to.
@@ -65,12 +72,12 @@ class Identity(NamedTuple):
 
 
 def in_prose(label: str) -> str:
-    """A sandbox takes an article, and a URL none."""
+    """A tenant's label within a sentence: a sandbox takes an article, and a URL none."""
     return f"the {label}" if label.startswith(SANDBOX_LABEL) else label
 
 
 class Address(NamedTuple):
-    """The name is a string, or a secret string.
+    """How a resource is found. The name is a string, or a secret string.
 
     `directives` are the properties that steer a deployment, such as a pipeline's `stage`.
     """
@@ -82,7 +89,7 @@ class Address(NamedTuple):
 
 
 class Stored(NamedTuple):
-    """`facts` are what the tenant knows of it beyond its properties, such as `managedBy`."""
+    """A resource in a tenant. `facts` are what is known of it besides, such as `managedBy`."""
 
     id: str
     address: Address
@@ -91,7 +98,7 @@ class Stored(NamedTuple):
 
 
 class Write(NamedTuple):
-    """`properties` is the resource's whole new state. `current` is None to create it."""
+    """A resource's whole new state. `current` is None to create it."""
 
     address: Address
     properties: Object
@@ -99,7 +106,7 @@ class Write(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    """`outputs` are shown once, to whoever deploys."""
+    """The answer to a write. `outputs` are shown once, to whoever deploys."""
 
     resource: Stored
     warnings: tuple[str, ...] = ()
@@ -107,7 +114,7 @@ class Outcome(NamedTuple):
 
 
 class Tenant(Protocol):
-    """Any method may raise `TenantError`; all but `identify` may raise `OperationError`."""
+    """A sandbox or a REST API. Its methods may raise `TenantError` and `OperationError`."""
 
     def identify(self) -> Identity: ...
 
@@ -127,9 +134,9 @@ class Tenant(Protocol):
         """A child type's resources under every parent."""
         ...
 
-    def write(self, write: Write) -> Outcome: ...
-
-    def run(self, action: Write) -> Outcome: ...
+    def write(self, write: Write) -> Outcome:
+        """Create or update a resource, or run an action."""
+        ...
 
     def how_to_add(self, address: Address) -> str:
         """A sentence on how to get a resource that is missing."""

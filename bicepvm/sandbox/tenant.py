@@ -139,8 +139,8 @@ class Sandbox:
         return Engine(
             self,
             history,
-            turn=database.transaction,
-            survey=database.snapshot,
+            transaction=database.transaction,
+            snapshot=database.snapshot,
             clock=clock,
             one_time=one_time,
         )
@@ -163,9 +163,6 @@ class Sandbox:
     def write(self, write: Write) -> Outcome:
         with self.store.database.transaction():
             return behaviour_of(write.address.type).write(self.store, write)
-
-    def run(self, action: Write) -> Outcome:
-        return self.write(action)
 
     def how_to_add(self, address: Address) -> str:
         words = ["bicepvm", "sandbox", "add", address.type.short_name, _word(address)]

@@ -3,7 +3,9 @@
 The specification names only a few keys. The others follow their pattern, COMPONENT_ACTION.
 """
 
+import re
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 from bicepvm.catalog.schema import ResourceType
@@ -20,21 +22,7 @@ from bicepvm.text import Span
 DEPLOYMENT_READ = "DEPLOYMENT_READ"
 COMMIT_MERGE = "PIPELINE_COMMIT_MERGE"
 
-# By the first segment of a type's tail.
-COMPONENTS = {
-    "directors": "DIRECTOR",
-    "clusters": "CLUSTER",
-    "devices": "DEVICE",
-    "targets": "TARGET",
-    "pipelines": "PIPELINE",
-    "quickRoutes": "QUICK_ROUTE",
-    "advancedRoutes": "ADVANCED_ROUTE",
-    "contentHub": "CONTENT_HUB",
-    "library": "LIBRARY",
-    "datasets": "DATASET",
-    "profiles": "PROFILE",
-    "vault": "VAULT",
-}
+# What an edition must have, by the type's short name.
 FEATURES = {
     "clusters": "cluster",
     "quickRoutes": "routes.quick",
@@ -44,14 +32,14 @@ FEATURES = {
 
 
 class Needs(NamedTuple):
-    """Each key with the first resource that needs it."""
+    """The permissions and features that a template needs, each with its first resource."""
 
     permissions: dict[str, Instance]
     features: dict[str, Instance]
 
 
 def read_permission(resource_type: ResourceType) -> str:
-    return f"{_component(resource_type)}_READ"
+    return f"{component_of(resource_type)}_READ"
 
 
 def may_read(identity: Identity, resource_type: ResourceType) -> bool:
@@ -59,12 +47,12 @@ def may_read(identity: Identity, resource_type: ResourceType) -> bool:
 
 
 def in_edition(identity: Identity, resource_type: ResourceType) -> bool:
-    feature = FEATURES.get(resource_type.tail)
+    feature = FEATURES.get(resource_type.short_name)
     return feature is None or identity.features is None or feature in identity.features
 
 
 def holds(identity: Identity, permission: str) -> bool:
-    """A tenant that cannot tell is left to refuse the request itself."""
+    """Whether the caller has it. A tenant that cannot tell is left to refuse the request."""
     return identity.permissions is None or permission in identity.permissions
 
 
@@ -75,7 +63,7 @@ def needs_of(instances: list[Instance], *, to_deploy: bool) -> Needs:
         if to_deploy and not instance.symbol.existing:
             for key in _to_write(instance):
                 needs.permissions.setdefault(key, instance)
-        if feature := FEATURES.get(instance.type.tail):
+        if feature := FEATURES.get(instance.type.short_name):
             needs.features.setdefault(feature, instance)
     return needs
 
@@ -104,26 +92,29 @@ def _lacking(identity: Identity, needs: Needs) -> Iterator[Finding]:
             yield codes.LACKS_FEATURE.at(instance.symbol.node, key=key, symbol=instance.label)
 
 
-def _component(resource_type: ResourceType) -> str:
-    return COMPONENTS[resource_type.tail.partition("/")[0]]
+@cache
+def component_of(resource_type: ResourceType) -> str:
+    """The start of a type's permission keys: `QUICK_ROUTE` for `quickRoutes`."""
+    singular = resource_type.short_name.partition("/")[0].removesuffix("s")
+    return re.sub(r"(?=[A-Z])", "_", singular).upper()
 
 
 def _to_write(instance: Instance) -> Iterator[str]:
-    component, tail = _component(instance.type), instance.type.tail
+    component, type_name = component_of(instance.type), instance.type.short_name
     yield from (f"{component}_CREATE", f"{component}_EDIT")
-    if tail in ("pipelines", "pipelines/children"):
+    if type_name in ("pipelines", "pipelines/children"):
         # A child's commit is left pending with its pipeline's.
-        pipeline = instance if tail == "pipelines" else instance.parent
+        pipeline = instance if type_name == "pipelines" else instance.parent
         if not isinstance(pipeline, Instance) or _switch(pipeline, "review") is not True:
             yield COMMIT_MERGE
-    elif tail == "pipelines/stagings/syncs" and _switch(instance, "endStaging") is not False:
+    elif type_name == "pipelines/stagings/syncs" and _switch(instance, "endStaging") is not False:
         yield "PIPELINE_DELETE"
-    elif tail == "contentHub/packs":
+    elif type_name == "contentHub/packs":
         yield "PIPELINE_CREATE"
 
 
 def _switch(instance: Instance, key: str) -> bool | None:
-    """None if only the running deployment will know."""
+    """Whether a property is true. None if only the running deployment will know."""
     properties = requested_properties(instance.type, instance.properties)
     if properties is None or marks_of(properties.get(key)) & UNKNOWN:
         return None

@@ -1,13 +1,16 @@
 """The built-in roles and editions, as the permissions and features that they give."""
 
 from collections.abc import Iterable
+from difflib import get_close_matches
 
-from bicepvm.deploy.access.permissions import COMMIT_MERGE, COMPONENTS, DEPLOYMENT_READ, FEATURES
+from bicepvm.catalog.resource_types import RESOURCE_TYPES
+from bicepvm.deploy.access.permissions import COMMIT_MERGE, DEPLOYMENT_READ, FEATURES, component_of
 from bicepvm.diagnostics.diagnostic import InputError
 
 
 def _keys(*actions: str) -> frozenset[str]:
-    return frozenset(f"{each}_{action}" for each in COMPONENTS.values() for action in actions)
+    components = map(component_of, RESOURCE_TYPES.values())
+    return frozenset(f"{each}_{action}" for each in components for action in actions)
 
 
 _READER = _keys("READ") | {DEPLOYMENT_READ}
@@ -21,7 +24,7 @@ _EDITIONS = {"basic": _UNCLUSTERED, "standard": _UNCLUSTERED, "enterprise": _ENT
 
 
 def permissions_of(role: str | Iterable[str]) -> frozenset[str]:
-    """Roles and permission keys add up. In a string, commas part them. Raises `InputError`."""
+    """What these roles and keys grant. In a string, commas part them. Raises `InputError`."""
     granted: set[str] = set()
     for word in map(str.strip, role.split(",") if isinstance(role, str) else role):
         if word.lower() in _ROLES:
@@ -29,8 +32,6 @@ def permissions_of(role: str | Iterable[str]) -> frozenset[str]:
         elif word.upper() in _EVERYTHING:
             granted.add(word.upper())
         else:
-            from difflib import get_close_matches
-
             close = get_close_matches(word.upper(), sorted(_EVERYTHING), n=1)
             raise InputError(
                 f"'{word}' is neither a role nor a permission. Use User, Contributor, Admin, "

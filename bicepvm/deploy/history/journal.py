@@ -1,12 +1,12 @@
 """Writes one running deployment to its history, and knows when it has to stop."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from typing import Protocol
 
 from bicepvm import limits
 from bicepvm.deploy.history.records import Record, timestamp
 from bicepvm.deploy.history.redaction import Redaction
-from bicepvm.deploy.protocols import History
-from bicepvm.deploy.reports import DeploymentStatus, ErrorDetail, OperationStatus
+from bicepvm.deploy.reports import DeploymentStatus, ErrorDetail, Operation, OperationStatus
 from bicepvm.diagnostics import operation_codes
 
 # Seconds since 1970.
@@ -27,7 +27,35 @@ UNFINISHED = ErrorDetail(
 )
 
 
+class History(Protocol):
+    """Where deployments are recorded. Operations are given by their position."""
+
+    def begin(self, record: Record) -> None:
+        """From now until `release`, or the end of this process, the deployment is alive."""
+        ...
+
+    def update(self, deployment_id: str, operations: Mapping[int, Operation]) -> None: ...
+
+    def finish(self, record: Record) -> None: ...
+
+    def release(self, deployment_id: str) -> None: ...
+
+    def is_alive(self, deployment_id: str) -> bool: ...
+
+    def request_cancel(self, deployment_id: str) -> None: ...
+
+    def is_cancel_requested(self, deployment_id: str) -> bool: ...
+
+    def ids(self, prefix: str = "", limit: int | None = None) -> list[str]:
+        """The newest first."""
+        ...
+
+    def load(self, deployment_id: str, *, with_inputs: bool) -> Record: ...
+
+
 class Journal:
+    """The record of one running deployment, which it stores with its secrets masked."""
+
     def __init__(
         self, record: Record, history: History, redaction: Redaction, clock: Clock
     ) -> None:
@@ -49,7 +77,7 @@ class Journal:
         return self._history.is_cancel_requested(self._id)
 
     def started(self, position: int) -> None:
-        """The end of the operation before goes with it, which halves the transactions."""
+        """Store an operation's start, with the end of the one before to halve the transactions."""
         operations, positions = self.record.operations, range(max(position - 1, 0), position + 1)
         self._history.update(
             self._id, {at: self._redaction.operation(operations[at]) for at in positions}

@@ -13,7 +13,7 @@ class _Held(NamedTuple):
 
 
 class OneTimeOutputs:
-    """Engines that serve one tenant to several callers share one."""
+    """The outputs that have not expired. Engines that serve the same tenant share them."""
 
     def __init__(self) -> None:
         self._held: dict[tuple[str, str], _Held] = {}
@@ -27,7 +27,7 @@ class OneTimeOutputs:
             self._held[deployment_id, symbol] = _Held(caller, until, dict(outputs))
 
     def shown_to(self, caller: str, deployment_id: str, now: float) -> dict[str, dict[str, str]]:
-        """By the symbol of their operation."""
+        """The outputs that this caller may still see, by the symbol of their operation."""
         with self._lock:
             self._held = {key: held for key, held in self._held.items() if now < held.until}
             return {

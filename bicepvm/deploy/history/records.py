@@ -1,7 +1,5 @@
 """A deployment as a history keeps it."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
@@ -20,7 +18,7 @@ class Inputs:
 
 @dataclass(slots=True, kw_only=True)
 class Record(Deployment):
-    """It keeps no diagnostics. `inputs` is None in a listing and in a restricted view.
+    """A stored deployment, without diagnostics. A listing or restricted view has no `inputs`.
 
     `permissions` are those that it needed; `missing_permissions` those that its reader lacks.
     """

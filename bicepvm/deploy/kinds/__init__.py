@@ -1,11 +1,26 @@
 """What is particular to a type's lookup and comparison, whatever the tenant."""
 
+from bicepvm.catalog import resource_types as types
 from bicepvm.catalog.schema import ResourceType
-from bicepvm.deploy.kinds import content, fleet
+from bicepvm.deploy.kinds import clusters, devices, groups, packs, pipelines, quick_routes, vault
 from bicepvm.deploy.kinds.kind import Kind
+from bicepvm.deploy.kinds.references import Referring
 
-_USUAL = Kind()
-_KINDS = content.KINDS | fleet.KINDS
+_USUAL = Referring()
+_KINDS = {
+    types.CLUSTERS: clusters.Clusters(),
+    types.DEVICES: devices.Devices(),
+    types.QUICK_ROUTES: quick_routes.QuickRoutes(),
+    types.DATASETS: groups.Groups(),
+    types.PROFILES: groups.Groups(),
+    types.VAULT_SECRETS: vault.VaultSecrets(),
+    types.PIPELINES: pipelines.Pipeline(),
+    types.CHILD_PIPELINES: pipelines.Child(),
+    types.STAGINGS: pipelines.Staging(),
+    types.SYNCS: pipelines.Sync(),
+    types.PACKS: packs.Pack(),
+    types.PACK_ROUTES: packs.PackRoute(),
+}
 
 
 def kind_of(resource_type: ResourceType) -> Kind:

@@ -22,7 +22,7 @@ def items_of(value: Value) -> Sequence[Value]:
 
 
 def id_in(item: Value) -> Id | None:
-    """Of an id or an `{ id }`. A secret one gives None, as claims are stored and shown."""
+    """The id in an id or an `{ id }`. A secret one gives None, as claims are stored and shown."""
     value = item.get("id") if isinstance(item, Object) else item
     if isinstance(value, Unknown):
         return None if value.marks & HIDDEN else value
@@ -44,7 +44,7 @@ def claims_of(resource_type: ResourceType, state: Object) -> list[Claim]:
 
 
 def text_of(claim: Claim) -> str | None:
-    """As a tenant is asked for it. None while a part is unknown."""
+    """A claim as a tenant is asked for it. None while a part is unknown."""
     known = [part for part in claim if isinstance(part, str)]
     return ascii(known) if len(known) == len(claim) else None
 

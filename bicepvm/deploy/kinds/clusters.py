@@ -5,7 +5,7 @@ from bicepvm.deploy.assessment import Assessment
 from bicepvm.deploy.kinds.claims import items_of
 from bicepvm.deploy.kinds.kind import Planning
 from bicepvm.deploy.kinds.references import Referring
-from bicepvm.deploy.tenant import Withheld
+from bicepvm.deploy.tenant import is_stored_as
 from bicepvm.model import types
 from bicepvm.model.values import (
     EMPTY_OBJECT,
@@ -46,15 +46,11 @@ def _completed(planning: Planning, member: Value, stored: Value) -> Value:
 
 
 def _stored_member(member_id: Value, stored: Value) -> Object:
+    if isinstance(member_id, Unknown):
+        return EMPTY_OBJECT
     for each in items_of(stored):
-        if isinstance(each, Object) and not isinstance(member_id, Unknown):
-            old = each.get("id")
-            if (
-                old.matches(member_id)
-                if isinstance(old, Withheld)
-                else old == reveal_all(member_id)
-            ):
-                return each
+        if isinstance(each, Object) and is_stored_as(member_id, each.get("id")):
+            return each
     return EMPTY_OBJECT
 
 

@@ -28,11 +28,11 @@ class Devices(Referring):
             return found._replace(
                 properties=Object(found.properties.entries | {"managedBy": "agent"})
             )
-        planning.cannot_take(result, AGENT_IS_READ_ONLY, "name")
+        planning.refuse_change(result, AGENT_IS_READ_ONLY, "name")
         return found
 
-    def try_out(self, planning: Planning, result: Assessment, write: Write) -> None:
-        super().try_out(planning, result, write)
+    def check_write(self, planning: Planning, result: Assessment, write: Write) -> None:
+        super().check_write(planning, result, write)
         require_free_ports(write, planning.ledger.holders)
 
 
@@ -43,7 +43,7 @@ def is_agent(device: Stored) -> bool:
 def require_free_ports(
     write: Write, holders: Callable[[ResourceType, Claim], list[Stored]]
 ) -> None:
-    """A port that the device has already stays its own."""
+    """Refuse a port that another device listens on, unless this one has it already."""
     held = claims_of(DEVICES, write.current.properties) if write.current else []
     for claim in claims_of(DEVICES, write.properties):
         if claim not in held and (others := holders(DEVICES, claim)):

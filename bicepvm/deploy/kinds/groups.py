@@ -19,8 +19,8 @@ class Groups(Referring):
         # An earlier resource may take devices out of it.
         return found and planning.ledger.latest(found)
 
-    def try_out(self, planning: Planning, result: Assessment, write: Write) -> None:
-        super().try_out(planning, result, write)
+    def check_write(self, planning: Planning, result: Assessment, write: Write) -> None:
+        super().check_write(planning, result, write)
         ledger = planning.ledger
         changed, warnings = departures(write, ledger.holders, ledger.by_id)
         for group in changed:

@@ -16,7 +16,7 @@ from bicepvm.model.values import EMPTY_OBJECT, Object
 
 
 class Planning(NamedTuple):
-    """`assessed` is every resource up to this one, in order.
+    """What a hook can look at. `assessed` is every resource up to this one, in order.
 
     `is_running`: the earlier ones are written already; in a what-if they are only planned.
     """
@@ -28,15 +28,15 @@ class Planning(NamedTuple):
     is_running: bool
     ledger: Ledger
 
-    def cannot_take(self, result: Assessment, reason: str, *path: str) -> None:
-        """VM043, at a path such as `"properties", "stage"`."""
+    def refuse_change(self, result: Assessment, reason: str, *path: str) -> None:
+        """Report VM043, at a path such as `"properties", "stage"`."""
         place = origin_in_body(self.bindings, result.instance.symbol, path).value
         finding = resource_codes.REFUSED_CHANGE.at(place, reason=reason)
         result.refuse(operation_codes.TEMPLATE_INVALID.id, [finding], blocks_start=True)
 
 
 class Kind:
-    """An `OperationError` from a hook is a failed lookup, which stops a deployment's start."""
+    """One type's hooks. An `OperationError` from one is a failed lookup, which stops the start."""
 
     def find(self, planning: Planning, result: Assessment, address: Address) -> Stored | None:
         return planning.tenant.find(address)

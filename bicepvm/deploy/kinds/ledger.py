@@ -9,7 +9,7 @@ from bicepvm.model.values import Object, Unknown
 
 
 class Ledger:
-    """A running deployment records nothing in it, as the tenant has its writes already."""
+    """A what-if's planned writes. A deployment records none, as the tenant has them already."""
 
     def __init__(self, tenant: Tenant) -> None:
         self.stagings = StagingPlan()

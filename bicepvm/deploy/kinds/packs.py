@@ -5,7 +5,7 @@ from bicepvm.deploy.assessment import Assessment
 from bicepvm.deploy.kinds.claims import items_of
 from bicepvm.deploy.kinds.kind import Kind, Planning
 from bicepvm.deploy.reports import ChangeKind
-from bicepvm.deploy.tenant import Address, OperationError, Stored, Tenant, Withheld
+from bicepvm.deploy.tenant import Address, OperationError, Stored, Tenant, is_stored_as
 from bicepvm.diagnostics import content_codes
 from bicepvm.model.conformance import brief
 from bicepvm.model.values import EMPTY_OBJECT, Array, Object, Unknown, Value, reveal_all
@@ -18,10 +18,7 @@ def optional_packs(properties: Value) -> list[Value]:
 
 
 def has_key(keys: list[Value], key: Value) -> bool:
-    return any(
-        each.matches(key) if isinstance(each, Withheld) else reveal_all(each) == reveal_all(key)
-        for each in keys
-    )
+    return any(is_stored_as(key, each) for each in keys)
 
 
 def with_optional_packs(stored: Object, requested: Object) -> Object:
@@ -58,13 +55,12 @@ class PackRoute(Kind):
         key = requested.get("pack")
         if result.change is not ChangeKind.CREATE or not isinstance(reveal_all(key), str):
             return
-        packs = [
+        packs: list[tuple[Value, Value]] = [
             (each.address.name, each.properties) for each in planning.tenant.find_all(PACKS)
-        ] + [
-            (each.name, each.properties)
-            for each in planning.assessed
-            if each.type is PACKS and each.deploys is not False
         ]
+        for planned in planning.assessed:
+            if planned.type is PACKS and planned.deploys is not False:
+                packs.append((planned.name, planned.properties))
         keys = [each for name, body in packs for each in (name, *optional_packs(body))]
         if not has_key(keys, key) and not any(isinstance(each, Unknown) for each in keys):
             result.warnings.append(not_installed(key))

@@ -119,7 +119,7 @@ class Pipeline(Committed):
             if planning.ledger.stagings.is_staged(instance.name) is True:
                 instance.settle(Unknown(STRING, "its clone is yet to be made"), _read(instance))
         elif _surely_changes(result) and _is_staged(planning, instance.name, result.current):
-            planning.cannot_take(result, locked_main(instance.name), "properties", "stage")
+            planning.refuse_change(result, locked_main(instance.name), "properties", "stage")
 
 
 class Staging(Kind):
@@ -147,7 +147,7 @@ class Sync(Kind):
 
 
 def _after_sync(planning: Planning, main: Stored | None) -> Stored | None:
-    """A sync that is only planned will have given it the clone's properties."""
+    """The main pipeline, with the clone's properties if a sync of it is planned."""
     stagings = planning.ledger.stagings
     if main is None or not stagings.is_synced(main.address.name):
         return main
@@ -167,7 +167,7 @@ def _surely_changes(result: Assessment) -> bool:
 
 
 def _is_staged(planning: Planning, name: Value, main: Stored | None) -> bool | None:
-    """At this resource's turn. None if that cannot be told yet."""
+    """Whether the pipeline is staged at this resource's turn. None if that cannot be told yet."""
     planned = planning.ledger.stagings.is_staged(name)
     if isinstance(planned, Unknown):
         return None

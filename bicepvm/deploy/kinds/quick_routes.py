@@ -56,15 +56,17 @@ class QuickRoutes(Referring):
                     )
         super().review(planning, result, requested)
 
-    def try_out(self, planning: Planning, result: Assessment, write: Write) -> None:
-        super().try_out(planning, result, write)
-        for edge in claims_of(QUICK_ROUTES, write.properties) if write.current is None else ():
+    def check_write(self, planning: Planning, result: Assessment, write: Write) -> None:
+        super().check_write(planning, result, write)
+        if write.current is not None:
+            return
+        for edge in claims_of(QUICK_ROUTES, write.properties):
             if planning.ledger.holders(QUICK_ROUTES, edge):
                 raise already_connected(proper_name(edge, planning.ledger.by_id))
 
 
 def proper_name(edge: Claim, by_id: Callable[[ResourceType, Id], Stored | None]) -> str | None:
-    """None if an end is missing, or has a secret name."""
+    """'<device name>/<target name>'. None if an end is missing, or has a secret name."""
     ends = by_id(DEVICES, edge[0]), by_id(TARGETS, edge[1])
     names = [end.address.name for end in ends if end and isinstance(end.address.name, str)]
     return "/".join(names) if len(names) == len(ends) else None
@@ -79,7 +81,7 @@ def already_connected(name: str | None) -> OperationError:
 
 
 def _edges_named(planning: Planning, name: Value) -> Iterator[Claim]:
-    """Any '/' in the name may be the one between the device's name and the target's."""
+    """Each device and target that the name may mean, as their names can hold a '/' too."""
     text = str(reveal_all(name))
 
     def find(resource_type: ResourceType, part: str) -> Stored | None:

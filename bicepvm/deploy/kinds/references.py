@@ -12,10 +12,9 @@ from bicepvm.diagnostics import refusal_codes
 from bicepvm.model.conformance import brief
 from bicepvm.model.values import EMPTY_OBJECT, Object
 
-_RELATION_TAILS = {"director": ("directors",), "cluster": ("clusters",)}
+_RELATION_TYPES = {"director": ("directors",), "cluster": ("clusters",)}
 # Each of these is a pipeline to the backend, or may be.
 LIKE_PIPELINES = ("pipelines/children", "pipelines/stagings", "contentHub/packs")
-_ALSO_ACCEPTED = {"pipelines": LIKE_PIPELINES}
 _NO_RESOURCE = "0"
 
 
@@ -29,27 +28,28 @@ class Referring(Kind):
         if result.write is None or result.error or planning.is_running:
             return
         try:
-            self.try_out(planning, result, result.write)
+            self.check_write(planning, result, result.write)
         except OperationError as error:
             result.warnings.append(f"This would fail with {error.code}. {error.message}")
 
-    def try_out(self, planning: Planning, result: Assessment, write: Write) -> None:
+    def check_write(self, planning: Planning, result: Assessment, write: Write) -> None:
+        """Raise the `OperationError` that the tenant would."""
         require_references(write, planning.ledger.may_have)
 
 
 def require_references(write: Write, exists: Callable[[ResourceType, Id], bool]) -> None:
-    """Ids that the resource holds already are not questioned."""
+    """Refuse an id of nothing, unless the resource holds it already."""
     resource_type = write.address.type
     stored = write.current.properties if write.current else EMPTY_OBJECT
     held = set(_references(resource_type, stored))
-    for key, held_id, tails in _references(resource_type, write.properties):
-        accepted = (*tails, *_ALSO_ACCEPTED.get(tails[0], ())) if tails else ()
-        if (key, held_id, tails) in held or any(exists(_type(t), held_id) for t in accepted):
+    for key, held_id, wanted in _references(resource_type, write.properties):
+        accepted = wanted + LIKE_PIPELINES if "pipelines" in wanted else wanted
+        if (key, held_id, wanted) in held or any(exists(_type(t), held_id) for t in accepted):
             continue
-        if not tails:
+        if not wanted:
             problem = "has an item whose type is neither 'director' nor 'cluster'."
         else:
-            nouns = " or ".join(_type(tail).noun for tail in tails)
+            nouns = " or ".join(_type(short_name).noun for short_name in wanted)
             shown = brief(held_id) if isinstance(held_id, str) else f"an id ({held_id.cause})"
             problem = (
                 f"holds {shown}, which is not the id of any {nouns}. "
@@ -58,25 +58,25 @@ def require_references(write: Write, exists: Callable[[ResourceType, Id], bool])
         raise OperationError(refusal_codes.BROKEN_REFERENCE.id, f"'{key}' {problem}")
 
 
-def _type(tail: str) -> ResourceType:
-    return RESOURCE_TYPES[PROVIDER + tail]
+def _type(short_name: str) -> ResourceType:
+    return RESOURCE_TYPES[PROVIDER + short_name]
 
 
 def _references(
     resource_type: ResourceType, state: Object
 ) -> Iterator[tuple[str, Id, tuple[str, ...]]]:
-    """Each as its property, the id, and the tails of the types that it may be of."""
+    """Each reference as its property, the id, and the short names of the types that it may have."""
     for key, value in state.entries.items():
         declared = resource_type.properties.get(key)
         if declared is None or not declared.refers_to:
             continue
         for item in items_of(value) if declared.is_set else (value,):
-            held_id, tails = id_in(item), declared.refers_to
+            held_id, wanted = id_in(item), declared.refers_to
             if key == "relations":
                 named = item.get("type") if isinstance(item, Object) else None
-                tails = _RELATION_TAILS.get(named.lower(), ()) if isinstance(named, str) else ()
+                wanted = _RELATION_TYPES.get(named.lower(), ()) if isinstance(named, str) else ()
                 # What else a target or a route may relate to is not published.
-                if not tails and (resource_type is not DEVICES or not isinstance(named, str)):
+                if not wanted and (resource_type is not DEVICES or not isinstance(named, str)):
                     continue
             if held_id is not None and (declared.is_set or held_id != _NO_RESOURCE):
-                yield key, held_id, tails
+                yield key, held_id, wanted

@@ -24,15 +24,14 @@ class VaultSecrets(Referring):
     def review(self, planning: Planning, result: Assessment, requested: Object) -> None:
         write, type_of = result.write, planning.tenant.provider_type
         if write and write.current and not _may_hold_value(requested):
-            before, after = (
-                _vault(s, type_of) for s in (write.current.properties, write.properties)
-            )
+            before = _vault(write.current.properties, type_of)
+            after = _vault(write.properties, type_of)
             if after == _BUILT_IN and before not in (_BUILT_IN, None):
                 key = "type" if requested.spelling("type") else "providerId"
-                planning.cannot_take(result, _NEEDS_VALUE, "properties", key)
+                planning.refuse_change(result, _NEEDS_VALUE, "properties", key)
         super().review(planning, result, requested)
 
-    def try_out(self, planning: Planning, result: Assessment, write: Write) -> None:
+    def check_write(self, planning: Planning, result: Assessment, write: Write) -> None:
         require_provider(write.properties, planning.tenant.provider_type)
 
 
@@ -61,7 +60,7 @@ def _may_hold_value(requested: Object) -> bool:
 
 
 def _vault(secret: Object, type_of: ProviderType) -> str | None:
-    """None if it cannot be told."""
+    """The type of the vault that holds a secret. None if it cannot be told."""
     named, provider_id = secret.get("type"), secret.get("providerId")
     if not named and not provider_id:
         return _BUILT_IN

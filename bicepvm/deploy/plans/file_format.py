@@ -1,11 +1,11 @@
 """A saved plan as JSON."""
 
+import hashlib
 import json
 from typing import Any
 
 from bicepvm import limits
 from bicepvm.deploy.plans.plan import Plan, PlannedChange
-from bicepvm.deploy.plans.size import INDENT, could_be_written
 from bicepvm.diagnostics.diagnostic import InputError
 
 FORMAT = "bicepvm-plan"
@@ -20,13 +20,14 @@ def encode(plan: Plan) -> bytes:
     changes = {symbol: each._asdict() for symbol, each in plan.changes.items()}
     body = plan._asdict() | {"changes": changes}
     head = {"format": FORMAT, "version": FORMAT_VERSION, "checksum": _checksum(body)}
-    data = f"{json.dumps(head | body, indent=INDENT)}\n".encode()
+    data = f"{json.dumps(head | body, indent=2)}\n".encode()
     if len(data) > MOST_BYTES:
         raise InputError(f"The plan is not saved: it is {_TOO_LARGE}. Plan in parts, with --only.")
     return data
 
 
 def read_plan(path: str) -> Plan:
+    """Read a saved plan. Raises `InputError` for one that cannot be used."""
     try:
         with open(path, "rb") as file:
             data = file.read(MOST_BYTES + 1)
@@ -35,7 +36,7 @@ def read_plan(path: str) -> Plan:
     if len(data) > MOST_BYTES:
         raise InputError(f"{path} is {_TOO_LARGE}. Check the path.")
     try:
-        document = _parsed(data)
+        document = json.loads(data)
         if not isinstance(document, dict) or document.pop("format", None) != FORMAT:
             raise InputError(f"{path} is not a saved plan. {_AGAIN}")
         version = document.pop("version")
@@ -54,21 +55,8 @@ def read_plan(path: str) -> Plan:
         ) from None
 
 
-def _parsed(data: bytes) -> object:
-    """None for a large file that is plainly something else."""
-    encoding = json.detect_encoding(data)
-    if not encoding.startswith("utf-8"):
-        data = data.decode(encoding).encode()
-    if len(data) > limits.MIB and FORMAT.encode() not in data:
-        return None
-    _require(could_be_written(data, MOST_BYTES))
-    return json.loads(data)
-
-
 def _checksum(body: dict[str, Any]) -> str:
-    """Against accidents. It is no signature."""
-    import hashlib
-
+    """A checksum against accidents. It is no signature."""
     return hashlib.sha256(json.dumps(body, sort_keys=True).encode()).hexdigest()
 
 
@@ -85,7 +73,7 @@ def _plan_in(body: dict[str, Any]) -> Plan:
 
 
 def _are_names(values: list[Any]) -> bool:
-    """Messages quote these whole."""
+    """Whether these are strings short enough for a message to quote whole."""
     return _all_are(str, values) and max(map(len, values), default=0) <= limits.STRING_BYTES
 
 

@@ -1,5 +1,6 @@
 """A saved plan: the fingerprint of a what-if, which a later one must match."""
 
+import hashlib
 import json
 import os
 from collections.abc import Iterator, Mapping
@@ -23,7 +24,7 @@ from bicepvm.model import types
 from bicepvm.model.budget import EvaluationError
 from bicepvm.model.masking import SecretMasker
 from bicepvm.model.plain import Plain, from_plain, to_plain
-from bicepvm.model.values import HIDDEN, HIDDEN_TEXT, Value, marks_of
+from bicepvm.model.values import HIDDEN, HIDDEN_TEXT, Array, Object, Value, marks_of
 from bicepvm.project.config import Config
 from bicepvm.text import Source, listing, shorten
 
@@ -31,7 +32,7 @@ _NAMED_PATHS = 5
 
 
 class PlannedChange(NamedTuple):
-    """`delta` maps each path onto its value before and after."""
+    """One resource's change. `delta` maps each path onto its value before and after."""
 
     type: str
     name: str | None
@@ -40,7 +41,7 @@ class PlannedChange(NamedTuple):
 
 
 class Plan(NamedTuple):
-    """`parameters` are as they may be shown.
+    """What a what-if showed, and for which inputs. `parameters` are as they may be shown.
 
     Those in `withheld` hold a secret, or come from one, and are never restored. Those in `typed`
     were given on the command line or at a prompt, and so win over a parameter file again.
@@ -101,9 +102,7 @@ def _planned(change: Change, masker: SecretMasker) -> PlannedChange:
 
 
 def _digest_of(source: Source, secrets: SourceSecrets) -> str:
-    """Without its literal secrets, or the digest would let guesses at them be tested."""
-    import hashlib
-
+    """A template's digest, without its literal secrets so that guesses cannot be tested."""
     pieces, position = [], 0
     for start, end in sorted(secrets.spans):
         pieces += [source.text[position:start], HIDDEN_TEXT]
@@ -113,7 +112,7 @@ def _digest_of(source: Source, secrets: SourceSecrets) -> str:
 
 
 def restored(plan: Plan, template: Template, given: Mapping[str, Supplied]) -> dict[str, Supplied]:
-    """A value that is given again is left to stand, so that a change in it is noticed."""
+    """The plan's parameter values, but for those given again, so that a change is noticed."""
     declared = {each.name for each in template.bindings.of_kind(symbols.PARAMETER)}
     return {
         name: Supplied(_value_of(name, value), "the plan")
@@ -124,26 +123,14 @@ def restored(plan: Plan, template: Template, given: Mapping[str, Supplied]) -> d
 
 
 def _value_of(name: str, saved: Plain) -> Value:
-    # Counted first, as a value takes several times the memory of its plain form.
-    if _has_at_most(limits.VALUE_ITEMS, saved):
-        with suppress(EvaluationError):
-            return from_plain(saved)
+    with suppress(EvaluationError):
+        value = from_plain(saved)
+        if not isinstance(value, Array | Object) or value.size <= limits.VALUE_ITEMS:
+            return value
     raise InputError(
         f"The plan is damaged, or was edited: no template can hold its value of '{name}'. "
         "Plan again with whatif --out."
     )
-
-
-def _has_at_most(items: int, value: Plain) -> bool:
-    waiting = [value]
-    while waiting:
-        part = waiting.pop()
-        if isinstance(part, list | dict):
-            items -= len(part)
-            if items < 0:
-                return False
-            waiting += part.values() if isinstance(part, dict) else part
-    return True
 
 
 def _is_planned(
@@ -162,7 +149,7 @@ def _is_planned(
 def early_differences(
     plan: Plan, tenant: Identity, template: Template, given: Mapping[str, Supplied], config: Config
 ) -> Iterator[str]:
-    """Those that are known before any secret is asked for."""
+    """The differences that are known before any secret is asked for."""
     if not _is_planned(plan, template, given, config):
         yield f"The template {template.source.path} has changed."
     if (plan.tenant_id, _place(plan.tenant)) != (tenant.id, _place(tenant.label)):
@@ -173,7 +160,7 @@ def early_differences(
 
 
 def _place(label: str) -> str:
-    """The same for every spelling of one sandbox's path. A URL is in one spelling already."""
+    """A tenant's label, made the same for every spelling of a sandbox's path."""
     path = label.removeprefix(SANDBOX_LABEL)
     return label if path == label or "\0" in path else os.path.normcase(os.path.realpath(path))
 

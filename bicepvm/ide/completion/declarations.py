@@ -155,7 +155,8 @@ def resource_loop_items(context: CompletionContext) -> Iterator[CompletionItem]:
 
 def _loop(context: CompletionContext, resource: Resource) -> str:
     builder = SnippetBuilder(context)
-    return f"for {builder.stop('item')} in {builder.stop()}: {_body(context.document.catalog, builder, resource)}"
+    head = f"for {builder.stop('item')} in {builder.stop()}"
+    return f"{head}: {_body(context.document.catalog, builder, resource)}"
 
 
 def decorator_items(context: CompletionContext) -> Iterator[CompletionItem]:
