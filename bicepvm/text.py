@@ -1,10 +1,12 @@
-"""Source text: decoding, and offsets as lines and columns."""
+"""Source text: decoding, spans, offsets as lines and columns, and the wording of lists."""
 
-import codecs
+import json
 import re
 from bisect import bisect_right
 from collections.abc import Iterable
 from typing import Final, NamedTuple, Protocol
+
+_LINE_END = r"\r\n?|\n"
 
 
 class Spanned(Protocol):
@@ -18,12 +20,14 @@ class Spanned(Protocol):
 
 
 class Span(NamedTuple):
+    """The offsets of a part of a text, `end` excluded."""
+
     start: int
     end: int
 
 
 def merged(spans: Iterable[Span]) -> list[Span]:
-    """Sorted, with those that touch or overlap made one."""
+    """Return the spans sorted, with those that touch or overlap made one."""
     result: list[Span] = []
     for start, end in sorted(spans):
         if result and start <= result[-1].end:
@@ -50,13 +54,15 @@ class SpanIndex:
 
 
 class Position(NamedTuple):
-    """Counted from 0, characters in UTF-16 units, as in LSP."""
+    """A line and a column, counted from 0. Characters are in UTF-16 units, as in LSP."""
 
     line: int
     character: int
 
 
 class Range(NamedTuple):
+    """A span as two positions."""
+
     start: Position
     end: Position
 
@@ -76,32 +82,26 @@ class NotTextError(ValueError):
 
 
 def decode(data: bytes) -> str:
-    """UTF-8 with or without a byte order mark, or UTF-16 with one."""
-    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        raise NotTextError("it is UTF-32")
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        try:
-            return data.decode("utf-16")
-        except UnicodeDecodeError:
-            raise NotTextError("it starts as UTF-16 but is damaged or cut short") from None
-    head = data[:512]
-    if head.count(0) > 1:
-        is_utf16 = any(head[::2]) != any(head[1::2])
-        raise NotTextError(
-            "it looks like UTF-16 without a byte order mark" if is_utf16 else "it is binary data"
-        )
+    """Return the text of a file in UTF-8, UTF-16 or UTF-32, without its byte order mark."""
     try:
-        return data.decode("utf-8").removeprefix("\ufeff")
+        # As `json.loads` reads bytes. No one codec honours every byte order mark.
+        return data.decode(json.detect_encoding(data))
     except UnicodeDecodeError as error:
-        if re.search(rb"[\x00-\x08\x0e-\x1a]", head):
-            raise NotTextError("it is binary data") from None
-        line = data.count(b"\n", 0, error.start) + 1
+        line = error.object[: error.start].count(b"\n") + 1
         raise NotTextError(
-            f"line {line} is not valid UTF-8 (it may be in a code page such as Windows-1252)"
+            f"line {line} is not valid {error.encoding.upper()} (it may be binary data, cut "
+            "short, or in a code page such as Windows-1252)"
         ) from None
 
 
+def line_ending(text: str) -> str:
+    """Return the line ending that new lines in this text should have: that of its first line."""
+    found = re.search(_LINE_END, text)
+    return found[0] if found else "\n"
+
+
 def with_lf(text: str) -> str:
+    """Return the text with every line ending as LF."""
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
@@ -136,14 +136,14 @@ class Source:
     @property
     def line_starts(self) -> list[int]:
         if self._line_starts is None:
-            self._line_starts = [0, *(m.end() for m in re.finditer(r"\r\n?|\n", self.text))]
+            self._line_starts = [0, *(m.end() for m in re.finditer(_LINE_END, self.text))]
         return self._line_starts
 
     def line_of(self, offset: int) -> int:
         return bisect_right(self.line_starts, offset) - 1
 
     def line_span(self, line: int) -> Span:
-        """Without the line break."""
+        """Return the span of a line, without its line ending."""
         starts = self.line_starts
         if line + 1 >= len(starts):
             return Span(starts[-1], len(self.text))
@@ -171,13 +171,14 @@ class Source:
 
 
 def listing(words: list[str], conjunction: str = "and") -> str:
-    """For a message: "a, b and c"."""
+    """Join words for a message: "a, b and c"."""
     if len(words) < 2:
         return "".join(words)
     return f"{', '.join(words[:-1])} {conjunction} {words[-1]}"
 
 
 def count_of(count: int, noun: str) -> str:
+    """Return "1 item" or "1,000 items"."""
     return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
 
 

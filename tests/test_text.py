@@ -3,26 +3,32 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import bicepvm
-from bicepvm.text import NotTextError, Source, count_of, decode, listing, shorten
+from bicepvm.text import NotTextError, Source, count_of, decode, line_ending, listing, shorten
 
 TEXT = "var a = 'é😀'\r\n"
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le"])
 def test_a_byte_order_mark_picks_the_encoding(encoding):
     assert decode(f"\ufeff{TEXT}".encode(encoding)) == TEXT
 
 
-def test_utf8_needs_no_mark():
-    assert decode(TEXT.encode()) == TEXT
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
+def test_text_that_starts_in_ascii_needs_no_mark(encoding):
+    assert decode(TEXT.encode(encoding)) == TEXT
+
+
+@pytest.mark.parametrize(
+    ("text", "ending"), [("a", "\n"), ("a\r\nb\n", "\r\n"), ("a\nb\r\n", "\n"), ("a\rb", "\r")]
+)
+def test_the_first_line_gives_the_line_ending(text, ending):
+    assert line_ending(text) == ending
 
 
 @pytest.mark.parametrize(
     ("data", "reason"),
     [
-        (TEXT.encode("utf-32"), "UTF-32"),
         (TEXT.encode("utf-16")[:-1], "cut short"),
-        ("var a = 1".encode("utf-16-le"), "without a byte order mark"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\r", "binary"),
         ("\nvar a = 'é'".encode("cp1252"), "line 2"),
     ],

@@ -2,6 +2,7 @@
 
 import codecs
 import contextlib
+import json
 import os
 import stat
 import tempfile
@@ -9,7 +10,10 @@ import tempfile
 from bicepvm.diagnostics.diagnostic import InputError
 from bicepvm.project.files import most_bytes
 
+# The mark of UTF-32 begins with that of UTF-16, so it comes first.
 _MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32-le",
+    codecs.BOM_UTF32_BE: "utf-32-be",
     codecs.BOM_UTF8: "utf-8",
     codecs.BOM_UTF16_LE: "utf-16-le",
     codecs.BOM_UTF16_BE: "utf-16-be",
@@ -29,7 +33,7 @@ def encode_like(original: bytes, text: str) -> bytes:
     for mark, encoding in _MARKS.items():
         if original.startswith(mark):
             return mark + text.encode(encoding)
-    return text.encode()
+    return text.encode(json.detect_encoding(original))
 
 
 def rewrite(path: str, data: bytes) -> None:
