@@ -1,4 +1,4 @@
-"""Every limit, as a named constant. docs/limits.md explains them."""
+"""Every limit on what users give us, as a named constant. docs/limits.md explains them."""
 
 import sys
 

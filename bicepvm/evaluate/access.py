@@ -46,9 +46,12 @@ def read(base: Value, key: Value, *, safe: bool, quiet: bool = False) -> Value:
         return conceal(read(base, key.reveal(), safe=safe, quiet=True), secure=False)
     if safe and base is None:
         return None
-    readable = kinds.OBJECT if kind_of(key) & kinds.STRING else 0
-    readable |= kinds.ARRAY if kind_of(key) & kinds.INT else 0
-    if kind_of(base) & (readable | kinds.NULL if safe else readable):
+    readable = 0
+    if kind_of(key) & kinds.STRING:
+        readable |= kinds.OBJECT
+    if kind_of(key) & kinds.INT:
+        readable |= kinds.ARRAY
+    if kind_of(base) & readable or (safe and kind_of(base) & kinds.NULL):
         return _read_unknown(base, key, safe)
     if safe and readable:
         return None
@@ -74,7 +77,8 @@ def _no_property(base: Object, key: str, quiet: bool) -> Value:
             NO_PROPERTY, key=brief(key), hint=hint or own_words(" Use .? where it may be missing.")
         )
     )
-    error.steps += _STEPS_PER_KEY_SEARCHED * len(base.entries) if few else 0
+    if few:
+        error.steps += _STEPS_PER_KEY_SEARCHED * len(base.entries)
     raise error
 
 
@@ -90,7 +94,9 @@ def _candidates(base: Value, key: Value, safe: bool) -> list[Value]:
     """All that the access can answer, where that is a few values; otherwise none."""
     if isinstance(base, Array | Object):
         parts = base.items if isinstance(base, Array) else base.entries.values()
-        return [*parts, *[None] * safe] if 0 < len(parts) <= MOST_OPTIONS else []
+        if not 0 < len(parts) <= MOST_OPTIONS:
+            return []
+        return [*parts, None] if safe else list(parts)
     if not isinstance(base, Unknown) or not base.options or type(key) not in (str, int):
         return []
     # Safely, as a condition may rule out the options on which the access would fail.
@@ -99,6 +105,7 @@ def _candidates(base: Value, key: Value, safe: bool) -> list[Value]:
 
 
 def _read_unknown(base: Value, key: Value, safe: bool) -> Value:
+    """Return as much as is known of `base[key]` where one of the two is unknown."""
     if isinstance(base, UnknownOf) and not base.is_id and key == "id":
         id_type = types.nullable(types.STRING) if safe else types.STRING
         return UnknownOf(id_type, base.cause, base.owner, is_id=True)

@@ -34,7 +34,7 @@ from bicepvm.text import Source, Span
 
 
 class ParameterFile(NamedTuple):
-    """`using` is the template's path as it is written."""
+    """A parsed and bound `.bicepparam` file. `using` is the template's path as it is written."""
 
     bindings: Bindings
     using: tree.Literal | None
@@ -49,6 +49,7 @@ class ParameterFile(NamedTuple):
 
 
 def environment_value(name: str) -> str | Unknown:
+    """Return a variable's value, or an unknown if it is not set. An error never quotes it."""
     value = os.environ.get(name)
     if value is None:
         return Unknown(types.STRING, f"the environment variable {name} is not set")
@@ -64,6 +65,7 @@ def environment_value(name: str) -> str | Unknown:
 
 
 def parameter_file_functions(path: str) -> FunctionTable:
+    """Return the functions of the file at `path`: the template's, and three that read locally."""
     table = FunctionTable({n: f for n, f in FUNCTIONS.items() if n not in ENVIRONMENT_FUNCTIONS})
     path_parameter = Parameter("path", kinds.STRING)
 
@@ -123,6 +125,7 @@ def _load(context: Context, path: str) -> str:
 
 
 def load_parameter_file(source: Source) -> ParameterFile:
+    """Parse and bind a `.bicepparam` file."""
     file = parse_parameter_file(source)
     bindings = bind_parameter_file(file, parameter_file_functions(source.path))
     lines = [s for s in file.statements if isinstance(s, tree.Declaration) and s.keyword == "using"]
@@ -152,6 +155,7 @@ def _secure_parameters(file: ParameterFile, type_of: TypeOfParameter) -> set[sym
 
 
 def evaluate_parameter_file(file: ParameterFile, type_of: TypeOfParameter) -> EvaluatedFile:
+    """Evaluate each parameter. `type_of` gives the template's types, which say what is secure."""
     bindings = file.bindings
     secure, secrets = _secure_parameters(file, type_of), find_secrets(file, type_of)
     evaluator = Evaluator(bindings, offline_context())
@@ -165,7 +169,9 @@ def evaluate_parameter_file(file: ParameterFile, type_of: TypeOfParameter) -> Ev
             continue
         value, failures = evaluator.run(symbol.value, handed_on=True)
         evaluator.values[symbol] = conceal(value) if symbol in secure else value
-        for failure in (each for each in failures if each.certain):
+        for failure in failures:
+            if not failure.certain:
+                continue
             # The reason could quote a literal that is part of the secret.
             reason = without_values(failure.reason) if symbol in secure else failure.reason
             findings.append(evaluation_codes.DEFAULT_FAILS.at(failure.node, reason=reason))
@@ -181,16 +187,17 @@ def evaluate_parameter_file(file: ParameterFile, type_of: TypeOfParameter) -> Ev
 
 
 def _opened(value: Value) -> Value:
-    """From here on, the template's declarations say what is secret."""
+    """Reveal the value, as from here on the template's declarations say what is secret."""
     return _with_leaves(value, lambda secret: _opened(secret.reveal()))
 
 
 def _only_hidden(value: Value) -> Value:
-    """What a plain parameter got from a secure one is not shown, but came no secure way."""
+    """Keep hidden what a plain parameter got from a secure one, but no longer as secure."""
     return _with_leaves(value, lambda s: conceal(_opened(s), secure=False, sealed=s.sealed))
 
 
 def _with_leaves(value: Value, replace: Callable[[Secret], Value]) -> Value:
+    """Return the value with each secret in it replaced, and its unknowns no longer hidden."""
     if isinstance(value, Secret):
         return replace(value)
     if isinstance(value, Unknown):
@@ -203,5 +210,5 @@ def _with_leaves(value: Value, replace: Callable[[Secret], Value]) -> Value:
 
 
 def _is_plain(declared: types.Type | None) -> bool:
-    """A name that the template lacks may be a secure one misspelt."""
+    """Whether it is surely no secret. A name that the template lacks may be a misspelt one."""
     return declared is not None and not types.holds_secure(declared)

@@ -26,7 +26,7 @@ from bicepvm.syntax.tree import Node
 
 
 class Constants(NamedTuple):
-    """`values` holds metadata, and those defaults that refer to nothing."""
+    """The `values` of metadata and of those defaults that refer to nothing, and their mistakes."""
 
     values: dict[Symbol, Value]
     findings: list[Finding]
@@ -35,7 +35,7 @@ class Constants(NamedTuple):
 
 
 def evaluate_constants(bindings: Bindings, earlier: Constants | None = None) -> Constants:
-    """Also puts each decorator's rule on the type that it decorates.
+    """Evaluate the constants, and put each decorator's rule on the type that it decorates.
 
     `earlier` hands on its faultless values, for the symbols that are still there, and its budget.
     """
@@ -83,6 +83,7 @@ def evaluate_constants(bindings: Bindings, earlier: Constants | None = None) -> 
 
 
 def _apply(decoration: Decoration, value: Value) -> Finding | None:
+    """Put a decorator's value on its target, or return why it cannot be."""
     name, node, target = decoration
     wanted = DECORATORS[name].argument
     if not kind_of(value) & wanted:
@@ -107,7 +108,10 @@ def _apply(decoration: Decoration, value: Value) -> Finding | None:
 
 
 def _allow(target: types.Declared, allowed: Array, node: Node) -> Finding | None:
-    admitted = target.kinds | (types.item_of(target).kinds if target.kinds & kinds.ARRAY else 0)
+    """Apply `@allowed`, or return why its list does not fit the type."""
+    admitted = target.kinds
+    if target.kinds & kinds.ARRAY:
+        admitted |= types.item_of(target).kinds
     wrong = [each for each in allowed.items if not kind_of(each) & (admitted | kinds.NULL)]
     if allowed.items and not wrong:
         target.allowed = allowed.items

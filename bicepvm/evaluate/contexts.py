@@ -1,5 +1,8 @@
 """What `deployment()`, `tenant()`, `utcNow()` and `newGuid()` answer in each situation."""
 
+import time
+import uuid
+
 from bicepvm.functions.registry import Context
 from bicepvm.model import types
 from bicepvm.model.budget import Cancellation
@@ -10,18 +13,15 @@ _ANY_TENANT = Object(dict.fromkeys(("id", "name"), Unknown(types.STRING, "no ten
 
 
 def offline_context(cancellation: Cancellation | None = None) -> Context:
+    """Return the context of a check, in which the deployment and the tenant are unknown."""
     return Context(deployment=_ANY_DEPLOYMENT, tenant=_ANY_TENANT, cancellation=cancellation)
 
 
 def random_guid() -> str:
-    import uuid
-
     return str(uuid.uuid4())
 
 
 def deployment_context(name: str, tenant_id: str, tenant_name: str) -> Context:
-    import time
-
     return Context(
         deployment=Object({"name": name}),
         tenant=Object({"id": tenant_id, "name": tenant_name}),
@@ -31,7 +31,7 @@ def deployment_context(name: str, tenant_id: str, tenant_name: str) -> Context:
 
 
 def fresh(context: Context) -> Context:
-    """The same answers, with a budget of its own."""
+    """Return a context with the same answers, and a budget of its own."""
     return Context(
         deployment=context.deployment,
         tenant=context.tenant,

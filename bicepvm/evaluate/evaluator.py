@@ -51,6 +51,8 @@ _LONG_KEY: Final = 64
 
 
 class Failure(NamedTuple):
+    """Why an expression has no value. It is not `certain` if an unknown condition may skip it."""
+
     node: Node
     reason: Phrase
     certain: bool
@@ -58,11 +60,15 @@ class Failure(NamedTuple):
 
 
 class Result(NamedTuple):
+    """An expression's value, and all that failed on the way to it."""
+
     value: Value
     failures: list[Failure]
 
 
 class Evaluator:
+    """Evaluates the expressions of one bound file, within the budget of its context."""
+
     def __init__(self, bindings: Bindings, context: Context) -> None:
         self.bindings = bindings
         self.context = context
@@ -95,7 +101,7 @@ class Evaluator:
         return Result(value, list(self._failures.values()))
 
     def reuse_variables(self, earlier: "Evaluator") -> None:
-        """What was known there, with the same parameters, does not depend on any resource."""
+        """Take over the variables that an evaluator with the same parameters knew in full."""
         for variable, result in earlier._variables.items():
             if not result.failures and not marks_of(result.value) & UNKNOWN:
                 self._variables[variable] = result
@@ -124,13 +130,14 @@ class Evaluator:
                 raise EvaluationError(
                     f"Evaluation nests more than {limits.EVALUATION_DEPTH} levels deep here."
                 )
-            value = _RULES[type(node)](self, node)
+            value = _METHODS[type(node)](self, node)
         except EvaluationError as error:
             value = self._fail(node, error)
         self._depth = depth
         return value
 
     def _try(self, node: Node) -> Value:
+        """Evaluate on trial: the expression may not be reached, so its failures are not certain."""
         before, self._on_trial = self._on_trial, True
         value = self._evaluate(node)
         self._on_trial = before
@@ -157,7 +164,7 @@ class Evaluator:
         return result.value
 
     def _first_use(self, variable: Symbol) -> Result:
-        """A variable keeps its failures, as they count wherever it is used."""
+        """Evaluate a variable, and keep its failures, as they count wherever it is used."""
         outer = self._failures, self._on_trial
         self._failures, self._on_trial = {}, False
         node = variable.value
@@ -221,6 +228,7 @@ class Evaluator:
         return value
 
     def _first_not_null(self, operands: list[Node]) -> Value:
+        """Evaluate `a ?? b ?? …`."""
         self.budget.left -= len(operands) // 4
         maybe: list[Value] = []
         for operand in operands:
@@ -233,6 +241,7 @@ class Evaluator:
         return choices.first_not_null([*maybe, value]) if maybe else value
 
     def _logical(self, operands: list[Node], *, stop_at: bool) -> Value:
+        """Evaluate a chain of `&&` or of `||`, up to the first operand that is `stop_at`."""
         self.budget.left -= len(operands) // 2
         unknowns: list[Value] = []
         hidden = False
@@ -286,6 +295,7 @@ class Evaluator:
         return self._follow(node, steps, value)
 
     def _follow(self, node: tree.Access, steps: list[tree.Step], value: Value) -> Value:
+        """Take each step of an access in turn, from the value of its base."""
         was_on_trial, may_be_null = self._on_trial, False
         try:
             for step in steps:
@@ -322,9 +332,14 @@ class Evaluator:
             self.budget.spend(2 * _STEPS_PER_CHOICE)
 
     def _check_deployed(self, node: tree.Access, step: tree.Step) -> None:
+        """Fail with the cause, if the null that a step reads is a resource that is not deployed."""
         resource, steps = self.bindings.resource_at(node)
         reads = [each for each in steps if each.operator != "!"]
-        if resource is not None and reads.index(step) == bool(resource.loop):
+        if resource is None:
+            return
+        # In a loop, the first step only picks the item.
+        first_read = 1 if resource.loop else 0
+        if reads.index(step) == first_read:
             what = f"This item of '{resource.label}'" if resource.loop else f"'{resource.label}'"
             wording = (
                 "{what:public} is not deployed, as its condition is false, so it cannot be read. "
@@ -365,6 +380,7 @@ class Evaluator:
         return Closure(call, try_call)
 
     def bind_item(self, loop: tree.Loop, item: Value, index: Value) -> None:
+        """Give a loop's variables their values for one iteration."""
         for variable, value in zip(loop.variables, (item, index), strict=False):
             self.values[self.bindings.targets[variable]] = value
 
@@ -385,9 +401,9 @@ class Evaluator:
             self.bind_item(node, item, index)
             kept = True
             if node.condition is not None:
-                filters.append(self._evaluate(node.condition))
-                decided = self._truth(filters[-1], node.condition)
-                filters[-1] = decided if isinstance(decided, Unknown) else filters[-1]
+                condition = self._evaluate(node.condition)
+                decided = self._truth(condition, node.condition)
+                filters.append(decided if isinstance(decided, Unknown) else condition)
                 kept = decided is True
             if kept:
                 results.append(self._evaluate(node.body))
@@ -455,6 +471,7 @@ def truth(value: Value) -> bool | Unknown | str:
 
 
 def loop_items(source: Value) -> Array | Unknown:
+    """Return the array that a loop runs over, or raise why it cannot."""
     items = unfold(source)
     if not kind_of(items) & kinds.ARRAY or not isinstance(items, Array | Unknown):
         hint = " Use items() to loop over an object." if kind_of(items) == kinds.OBJECT else ""
@@ -472,7 +489,7 @@ def any_item(array: Unknown) -> tuple[Value, Value]:
     return access.read(array, index, safe=False), index
 
 
-_RULES: Final[dict[type[Node], Callable[[Evaluator, Any], Value]]] = {
+_METHODS: Final[dict[type[Node], Callable[[Evaluator, Any], Value]]] = {
     tree.Name: Evaluator._name,
     tree.Group: Evaluator._group,
     tree.ArrayLiteral: Evaluator._array,

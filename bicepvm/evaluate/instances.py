@@ -76,6 +76,7 @@ class Instance:
         return f"<instance {self.label}>"
 
     def settle(self, resource_id: Value, properties: Value) -> None:
+        """Make the resource readable by later expressions, with this id and these properties."""
         self.view = Object(
             {
                 "id": resource_id,
@@ -87,6 +88,7 @@ class Instance:
         )
 
     def leave_unknown(self, cause: str) -> None:
+        """Make the resource readable, with all that only a tenant could tell as unknown."""
         if self.deploys is True:
             body = Unknown(_stored_body(self.type), cause, RUNTIME)
             self.settle(UnknownOf(types.STRING, cause, self, is_id=True), body)
@@ -96,14 +98,14 @@ class Instance:
 
 @cache
 def _stored_body(resource_type: ResourceType) -> types.Type:
-    """The tenant may hold null for any property."""
+    """Return the type of stored properties. The tenant may hold null for any of them."""
     properties = resource_type.properties
     return types.ObjectType({name: types.nullable(each.type) for name, each in properties.items()})
 
 
 @cache
 def _possible_resource(resource_type: ResourceType) -> types.Type:
-    """One that does not deploy reads as null."""
+    """Return the type of a resource that may not deploy, and would then read as null."""
     return types.nullable(reference_type(resource_type.name, _stored_body(resource_type)))
 
 
@@ -116,7 +118,9 @@ class Expanded(NamedTuple):
 
 
 class Expansion:
-    """`name_ignored`: also try for the names of resources that do not deploy, to show them.
+    """Yields the instances of all the declarations, each after those that it depends on.
+
+    `name_ignored`: also try for the names of resources that do not deploy, to show them.
 
     `left_out` has the reason, by label, for each one that the user's selection leaves out.
     `known` is what an expansion with the same values has `finished`, to be repeated as it is.
@@ -186,11 +190,14 @@ class Expansion:
         found = self._expanded.get(enclosing, BROKEN_VALUE) if enclosing else None
         if found is None:
             return True
-        return found if isinstance(found, Unknown) else bool(found) and found[0].deploys
+        if isinstance(found, Unknown):
+            return found
+        return found[0].deploys if found else False
 
     def _items(
         self, stand_in: Instance, source: Node, enclosing: bool | Unknown
     ) -> Array | Unknown:
+        """Return the array of a resource loop. Its failures go on the `stand_in`."""
         if source in self._evaluator.bindings.invalid:
             return BROKEN_VALUE
         value, failures = self._evaluator.run(source, on_trial=enclosing is not True)
@@ -211,6 +218,7 @@ class Expansion:
         return value
 
     def _instance(self, instance: Instance) -> Instance:
+        """Evaluate an instance's condition, parent, name and properties."""
         symbol = instance.symbol
         self._evaluator.budget.left -= _STEPS_PER_INSTANCE
         if reason := self._left_out.get(instance.label):
@@ -245,6 +253,7 @@ class Expansion:
         return instance
 
     def _narrow(self, instance: Instance, deploys: bool | Unknown, reason: str) -> None:
+        """Add one more condition for the instance to deploy."""
         if deploys is False and instance.deploys is not False:
             instance.deploys, instance.ignored_because = False, reason
         elif instance.deploys is True:

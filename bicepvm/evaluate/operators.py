@@ -29,6 +29,7 @@ from bicepvm.model.values import (
 
 
 def _divide(left: int, right: int) -> int:
+    """Divide towards zero, as Bicep does. Python's `//` rounds down."""
     if not right:
         raise EvaluationError("This divides by zero.")
     quotient = abs(left) // abs(right)
@@ -55,6 +56,7 @@ def result_type(symbol: str) -> types.Type:
 
 
 def binary(symbol: str, left: Value, right: Value, budget: Budget) -> Value:
+    """Apply an operator. The result is unknown or hidden if an operand is."""
     if type(left) is int and type(right) is int and symbol in _ARITHMETIC:
         return within_int_range(_ARITHMETIC[symbol](left, right))
     if symbol not in ("==", "!="):
@@ -76,7 +78,7 @@ def binary(symbol: str, left: Value, right: Value, budget: Budget) -> Value:
 
 
 def _differ_in_nullness(left: Value, right: Value) -> bool:
-    """Plain to see even where the other side is secret or unknown."""
+    """Whether only one side can be null, which shows even if the other is secret or unknown."""
     return (left is None or right is None) and not kind_of(left) & kind_of(right)
 
 
@@ -109,6 +111,7 @@ def _check_operands(symbol: str, left: Value, right: Value) -> None:
 
 
 def _known(symbol: str, left: Value, right: Value, budget: Budget) -> Value:
+    """Apply an operator to two values that are neither unknown nor hidden."""
     if symbol in ("==", "!="):
         return equal(left, right, budget) == (symbol == "==")
     if isinstance(left, str) and isinstance(right, str):
@@ -138,21 +141,23 @@ def unary(symbol: str, operand: Value) -> Value:
 
 
 def interpolate(texts: list[str], holes: list[Value], budget: Budget) -> Value:
+    """Join a string's texts with the values of the holes between them."""
     marks = 0
     for hole in holes:
         if isinstance(hole, Compound):
             marks |= hole.marks
-    budget.spend(4 if marks else 0)
+    if marks:
+        budget.spend(4)
     if marks & UNKNOWN:
         unknown = unknown_from(types.STRING, holes)
-        is_gapped = marks & GAPPED or (marks & BLANK and any(texts))
-        return (
-            Unknown(unknown.type, unknown.cause, unknown.marks | GAPPED) if is_gapped else unknown
-        )
+        if marks & GAPPED or (marks & BLANK and any(texts)):
+            return Unknown(unknown.type, unknown.cause, unknown.marks | GAPPED)
+        return unknown
     pieces = [texts[0]]
     for hole, following in zip(holes, texts[1:], strict=True):
         if type(hole) is not str:
-            budget.spend(hole.size if marks and isinstance(hole, Compound) else 0)
+            if marks and isinstance(hole, Compound):
+                budget.spend(hole.size)
             hole = text_of(reveal_all(hole), budget)
         pieces += (hole, following)
     text = budget.join(pieces)

@@ -9,6 +9,7 @@ from bicepvm.model.values import BROKEN_VALUE
 
 
 def evaluate_output(evaluator: Evaluator, output: Symbol) -> Result:
+    """Return an output's value with its secure parts hidden, or why it does not fit its type."""
     if output.value is None:
         return Result(BROKEN_VALUE, [])
     value, failures = evaluator.run(output.value, handed_on=True)

@@ -30,7 +30,10 @@ def gather(
     type_of: TypeOfParameter,
     rule: Callable[[Bindings], Iterable[Finding]] = lambda _: (),
 ) -> tuple[dict[str, Supplied], list[Diagnostic]]:
-    """Raises `InputError` for a file that cannot be opened. `rule` sees each `.bicepparam`."""
+    """Return the values of all the sources, and the mistakes in their files.
+
+    `rule` sees each `.bicepparam` file. Raises `InputError` for a file that cannot be opened.
+    """
     supplied: dict[str, Supplied] = {}
     diagnostics: list[Diagnostic] = []
     for path in [os.fspath(each) for each in sources.files]:
@@ -60,7 +63,7 @@ def gather(
 
 
 def _has_too_many_items(text: str) -> bool:
-    """Asked beforehand, as parsing costs by the item and not by the byte."""
+    """Count the items before parsing, which costs by the item and not by the byte."""
 
     def is_crowded(part: str) -> bool:
         return sum(map(part.count, ",[{")) > limits.PARAMETER_FILE_ITEMS
@@ -73,7 +76,7 @@ def _refuse(source: Source, problem: str) -> TemplateError:
 
 
 def _json_values(source: Source, type_of: TypeOfParameter) -> dict[str, Value]:
-    """An ARM parameters file, or a flat object of names and values."""
+    """Read an ARM parameters file, or a flat object of names and values."""
     if _has_too_many_items(source.text):
         raise _refuse(
             source,

@@ -14,6 +14,7 @@ from bicepvm.diagnostics.spelling import close_matches, did_you_mean
 from bicepvm.evaluate.evaluator import Evaluator, Failure
 from bicepvm.evaluate.masked_findings import masked_if_secure
 from bicepvm.evaluate.supplied import ARGUMENT_ORIGIN, Supplied
+from bicepvm.functions.json_text import parse_json
 from bicepvm.model import kinds, types
 from bicepvm.model.budget import Budget, BudgetExhaustedError, EvaluationError
 from bicepvm.model.choices import one_of
@@ -64,17 +65,22 @@ class ParameterBinder:
         self.failures: list[Failure] = []
 
     def run(self, earlier: Mapping[Symbol, Value] | None = None) -> None:
-        """`earlier` are the `values` of a like run, whose constant defaults are not rechecked."""
+        """Give each parameter its value, and report what does not fit.
+
+        `earlier` are the `values` of a like run, whose constant defaults are not checked again.
+        """
         known = {s: v for s, v in (earlier or {}).items() if not marks_of(v) & BROKEN}
         ordered = self._evaluator.bindings.ordered
         parameters = [each for each in ordered if each.kind == symbols.PARAMETER]
         self._report_undeclared([each.name for each in parameters])
         given = {each: self._read(each) for each in parameters if self._is_given(each)}
         # Hidden before any value is checked, as a refusal quotes what it refuses.
-        copies = masker_of(given.values())
+        masker = masker_of(given.values())
         for symbol in parameters:
             if symbol in given:
-                value = self._accept(symbol, copies.conceal_copies(given[symbol]))
+                value = masker.conceal_copies(given[symbol])
+                if problem := self._problem(value, symbol):
+                    value = self._refuse(symbol, problem)
             else:
                 is_known = symbol in known and symbol in self._constants
                 value = known[symbol] if is_known else self._without_value(symbol)
@@ -124,16 +130,14 @@ class ParameterBinder:
         value, problem = read_by_type(given, symbol.type)
         if isinstance(value, Unknown) and not value.marks & BROKEN and given.is_text:
             return _unknown(symbol)
-        problem = problem or _size_problem(value)
-        return (
-            self._refuse(symbol, problem) if problem else conceal_secure_parts(value, symbol.type)
-        )
-
-    def _accept(self, symbol: Symbol, value: Value) -> Value:
-        problem = self._problem(value, symbol)
-        return self._refuse(symbol, problem) if problem else value
+        if problem is None and (excess := past_limits(value)):
+            problem = own_words(f"it {excess}")
+        if problem:
+            return self._refuse(symbol, problem)
+        return conceal_secure_parts(value, symbol.type)
 
     def _problem(self, value: Value, symbol: Symbol) -> Phrase | None:
+        """Return why the parameter cannot take the value, if it cannot."""
         if HIDDEN_TEXT in secret_texts(value):
             return own_words(f"{HIDDEN_TEXT} only stands in for a secret and cannot be its value")
         problem = find_mismatch(value, symbol.type, self._evaluator.budget)
@@ -149,6 +153,7 @@ class ParameterBinder:
         return BROKEN_VALUE
 
     def _without_value(self, symbol: Symbol) -> Value:
+        """Return what a parameter holds if nothing is given: its default, null or an unknown."""
         if symbol.broken:
             return BROKEN_VALUE
         if symbol.value is not None:
@@ -198,16 +203,10 @@ def _unknown(symbol: Symbol) -> Unknown:
 
 
 def read_by_type(given: Supplied, declared: types.Type) -> tuple[Value, Phrase | None]:
+    """Return the value, parsed if it was given as text, and why it cannot be parsed."""
     if not given.is_text or not isinstance(given.value, str) or declared.kinds & kinds.STRING:
         return given.value, None
-    from bicepvm.functions.json_text import parse_json
-
     try:
         return parse_json(given.value, Budget()), None
     except (EvaluationError, BudgetExhaustedError):
         return BROKEN_VALUE, own_words(f"it must be {expectation(declared)}, written as JSON")
-
-
-def _size_problem(value: Value) -> Phrase | None:
-    excess = past_limits(value)
-    return own_words(f"it {excess}") if excess else None

@@ -38,7 +38,7 @@ TypeOfParameter = Callable[[str], Type | None]
 
 
 class ParameterSources(NamedTuple):
-    """In rising order of precedence: files, Python values, environment variables, `-p` texts."""
+    """Where values come from, lowest precedence first: files, Python, variables, `-p` texts."""
 
     files: Sequence[str | os.PathLike[str]] = ()
     values: Mapping[str, object] | None = None

@@ -113,6 +113,7 @@ def test_the_local_history_of_a_rest_tenant(read, url, folder):
     [
         ("plain", "", "listener"),
         ("drawn", "", "note"),
+        ("suspicious", "", "suspicious enrich broken"),
         ("secrets", WITH_PASSWORD, "suffixed defaults referring"),
         ("only", WITH_PASSWORD, "hubs[1]"),
         ("exclude", WITH_PASSWORD, ""),
