@@ -6,6 +6,8 @@ from bisect import bisect_right
 from collections.abc import Iterable
 from typing import Final, NamedTuple, Protocol
 
+# Binary data may decode without an error, and then has NULs this near its start.
+_SAMPLED_CHARACTERS = 512
 _LINE_END = r"\r\n?|\n"
 
 
@@ -85,13 +87,16 @@ def decode(data: bytes) -> str:
     """Return the text of a file in UTF-8, UTF-16 or UTF-32, without its byte order mark."""
     try:
         # As `json.loads` reads bytes. No one codec honours every byte order mark.
-        return data.decode(json.detect_encoding(data))
+        text = data.decode(json.detect_encoding(data))
     except UnicodeDecodeError as error:
         line = error.object[: error.start].count(b"\n") + 1
         raise NotTextError(
             f"line {line} is not valid {error.encoding.upper()} (it may be binary data, cut "
             "short, or in a code page such as Windows-1252)"
         ) from None
+    if text.count("\0", 0, _SAMPLED_CHARACTERS) > 1:
+        raise NotTextError("it is binary data")
+    return text
 
 
 def line_ending(text: str) -> str:

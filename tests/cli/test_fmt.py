@@ -93,3 +93,10 @@ def test_a_template_is_not_formatted_past_the_size_limit(cli, write, folder):
     ran = cli("fmt", write(text))
     assert ran.code == 1 and "once formatted" in ran.err
     assert (folder / "main.bicep").read_text() == text
+
+
+@pytest.mark.parametrize("encoding", ["utf-32", "utf-16-le"])
+def test_a_wide_encoding_is_kept(cli, write, folder, encoding):
+    ran = cli("fmt", write("var  a = 'é'\n".encode(encoding), "wide.bicep"))
+    assert ran.code == 0
+    assert (folder / "wide.bicep").read_bytes() == "var a = 'é'\n".encode(encoding)
