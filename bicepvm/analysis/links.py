@@ -1,11 +1,9 @@
 """Which resources the evaluated properties of a resource point at."""
 
 from collections.abc import Hashable, Iterator
-from functools import cache
 from typing import NamedTuple
 
 from bicepvm.analysis.resource_checks import known_properties
-from bicepvm.catalog.schema import ResourceType
 from bicepvm.evaluate.instances import Instance
 from bicepvm.model import kinds
 from bicepvm.model.paths import Path
@@ -28,36 +26,29 @@ class Link(NamedTuple):
 
     path: Path
     value: Value
-    tails: tuple[str, ...]
+    wanted_types: tuple[str, ...]
     holder: Object | None = None
 
 
-@cache
-def _linking(resource_type: ResourceType) -> dict[str, tuple[tuple[str, ...], bool]]:
-    return {
-        name: (each.refers_to, each.type.kinds == kinds.ARRAY)
-        for name, each in resource_type.properties.items()
-        if each.refers_to
-    }
-
-
 def links_of(instance: Instance, only: str = "") -> Iterator[Link]:
-    properties, linking = known_properties(instance), _linking(instance.type)
-    if properties is None or not linking:
+    """Find each place for an id in the resource's properties, or in the one named `only`."""
+    properties = known_properties(instance)
+    if properties is None:
         return
-    for written, value in properties.entries.items():
-        declared = instance.type.find(written)
-        key = declared.name if declared else ""
-        if key not in linking or (only and key != only):
+    for key, value in properties.entries.items():
+        declared = instance.type.find(key)
+        if declared is None or not declared.refers_to or only not in ("", declared.name):
             continue
-        tails, is_list = linking[key]
-        if not is_list:
-            yield Link(("properties", key), value, tails)
-        for index, item in enumerate(value.items if is_list and isinstance(value, Array) else ()):
-            if key in _HOLDING_OBJECTS and isinstance(item, Object) and not whole_resource(item):
-                yield Link(("properties", key, index, "id"), item.get("id"), tails, item)
-            else:
-                yield Link(("properties", key, index), item, tails)
+        path, wanted = ("properties", declared.name), declared.refers_to
+        if declared.type.kinds != kinds.ARRAY:
+            yield Link(path, value, wanted)
+        elif isinstance(value, Array):
+            holds_objects = declared.name in _HOLDING_OBJECTS
+            for index, item in enumerate(value.items):
+                if holds_objects and isinstance(item, Object) and not whole_resource(item):
+                    yield Link((*path, index, "id"), item.get("id"), wanted, item)
+                else:
+                    yield Link((*path, index), item, wanted)
 
 
 def owner_of(value: Value) -> Instance | None:
@@ -68,6 +59,7 @@ def owner_of(value: Value) -> Instance | None:
 
 
 def possible_owners(value: Value) -> list[Instance]:
+    """The resources whose id this may be, where an unknown condition chooses."""
     options = value.options if isinstance(value, Unknown) else ()
     return [owner for each in options or (value,) if (owner := owner_of(each))]
 
@@ -81,7 +73,7 @@ def whole_resource(value: Value) -> Instance | None:
 
 
 def name_key(instance: Instance) -> Hashable | None:
-    """Equal for equal names: an unknown parameter is one object wherever it is read."""
+    """Return a key that is equal for equal names. An unknown parameter is equal to itself."""
     name = reveal_all(instance.name)
     stands_for_any_item = instance.symbol.loop is not None and instance.index is None
     if stands_for_any_item or marks_of(name) & BROKEN:
@@ -90,7 +82,7 @@ def name_key(instance: Instance) -> Hashable | None:
 
 
 def pointee(value: Value) -> Hashable | None:
-    """Equal for two ids of one resource, however often it is declared."""
+    """Return a key that is equal for two ids of one resource, however often it is declared."""
     owner = owner_of(value)
     if owner is None:
         return value if isinstance(value, str) and value else None

@@ -1,97 +1,78 @@
-"""The list of the rules for templates. To add a rule, write its file and name it here."""
+"""The list of the rules for templates. To add one, write its file and add a line to `_FILES`.
 
+A rule's file has `CODE`, with its explanation and examples, and `check(context)`, which yields its
+findings. It sets `IS_STATIC = True` if it finds the same whatever values the parameters have: only
+then can its ignore comments be reported as unused in a template with parameters.
+"""
+
+from collections.abc import Callable, Iterable
+from importlib import import_module
 from itertools import islice
+from typing import NamedTuple
 
 from bicepvm.analysis.rehearsal import Rehearsal
-from bicepvm.diagnostics.finding import Finding
+from bicepvm.diagnostics.finding import Code, Finding
 from bicepvm.diagnostics.source_secrets import SourceSecrets
 from bicepvm.evaluate.literal_secrets import find_literal_secrets
-from bicepvm.rules import (
-    call_not_awaited,
-    conditional_read,
-    dataset_and_profile,
-    empty_secret_in_text,
-    misplaced_setting,
-    missing_processor_field,
-    missing_property,
-    missing_setting,
-    misspelt_call,
-    misspelt_type,
-    name_case,
-    needless_depends_on,
-    needless_interpolation,
-    not_an_id,
-    not_in_catalog,
-    pipeline_name,
-    pipeline_shape,
-    port_clash,
-    possible_secret,
-    processor_value,
-    repeated_director,
-    route_name,
-    secret_exposed,
-    secure_default,
-    setting_kind,
-    setting_range,
-    setting_value,
-    staging_order,
-    unknown_processor,
-    unknown_processor_field,
-    unknown_setting,
-    unused_existing,
-    unused_parameter,
-    unused_variable,
-    verbatim_interpolation,
-    wrong_id,
-    yaml_duplicate_key,
-    yaml_syntax,
-)
-from bicepvm.rules.support.rule import RuleContext
+from bicepvm.rules.support.context import RuleContext
 
-# Findings at one place are shown in this order.
-RULES = [
-    empty_secret_in_text.RULE,
-    missing_property.RULE,
-    name_case.RULE,
-    possible_secret.RULE,
-    secret_exposed.RULE,
-    secure_default.RULE,
-    conditional_read.RULE,
-    dataset_and_profile.RULE,
-    needless_depends_on.RULE,
-    needless_interpolation.RULE,
-    not_an_id.RULE,
-    port_clash.RULE,
-    repeated_director.RULE,
-    route_name.RULE,
-    staging_order.RULE,
-    unused_existing.RULE,
-    unused_parameter.RULE,
-    unused_variable.RULE,
-    wrong_id.RULE,
-    call_not_awaited.RULE,
-    misspelt_call.RULE,
-    pipeline_name.RULE,
-    verbatim_interpolation.RULE,
-    misplaced_setting.RULE,
-    missing_setting.RULE,
-    misspelt_type.RULE,
-    not_in_catalog.RULE,
-    setting_kind.RULE,
-    setting_range.RULE,
-    setting_value.RULE,
-    unknown_setting.RULE,
-    missing_processor_field.RULE,
-    pipeline_shape.RULE,
-    processor_value.RULE,
-    unknown_processor.RULE,
-    unknown_processor_field.RULE,
-    yaml_duplicate_key.RULE,
-    yaml_syntax.RULE,
+# The files of this package. Findings at one place are shown in this order.
+_FILES = [
+    "empty_secret_in_text",
+    "missing_property",
+    "name_case",
+    "possible_secret",
+    "secret_exposed",
+    "secure_default",
+    "conditional_read",
+    "dataset_and_profile",
+    "needless_depends_on",
+    "needless_interpolation",
+    "not_an_id",
+    "port_clash",
+    "repeated_director",
+    "route_name",
+    "staging_order",
+    "unused_existing",
+    "unused_parameter",
+    "unused_variable",
+    "wrong_id",
+    "call_not_awaited",
+    "misspelt_call",
+    "pipeline_name",
+    "verbatim_interpolation",
+    "misplaced_setting",
+    "missing_setting",
+    "misspelt_type",
+    "not_in_catalog",
+    "setting_kind",
+    "setting_range",
+    "setting_value",
+    "unknown_setting",
+    "missing_processor_field",
+    "pipeline_shape",
+    "processor_value",
+    "unknown_processor",
+    "unknown_processor_field",
+    "yaml_duplicate_key",
+    "yaml_syntax",
 ]
-
 # Loops and shared variables can repeat one mistake a million times.
 _MOST_FINDINGS_PER_RULE = 10_000
+
+
+class Rule(NamedTuple):
+    code: Code
+    check: Callable[[RuleContext], Iterable[Finding]]
+    is_static: bool
+
+
+def _load(name: str) -> Rule:
+    module = import_module(f"bicepvm.rules.{name}")
+    return Rule(module.CODE, module.check, getattr(module, "IS_STATIC", False))
+
+
+RULES = [_load(each) for each in _FILES]
 
 
 def run_rules(rehearsals: list[Rehearsal]) -> tuple[list[Finding], SourceSecrets]:

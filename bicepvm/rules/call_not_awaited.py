@@ -1,16 +1,18 @@
+"""A pipeline calls a resource by name, but does not wait for it to be deployed."""
+
 from collections.abc import Iterator
 from functools import lru_cache
 
-from bicepvm.binding.symbols import Resource, Symbol
+from bicepvm.binding.symbols import Symbol
 from bicepvm.diagnostics.finding import Finding, Fix, warning
 from bicepvm.diagnostics.phrase import own_words
 from bicepvm.embedded.yaml_nodes import YamlIssue
-from bicepvm.rules.support import across
+from bicepvm.rules.support import examples
+from bicepvm.rules.support.context import RuleContext
+from bicepvm.rules.support.edits import depends_on_addition
 from bicepvm.rules.support.guards import reached_from
 from bicepvm.rules.support.pipeline_calls import calls
-from bicepvm.rules.support.rule import Rule, RuleContext
 from bicepvm.rules.support.yaml_documents import finding
-from bicepvm.rules.support.yaml_examples import using_pattern
 
 CODE = warning(
     "call-not-awaited",
@@ -18,14 +20,9 @@ CODE = warning(
     "A name inside YAML makes the deployment wait for nothing, so the pipeline can go live before "
     "the pipeline, lookup or grok pattern that it calls exists. A parent need not wait for its own "
     "children, which always deploy after it.",
-    using_pattern("TICKET_ID", waits=False),
-    using_pattern("TICKET_ID", waits=True),
+    examples.using_pattern("TICKET_ID", waits=False),
+    examples.using_pattern("TICKET_ID", waits=True),
 )
-
-
-def _waiting(caller: Resource, called: Resource, text: str) -> Fix | None:
-    edit = across.depends_on_addition(text, caller, called, caller.fields.get("properties"))
-    return Fix(f"Add {called.label} to dependsOn", (edit,)) if edit else None
 
 
 def check(context: RuleContext) -> Iterator[Finding]:
@@ -52,7 +49,7 @@ def check(context: RuleContext) -> Iterator[Finding]:
             found = finding(
                 context, call.document, YamlIssue(CODE.id, own_words(message), call.span)
             )
-            yield found._replace(fix=_waiting(caller, called, context.template.source.text))
-
-
-RULE = Rule(CODE, check)
+            after = caller.fields.get("properties")
+            edit = depends_on_addition(context.text, caller, called, after)
+            fix = Fix(f"Add {called.label} to dependsOn", (edit,)) if edit else None
+            yield found._replace(fix=fix)

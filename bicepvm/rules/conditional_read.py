@@ -1,12 +1,14 @@
+"""A read of a resource whose condition may be false."""
+
 from collections.abc import Iterator
 
 from bicepvm.binding import symbols
 from bicepvm.binding.symbols import Bindings, Resource, Symbol
 from bicepvm.diagnostics.finding import Edit, Finding, Fix, warning
 from bicepvm.model.values import BROKEN, Unknown
-from bicepvm.rules.support import across, guards
+from bicepvm.rules.support import guards
+from bicepvm.rules.support.context import RuleContext
 from bicepvm.rules.support.guards import Guards
-from bicepvm.rules.support.rule import Rule, RuleContext
 from bicepvm.syntax import tree
 
 _EXAMPLE = (
@@ -38,11 +40,11 @@ def check(context: RuleContext) -> Iterator[Finding]:
         for each in context.rehearsals[0].instances
         if isinstance(each.deploys, Unknown) and not each.deploys.marks & BROKEN
     }
-    if not undecided or not across.is_well_formed(bindings):
+    if not undecided or not context.is_well_formed:
         return
     conditional = {each for each in undecided if guards.conditions_of(each)}
     failing = {(each.start, each.end) for each in context.rehearsal.findings}
-    exposure = _Exposure(bindings)
+    checker = _GuardChecker(bindings)
     for reader in bindings.symbols:
         if conditional.isdisjoint(reader.uses):
             continue
@@ -50,15 +52,18 @@ def check(context: RuleContext) -> Iterator[Finding]:
             resource, steps = bindings.resource_at(node)
             if resource is None or resource not in conditional or (node.start, node.end) in failing:
                 continue
-            step = next(iter(steps[bool(resource.loop) :]), None)
+            after_index = steps[1:] if resource.loop else steps
+            step = after_index[0] if after_index else None
             if step is None or step.operator != "." or step.safe or step.key is None:
                 continue
-            if exposure.is_unguarded(reader, given, resource, steps[0].key):
+            if checker.is_unguarded(reader, given, resource, steps[0].key):
                 fix = Fix(f"Use .?{step.name}", (Edit(step.key.start, step.key.start, "?"),))
                 yield _UNGUARDED.at(node, label=resource.label, member=step.name, fix=fix)
 
 
-class _Exposure:
+class _GuardChecker:
+    """Proves that a read can happen while the resource is not deployed. In doubt it says no."""
+
     def __init__(self, bindings: Bindings) -> None:
         self._bindings = bindings
         self._steps_left = _MOST_MENTIONS
@@ -92,8 +97,10 @@ class _Exposure:
         if reader.kind != symbols.VARIABLE:
             return True
         self._steps_left -= len(self._bindings.symbols) // 8
-        for user in self._bindings.symbols if hops else ():
-            for node, more in guards.mentions_in(user) if reader in user.uses else ():
+        if hops == 0:
+            return False
+        for user in (each for each in self._bindings.symbols if reader in each.uses):
+            for node, more in guards.mentions_in(user):
                 self._steps_left -= 1
                 if self._steps_left < 0:
                     return False
@@ -101,6 +108,3 @@ class _Exposure:
                 if is_use and self._is_reached(user, (*given, *more), conditions, hops - 1):
                     return True
         return False
-
-
-RULE = Rule(CODE, check)

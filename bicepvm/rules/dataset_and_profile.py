@@ -1,19 +1,23 @@
+"""A device is assigned to both a dataset and a profile."""
+
 from collections.abc import Hashable, Iterator
 
 from bicepvm.analysis.links import links_of, pointee
 from bicepvm.catalog.resource_types import DATASETS, PROFILES
 from bicepvm.diagnostics.finding import Finding, warning
 from bicepvm.evaluate.instances import Instance
-from bicepvm.rules.support import across
-from bicepvm.rules.support.rule import Rule, RuleContext
+from bicepvm.rules.support import examples
+from bicepvm.rules.support.context import RuleContext
 
 
 def _example(of_dataset: str) -> str:
     profile = "properties: { datasetIds: [logons.id], deviceIds: [dc1.id] }"
     return (
-        across.existing_example("dc1", "devices")
-        + across.example("logons", "datasets", "name: 'logons'", f"properties: {{ {of_dataset} }}")
-        + across.example("servers", "profiles", "name: 'servers'", profile)
+        examples.existing("dc1", "devices")
+        + examples.resource(
+            "logons", "datasets", "name: 'logons'", f"properties: {{ {of_dataset} }}"
+        )
+        + examples.resource("servers", "profiles", "name: 'servers'", profile)
     )
 
 
@@ -27,21 +31,17 @@ CODE = warning(
 )
 _BOTH = CODE.message(
     "{when:public}This device is also in the {noun:public} '{other:public}', and can be in "
-    "datasets or in profiles, "
-    "not both. Remove it from one."
+    "datasets or in profiles, not both. Remove it from one."
 )
 
 
 def check(context: RuleContext) -> Iterator[Finding]:
-    for when, groups in across.deployments(context, DATASETS, PROFILES):
+    for when, groups in context.deployments(DATASETS, PROFILES):
         assigned: dict[Hashable, Instance] = {}
         for group in groups:
             for link in links_of(group, "deviceIds"):
                 device = pointee(link.value)
                 first = group if device is None else assigned.setdefault(device, group)
-                if first.type is not group.type and across.deploy_together(context, first, group):
-                    node = across.place_of(context, group, link.path)
+                if first.type is not group.type and context.deploy_together(first, group):
+                    node = context.place_of(group, link.path)
                     yield _BOTH.at(node, when=when, noun=first.type.noun, other=first.label)
-
-
-RULE = Rule(CODE, check)

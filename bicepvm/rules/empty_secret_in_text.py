@@ -1,10 +1,12 @@
+"""Text around an empty secure value, which would overwrite the stored secret."""
+
 from collections.abc import Iterator
 
 from bicepvm.catalog.secret_names import looks_secret
 from bicepvm.diagnostics.finding import Finding, warning
 from bicepvm.model.paths import path_phrase
 from bicepvm.model.values import GAPPED, Unknown, Value, marks_of
-from bicepvm.rules.support.rule import Rule, RuleContext
+from bicepvm.rules.support.context import RuleContext
 
 _TEMPLATE = (
     "@secure()\nparam password string = ''\n\n"
@@ -21,8 +23,7 @@ CODE = warning(
 )
 _OVERWRITES = CODE.message(
     "{when:public}{path} is text around an empty secure value, so it would overwrite the stored "
-    "secret. "
-    "Give the parameter a value, or make the whole text empty when the parameter is."
+    "secret. Give the parameter a value, or make the whole text empty when the parameter is."
 )
 
 
@@ -38,6 +39,3 @@ def check(context: RuleContext) -> Iterator[Finding]:
             if _is_gapped(value) and (is_secret or looks_secret(str(path[-1]))):
                 node = context.origin(instance, "properties", *path).value
                 yield _OVERWRITES.at(node, when=when, path=path_phrase(("properties", *path)))
-
-
-RULE = Rule(CODE, check)

@@ -1,18 +1,21 @@
+"""A known setting in the wrong object."""
+
 from collections.abc import Iterator
 
 from bicepvm.diagnostics.finding import Finding, warning
 from bicepvm.model.conformance import brief
-from bicepvm.rules.support.rule import Rule, RuleContext
+from bicepvm.rules.support import examples
+from bicepvm.rules.support.context import RuleContext
 from bicepvm.rules.support.setting_issues import IssueKind
-from bicepvm.rules.support.setting_reports import example, key_of, located
+from bicepvm.rules.support.setting_reports import key_of, located
 from bicepvm.text import listing
 
 CODE = warning(
     "misplaced-setting",
     "Setting at the wrong depth",
     "This key is known, but in another object, so it has no effect where it stands.",
-    example("address: '192.0.2.7', cert_name: 'sink.crt'"),
-    example("address: '192.0.2.7', tls: { cert_name: 'sink.crt' }"),
+    examples.target("address: '192.0.2.7', cert_name: 'sink.crt'"),
+    examples.target("address: '192.0.2.7', tls: { cert_name: 'sink.crt' }"),
 )
 _MISPLACED = CODE.message("{key} has no effect here. It belongs at {places:public}.")
 
@@ -23,6 +26,3 @@ def check(context: RuleContext) -> Iterator[Finding]:
             context.secret_expressions.append(origin.value)
         places = listing(list(issue.meant), "or")
         yield _MISPLACED.at(key_of(origin), key=brief(issue.path[-1]), places=places)
-
-
-RULE = Rule(CODE, check)

@@ -1,8 +1,10 @@
+"""A resource lacks a property that it needs to be created."""
+
 from collections.abc import Iterator
 
 from bicepvm.diagnostics.finding import Finding, warning
 from bicepvm.model.values import Unknown
-from bicepvm.rules.support.rule import Rule, RuleContext
+from bicepvm.rules.support.context import RuleContext
 
 _TARGET = (
     "resource sink 'VirtualMetric/targets@2026-09-27' = {{\n  name: 'sink'\n  properties: {}\n}}"
@@ -21,12 +23,10 @@ _MISSING = CODE.message("{noun:public} cannot be created without {keys:public}."
 def check(context: RuleContext) -> Iterator[Finding]:
     for instance, properties, _ in context.written:
         missing = instance.type.missing_to_create(properties)
+        if not missing or isinstance(instance.properties, Unknown):
+            continue
         # A key that the type refuses is reported already, and may be this one misspelt.
-        is_refused = not all(map(instance.type.find, properties.entries)) if missing else False
-        if missing and not is_refused and not isinstance(instance.properties, Unknown):
+        if all(instance.type.find(key) for key in properties.entries):
             node = context.origin(instance, "properties").key
             keys = " and ".join(f"'{each}'" for each in missing)
             yield _MISSING.at(node, noun=instance.type.a_noun, keys=keys)
-
-
-RULE = Rule(CODE, check)

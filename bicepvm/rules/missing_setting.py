@@ -1,9 +1,12 @@
+"""A device or target lacks a setting that is documented as required."""
+
 from collections.abc import Iterator
 
 from bicepvm.diagnostics.finding import Code, Finding, Severity
-from bicepvm.rules.support.rule import Rule, RuleContext
+from bicepvm.rules.support import examples
+from bicepvm.rules.support.context import RuleContext
 from bicepvm.rules.support.setting_issues import IssueKind
-from bicepvm.rules.support.setting_reports import example, key_of
+from bicepvm.rules.support.setting_reports import key_of
 from bicepvm.text import listing
 
 CODE = Code(
@@ -11,8 +14,8 @@ CODE = Code(
     "Required setting left out",
     "The product's documentation calls this setting required. Some working configurations do "
     "without such a setting, so this is only a note.",
-    example("port: 9092, address: '192.0.2.7'", "kafka"),
-    example("port: 9092, address: '192.0.2.7', topic: 'logs'", "kafka"),
+    examples.target("port: 9092, address: '192.0.2.7'", "kafka"),
+    examples.target("port: 9092, address: '192.0.2.7', topic: 'logs'", "kafka"),
     Severity.INFO,
 )
 _MISSING = CODE.message("This {noun:public} lacks what its documentation requires: {names:public}.")
@@ -37,6 +40,3 @@ def check(context: RuleContext) -> Iterator[Finding]:
             lacking.setdefault(node, []).append(issue.name)
     for node, noun in places.items():
         yield _MISSING.at(node, noun=noun, names=listing(list(dict.fromkeys(lacking[node]))))
-
-
-RULE = Rule(CODE, check)

@@ -1,3 +1,5 @@
+"""A pipeline calls a name that is close to a declared one."""
+
 import re
 from collections.abc import Iterator
 from itertools import islice
@@ -7,10 +9,10 @@ from bicepvm.diagnostics.finding import Finding, warning
 from bicepvm.diagnostics.phrase import Phrase
 from bicepvm.diagnostics.spelling import close_matches, did_you_mean
 from bicepvm.embedded.yaml_nodes import YamlIssue
+from bicepvm.rules.support import examples
+from bicepvm.rules.support.context import RuleContext
 from bicepvm.rules.support.pipeline_calls import Call, calls
-from bicepvm.rules.support.rule import Rule, RuleContext
 from bicepvm.rules.support.yaml_documents import finding
-from bicepvm.rules.support.yaml_examples import using_pattern
 
 CODE = warning(
     "misspelt-call",
@@ -18,8 +20,8 @@ CODE = warning(
     "The pipeline calls a pipeline, lookup or grok pattern that the template does not declare, "
     "though it declares one of nearly that name. If the tenant has both, declare this one as "
     "'existing'.",
-    using_pattern("TIKCET_ID", waits=True),
-    using_pattern("TICKET_ID", waits=True),
+    examples.using_pattern("TIKCET_ID", waits=True),
+    examples.using_pattern("TICKET_ID", waits=True),
 )
 _MOST_SEARCHES = 200
 _STANDARD_PATTERN = (
@@ -46,6 +48,3 @@ def check(context: RuleContext) -> Iterator[Finding]:
             message = Phrase(wording, noun=call.type.noun, hint=did_you_mean(matches))
             issue = YamlIssue(CODE.id, message, call.span, matches[0])
             yield finding(context, call.document, issue)
-
-
-RULE = Rule(CODE, check)

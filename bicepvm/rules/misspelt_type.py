@@ -1,11 +1,14 @@
+"""A device's or target's type is close to a known one."""
+
 from collections.abc import Iterator
 
 from bicepvm.diagnostics.finding import Finding, warning
 from bicepvm.diagnostics.spelling import did_you_mean
 from bicepvm.model.conformance import brief
-from bicepvm.rules.support.rule import Rule, RuleContext
+from bicepvm.rules.support import examples
+from bicepvm.rules.support.context import RuleContext
 from bicepvm.rules.support.setting_issues import IssueKind
-from bicepvm.rules.support.setting_reports import example, located, source_of, value_fix
+from bicepvm.rules.support.setting_reports import located, source_of, value_fix
 
 CODE = warning(
     "misspelt-type",
@@ -13,8 +16,8 @@ CODE = warning(
     "The catalogue does not list this type, but lists one much like it. `bicepvm types targets` "
     "and `bicepvm types devices` name them all. If the type is real, add it to [catalog] in "
     "bicepvm.toml.",
-    example("region: 'eu-west-1', bucket: 'logs'", "aws-s3"),
-    example("region: 'eu-west-1', bucket: 'logs'", "awss3"),
+    examples.target("region: 'eu-west-1', bucket: 'logs'", "aws-s3"),
+    examples.target("region: 'eu-west-1', bucket: 'logs'", "awss3"),
 )
 _MISSPELT = CODE.message("{name} is not a known type of {noun:public}.{hint:public}")
 
@@ -28,6 +31,3 @@ def check(context: RuleContext) -> Iterator[Finding]:
             hint=did_you_mean(list(issue.meant)),
             fix=value_fix(issue, origin),
         )
-
-
-RULE = Rule(CODE, check)

@@ -1,10 +1,12 @@
+"""Two resources whose names differ only in case."""
+
 from collections.abc import Hashable, Iterator
 
 from bicepvm.analysis.resource_checks import identity_of
 from bicepvm.diagnostics.finding import Finding, warning
 from bicepvm.evaluate.instances import Instance
 from bicepvm.model.strings import upper
-from bicepvm.rules.support.rule import Rule, RuleContext
+from bicepvm.rules.support.context import RuleContext
 
 _LOOKUPS = (
     "resource zones 'VirtualMetric/library/lookups@2026-09-27' = [for n in {}: {{ name: n }}]"
@@ -25,12 +27,10 @@ def check(context: RuleContext) -> Iterator[Finding]:
     for instance, _, _ in context.written:
         if instance.deploys is not True or not isinstance(instance.name, str):
             continue
-        parent = instance.parent
-        within = identity_of(parent) or parent if isinstance(parent, Instance) else parent
+        within: Hashable = instance.parent
+        if isinstance(instance.parent, Instance):
+            within = identity_of(instance.parent) or instance.parent
         first = seen.setdefault((instance.type, within, upper(instance.name)), instance)
         if first.name != instance.name:
             node = context.origin(instance, "name").value
             yield _ALIKE.at(node, first=first.label, second=instance.label)
-
-
-RULE = Rule(CODE, check)

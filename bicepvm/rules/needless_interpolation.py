@@ -1,11 +1,12 @@
+"""An interpolation of nothing but one string."""
+
 from collections.abc import Iterator
 
 from bicepvm.binding import symbols
 from bicepvm.diagnostics.finding import Edit, Finding, Fix, warning
 from bicepvm.model import kinds
-from bicepvm.rules.support import across
+from bicepvm.rules.support.context import RuleContext
 from bicepvm.rules.support.guards import symbols_in
-from bicepvm.rules.support.rule import Rule, RuleContext
 from bicepvm.syntax import tree
 
 CODE = warning(
@@ -16,11 +17,12 @@ CODE = warning(
     "param site string\n\noutput label string = site",
 )
 _ALREADY_TEXT = CODE.message("This is a string already. Leave out the quotes and the ${{}}.")
+IS_STATIC = True
 
 
 def check(context: RuleContext) -> Iterator[Finding]:
     typing, bindings = context.template.typing, context.bindings
-    if not typing.lone_holes or not across.is_well_formed(bindings):
+    if not context.is_well_formed:
         return
     # The tenant may hold null for any property, and interpolation makes that ''.
     from_tenant: set[symbols.Symbol] = set()
@@ -39,6 +41,3 @@ def check(context: RuleContext) -> Iterator[Finding]:
         is_sure = not any(each in from_tenant or each.kind == symbols.LOCAL for each in named)
         fix = Fix("Remove the interpolation", edits, safe=is_tight and is_sure)
         yield _ALREADY_TEXT.at(node, fix=fix)
-
-
-RULE = Rule(CODE, check, is_static=True)

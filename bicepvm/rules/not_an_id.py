@@ -1,23 +1,17 @@
+"""A name, a whole resource or a literal where an id belongs."""
+
 from collections.abc import Iterator
 
 from bicepvm.analysis.links import Link, links_of, owner_of, whole_resource
 from bicepvm.binding import symbols
-from bicepvm.binding.origins import OriginWalker
 from bicepvm.binding.symbols import Bindings
 from bicepvm.diagnostics.finding import Edit, Finding, Fix, replacement, warning
 from bicepvm.evaluate.instances import Instance
 from bicepvm.model.paths import path_text
-from bicepvm.rules.support import across
-from bicepvm.rules.support.rule import Rule, RuleContext
+from bicepvm.rules.support import examples
+from bicepvm.rules.support.context import RuleContext
 from bicepvm.syntax import tree
 from bicepvm.syntax.tree import Node
-
-
-def _example(value: str) -> str:
-    route = ("name: 'everything'", f"properties: {{ defaultTargetId: {value} }}")
-    lake = across.existing_example("lake", "targets")
-    return lake + across.example("all", "advancedRoutes", *route)
-
 
 CODE = warning(
     "not-an-id",
@@ -25,8 +19,8 @@ CODE = warning(
     "Resources point at each other by the ids that the tenant gave them. A name is not looked up, "
     "and an id that is written out holds on one tenant only. Declare the resource, with "
     "`existing` if the template does not manage it, and read its `.id`.",
-    _example("lake.name"),
-    _example("lake.id"),
+    examples.route_to("lake.name"),
+    examples.route_to("lake.id"),
 )
 _NAME = CODE.message("{path:public} takes an id, but this is a name. Read the resource's .id.")
 _WHOLE = CODE.message(
@@ -34,8 +28,7 @@ _WHOLE = CODE.message(
 )
 _LITERAL = CODE.message(
     "{path:public} takes an id, which differs from tenant to tenant. Declare the resource as "
-    "'existing' "
-    "and read its .id."
+    "'existing' and read its .id."
 )
 
 
@@ -44,16 +37,19 @@ def check(context: RuleContext) -> Iterator[Finding]:
     for instance, _, _ in context.written:
         for link in links_of(instance):
             if link.value not in (None, "") and owner_of(link.value) is None:
-                meant = (named.get((tail, str(link.value))) for tail in link.tails)
-                namesake = next(filter(None, meant), None) if type(link.value) is str else None
+                namesake = None
+                if isinstance(link.value, str):
+                    keys = [(each, link.value) for each in link.wanted_types]
+                    namesake = next((named[key] for key in keys if key in named), None)
                 yield from _judge(context, instance, link, namesake)
 
 
 def _judge(
     context: RuleContext, instance: Instance, link: Link, namesake: Instance | None
 ) -> Iterator[Finding]:
-    node, path = across.place_of(context, instance, link.path), path_text(link.path)
-    written = OriginWalker(context.bindings).past_names(node)
+    """Report what stands in the id's place. `namesake` is a resource with that as its name."""
+    node, path = context.place_of(instance, link.path), path_text(link.path)
+    written = context.past_names(node)
     resource, steps = context.bindings.resource_at(written)
     if whole := whole_resource(link.value):
         is_bare = link.holder is not None or link.path[1] not in ("relations", "directors")
@@ -85,6 +81,3 @@ def _is_picked(bindings: Bindings, node: Node) -> bool:
         return True
     parts = (part for each in symbol.declaration.decorators for part in each.walk())
     return any(isinstance(each, tree.Property) and each.name == "picker" for each in parts)
-
-
-RULE = Rule(CODE, check)

@@ -1,10 +1,13 @@
+"""A setting, type or value that is like none in the catalogue."""
+
 from collections.abc import Iterator
 
 from bicepvm.diagnostics.finding import Code, Finding, Severity
 from bicepvm.model.conformance import brief
-from bicepvm.rules.support.rule import Rule, RuleContext
+from bicepvm.rules.support import examples
+from bicepvm.rules.support.context import RuleContext
 from bicepvm.rules.support.setting_issues import IssueKind
-from bicepvm.rules.support.setting_reports import example, key_of, located
+from bicepvm.rules.support.setting_reports import key_of, located
 from bicepvm.text import listing
 
 CODE = Code(
@@ -13,8 +16,8 @@ CODE = Code(
     "The catalogue lists neither this setting, type or value nor one like it. The product is "
     "often ahead of the catalogue, so this is only a note. Add what is real to [catalog] in "
     "bicepvm.toml, and it is checked too.",
-    example("address: '192.0.2.7', colour: 'green'"),
-    example("address: '192.0.2.7'"),
+    examples.target("address: '192.0.2.7', colour: 'green'"),
+    examples.target("address: '192.0.2.7'"),
     Severity.INFO,
 )
 _KEY = CODE.message("The catalogue has no setting {key} for this {noun:public}.")
@@ -26,7 +29,4 @@ def check(context: RuleContext) -> Iterator[Finding]:
         yield _KEY.at(key_of(origin), key=brief(issue.path[-1]), noun=issue.instance.type.noun)
     for issue, origin in located(context, IssueKind.UNLISTED_VALUE):
         known = listing([brief(each) for each in issue.wanted])
-        yield _VALUE.at(origin.value, name=issue.name, hint=known and f" It lists {known}.")
-
-
-RULE = Rule(CODE, check)
+        yield _VALUE.at(origin.value, name=issue.name, hint=f" It lists {known}." if known else "")

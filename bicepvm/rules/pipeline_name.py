@@ -1,20 +1,22 @@
+"""A pipeline's YAML gives another name than its resource."""
+
 import re
 from collections.abc import Iterator
 
 from bicepvm.diagnostics.finding import Finding, warning
 from bicepvm.diagnostics.phrase import Phrase
 from bicepvm.embedded.yaml_nodes import YamlIssue
-from bicepvm.rules.support.rule import Rule, RuleContext
+from bicepvm.rules.support import examples
+from bicepvm.rules.support.context import RuleContext
 from bicepvm.rules.support.yaml_documents import documents, finding
-from bicepvm.rules.support.yaml_examples import pipeline
 
 CODE = warning(
     "pipeline-name",
     "The YAML names another pipeline",
     "The 'name:' in a pipeline's YAML is the pipeline's own. One that differs from the resource's "
     "name is usually left over from a copy or a renaming.",
-    pipeline("name: cleanup\nprocessors: []"),
-    pipeline("name: tidy\nprocessors: []"),
+    examples.pipeline("name: cleanup\nprocessors: []"),
+    examples.pipeline("name: tidy\nprocessors: []"),
 )
 
 
@@ -30,6 +32,3 @@ def check(context: RuleContext) -> Iterator[Finding]:
             replacement = "" if document.instance.symbol.loop else name
             issue = YamlIssue(CODE.id, message, written.highlight, replacement)
             yield finding(context, document, issue)
-
-
-RULE = Rule(CODE, check)

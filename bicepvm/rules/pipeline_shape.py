@@ -1,13 +1,15 @@
+"""A pipeline's YAML is not a list of processors."""
+
 from bicepvm.diagnostics.finding import warning
-from bicepvm.rules.support.yaml_documents import problem_rule
-from bicepvm.rules.support.yaml_examples import pipeline, step
+from bicepvm.rules.support import examples
+from bicepvm.rules.support.yaml_documents import reporter
 
 CODE = warning(
     "pipeline-shape",
     "Not a list of processors",
     "A pipeline lists its processors under 'processors:'. Each item is a map with one key, the "
     "processor's name, and the fields are indented below that name.",
-    pipeline("processors:\n  - remove:\n    field: host"),
-    step("remove", "field: host"),
+    examples.pipeline("processors:\n  - remove:\n    field: host"),
+    examples.step("remove", "field: host"),
 )
-RULE = problem_rule(CODE)
+check = reporter(CODE)

@@ -1,3 +1,5 @@
+"""Two devices listen on one port of one director or cluster."""
+
 from collections.abc import Hashable, Iterator
 
 from bicepvm.analysis.links import links_of, name_key, pointee
@@ -6,14 +8,14 @@ from bicepvm.catalog.listeners import listener_of
 from bicepvm.catalog.resource_types import DEVICES
 from bicepvm.diagnostics.finding import Finding, warning
 from bicepvm.evaluate.instances import Instance
-from bicepvm.rules.support import across
-from bicepvm.rules.support.rule import Rule, RuleContext
+from bicepvm.rules.support import examples
+from bicepvm.rules.support.context import RuleContext
 from bicepvm.syntax.tree import Node
 
 
 def _example(*ports: int) -> str:
-    return across.existing_example("hub", "directors") + "".join(
-        across.example(
+    return examples.existing("hub", "directors") + "".join(
+        examples.resource(
             name,
             "devices",
             f"name: '{name}'",
@@ -37,13 +39,12 @@ CODE = warning(
 )
 _TAKEN = CODE.message(
     "{when:public}'{second:public}' listens on the same {transport:public} port as "
-    "'{first:public}', on the same director or "
-    "cluster. Give one of them another port."
+    "'{first:public}', on the same director or cluster. Give one of them another port."
 )
 
 
 def check(context: RuleContext) -> Iterator[Finding]:
-    for when, devices in across.deployments(context, DEVICES):
+    for when, devices in context.deployments(DEVICES):
         taken: dict[Hashable, Instance] = {}
         for device in devices:
             properties = known_properties(device)
@@ -53,7 +54,7 @@ def check(context: RuleContext) -> Iterator[Finding]:
             for host in filter(None, (pointee(e.value) for e in links_of(device, "relations"))):
                 first = taken.setdefault((host, listener), device)
                 is_other = first is not device and name_key(first) != name_key(device)
-                if is_other and across.deploy_together(context, first, device):
+                if is_other and context.deploy_together(first, device):
                     yield _TAKEN.at(
                         _port(context, device),
                         when=when,
@@ -67,7 +68,4 @@ def _port(context: RuleContext, device: Instance) -> Node:
     """Without settings, the type decides the port."""
     has_settings = context.origin(device, "properties", "properties").is_exact
     path = ("properties", "properties", "port") if has_settings else ("properties", "type")
-    return across.place_of(context, device, path)
-
-
-RULE = Rule(CODE, check)
+    return context.place_of(device, path)

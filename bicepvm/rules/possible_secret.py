@@ -1,23 +1,23 @@
+"""A plain value in a setting that is named like a secret."""
+
 from collections.abc import Iterator
 
 from bicepvm.catalog.secret_names import looks_secret
 from bicepvm.catalog.secret_properties import is_reference
 from bicepvm.diagnostics.finding import Finding, warning
 from bicepvm.model.paths import path_text
-from bicepvm.rules.support.rule import Rule, RuleContext
+from bicepvm.rules.support import examples
+from bicepvm.rules.support.context import RuleContext
 
-_TARGET = (
-    "resource sink 'VirtualMetric/targets@2026-09-27' = {{\n  name: 'sink'\n  properties: {{\n"
-    "    type: 'http'\n"
-    "    properties: {{ url: 'https://example.com', headers: {{ Authorization: {} }} }}\n  }}\n}}"
-)
+_SETTINGS = "url: 'https://example.com', headers: {{ Authorization: {} }}"
 CODE = warning(
     "possible-secret",
     "Looks like a secret",
     "This setting is not known to be a secret, but its name says so, and its value is stored "
     "with the deployment for all its readers to see. Pass it through a @secure() parameter.",
-    _TARGET.format("'Bearer not-a-real-token'"),
-    "@secure()\nparam apiToken string\n\n" + _TARGET.format("'Bearer ${apiToken}'"),
+    examples.target(_SETTINGS.format("'Bearer not-a-real-token'"), "http"),
+    "@secure()\nparam apiToken string\n\n"
+    + examples.target(_SETTINGS.format("'Bearer ${apiToken}'"), "http"),
 )
 _LOOKS_SECRET = CODE.message("{path} looks like a secret. Pass it through a @secure() parameter.")
 
@@ -37,6 +37,3 @@ def check(context: RuleContext) -> Iterator[Finding]:
 def _holds_reference(value: str) -> bool:
     """As in `Bearer ${API_TOKEN}`."""
     return is_reference(value.rpartition(" ")[2])
-
-
-RULE = Rule(CODE, check)

@@ -1,13 +1,15 @@
+"""A processor's field has a value that it does not take."""
+
 from bicepvm.diagnostics.finding import warning
-from bicepvm.rules.support.yaml_documents import problem_rule
-from bicepvm.rules.support.yaml_examples import step
+from bicepvm.rules.support import examples
+from bicepvm.rules.support.yaml_documents import reporter
 
 CODE = warning(
     "processor-value",
     "Wrong value in a pipeline",
     "The field takes another kind of value, or one from a list. A value that is outside the "
     "list and close to nothing in it is only information.",
-    step("remove", "field: host", "ignore_missing: ture"),
-    step("remove", "field: host", "ignore_missing: true"),
+    examples.step("remove", "field: host", "ignore_missing: ture"),
+    examples.step("remove", "field: host", "ignore_missing: true"),
 )
-RULE = problem_rule(CODE)
+check = reporter(CODE)

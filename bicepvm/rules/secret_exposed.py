@@ -1,3 +1,5 @@
+"""A secure value in a name, an ordinary property or a plain output."""
+
 import re
 from collections.abc import Iterator
 
@@ -7,7 +9,7 @@ from bicepvm.diagnostics.phrase import own_words
 from bicepvm.model import kinds, types
 from bicepvm.model.paths import Path, path_phrase
 from bicepvm.model.values import HIDDEN, SECURE, Unknown, Value, marks_of
-from bicepvm.rules.support.rule import Rule, RuleContext
+from bicepvm.rules.support.context import RuleContext
 
 CODE = warning(
     "secret-exposed",
@@ -57,6 +59,3 @@ def check(context: RuleContext) -> Iterator[Finding]:
             fix = Fix("Add @secure()", (Edit(start, start, "@secure()\n"),))
             can_be_secure = output.type.kinds & (kinds.STRING | kinds.OBJECT)
             yield _IN_OUTPUT.at(output.node, name=output.name, fix=fix if can_be_secure else None)
-
-
-RULE = Rule(CODE, check)

@@ -1,4 +1,7 @@
-"""The rule about `.bicepparam` files. Its examples are such files, so they are in its text."""
+"""A parameter file hands a secret to a parameter that is not secure.
+
+This is the one rule for `.bicepparam` files, so it is not in the list of rules for templates.
+"""
 
 from collections.abc import Iterator
 
@@ -27,7 +30,7 @@ _PLAIN = CODE.message("'{name:public}' is given a secret, but is not @secure() i
 def check_file(file: Bindings, template: Bindings) -> Iterator[Finding]:
     declared = {each.name: each.type for each in template.of_kind(symbols.PARAMETER)}
     secure = {name for name, each in declared.items() if types.is_secure(each)}
-    search = _Search(file, secure)
+    search = _SecretFinder(file, secure)
     for symbol in file.ordered:
         source = search.secret_in(symbol.value) if symbol.value else None
         if source is None:
@@ -39,7 +42,9 @@ def check_file(file: Bindings, template: Bindings) -> Iterator[Finding]:
             yield _PLAIN.at(source, name=symbol.name)
 
 
-class _Search:
+class _SecretFinder:
+    """Finds secrets in a parameter file. `tainted` are the declarations known to hold one."""
+
     def __init__(self, file: Bindings, secure: set[str]) -> None:
         self._file = file
         self._secure = secure

@@ -1,3 +1,5 @@
+"""A secure parameter has a secret as its default."""
+
 from collections.abc import Iterator
 
 from bicepvm.binding import symbols
@@ -5,7 +7,7 @@ from bicepvm.catalog.secret_properties import is_empty, is_reference
 from bicepvm.diagnostics.finding import Finding, replacement, warning
 from bicepvm.model import kinds
 from bicepvm.model.values import Secret, reveal_all
-from bicepvm.rules.support.rule import Rule, RuleContext
+from bicepvm.rules.support.context import RuleContext
 
 CODE = warning(
     "secure-default",
@@ -18,6 +20,7 @@ CODE = warning(
 _LITERAL = CODE.message(
     "The default of '{name:public}' puts a secret in the template. Make it empty."
 )
+IS_STATIC = True
 
 
 def check(context: RuleContext) -> Iterator[Finding]:
@@ -27,6 +30,3 @@ def check(context: RuleContext) -> Iterator[Finding]:
         if not is_empty(value) and not is_reference(reveal_all(value)):
             empty = "''" if value.kind == kinds.STRING else "{}"
             yield _LITERAL.at(symbol.value, name=symbol.name, fix=replacement(symbol.value, empty))
-
-
-RULE = Rule(CODE, check, is_static=True)

@@ -1,3 +1,5 @@
+"""A setting has the wrong kind of value."""
+
 import re
 from collections.abc import Iterator
 
@@ -5,9 +7,10 @@ from bicepvm.binding.origins import Origin
 from bicepvm.diagnostics.finding import Finding, Fix, replacement, warning
 from bicepvm.model import kinds
 from bicepvm.model.values import Unknown, describe_kind, kind_of
-from bicepvm.rules.support.rule import Rule, RuleContext
+from bicepvm.rules.support import examples
+from bicepvm.rules.support.context import RuleContext
 from bicepvm.rules.support.setting_issues import IssueKind, SettingIssue
-from bicepvm.rules.support.setting_reports import example, is_written_there, located, source_of
+from bicepvm.rules.support.setting_reports import is_written_there, located, source_of
 from bicepvm.syntax import tree
 from bicepvm.text import listing
 
@@ -17,8 +20,8 @@ CODE = warning(
     "The setting takes another kind of value, such as a number where this is text. The template "
     "deploys, but the director may refuse or ignore the value. Text that holds $env{…}, "
     "$secret{…}, ${NAME} or {{ … }} fits any setting.",
-    example("address: '192.0.2.7', port: '514'"),
-    example("address: '192.0.2.7', port: 514"),
+    examples.target("address: '192.0.2.7', port: '514'"),
+    examples.target("address: '192.0.2.7', port: 514"),
 )
 _WRONG_KIND = CODE.message(
     "The setting {name:public} takes {wanted:public}, but this is {found:public}."
@@ -56,6 +59,3 @@ def _unquoted(issue: SettingIssue, origin: Origin) -> Fix | None:
     if is_number or ("bool" in issue.wanted and text in ("true", "false")):
         return replacement(origin.value, text, "Remove the quotes", safe=True)
     return None
-
-
-RULE = Rule(CODE, check)

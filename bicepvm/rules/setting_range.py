@@ -1,9 +1,12 @@
+"""A setting has a number that no director can use."""
+
 from collections.abc import Iterator
 
 from bicepvm.diagnostics.finding import Finding, warning
-from bicepvm.rules.support.rule import Rule, RuleContext
+from bicepvm.rules.support import examples
+from bicepvm.rules.support.context import RuleContext
 from bicepvm.rules.support.setting_issues import IssueKind
-from bicepvm.rules.support.setting_reports import example, located, source_of
+from bicepvm.rules.support.setting_reports import located, source_of
 from bicepvm.text import listing
 
 CODE = warning(
@@ -11,8 +14,8 @@ CODE = warning(
     "Impossible number",
     "No director can use this number: a port outside 1 to 65535, an HTTP status outside 100 to "
     "599, or a negative size, count or time.",
-    example("address: '192.0.2.7', port: 65536"),
-    example("address: '192.0.2.7', port: 6514"),
+    examples.target("address: '192.0.2.7', port: 65536"),
+    examples.target("address: '192.0.2.7', port: 6514"),
 )
 _IMPOSSIBLE = CODE.message("{name:public} must be {wanted:public}.")
 
@@ -24,6 +27,3 @@ def check(context: RuleContext) -> Iterator[Finding]:
             name=issue.name,
             wanted=listing(list(issue.wanted), "or"),
         )
-
-
-RULE = Rule(CODE, check)

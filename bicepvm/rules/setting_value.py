@@ -1,11 +1,14 @@
+"""A setting has a value outside its list."""
+
 from collections.abc import Iterator
 
 from bicepvm.diagnostics.finding import Finding, warning
 from bicepvm.diagnostics.spelling import did_you_mean
 from bicepvm.model.conformance import brief
-from bicepvm.rules.support.rule import Rule, RuleContext
+from bicepvm.rules.support import examples
+from bicepvm.rules.support.context import RuleContext
 from bicepvm.rules.support.setting_issues import IssueKind
-from bicepvm.rules.support.setting_reports import example, located, source_of, value_fix
+from bicepvm.rules.support.setting_reports import located, source_of, value_fix
 from bicepvm.text import listing
 
 CODE = warning(
@@ -14,8 +17,8 @@ CODE = warning(
     "The setting or property takes one of a few values. This is none of them, and is either much "
     "like one or a listener's protocol. If a setting's value is real, add it to [catalog] in "
     "bicepvm.toml.",
-    example("address: '192.0.2.7', type: 'tpc'"),
-    example("address: '192.0.2.7', type: 'tcp'"),
+    examples.target("address: '192.0.2.7', type: 'tpc'"),
+    examples.target("address: '192.0.2.7', type: 'tcp'"),
 )
 _OUTSIDE = CODE.message("{name:public} takes {wanted:public}, not {value}.{hint:public}")
 
@@ -30,6 +33,3 @@ def check(context: RuleContext) -> Iterator[Finding]:
             hint=did_you_mean(list(issue.meant)),
             fix=value_fix(issue, origin),
         )
-
-
-RULE = Rule(CODE, check)

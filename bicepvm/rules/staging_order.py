@@ -1,3 +1,5 @@
+"""The steps of staging a pipeline do not wait for each other."""
+
 from collections.abc import Hashable, Iterator
 
 from bicepvm.analysis.links import name_key
@@ -6,17 +8,18 @@ from bicepvm.binding.symbols import Resource
 from bicepvm.catalog.resource_types import PIPELINES, STAGINGS, SYNCS
 from bicepvm.diagnostics.finding import Finding, Fix, warning
 from bicepvm.evaluate.instances import Instance
-from bicepvm.rules.support import across
+from bicepvm.rules.support import examples
+from bicepvm.rules.support.context import RuleContext
+from bicepvm.rules.support.edits import depends_on_addition
 from bicepvm.rules.support.guards import reached_from
-from bicepvm.rules.support.rule import Rule, RuleContext
 
 
 def _example(*more: str) -> str:
     trial = ("name: 'web'", "properties: { stage: 'staging', title: 'Web logs' }", *more)
     return (
-        across.existing_example("web", "pipelines")
-        + across.example("clone", "pipelines/stagings", "parent: web", "name: 'staging'")
-        + across.example("trial", "pipelines", *trial)
+        examples.existing("web", "pipelines")
+        + examples.resource("clone", "pipelines/stagings", "parent: web", "name: 'staging'")
+        + examples.resource("trial", "pipelines", *trial)
     )
 
 
@@ -42,12 +45,12 @@ def check(context: RuleContext) -> Iterator[Finding]:
     if not any(each.resource_type is STAGINGS for each in context.bindings.resources):
         return
     pairs: dict[tuple[Resource, Resource], Instance] = {}
-    for _, instances in across.deployments(context, PIPELINES, STAGINGS, SYNCS):
+    for _, instances in context.deployments(PIPELINES, STAGINGS, SYNCS):
         writes = {_pipeline_of(each): each for each in instances if _writes_clone(each)}
         for step in instances:
             pipeline = None if step.type is PIPELINES else _pipeline_of(step)
             write = None if pipeline is None else writes.get(pipeline)
-            if write is not None and across.deploy_together(context, write, step):
+            if write is not None and context.deploy_together(write, step):
                 waiting, awaited = (write, step) if step.type is STAGINGS else (step, write)
                 pairs.setdefault((waiting.symbol, awaited.symbol), waiting)
     for (late, early), instance in pairs.items():
@@ -56,7 +59,7 @@ def check(context: RuleContext) -> Iterator[Finding]:
                 context.origin(instance, "name").value,
                 waiting=late.label,
                 awaited=early.label,
-                fix=_waiting_for(context.template.source.text, late, early),
+                fix=_waiting_for(context.text, late, early),
             )
 
 
@@ -74,8 +77,5 @@ def _pipeline_of(instance: Instance) -> Hashable | None:
 def _waiting_for(text: str, late: Resource, early: Resource) -> Fix | None:
     if late.body is None or not late.body.properties or late in reached_from([early]):
         return None
-    edit = across.depends_on_addition(text, late, early, late.body.properties[-1])
+    edit = depends_on_addition(text, late, early, late.body.properties[-1])
     return Fix(f"Wait for {early.label}", (edit,)) if edit else None
-
-
-RULE = Rule(CODE, check)

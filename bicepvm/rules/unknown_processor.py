@@ -1,13 +1,15 @@
+"""A processor that is not in the catalogue."""
+
 from bicepvm.diagnostics.finding import warning
-from bicepvm.rules.support.yaml_documents import problem_rule
-from bicepvm.rules.support.yaml_examples import step
+from bicepvm.rules.support import examples
+from bicepvm.rules.support.yaml_documents import reporter
 
 CODE = warning(
     "unknown-processor",
     "Unknown processor",
     "The catalogue has no processor of this name. It is a warning when the name is close to a "
     "known one, and otherwise only information, as the product may be newer than the catalogue.",
-    step("lowercse", "field: host"),
-    step("lowercase", "field: host"),
+    examples.step("lowercse", "field: host"),
+    examples.step("lowercase", "field: host"),
 )
-RULE = problem_rule(CODE)
+check = reporter(CODE)

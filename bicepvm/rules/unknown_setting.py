@@ -1,12 +1,15 @@
+"""A setting whose name is close to a known one."""
+
 from collections.abc import Iterator
 
 from bicepvm.diagnostics.finding import Finding, replacement, warning
 from bicepvm.diagnostics.spelling import did_you_mean
 from bicepvm.model.conformance import brief
 from bicepvm.model.strings import key_text
-from bicepvm.rules.support.rule import Rule, RuleContext
+from bicepvm.rules.support import examples
+from bicepvm.rules.support.context import RuleContext
 from bicepvm.rules.support.setting_issues import IssueKind
-from bicepvm.rules.support.setting_reports import example, key_of, located
+from bicepvm.rules.support.setting_reports import key_of, located
 
 CODE = warning(
     "unknown-setting",
@@ -14,8 +17,8 @@ CODE = warning(
     "The catalogue does not list this setting, but lists one much like it. The template deploys, "
     "and the setting that was meant keeps its default. If the setting is real, add it to "
     "[catalog] in bicepvm.toml.",
-    example("address: '192.0.2.7', prot: 514"),
-    example("address: '192.0.2.7', port: 514"),
+    examples.target("address: '192.0.2.7', prot: 514"),
+    examples.target("address: '192.0.2.7', port: 514"),
 )
 _MISSPELT = CODE.message("This {noun:public} has no setting {key}.{hint:public}")
 
@@ -34,6 +37,3 @@ def check(context: RuleContext) -> Iterator[Finding]:
             hint=did_you_mean(list(issue.meant)),
             fix=fix,
         )
-
-
-RULE = Rule(CODE, check)

@@ -1,10 +1,14 @@
+"""An `existing` resource that nothing reads."""
+
+from collections.abc import Iterator
+
 from bicepvm.binding import symbols
-from bicepvm.diagnostics.finding import warning
-from bicepvm.rules.support.across import existing_example
-from bicepvm.rules.support.rule import Rule
+from bicepvm.diagnostics.finding import Finding, warning
+from bicepvm.rules.support import examples
+from bicepvm.rules.support.context import RuleContext
 from bicepvm.rules.support.unused import unused
 
-_DECLARED = existing_example("hub", "directors")
+_DECLARED = examples.existing("hub", "directors")
 CODE = warning(
     "unused-existing",
     "Existing resource is never used",
@@ -14,5 +18,8 @@ CODE = warning(
     _DECLARED + "output hubId string = hub.id",
 )
 _UNUSED = CODE.message("The existing resource '{name:public}' is never used. Use it or remove it.")
+IS_STATIC = True
 
-RULE = Rule(CODE, lambda context: unused(context, symbols.RESOURCE, _UNUSED), is_static=True)
+
+def check(context: RuleContext) -> Iterator[Finding]:
+    return unused(context, symbols.RESOURCE, _UNUSED)

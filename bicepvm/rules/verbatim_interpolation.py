@@ -1,10 +1,12 @@
+"""A `${name}` in a multi-line string, where it stays text."""
+
 import re
 from collections.abc import Iterator
 
 from bicepvm.binding import symbols
 from bicepvm.diagnostics.finding import Edit, Finding, Fix, warning
-from bicepvm.rules.support.rule import Rule, RuleContext
-from bicepvm.rules.support.yaml_examples import step
+from bicepvm.rules.support import examples
+from bicepvm.rules.support.context import RuleContext
 from bicepvm.syntax import tree
 from bicepvm.syntax.tree import Node
 from bicepvm.text import Span
@@ -15,9 +17,9 @@ CODE = warning(
     "Interpolation in a multi-line string",
     "Text between triple quotes is taken as it stands, so ${name} is not replaced by a value. "
     "Write a placeholder, and fill it in with replace().",
-    _ZONE + step("set", "field: zone", "value: ${zone}"),
+    _ZONE + examples.step("set", "field: zone", "value: ${zone}"),
     _ZONE
-    + step("set", "field: zone", "value: __ZONE__")
+    + examples.step("set", "field: zone", "value: __ZONE__")
     .replace(": '''", ": replace('''")
     .replace("\n'''", "\n''', '__ZONE__', zone)"),
 )
@@ -27,6 +29,7 @@ _ONLY_TEXT = CODE.message(
 )
 _HOLE = r"\$\{ *((?:\w+\()*([A-Za-z_]\w*)[^{}\r\n]{0,200})\}"
 _VALUES = (symbols.PARAMETER, symbols.VARIABLE, symbols.RESOURCE)
+IS_STATIC = True
 
 
 def _strings(text: str, statements: list[Node]) -> Iterator[tuple[Node, frozenset[str]]]:
@@ -53,7 +56,7 @@ def _filling(string: Node, hole: re.Match[str]) -> Fix | None:
 
 
 def check(context: RuleContext) -> Iterator[Finding]:
-    text, scope = context.template.source.text, context.bindings.scope
+    text, scope = context.text, context.bindings.scope
     strings = list(_strings(text, list(context.bindings.file.statements)))
     # A template that spells out a placeholder, or builds them, replaces it itself.
     if not strings or "\\${${" in text:
@@ -65,6 +68,3 @@ def check(context: RuleContext) -> Iterator[Finding]:
             is_value = name in local or (name in scope and scope[name].kind in _VALUES)
             if is_value and hole[0] not in replaced:
                 yield _ONLY_TEXT.at(Span(*hole.span()), name=name, fix=_filling(string, hole))
-
-
-RULE = Rule(CODE, check, is_static=True)

@@ -1,3 +1,5 @@
+"""The id of one type of resource where that of another belongs."""
+
 from collections.abc import Iterator
 
 from bicepvm.analysis.links import Link, links_of, possible_owners
@@ -5,23 +7,17 @@ from bicepvm.diagnostics.finding import Finding, replacement, warning
 from bicepvm.evaluate.instances import Instance
 from bicepvm.model.paths import path_text
 from bicepvm.model.values import Unknown
-from bicepvm.rules.support import across
-from bicepvm.rules.support.rule import Rule, RuleContext
+from bicepvm.rules.support import examples
+from bicepvm.rules.support.context import RuleContext
 from bicepvm.syntax import tree
-
-
-def _example(tail: str) -> str:
-    route = ("name: 'everything'", "properties: { defaultTargetId: lake.id }")
-    return across.existing_example("lake", tail) + across.example("all", "advancedRoutes", *route)
-
 
 CODE = warning(
     "wrong-id",
     "Id of another type of resource",
     "Every id is a string, so any of them passes the type check. The tenant looks for the id "
     "among the resources of one type, which for a relation is the one that its `type` names.",
-    _example("devices"),
-    _example("targets"),
+    examples.route_to("lake.id", lake_type="devices"),
+    examples.route_to("lake.id"),
 )
 _OTHER_TYPE = CODE.message(
     "{path:public} takes an id from {wanted:public}, but '{label:public}' is {found:public}."
@@ -38,9 +34,9 @@ def check(context: RuleContext) -> Iterator[Finding]:
             odd = next((each for each in owners if not _fits(each, link)), None)
             if odd is not None:
                 yield _OTHER_TYPE.at(
-                    across.place_of(context, instance, link.path),
+                    context.place_of(instance, link.path),
                     path=path_text(link.path),
-                    wanted=" or ".join(link.tails),
+                    wanted=" or ".join(link.wanted_types),
                     label=odd.label,
                     found=odd.type.a_noun[0].lower() + odd.type.a_noun[1:],
                 )
@@ -50,20 +46,21 @@ def check(context: RuleContext) -> Iterator[Finding]:
 
 def _fits(owner: Instance, link: Link) -> bool:
     # A pipeline's children and its clone are pipelines too.
-    return owner.type.tail in link.tails or owner.type.tail.partition("/")[0] in link.tails
+    return (
+        owner.type.tail in link.wanted_types
+        or owner.type.tail.partition("/")[0] in link.wanted_types
+    )
 
 
 def _relation(
     context: RuleContext, instance: Instance, link: Link, owners: list[Instance]
 ) -> Iterator[Finding]:
-    stated, noun = link.holder.get("type") if link.holder else None, owners[0].type.noun
+    stated = link.holder.get("type") if link.holder else None
+    noun = owners[0].type.noun
     options = link.value.options if isinstance(link.value, Unknown) else ()
     is_sure = len(owners) >= len(options) and all(each.type.noun == noun for each in owners)
     # A type that is merely misspelt is another rule's finding.
     if is_sure and isinstance(stated, str) and stated.lower() in {"director", "cluster"} - {noun}:
-        node = across.place_of(context, instance, (*link.path[:-1], "type"))
+        node = context.place_of(instance, (*link.path[:-1], "type"))
         fix = replacement(node, f"'{noun}'") if isinstance(node, tree.Literal) else None
         yield _OTHER_RELATION.at(node, noun=noun, fix=fix)
-
-
-RULE = Rule(CODE, check)

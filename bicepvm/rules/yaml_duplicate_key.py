@@ -1,12 +1,14 @@
+"""A YAML map has one key twice."""
+
 from bicepvm.diagnostics.finding import warning
-from bicepvm.rules.support.yaml_documents import problem_rule
-from bicepvm.rules.support.yaml_examples import step
+from bicepvm.rules.support import examples
+from bicepvm.rules.support.yaml_documents import reporter
 
 CODE = warning(
     "yaml-duplicate-key",
     "Key given twice in YAML",
     "A map holds each key once. A reader either refuses the document or drops one of the values.",
-    step("remove", "field: host", "field: port"),
-    step("remove", "field: host"),
+    examples.step("remove", "field: host", "field: port"),
+    examples.step("remove", "field: host"),
 )
-RULE = problem_rule(CODE)
+check = reporter(CODE)

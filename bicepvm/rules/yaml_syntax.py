@@ -1,6 +1,8 @@
+"""A pipeline's content or a route's configuration is not YAML."""
+
 from bicepvm.diagnostics.finding import warning
-from bicepvm.rules.support.yaml_documents import problem_rule
-from bicepvm.rules.support.yaml_examples import step
+from bicepvm.rules.support import examples
+from bicepvm.rules.support.yaml_documents import reporter
 
 CODE = warning(
     "yaml-syntax",
@@ -8,7 +10,7 @@ CODE = warning(
     "A pipeline's content and a route's configuration are YAML inside a string, which the "
     "template's own checks do not read. Most often a value needs quotes, or a line is indented "
     "wrongly.",
-    step("set", "field: note", "value: owner: ops"),
-    step("set", "field: note", 'value: "owner: ops"'),
+    examples.step("set", "field: note", "value: owner: ops"),
+    examples.step("set", "field: note", 'value: "owner: ops"'),
 )
-RULE = problem_rule(CODE)
+check = reporter(CODE)

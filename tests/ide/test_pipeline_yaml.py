@@ -2,7 +2,7 @@ import pytest
 
 from bicepvm.ide.completion import complete
 from bicepvm.ide.hover import hover
-from bicepvm.rules.support.yaml_examples import pipeline, step
+from bicepvm.rules.support.examples import pipeline, step
 from tests.ide.fixtures import at_cursor, opened
 
 IN_VARIABLE = (

@@ -5,7 +5,7 @@ import pytest
 
 from bicepvm import check_source
 from bicepvm.diagnostics.diagnostic import origin_of
-from bicepvm.rules.support.yaml_examples import pipeline, step, using_pattern
+from bicepvm.rules.support.examples import pipeline, step, using_pattern
 from tests.check.helpers import SECRET, SECURE, all_that_is_shown, existing, resource
 from tests.syntax.helpers import apply_fix
 

@@ -1,14 +1,23 @@
+from pathlib import Path
+
 import pytest
 
 from bicepvm import check_source
 from bicepvm.diagnostics import evaluation_codes
 from bicepvm.diagnostics.finding import Code
+from bicepvm.rules import all_rules
 from bicepvm.rules.all_rules import RULES
 from tests.check.helpers import SECRET, SECURE, codes, resource, target
 
 WITH_EXAMPLES = [rule.code for rule in RULES] + [
     each for each in vars(evaluation_codes).values() if isinstance(each, Code) and each.wrong
 ]
+
+
+def test_every_file_is_in_the_list_of_rules():
+    files = {each.stem for each in Path(all_rules.__file__).parent.glob("*.py")}
+    listed = {rule.code.id.replace("-", "_") for rule in RULES}
+    assert files - listed == {"__init__", "all_rules", "secret_to_plain"}
 
 
 @pytest.mark.parametrize("code", WITH_EXAMPLES, ids=lambda code: code.id)

@@ -17,7 +17,10 @@ _Formula: TypeAlias = Callable[[Mapping[str, bool]], bool]
 
 
 class Guard(NamedTuple):
-    """`holds` is None where the expression only has a say, as a loop's array does."""
+    """A condition that must be true, or false, for an expression to be evaluated.
+
+    `holds` is None where the expression only has a say, as a loop's array does.
+    """
 
     expression: Node
     holds: bool | None
@@ -27,7 +30,7 @@ Guards: TypeAlias = tuple[Guard, ...]
 
 
 def conditions_of(resource: Resource) -> Guards:
-    """Its own and its ancestors'."""
+    """Return the conditions of a resource and of its ancestors."""
     found: list[Guard] = []
     current: Resource | None = resource
     while current is not None:
@@ -38,13 +41,14 @@ def conditions_of(resource: Resource) -> Guards:
 
 
 def mentions_in(symbol: Symbol) -> Iterator[tuple[Node, Guards]]:
-    """Each name and access chain that the declaration evaluates."""
+    """Find each name and access chain that the declaration evaluates, with its guards."""
     pending: list[tuple[Node | None, Guards]] = [(symbol.value, ())]
     if isinstance(symbol, Resource):
         outer = conditions_of(symbol.parent) if symbol.parent else ()
         inner = conditions_of(symbol)
         if symbol.loop is not None:
-            outer, inner = ((*each, Guard(symbol.loop.source, None)) for each in (outer, inner))
+            array = Guard(symbol.loop.source, None)
+            outer, inner = (*outer, array), (*inner, array)
         pending = [(symbol.condition, outer)]
         pending += [(symbol.field(key), inner) for key in ("name", "properties")]
     while pending:
@@ -103,10 +107,10 @@ def leave_open(bindings: Bindings, guards: Guards, conditions: Guards) -> bool:
     others = [node for text, node in logic.atoms.items() if text not in wanted]
     others += [node for node, holds in guards if holds is None]
     # Tests of one input, such as `n > 2` and `n > 1`, may follow from each other.
-    tests = [*map(logic.inputs, wanted.values())] if guards else []
-    if tests:
-        tests.append(set().union(*map(logic.inputs, others)))
-        if sum(map(len, tests)) > len(set().union(*tests)):
+    if guards and wanted:
+        inputs = [logic.inputs(each) for each in wanted.values()]
+        inputs.append(set().union(*map(logic.inputs, others)))
+        if sum(map(len, inputs)) > len(set().union(*inputs)):
             return False
     for row in product((False, True), repeat=len(logic.atoms)):
         truths = dict(zip(logic.atoms, row, strict=True))

@@ -9,7 +9,7 @@ from bicepvm.catalog.schema import ResourceType
 from bicepvm.embedded.pipeline_structure import Processor
 from bicepvm.embedded.yaml_nodes import STAND_IN, YamlNode
 from bicepvm.evaluate.instances import Instance
-from bicepvm.rules.support.rule import RuleContext
+from bicepvm.rules.support.context import RuleContext
 from bicepvm.rules.support.yaml_documents import Document, documents
 from bicepvm.text import Span
 
@@ -19,7 +19,10 @@ _PATTERN = r"%\{(\w+)[:}]"
 
 
 class Call(NamedTuple):
-    """`declared`: the resources that it could name, by the name that calls them."""
+    """A name by which a pipeline's YAML calls a pipeline, lookup or grok pattern.
+
+    `declared` has the template's resources of that type, by the name that calls them.
+    """
 
     document: Document
     processor: Processor
@@ -43,8 +46,10 @@ def calls(context: RuleContext) -> Iterator[Call]:
                 known = declared.get(called.name, {})
                 if called is PIPELINES:
                     known = known | declared.get(caller.parent or caller, {})
+                if not known:
+                    continue
                 local = processor.body.get("pattern_definitions")
-                for name in re.findall(pattern, node.text) if known else ():
+                for name in re.findall(pattern, node.text):
                     if STAND_IN not in name and not (local and local.get(name)):
                         span = _span(document.text, node, name, called is GROK_PATTERNS)
                         yield Call(document, processor, called, name, span, known)

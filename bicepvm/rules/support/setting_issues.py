@@ -33,10 +33,10 @@ class IssueKind(Enum):
 
 
 class SettingIssue(NamedTuple):
-    """`path` starts inside the resource's `properties`.
+    """A setting or property that does not fit the catalogue.
 
-    `meant`: the keys, places or values that were probably meant. `wanted`: all that would do.
-    `holder`: the object that has, or lacks, the key.
+    `path` starts inside the resource's `properties`. `meant` has the keys, places or values that
+    were probably meant, and `wanted` all that would do. `holder` is the object that has the key.
     """
 
     kind: IssueKind
@@ -50,7 +50,7 @@ class SettingIssue(NamedTuple):
 
     @property
     def name(self) -> str:
-        """For a message. A setting is named from the inner `properties`."""
+        """Its path for a message. A setting is named from the inner `properties`."""
         return path_text(self.path[1:] if str(self.path[0]).lower() == "properties" else self.path)
 
 
@@ -60,7 +60,7 @@ def find_setting_issues(
     issues: list[SettingIssue] = []
     seen: set[object] = set()
     for instance, properties in written:
-        _Walk(catalog, instance, properties, issues, seen).run()
+        _SettingChecker(catalog, instance, properties, issues, seen).run()
     return issues
 
 
@@ -74,7 +74,8 @@ def _possible(value: Value) -> Sequence[Value]:
 def _items(value: Value) -> Iterator[tuple[int, Value]]:
     for each in _possible(value):
         if isinstance(each, Array):
-            yield from ((at, one) for at, item in enumerate(each.items) for one in _possible(item))
+            for at, item in enumerate(each.items):
+                yield from ((at, one) for one in _possible(item))
         elif isinstance(each, Unknown) and each.sample is not None:
             yield 0, each.sample
 
@@ -88,7 +89,9 @@ def _places(holder: Setting, above: tuple[str, ...] = ()) -> Iterator[tuple[str,
                 yield from _places(each, (*above, each.name))
 
 
-class _Walk:
+class _SettingChecker:
+    """Checks one instance. `issues` and `seen` are shared by all the instances of a template."""
+
     def __init__(
         self,
         catalog: Catalog,
@@ -105,7 +108,7 @@ class _Walk:
         self._root = settings_for(catalog, instance.type, properties)
 
     def _is_new(self, *what: object) -> bool:
-        """A loop repeats its mistakes, and one finding is enough."""
+        """Note that this was seen, and say if it is the first time. A loop repeats its mistakes."""
         count = len(self._seen)
         self._seen.add((self._instance.symbol, self._root, *what))
         return len(self._seen) > count and len(self._issues) < _MOST_ISSUES
@@ -129,24 +132,24 @@ class _Walk:
                 continue
             if declared.name == "properties" and self._root is not NO_SETTINGS:
                 for each in _possible(value):
-                    self._members(self._root, each, _INNER)
+                    self._check_members(self._root, each, _INNER)
             elif declared.name == "type" and resource_type.settings:
                 for each in _possible(value):
-                    self._type(each)
+                    self._check_type(each)
             elif declared.suggestions:
-                self._suggested((key,), value, declared.suggestions)
+                self._check_suggested((key,), value, declared.suggestions)
             elif declared.name == "relations":
                 for at, item in _items(value):
                     if isinstance(item, Object):
-                        self._suggested((key, at, "type"), item.get("type"), _RELATION_TYPES)
+                        self._check_suggested((key, at, "type"), item.get("type"), _RELATION_TYPES)
             elif resource_type is CLUSTERS and declared.name == "port":
-                self._range((key,), value)
+                self._check_range((key,), value)
             elif resource_type is CLUSTERS and declared.name == "directors":
                 for at, item in _items(value):
                     if isinstance(item, Object):
-                        self._range((key, at, "port"), item.get("port"))
+                        self._check_range((key, at, "port"), item.get("port"))
 
-    def _type(self, name: Value) -> None:
+    def _check_type(self, name: Value) -> None:
         section = self._instance.type.settings
         if isinstance(name, str) and self._is_new("type", name):
             known = self._catalog.type_names(section)
@@ -155,7 +158,7 @@ class _Walk:
                 kind = IssueKind.MISSPELT_TYPE if meant else IssueKind.UNLISTED_VALUE
                 self._add(kind, ("type",), name, meant)
 
-    def _suggested(self, path: Path, value: Value, known: Sequence[str]) -> None:
+    def _check_suggested(self, path: Path, value: Value, known: Sequence[str]) -> None:
         for each in _possible(value):
             is_odd = isinstance(each, str) and each not in known and not fit.is_listed(each, known)
             if is_odd and self._is_new(path, each):
@@ -163,53 +166,55 @@ class _Walk:
                 kind = IssueKind.WRONG_VALUE if meant else IssueKind.UNLISTED_VALUE
                 self._add(kind, path, each, meant, known)
 
-    def _range(self, path: Path, value: Value) -> None:
+    def _check_range(self, path: Path, value: Value) -> None:
         for each in _possible(value):
             if isinstance(each, int | float) and not isinstance(each, bool):
                 keys = tuple(step.lower() for step in path[-2:] if isinstance(step, str))
                 if wanted := fit.broken_range(keys, each):
                     self._add(IssueKind.OUT_OF_RANGE, path, each, wanted=[wanted])
 
-    def _members(self, holder: Setting, value: Value, path: Path) -> None:
+    def _check_members(self, holder: Setting, value: Value, path: Path) -> None:
         given = value.certain if isinstance(value, Unknown) else value
         if not isinstance(given, Object) or not self._is_new(holder, given):
             return
         for key, item in given.entries.items():
             setting = settings.member(holder, key)
             if setting.name != key and not holder.is_open and self._is_new(path, key, None):
-                self._issues.append(self._unknown(holder, given, (*path, key), key))
+                self._issues.append(self._unknown_key(holder, given, (*path, key), key))
             if setting is not NO_SETTINGS and not setting.secret:
                 for each in _possible(item):
-                    self._value(setting, each, (*path, key))
-        for setting in holder.members.values() if given is value else ():
+                    self._check_value(setting, each, (*path, key))
+        if isinstance(value, Unknown):
+            return  # It may have more keys than those that are certain.
+        for setting in holder.members.values():
             if setting.required and given.get(setting.name) is None:
                 self._add(IssueKind.MISSING_KEY, (*path, setting.name), None)
 
-    def _value(self, setting: Setting, value: Value, path: Path) -> None:
+    def _check_value(self, setting: Setting, value: Value, path: Path) -> None:
         if not fit.fits_kind(setting, value):
             self._add(IssueKind.WRONG_KIND, path, value, wanted=setting.kinds.split("|"))
         elif not isinstance(value, str | int | float):
             if setting.members:
-                self._members(setting, value, path)
+                self._check_members(setting, value, path)
                 for at, item in _items(value):
-                    self._item(setting, item, (*path, at))
+                    self._check_item(setting, item, (*path, at))
         elif setting.values and not fit.is_listed(value, setting.values):
             if self._is_new(path, value):
-                self._unlisted(setting, value, path)
+                self._add_unlisted(setting, value, path)
         elif isinstance(value, str) and not setting.values and setting.name in fit.USUAL_VALUES:
             if meant := fit.usual_values_meant(setting.name, value):
                 usual = [*fit.USUAL_VALUES[setting.name]]
                 self._add(IssueKind.WRONG_VALUE, path, value, meant, usual)
         elif not isinstance(value, str) and not settings.is_always_secret(setting.name):
-            self._range(path, value)
+            self._check_range(path, value)
 
-    def _item(self, setting: Setting, item: Value, path: Path) -> None:
+    def _check_item(self, setting: Setting, item: Value, path: Path) -> None:
         # An open list also takes plain names.
         if setting.kinds == "array" and not setting.is_open and not fit.fits_kind(_AN_OBJECT, item):
             self._add(IssueKind.WRONG_KIND, path, item, wanted=["object"])
-        self._members(setting, item, path)
+        self._check_members(setting, item, path)
 
-    def _unlisted(self, setting: Setting, value: Value, path: Path) -> None:
+    def _add_unlisted(self, setting: Setting, value: Value, path: Path) -> None:
         known = [str(each) for each in setting.values]
         if not isinstance(setting.values[0], str):
             self._add(IssueKind.OUT_OF_RANGE, path, value, wanted=known)
@@ -219,10 +224,11 @@ class _Walk:
         kind = IssueKind.WRONG_VALUE if meant or is_closed else IssueKind.UNLISTED_VALUE
         self._add(kind, path, value, meant, known)
 
-    def _unknown(self, holder: Setting, given: Object, path: Path, key: str) -> SettingIssue:
+    def _unknown_key(self, holder: Setting, given: Object, path: Path, key: str) -> SettingIssue:
+        """Decide whether a key that `holder` lacks is misplaced, misspelt or just not listed."""
         value = given.entries[key]
-        offered = {each.name: each for each in holder.members.values() if each.suggest}
-        meant = fit.keys_meant(key, offered)
+        suggested = {each.name: each for each in holder.members.values() if each.suggest}
+        meant = fit.keys_meant(key, suggested)
         is_respelt = bool(meant) and fit.bare(meant[0]) == fit.bare(key)
         if not is_respelt and (places := self._places_for(key, path)):
             is_secret = any(map(self._is_secret_at, places))
@@ -232,10 +238,11 @@ class _Walk:
             )
         if not meant and isinstance(value, str):
             # As `protocol: 'tcp'` where the setting that takes 'tcp' is `type`.
-            lacking = (each for each in offered.values() if given.spelling(each.name) is None)
+            lacking = (each for each in suggested.values() if given.spelling(each.name) is None)
             meant = [each.name for each in lacking if value in each.values and value != "none"]
-            meant = meant if len(meant) == 1 and key in ("protocol", "type") else []
-        is_secret = any(offered[each].secret or settings.is_always_secret(each) for each in meant)
+            if len(meant) > 1 or key not in ("protocol", "type"):
+                meant = []
+        is_secret = any(suggested[each].secret or settings.is_always_secret(each) for each in meant)
         kind = IssueKind.MISSPELT_KEY if meant else IssueKind.UNLISTED_KEY
         return SettingIssue(kind, self._instance, path, value, meant, (), given, is_secret)
 
@@ -254,7 +261,8 @@ class _Walk:
                 return [_INNER]
             # A resource's `status` is text, and that of a group of settings is a bool.
             is_switch = isinstance(self._given(path), bool)
-            places = places if is_switch and places else [*outer, *places][: 1 if outer else None]
+            if outer and not (is_switch and places):
+                places = [outer[0]]
         return [each for each in places if self._given(each) is None]
 
     def _places_in_lists(self, key: str) -> Iterator[Path]:

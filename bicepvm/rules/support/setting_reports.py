@@ -1,36 +1,29 @@
-"""What the rules on settings share: their examples, and where and how they point."""
+"""Where the rules on settings put their findings and fixes."""
 
 from collections.abc import Iterator
 
 from bicepvm.binding.origins import Origin, OriginWalker
 from bicepvm.diagnostics.finding import Fix, replacement
 from bicepvm.model.strings import quote
-from bicepvm.rules.support import across
-from bicepvm.rules.support.rule import RuleContext
+from bicepvm.rules.support.context import RuleContext
 from bicepvm.rules.support.setting_issues import IssueKind, SettingIssue
 from bicepvm.syntax import tree
 
 
-def example(settings: str, type_name: str = "syslog") -> str:
-    return (
-        "resource sink 'VirtualMetric/targets@2026-09-27' = {\n  name: 'sink'\n  properties: {\n"
-        f"    type: '{type_name}'\n    properties: {{ {settings} }}\n  }}\n}}"
-    )
-
-
-def located(context: RuleContext, *kinds: IssueKind) -> Iterator[tuple[SettingIssue, Origin]]:
+def located(context: RuleContext, kind: IssueKind) -> Iterator[tuple[SettingIssue, Origin]]:
+    """Return the issues of one kind, each with the place of its setting."""
     for issue in context.setting_issues:
-        if issue.kind in kinds:
+        if issue.kind is kind:
             yield issue, context.origin(issue.instance, "properties", *issue.path)
 
 
 def source_of(
     context: RuleContext, issue: SettingIssue, origin: Origin, *, defaults: bool = True
 ) -> tree.Node:
-    """The literal to correct, in a variable, a loop's array or a default. Else where it is used."""
+    """Return the literal to correct, in a variable, a loop's array or a default; else its use."""
     bindings = context.bindings
-    node = across.place_of(context, issue.instance, ("properties", *issue.path))
-    node = OriginWalker(context.bindings).past_names(node)
+    node = context.place_of(issue.instance, ("properties", *issue.path))
+    node = context.past_names(node)
     if isinstance(node, tree.Access):
         node = next(iter(OriginWalker(bindings).sources(node)), node)
     symbol = bindings.targets.get(node)

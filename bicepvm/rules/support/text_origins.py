@@ -33,7 +33,10 @@ class TextTemplate(NamedTuple):
         return re.split(f"({'|'.join(map(re.escape, longest_first))})", self.text)
 
     def with_stand_ins(self) -> str | None:
-        """None if a placeholder starts a line, and so may stand for any amount of YAML."""
+        """Return the text with a stand-in for each placeholder.
+
+        None if a placeholder starts a line, and so may stand for any amount of YAML.
+        """
         text = STAND_IN.join(self._pieces()[::2])
         return None if re.search(rf"(?m)^ *{STAND_IN}", text) else text
 
@@ -43,14 +46,18 @@ class TextTemplate(NamedTuple):
         written, position = self.start, 0
         start = end = None
         for index in range(0, len(pieces), 2):
-            kept, before = pieces[index], pieces[index - 1] if index else ""
+            kept = pieces[index]
+            before = pieces[index - 1] if index else ""
             is_last = index == len(pieces) - 1
             found = evaluated.rfind(kept, position) if is_last else evaluated.find(kept, position)
             if found < 0 or (found and not index):
                 return None
             position = found + len(kept)
-            if start is None and span.start < position + is_last:
-                start = written + (len(before) + span.start - found if span.start >= found else 0)
+            if start is None and (span.start < position or (is_last and span.start == position)):
+                # A span that starts in a filled-in value starts at its placeholder.
+                start = written
+                if span.start >= found:
+                    start += len(before) + span.start - found
             written += len(before)
             if end is None and span.end <= position:
                 end = written + max(span.end - found, 0)

@@ -4,21 +4,17 @@ from collections.abc import Iterator
 
 from bicepvm.binding.symbols import Resource
 from bicepvm.diagnostics.finding import Finding, Fix, Message
-from bicepvm.rules.support import across
-from bicepvm.rules.support.rule import RuleContext
+from bicepvm.rules.support.context import RuleContext
+from bicepvm.rules.support.edits import removal
 
 
 def unused(context: RuleContext, kind: str, message: Message) -> Iterator[Finding]:
-    bindings = context.bindings
-    candidates = {
-        each: None
-        for each in bindings.of_kind(kind)
-        if not isinstance(each, Resource) or each.existing
-    }
-    if not candidates or not across.is_well_formed(bindings):
+    """Report each declaration of this kind that nothing uses. Of resources, only existing ones."""
+    if not context.is_well_formed:
         return
-    used = set().union(*(each.uses for each in bindings.symbols))
-    for symbol in candidates:
-        if symbol not in used and symbol.declaration is not None:
-            edit = across.removal(context.template.source.text, symbol.declaration)
-            yield message.at(symbol.node, name=symbol.name, fix=Fix("Remove it", (edit,)))
+    used = {each for symbol in context.bindings.symbols for each in symbol.uses}
+    for symbol in context.bindings.of_kind(kind):
+        is_deployed = isinstance(symbol, Resource) and not symbol.existing
+        if symbol not in used and not is_deployed and symbol.declaration is not None:
+            fix = Fix("Remove it", (removal(context.text, symbol.declaration),))
+            yield message.at(symbol.node, name=symbol.name, fix=fix)

@@ -1,7 +1,7 @@
 """The YAML documents of a template's resources, and their issues as findings in its source."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from bicepvm.catalog.processors import secret_fields
@@ -13,8 +13,8 @@ from bicepvm.embedded.yaml_document import LONGEST_TEXT, CheckedYaml, check_yaml
 from bicepvm.embedded.yaml_nodes import YamlIssue
 from bicepvm.evaluate.instances import Instance
 from bicepvm.model.values import Secret, Unknown, Value
-from bicepvm.rules.support.rule import Rule, RuleContext
-from bicepvm.rules.support.text_origins import TextTemplate, text_templates_of
+from bicepvm.rules.support.context import RuleContext
+from bicepvm.rules.support.text_origins import text_templates_of
 from bicepvm.syntax.tree import Node
 from bicepvm.text import Source, Span
 
@@ -23,6 +23,8 @@ _MOST_CHARACTERS = 2 * LONGEST_TEXT
 
 
 class Document(NamedTuple):
+    """The YAML in one resource's property `key`."""
+
     instance: Instance
     key: str
     text: str
@@ -53,6 +55,7 @@ def _read_all(context: RuleContext) -> list[Document]:
 
 
 def _texts(context: RuleContext, instance: Instance, key: str, value: Value) -> list[str]:
+    """Return the YAML that a value is, or that it is made from if it is unknown or secret."""
     if isinstance(value, str):
         return [value]
     if not isinstance(value, Unknown | Secret):
@@ -63,8 +66,8 @@ def _texts(context: RuleContext, instance: Instance, key: str, value: Value) -> 
     return [text for each in originals if (text := each.with_stand_ins())]
 
 
-def problem_rule(code: Code) -> Rule:
-    """The rule that reports what reading a document finds under this code."""
+def reporter(code: Code) -> Callable[[RuleContext], Iterator[Finding]]:
+    """Return the `check` of a rule whose issues `embedded/` finds as it reads a document."""
 
     def check(context: RuleContext) -> Iterator[Finding]:
         seen = set()
@@ -76,39 +79,34 @@ def problem_rule(code: Code) -> Rule:
                     if issue.rule == code.id:
                         yield finding(context, document, issue)
 
-    return Rule(code, check)
+    return check
 
 
 def finding(context: RuleContext, document: Document, issue: YamlIssue) -> Finding:
-    source, text = context.template.source, document.text
-    expression: Node = context.origin(document.instance, "properties", document.key).value
-    originals = text_templates_of(context.bindings, expression)
-    verbatim = (each for each in originals if source.text.startswith("'''", each.literal.start))
-    span = _place(list(verbatim), text, issue)
-    message, fix = issue.message, None
+    """Turn an issue in a document's text into a finding at its place in the template."""
+    text, message, fix = document.text, issue.message, None
+    expression = context.origin(document.instance, "properties", document.key).value
+    span = _place(context, expression, text, issue.span)
     if span is None:
         line = text.count("\n", 0, issue.span.start) + 1
-        message, span = (
-            Phrase("Line {line} of the YAML: {problem}", line=line, problem=message),
-            Span(expression.start, expression.end),
-        )
-    elif (
-        issue.replacement
-        and source.text[span.start : span.end] == text[issue.span.start : issue.span.end]
-    ):
+        message = Phrase("Line {line} of the YAML: {problem}", line=line, problem=message)
+        span = Span(expression.start, expression.end)
+    elif issue.replacement and "'''" not in issue.replacement:
+        is_as_written = context.text[span.start : span.end] == text[slice(*issue.span)]
         title = "Put the value in quotes" if issue.rule == "yaml-syntax" else "Correct the name"
-        fix = (
-            replacement(span, issue.replacement, title) if "'''" not in issue.replacement else None
-        )
-    if secret := _secret_near(source, span):
+        fix = replacement(span, issue.replacement, title) if is_as_written else None
+    if secret := _secret_near(context.template.source, span):
         context.secret_spans.append(secret)
     severity = Severity.WARNING if issue.is_likely else Severity.INFO
     return Finding(issue.rule, severity, message, span.start, span.end, fix)
 
 
-def _place(originals: list[TextTemplate], text: str, issue: YamlIssue) -> Span | None:
-    span = Span(issue.span.start, issue.span.end)
-    return next((found for each in originals if (found := each.place(text, span))), None)
+def _place(context: RuleContext, expression: Node, text: str, span: Span) -> Span | None:
+    """Find a span of the evaluated text in the multi-line string that it was made from."""
+    for each in text_templates_of(context.bindings, expression):
+        if context.text.startswith("'''", each.literal.start) and (found := each.place(text, span)):
+            return found
+    return None
 
 
 def _secret_near(source: Source, span: Span) -> Span | None:

@@ -1,0 +1,132 @@
+"""What a rule gets to look at."""
+
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from typing import Any, NamedTuple, TypeVar
+
+from bicepvm.analysis.rehearsal import Rehearsal
+from bicepvm.analysis.resource_checks import known_properties
+from bicepvm.binding import symbols
+from bicepvm.binding.origins import Origin, OriginWalker, origin_in, origin_in_body
+from bicepvm.catalog.schema import ResourceType
+from bicepvm.catalog.secret_properties import Leaf, leaves
+from bicepvm.diagnostics.finding import Severity
+from bicepvm.evaluate.instances import Instance
+from bicepvm.model.paths import Path
+from bicepvm.model.values import Object
+from bicepvm.rules.support.setting_issues import SettingIssue, find_setting_issues
+from bicepvm.syntax import tree
+from bicepvm.syntax.tree import Node
+from bicepvm.text import Span
+
+Found = TypeVar("Found")
+
+
+class WrittenResource(NamedTuple):
+    """A resource that the template writes, or may write, with what is known of its properties."""
+
+    instance: Instance
+    properties: Object
+    leaves: list[Leaf]
+
+
+class RuleContext:
+    """A rehearsed template, and the means to find the text behind its values.
+
+    `instances` has each resource that may deploy, as the best-informed rehearsal that evaluates it
+    sees it. `written` leaves out the `existing` ones, and those of whose properties nothing is
+    known.
+    """
+
+    def __init__(self, rehearsals: list[Rehearsal]) -> None:
+        self.rehearsals = rehearsals
+        self.rehearsal = rehearsals[-1]
+        # Without supplied values, a second rehearsal tries the defaults.
+        self.assumes_defaults = len(rehearsals) > 1
+        self.template = self.rehearsal.template
+        self.catalog = self.rehearsal.config.catalog
+        self.bindings = self.template.bindings
+        self.text = self.template.source.text
+        self.instances = [each for each in self.rehearsal.instances if each.deploys is not False]
+        seen = {each.symbol for each in self.instances}
+        for earlier in rehearsals[:-1]:
+            unseen = (each for each in earlier.instances if each.symbol not in seen)
+            self.instances += [each for each in unseen if each.deploys is not False]
+        known = self.rehearsal.leaves
+        self.written: list[WrittenResource] = []
+        for instance in self.instances:
+            properties = known_properties(instance)
+            if properties is not None and not instance.symbol.existing:
+                # The rehearsal has already found the leaves of most.
+                found = known.get(instance) or leaves(self.catalog, instance.type, properties)
+                self.written.append(WrittenResource(instance, properties, found))
+        # What the rules take for secrets, so that no quotation of the template shows them.
+        self.secret_expressions: list[Node] = []
+        self.secret_spans: list[Span] = []
+        self._found: dict[object, Any] = {}
+
+    def once(self, find: Callable[["RuleContext"], Found]) -> Found:
+        """Return what `find` gives, computed once for all the rules that need it."""
+        if find not in self._found:
+            self._found[find] = find(self)
+        found: Found = self._found[find]
+        return found
+
+    @cached_property
+    def setting_issues(self) -> list[SettingIssue]:
+        written = ((each.instance, each.properties) for each in self.written)
+        return find_setting_issues(self.catalog, written)
+
+    @cached_property
+    def is_well_formed(self) -> bool:
+        """False after a mistake in syntax or in a name, when what refers to what is a guess."""
+        findings = (*self.bindings.file.findings, *self.bindings.findings)
+        return not any(each.severity is Severity.ERROR for each in findings)
+
+    def origin(self, instance: Instance, *path: str | int) -> Origin:
+        """Find the text at a path in a resource's body, such as `'properties', 'port'`."""
+        return origin_in_body(self.bindings, instance.symbol, path)
+
+    def place_of(self, instance: Instance, path: Path) -> Node:
+        """Return the text of a value. If a loop's item supplies it, that is in the loop's array."""
+        node, loop = self.origin(instance, *path).value, instance.symbol.loop
+        if loop is None or not loop.variables or instance.index is None:
+            return node
+        base, steps = (node.base, node.steps) if isinstance(node, tree.Access) else (node, [])
+        targets = self.bindings.targets
+        if targets.get(base) is not targets.get(loop.variables[0]):
+            return node
+        array = self.past_names(loop.source)
+        given = targets.get(array)
+        if given and given.kind == symbols.PARAMETER and given.value and self.assumes_defaults:
+            array = given.value
+        if not isinstance(array, tree.ArrayLiteral) or any(each.operator != "." for each in steps):
+            return node
+        found = origin_in(self.bindings, array, (instance.index, *(each.name for each in steps)))
+        return found.value if found.is_exact else node
+
+    def past_names(self, node: Node) -> Node:
+        return OriginWalker(self.bindings).past_names(node)
+
+    def deployments(self, *wanted: ResourceType) -> Iterator[tuple[str, list[Instance]]]:
+        """For each rehearsal: the words that begin its messages, and what it writes of these types.
+
+        Resources of different rehearsals may never be deployed together, so they are kept apart.
+        """
+        for number, rehearsal in enumerate(self.rehearsals):
+            written = [
+                each
+                for each in rehearsal.instances
+                if each.type in wanted and each.deploys is not False and not each.symbol.existing
+            ]
+            written.sort(key=lambda each: each.symbol.node.start)
+            yield "With the default parameter values: " if number else "", written
+
+    def deploy_together(self, first: Instance, second: Instance) -> bool:
+        """Whether one of them cannot be deployed without the other."""
+        if first.deploys is True or second.deploys is True:
+            return True
+        one, other = first.symbol.condition, second.symbol.condition
+        if one is None or other is None or first.symbol.loop or second.symbol.loop:
+            return False
+        return self.text[one.start : one.end] == self.text[other.start : other.end]
