@@ -11,7 +11,6 @@ from importlib import import_module
 from typing import NoReturn, TextIO
 
 from bicepvm import limits
-from bicepvm.check.templates import internal_error
 from bicepvm.cli import exit_codes
 from bicepvm.cli.arguments import parse_arguments
 from bicepvm.cli.output import Output
@@ -69,6 +68,9 @@ def main(arguments: Sequence[str]) -> int:
             _discard(sys.stdout)
             errors.error(cause)
             return exit_codes.USAGE
+        # Here, so that only a command loads the checker.
+        from bicepvm.check.templates import internal_error
+
         errors.error(internal_error("", fault).message, "VM015")
         return exit_codes.INTERNAL
 

@@ -2,7 +2,6 @@
 
 import os
 import re
-import tomllib
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
@@ -112,6 +111,9 @@ def _mentions_us(pyproject: str) -> bool:
 
 
 def _read_toml(path: str) -> dict[str, object]:
+    # Here, as it is slow to load and many projects have no configuration.
+    import tomllib
+
     # tomllib takes time and memory in the square of a key's length, and a key is on one line.
     if os.path.getsize(path) > limits.CONFIG_BYTES:
         raise InputError(f"{path} is over {limits.CONFIG_BYTES // 1024} KiB. Write fewer settings.")

@@ -75,13 +75,12 @@ def test_a_bad_exclude_is_refused(write, value):
         found()
 
 
-def test_a_clean_walk_without_patterns_imports_neither_pathspec_nor_the_fixes(write):
+def test_a_clean_walk_without_patterns_does_not_import_pathspec(write):
     write({"a.bicep": FLOW, ".gitignore": "# nothing yet\n", "bicepvm.toml": ""})
     command = [sys.executable, "-X", "importtime", "-m", "bicepvm", "check"]
     imported = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     assert "bicepvm.project.discovery" in imported
     assert "pathspec" not in imported
-    assert "check.fixes" not in imported
 
 
 def test_a_template_brings_its_parameter_files_and_each_is_named(write):

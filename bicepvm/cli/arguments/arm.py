@@ -4,6 +4,7 @@ import argparse
 
 from bicepvm.cli.arguments.shared import (
     add_address,
+    add_detailed_exitcode,
     add_format,
     add_parameters,
     file_path,
@@ -39,9 +40,7 @@ def declare_actions(command: argparse.ArgumentParser) -> None:
     serve = actions.add_parser("serve", help="serve Azure's deployments API, for its own clients")
     for action in (whatif, deploy):
         _template(action)
-    whatif.add_argument(
-        "--detailed-exitcode", action="store_true", help="exit with 2 if anything would change"
-    )
+    add_detailed_exitcode(whatif)
     deploy.add_argument("-y", "--yes", action="store_true", help="has no effect: it never asks")
     _server(serve)
     for action in (whatif, deploy, serve):

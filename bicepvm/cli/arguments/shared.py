@@ -72,3 +72,9 @@ def add_address(command: argparse.ArgumentParser, port: int) -> None:
     command.add_argument(
         "--port", type=_port, default=port, help=f"0 takes a free one (default: {port})"
     )
+
+
+def add_detailed_exitcode(command: argparse.ArgumentParser, when: str = "would change") -> None:
+    command.add_argument(
+        "--detailed-exitcode", action="store_true", help=f"exit with 2 if anything {when}"
+    )

@@ -4,6 +4,7 @@ import argparse
 
 from bicepvm.cli.arguments.shared import (
     add_address,
+    add_detailed_exitcode,
     add_format,
     add_parameters,
     file_path,
@@ -11,7 +12,7 @@ from bicepvm.cli.arguments.shared import (
 )
 
 
-def _sandbox(command: argparse._ActionsContainer) -> None:
+def _add_sandbox(command: argparse._ActionsContainer) -> None:
     command.add_argument(
         "--sandbox",
         type=file_path,
@@ -26,14 +27,14 @@ def _seconds(text: str) -> float:
     return float(text)
 
 
-def _remote(choice: argparse._ActionsContainer) -> None:
+def _add_remote(choice: argparse._ActionsContainer) -> None:
     choice.add_argument("--url", help="a tenant's address; the token is read from BICEPVM_TOKEN")
     choice.add_argument(
         "--env", type=valid_text, metavar="NAME", help="an environment of bicepvm.toml"
     )
 
 
-def _network(command: argparse.ArgumentParser) -> None:
+def _add_network(command: argparse.ArgumentParser) -> None:
     group = command.add_argument_group("with a URL")
     group.add_argument(
         "--ca-bundle", type=file_path, metavar="FILE", help="the certificates to trust, as PEM"
@@ -48,24 +49,16 @@ def _network(command: argparse.ArgumentParser) -> None:
     group.add_argument("--verbose", action="store_true", help="log each request, without secrets")
 
 
-def _keep_secrets(command: argparse.ArgumentParser) -> None:
-    command.add_argument(
-        "--keep-secrets",
-        action="store_true",
-        help="leave the secrets of existing resources as they are",
-    )
-
-
-def _tenant(command: argparse.ArgumentParser) -> None:
+def _add_tenant(command: argparse.ArgumentParser) -> None:
     choice = command.add_argument_group("tenant").add_mutually_exclusive_group()
-    _sandbox(choice)
-    _remote(choice)
+    _add_sandbox(choice)
+    _add_remote(choice)
     command.add_argument(
         "--engine",
         choices=("client", "server"),
         help="with a URL, who evaluates the template: bicepvm (client, the default) or the tenant",
     )
-    _network(command)
+    _add_network(command)
     command.add_argument(
         "--role",
         default=argparse.SUPPRESS,
@@ -79,7 +72,7 @@ def _tenant(command: argparse.ArgumentParser) -> None:
     )
 
 
-def _selection(command: argparse.ArgumentParser) -> None:
+def _add_selection(command: argparse.ArgumentParser) -> None:
     group = command.add_argument_group("selection (a symbol, loop[0] or parent::child; repeatable)")
     for option, summary in (
         ("--only", "take only this resource, and what it needs"),
@@ -88,7 +81,7 @@ def _selection(command: argparse.ArgumentParser) -> None:
         group.add_argument(option, action="append", default=[], metavar="SYMBOL", help=summary)
 
 
-def _deployment(command: argparse.ArgumentParser, *formats: str) -> None:
+def _add_deployment(command: argparse.ArgumentParser, *formats: str) -> None:
     command.add_argument(
         "--name", type=valid_text, help="the deployment's name (default: the template's)"
     )
@@ -96,21 +89,23 @@ def _deployment(command: argparse.ArgumentParser, *formats: str) -> None:
         "--show-unchanged", action="store_true", help="list the resources that stay as they are"
     )
     add_format(command, *formats)
-    _tenant(command)
-    _keep_secrets(command)
+    _add_tenant(command)
+    command.add_argument(
+        "--keep-secrets",
+        action="store_true",
+        help="leave the secrets of existing resources as they are",
+    )
     add_parameters(command)
 
 
 def declare_whatif(command: argparse.ArgumentParser) -> None:
     command.add_argument("file", metavar="FILE", help="a template, or a .bicepparam file")
-    _deployment(command, "markdown")
-    _selection(command)
+    _add_deployment(command, "markdown")
+    _add_selection(command)
     command.add_argument(
         "--out", type=file_path, metavar="PLAN", help="save a plan for deploy --plan"
     )
-    command.add_argument(
-        "--detailed-exitcode", action="store_true", help="exit with 2 if anything would change"
-    )
+    add_detailed_exitcode(command)
 
 
 def declare_deploy(command: argparse.ArgumentParser) -> None:
@@ -120,8 +115,8 @@ def declare_deploy(command: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="a template, or a .bicepparam file (default: the plan's)",
     )
-    _deployment(command)
-    _selection(command)
+    _add_deployment(command)
+    _add_selection(command)
     command.add_argument(
         "--plan", type=file_path, metavar="PLAN", help="deploy only if this saved plan still holds"
     )
@@ -130,12 +125,12 @@ def declare_deploy(command: argparse.ArgumentParser) -> None:
 
 def declare_export(command: argparse.ArgumentParser) -> None:
     command.add_argument(
-        "type", nargs="?", metavar="TYPE", help="the type or its tail, such as devices"
+        "type", nargs="?", metavar="TYPE", help="the type or its last part, such as devices"
     )
     command.add_argument("name", type=valid_text, nargs="?", metavar="NAME")
     command.add_argument("--all", action="store_true", help="the whole tenant as one template")
     add_format(command)
-    _tenant(command)
+    _add_tenant(command)
 
 
 def declare_deployments(command: argparse.ArgumentParser) -> None:
@@ -150,7 +145,7 @@ def declare_deployments(command: argparse.ArgumentParser) -> None:
         action.add_argument("id", metavar="ID", help="the deployment's id, or the start of it")
     for action in (listing, show, cancel):
         add_format(action)
-        _tenant(action)
+        _add_tenant(action)
 
 
 def declare_drift(command: argparse.ArgumentParser) -> None:
@@ -166,17 +161,15 @@ def declare_drift(command: argparse.ArgumentParser) -> None:
         help="an environment to compare; may be repeated (default: all of them)",
     )
     choice.add_argument("--url", help="compare this one tenant")
-    _sandbox(choice)
-    command.add_argument(
-        "--detailed-exitcode", action="store_true", help="exit with 2 if anything has drifted"
-    )
+    _add_sandbox(choice)
+    add_detailed_exitcode(command, "has drifted")
     add_format(command)
-    _network(command)
+    _add_network(command)
     add_parameters(command)
 
 
 def declare_doctor(command: argparse.ArgumentParser) -> None:
-    _remote(command.add_mutually_exclusive_group(required=True))
+    _add_remote(command.add_mutually_exclusive_group(required=True))
     command.add_argument(
         "--openapi",
         type=file_path,
@@ -184,11 +177,11 @@ def declare_doctor(command: argparse.ArgumentParser) -> None:
         help="the API's OpenAPI document (default: ask the tenant for it)",
     )
     add_format(command)
-    _network(command)
+    _add_network(command)
 
 
 def declare_serve(command: argparse.ArgumentParser) -> None:
-    _sandbox(command)
+    _add_sandbox(command)
     add_address(command, 8470)
     command.add_argument(
         "--edition", default="Enterprise", help="Basic, Standard or Enterprise (the default)"
@@ -201,7 +194,7 @@ def declare_sandbox_actions(command: argparse.ArgumentParser) -> None:
     add.add_argument(
         "type",
         metavar="TYPE",
-        help="the type or its tail, such as directors; or agents, providers, available-packs, "
+        help="the type or its last part, such as directors; or agents, providers, available-packs, "
         "commits or gitops-locks",
     )
     add.add_argument("name", type=valid_text, metavar="NAME")
@@ -216,9 +209,9 @@ def declare_sandbox_actions(command: argparse.ArgumentParser) -> None:
     )
     listing = actions.add_parser("list", help="list the sandbox's resources")
     pull = actions.add_parser("pull", help="copy a tenant into the sandbox, without its secrets")
-    _remote(pull.add_mutually_exclusive_group(required=True))
+    _add_remote(pull.add_mutually_exclusive_group(required=True))
     pull.add_argument("--force", action="store_true", help="replace what the sandbox has")
-    _network(pull)
+    _add_network(pull)
     reset = actions.add_parser("reset", help="empty the sandbox")
     token = actions.add_parser("token", help="print a new token for bicepvm serve")
     token.add_argument(
@@ -229,7 +222,7 @@ def declare_sandbox_actions(command: argparse.ArgumentParser) -> None:
     token.add_argument(
         "--caller", type=valid_text, metavar="NAME", help="whose it is, in history and commits"
     )
-    _sandbox(token)
+    _add_sandbox(token)
     for action in (add, listing, pull, reset):
-        _sandbox(action)
+        _add_sandbox(action)
         add_format(action)
