@@ -1,1 +1,4 @@
-"""What the backend would refuse, found by evaluating a template without a tenant."""
+"""Finds what the backend would refuse, without a tenant.
+
+`template.py` finds what needs no parameter values, and `rehearsal.py` the rest.
+"""

@@ -1,4 +1,9 @@
-"""A rehearsal: one evaluation of the whole template, without a tenant."""
+"""A rehearsal is one evaluation of a whole template, without a tenant.
+
+Parameters have the values that are given, their defaults, or unknown values. What only the tenant
+can tell, such as a resource's id, is unknown. Each resource is checked as the backend would check
+it, and nothing is written.
+"""
 
 from __future__ import annotations
 
@@ -26,11 +31,13 @@ _STEPS_PER_REFUSAL = 100
 
 
 class Rehearsal:
-    """`rule_breaks` are those of the `findings` that a default causes on its own.
+    """Runs a rehearsal, and holds its `instances`, `outputs` and `findings`.
 
-    `earlier` rehearsed another version of the template in the same way. The resources whose
-    symbols this one still has are not evaluated again. It hands on its budget too, so what is
-    spent is never less than a fresh rehearsal would spend.
+    `faults_of_defaults` are the findings that a parameter's default causes on its own.
+
+    `earlier` rehearsed another version of the template in the same way. The resources whose symbols
+    this one still has are not evaluated again. It hands on its budget too, so what is spent is
+    never less than a fresh rehearsal would spend.
     """
 
     def __init__(
@@ -51,7 +58,7 @@ class Rehearsal:
         self.instances: list[Instance] = []
         self.outputs: dict[Symbol, Value] = {}
         self.findings: list[Finding] = []
-        self.rule_breaks: list[Finding] = []
+        self.faults_of_defaults: list[Finding] = []
         self._failed: set[Node] = set()
         self._expanded: dict[Resource, Expanded] = {}
         self._faultless: set[Instance] = set()
@@ -63,21 +70,20 @@ class Rehearsal:
 
     def _report(self, failures: Iterable[Failure], message: Message) -> Iterator[Finding]:
         for failure in failures:
-            if failure.certain:
-                if failure.node not in self._failed:
-                    self._failed.add(failure.node)
-                    yield message.at(failure.node, reason=failure.reason)
-            else:
+            if not failure.certain:
                 yield codes.FAILS_IF_REACHED.at(failure.node, reason=failure.reason)
+            elif failure.node not in self._failed:
+                self._failed.add(failure.node)
+                yield message.at(failure.node, reason=failure.reason)
 
     def _bind_parameters(self, earlier: Rehearsal | None) -> None:
         self.parameters.run(earlier.parameters.values if earlier else None)
         past_limit = [each for each in self.parameters.failures if each.past_limit]
-        self.rule_breaks = [
+        self.faults_of_defaults = [
             *self.parameters.findings,
             *self._report(past_limit, codes.DEFAULT_FAILS),
         ]
-        self.findings += self.rule_breaks
+        self.findings += self.faults_of_defaults
         self.findings += self._report(self.parameters.failures, codes.DEFAULT_FAILS)
 
     def _expand_resources(self, earlier: Rehearsal | None) -> None:
@@ -103,7 +109,7 @@ class Rehearsal:
         self.secrets = find_literal_secrets(self.template.bindings, checker.secret_expressions)
 
     def _evaluate_the_rest(self) -> None:
-        """Outputs, and variables that nothing else needed. The backend refuses neither."""
+        """Evaluate the outputs and the unused variables. The backend refuses neither."""
         evaluator, bindings = self.evaluator, self.template.bindings
         for output in bindings.of_kind(symbols.OUTPUT):
             self.outputs[output], failures = evaluate_output(evaluator, output)

@@ -39,7 +39,9 @@ def known_properties(instance: Instance) -> Object | None:
     value = unfold(instance.properties)
     if isinstance(value, Unknown):
         return value.certain
-    return value if isinstance(value, Object) else Object({}) if value is None else None
+    if value is None:
+        return Object({})
+    return value if isinstance(value, Object) else None
 
 
 def identity_of(instance: Instance) -> Hashable | None:
@@ -89,7 +91,7 @@ class ResourceChecker:
         return findings
 
     def check_among_others(self, instance: Instance) -> list[Finding]:
-        """In place of `check`, for an instance in which that has found nothing before."""
+        """Check only for duplicates and the limit, in an instance that has passed `check`."""
         is_written = instance.deploys is True and not instance.symbol.existing
         return list(self._among_others(instance)) if is_written else []
 
@@ -121,7 +123,8 @@ class ResourceChecker:
             problem = "a resource is found by its name, so it cannot be empty"
         elif isinstance(name, str) and rule and not re.fullmatch(rule.pattern, name):
             # An existing resource is only looked up; its name is the tenant's business.
-            problem = None if instance.symbol.existing and not instance.parent else rule.wording
+            is_looked_up = instance.symbol.existing and not instance.parent
+            problem = None if is_looked_up else rule.wording
         if problem is not None:
             node = self._origin(instance, "name").value
             yield codes.REFUSED_NAME.at(node, name=brief(instance.name), rule=problem)
@@ -132,7 +135,7 @@ class ResourceChecker:
             yield wrong_body_kind("properties", self._origin(instance, "properties").value, found)
         properties = known_properties(instance)
         if properties is None:
-            yield from self._sealed_properties(instance)
+            yield from self._secret_object(instance)
             return
         resource_type = instance.type
         meant: list[str] = []
@@ -159,14 +162,15 @@ class ResourceChecker:
             yield from self._secrets(instance, properties)
 
     def _unchecked(self, instance: Instance, properties: Object) -> Object:
+        """Return the properties that an accepted instance has not already passed with."""
         before = self._accepted.get(instance.label)
         if not isinstance(before, Object) or before.entries.keys() != properties.entries.keys():
             return properties
         keys = (key for key, value in before.entries.items() if marks_of(value) & UNKNOWN)
         return Object({key: properties.entries[key] for key in keys})
 
-    def _sealed_properties(self, instance: Instance) -> Iterator[Finding]:
-        """As from `json(secret)`. Its keys are secret too, so only the type's own are named."""
+    def _secret_object(self, instance: Instance) -> Iterator[Finding]:
+        """Check properties that are one secret, keys and all, as from `json(secret)`."""
         whole, resource_type = instance.properties, instance.type
         given = whole.reveal() if isinstance(whole, Secret) else None
         if not isinstance(whole, Secret) or not isinstance(given, Object):

@@ -23,6 +23,8 @@ from bicepvm.typecheck.type_checks import check_types
 
 
 class Template(NamedTuple):
+    """A template that is parsed, bound and type-checked, with its constants evaluated."""
+
     source: Source
     bindings: Bindings
     typing: Typing
@@ -37,14 +39,14 @@ class Template(NamedTuple):
 
 
 def analyse(source: Source) -> Template:
-    """Raises `TemplateError` only if the text is too large to read."""
+    """Parse, bind and type-check a text. Raises `TemplateError` only if it is too large."""
     limits.reserve_stack()
     check_length(source)
     return _analyse_bound(bind_template(parse_template(source)), None, frozenset())
 
 
 def analyse_again(file: tree.File, earlier: Template, stale: Set[tree.Node]) -> Template:
-    """For a file that shares statements with `earlier`, which is used up. See `bind_again`."""
+    """Analyse a file that shares statements with `earlier`, which is used up: see `bind_again`."""
     return _analyse_bound(bind_again(file, earlier.bindings, stale), earlier, stale)
 
 
@@ -64,7 +66,9 @@ def _literal_secret_values(bindings: Bindings) -> Iterator[tree.Node]:
     """A vault secret's `value`, also where it is never evaluated. No name gives that one away."""
     for resource in bindings.resources:
         properties, declared = resource.field("properties"), resource.resource_type
-        for each in properties.properties if isinstance(properties, tree.ObjectLiteral) else ():
+        if not isinstance(properties, tree.ObjectLiteral):
+            continue
+        for each in properties.properties:
             found = (declared or VAULT_SECRETS).find(each.name or "")
             if found and found.secret and isinstance(each.value, tree.Literal):
                 yield each.value

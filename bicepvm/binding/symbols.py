@@ -24,9 +24,10 @@ BODY_KEYS: Final = ("name", "properties", "parent", "dependsOn")
 
 
 class Symbol:
-    """`uses` maps each declaration that this one refers to onto its first mention.
+    """A declared name.
 
-    `broken`: a mistake that is already reported leaves it without a value or a type.
+    `uses` maps each declaration that this one refers to onto its first mention. It is `broken` if a
+    mistake that is already reported leaves it without a value or a type.
     """
 
     __slots__ = (
@@ -71,7 +72,7 @@ class Symbol:
 
 
 class Resource(Symbol):
-    """`fields` are the body's properties, by their names in `BODY_KEYS`."""
+    """A declared resource. `fields` are its body's properties, by their names in `BODY_KEYS`."""
 
     __slots__ = (
         "body",
@@ -117,6 +118,8 @@ class Decoration(NamedTuple):
 
 
 class Bindings:
+    """The result of binding a file: its symbols, and what each name and call refers to."""
+
     def __init__(self, file: tree.File) -> None:
         self.file = file
         self.findings: list[Finding] = []

@@ -125,12 +125,12 @@ def check_for_any_values(
         return _apply_rules([general], findings, [])
     before = earlier[1] if len(earlier) > 1 else None
     usual = _rehearse(template, config, Missing.DEFAULT_OR_UNKNOWN, before, cancellation)
-    own_rules = set(usual.rule_breaks)
+    of_defaults = set(usual.faults_of_defaults)
     reported = SpanIndex(findings)
     later = [
-        each if each in own_rules else _only_with_defaults(each)
+        each if each in of_defaults else _only_with_defaults(each)
         for each in usual.findings
-        if each in own_rules or not reported.overlap(each)
+        if each in of_defaults or not reported.overlap(each)
     ]
     return _apply_rules([general, usual], _merge_findings(findings, later), [])
 

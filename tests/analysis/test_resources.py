@@ -38,22 +38,22 @@ BODIES = {
 PARENTS = {"children": "flow", "stagings": "flow", "syncs": "clone"}
 
 
-def declare(tail, name, properties=""):
-    parent = PARENTS.get(tail.rpartition("/")[2])
+def declare(short_type, name, properties=""):
+    parent = PARENTS.get(short_type.rpartition("/")[2])
     head = f"parent: {parent}, " if parent else ""
     body = f"{{ {head}name: '{name}', properties: {{ {properties} }} }}"
-    return HUB + FLOW + (STAGING if parent == "clone" else "") + resource(tail, body)
+    return HUB + FLOW + (STAGING if parent == "clone" else "") + resource(short_type, body)
 
 
-@pytest.mark.parametrize("tail", [each.tail for each in RESOURCE_TYPES.values()])
-def test_properties(tail):
-    name, taken, refused = BODIES[tail]
-    assert errors(declare(tail, name, taken)) == []
-    assert errors(declare(tail, name, refused)) == ["VM040"]
+@pytest.mark.parametrize("short_type", [each.tail for each in RESOURCE_TYPES.values()])
+def test_properties(short_type):
+    name, taken, refused = BODIES[short_type]
+    assert errors(declare(short_type, name, taken)) == []
+    assert errors(declare(short_type, name, refused)) == ["VM040"]
 
 
 @pytest.mark.parametrize(
-    ("tail", "name"),
+    ("short_type", "name"),
     [
         ("pipelines", "East-1"),
         ("pipelines/stagings", "clone"),
@@ -62,8 +62,8 @@ def test_properties(tail):
         ("directors", ""),
     ],
 )
-def test_refused_name(tail, name):
-    assert errors(declare(tail, name)) == ["VM040"]
+def test_refused_name(short_type, name):
+    assert errors(declare(short_type, name)) == ["VM040"]
 
 
 def test_a_refusal_points_at_the_text_that_made_it():
