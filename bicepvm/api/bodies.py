@@ -23,7 +23,7 @@ class ShapeError(ValueError):
 
 
 class Received(NamedTuple):
-    """`id` is empty in a request."""
+    """A resource as it was read from the wire. `id` is empty in a request."""
 
     id: str
     name: str
@@ -33,7 +33,7 @@ class Received(NamedTuple):
 
 
 def _on_the_wire(value: Value, *, reveal: bool) -> Plain:
-    """An empty secret keeps the stored one, and is what a reader gets."""
+    """Return a value as JSON. A secret is empty unless revealed, which keeps the stored one."""
     if isinstance(value, Secret):
         is_sent = reveal and not isinstance(value, Withheld)
         return _on_the_wire(value.reveal(), reveal=True) if is_sent else ""
@@ -54,7 +54,7 @@ def _body(
     return body
 
 
-def steering(write: Write) -> Address:
+def directing_address(write: Write) -> Address:
     """The address whose directives apply.
 
     A child's id alone does not tell the clone's child from the main one, nor ask for a review.
@@ -64,8 +64,8 @@ def steering(write: Write) -> Address:
 
 
 def request_body(profile: WireProfile, write: Write) -> dict[str, Plain]:
-    """It holds secrets in the clear: send it, and never log it."""
-    state = Object(write.properties.entries | steering(write).directives.entries)
+    """Return the body of a write. It holds secrets in the clear: send it, and never log it."""
+    state = Object(write.properties.entries | directing_address(write).directives.entries)
     return _body(profile, write.address, state, reveal=True)
 
 
@@ -81,7 +81,7 @@ def reply_body(profile: WireProfile, resource: Stored) -> dict[str, Plain]:
 
 
 def read_request(profile: WireProfile, resource_type: ResourceType, body: object) -> Received:
-    """Its secrets are still plain. Raises `ShapeError`."""
+    """Read the body of a write, whose secrets are still plain. Raises `ShapeError`."""
     fields = _fields(body)
     name = _text(fields, profile.field("resource.name"))
     return Received("", name, None, _properties(profile, resource_type, fields), {})
@@ -90,14 +90,13 @@ def read_request(profile: WireProfile, resource_type: ResourceType, body: object
 def read_reply(
     catalog: Catalog, profile: WireProfile, resource_type: ResourceType, body: object
 ) -> Received:
-    """Every secret property is `Withheld`, even if the tenant sent it. Raises `ShapeError`."""
+    """Read a resource, with each secret `Withheld` even if it was sent. Raises `ShapeError`."""
     fields = _fields(body)
-    resource_id, name = (
-        _text(fields, profile.field(f"resource.{each}")) for each in ("id", "name")
-    )
-    parent_id = (
-        _text(fields, profile.field("resource.parent")) if resource_type.parent_name else None
-    )
+    resource_id = _text(fields, profile.field("resource.id"))
+    name = _text(fields, profile.field("resource.name"))
+    parent_id = None
+    if resource_type.parent_name:
+        parent_id = _text(fields, profile.field("resource.parent"))
     facts = fields.pop(profile.field("resource.facts"), None) or {}
     if not isinstance(facts, dict):
         raise ShapeError(f"its '{profile.field('resource.facts')}' is not an object")
@@ -126,12 +125,12 @@ def _properties(
     inner = fields.pop(key, None) if _INNER in resource_type.properties else None
     try:
         entries = {name: from_plain(item) for name, item in fields.items() if item is not None}
-        if inner not in (None, ""):
-            entries[_INNER] = (
-                parse_json(inner, Budget()) if isinstance(inner, str) else from_plain(inner)
-            )
+        if inner in (None, ""):
+            return Object(entries)
+        is_json = isinstance(inner, str)
+        entries[_INNER] = parse_json(str(inner), Budget()) if is_json else from_plain(inner)
     except (EvaluationError, BudgetExhaustedError) as error:
         raise ShapeError(f"a resource's properties cannot be read. {error}".rstrip(". ")) from None
-    if inner not in (None, "") and not isinstance(entries[_INNER], Object):
+    if not isinstance(entries[_INNER], Object):
         raise ShapeError(f"a resource's '{key}' does not hold a JSON object")
     return Object(entries)

@@ -7,7 +7,7 @@ from bicepvm.api.profile import WireProfile
 
 @dataclass(frozen=True, kw_only=True)
 class Connection:
-    """`token_source` says where the token came from, for messages: "BICEPVM_TOKEN"."""
+    """A tenant's address and token. `token_source` names the token's origin for messages."""
 
     url: str
     token: str = field(repr=False)

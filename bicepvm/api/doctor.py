@@ -22,6 +22,8 @@ _READS_AT_ONCE = 8
 
 
 class Check(NamedTuple):
+    """One line of the report."""
+
     name: str
     status: Literal["ok", "warning", "failed", "skipped"]
     message: str
@@ -29,7 +31,7 @@ class Check(NamedTuple):
 
 @dataclass
 class Report:
-    """`overrides`: rows of the wire profile, with the values that would likely mend them."""
+    """All the checks, with `overrides` of the wire profile that would likely mend it."""
 
     tenant: str
     checks: list[Check] = field(default_factory=list)
@@ -52,7 +54,7 @@ class Report:
 def examine(
     http: Http, connection: Connection, tenant_id: str | None, document: str | None
 ) -> Report:
-    """`document` is the OpenAPI document's URL or path. Raises `InputError` for a bad one."""
+    """Run every check. `document` is the OpenAPI document's URL or path."""
     report = Report(http.label)
     _identify(report, http, connection, tenant_id)
     if report.is_reachable:
@@ -64,10 +66,10 @@ def examine(
     if report.is_reachable or document is not None:
         report.checks += _document(report, http, connection, document)
     report.checks = [
-        each._replace(message=http.scrub(each.message).removesuffix(PROFILE_ADVICE).rstrip())
+        each._replace(message=http.masker.scrub(each.message).removesuffix(PROFILE_ADVICE).rstrip())
         for each in report.checks
     ]
-    report.overrides = {row: http.scrub(value) for row, value in report.overrides.items()}
+    report.overrides = {row: http.masker.scrub(value) for row, value in report.overrides.items()}
     return report
 
 
@@ -96,15 +98,15 @@ def _identify(report: Report, http: Http, connection: Connection, tenant_id: str
 
 
 def _failed(name: str, error: TenantError) -> Check:
-    """A role that may not read everything is no fault of the profile."""
+    """Return a failed check, or a warning if only the token's role is at fault."""
     is_forbidden = isinstance(error, RefusedError) and error.status == 403
     return Check(name, "warning" if is_forbidden else "failed", str(error))
 
 
 def _read_routes(http: Http, listing: str) -> Iterator[Check]:
-    """A listing, and then its first item by itself."""
-    subject = listing.removesuffix(".list")
-    resource_type, single = RESOURCE_TYPES.get(PROVIDER + subject), f"{subject}.get"
+    """Try a listing, and then its first item by itself."""
+    group = listing.removesuffix(".list")
+    resource_type, single = RESOURCE_TYPES.get(PROVIDER + group), f"{group}.get"
     try:
         first = next(http.pages(listing), None)
         first_id = None if first is None else _id_of(http, resource_type, listing, first)
@@ -139,6 +141,7 @@ def _id_of(http: Http, resource_type: ResourceType | None, route: str, body: obj
 
 
 def _catalogue(http: Http) -> list[Check]:
+    """Compare the resource types that the tenant serves with ours."""
     try:
         served = ServerDeployments(http).resource_types()
     except TenantError as error:
@@ -171,7 +174,9 @@ def _document(report: Report, http: Http, connection: Connection, place: str | N
     if not place and not (isinstance(document, dict) and document.get("paths")):
         return [Check("openapi", "skipped", "The tenant gave no document. Name one: --openapi.")]
     mismatches, report.overrides = openapi.compare(http.profile, document)
+    if not mismatches:
+        return [Check("openapi", "ok", "It has every route of the wire profile.")]
     return [
         Check("openapi", "failed", f"The document has no '{http.profile.field(row)}' ({row}).")
         for row in mismatches
-    ] or [Check("openapi", "ok", "It has every route of the wire profile.")]
+    ]

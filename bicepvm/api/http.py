@@ -6,7 +6,6 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Mapping
 from email.utils import parsedate_to_datetime
-from types import MappingProxyType
 from typing import Final
 
 import httpx
@@ -31,13 +30,16 @@ PAGE_SIZE: Final = 1000
 _FIRST_WAIT = 0.25
 _MOST_EMPTY_PAGES = 20
 _MOST_PAGES = 10_000
-_NOTHING: Mapping[str, str] = MappingProxyType({})
 # With these, not a byte of the request has reached the server.
 _UNSENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout, httpx.ProxyError)
 
 
 class Http:
-    """Threads may share it. It raises `TenantError`, mostly as one of `api.errors`."""
+    """An HTTP client for one tenant, which threads may share.
+
+    It raises `TenantError`, mostly as one of `api.errors`. `masker` keeps the token, and each
+    secret that it is told of, out of every message and log line.
+    """
 
     def __init__(
         self, connection: Connection, *, sleep: Callable[[float], None] = time.sleep
@@ -47,29 +49,17 @@ class Http:
         self.label = str(url).rstrip("/")
         self._connection = connection
         self._sleep = sleep
-        self._masker = ReplyMasker()
-        self._masker.keep(connection.token)
+        self.masker = ReplyMasker()
+        self.masker.keep(connection.token)
         self._client = new_client(connection, url)
 
     def close(self) -> None:
         self._client.close()
 
-    def keep_secret(self, text: str) -> None:
-        """From now on it is scrubbed from every message and log line."""
-        self._masker.keep(text)
-
-    def scrub(self, text: str) -> str:
-        """For the server's own words in a reply, before they are shown."""
-        return self._masker.scrub(text)
-
-    def scrub_value(self, text: str) -> str:
-        """Mask data, in which line ends count and a short secret would turn up by chance."""
-        return self._masker.mask(text)
-
     def unexpected(self, route_name: str, why: str, body: object) -> UnexpectedReplyError:
         """The error to raise for a reply of the wrong shape."""
         method, path = self.profile.route(route_name)
-        return replies.unexpected(f"{method} {self.label}{path}", why, body, self._masker)
+        return replies.unexpected(f"{method} {self.label}{path}", why, body, self.masker)
 
     def back_off(self, attempt: int) -> None:
         """Wait after the failure of an attempt, counted from 0."""
@@ -79,18 +69,21 @@ class Http:
         self,
         route_name: str,
         *,
-        path: Mapping[str, str] = _NOTHING,
-        query: Mapping[str, str | int] = _NOTHING,
+        path: Mapping[str, str] | None = None,
+        query: Mapping[str, str | int] | None = None,
         body: object = None,
         is_read: bool | None = None,
     ) -> object:
-        """The reply's JSON. A write is sent again only if it is certain not to have been taken."""
+        """Send a request and return the reply's JSON.
+
+        A write is sent again only if it is certain not to have been taken.
+        """
         route = self.profile.route(route_name)
         is_read = route.method == "GET" if is_read is None else is_read
         request = self._client.build_request(
             route.method,
-            self.label + route.filled(**path),
-            params=dict(query) or None,
+            self.label + route.filled(**(path or {})),
+            params=query or None,
             content=None if body is None else json.dumps(body).encode(),
             headers=None if body is None else {"Content-Type": "application/json"},
         )
@@ -100,15 +93,15 @@ class Http:
             try:
                 reply = self._exchange(request, is_read=is_read)
                 asked_wait = _retry_after(reply)
-                return replies.read(reply, self._connection, self._masker)
+                return replies.read(reply, self._connection, self.masker)
             except TenantError as error:
                 status = error.status if isinstance(error, StatusError) else 0
                 if not is_read and (status >= 500 or isinstance(error, UnexpectedReplyError)):
                     is_open = status in (0, 504)
                     raise LostReplyError(str(error), may_still_arrive=is_open) from None
-                is_passing = status in (408, 429) or (status >= 500 and status != 501)
+                is_transient = status in (408, 429) or (status >= 500 and status != 501)
                 attempt += 1
-                if attempt == ATTEMPTS or not (is_passing or isinstance(error, UnreachableError)):
+                if attempt == ATTEMPTS or not (is_transient or isinstance(error, UnreachableError)):
                     raise
             if asked_wait is None:
                 self.back_off(attempt - 1)
@@ -116,11 +109,11 @@ class Http:
                 self._sleep(asked_wait)
 
     def pages(
-        self, route_name: str, *, query: Mapping[str, str | int] = _NOTHING
+        self, route_name: str, *, query: Mapping[str, str | int] | None = None
     ) -> Iterator[object]:
         """The items of every page. A listing that never ends is an error, not a short one."""
         field = self.profile.field
-        asked = {field("page.size-parameter"): PAGE_SIZE, **query}
+        asked = {field("page.size-parameter"): PAGE_SIZE, **(query or {})}
         cursors: set[object] = set()
         empty_pages = 0
         while True:
@@ -145,6 +138,7 @@ class Http:
             asked[field("page.cursor-parameter")] = cursor
 
     def identify(self) -> Identity:
+        """Ask which tenant this is, and what the token's owner may do there."""
         body, field = self.call("tenant.get", is_read=True), self.profile.field
         if not isinstance(body, dict) or type(body.get(field("tenant.id"))) not in (str, int):
             raise self.unexpected("tenant.get", f"it has no '{field('tenant.id')}'", body)
@@ -160,15 +154,16 @@ class Http:
         tenant_id = str(body[field("tenant.id")])
         return Identity(
             tenant_id,
-            self.scrub(str(body.get(field("tenant.name")) or tenant_id)),
+            self.masker.scrub(str(body.get(field("tenant.name")) or tenant_id)),
             self.label,
-            self.scrub(str(body.get(field("tenant.caller")) or "you")),
+            self.masker.scrub(str(body.get(field("tenant.caller")) or "you")),
             keys("tenant.permissions"),
             keys("tenant.features"),
         )
 
     def _exchange(self, request: httpx.Request, *, is_read: bool) -> Reply:
-        asked = self.scrub(f"{request.method} {request.url.copy_with(query=None)}")
+        """Send a request once, and read the whole reply."""
+        asked = self.masker.scrub(f"{request.method} {request.url.copy_with(query=None)}")
         started, outcome = time.monotonic(), "no answer"
         try:
             response = self._client.send(request, stream=True)
@@ -183,7 +178,9 @@ class Http:
         finally:
             if self._connection.verbose:
                 took = f"{(time.monotonic() - started) * 1000:.0f} ms"
-                sys.stderr.write(self.scrub(f"{request.method} {request.url}: {outcome}, {took}\n"))
+                sys.stderr.write(
+                    self.masker.scrub(f"{request.method} {request.url}: {outcome}, {took}\n")
+                )
 
     def _content(self, response: httpx.Response, asked: str) -> bytes:
         # httpx times each read, which a reply that trickles in would never exceed.
@@ -201,7 +198,8 @@ class Http:
         return bytes(content)
 
     def _no_answer(self, asked: str, error: httpx.RequestError, *, is_read: bool) -> TenantError:
-        detail = self.scrub(str(error)).rstrip(".") or type(error).__name__
+        """Return the error that names why no answer came, and whether a write may have arrived."""
+        detail = self.masker.scrub(str(error)).rstrip(".") or type(error).__name__
         if isinstance(error, httpx.ProxyError):
             return TenantError(
                 f"The proxy would not connect to {self.label}: {detail}. Check HTTPS_PROXY, or "
@@ -225,13 +223,15 @@ class Http:
 
 
 def _retry_after(reply: Reply) -> float | None:
-    """In seconds, or as a date."""
+    """Return the seconds to wait. The header gives them as a number, or as a date."""
     value = reply.headers.get("retry-after")
     if value is None:
         return None
     try:
-        is_number = value.strip().isdigit()
-        wait = float(value) if is_number else parsedate_to_datetime(value).timestamp() - time.time()
+        if value.strip().isdigit():
+            wait = float(value)
+        else:
+            wait = parsedate_to_datetime(value).timestamp() - time.time()
     except (ValueError, OverflowError):
         return None
     return min(max(wait, 0.0), LONGEST_WAIT)

@@ -13,6 +13,7 @@ from bicepvm.deploy.tenant import TenantError
 
 
 def clone_query(http: Http) -> dict[str, str]:
+    """Return the query that asks for a pipeline's staging clone."""
     return {http.profile.field("query.stage"): "staging"}
 
 
@@ -23,7 +24,7 @@ class Listing:
         self._type = resource_type
         self.by_id: dict[str, Received] = {}
         self._by_name: dict[tuple[str | None, str], dict[str, Received]] = {}
-        self._by_claim: dict[str | None, dict[str, Received]] | None = None
+        self._by_claim: dict[str | None, dict[str, Received]] = {}
 
     def put(self, resource: Received) -> None:
         if before := self.by_id.get(resource.id):
@@ -37,21 +38,18 @@ class Listing:
         return list(self._by_name.get((parent_id, name), {}).values())
 
     def claiming(self, claim: str) -> list[Received]:
-        if self._by_claim is None:
-            self._by_claim = {}
-            for resource in list(self.by_id.values()):
-                self.put(resource)
         return list(self._by_claim.get(claim, {}).values())
 
     def _indexes(self, resource: Received) -> list[dict[str, Received]]:
         indexes = [self._by_name.setdefault((resource.parent_id, resource.name), {})]
-        if self._by_claim is not None:
-            claims = claims_of(self._type, resource.properties)
-            indexes += [self._by_claim.setdefault(text_of(each), {}) for each in claims]
+        claims = claims_of(self._type, resource.properties)
+        indexes += [self._by_claim.setdefault(text_of(each), {}) for each in claims]
         return indexes
 
 
 class Listings:
+    """Lists each type when it is first needed, and keeps the listing up to date with our writes."""
+
     def __init__(self, http: Http, catalog: Catalog) -> None:
         self._catalog = catalog
         self._http = http
@@ -83,7 +81,7 @@ class Listings:
             self._staged.pop(each, None)
 
     def start_over(self, resource_types: Iterable[ResourceType]) -> None:
-        """A type that cannot be listed fails only when it is needed."""
+        """Forget all, and list these types at once. A failure waits until its type is needed."""
         listings: dict[ResourceType, Listing] = {}
         failures: dict[ResourceType, TenantError] = {}
         self._listings, self._failures, self._staged = listings, failures, {}

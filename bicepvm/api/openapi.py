@@ -7,6 +7,7 @@ from collections import Counter
 from typing import Any, NamedTuple
 
 import httpx
+import yaml
 
 from bicepvm.api.connection import Connection
 from bicepvm.api.http import LARGEST_REPLY
@@ -29,14 +30,14 @@ _Operations = dict[tuple[str, str], Any]
 
 
 class Comparison(NamedTuple):
-    """`mismatches`: the rows that the document lacks. `overrides`: its likely values for some."""
+    """The rows that a document lacks, and its likely values for some of them."""
 
     mismatches: list[str]
     overrides: dict[str, str]
 
 
 def load_document(place: str, connection: Connection) -> object:
-    """From a URL or a file, as JSON or YAML."""
+    """Read an OpenAPI document, as JSON or YAML, from a URL or a file."""
     is_url = re.match(r"(?i)https?://", place)
     content = _fetch(place, connection) if is_url else _read(place)
     if len(content) > LARGEST_REPLY:
@@ -44,8 +45,6 @@ def load_document(place: str, connection: Connection) -> object:
     try:
         return json.loads(content)
     except (ValueError, RecursionError):
-        import yaml
-
         try:
             return yaml.safe_load(content)
         except (yaml.YAMLError, ValueError, RecursionError):
@@ -93,7 +92,8 @@ def compare(profile: WireProfile, document: object) -> Comparison:
         found.overrides["base"] = base or "/"
     keys = {name: (method, base + _shape(path)) for name, (method, path) in routes.items()}
     free = {(m, p.removeprefix(base)) for m, p in operations.keys() - keys.values()}
-    for name in (name for name in names if keys[name] not in operations):
+    missing = [name for name in names if keys[name] not in operations]
+    for name in missing:
         found.mismatches.append(name)
         if route := _closest(*routes[name], free):
             found.overrides[name] = route
@@ -102,13 +102,19 @@ def compare(profile: WireProfile, document: object) -> Comparison:
     return Comparison(found.mismatches, dict(filter(_is_accepted, found.overrides.items())))
 
 
+def _entries(data: object) -> dict[object, Any]:
+    return data if isinstance(data, dict) else {}
+
+
 def _at(data: Any, *steps: object) -> Any:
+    """Return what the keys lead to, or None."""
     for step in steps:
-        data = data.get(step) if isinstance(data, dict) else None
+        data = _entries(data).get(step)
     return data
 
 
 def _shape(path: str) -> str:
+    """Return a path without the names of its parameters."""
     return re.sub(_HOLE, "{}", path).rstrip("/")
 
 
@@ -116,16 +122,17 @@ def _operations(document: object) -> _Operations:
     servers, paths = _at(document, "servers"), _at(document, "paths")
     server = _at(servers[0], "url") if isinstance(servers, list) and servers else None
     prefix = re.sub(r"^[^/]*//[^/]*", "", str(server or _at(document, "basePath") or ""))
-    return {
-        (str(method).upper(), _shape(prefix.rstrip("/") + str(path))): operation
-        for path, item in (paths.items() if isinstance(paths, dict) else ())
-        for method, operation in (item.items() if isinstance(item, dict) else ())
-    }
+    operations = {}
+    for path, item in _entries(paths).items():
+        for method, operation in _entries(item).items():
+            operations[str(method).upper(), _shape(prefix.rstrip("/") + str(path))] = operation
+    return operations
 
 
 def _likeliest_base(
     profile: WireProfile, routes: dict[str, tuple[str, str]], operations: _Operations
 ) -> str:
+    """Return the prefix under which the document has most of our routes."""
     own, shapes = profile.field("base").rstrip("/"), {(m, _shape(p)) for m, p in routes.values()}
     votes = Counter(
         whole.removesuffix(path)
@@ -137,13 +144,16 @@ def _likeliest_base(
 
 
 def _closest(method: str, path: str, free: set[tuple[str, str]]) -> str | None:
+    """Return the unmatched route that is most like ours, and take it out of `free`."""
     holes = re.findall(_HOLE, path)
     methods = ("PUT", "PATCH") if method in ("PUT", "PATCH") else (method,)
     options = {p: m for m, p in sorted(free) if m in methods and p.count("{}") == len(holes)}
-    for match in difflib.get_close_matches(_shape(path), options, n=1, cutoff=0.8):
-        free.remove((options[match], match))
-        return f"{options[match]} {re.sub(_HOLE, lambda _: holes.pop(0), match)}"
-    return None
+    matches = difflib.get_close_matches(_shape(path), options, n=1, cutoff=0.8)
+    if not matches:
+        return None
+    match = matches[0]
+    free.remove((options[match], match))
+    return f"{options[match]} {re.sub(_HOLE, lambda _: holes.pop(0), match)}"
 
 
 def _compare_paging(
@@ -162,7 +172,7 @@ def _compare_paging(
             listed = parameters if isinstance(parameters, list) else []
             names = [str(_at(resolved(each), "name")) for each in listed]
         else:
-            names = list(map(str, fields)) if isinstance(fields, dict) else []
+            names = [str(each) for each in _entries(fields)]
         if names and profile.field(row) not in names:
             found.mismatches.append(row)
             if likely := [name for name in names if re.search(pattern, name, re.IGNORECASE)]:

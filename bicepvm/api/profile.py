@@ -22,7 +22,7 @@ CONFIGURED: Final = "configured"
 
 
 class Row(NamedTuple):
-    """A route's value is `METHOD /path`, below `base`. A field's is its name on the wire."""
+    """One assumption. `value` is a field's name, or a route as `METHOD /path` below `base`."""
 
     value: str
     basis: str
@@ -30,6 +30,8 @@ class Row(NamedTuple):
 
 
 class Route(NamedTuple):
+    """An HTTP method, and a path with `{name}` for each parameter."""
+
     method: str
     path: str
 
@@ -38,7 +40,7 @@ class Route(NamedTuple):
 
 
 def _resource_rows(resource_type: ResourceType) -> Iterator[tuple[str, Row]]:
-    """A child is listed across all parents, and created under its own."""
+    """Yield a type's routes. A child is listed across all parents, and created under its own."""
     tail, noun = resource_type.tail, resource_type.noun
     path = "/" + re.sub(r"[A-Z]", lambda m: f"-{m[0].lower()}", tail)
     under_parent = path
@@ -178,7 +180,7 @@ def is_route(row: Row) -> bool:
 
 
 class WireProfile:
-    """Raises `InputError` for an override that names no row, or is not of its row's form."""
+    """The default rows, with the configuration's overrides. Raises `InputError` for a bad one."""
 
     def __init__(self, overrides: Mapping[str, str] | None = None) -> None:
         self.rows = dict(DEFAULT_ROWS)
@@ -204,10 +206,8 @@ def _overridden(name: str, value: str) -> Row:
         raise InputError(f"The wire profile has no row '{name}'.{hint}")
     row = default._replace(value=value, basis=CONFIGURED)
     if is_route(default):
-        same_holes = sorted(re.findall(r"\{\w*\}?", value)) == sorted(
-            re.findall(r"\{\w*\}?", default.value)
-        )
-        is_valid = is_route(row) and same_holes
+        given, wanted = (re.findall(r"\{\w*\}?", each) for each in (value, default.value))
+        is_valid = is_route(row) and sorted(given) == sorted(wanted)
     else:
         is_valid = re.fullmatch(r"(/[\w\-.]+)*/?" if name == "base" else r"\S+", value) is not None
     if not is_valid:

@@ -14,7 +14,7 @@ _LONGEST_MESSAGE = 4000
 
 
 class Reply(NamedTuple):
-    """`request` is what was asked, for messages: "GET https://host/api/v1/devices"."""
+    """An HTTP answer. `request` is for messages: "GET https://host/api/v1/devices"."""
 
     request: str
     status: int
@@ -23,6 +23,7 @@ class Reply(NamedTuple):
 
 
 def read(reply: Reply, connection: Connection, masker: ReplyMasker) -> object:
+    """Return the JSON of a successful reply, or raise the error that the reply stands for."""
     status = reply.status
     if 300 <= status < 400:
         # Its query may hold a session's key.

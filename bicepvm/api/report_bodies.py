@@ -76,21 +76,21 @@ class Fields:
             raise ShapeError(f"it has no '{self._name(key)}' among {', '.join(words)}") from None
 
     def text(self, key: str) -> str:
-        return self._http.scrub(self.required(key, str))
+        return self._http.masker.scrub(self.required(key, str))
 
     def optional_text(self, key: str) -> str | None:
         text = self.optional(key, str)
-        return text and self._http.scrub(text)
+        return text and self._http.masker.scrub(text)
 
     def exact_text(self, key: str) -> str | None:
         text = self.optional(key, str)
-        return text and self._http.scrub_value(text)
+        return text and self._http.masker.mask(text)
 
     def texts(self, key: str) -> list[str]:
         items = self.optional(key, list) or []
         if not all(isinstance(each, str) for each in items):
             raise ShapeError(f"its '{self._name(key)}' is not a list of texts")
-        return [self._http.scrub(each) for each in items]
+        return [self._http.masker.scrub(each) for each in items]
 
     def data(self, key: str) -> Plain:
         return self._scrubbed(self._body.get(self._name(key)), 0)
@@ -106,7 +106,7 @@ class Fields:
             return {key: self._scrubbed(item, depth + 1) for key, item in data.items()}
         if isinstance(data, list):
             return [self._scrubbed(item, depth + 1) for item in data]
-        return self._http.scrub_value(data) if isinstance(data, str) else data
+        return self._http.masker.mask(data) if isinstance(data, str) else data
 
     def part(self, key: str) -> Fields:
         return Fields(self.required(key, dict), self._http, self._group)
@@ -140,7 +140,7 @@ def read_changes(whatif: Fields) -> list[Change]:
 
 
 def read_findings(report: Fields, source: Source) -> list[Finding]:
-    """At their places in our own copy of the text, which knows what a frame must mask."""
+    """Read a report's diagnostics, at their places in our own copy of the template."""
     findings = []
     for each in report.parts("diagnostics", needed=False):
         start = end = 0
@@ -160,7 +160,7 @@ def _offset(position: Fields, source: Source) -> int:
 
 
 def read_deployment(body: Fields, tenant: str) -> Deployment:
-    """Without its diagnostics, which need the template."""
+    """Read a deployment, without its diagnostics, which need the template."""
     status = body.word("status", DeploymentStatus)
     is_refused = status is DeploymentStatus.REFUSED
     deployment = Deployment(

@@ -16,7 +16,7 @@ _COMMIT_KEYS = ("id", "name", "parent", "stage", "author", "stale")
 
 
 class Reservations:
-    """Only foresight: where a tenant does not tell, it still refuses the write itself."""
+    """Foresees which names a tenant will refuse. Where it cannot tell, the write is refused."""
 
     def __init__(self, http: Http) -> None:
         self._http = http
@@ -47,7 +47,9 @@ class Reservations:
         for commit in self._list("commits.list", "commit", _COMMIT_KEYS):
             if (commit["name"], commit["parent"], commit["stage"]) != place:
                 continue
-            commit_id, author = (self._http.scrub(str(commit[key])) for key in ("id", "author"))
+            commit_id, author = (
+                self._http.masker.scrub(str(commit[key])) for key in ("id", "author")
+            )
             is_own = self._is_caller(commit["author"])
             refuse_if_reserved(
                 address, commit_id, author, is_stale=bool(commit["stale"]), is_own=is_own
@@ -55,7 +57,7 @@ class Reservations:
 
     def _is_caller(self, author: object) -> bool:
         self._caller = self._caller or self._http.identify().caller
-        return self._http.scrub(str(author)) == self._http.scrub(self._caller)
+        return self._http.masker.scrub(str(author)) == self._http.masker.scrub(self._caller)
 
     def _list(self, route_name: str, group: str, keys: tuple[str, ...]) -> list[dict[str, Any]]:
         """Each item under our own keys, whatever the rows of `group` call them."""

@@ -1,10 +1,10 @@
 """Finds resources in a tenant's listings, with the refusals that the tenant's own lookup makes."""
 
 from bicepvm.api.bodies import Received
-from bicepvm.api.hiding import Hiding
 from bicepvm.api.http import Http
 from bicepvm.api.listings import Listings, clone_query
 from bicepvm.api.reservations import Reservations
+from bicepvm.api.resource_masker import ResourceMasker
 from bicepvm.catalog.resource_types import (
     CHILD_PIPELINES,
     PIPELINES,
@@ -22,9 +22,11 @@ from bicepvm.model.values import reveal_all
 
 
 class Lookups:
+    """Finds stored resources by address or id, with their secrets hidden."""
+
     def __init__(self, http: Http, catalog: Catalog) -> None:
         self.listings = Listings(http, catalog)
-        self.hiding = Hiding()
+        self.masker = ResourceMasker()
         self.reservations = Reservations(http)
         self._http = http
 
@@ -54,12 +56,12 @@ class Lookups:
     def stored(
         self, resource_type: ResourceType, found: Received, address: Address | None = None
     ) -> Stored:
-        properties = self.hiding.properties(resource_type, found.name, found.properties)
+        properties = self.masker.properties(resource_type, found.name, found.properties)
         if address is None:
             parent = None
             if resource_type.parent_name and found.parent_id:
                 parent = self.by_id(RESOURCE_TYPES[resource_type.parent_name], found.parent_id)
-            address = Address(resource_type, self.hiding.name(found.name), parent)
+            address = Address(resource_type, self.masker.name(found.name), parent)
         return Stored(found.id, address, properties, found.facts)
 
     def main_of(self, pipeline: Address) -> Received | None:
@@ -86,6 +88,7 @@ class Lookups:
         return main and self._only(address, main.id)
 
     def _only(self, address: Address, parent_id: str | None = None) -> Received | None:
+        """Return the one resource at the address, and refuse a name that several share."""
         found = self.listings.of(address.type).named(_text(address), parent_id)
         # Two routes share a name when the names of their ends hold a '/'.
         if len(found) > 1 and address.type is not QUICK_ROUTES:

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from bicepvm.api.hiding import Hiding
 from bicepvm.api.http import Http
+from bicepvm.api.resource_masker import ResourceMasker
 from bicepvm.api.rest_lookups import Lookups
 from bicepvm.api.rest_writes import Writer
 from bicepvm.catalog import resource_types as types
@@ -23,7 +23,7 @@ _ALSO_READ = {
 
 
 class RestTenant:
-    """It answers from listings, which are as old as the last `prefetch`. One thread uses it."""
+    """A `Tenant` that answers from listings as old as the last `prefetch`. One thread uses it."""
 
     def __init__(self, http: Http, catalog: Catalog) -> None:
         self._http = http
@@ -35,9 +35,9 @@ class RestTenant:
         return self._http.identify()
 
     def hide(self, parameters: Iterable[Value], instances: Iterable[Instance]) -> None:
-        self._lookups.hiding = hiding = Hiding(parameters, instances)
-        for text in hiding.texts:
-            self._http.keep_secret(text)
+        self._lookups.masker = masker = ResourceMasker(parameters, instances)
+        for text in masker.texts:
+            self._http.masker.keep(text)
 
     def prefetch(self, resource_types: Iterable[ResourceType]) -> None:
         needed = {t: None for each in resource_types for t in (each, *_ALSO_READ.get(each, ()))}

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Iterator
 
-from bicepvm.api.bodies import Received, request_body, steering
+from bicepvm.api.bodies import Received, directing_address, request_body
 from bicepvm.api.errors import LostReplyError, RefusedError, UnexpectedReplyError
 from bicepvm.api.http import Http
 from bicepvm.api.rest_lookups import Lookups
@@ -42,6 +42,8 @@ _LOOK_FIRST = (
 
 
 class _AnySecret(Withheld):
+    """Stands for a stored secret in a comparison that leaves secrets aside."""
+
     __slots__ = ()
 
     def matches(self, value: Value) -> bool:
@@ -49,19 +51,21 @@ class _AnySecret(Withheld):
 
 
 class Writer:
+    """Sends the writes of one deployment, and keeps the listings in step with them."""
+
     def __init__(self, http: Http, catalog: Catalog, lookups: Lookups) -> None:
         self._catalog = catalog
         self.new_directors: set[str] = set()
         self._http = http
         self._lookups = lookups
         self._listings = lookups.listings
-        self._turn = threading.Lock()
+        self._lock = threading.Lock()
 
     def write(self, write: Write) -> Outcome:
         for text in (*secret_texts(write.properties), *secret_texts(write.address.name)):
-            self._http.keep_secret(text)
+            self._http.masker.keep(text)
         resource_type = write.address.type
-        with self._turn:
+        with self._lock:
             try:
                 return self._deliver(write)
             except TenantError as error:
@@ -73,6 +77,7 @@ class Writer:
                 self._listings.forget(*_ALSO_CHANGED.get(resource_type, ()))
 
     def _deliver(self, write: Write) -> Outcome:
+        """Send a write until it is known to have arrived, or it is unsafe to send it again."""
         sends_left = _MOST_SENDS
         while True:
             try:
@@ -107,6 +112,7 @@ class Writer:
                 )
 
     def _found_written(self, write: Write, found: Stored) -> Outcome:
+        """Return the outcome of a write whose answer was lost, but that a lookup shows."""
         outcome, resource_type = Outcome(found), write.address.type
         if write.current is None and _differ(
             self._catalog, resource_type, found.properties, write.properties
@@ -150,7 +156,12 @@ class Writer:
 
     def _send(self, write: Write) -> Outcome:
         address, field = write.address, self._http.profile.field
-        verb = "run" if address.type.is_action else "update" if write.current else "create"
+        if address.type.is_action:
+            verb = "run"
+        elif write.current:
+            verb = "update"
+        else:
+            verb = "create"
         route_name, path = f"{address.type.tail}.{verb}", {}
         if write.current is not None:
             path["id"] = write.current.id
@@ -160,7 +171,7 @@ class Writer:
         query = {}
         if address.type is types.CHILD_PIPELINES:
             # A child's body has no place for its pipeline's directives.
-            directives = steering(write).directives.entries.items()
+            directives = directing_address(write).directives.entries.items()
             query = {
                 field(f"query.{key}"): str(reveal_all(value)).lower() for key, value in directives
             }
@@ -175,7 +186,7 @@ class Writer:
         self._remember(write, written)
         return Outcome(
             self._lookups.stored(address.type, written, address),
-            tuple(self._http.scrub(str(each)) for each in warnings),
+            tuple(self._http.masker.scrub(str(each)) for each in warnings),
             {name: str(value) for name, value in outputs.items()} or None,
         )
 
@@ -186,7 +197,7 @@ class Writer:
         elif not address.type.is_action:
             # A merged write ends the caller's pending commits.
             facts = {key: fact for key, fact in written.facts.items() if key != OWN_PENDING}
-            staged = names_clone(steering(write))
+            staged = names_clone(directing_address(write))
             self._listings.put(address.type, written._replace(facts=facts), staged=staged)
         if address.type is types.DIRECTORS and write.current is None:
             self.new_directors.add(written.id)
@@ -197,10 +208,10 @@ def _is_about_the_resource(error: RefusedError) -> bool:
 
 
 def _is_reviewed(write: Write) -> bool:
-    return reveal_all(steering(write).directives.get("review")) is True
+    return reveal_all(directing_address(write).directives.get("review")) is True
 
 
 def _differ(catalog: Catalog, resource_type: ResourceType, stored: Object, desired: Object) -> bool:
-    """In anything but their secrets."""
+    """Whether two sets of properties differ in anything but their secrets."""
     comparable = with_secrets_as(catalog, resource_type, stored, lambda secret: _AnySecret())
     return bool(Comparison(catalog, resource_type, comparable, desired).deltas)

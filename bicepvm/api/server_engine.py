@@ -20,7 +20,7 @@ from bicepvm.api.report_bodies import (
     read_findings,
     read_record,
 )
-from bicepvm.api.server_request import deployment_request
+from bicepvm.binding.symbols import Symbol
 from bicepvm.catalog.schema import ResourceType
 from bicepvm.deploy.access.permissions import DEPLOYMENT_READ, authorized, holds
 from bicepvm.deploy.engine import refused
@@ -35,7 +35,9 @@ from bicepvm.diagnostics import operation_codes
 from bicepvm.diagnostics.diagnostic import InputError, origin_of
 from bicepvm.diagnostics.finding import Finding, Severity
 from bicepvm.export.exporter import Export
-from bicepvm.model.plain import Plain
+from bicepvm.model.masking import secret_texts
+from bicepvm.model.plain import Plain, to_plain
+from bicepvm.model.values import HIDDEN, marks_of, reveal_all
 from bicepvm.text import Span
 
 _START_ATTEMPTS = 3
@@ -43,11 +45,15 @@ _WITHOUT_PLACE = (operation_codes.CANCELED.id, operation_codes.TIMED_OUT.id)
 
 
 class ServedProperty(NamedTuple):
+    """A property of a resource type, as the tenant describes it."""
+
     type: str
     required: bool
 
 
 class ServerDeployments:
+    """Previews, starts and follows deployments that the tenant's server runs."""
+
     def __init__(self, http: Http, *, keep_secrets: bool = False) -> None:
         self._http = http
         self._keep_secrets = keep_secrets
@@ -171,7 +177,7 @@ class ServerDeployments:
         return self._keep_secrets or prepared.keep_secrets
 
     def _require_echo(self, whatif: object) -> None:
-        """A server that passed over the field would overwrite the secrets."""
+        """Refuse a server that passes over the request to keep secrets: it would overwrite them."""
         with self._reading("deployments.whatif", whatif, "deployment") as reply:
             self._can_keep_secrets = reply.optional("keep-secrets", bool) is True
         if not self._can_keep_secrets:
@@ -182,15 +188,26 @@ class ServerDeployments:
             )
 
     def _request(self, prepared: Prepared, rehearsal: Rehearsal) -> dict[str, Plain]:
-        profile = self._http.profile
-        request = deployment_request(profile, prepared, rehearsal, self._http.keep_secret)
+        """Return a deployment's request. It holds secrets in the clear: never log it."""
+        field, source = self._http.profile.field, rehearsal.template.source
+        for text in prepared.secrets.texts(source):
+            self._http.masker.keep(text)
+        for value in rehearsal.parameters.values.values():
+            for text in secret_texts(value):
+                self._http.masker.keep(text)
+        request: dict[str, Plain] = {
+            field("deployment.name"): prepared.name,
+            field("deployment.template"): source.text,
+            field("deployment.parameters"): _parameters(rehearsal),
+        }
         if self._keeps_secrets(prepared):
-            request[profile.field("deployment.keep-secrets")] = True
+            request[field("deployment.keep-secrets")] = True
         return request
 
     def _start_once(
         self, request: dict[str, Plain], rehearsal: Rehearsal
     ) -> tuple[Deployment, builtins.list[Finding]]:
+        """Start a deployment. If the answer is lost, look it up before asking again."""
         request_id = str(uuid.uuid4())
         request[self._http.profile.field("deployment.request-id")] = request_id
         attempt = 0
@@ -213,7 +230,10 @@ class ServerDeployments:
                     raise _uncertain(str(lost)) from None
 
     def _started_by(self, request_id: str) -> Record | None:
-        """None only from a server that echoes the id, and so will take it at most once."""
+        """Find the deployment that a request started.
+
+        None comes only from a server that echoes the id, and so will take it at most once.
+        """
         field = self._http.profile.field
         key = field("deployment.request-id")
         body = self._http.call("deployments.list", query={key: request_id})
@@ -245,6 +265,26 @@ class ServerDeployments:
             raise self._http.unexpected(route_name, str(error), body) from None
 
 
+def _parameters(rehearsal: Rehearsal) -> dict[str, Plain]:
+    """Return the values as bound here, so that `newGuid()` and `utcNow()` are drawn once.
+
+    A default made from a secret is left to the server, which would store it as a plain value if
+    it were sent. So is a default made from such a one, or the two could disagree.
+    """
+    values, defaulted = rehearsal.parameters.values, rehearsal.parameters.defaulted
+    left_out: set[Symbol] = set()
+    for symbol, value in values.items():
+        reads_secret = any(marks_of(values.get(each)) & HIDDEN for each in symbol.uses)
+        is_from_secret = reads_secret and marks_of(value) & HIDDEN
+        if symbol in defaulted and (is_from_secret or not left_out.isdisjoint(symbol.uses)):
+            left_out.add(symbol)
+    return {
+        symbol.name: to_plain(reveal_all(value))
+        for symbol, value in values.items()
+        if symbol not in left_out
+    }
+
+
 def _accepted(prepared: Prepared, *, to_deploy: bool) -> Prepared:
     if prepared.left_out:
         raise InputError(
@@ -256,6 +296,7 @@ def _accepted(prepared: Prepared, *, to_deploy: bool) -> Prepared:
 
 @contextmanager
 def _refusals(*, about_one: bool = False) -> Iterator[None]:
+    """Turn the API's refusals into the errors that `Deployments` promises."""
     try:
         yield
     except RefusedError as error:
@@ -276,7 +317,10 @@ def _uncertain(cause: str) -> LostReplyError:
 def _failures(
     deployment: Deployment, rehearsal: Rehearsal, previewed: WhatIf | None
 ) -> Iterator[Finding]:
-    """A history keeps no places, so each is the preview's, or else that of the resource."""
+    """Yield a deployment's errors as findings.
+
+    A history keeps no places, so each is the preview's, or else that of the resource.
+    """
     foreseen = [origin_of(each)[0] for each in previewed.diagnostics] if previewed else []
     places = {each.label: each.symbol.node for each in rehearsal.instances}
     failed = [each for each in deployment.operations if each.status is OperationStatus.FAILED]
@@ -285,6 +329,7 @@ def _failures(
         if error is None or error.code in _WITHOUT_PLACE:
             continue
         same = [f for f in foreseen if f.severity is Severity.ERROR and f.message == error.message]
-        yield from same or [
-            Finding(error.code, Severity.ERROR, error.message, place.start, place.end)
-        ]
+        if same:
+            yield from same
+        else:
+            yield Finding(error.code, Severity.ERROR, error.message, place.start, place.end)

@@ -1,9 +1,9 @@
 """The HTTP client of one connection: where its token may go, and whom it trusts."""
 
 import ipaddress
+import os
 import re
 import ssl
-from pathlib import Path
 
 import httpx
 
@@ -14,7 +14,10 @@ _URL_FORM = "Give it as https://HOST, or https://HOST:PORT."
 
 
 def checked_url(connection: Connection) -> httpx.URL:
-    """Without the profile's base. A URL that is refused is not quoted: it may hold a password."""
+    """Return the tenant's URL without the profile's base.
+
+    A URL that is refused is not quoted: it may hold a password.
+    """
     try:
         url = httpx.URL(connection.url.strip())
         is_valid = url.scheme in ("http", "https") and url.host and (url.port or 0) < 2**16
@@ -74,13 +77,13 @@ def new_client(connection: Connection, url: httpx.URL) -> httpx.Client:
 
 
 def trust_store(ca_bundle: str | None) -> ssl.SSLContext:
-    """A bundle takes the place of the system's store."""
+    """Return whom to trust: the bundle's authorities, or else the system's."""
     if ca_bundle is None:
         import truststore
 
         return truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     try:
-        if Path(ca_bundle).is_dir():
+        if os.path.isdir(ca_bundle):
             return ssl.create_default_context(capath=ca_bundle)
         return ssl.create_default_context(cafile=ca_bundle)
     except OSError as error:

@@ -217,7 +217,7 @@ def test_a_listing_of_another_shape_is_never_an_empty_one(server, connect, pages
 
 def test_no_message_or_log_line_has_a_secret(server, connect, capsys):
     secret, http = 'hunter2"é\\&', connect(verbose=True)
-    http.keep_secret(secret)
+    http.masker.keep(secret)
     echo = f"{secret} {json.dumps(secret)} {json.dumps(json.dumps(secret))} {TOKEN} \x1b[2J"
     stored = {"password": "hunter2-of-another"}
     answers = [refusal(400, echo), reply(400, echo.encode()), reply(400, stored)]

@@ -20,8 +20,12 @@ from bicepvm.model.values import (
 )
 
 
-class Hiding:
-    """By their text, and by their place: what stands there may be the secret of an earlier run."""
+class ResourceMasker:
+    """Hides the secrets of one deployment in the resources that a tenant gives back.
+
+    It finds them by their text, and by their place: what stands there may be the secret of an
+    earlier run.
+    """
 
     def __init__(
         self, parameters: Iterable[Value] = (), instances: Iterable[Instance] = ()
@@ -64,6 +68,7 @@ class Hiding:
 
 
 def _hidden_like(stored: Value, requested: Value) -> Value:
+    """Return the stored value, hidden wherever the requested one is."""
     if not marks_of(requested) & HIDDEN or isinstance(stored, Secret):
         return stored
     requested = unfold(requested)
