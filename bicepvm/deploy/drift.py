@@ -57,7 +57,7 @@ def find_drift(environment: str, prepared: Prepared, tenant: Tenant) -> Drift:
     prepared = authorized(prepared, to_deploy=False)
     if prepared.rehearsal is None:
         return Drift(environment, forecast(prepared, tenant).whatif)
-    assessments, whatif = forecast(prepared, tenant)
+    assessments, whatif, _ = forecast(prepared, tenant)
     resources, warnings = take_inventory(tenant, prepared.tenant)
     ids = {(each.instance.type.name, each.current.id) for each in assessments if each.current}
     # Also by name: a staged pipeline is found as its clone, and an ignored one is not looked up.

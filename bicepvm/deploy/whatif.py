@@ -1,8 +1,6 @@
 """What a deployment would do. It reads the tenant and writes nothing."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any
+from typing import NamedTuple
 
 from bicepvm.analysis.rehearsal import Rehearsal
 from bicepvm.binding import symbols
@@ -24,16 +22,12 @@ from bicepvm.model.plain import Plain, to_plain
 from bicepvm.model.values import BROKEN, UNKNOWN, marks_of
 
 
-@dataclass(frozen=True)
-class Forecast:
+class Forecast(NamedTuple):
     """The lookups before a deployment's first write, and the what-if that they make."""
 
     assessments: list[Assessment]
     whatif: WhatIf
     secrets: SourceSecrets
-
-    def __iter__(self) -> Iterator[Any]:
-        return iter((self.assessments, self.whatif))
 
 
 def forecast(prepared: Prepared, tenant: Tenant) -> Forecast:
