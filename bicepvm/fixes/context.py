@@ -11,7 +11,7 @@ from bicepvm.catalog.settings import BUILT_IN
 from bicepvm.functions import FUNCTIONS
 from bicepvm.syntax.lookup import path_to
 from bicepvm.syntax.tree import Node
-from bicepvm.text import Spanned
+from bicepvm.text import Spanned, line_ending
 from bicepvm.typecheck.inference import Typing
 
 
@@ -39,8 +39,7 @@ class FixContext:
 
     @cached_property
     def newline(self) -> str:
-        found = re.search(r"\r\n?|\n", self.text)
-        return found[0] if found else "\n"
+        return line_ending(self.text)
 
     @cached_property
     def indent_unit(self) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from bicepvm.diagnostics.diagnostic import BicepvmError, InputError
 from bicepvm.project.config import Config, ConfigFinder
-from bicepvm.project.files import is_parameter_file
+from bicepvm.project.files import file_identity, is_parameter_file
 from bicepvm.project.ignore_patterns import (
     Patterns,
     git_patterns_above,
@@ -69,12 +69,12 @@ def walk(top: str, configs: ConfigFinder) -> Iterator[str]:
 
 def parameter_files_for(templates: list[str], top: str, configs: ConfigFinder) -> Iterator[str]:
     """The parameter files under a folder whose `using` names one of the templates."""
-    wanted = {os.path.realpath(each) for each in templates if not is_parameter_file(each)}
+    wanted = {file_identity(each) for each in templates if not is_parameter_file(each)}
     if not wanted:
         return
     for path in filter(is_parameter_file, _files_under(top)):
         template = _template_or_none(path)
-        is_wanted = template is not None and os.path.realpath(template) in wanted
+        is_wanted = template is not None and file_identity(template) in wanted
         if is_wanted and not is_excluded(path, configs.for_file(path)):
             yield path
 

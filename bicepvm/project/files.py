@@ -79,6 +79,11 @@ def refusal(name: str, finding: Finding) -> TemplateError:
     return TemplateError([Diagnostic(finding, Source("", name))])
 
 
+def file_identity(path: str | os.PathLike[str]) -> str:
+    """Return a key that is the same for every spelling of one file's path, links included."""
+    return os.path.normcase(os.path.realpath(path))
+
+
 def beside(anchor: str, relative: str) -> str:
     """Resolve a path that is written in the file `anchor`, and is relative to it."""
     return os.path.normpath(os.path.join(os.path.dirname(anchor), relative))

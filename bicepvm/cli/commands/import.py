@@ -10,7 +10,7 @@ from bicepvm.cli.output import Output
 from bicepvm.diagnostics.diagnostic import InputError, TemplateError
 from bicepvm.project.config import ConfigFinder
 from bicepvm.project.discovery import STANDARD_INPUT
-from bicepvm.project.files import most_bytes, read_source, source_of
+from bicepvm.project.files import file_identity, most_bytes, read_source, source_of
 from bicepvm.scaffold.yaml_import.importer import import_configuration
 from bicepvm.text import Source
 
@@ -18,7 +18,7 @@ _WHAT = "YAML configuration"
 
 
 def run(options: Options, output: Output) -> int:
-    paths = {os.path.realpath(each): each for each in options.paths}.values()
+    paths = {file_identity(each): each for each in options.paths}.values()
     catalog = ConfigFinder().for_folder(os.getcwd()).catalog
     imported = import_configuration([_read(each) for each in paths], catalog)
     Output(sys.stderr).lines((("warning: ", "bold yellow"), each) for each in imported.warnings)

@@ -14,6 +14,7 @@ from bicepvm.functions.json_text import parse_json
 from bicepvm.library.rest_api import tenant_of
 from bicepvm.model.budget import Budget, EvaluationError
 from bicepvm.model.plain import Plain, to_plain
+from bicepvm.project.files import file_identity
 from bicepvm.sandbox import tokens
 from bicepvm.sandbox.seed import describe
 from bicepvm.sandbox.tenant import Sandbox
@@ -94,7 +95,9 @@ def _pull(sandbox: Sandbox, options: Options) -> Result:
     choice = choose_tenant(options)
     with open_tenant(choice, options) as tenant:
         source = tenant_of(tenant, choice.config.catalog)
-        if isinstance(source, Sandbox) and source.path.resolve() == sandbox.path.resolve():
+        if isinstance(source, Sandbox) and file_identity(source.path) == file_identity(
+            sandbox.path
+        ):
             raise InputError("That environment is this sandbox. Name another with --sandbox.")
         label, counts, warnings = sandbox.pull(source, replace=options.force)
     total = sum(counts.values())

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import NamedTuple
@@ -26,6 +25,7 @@ from bicepvm.model.masking import SecretMasker
 from bicepvm.model.plain import Plain, from_plain, to_plain
 from bicepvm.model.values import HIDDEN, HIDDEN_TEXT, Array, Object, Value, marks_of
 from bicepvm.project.config import Config
+from bicepvm.project.files import file_identity
 from bicepvm.text import Source, listing, shorten
 
 _NAMED_PATHS = 5
@@ -162,7 +162,7 @@ def early_differences(
 def _place(label: str) -> str:
     """A tenant's label, made the same for every spelling of a sandbox's path."""
     path = label.removeprefix(SANDBOX_LABEL)
-    return label if path == label or "\0" in path else os.path.normcase(os.path.realpath(path))
+    return label if path == label or "\0" in path else file_identity(path)
 
 
 def differences(saved: Plan, now: Plan) -> Iterator[str]:

@@ -3,7 +3,7 @@
 import re
 from typing import Final, NamedTuple
 
-from bicepvm.text import Span
+from bicepvm.text import Span, line_ending
 
 # Lower ranks sort first.
 BEST: Final = 0
@@ -52,7 +52,7 @@ def escaped(text: str) -> str:
 def placed(item: CompletionItem, word: Span, text: str, indent: str) -> CompletionItem:
     """The item, made to replace a word of the text on a line with this indent."""
     span = Span(word.start - item.reaches_back, word.end)
-    newline = "\r\n" if text.endswith("\r", 0, max(text.find("\n"), 0)) else "\n"
+    newline = line_ending(text)
     plain = _plain(item.snippet).replace("\t", "  ").replace("\n", newline + indent)
     is_quoted = text.startswith("'", word.start) and word.end > word.start
     bare = item.label if is_quoted else item.label.strip("'")

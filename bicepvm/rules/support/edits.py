@@ -6,7 +6,7 @@ from bicepvm.binding.symbols import Resource
 from bicepvm.diagnostics.finding import Edit
 from bicepvm.syntax import tree
 from bicepvm.syntax.tree import Node
-from bicepvm.text import Spanned
+from bicepvm.text import Spanned, line_ending
 
 
 def depends_on_addition(
@@ -21,7 +21,7 @@ def depends_on_addition(
     if waits is not None or after is None:
         return None
     indent = text[text.rfind("\n", 0, after.start) + 1 : after.start]
-    line_break = "\r\n" if "\r\n" in text else "\n"
+    line_break = line_ending(text)
     gap = ", " if indent.strip() else line_break + indent
     return Edit(after.end, after.end, f"{gap}dependsOn: [{awaited.label}]")
 

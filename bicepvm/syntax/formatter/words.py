@@ -10,8 +10,8 @@ from typing import NamedTuple
 from bicepvm.syntax import tokens
 from bicepvm.syntax.lexer import tokenize
 from bicepvm.syntax.tokens import CLOSER_OF, CLOSERS
+from bicepvm.text import line_ending
 
-_LINE_END = re.compile(r"\r\n?|\n")
 _GAP_ITEM = re.compile(r"/\*(?s:.*?)\*/|(?://|#)[^\r\n]*|\r\n?|[\n,|]")
 _SEPARATORS = (",", "|")
 _VALUE_ENDS = CLOSERS | {tokens.NAME, tokens.INTEGER, tokens.STRING, tokens.MULTILINE}
@@ -71,8 +71,7 @@ class Words:
         # A multi-line string may have line ends of its own, so the first one outside decides.
         has_break = tokens.NEWLINE in lexed.kinds
         first = lexed.starts[lexed.kinds.index(tokens.NEWLINE)] if has_break else 0
-        found = _LINE_END.search(text, first)
-        self.line_end = found[0] if found else "\n"
+        self.line_end = line_ending(text[first:])
 
 
 def _gap(text: str, previous: str, following: str, in_parentheses: bool) -> Gap:
