@@ -1,7 +1,7 @@
 """The specification's checks on evaluated resources: VM011, VM025, VM040 and VM042."""
 
 import re
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterator
 
 from bicepvm import limits
 from bicepvm.binding.origins import Origin, origin_in_body
@@ -17,13 +17,11 @@ from bicepvm.evaluate.instances import Instance
 from bicepvm.model.conformance import brief, find_mismatch
 from bicepvm.model.paths import Path, path_phrase
 from bicepvm.model.values import (
-    UNKNOWN,
     Object,
     Secret,
     Unknown,
     Value,
     kind_of,
-    marks_of,
     reveal_all,
     unfold,
 )
@@ -56,20 +54,11 @@ def identity_of(instance: Instance) -> Hashable | None:
 
 
 class ResourceChecker:
-    """Checks the instances of one expansion, in turn.
-
-    `accepted` passed an earlier expansion, so only what was unknown in them is checked again.
-    """
+    """Checks the instances of one expansion, in turn."""
 
     def __init__(
-        self,
-        bindings: Bindings,
-        catalog: Catalog,
-        *,
-        allow_secret_references: bool,
-        accepted: Iterable[Instance] = (),
+        self, bindings: Bindings, catalog: Catalog, *, allow_secret_references: bool
     ) -> None:
-        self._accepted = {each.label: each.properties for each in accepted if each.deploys is True}
         self._bindings = bindings
         self._catalog = catalog
         self._allow_references = allow_secret_references
@@ -140,8 +129,7 @@ class ResourceChecker:
         resource_type = instance.type
         meant: list[str] = []
         unknown_keys = 0
-        unchecked = self._unchecked(instance, properties)
-        for key, value in unchecked.entries.items():
+        for key, value in properties.entries.items():
             declared = resource_type.find(key)
             if declared is None and not resource_type.open_body:
                 unknown_keys += 1
@@ -158,16 +146,7 @@ class ResourceChecker:
             ):
                 node = self._origin(instance, "properties").key
                 yield codes.REQUIRED_PROPERTY.at(node, noun=resource_type.a_noun, key=declared.name)
-        if unchecked is properties or secret_properties.may_have_secrets(resource_type, unchecked):
-            yield from self._secrets(instance, properties)
-
-    def _unchecked(self, instance: Instance, properties: Object) -> Object:
-        """Return the properties that an accepted instance has not already passed with."""
-        before = self._accepted.get(instance.label)
-        if not isinstance(before, Object) or before.entries.keys() != properties.entries.keys():
-            return properties
-        keys = (key for key, value in before.entries.items() if marks_of(value) & UNKNOWN)
-        return Object({key: properties.entries[key] for key in keys})
+        yield from self._secrets(instance, properties)
 
     def _secret_object(self, instance: Instance) -> Iterator[Finding]:
         """Check properties that are one secret, keys and all, as from `json(secret)`."""

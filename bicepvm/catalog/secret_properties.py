@@ -55,12 +55,6 @@ def leaves(catalog: Catalog, resource_type: ResourceType, properties: Object) ->
     return found
 
 
-def may_have_secrets(resource_type: ResourceType, properties: Object) -> bool:
-    """Whether one of these properties is a secret, holds some, or decides which they are."""
-    declared = filter(None, map(resource_type.find, properties.entries))
-    return any(each.secret or each.name in ("properties", "type") for each in declared)
-
-
 def is_secret_setting(holder: Setting, key: str, value: Value) -> bool:
     return settings.member(holder, key).secret or _is_secret_anywhere(key, value)
 

@@ -67,10 +67,7 @@ def new_evaluator(rehearsal: Rehearsal) -> Evaluator:
 def new_checker(rehearsal: Rehearsal) -> ResourceChecker:
     allowed = rehearsal.config.allow_secret_references
     return ResourceChecker(
-        rehearsal.template.bindings,
-        rehearsal.config.catalog,
-        allow_secret_references=allowed,
-        accepted=rehearsal.instances,
+        rehearsal.template.bindings, rehearsal.config.catalog, allow_secret_references=allowed
     )
 
 
