@@ -6,6 +6,7 @@ import re
 import ssl
 
 import httpx
+import truststore
 
 from bicepvm.api.connection import Connection
 from bicepvm.deploy.tenant import TenantError
@@ -79,8 +80,6 @@ def new_client(connection: Connection, url: httpx.URL) -> httpx.Client:
 def trust_store(ca_bundle: str | None) -> ssl.SSLContext:
     """Return whom to trust: the bundle's authorities, or else the system's."""
     if ca_bundle is None:
-        import truststore
-
         return truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     try:
         if os.path.isdir(ca_bundle):
