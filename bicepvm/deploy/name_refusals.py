@@ -11,8 +11,8 @@ from bicepvm.model.values import reveal_all
 def name_shared(address: Address, ids: Sequence[str]) -> OperationError:
     return OperationError(
         refusal_codes.NAME_SHARED.id,
-        f"{len(ids)} {address.type.noun}s are named {brief(address.name)} (ids "
-        f"{', '.join(ids)}). Rename all but one.",
+        f"{len(ids)} {address.type.noun}s are named {brief(address.name)} (ids {', '.join(ids)}).",
+        advice="Rename all but one.",
     )
 
 

@@ -26,10 +26,11 @@ class StorageError(TenantError):
 class OperationError(BicepvmError):
     """The tenant refuses one lookup or write, under a code such as `RESOURCE_NOT_FOUND`."""
 
-    def __init__(self, code: str, message: str) -> None:
-        super().__init__(message)
+    def __init__(self, code: str, problem: str, *, advice: str = "") -> None:
         self.code = code
-        self.message = message
+        self.problem = problem
+        self.message = f"{problem} {advice}" if advice else problem
+        super().__init__(self.message)
 
 
 class Withheld(Secret):

@@ -10,7 +10,10 @@ from bicepvm.text import Position, Range, Source, Span
 
 
 class Diagnostic:
-    """Public: `file`, `code`, `severity`, `message`, `range`, `help` and `to_json()`."""
+    """A finding with its file and position.
+
+    Public: `file`, `code`, `severity`, `message`, `range`, `help` and `to_json()`.
+    """
 
     __slots__ = (
         "_finding",
@@ -62,7 +65,7 @@ def _json(position: Position) -> dict[str, int]:
 
 
 def origin_of(diagnostic: Diagnostic) -> tuple[Finding, Source]:
-    """For our own renderers. The source holds unmasked text, so this is not public."""
+    """The finding and its source, for our own renderers. Not public: the source is unmasked."""
     return diagnostic._finding, diagnostic._source
 
 
@@ -80,7 +83,7 @@ def secrets_by_source(diagnostics: Iterable[Diagnostic]) -> dict[Source, SourceS
 
 
 def locate(findings: Iterable[Finding], source: Source, secrets: SourceSecrets) -> list[Diagnostic]:
-    """In the order of the text, each once."""
+    """The findings as diagnostics, in the order of the text and each once."""
     ordered = sorted(dict.fromkeys(findings), key=lambda each: Span(each.start, each.end))
     return [Diagnostic(each, source, secrets) for each in ordered]
 

@@ -61,7 +61,7 @@ def masked_text(source: Source, secrets: SourceSecrets) -> str:
 
 
 def _masks(source: Source, secrets: SourceSecrets, line: Span, shown: Span) -> list[Span]:
-    """Sorted, apart from each other, and within `shown`."""
+    """The spans to mask: sorted, apart from each other, and within `shown`."""
     # Whole blocks, so that the many findings of one long line share a search.
     start = max(line.start, (shown.start // _BLOCK - 1) * _BLOCK)
     end = min(line.end, (shown.end // _BLOCK + 1) * _BLOCK)

@@ -63,9 +63,10 @@ class _FindingMasker:
         def mask(text: str) -> str:
             if isinstance(text, Suggestion):
                 return did_you_mean([each for each in text.matches if self._may_suggest(each)])
-            if self._may_hold_secret(text) and not self._is_name_at(text, finding):
-                return HIDDEN_TEXT
-            return text
+            if not self._may_hold_secret(text) or self._is_name_at(text, finding):
+                return text
+            # A value comes in quotes, so a bare name is a key in a path.
+            return text if quote(text) in self._names else HIDDEN_TEXT
 
         return finding._replace(text=finding.phrase.masked(mask))
 

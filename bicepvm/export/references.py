@@ -70,7 +70,7 @@ class References:
         try:
             again = self._tenant.find(Address(resource_type, name))
         except OperationError as error:
-            cause = error.message.partition(". ")[0].rstrip(".")
+            cause = error.problem.removesuffix(".")
             return f"{described(resource)} cannot be found by its name ({cause})"
         if again is None or again.id != resource.id:
             return f"{described(resource)} cannot be found by its name, which another one shares"

@@ -35,12 +35,16 @@ def replaced(value: Value, path: Path, part: Value) -> Value:
 
 
 def path_phrase(path: Path) -> Phrase:
-    """The path for a message. A key that needs quotes is the user's data, and no other is."""
+    """The path for a message. Each key is a field, as it may have been computed from a secret."""
     wording, keys = "", {}
     for index, step in enumerate(path):
-        if isinstance(step, str) and not is_identifier(step):
-            keys[f"key{index}"] = quote(step)
-            wording += f"[{{key{index}}}]"
-        else:
+        name = f"key{index}"
+        if isinstance(step, int):
             wording += step_text(step)
+        elif is_identifier(step):
+            wording += ".{" + name + "}"
+            keys[name] = step
+        else:
+            wording += "[{" + name + "}]"
+            keys[name] = quote(step)
     return Phrase(wording.removeprefix("."), **keys)

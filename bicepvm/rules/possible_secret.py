@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from bicepvm.catalog.secret_names import looks_secret
 from bicepvm.catalog.secret_properties import is_reference
 from bicepvm.diagnostics.finding import Finding, warning
-from bicepvm.model.paths import path_text
+from bicepvm.diagnostics.resource_codes import LOOKS_SECRET
+from bicepvm.model.paths import path_phrase
 from bicepvm.rules.support import examples
 from bicepvm.rules.support.context import RuleContext
 
@@ -19,7 +20,7 @@ CODE = warning(
     "@secure()\nparam apiToken string\n\n"
     + examples.target(_SETTINGS.format("'Bearer ${apiToken}'"), "http"),
 )
-_LOOKS_SECRET = CODE.message("{path} looks like a secret. Pass it through a @secure() parameter.")
+_LOOKS_SECRET = CODE.message(LOOKS_SECRET)
 
 
 def check(context: RuleContext) -> Iterator[Finding]:
@@ -31,7 +32,7 @@ def check(context: RuleContext) -> Iterator[Finding]:
             if looks_secret(key) and not _holds_reference(value):
                 node = context.origin(instance, "properties", *path).value
                 context.secret_expressions.append(node)
-                yield _LOOKS_SECRET.at(node, path=path_text(("properties", *path)))
+                yield _LOOKS_SECRET.at(node, path=path_phrase(("properties", *path)))
 
 
 def _holds_reference(value: str) -> bool:

@@ -88,6 +88,11 @@ def test_a_copy_of_a_secret_is_masked_wherever_it_is_quoted(use):
     assert SECRET not in str(with_secret(text, SECRET))
 
 
+def test_a_key_in_a_path_is_masked_even_if_it_needs_no_quotes():
+    text = "var copy = 'made_up'\noutput a { *: int } = any({ '${copy}': 'x' })"
+    assert "type: *** must be an int" in str(with_secret(text, "made_up"))
+
+
 def test_a_computed_key_is_masked_even_if_it_is_a_name_elsewhere():
     text = "var copy = 'port'\nvar o = { port: 1 }\noutput a int = {}[copy]"
     assert "no property ***." in str(with_secret(text, "port"))

@@ -31,7 +31,8 @@ class QuickRoutes(Referring):
             raise OperationError(
                 refusal_codes.NAME_SHARED.id,
                 f"The name {brief(address.name)} fits {len(routes)} quick routes, as device or "
-                "target names hold a '/'. Rename one of those.",
+                "target names hold a '/'.",
+                advice="Rename one of those.",
             )
         if routes or "/" not in str(reveal_all(address.name)):
             return next(iter(routes.values()), None)

@@ -185,6 +185,6 @@ def test_a_reader_that_leaves_does_not_stop_the_deployment(arm, template):
 
 def test_completion_knows_the_actions_and_the_codes(cli):
     script = cli("completion", "bash").out
-    assert "'bicepvm arm #1') offer='whatif deploy serve'" in script
-    assert "'bicepvm arm deploy --state') offer='<files>'" in script
+    assert "'bicepvm arm #1') candidates='whatif deploy serve'" in script
+    assert "'bicepvm arm deploy --state') candidates='<files>'" in script
     assert re.search(r"'bicepvm explain #1'\) .* InvalidTemplate ", script)
