@@ -234,6 +234,8 @@ REQUIRED_PROPERTY = VM040.message("{noun:public} needs the property '{key:public
 NEEDED_TO_CREATE = VM040.message(
     "This {noun:public} does not exist yet, and creating it needs '{key:public}'."
 )
+# The wording of the rule missing-property, which has the same fix.
+CANNOT_BE_CREATED = "{noun:public} cannot be created without {keys:public}."
 REFUSED_NAME = VM040.message("The name {name} is refused: {rule:public}.")
 
 _TARGET = (

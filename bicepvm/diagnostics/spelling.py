@@ -36,7 +36,7 @@ def _normal(word: str) -> str:
 
 
 def _within(a: str, b: str, edits: int) -> bool:
-    """An edit adds, drops or changes a letter, or swaps two neighbours."""
+    """Whether so many edits turn a into b. One adds, drops or changes a letter, or swaps two."""
     if edits == 0 or a == b:
         return a == b
     if abs(len(a) - len(b)) > edits:

@@ -12,11 +12,15 @@ from bicepvm.functions import FUNCTIONS
 from bicepvm.syntax.lookup import path_to
 from bicepvm.syntax.tree import Node
 from bicepvm.text import Spanned, line_ending
+from bicepvm.typecheck.expectations import Expectations
 from bicepvm.typecheck.inference import Typing
 
 
 class FixContext:
-    """`template` is for a parameter file: the template that it names, if that could be read."""
+    """A file with what analysis knows of it.
+
+    `template` is for a parameter file: the template that it names, if that could be read.
+    """
 
     def __init__(
         self,
@@ -42,6 +46,10 @@ class FixContext:
         return line_ending(self.text)
 
     @cached_property
+    def expectations(self) -> Expectations:
+        return Expectations(self.bindings, self.typing, self.catalog, template=self.template)
+
+    @cached_property
     def indent_unit(self) -> str:
         found = re.search(r"[{\[][ \t]*[\r\n]+([ \t]+)\S", self.text)
         return found[1] if found else "  "
@@ -55,7 +63,7 @@ class FixContext:
         return line[: len(line) - len(line.lstrip(" \t"))]
 
     def path_to(self, span: Spanned) -> list[Node]:
-        """From the file down to the innermost node that covers the span."""
+        """The nodes from the file down to the innermost one that covers the span."""
         return path_to(self.bindings.file, span)
 
     def written(self, node: Node) -> Node:
@@ -63,7 +71,7 @@ class FixContext:
         return OriginWalker(self.bindings).definition(node)
 
     def unused_name(self, wanted: str) -> str:
-        """Unlike every name in the file, so that no loop's variable or function is hidden."""
+        """A name unlike any in the file, so that it hides no loop's variable or function."""
         taken = {each.name.lower() for each in self.bindings.targets.values()}
         taken |= {each.lower() for each in (*self.bindings.scope, *RESERVED_NAMES, *FUNCTIONS)}
         name, count = wanted, 1

@@ -13,7 +13,6 @@ from bicepvm.model import kinds, types
 from bicepvm.model.bicep_text import bicep_text
 from bicepvm.syntax import tree
 from bicepvm.syntax.tree import Node
-from bicepvm.typecheck.expectations import Expectations
 
 # Where several kinds would do, the first of these.
 _TYPE_NAMES = {
@@ -26,16 +25,14 @@ _TYPE_NAMES = {
 
 
 def missing_declaration(finding: Finding, context: FixContext) -> Iterator[Fix]:
+    """Declare an unknown name as a parameter, of the type that its place expects."""
     if finding.code != BCP057.id:
         return
     path = context.path_to(finding)
     node = path[-1]
     if not isinstance(node, tree.Name) or not _can_be_declared(context, node, path):
         return
-    expectations = Expectations(
-        context.bindings, context.typing, context.catalog, template=context.template
-    )
-    name, expected = node.text, expectations.inferred_at(path)
+    name, expected = node.text, context.expectations.inferred_at(path)
     if context.is_parameter_file:
         wanted = context.template.scope.get(name) if context.template else None
         is_parameter = wanted is not None and wanted.kind == symbols.PARAMETER
@@ -47,14 +44,15 @@ def missing_declaration(finding: Finding, context: FixContext) -> Iterator[Fix]:
         is_secret = expected.secret or looks_secret(name)
         is_secure = is_secret and type_name in ("string", "object")
         noun = "secure parameter" if is_secure else "parameter"
-        written = "@secure()\n" * is_secure + f"param {name} {type_name}"
+        decorator = "@secure()\n" if is_secure else ""
+        written = f"{decorator}param {name} {type_name}"
     # In a string the name could be part of a secret, so the title leaves it out.
     title = f"Declare it as a {noun}"
     yield Fix(title, (add_declaration(context, written, path[1].start),))
 
 
 def _can_be_declared(context: FixContext, node: tree.Name, path: list[Node]) -> bool:
-    """Not where a constant or a resource's symbol belongs."""
+    """Whether a parameter could stand here: not where a constant or a resource's symbol belongs."""
     if node.text in context.bindings.scope or node.text in RESERVED_NAMES:
         return False
     parent = path[-2]

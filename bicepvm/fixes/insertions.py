@@ -75,12 +75,11 @@ def add_properties(
 
 
 def add_declaration(context: FixContext, written: str, before: int) -> Edit:
-    """After the last parameter above the offset `before`, or else after the file's preamble."""
+    """An edit that declares after the last parameter above `before`, or after the preamble."""
     statements = context.bindings.file.statements
     above = [s for s in statements if isinstance(s, tree.Declaration) and s.end <= before]
-    anchors = [s for s in above if s.keyword == "param"] or [
-        s for s in above if s.keyword in _PREAMBLE
-    ]
+    parameters = [s for s in above if s.keyword == "param"]
+    anchors = parameters or [s for s in above if s.keyword in _PREAMBLE]
     if not anchors:
         start = _start_with_comments(context, statements[0].start) if statements else 0
         return Edit(start, start, f"{written}\n\n")
@@ -91,6 +90,7 @@ def add_declaration(context: FixContext, written: str, before: int) -> Edit:
 
 
 def _end_of_line(context: FixContext, offset: int) -> int:
+    """The end of the line, or of the one where a comment that runs on from it ends."""
     end = context.source.line_span(context.source.line_of(offset)).end
     running_on = (c.end for c in context.bindings.file.comments if c.start < end < c.end)
     later = next(running_on, None)
@@ -98,7 +98,7 @@ def _end_of_line(context: FixContext, offset: int) -> int:
 
 
 def _start_with_comments(context: FixContext, offset: int) -> int:
-    """Comments directly above a declaration belong to it."""
+    """Where a declaration starts, with the comments directly above it."""
     source = context.source
     line = source.line_of(offset)
     for comment in reversed(context.bindings.file.comments):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from bicepvm.diagnostics.evaluation_codes import NO_PROPERTY, VM032
-from bicepvm.diagnostics.finding import Edit, Finding, Fix, replacement
+from bicepvm.diagnostics.finding import Finding, Fix, replacement
 from bicepvm.diagnostics.spelling import suggested_matches
 from bicepvm.fixes.context import FixContext
 from bicepvm.model.strings import is_identifier, quote
@@ -15,8 +15,8 @@ def close_matches_for(finding: Finding, context: FixContext) -> Iterator[Fix]:
     if not matches:
         return
     if finding.code == VM032.id:
-        free = (each for each in matches if each not in context.bindings.scope)
-        yield from (replacement(finding, each) for each in free if context.is_parameter_file)
+        if context.is_parameter_file:
+            yield from (replacement(finding, m) for m in matches if m not in context.bindings.scope)
     elif step := _misspelt_step(finding, context):
         yield from (_read(step, each) for each in matches)
     elif finding.fix is not None and len(finding.fix.edits) == 1:
@@ -42,8 +42,8 @@ def _misspelt_step(finding: Finding, context: FixContext) -> tree.Step | None:
 
 
 def _read(step: tree.Step, key: str) -> Fix:
+    """The fix that makes a step read this key."""
     assert step.key is not None
     if step.operator == "." and not is_identifier(key):
-        edit = Edit(step.start, step.end, f"[{'?' * step.safe}{quote(key)}]")
-        return Fix(f"Change it to {edit.text}", (edit,))
+        return replacement(step, f"[?{quote(key)}]" if step.safe else f"[{quote(key)}]")
     return replacement(step.key, key if step.operator == "." else quote(key))

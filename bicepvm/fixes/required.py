@@ -9,7 +9,6 @@ from bicepvm.binding.origins import origin_in_body
 from bicepvm.binding.symbols import Resource
 from bicepvm.catalog.resource_types import RESOURCE_TYPES
 from bicepvm.catalog.schema import VERSION, Property, ResourceType
-from bicepvm.diagnostics import evaluation_codes, resource_codes, type_codes
 from bicepvm.diagnostics.finding import Edit, Finding, Fix
 from bicepvm.diagnostics.spelling import close_matches
 from bicepvm.fixes.context import FixContext
@@ -22,43 +21,21 @@ from bicepvm.fixes.insertions import (
 from bicepvm.model import kinds, types
 from bicepvm.model.bicep_text import Data, Expression, bicep_text
 from bicepvm.model.strings import key_text, quote
-from bicepvm.rules import missing_property
 from bicepvm.syntax import tree
 from bicepvm.syntax.tree import Node
 from bicepvm.text import listing
-from bicepvm.typecheck.expectations import Expectations
 
-_TITLE = "Add the required properties"
-_WITH_DEFAULTS = evaluation_codes.FAILS_WITH_DEFAULTS.id
-_OF_RESOURCES = (resource_codes.VM040.id, missing_property.CODE.id, _WITH_DEFAULTS)
-_OF_TYPES = (
-    resource_codes.VM040.id,
-    type_codes.BCP027.id,
-    type_codes.BCP033.id,
-    evaluation_codes.VM031.id,
-    _WITH_DEFAULTS,
-)
 _MOST_PARENTS = 5
 
 
-def missing_parts(finding: Finding, context: FixContext) -> Iterator[Fix]:
-    if finding.code == evaluation_codes.VM030.id:
-        yield from _parameter_values(context)
-    elif finding.code == resource_codes.BCP035.id:
-        yield from _name(context, _resource_at(context, finding))
-    elif finding.code == resource_codes.VM022.id:
-        yield from _parents(context, _resource_at(context, finding))
-    if finding.code in _OF_RESOURCES and not context.is_parameter_file:
-        yield from _properties(context, finding)
-    if finding.code in _OF_TYPES:
-        path = context.path_to(finding)
-        expectations = Expectations(
-            context.bindings, context.typing, context.catalog, template=context.template
-        )
-        wanted = expectations.inferred_at(path).type
-        if edits := tuple(_members(context, path[-1], wanted, set())):
-            only_renames = all(context.text[e.start] != "{" and e.start < e.end for e in edits)
-            yield Fix("Correct the misspelt properties" if only_renames else _TITLE, edits)
+def missing_members(finding: Finding, context: FixContext) -> Iterator[Fix]:
+    """Complete the objects in a value that does not fit its type."""
+    path = context.path_to(finding)
+    wanted = context.expectations.inferred_at(path).type
+    if edits := tuple(_members(context, path[-1], wanted, set())):
+        only_renames = all(context.text[e.start] != "{" and e.start < e.end for e in edits)
+        title = "Correct the misspelt properties" if only_renames else "Add the required properties"
+        yield Fix(title, edits)
 
 
 def _resource_at(context: FixContext, finding: Finding) -> Resource | None:
@@ -68,20 +45,21 @@ def _resource_at(context: FixContext, finding: Finding) -> Resource | None:
     return symbol if isinstance(symbol, Resource) else None
 
 
-def _name(context: FixContext, resource: Resource | None) -> Iterator[Fix]:
+def missing_name(finding: Finding, context: FixContext) -> Iterator[Fix]:
+    """Name a resource after its symbol."""
+    resource = _resource_at(context, finding)
     if resource is None or resource.body is None:
         return
     name = _name_text(resource.resource_type, resource.name)
     if resource.loop and resource.loop.variables and not _fixed_name(resource.resource_type):
         # Each item needs a name of its own: the index if there is one, or else the item.
         name = f"{name[:-1]}_${{{resource.loop.variables[-1].text}}}'"
-    yield Fix(
-        "Add a name",
-        (add_properties(context, resource.body, {"name": Expression(name)}, first=True),),
-    )
+    edit = add_properties(context, resource.body, {"name": Expression(name)}, first=True)
+    yield Fix("Add a name", (edit,))
 
 
 def _fixed_name(resource_type: ResourceType | None) -> str | None:
+    """The only name that this type allows, if it has one."""
     rule = resource_type.name_rule if resource_type else None
     return rule.pattern if rule and rule.pattern.isalpha() else None
 
@@ -90,14 +68,16 @@ def _name_text(resource_type: ResourceType | None, symbol: str) -> str:
     return quote(_fixed_name(resource_type) or re.sub(r"(?<=[a-z])(?=[A-Z])", "_", symbol).lower())
 
 
-def _parents(context: FixContext, resource: Resource | None) -> Iterator[Fix]:
+def missing_parent(finding: Finding, context: FixContext) -> Iterator[Fix]:
+    """Give a child each resource that could be its parent, or else a new existing one."""
+    resource = _resource_at(context, finding)
     own_type = resource.resource_type if resource else None
     if not (resource and resource.body and own_type and own_type.parent_name):
         return
     body, wanted = resource.body, RESOURCE_TYPES[own_type.parent_name]
     fitting = [each for each in context.bindings.resources if each.resource_type is wanted]
     for each in fitting[:_MOST_PARENTS]:
-        written = each.label + "[0]" * (each.loop is not None)
+        written = f"{each.label}[0]" if each.loop else each.label
         edit = add_properties(context, body, {"parent": Expression(written)}, first=True)
         yield Fix(f"Add parent: {written}", (edit,))
     if not fitting and wanted.parent_name is None:
@@ -111,7 +91,8 @@ def _parents(context: FixContext, resource: Resource | None) -> Iterator[Fix]:
         yield Fix(f"Add an existing {wanted.noun} as its parent", edits)
 
 
-def _properties(context: FixContext, finding: Finding) -> Iterator[Fix]:
+def missing_properties(finding: Finding, context: FixContext) -> Iterator[Fix]:
+    """Add the properties without which a resource cannot be created."""
     resource = _resource_at(context, finding)
     if resource is None or resource.body is None or context.rehearsal is None:
         return
@@ -121,9 +102,10 @@ def _properties(context: FixContext, finding: Finding) -> Iterator[Fix]:
     missing: dict[str, Data] = {}
     for instance in context.rehearsal.instances:
         given = known_properties(instance) if instance.symbol is resource else None
-        for each in instance.type.properties.values() if given is not None else ():
-            is_needed = each.required or each.needed_to_create
-            if is_needed and given is not None and given.spelling(each.name) is None:
+        if given is None:
+            continue
+        for each in instance.type.properties.values():
+            if (each.required or each.needed_to_create) and given.spelling(each.name) is None:
                 missing[each.name] = _value_for(context, each)
     written = resource.field("properties")
     holder = _object_for(context, written) if written else resource.body
@@ -134,15 +116,17 @@ def _properties(context: FixContext, finding: Finding) -> Iterator[Fix]:
 
 
 def _object_for(context: FixContext, node: Node) -> tree.ObjectLiteral | None:
+    """The object literal to add to: the value itself, or the last one in a `union()`."""
     node = context.written(node)
-    is_union = isinstance(node, tree.Call) and node.name.text == "union"
-    candidates = node.arguments[::-1] if is_union and isinstance(node, tree.Call) else [node]
+    candidates = [node]
+    if isinstance(node, tree.Call) and node.name.text == "union":
+        candidates = node.arguments[::-1]
     written = map(context.written, candidates)
     return next((each for each in written if isinstance(each, tree.ObjectLiteral)), None)
 
 
 def _value_for(context: FixContext, wanted: Property) -> Data:
-    """An id is that of the template's first resource of the right type."""
+    """A value for a property. An id is that of the template's first resource of the right type."""
     for each in context.bindings.of_kind(symbols.RESOURCE):
         assert isinstance(each, Resource)
         own_type = each.resource_type
@@ -187,18 +171,16 @@ def _members(
         yield add_properties(context, node, {key: placeholder(t) for key, t in missing.items()})
 
 
-def _parameter_values(context: FixContext) -> Iterator[Fix]:
-    """Secure parameters are left out: their values do not belong in the file."""
-    missing = [
-        each
-        for each in (context.template.of_kind(symbols.PARAMETER) if context.template else ())
-        if each.name not in context.bindings.scope and not (each.value or each.broken)
-        if not each.type.kinds & kinds.NULL and not types.holds_secure(each.type)
-    ]
-    if missing:
-        values = (
-            (p.name, bicep_text(placeholder(p.type), unit=context.indent_unit)) for p in missing
-        )
-        written = "\n".join(f"param {name} = {value}" for name, value in values)
-        edit = add_declaration(context, written, len(context.text))
+def parameter_values(finding: Finding, context: FixContext) -> Iterator[Fix]:
+    """Add what a parameter file lacks, but for secure values, which do not belong in it."""
+    if context.template is None:
+        return
+    lines = []
+    for each in context.template.of_kind(symbols.PARAMETER):
+        has_value = each.name in context.bindings.scope or each.value or each.broken
+        if not (has_value or each.type.kinds & kinds.NULL or types.holds_secure(each.type)):
+            value = bicep_text(placeholder(each.type), unit=context.indent_unit)
+            lines.append(f"param {each.name} = {value}")
+    if lines:
+        edit = add_declaration(context, "\n".join(lines), len(context.text))
         yield Fix("Add the missing parameters", (edit,))

@@ -7,20 +7,18 @@ from bicepvm.binding import symbols
 from bicepvm.binding.origins import branches_of
 from bicepvm.binding.symbols import Symbol
 from bicepvm.diagnostics.finding import Edit, Finding, Fix
-from bicepvm.diagnostics.resource_codes import LOOKS_SECRET, PLAIN_SECRET, SECRET_REFERENCE
 from bicepvm.fixes.context import FixContext
 from bicepvm.fixes.insertions import add_declaration
 from bicepvm.model import kinds, types
 from bicepvm.syntax import tree
 from bicepvm.syntax.tree import Node
 
-# Several codes carry these messages: an error may hold only for some values.
-_DEMANDS = (PLAIN_SECRET.wording, SECRET_REFERENCE.wording, LOOKS_SECRET)
 _MOST_PARTS = 20
 
 
 def secure_parameter(finding: Finding, context: FixContext) -> Iterator[Fix]:
-    if context.is_parameter_file or not any(map(finding.phrase.find, _DEMANDS)):
+    """Make the parameters in a secret secure, or move its text into new secure ones."""
+    if context.is_parameter_file:
         return
     path = context.path_to(finding)
     branches = _branches(context, path[-1])
@@ -56,6 +54,7 @@ def _branches(context: FixContext, node: Node) -> list[Node]:
 
 
 def _is_written_text(context: FixContext, node: Node) -> bool:
+    """Whether it is text with nothing secure in it."""
     if isinstance(node, tree.Literal):
         return node.value not in (None, "")
     if isinstance(node, tree.Call) and context.typing.of(node).kinds != kinds.STRING:
@@ -80,6 +79,7 @@ def _plain_parameters(context: FixContext, node: Node) -> Iterator[Symbol]:
 
 
 def _secured(context: FixContext, symbol: Symbol) -> Iterator[Edit]:
+    """The edits that add @secure() to a parameter, and drop a default that is a secret."""
     declaration, default = symbol.declaration, symbol.value
     assert declaration is not None
     start = declaration.keyword_start
@@ -90,7 +90,7 @@ def _secured(context: FixContext, symbol: Symbol) -> Iterator[Edit]:
 
 
 def _name_for(path: list[Node]) -> str:
-    """Such as `elasticPassword`, from the declaration and the key."""
+    """A name such as `elasticPassword`, from the declaration and the key."""
     owner = next((n.name for n in reversed(path) if isinstance(n, tree.Declaration)), None)
     key = next((n.name for n in reversed(path) if isinstance(n, tree.Property)), None)
     words = re.findall(r"[A-Za-z0-9]+", key or "secret")

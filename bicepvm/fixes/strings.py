@@ -14,7 +14,7 @@ from bicepvm.syntax.tree import Node
 
 
 def escaped_hole(finding: Finding, context: FixContext) -> Iterator[Fix]:
-    """Also for the shell's `${NAME:-default}`, which is a syntax error here."""
+    """Escape a `${…}` that was meant as text, such as the shell's `${NAME:-default}`."""
     is_name = finding.code == BCP057.id
     if not is_name and finding.start not in context.syntax_error_starts:
         return
@@ -33,6 +33,7 @@ def is_about_plus(finding: Finding) -> bool:
 
 
 def interpolation(finding: Finding, context: FixContext) -> Iterator[Fix]:
+    """Turn a sum of strings into one string with interpolation."""
     cause = finding.phrase.find(WRONG_OPERANDS)
     if cause is None or not is_about_plus(finding):
         return
@@ -68,6 +69,7 @@ def _joins_text(context: FixContext, node: Node) -> bool:
 
 
 def _operands(context: FixContext, chain: Node) -> Iterator[Node]:
+    """What a sum joins, with inner sums of text flattened."""
     operands = [tree.ungrouped(each) for each in chain.children()]
     numbers = next(
         (i for i, n in enumerate(operands) if context.typing.of(n).kinds != kinds.INT), 0
@@ -84,6 +86,7 @@ def _operands(context: FixContext, chain: Node) -> Iterator[Node]:
 
 
 def _parts(node: Node) -> Iterator[str | Node]:
+    """The texts and the holes that an operand adds to the string."""
     if isinstance(node, tree.Literal) and type(node.value) in (str, int):
         yield str(node.value)
     elif isinstance(node, tree.Interpolation):

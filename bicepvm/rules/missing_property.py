@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from bicepvm.diagnostics.finding import Finding, warning
+from bicepvm.diagnostics.resource_codes import CANNOT_BE_CREATED
 from bicepvm.model.values import Unknown
 from bicepvm.rules.support.context import RuleContext
 
@@ -17,7 +18,7 @@ CODE = warning(
     _TARGET.format("{ status: 'active' }"),
     _TARGET.format("{ type: 'discard', status: 'active' }"),
 )
-_MISSING = CODE.message("{noun:public} cannot be created without {keys:public}.")
+_MISSING = CODE.message(CANNOT_BE_CREATED)
 
 
 def check(context: RuleContext) -> Iterator[Finding]:
