@@ -8,9 +8,8 @@ from typing import Literal, NamedTuple
 from bicepvm.api import openapi
 from bicepvm.api.bodies import ShapeError, read_reply
 from bicepvm.api.connection import Connection
-from bicepvm.api.errors import RefusedError, StatusError, UnexpectedReplyError
+from bicepvm.api.errors import RefusedError, ReplyError, StatusError, UnexpectedReplyError
 from bicepvm.api.http import Http
-from bicepvm.api.replies import PROFILE_ADVICE
 from bicepvm.api.server_engine import ServerDeployments
 from bicepvm.catalog.resource_types import RESOURCE_TYPES
 from bicepvm.catalog.schema import PROVIDER, ResourceType
@@ -66,8 +65,7 @@ def examine(
     if report.is_reachable or document is not None:
         report.checks += _document(report, http, connection, document)
     report.checks = [
-        each._replace(message=http.masker.scrub(each.message).removesuffix(PROFILE_ADVICE).rstrip())
-        for each in report.checks
+        each._replace(message=http.masker.scrub(each.message)) for each in report.checks
     ]
     report.overrides = {row: http.masker.scrub(value) for row, value in report.overrides.items()}
     return report
@@ -100,7 +98,8 @@ def _identify(report: Report, http: Http, connection: Connection, tenant_id: str
 def _failed(name: str, error: TenantError) -> Check:
     """Return a failed check, or a warning if only the token's role is at fault."""
     is_forbidden = isinstance(error, RefusedError) and error.status == 403
-    return Check(name, "warning" if is_forbidden else "failed", str(error))
+    message = error.problem if isinstance(error, ReplyError) else str(error)
+    return Check(name, "warning" if is_forbidden else "failed", message)
 
 
 def _read_routes(http: Http, listing: str) -> Iterator[Check]:

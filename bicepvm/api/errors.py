@@ -18,15 +18,24 @@ class LostReplyError(TenantError):
         self.may_still_arrive = may_still_arrive
 
 
-class UnexpectedReplyError(TenantError):
+class ReplyError(TenantError):
+    """An answer that cannot be used. `problem` is the message without the advice to run doctor."""
+
+    def __init__(self, problem: str, *, suggest_doctor: bool = False) -> None:
+        advice = " To compare the wire profile with this tenant, run: bicepvm doctor"
+        super().__init__(problem + advice if suggest_doctor else problem)
+        self.problem = problem
+
+
+class UnexpectedReplyError(ReplyError):
     """An answer that the wire profile does not expect. It never means "not found"."""
 
 
-class StatusError(TenantError):
+class StatusError(ReplyError):
     """A status that is no success, such as a gateway's 404 or a redirect."""
 
     def __init__(self, status: int, text: str) -> None:
-        super().__init__(text)
+        super().__init__(text, suggest_doctor=status in (404, 405))
         self.status = status
 
 

@@ -9,7 +9,6 @@ from bicepvm.api.connection import Connection
 from bicepvm.api.errors import RefusedError, StatusError, UnexpectedReplyError
 from bicepvm.api.reply_masker import ReplyMasker
 
-PROFILE_ADVICE = "To compare the wire profile with this tenant, run: bicepvm doctor"
 _LONGEST_MESSAGE = 4000
 
 
@@ -60,7 +59,8 @@ def read(reply: Reply, connection: Connection, masker: ReplyMasker) -> object:
 def unexpected(request: str, why: str, body: object, masker: ReplyMasker) -> UnexpectedReplyError:
     return UnexpectedReplyError(
         f"The reply to {request} is not as expected: {masker.scrub(why)}. "
-        f"It was: {masker.excerpt(body)}. {PROFILE_ADVICE}"
+        f"It was: {masker.excerpt(body)}.",
+        suggest_doctor=True,
     )
 
 
@@ -98,8 +98,8 @@ def _cause_and_fix(status: int, token_source: str) -> tuple[str, str]:
             "The token's role or the tenant's edition does not allow this",
             "Use a token with the permission, or an edition with the feature.",
         ),
-        404: ("The server has no such route or resource", f"Check the URL. {PROFILE_ADVICE}"),
-        405: ("The server does not take this method here", PROFILE_ADVICE),
+        404: ("The server has no such route or resource", "Check the URL."),
+        405: ("The server does not take this method here", ""),
         407: ("The proxy wants a login", "Put its user name and password in HTTPS_PROXY."),
         409: (
             "The request conflicts with what the tenant has now",
