@@ -6,6 +6,7 @@ import builtins
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
@@ -28,7 +29,7 @@ from bicepvm.deploy.follow import follow
 from bicepvm.deploy.history.records import Record
 from bicepvm.deploy.prepared import Prepared
 from bicepvm.deploy.protocols import ForbiddenError, NoSuchDeploymentError, Observer
-from bicepvm.deploy.reports import Deployment, OperationStatus, WhatIf
+from bicepvm.deploy.reports import Delta, Deployment, OperationStatus, WhatIf
 from bicepvm.deploy.tenant import Identity, OperationError, TenantError
 from bicepvm.deploy.whatif import with_findings
 from bicepvm.diagnostics import operation_codes
@@ -37,7 +38,7 @@ from bicepvm.diagnostics.finding import Finding, Severity
 from bicepvm.export.exporter import Export
 from bicepvm.model.masking import secret_texts
 from bicepvm.model.plain import Plain, to_plain
-from bicepvm.model.values import HIDDEN, marks_of, reveal_all
+from bicepvm.model.values import HIDDEN, HIDDEN_TEXT, marks_of, reveal_all
 from bicepvm.text import Span
 
 _START_ATTEMPTS = 3
@@ -73,6 +74,7 @@ class ServerDeployments:
         body = self._http.call("deployments.whatif", body=request, is_read=True)
         if self._keeps_secrets(prepared):
             self._require_echo(body)
+        names = rehearsal.config.catalog.own_secret_names()
         with self._reading("deployments.whatif", body) as reply:
             findings = read_findings(reply, rehearsal.template.source)
             return WhatIf(
@@ -80,7 +82,10 @@ class ServerDeployments:
                 diagnostics=with_findings(
                     prepared.diagnostics, findings, rehearsal, prepared.secrets
                 ),
-                changes=read_changes(reply),
+                changes=[
+                    replace(each, delta=[_masked(delta, names) for delta in each.delta])
+                    for each in read_changes(reply)
+                ],
                 blocks_start=bool(reply.optional("blocksStart", bool)),
             )
 
@@ -333,3 +338,12 @@ def _failures(
             yield from same
         else:
             yield Finding(error.code, Severity.ERROR, error.message, place.start, place.end)
+
+
+def _masked(delta: Delta, secret_names: set[str]) -> Delta:
+    """A server's delta, without its values if it may hold a secret that only the project knows."""
+    text = f"{delta.path} {delta.before} {delta.after}".lower()
+    if not any(name in text for name in secret_names):
+        return delta
+    before = None if delta.before is None else HIDDEN_TEXT
+    return replace(delta, before=before, after=None if delta.after is None else HIDDEN_TEXT)

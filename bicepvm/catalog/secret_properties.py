@@ -109,7 +109,7 @@ def _holds_nothing(value: Value) -> bool:
 
 
 def is_reference(value: Value) -> bool:
-    """`$secret{…}`, `$env{…}` or `${NAME}`, which a director resolves."""
+    """Whether it is `$secret{…}`, `$env{…}` or `${NAME}`, which a director resolves."""
     return isinstance(value, str) and re.fullmatch(_REFERENCE, value) is not None
 
 

@@ -67,6 +67,16 @@ class Catalog:
         names = dict.fromkeys((*_section(section), *self._additions.get(section, ())))
         return [each for each in names if each != EVERY_TYPE]
 
+    def own_secret_names(self) -> set[str]:
+        """The lower-case names of the settings that the project, and so no server, calls secret."""
+        return {
+            path.replace("[]", "").rpartition(".")[2].lower()
+            for section in self._additions.values()
+            for of_type in section.values()
+            for path, facts in of_type.items()
+            if facts.get("secret")
+        }
+
     def settings_of(self, section: str, type_name: object) -> Setting:
         """The root of the type's settings; `NO_SETTINGS` if the catalogue does not know it."""
         if not section:

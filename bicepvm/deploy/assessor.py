@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 
 from bicepvm.analysis.rehearsal import Rehearsal
-from bicepvm.analysis.resource_checks import identity_of
+from bicepvm.analysis.resource_checks import ResourceChecker, identity_of
 from bicepvm.binding.origins import Origin, origin_in_body
 from bicepvm.deploy.assessment import Assessment
 from bicepvm.deploy.desired import (
@@ -17,7 +17,6 @@ from bicepvm.deploy.kinds import kind_of
 from bicepvm.deploy.kinds.kind import Planning
 from bicepvm.deploy.kinds.ledger import Ledger
 from bicepvm.deploy.leftovers import Leftovers, cleared_lists
-from bicepvm.deploy.prepared import new_checker
 from bicepvm.deploy.reports import ChangeKind, Delta, DeltaKind
 from bicepvm.deploy.tenant import Address, OperationError, Stored, Tenant, Write
 from bicepvm.diagnostics import operation_codes, resource_codes
@@ -57,7 +56,11 @@ class Assessor:
         self._keep_secrets = keep_secrets
         self._bindings = rehearsal.template.bindings
         self._catalog = rehearsal.config.catalog
-        self._checker = new_checker(rehearsal)
+        self._checker = ResourceChecker(
+            self._bindings,
+            self._catalog,
+            allow_secret_references=rehearsal.config.allow_secret_references,
+        )
         self._tenant = tenant
         self._assessed: dict[Instance, Assessment] = {}
         self._writers: dict[Hashable, Assessment] = {}

@@ -15,11 +15,10 @@ from bicepvm.deploy.history.records import Record, timestamp
 from bicepvm.deploy.history.redaction import Redaction
 from bicepvm.deploy.prepared import Prepared
 from bicepvm.deploy.protocols import ForbiddenError, NoSuchDeploymentError, Observer
-from bicepvm.deploy.remote import read_afresh
 from bicepvm.deploy.reports import Deployment, DeploymentStatus, ErrorDetail, Operation, WhatIf
 from bicepvm.deploy.run import DeploymentRun, Transaction
 from bicepvm.deploy.tenant import Identity, Tenant, TenantError
-from bicepvm.deploy.whatif import Forecast, forecast
+from bicepvm.deploy.whatif import Forecast, forecast, read_afresh
 from bicepvm.diagnostics import operation_codes
 from bicepvm.diagnostics.finding import Severity
 from bicepvm.evaluate.contexts import random_guid
@@ -79,7 +78,7 @@ class Engine:
         return _answer(run.journal.record)
 
     def start(self, prepared: Prepared, *, deployment_id: str | None = None) -> Deployment:
-        """`deployment_id`: a new UUID to use, in place of a random one."""
+        """Run it in a thread. `deployment_id`: a new UUID to use, in place of a random one."""
         prepared = self._accepted(prepared, to_deploy=True)
         if prepared.rehearsal is None:
             return refused(prepared)

@@ -4,8 +4,7 @@ from typing import NamedTuple
 
 from bicepvm.catalog.resource_types import RESOURCE_TYPES
 from bicepvm.deploy.access.permissions import in_edition, may_read
-from bicepvm.deploy.remote import Remote
-from bicepvm.deploy.tenant import Identity, Stored, Tenant
+from bicepvm.deploy.tenant import Identity, Remote, Stored, Tenant
 
 
 class Inventory(NamedTuple):

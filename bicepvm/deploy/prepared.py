@@ -5,7 +5,6 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from bicepvm.analysis.rehearsal import Rehearsal
-from bicepvm.analysis.resource_checks import ResourceChecker
 from bicepvm.analysis.template import Template, analyse
 from bicepvm.catalog.settings import BUILT_IN, Catalog
 from bicepvm.check.templates import check_with_values, gather_for, internal_error
@@ -27,7 +26,7 @@ Completion = Callable[[Template, Mapping[str, Supplied]], Mapping[str, Supplied]
 
 
 class Prepared(NamedTuple):
-    """`rehearsal` is None if the template is refused.
+    """A checked template, ready for a tenant. `rehearsal` is None if the template is refused.
 
     `left_out` has the reason, by label, for each resource that a selection leaves out.
     `keep_secrets`: the secret properties that are stored stay as they are.
@@ -49,26 +48,18 @@ class Prepared(NamedTuple):
 
     @property
     def selected(self) -> list[Instance]:
-        instances, left_out = (
-            self.rehearsal.instances if self.rehearsal else [],
-            self.left_out or {},
-        )
-        return [each for each in instances if each.label not in left_out]
+        if self.rehearsal is None:
+            return []
+        left_out = self.left_out or {}
+        return [each for each in self.rehearsal.instances if each.label not in left_out]
 
 
 def new_evaluator(rehearsal: Rehearsal) -> Evaluator:
-    """It has the rehearsal's parameters, so `newGuid()` and `utcNow()` are drawn only once."""
+    """An evaluator with the rehearsal's parameters, so `newGuid()` is drawn only once."""
     evaluator = Evaluator(rehearsal.template.bindings, fresh(rehearsal.evaluator.context))
     evaluator.values.update(rehearsal.parameters.values)
     evaluator.reuse_variables(rehearsal.evaluator)
     return evaluator
-
-
-def new_checker(rehearsal: Rehearsal) -> ResourceChecker:
-    allowed = rehearsal.config.allow_secret_references
-    return ResourceChecker(
-        rehearsal.template.bindings, rehearsal.config.catalog, allow_secret_references=allowed
-    )
 
 
 def prepare_file(
@@ -101,10 +92,12 @@ def prepare(
     context = deployment_context(name, tenant.id, tenant.name)
     try:
         template = analyse(source)
-        supplied, elsewhere = gather_for(template, parameters)
-        if complete is not None and not has_errors(elsewhere):
+        supplied, file_diagnostics = gather_for(template, parameters)
+        if complete is not None and not has_errors(file_diagnostics):
             supplied |= complete(template, supplied)
-        checked = check_with_values(template, config, supplied, elsewhere, context, Missing.ERROR)
+        checked = check_with_values(
+            template, config, supplied, file_diagnostics, context, Missing.ERROR
+        )
     except TemplateError as error:
         return Prepared(name, tenant, error.diagnostics, None)
     except BicepvmError:

@@ -27,8 +27,7 @@ class Deployments(Protocol):
     def identify(self) -> Identity: ...
 
     def whatif(self, prepared: Prepared, *, to_deploy: bool = False) -> WhatIf:
-        """`to_deploy`: ask for the permissions to write too."""
-        ...
+        """Preview it. `to_deploy`: ask for the permissions to write too."""
 
     def deploy(
         self,
@@ -39,20 +38,15 @@ class Deployments(Protocol):
         previewed: WhatIf | None = None,
     ) -> Deployment:
         """Wait for its end. `previewed`: a what-if made just now, whose lookups may be used."""
-        ...
 
     def start(self, prepared: Prepared) -> Deployment:
         """Run it in the background. The answer is refused, or has an id to `get`."""
-        ...
 
     def get(self, deployment_id: str) -> Record:
         """The start of an id will do. Raises `NoSuchDeploymentError` and `ForbiddenError`."""
-        ...
 
     def list(self, limit: int | None = None) -> list[Record]:
         """The newest first, without their inputs."""
-        ...
 
     def cancel(self, deployment_id: str) -> Record:
         """Ask it to stop after its running resource. One that has ended stays as it is."""
-        ...

@@ -43,7 +43,7 @@ def select(prepared: Prepared, only: Sequence[str], exclude: Sequence[str]) -> P
 
 
 class _Graph:
-    """`needs` maps each instance's label, in the order of deployment, onto those that it reads."""
+    """The dependencies. `needs` maps each label, in deployment order, onto those that it reads."""
 
     def __init__(self, evaluator: Evaluator) -> None:
         self._evaluator, self._bindings = evaluator, evaluator.bindings
@@ -115,7 +115,7 @@ class _Graph:
                     yield each, indexed.get(node)
 
     def _is_fixed(self, index: tree.Node, owner: Resource) -> bool:
-        """It has one value in each instance: no inner loop or lambda varies it."""
+        """Whether an index has one value in each instance: no inner loop or lambda varies it."""
         targets = self._bindings.targets
         own = [targets[each] for each in owner.loop.variables] if owner.loop else []
         used = (targets[each] for each in index.walk() if each in targets)

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from types import MappingProxyType
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, runtime_checkable
 
 from bicepvm.catalog.schema import ResourceType
 from bicepvm.diagnostics.diagnostic import BicepvmError
+from bicepvm.evaluate.instances import Instance
 from bicepvm.model.plain import Plain
 from bicepvm.model.values import EMPTY_OBJECT, Object, Secret, Value, reveal_all
 
@@ -45,7 +46,7 @@ class Withheld(Secret):
         super().__init__("")
 
     def matches(self, value: Value) -> bool | None:
-        """None if this tenant cannot compare secrets."""
+        """Whether it is this value. None if this tenant cannot compare secrets."""
         return None
 
 
@@ -124,21 +125,27 @@ class Tenant(Protocol):
     def find_by_id(self, resource_type: ResourceType, resource_id: str) -> Stored | None: ...
 
     def find_by_claim(self, resource_type: ResourceType, claim: str) -> list[Stored]:
-        """Those among whose `claims_of` is one with this `text_of`."""
-        ...
+        """The resources that hold a claim, given as its `text_of`."""
 
     def provider_type(self, provider_id: str) -> str | None:
-        """None if the tenant has no vault provider with this id."""
-        ...
+        """The type of the vault provider with this id, if there is one."""
 
     def find_all(self, resource_type: ResourceType) -> list[Stored]:
         """A child type's resources under every parent."""
-        ...
 
     def write(self, write: Write) -> Outcome:
         """Create or update a resource, or run an action."""
-        ...
 
     def how_to_add(self, address: Address) -> str:
         """A sentence on how to get a resource that is missing."""
-        ...
+
+
+@runtime_checkable
+class Remote(Protocol):
+    """A tenant whose lookups cost requests, and which is therefore told of them in advance."""
+
+    def hide(self, parameters: Iterable[Value], instances: Iterable[Instance]) -> None:
+        """Keep the secure values among these out of whatever is read back."""
+
+    def prefetch(self, resource_types: Iterable[ResourceType]) -> None:
+        """Forget what was read, and read these types."""

@@ -8,9 +8,8 @@ from bicepvm.check.suppressions import visible
 from bicepvm.deploy.assessment import Assessment
 from bicepvm.deploy.assessor import Assessor
 from bicepvm.deploy.prepared import Prepared, new_evaluator
-from bicepvm.deploy.remote import read_afresh
 from bicepvm.deploy.reports import Change, WhatIf
-from bicepvm.deploy.tenant import Tenant
+from bicepvm.deploy.tenant import Remote, Tenant
 from bicepvm.diagnostics import operation_codes
 from bicepvm.diagnostics.diagnostic import Diagnostic, locate, origin_of
 from bicepvm.diagnostics.finding import Finding, Severity
@@ -52,6 +51,13 @@ def forecast(prepared: Prepared, tenant: Tenant) -> Forecast:
     return Forecast(assessments, whatif, secrets)
 
 
+def read_afresh(prepared: Prepared, tenant: Tenant) -> None:
+    """Have a remote tenant read all that the template will look up."""
+    if isinstance(tenant, Remote) and (rehearsal := prepared.rehearsal):
+        tenant.hide(rehearsal.parameters.values.values(), rehearsal.instances)
+        tenant.prefetch({each.type for each in prepared.selected if each.deploys is not False})
+
+
 def evaluate_outputs(evaluator: Evaluator) -> tuple[dict[str, Plain], list[Finding]]:
     values: dict[str, Plain] = {}
     findings: list[Finding] = []
@@ -71,7 +77,7 @@ def evaluate_outputs(evaluator: Evaluator) -> tuple[dict[str, Plain], list[Findi
 def with_findings(
     offline: list[Diagnostic], findings: list[Finding], rehearsal: Rehearsal, secrets: SourceSecrets
 ) -> list[Diagnostic]:
-    """An error that the tenant brings out replaces the warning that foresaw it."""
+    """Add the tenant's findings. An error among them replaces the warning that foresaw it."""
     source = rehearsal.template.source
     found = locate(visible(findings, source, rehearsal.config), source, secrets)
     places = {(each.file, each.range) for each in found if each.severity is Severity.ERROR}

@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 from bicepvm.api.connection import Connection
 from bicepvm.api.profile import WireProfile
 from bicepvm.catalog.schema import ResourceType
-from bicepvm.catalog.settings import BUILT_IN, Catalog
+from bicepvm.catalog.settings import Catalog
 from bicepvm.deploy.engine import Engine
 from bicepvm.deploy.protocols import Deployments
 from bicepvm.deploy.tenant import Identity, Tenant, TenantError
@@ -125,7 +125,7 @@ class RestApi:
     def export(self, catalog: Catalog, resource_type: ResourceType, name: str) -> Export:
 
         # A server does not know a project's own secrets, and would write them out.
-        if self.engine == "client" or catalog is not BUILT_IN:
+        if self.engine == "client" or catalog.own_secret_names():
             return export_one(self.tenant(catalog), catalog, resource_type, name)
         from bicepvm.api.server_engine import ServerDeployments
 

@@ -127,7 +127,7 @@ class Store:
         return self._index(resource._replace(properties=properties))
 
     def mentioning(self, text: str) -> list[Stored]:
-        """Those whose properties, as JSON, hold this text."""
+        """The resources whose properties, as JSON, hold this text."""
         rows = self.database.query(f"{_SELECT} WHERE instr(properties, ?) ORDER BY id", text)
         return [self._stored(row) for row in rows]
 

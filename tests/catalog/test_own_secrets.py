@@ -86,7 +86,13 @@ def test_no_command_shows_what_a_sandbox_has_in_the_clear(cli, stored_plain, com
 
 @pytest.mark.parametrize(
     "command",
-    [*READERS, "export targets t --engine server", "sandbox pull", "doctor"],
+    [
+        *READERS,
+        "export targets t --engine server",
+        "whatif without.bicep --engine server",
+        "sandbox pull",
+        "doctor",
+    ],
 )
 def test_no_command_shows_or_stores_what_a_tenant_sends(
     cli, write, monkeypatch, careless_tenant, command

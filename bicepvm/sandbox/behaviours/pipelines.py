@@ -88,7 +88,7 @@ class Children(_Committed):
         return found[0]._replace(address=address) if found else None
 
     def find_all(self, store: Store, resource_type: ResourceType) -> list[Stored]:
-        """Those of main pipelines."""
+        """The children of main pipelines."""
         return [
             each
             for each in store.all(resource_type)
