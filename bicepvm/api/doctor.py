@@ -153,12 +153,14 @@ def _catalogue(http: Http) -> list[Check]:
         theirs, ours = served[name], known.properties
         for key in dict.fromkeys([*ours, *theirs]):
             if key not in theirs:
-                found.append(f"The tenant's {known.tail} have no '{key}'.")
+                found.append(f"The tenant's {known.short_name} have no '{key}'.")
             elif key not in ours:
                 if not known.open_body:
-                    found.append(f"bicepvm does not know '{key}' of {known.tail}.")
+                    found.append(f"bicepvm does not know '{key}' of {known.short_name}.")
             elif theirs[key].required and not (ours[key].required or ours[key].needed_to_create):
-                found.append(f"The tenant requires '{key}' of {known.tail}, and bicepvm does not.")
+                found.append(
+                    f"The tenant requires '{key}' of {known.short_name}, and bicepvm does not."
+                )
     agrees = Check("catalogue", "ok", f"It agrees with the tenant's {len(served)} resource types.")
     return [Check("catalogue", "warning", each) for each in found] or [agrees]
 

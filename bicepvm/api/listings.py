@@ -110,7 +110,7 @@ class Listings:
             raise self._http.unexpected(route_name, str(error), body) from None
 
     def _list(self, resource_type: ResourceType, **query: str) -> Listing:
-        listing, route_name = Listing(resource_type), f"{resource_type.tail}.list"
+        listing, route_name = Listing(resource_type), f"{resource_type.short_name}.list"
         # One that moves to the next page while we read comes twice, and is kept once.
         for item in self._http.pages(route_name, query=query):
             listing.put(self.read(resource_type, route_name, item))

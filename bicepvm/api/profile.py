@@ -41,8 +41,8 @@ class Route(NamedTuple):
 
 def _resource_rows(resource_type: ResourceType) -> Iterator[tuple[str, Row]]:
     """Yield a type's routes. A child is listed across all parents, and created under its own."""
-    tail, noun = resource_type.tail, resource_type.noun
-    path = "/" + re.sub(r"[A-Z]", lambda m: f"-{m[0].lower()}", tail)
+    short_name, noun = resource_type.short_name, resource_type.noun
+    path = "/" + re.sub(r"[A-Z]", lambda m: f"-{m[0].lower()}", short_name)
     under_parent = path
     if resource_type.parent_name is not None:
         above, _, own = path.rpartition("/")
@@ -50,12 +50,12 @@ def _resource_rows(resource_type: ResourceType) -> Iterator[tuple[str, Row]]:
         parents = above.replace("pipelines/", "pipeline-")
         under_parent = f"{parents}/{{parentId}}/{own}"
     if resource_type.is_action:
-        yield f"{tail}.run", Row(f"POST {under_parent}", ASSUMED, f"Run a {noun}.")
+        yield f"{short_name}.run", Row(f"POST {under_parent}", ASSUMED, f"Run a {noun}.")
         return
-    yield f"{tail}.list", Row(f"GET {path}", ASSUMED, f"A page of every {noun}.")
-    yield f"{tail}.get", Row(f"GET {path}/{{id}}", ASSUMED, f"One {noun}.")
-    yield f"{tail}.create", Row(f"POST {under_parent}", ASSUMED, f"Create a {noun}.")
-    yield f"{tail}.update", Row(f"PUT {path}/{{id}}", ASSUMED, f"Replace a {noun}.")
+    yield f"{short_name}.list", Row(f"GET {path}", ASSUMED, f"A page of every {noun}.")
+    yield f"{short_name}.get", Row(f"GET {path}/{{id}}", ASSUMED, f"One {noun}.")
+    yield f"{short_name}.create", Row(f"POST {under_parent}", ASSUMED, f"Create a {noun}.")
+    yield f"{short_name}.update", Row(f"PUT {path}/{{id}}", ASSUMED, f"Replace a {noun}.")
 
 
 def _assumed(value: str, about: str) -> Row:

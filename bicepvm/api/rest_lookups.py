@@ -49,7 +49,7 @@ class Lookups:
         return found and self.stored(resource_type, found)
 
     def get(self, resource_type: ResourceType, resource_id: str, **query: str) -> Received:
-        route_name = f"{resource_type.tail}.get"
+        route_name = f"{resource_type.short_name}.get"
         body = self._http.call(route_name, path={"id": resource_id}, query=query, is_read=True)
         return self.listings.read(resource_type, route_name, body)
 

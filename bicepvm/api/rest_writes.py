@@ -162,7 +162,7 @@ class Writer:
             verb = "update"
         else:
             verb = "create"
-        route_name, path = f"{address.type.tail}.{verb}", {}
+        route_name, path = f"{address.type.short_name}.{verb}", {}
         if write.current is not None:
             path["id"] = write.current.id
         if address.parent is not None:

@@ -62,7 +62,7 @@ class ResourceType:
         open_body: bool = False,
         settings: str = "",
     ) -> None:
-        self.short_name = self.tail = short_name
+        self.short_name = short_name
         self.name = PROVIDER + short_name
         self.noun = noun
         self.summary = summary

@@ -112,7 +112,7 @@ class Body:
             return self._id(value, path, declared.refers_to)
         if isinstance(value, str) and declared and declared.name == "properties":
             link = _VAULT_LINK.fullmatch(value)
-            type_names = (VAULT_SECRETS.tail,)
+            type_names = (VAULT_SECRETS.short_name,)
             if link and (
                 symbol := self._references.symbol_for(type_names, link[1], self._place(path))
             ):
@@ -170,7 +170,7 @@ def _types_of(item: Object, declared: Property, holder: ResourceType) -> tuple[s
     type_names = declared.refers_to
     if declared.name == "relations" and holder is not DEVICES:
         # Only towards types that cannot refer back, or the template could hold a cycle.
-        type_names += tuple(each.tail for each in (DEVICES, TARGETS) if each is not holder)
+        type_names += tuple(each.short_name for each in (DEVICES, TARGETS) if each is not holder)
     named = item.get("type")
     stated = tuple(
         t for t in type_names if isinstance(named, str) and PICKERS.get(t) == named.lower()

@@ -62,7 +62,7 @@ def export_one(tenant: Tenant, catalog: Catalog, resource_type: ResourceType, na
     if not may_read(exporter.references.identity, resource_type):
         raise OperationError(
             operation_codes.VM403.id,
-            f"You may not read {resource_type.tail}. Ask for a role with "
+            f"You may not read {resource_type.short_name}. Ask for a role with "
             f"{read_permission(resource_type)}.",
         )
     wanted = Address(types.PIPELINES, name, None, THE_CLONE) if is_clone else None
@@ -95,7 +95,7 @@ class _Exporter:
         builder, resource_type = self._builder, resource.address.type
         noun = "agent" if is_agent(resource) else resource_type.noun
         symbol = builder.symbol(noun)
-        picker = PICKERS[resource_type.tail] if is_agent(resource) else None
+        picker = PICKERS[resource_type.short_name] if is_agent(resource) else None
         parameter = builder.parameter(
             builder.symbol(symbol, "name"), f"The name of the {noun}.", name, picker=picker
         )
@@ -146,7 +146,9 @@ class _Exporter:
                     (each, self._new_symbol(each)) for each in self._addressable(resource_type)
                 ]
             else:
-                self._builder.warn(f"You may not read {resource_type.tail}, so they are left out.")
+                self._builder.warn(
+                    f"You may not read {resource_type.short_name}, so they are left out."
+                )
         for resource, symbol in chosen:
             self._declare(resource, symbol, self._name(resource, symbol))
         return self._finish()

@@ -24,10 +24,10 @@ class References:
         self._found: dict[tuple[ResourceType, str], Stored | None] = {}
 
     def declare(self, resource: Stored, symbol: str) -> None:
-        self._symbols[resource.address.type.tail, resource.id] = symbol
+        self._symbols[resource.address.type.short_name, resource.id] = symbol
 
     def declared(self, resource: Stored) -> str | None:
-        return self._symbols.get((resource.address.type.tail, resource.id))
+        return self._symbols.get((resource.address.type.short_name, resource.id))
 
     def by_id(self, resource_type: ResourceType, resource_id: str) -> Stored | None:
         key = resource_type, resource_id
@@ -43,7 +43,7 @@ class References:
                 return self._symbols[type_name, resource_id]
         types = [require_type(type_name) for type_name in type_names]
         found = next(filter(None, (self.by_id(each, resource_id) for each in types)), None)
-        unreadable = [each.tail for each in types if not may_read(self.identity, each)]
+        unreadable = [each.short_name for each in types if not may_read(self.identity, each)]
         if found is not None:
             reason = self._why_not_found_again(found)
             if reason is None:
@@ -79,7 +79,7 @@ class References:
     def _declare_existing(self, resource: Stored) -> str:
         resource_type, name = resource.address.type, str(resource.address.name)
         about = f"The name of an existing {resource_type.noun}."
-        picker = PICKERS.get(resource_type.tail)
+        picker = PICKERS.get(resource_type.short_name)
         symbol = self._builder.existing_by_parameter(resource_type, about, name, picker)
         self.declare(resource, symbol)
         return symbol

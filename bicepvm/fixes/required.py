@@ -130,7 +130,7 @@ def _value_for(context: FixContext, wanted: Property) -> Data:
     for each in context.bindings.of_kind(symbols.RESOURCE):
         assert isinstance(each, Resource)
         own_type = each.resource_type
-        if own_type is None or own_type.tail not in wanted.refers_to or each.loop:
+        if own_type is None or own_type.short_name not in wanted.refers_to or each.loop:
             continue
         reference = Expression(f"{each.label}.id")
         if wanted.name == "relations":

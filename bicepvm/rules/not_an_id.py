@@ -33,7 +33,7 @@ _LITERAL = CODE.message(
 
 
 def check(context: RuleContext) -> Iterator[Finding]:
-    named = {(e.type.tail, e.name): e for e in context.instances if isinstance(e.name, str)}
+    named = {(e.type.short_name, e.name): e for e in context.instances if isinstance(e.name, str)}
     for instance, _, _ in context.written:
         for link in links_of(instance):
             if link.value not in (None, "") and owner_of(link.value) is None:

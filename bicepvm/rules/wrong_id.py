@@ -47,8 +47,8 @@ def check(context: RuleContext) -> Iterator[Finding]:
 def _fits(owner: Instance, link: Link) -> bool:
     # A pipeline's children and its clone are pipelines too.
     return (
-        owner.type.tail in link.wanted_types
-        or owner.type.tail.partition("/")[0] in link.wanted_types
+        owner.type.short_name in link.wanted_types
+        or owner.type.short_name.partition("/")[0] in link.wanted_types
     )
 
 

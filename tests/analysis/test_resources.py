@@ -45,7 +45,7 @@ def declare(short_type, name, properties=""):
     return HUB + FLOW + (STAGING if parent == "clone" else "") + resource(short_type, body)
 
 
-@pytest.mark.parametrize("short_type", [each.tail for each in RESOURCE_TYPES.values()])
+@pytest.mark.parametrize("short_type", [each.short_name for each in RESOURCE_TYPES.values()])
 def test_properties(short_type):
     name, taken, refused = BODIES[short_type]
     assert errors(declare(short_type, name, taken)) == []

@@ -9,7 +9,7 @@ def test_every_type_is_there():
     assert len(RESOURCE_TYPES) == 21
 
 
-@pytest.mark.parametrize("declared", RESOURCE_TYPES.values(), ids=lambda each: each.tail)
+@pytest.mark.parametrize("declared", RESOURCE_TYPES.values(), ids=lambda each: each.short_name)
 def test_a_type_refers_only_to_types_that_exist(declared):
     assert find_type(declared.name.upper()) is declared
     assert declared.parent_name is None or declared.parent_name in RESOURCE_TYPES

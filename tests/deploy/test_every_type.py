@@ -40,7 +40,7 @@ NAMES = {"quickRoutes": "'feed/sink'", "library/snmpVendors": "'.1.3.6.1.4.1.77'
 
 def test_no_type_is_left_out():
     covered = {*BODIES, "pipelines/stagings", "pipelines/stagings/syncs"}
-    assert covered == {each.tail for each in RESOURCE_TYPES.values()}
+    assert covered == {each.short_name for each in RESOURCE_TYPES.values()}
     assert len(covered) == 21
 
 

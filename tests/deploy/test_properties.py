@@ -88,7 +88,7 @@ def without_ids(sandbox):
 
 def test_the_templates_have_every_type():
     tails = {"directors", *(tail for tail, _, _ in strategies.RESOURCES.values())}
-    assert tails == {each.tail for each in RESOURCE_TYPES.values()}
+    assert tails == {each.short_name for each in RESOURCE_TYPES.values()}
 
 
 @settings(quick, max_examples=300)

@@ -164,20 +164,20 @@ def test_accepting_replaces_the_word(text, label, expected):
     assert accepted(text, label) == expected
 
 
-@pytest.mark.parametrize("resource_type", RESOURCE_TYPES.values(), ids=lambda each: each.tail)
+@pytest.mark.parametrize("resource_type", RESOURCE_TYPES.values(), ids=lambda each: each.short_name)
 def test_a_resource_snippet_needs_only_its_gaps_filled(resource_type):
     context = HUB + FLOW.replace("'children' = { name: 'step'", "'stagings' = { name: 'staging'")
     context += "resource tap 'VirtualMetric/devices@2026-09-27' existing = { name: 'tap' }\n"
     context += "resource lake 'VirtualMetric/targets@2026-09-27' existing = { name: 'lake' }\n"
     text = accepted(context + "$0", f"resource {resource_type.noun}")
-    name = "'.1.3.6'" if resource_type.tail == "library/snmpVendors" else "'x'"
+    name = "'.1.3.6'" if resource_type.short_name == "library/snmpVendors" else "'x'"
     codes = {
         d.code
         for d in bicepvm.check_source(re.sub(r"(?<=name: )''", name, text))
         if d.severity == "error"
     }
     # The context has a staging already.
-    assert codes == ({"VM025"} if resource_type.tail == "pipelines/stagings" else set())
+    assert codes == ({"VM025"} if resource_type.short_name == "pipelines/stagings" else set())
 
 
 TEMPLATE = "param site 'lab' | 'hq'\nparam size int = 1\n@secure()\nparam apiToken string\n"

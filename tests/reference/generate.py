@@ -133,9 +133,9 @@ def _property(declared: Property) -> list[str]:
 def _types() -> Iterator[str]:
     yield "# Resource types"
     yield "[What each does on a deployment](../types/resources.md) has its own page."
-    yield ", ".join(_link(each.tail) for each in RESOURCE_TYPES.values())
+    yield ", ".join(_link(each.short_name) for each in RESOURCE_TYPES.values())
     for each in RESOURCE_TYPES.values():
-        yield from (f"## {each.tail}", f"`{each.name}@{VERSION}`", prose(each.summary))
+        yield from (f"## {each.short_name}", f"`{each.name}@{VERSION}`", prose(each.summary))
         if each.parent_name:
             yield f"Its parent is a `{each.parent_name}`."
         if each.name_rule:

@@ -3,7 +3,7 @@ import pytest
 from bicepvm.catalog import settings
 from bicepvm.catalog.resource_types import RESOURCE_TYPES
 
-RESOURCES = [(each.tail,) for each in RESOURCE_TYPES.values()] + [
+RESOURCES = [(each.short_name,) for each in RESOURCE_TYPES.values()] + [
     (section, "--type", kind, "edge")
     for section in ("devices", "targets")
     for kind in settings.BUILT_IN.type_names(section)

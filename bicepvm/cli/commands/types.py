@@ -27,7 +27,7 @@ def run(options: Options, output: Output) -> int:
     catalog = config_finder().for_folder(os.getcwd()).catalog
     if options.type is None:
         described = [_summary(each) for each in RESOURCE_TYPES.values()]
-        rows = [[each.tail, each.summary] for each in RESOURCE_TYPES.values()]
+        rows = [[each.short_name, each.summary] for each in RESOURCE_TYPES.values()]
         lines = table_lines(["TYPE", "WHAT IT IS"], rows)
     else:
         described = _described(catalog, options.type)
@@ -43,9 +43,9 @@ def _described(catalog: Catalog, name: str) -> list[Data]:
     """The types of that name. `syslog` is a device and a target; `devices/syslog` only one."""
     section, _, wanted = name.lower().removeprefix("virtualmetric/").rpartition("/")
     typed = {
-        f"{each.tail}/{kind}": (each, kind)
+        f"{each.short_name}/{kind}": (each, kind)
         for each in (DEVICES, TARGETS)
-        if section in ("", each.tail)
+        if section in ("", each.short_name)
         for kind in catalog.type_names(each.settings)
     }
     if found := [_of_kind(catalog, each, kind) for each, kind in typed.values() if kind == wanted]:
@@ -119,8 +119,8 @@ def _lines(described: Data) -> Iterator[Line]:
     if kinds := described.get("settingsTypes"):
         yield ()
         yield (f"Types: {', '.join(kinds)}.",)
-        tail = described["type"].partition("/")[2]
-        yield (f"For the settings of one, run: bicepvm types {tail}/{kinds[0]}",)
+        short_name = described["type"].partition("/")[2]
+        yield (f"For the settings of one, run: bicepvm types {short_name}/{kinds[0]}",)
 
 
 def _notes(entry: Data) -> str:

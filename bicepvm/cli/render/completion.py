@@ -134,6 +134,6 @@ def _candidates(at: str, action: argparse.Action) -> Iterable[str]:
     if "KIND" in metavars:
         return sorted({*BUILT_IN.type_names("devices"), *BUILT_IN.type_names("targets")})
     if "TYPE" in metavars:
-        tails = [each.tail for each in RESOURCE_TYPES.values()]
-        return ["project", *tails] if at == "bicepvm new" else tails
+        short_names = [each.short_name for each in RESOURCE_TYPES.values()]
+        return ["project", *short_names] if at == "bicepvm new" else short_names
     return []

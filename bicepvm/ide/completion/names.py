@@ -98,7 +98,7 @@ def reference_items(context: CompletionContext, expected: Expected) -> Iterator[
         if not isinstance(resource, Resource) or resource.resource_type is None:
             continue
         is_own = bool(own) and f"{resource.label}::".startswith(f"{own[-1]}::")
-        if resource.resource_type.tail not in type_names or is_own or not resource.name:
+        if resource.resource_type.short_name not in type_names or is_own or not resource.name:
             continue
         # A whole loop can be waited for; anything else is about one of its items.
         is_indexed = resource.loop is not None and len(expected.symbols_of) <= 1
