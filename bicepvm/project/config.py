@@ -17,6 +17,8 @@ from bicepvm.project.user_catalog import read_catalog
 from bicepvm.text import advice_near, with_lf
 
 FORMAT_VERSION = 1
+# A dot, and the bare or quoted name after it.
+_KEY_PART = r"""\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+"""
 _KEYS = {
     "version": KeyType(int, "a whole number"),
     "allow-secret-references": KeyType(bool, "true or false"),
@@ -114,17 +116,14 @@ def _read_toml(path: str) -> dict[str, object]:
     # Here, as it is slow to load and many projects have no configuration.
     import tomllib
 
-    # tomllib takes time and memory in the square of a key's length, and a key is on one line.
-    if os.path.getsize(path) > limits.CONFIG_BYTES:
-        raise InputError(f"{path} is over {limits.CONFIG_BYTES // 1024} KiB. Write fewer settings.")
     try:
-        text = with_lf(read_source(path, what="configuration file").text)
+        text = with_lf(read_source(path, limits.CONFIG_BYTES, "configuration file").text)
     except TemplateError as error:
         raise InputError(f"{path}: {error.diagnostics[0].message}") from None
-    most = limits.CONFIG_LINE_CHARACTERS
-    for number, each in enumerate(text.split("\n"), 1):
-        if len(each) > most:
-            raise InputError(f"Line {number} of {path} is over {most:,} characters. Split it.")
+    # tomllib takes time and memory in the square of a dotted key's length.
+    most = limits.CONFIG_KEY_PARTS
+    if text.count(".") >= most and re.search(rf"(?:{_KEY_PART}){{{most}}}", text):
+        raise InputError(f"{path} has a dotted key of more than {most} parts. Shorten it.")
     try:
         return tomllib.loads(text)
     except (ValueError, RecursionError) as error:

@@ -83,7 +83,7 @@ def test_a_secret_for_a_plain_parameter_is_found_through_params(cli, folder, mon
 
 
 def test_signs_in_strings_and_comments_count_against_no_limit(cli, write):
-    commas, dots = "," * 1_100_000, "." * 900
+    commas, dots = "," * 1_100_000, "." * 110_000
     write(f"# {dots}\nexclude = []\n[catalog.directors]\na.values = ['''{dots}''']", "bicepvm.toml")
     write(f'{{ /* {commas} */ "a": "{commas}" }}', "a.json")
     ran = cli("eval", "length(a)", "--template", write("param a string"), "--params", "a.json")

@@ -34,8 +34,8 @@ def test_the_nearest_configuration_counts(tmp_path, files, allowed):
         (b"version = 99", "Upgrade"),
         (b"allow_secret_references = true", "Did you mean 'allow-secret-references'"),
         (b"allow-secret-references = 1", "true or false"),
-        (b"#\n" * 40_000, "over 64 KiB"),
-        (b"\na" + b".a" * 1_000 + b" = 1", "Line 2 of .* is over 1,000 characters"),
+        (b"#\n" * 600_000, "1 MiB"),
+        (b"a" + b".a" * 64 + b" = 1", "more than 64 parts"),
         (b"# caf\xe9", "UTF-8"),
     ],
     ids=lambda value: str(value)[:30],
@@ -44,3 +44,9 @@ def test_a_bad_configuration_names_its_mistake(tmp_path, content, reason):
     (tmp_path / "bicepvm.toml").write_bytes(content)
     with pytest.raises(InputError, match=reason):
         config_finder().for_folder(str(tmp_path))
+
+
+def test_a_large_configuration_with_a_long_line_opens(tmp_path):
+    patterns = [f"folder{number}/" for number in range(500)]
+    (tmp_path / "bicepvm.toml").write_text("#\n" * 300_000 + f"exclude = {patterns}\n")
+    assert config_finder().for_folder(str(tmp_path)).exclude == tuple(patterns)
