@@ -97,7 +97,7 @@ class Rehearsal:
             self.instances.append(instance)
             self.findings += self._report(instance.failures, codes.EXPRESSION_FAILS)
             if earlier is not None and instance in earlier._faultless:
-                refusals = checker.check_among_others(instance)
+                refusals = list(checker.check_among_others(instance))
             else:
                 refusals = checker.check(instance)
             if not refusals:
@@ -114,9 +114,8 @@ class Rehearsal:
         for output in bindings.of_kind(symbols.OUTPUT):
             self.outputs[output], failures = evaluate_output(evaluator, output)
             self.findings += self._report(failures, codes.UNNEEDED_FAILS)
-        used = {each for symbol in bindings.symbols for each in symbol.uses}
-        for variable in bindings.of_kind(symbols.VARIABLE):
+        for variable in bindings.unused(symbols.VARIABLE):
             # One that is used only where nothing is evaluated may well fail there.
-            if variable not in used and not variable.broken:
+            if not variable.broken:
                 failures = evaluator.run(variable.node).failures
                 self.findings += self._report(failures, codes.UNNEEDED_FAILS)

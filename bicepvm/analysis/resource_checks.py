@@ -16,15 +16,7 @@ from bicepvm.diagnostics.spelling import close_matches, did_you_mean
 from bicepvm.evaluate.instances import Instance
 from bicepvm.model.conformance import brief, find_mismatch
 from bicepvm.model.paths import Path, path_phrase
-from bicepvm.model.values import (
-    Object,
-    Secret,
-    Unknown,
-    Value,
-    kind_of,
-    reveal_all,
-    unfold,
-)
+from bicepvm.model.values import Object, Secret, Unknown, Value, kind_of, reveal_all, unfold
 from bicepvm.syntax.tree import Node
 from bicepvm.text import listing
 from bicepvm.typecheck.type_checks import BODY_KINDS, wrong_body_kind
@@ -75,19 +67,15 @@ class ResourceChecker:
         findings = list(self._name(instance))
         if not instance.symbol.existing:
             findings += self._properties(instance)
-            if instance.deploys is True:
-                findings += self._among_others(instance)
-        return findings
-
-    def check_among_others(self, instance: Instance) -> list[Finding]:
-        """Check only for duplicates and the limit, in an instance that has passed `check`."""
-        is_written = instance.deploys is True and not instance.symbol.existing
-        return list(self._among_others(instance)) if is_written else []
+        return [*findings, *self.check_among_others(instance)]
 
     def _origin(self, instance: Instance, *path: str | int) -> Origin:
         return origin_in_body(self._bindings, instance.symbol, path)
 
-    def _among_others(self, instance: Instance) -> Iterator[Finding]:
+    def check_among_others(self, instance: Instance) -> Iterator[Finding]:
+        """Check for duplicates and the limit, which is all that other instances can change."""
+        if instance.deploys is not True or instance.symbol.existing:
+            return
         self.count += 1
         if self.count == limits.RESOURCES + 1:
             yield codes.TOO_MANY_RESOURCES.at(instance.symbol.node, limit=limits.RESOURCES)
@@ -127,6 +115,7 @@ class ResourceChecker:
             yield from self._secret_object(instance)
             return
         resource_type = instance.type
+        is_partly_known = isinstance(instance.properties, Unknown)
         meant: list[str] = []
         unknown_keys = 0
         for key, value in properties.entries.items():
@@ -139,11 +128,7 @@ class ResourceChecker:
                 yield from self._mismatch(instance, key, value, declared)
         for declared in resource_type.properties.values():
             is_missing = declared.required and properties.get(declared.name) is None
-            if (
-                is_missing
-                and declared.name not in meant
-                and not isinstance(instance.properties, Unknown)
-            ):
+            if is_missing and declared.name not in meant and not is_partly_known:
                 node = self._origin(instance, "properties").key
                 yield codes.REQUIRED_PROPERTY.at(node, noun=resource_type.a_noun, key=declared.name)
         yield from self._secrets(instance, properties)
@@ -180,9 +165,8 @@ class ResourceChecker:
             known = listing(list(resource_type.properties)) or "none"
             hint = did_you_mean(matches) or f" It takes {known}."
         fix = replacement(origin.key, matches[0]) if matches and origin.is_exact else None
-        node = origin.key if origin.is_exact else origin.value
         return codes.UNKNOWN_PROPERTY.at(
-            node, noun=resource_type.a_noun, key=brief(key), hint=hint, fix=fix
+            origin.nearest_key, noun=resource_type.a_noun, key=brief(key), hint=hint, fix=fix
         )
 
     def _mismatch(

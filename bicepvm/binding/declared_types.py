@@ -5,7 +5,7 @@ A type may hold itself through an array or an optional property. So each declare
 each other. Whatever needs a finished type (unions, decorators) is checked last.
 """
 
-from collections.abc import Iterator
+from itertools import chain
 from typing import Final
 
 from bicepvm import graphs, limits
@@ -154,16 +154,13 @@ class TypeResolver:
         if symbol is not None and symbol is not owner:
             self.bindings.report(codes.NOT_A_TYPE.at(node, name=name, what=symbol.a_kind))
             return types.ANY
-        hint, fix = self.bindings.speller.suggest(name, node, self._type_names())
+        declared = (each.name for each in self.bindings.symbols if each.kind == symbols.TYPE)
+        hint, fix = self.bindings.speller.suggest(name, node, chain(BUILT_IN_TYPES, declared))
         if not hint and name.lower() in _NAMES_IN_OTHER_LANGUAGES:
             usual = _NAMES_IN_OTHER_LANGUAGES[name.lower()]
             hint, fix = did_you_mean([usual]), replacement(node, usual)
         self.bindings.report(codes.UNKNOWN_TYPE.at(node, name=shorten(name), hint=hint, fix=fix))
         return types.ANY
-
-    def _type_names(self) -> Iterator[str]:
-        yield from BUILT_IN_TYPES
-        yield from (each.name for each in self.bindings.symbols if each.kind == symbols.TYPE)
 
     def _suffixed(self, node: tree.SuffixedType, owner: Symbol) -> Type:
         result = self._type(node.base, owner)

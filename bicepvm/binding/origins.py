@@ -27,6 +27,11 @@ class Origin(NamedTuple):
     value: Node
     is_exact: bool
 
+    @property
+    def nearest_key(self) -> Node:
+        """The key if it is written out, else the expression that gives it."""
+        return self.key if self.is_exact else self.value
+
 
 def origin_in_body(bindings: Bindings, resource: Resource, path: Path) -> Origin:
     """Find the text of a part of a resource. `path` starts with `name` or `properties`."""

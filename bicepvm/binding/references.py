@@ -1,9 +1,9 @@
 """Resolves the names and calls in expressions, and reports what cannot stand where it does."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from itertools import chain
-from typing import Any, Final
+from typing import Final
 
 from bicepvm.binding import symbols
 from bicepvm.binding.symbols import Bindings, Resource, Symbol
@@ -92,13 +92,25 @@ class Resolver:
         return names
 
     def _visit(self, node: Node) -> None:
-        kind = type(node)
-        if kind is not tree.Literal:
-            _VISITORS.get(kind, Resolver._children)(self, node)
-
-    def _children(self, node: Node) -> None:
-        for child in node.children():
-            self._visit(child)
+        match node:
+            case tree.Literal():
+                pass
+            case tree.Name():
+                if symbol := self._look_up(node):
+                    self._use(symbol, node, indexed=False)
+            case tree.ObjectLiteral():
+                self._object(node)
+            case tree.Access():
+                self._access(node)
+            case tree.Call():
+                self._call(node)
+            case tree.Loop():
+                self._loop(node)
+            case tree.Lambda():
+                self._stray_lambda(node)
+            case _:
+                for child in node.children():
+                    self._visit(child)
 
     def _refuse(self, node: Node, finding: Finding) -> None:
         self.bindings.report(finding)
@@ -109,11 +121,6 @@ class Resolver:
             if name in scope:
                 return scope[name]
         return None
-
-    def _name(self, node: tree.Name) -> None:
-        symbol = self._look_up(node)
-        if symbol is not None:
-            self._use(symbol, node, indexed=False)
 
     def _look_up(self, node: tree.Name) -> Symbol | None:
         symbol = self._find(node.text)
@@ -352,13 +359,3 @@ class Resolver:
                     argument, name=function.name, expected=expected, found=found
                 )
         return None
-
-
-_VISITORS: Final[dict[type[Node], Callable[[Resolver, Any], None]]] = {
-    tree.Name: Resolver._name,
-    tree.Access: Resolver._access,
-    tree.ObjectLiteral: Resolver._object,
-    tree.Call: Resolver._call,
-    tree.Loop: Resolver._loop,
-    tree.Lambda: Resolver._stray_lambda,
-}

@@ -30,17 +30,6 @@ class Symbol:
     mistake that is already reported leaves it without a value or a type.
     """
 
-    __slots__ = (
-        "broken",
-        "declaration",
-        "declared_type",
-        "kind",
-        "name",
-        "node",
-        "reads_environment",
-        "uses",
-    )
-
     def __init__(
         self, kind: str, node: tree.Name | None, declaration: tree.Declaration | None = None
     ) -> None:
@@ -73,20 +62,6 @@ class Symbol:
 
 class Resource(Symbol):
     """A declared resource. `fields` are its body's properties, by their names in `BODY_KEYS`."""
-
-    __slots__ = (
-        "body",
-        "children",
-        "condition",
-        "enclosing",
-        "existing",
-        "fields",
-        "label",
-        "loop",
-        "parent",
-        "parent_index",
-        "resource_type",
-    )
 
     def __init__(self, declaration: tree.Declaration, enclosing: "Resource | None") -> None:
         super().__init__(RESOURCE, declaration.name, declaration)
@@ -144,6 +119,10 @@ class Bindings:
 
     def of_kind(self, kind: str) -> list[Symbol]:
         return [each for each in self.symbols if each.kind == kind]
+
+    def unused(self, kind: str) -> list[Symbol]:
+        used = {each for symbol in self.symbols for each in symbol.uses}
+        return [each for each in self.of_kind(kind) if each not in used]
 
     def parameter_type(self, name: str) -> types.Type | None:
         symbol = self.scope.get(name)

@@ -1,12 +1,6 @@
-"""The list of the rules for templates. To add one, write its file and add a line to `_FILES`.
-
-A rule's file has `CODE`, with its explanation and examples, and `check(context)`, which yields its
-findings. It sets `IS_STATIC = True` if it finds the same whatever values the parameters have: only
-then can its ignore comments be reported as unused in a template with parameters.
-"""
+"""The list of the rules for templates. To add one, write its file and add it to `RULES`."""
 
 from collections.abc import Callable, Iterable
-from importlib import import_module
 from itertools import islice
 from typing import NamedTuple
 
@@ -14,65 +8,105 @@ from bicepvm.analysis.rehearsal import Rehearsal
 from bicepvm.diagnostics.finding import Code, Finding
 from bicepvm.diagnostics.source_secrets import SourceSecrets
 from bicepvm.evaluate.literal_secrets import find_literal_secrets
+from bicepvm.rules import (
+    call_not_awaited,
+    conditional_read,
+    dataset_and_profile,
+    empty_secret_in_text,
+    misplaced_setting,
+    missing_processor_field,
+    missing_property,
+    missing_setting,
+    misspelt_call,
+    misspelt_type,
+    name_case,
+    needless_depends_on,
+    needless_interpolation,
+    not_an_id,
+    not_in_catalog,
+    pipeline_name,
+    pipeline_shape,
+    port_clash,
+    possible_secret,
+    processor_value,
+    repeated_director,
+    route_name,
+    secret_exposed,
+    secure_default,
+    setting_kind,
+    setting_range,
+    setting_value,
+    staging_order,
+    unknown_processor,
+    unknown_processor_field,
+    unknown_setting,
+    unused_existing,
+    unused_parameter,
+    unused_variable,
+    verbatim_interpolation,
+    wrong_id,
+    yaml_duplicate_key,
+    yaml_syntax,
+)
 from bicepvm.rules.support.context import RuleContext
 
-# The files of this package. Findings at one place are shown in this order.
-_FILES = [
-    "empty_secret_in_text",
-    "missing_property",
-    "name_case",
-    "possible_secret",
-    "secret_exposed",
-    "secure_default",
-    "conditional_read",
-    "dataset_and_profile",
-    "needless_depends_on",
-    "needless_interpolation",
-    "not_an_id",
-    "port_clash",
-    "repeated_director",
-    "route_name",
-    "staging_order",
-    "unused_existing",
-    "unused_parameter",
-    "unused_variable",
-    "wrong_id",
-    "call_not_awaited",
-    "misspelt_call",
-    "pipeline_name",
-    "verbatim_interpolation",
-    "misplaced_setting",
-    "missing_setting",
-    "misspelt_type",
-    "not_in_catalog",
-    "setting_kind",
-    "setting_range",
-    "setting_value",
-    "unknown_setting",
-    "missing_processor_field",
-    "pipeline_shape",
-    "processor_value",
-    "unknown_processor",
-    "unknown_processor_field",
-    "yaml_duplicate_key",
-    "yaml_syntax",
-]
 # Loops and shared variables can repeat one mistake a million times.
 _MOST_FINDINGS_PER_RULE = 10_000
 
 
 class Rule(NamedTuple):
+    """A rule's code, with its explanation and examples, and the function that yields its findings.
+
+    It `is_static` if it finds the same whatever values the parameters have: only then can its
+    ignore comments be reported as unused in a template with parameters.
+    """
+
     code: Code
     check: Callable[[RuleContext], Iterable[Finding]]
-    is_static: bool
+    is_static: bool = False
 
 
-def _load(name: str) -> Rule:
-    module = import_module(f"bicepvm.rules.{name}")
-    return Rule(module.CODE, module.check, getattr(module, "IS_STATIC", False))
-
-
-RULES = [_load(each) for each in _FILES]
+# Findings at one place are shown in this order.
+RULES = [
+    Rule(empty_secret_in_text.CODE, empty_secret_in_text.check),
+    Rule(missing_property.CODE, missing_property.check),
+    Rule(name_case.CODE, name_case.check),
+    Rule(possible_secret.CODE, possible_secret.check),
+    Rule(secret_exposed.CODE, secret_exposed.check),
+    Rule(secure_default.CODE, secure_default.check, is_static=True),
+    Rule(conditional_read.CODE, conditional_read.check),
+    Rule(dataset_and_profile.CODE, dataset_and_profile.check),
+    Rule(needless_depends_on.CODE, needless_depends_on.check),
+    Rule(needless_interpolation.CODE, needless_interpolation.check, is_static=True),
+    Rule(not_an_id.CODE, not_an_id.check),
+    Rule(port_clash.CODE, port_clash.check),
+    Rule(repeated_director.CODE, repeated_director.check),
+    Rule(route_name.CODE, route_name.check),
+    Rule(staging_order.CODE, staging_order.check),
+    Rule(unused_existing.CODE, unused_existing.check, is_static=True),
+    Rule(unused_parameter.CODE, unused_parameter.check, is_static=True),
+    Rule(unused_variable.CODE, unused_variable.check, is_static=True),
+    Rule(wrong_id.CODE, wrong_id.check),
+    Rule(call_not_awaited.CODE, call_not_awaited.check),
+    Rule(misspelt_call.CODE, misspelt_call.check),
+    Rule(pipeline_name.CODE, pipeline_name.check),
+    Rule(verbatim_interpolation.CODE, verbatim_interpolation.check, is_static=True),
+    Rule(misplaced_setting.CODE, misplaced_setting.check),
+    Rule(missing_setting.CODE, missing_setting.check),
+    Rule(misspelt_type.CODE, misspelt_type.check),
+    Rule(not_in_catalog.CODE, not_in_catalog.check),
+    Rule(setting_kind.CODE, setting_kind.check),
+    Rule(setting_range.CODE, setting_range.check),
+    Rule(setting_value.CODE, setting_value.check),
+    Rule(unknown_setting.CODE, unknown_setting.check),
+    Rule(missing_processor_field.CODE, missing_processor_field.check),
+    Rule(pipeline_shape.CODE, pipeline_shape.check),
+    Rule(processor_value.CODE, processor_value.check),
+    Rule(unknown_processor.CODE, unknown_processor.check),
+    Rule(unknown_processor_field.CODE, unknown_processor_field.check),
+    Rule(yaml_duplicate_key.CODE, yaml_duplicate_key.check),
+    Rule(yaml_syntax.CODE, yaml_syntax.check),
+]
 
 
 def run_rules(rehearsals: list[Rehearsal]) -> tuple[list[Finding], SourceSecrets]:

@@ -7,7 +7,6 @@ from bicepvm.model.conformance import brief
 from bicepvm.rules.support import examples
 from bicepvm.rules.support.context import RuleContext
 from bicepvm.rules.support.setting_issues import IssueKind
-from bicepvm.rules.support.setting_reports import key_of, located
 from bicepvm.text import listing
 
 CODE = warning(
@@ -21,8 +20,8 @@ _MISPLACED = CODE.message("{key} has no effect here. It belongs at {places:publi
 
 
 def check(context: RuleContext) -> Iterator[Finding]:
-    for issue, origin in located(context, IssueKind.MISPLACED_KEY):
+    for issue in context.issues_of(IssueKind.MISPLACED_KEY):
         if issue.is_secret:
-            context.secret_expressions.append(origin.value)
+            context.secret_expressions.append(issue.origin.value)
         places = listing(list(issue.meant), "or")
-        yield _MISPLACED.at(key_of(origin), key=brief(issue.path[-1]), places=places)
+        yield _MISPLACED.at(issue.origin.nearest_key, key=brief(issue.path[-1]), places=places)

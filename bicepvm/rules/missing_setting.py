@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from bicepvm.diagnostics.finding import Code, Finding, Severity
 from bicepvm.rules.support import examples
 from bicepvm.rules.support.context import RuleContext
-from bicepvm.rules.support.setting_issues import IssueKind
-from bicepvm.rules.support.setting_reports import key_of
+from bicepvm.rules.support.setting_issues import IssueKind, SettingIssue
+from bicepvm.syntax.tree import Node
 from bicepvm.text import listing
 
 CODE = Code(
@@ -28,15 +28,11 @@ def check(context: RuleContext) -> Iterator[Finding]:
         for issue in context.setting_issues
         for each in issue.meant
     }
-    lacking: dict[object, list[str]] = {}
-    places = {}
-    for issue in context.setting_issues:
-        if (
-            issue.kind is IssueKind.MISSING_KEY
-            and (issue.instance.symbol, issue.path[-1]) not in meant
-        ):
-            node = key_of(context.origin(issue.instance, "properties", *issue.path[:-1]))
-            places[node] = issue.instance.type.noun
-            lacking.setdefault(node, []).append(issue.name)
-    for node, noun in places.items():
-        yield _MISSING.at(node, noun=noun, names=listing(list(dict.fromkeys(lacking[node]))))
+    lacking: dict[Node, list[SettingIssue]] = {}
+    for issue in context.issues_of(IssueKind.MISSING_KEY):
+        if (issue.instance.symbol, issue.path[-1]) not in meant:
+            node = context.origin(issue.instance, "properties", *issue.path[:-1]).nearest_key
+            lacking.setdefault(node, []).append(issue)
+    for node, issues in lacking.items():
+        names = list(dict.fromkeys(each.name for each in issues))
+        yield _MISSING.at(node, noun=issues[-1].instance.type.noun, names=listing(names))

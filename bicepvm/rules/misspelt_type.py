@@ -8,7 +8,6 @@ from bicepvm.model.conformance import brief
 from bicepvm.rules.support import examples
 from bicepvm.rules.support.context import RuleContext
 from bicepvm.rules.support.setting_issues import IssueKind
-from bicepvm.rules.support.setting_reports import located, source_of, value_fix
 
 CODE = warning(
     "misspelt-type",
@@ -23,11 +22,11 @@ _MISSPELT = CODE.message("{name} is not a known type of {noun:public}.{hint:publ
 
 
 def check(context: RuleContext) -> Iterator[Finding]:
-    for issue, origin in located(context, IssueKind.MISSPELT_TYPE):
+    for issue in context.issues_of(IssueKind.MISSPELT_TYPE):
         yield _MISSPELT.at(
-            source_of(context, issue, origin),
+            context.source_of(issue),
             name=brief(issue.value),
             noun=issue.instance.type.noun,
             hint=did_you_mean(list(issue.meant)),
-            fix=value_fix(issue, origin),
+            fix=issue.value_fix(),
         )

@@ -17,7 +17,6 @@ CODE = warning(
     "param site string\n\noutput label string = site",
 )
 _ALREADY_TEXT = CODE.message("This is a string already. Leave out the quotes and the ${{}}.")
-IS_STATIC = True
 
 
 def check(context: RuleContext) -> Iterator[Finding]:

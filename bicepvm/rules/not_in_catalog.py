@@ -7,7 +7,6 @@ from bicepvm.model.conformance import brief
 from bicepvm.rules.support import examples
 from bicepvm.rules.support.context import RuleContext
 from bicepvm.rules.support.setting_issues import IssueKind
-from bicepvm.rules.support.setting_reports import key_of, located
 from bicepvm.text import listing
 
 CODE = Code(
@@ -25,8 +24,12 @@ _VALUE = CODE.message("The catalogue does not list this value of {name:public}.{
 
 
 def check(context: RuleContext) -> Iterator[Finding]:
-    for issue, origin in located(context, IssueKind.UNLISTED_KEY):
-        yield _KEY.at(key_of(origin), key=brief(issue.path[-1]), noun=issue.instance.type.noun)
-    for issue, origin in located(context, IssueKind.UNLISTED_VALUE):
+    for issue in context.issues_of(IssueKind.UNLISTED_KEY):
+        yield _KEY.at(
+            issue.origin.nearest_key, key=brief(issue.path[-1]), noun=issue.instance.type.noun
+        )
+    for issue in context.issues_of(IssueKind.UNLISTED_VALUE):
         known = listing([brief(each) for each in issue.wanted])
-        yield _VALUE.at(origin.value, name=issue.name, hint=f" It lists {known}." if known else "")
+        yield _VALUE.at(
+            issue.origin.value, name=issue.name, hint=f" It lists {known}." if known else ""
+        )

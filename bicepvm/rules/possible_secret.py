@@ -29,12 +29,8 @@ def check(context: RuleContext) -> Iterator[Finding]:
             key = path[-1]
             if is_secret or not isinstance(key, str) or not isinstance(value, str) or not value:
                 continue
-            if looks_secret(key) and not _holds_reference(value):
+            # A reference may follow a word, as in `Bearer ${API_TOKEN}`.
+            if looks_secret(key) and not is_reference(value.rpartition(" ")[2]):
                 node = context.origin(instance, "properties", *path).value
                 context.secret_expressions.append(node)
                 yield _LOOKS_SECRET.at(node, path=path_phrase(("properties", *path)))
-
-
-def _holds_reference(value: str) -> bool:
-    """As in `Bearer ${API_TOKEN}`."""
-    return is_reference(value.rpartition(" ")[2])

@@ -30,7 +30,10 @@ def _is_secure(value: Value) -> bool:
     return marks_of(value) & (HIDDEN | SECURE) == HIDDEN | SECURE
 
 
-def _is_expected(path: Path) -> bool:
+def _is_expected(path: Path, value: Value) -> bool:
+    # What an unknown secure object holds may all be secrets.
+    if isinstance(value, Unknown) and value.type.kinds & kinds.CONTAINER:
+        return True
     key = next(each for each in reversed(path) if isinstance(each, str))
     return looks_secret(key) or re.search(_PART_OF_CREDENTIAL, key) is not None
 
@@ -38,19 +41,11 @@ def _is_expected(path: Path) -> bool:
 def check(context: RuleContext) -> Iterator[Finding]:
     for instance in context.instances:
         if _is_secure(instance.name):
-            yield _IN_PROPERTY.at(
-                context.origin(instance, "name").value, path=own_words("The name")
-            )
+            node = context.origin(instance, "name").value
+            yield _IN_PROPERTY.at(node, path=own_words("The name"))
     for instance, _, leaves in context.written:
         for path, value, is_secret, _ in leaves:
-            # What an unknown secure object holds may all be secrets.
-            is_whole_object = isinstance(value, Unknown) and value.type.kinds & kinds.CONTAINER
-            if (
-                not is_secret
-                and _is_secure(value)
-                and not is_whole_object
-                and not _is_expected(path)
-            ):
+            if not is_secret and _is_secure(value) and not _is_expected(path, value):
                 node = context.origin(instance, "properties", *path).value
                 yield _IN_PROPERTY.at(node, path=path_phrase(("properties", *path)))
     for output, value in context.rehearsal.outputs.items():

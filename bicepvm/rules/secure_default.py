@@ -20,7 +20,6 @@ CODE = warning(
 _LITERAL = CODE.message(
     "The default of '{name:public}' puts a secret in the template. Make it empty."
 )
-IS_STATIC = True
 
 
 def check(context: RuleContext) -> Iterator[Finding]:

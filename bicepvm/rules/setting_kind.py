@@ -3,14 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from bicepvm.binding.origins import Origin
 from bicepvm.diagnostics.finding import Finding, Fix, replacement, warning
 from bicepvm.model import kinds
 from bicepvm.model.values import Unknown, describe_kind, kind_of
 from bicepvm.rules.support import examples
 from bicepvm.rules.support.context import RuleContext
 from bicepvm.rules.support.setting_issues import IssueKind, SettingIssue
-from bicepvm.rules.support.setting_reports import is_written_there, located, source_of
 from bicepvm.syntax import tree
 from bicepvm.text import listing
 
@@ -29,33 +27,33 @@ _WRONG_KIND = CODE.message(
 
 
 def check(context: RuleContext) -> Iterator[Finding]:
-    for issue, origin in located(context, IssueKind.WRONG_KIND):
-        if not _may_be_placeholder(issue, origin):
+    for issue in context.issues_of(IssueKind.WRONG_KIND):
+        if not _may_be_placeholder(issue):
             wanted = [f"{'an' if each[0] in 'ao' else 'a'} {each}" for each in issue.wanted]
             yield _WRONG_KIND.at(
                 # A parameter is of the wrong kind whatever its default.
-                source_of(context, issue, origin, defaults=False),
+                context.source_of(issue, defaults=False),
                 name=issue.name,
                 wanted=listing(wanted, "or"),
                 found=describe_kind(issue.value),
-                fix=_unquoted(issue, origin),
+                fix=_unquoted(issue),
             )
 
 
-def _may_be_placeholder(issue: SettingIssue, origin: Origin) -> bool:
+def _may_be_placeholder(issue: SettingIssue) -> bool:
     """Text that is built from unknowns may be one, as `'$env{${name}}'` is."""
     is_unknown_text = isinstance(issue.value, Unknown) and kind_of(issue.value) & kinds.STRING
-    node = origin.value
+    node = issue.origin.value
     if not is_unknown_text or not isinstance(node, tree.Interpolation):
         return False
     return any("{" in each for each in node.texts)
 
 
-def _unquoted(issue: SettingIssue, origin: Origin) -> Fix | None:
-    if not isinstance(issue.value, str) or not is_written_there(issue, origin):
+def _unquoted(issue: SettingIssue) -> Fix | None:
+    if not isinstance(issue.value, str) or not issue.is_literal:
         return None
     text = issue.value.lower()
     is_number = "number" in issue.wanted and re.fullmatch(r"0|[1-9][0-9]{0,17}", text)
     if is_number or ("bool" in issue.wanted and text in ("true", "false")):
-        return replacement(origin.value, text, "Remove the quotes", safe=True)
+        return replacement(issue.origin.value, text, "Remove the quotes", safe=True)
     return None

@@ -6,7 +6,6 @@ from bicepvm.diagnostics.finding import Finding, warning
 from bicepvm.rules.support import examples
 from bicepvm.rules.support.context import RuleContext
 from bicepvm.rules.support.setting_issues import IssueKind
-from bicepvm.rules.support.setting_reports import located, source_of
 from bicepvm.text import listing
 
 CODE = warning(
@@ -21,9 +20,6 @@ _IMPOSSIBLE = CODE.message("{name:public} must be {wanted:public}.")
 
 
 def check(context: RuleContext) -> Iterator[Finding]:
-    for issue, origin in located(context, IssueKind.OUT_OF_RANGE):
-        yield _IMPOSSIBLE.at(
-            source_of(context, issue, origin),
-            name=issue.name,
-            wanted=listing(list(issue.wanted), "or"),
-        )
+    for issue in context.issues_of(IssueKind.OUT_OF_RANGE):
+        wanted = listing(list(issue.wanted), "or")
+        yield _IMPOSSIBLE.at(context.source_of(issue), name=issue.name, wanted=wanted)

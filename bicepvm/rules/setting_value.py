@@ -8,7 +8,6 @@ from bicepvm.model.conformance import brief
 from bicepvm.rules.support import examples
 from bicepvm.rules.support.context import RuleContext
 from bicepvm.rules.support.setting_issues import IssueKind
-from bicepvm.rules.support.setting_reports import located, source_of, value_fix
 from bicepvm.text import listing
 
 CODE = warning(
@@ -24,12 +23,12 @@ _OUTSIDE = CODE.message("{name:public} takes {wanted:public}, not {value}.{hint:
 
 
 def check(context: RuleContext) -> Iterator[Finding]:
-    for issue, origin in located(context, IssueKind.WRONG_VALUE):
+    for issue in context.issues_of(IssueKind.WRONG_VALUE):
         yield _OUTSIDE.at(
-            source_of(context, issue, origin),
+            context.source_of(issue),
             name=issue.name,
             wanted=listing([brief(each) for each in issue.wanted], "or"),
             value=brief(issue.value),
             hint=did_you_mean(list(issue.meant)),
-            fix=value_fix(issue, origin),
+            fix=issue.value_fix(),
         )

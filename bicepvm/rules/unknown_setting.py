@@ -9,7 +9,6 @@ from bicepvm.model.strings import key_text
 from bicepvm.rules.support import examples
 from bicepvm.rules.support.context import RuleContext
 from bicepvm.rules.support.setting_issues import IssueKind
-from bicepvm.rules.support.setting_reports import key_of, located
 
 CODE = warning(
     "unknown-setting",
@@ -24,14 +23,14 @@ _MISSPELT = CODE.message("This {noun:public} has no setting {key}.{hint:public}"
 
 
 def check(context: RuleContext) -> Iterator[Finding]:
-    for issue, origin in located(context, IssueKind.MISSPELT_KEY):
+    for issue in context.issues_of(IssueKind.MISSPELT_KEY):
         if issue.is_secret:
-            context.secret_expressions.append(origin.value)
+            context.secret_expressions.append(issue.origin.value)
         meant, fix = issue.meant[0], None
-        if origin.is_exact and issue.holder and meant not in issue.holder.entries:
-            fix = replacement(origin.key, key_text(meant))
+        if issue.origin.is_exact and issue.holder and meant not in issue.holder.entries:
+            fix = replacement(issue.origin.key, key_text(meant))
         yield _MISSPELT.at(
-            key_of(origin),
+            issue.origin.nearest_key,
             noun=issue.instance.type.noun,
             key=brief(issue.path[-1]),
             hint=did_you_mean(list(issue.meant)),

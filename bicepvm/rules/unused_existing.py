@@ -1,11 +1,8 @@
 """An `existing` resource that nothing reads."""
 
-from collections.abc import Iterator
-
 from bicepvm.binding import symbols
-from bicepvm.diagnostics.finding import Finding, warning
+from bicepvm.diagnostics.finding import warning
 from bicepvm.rules.support import examples
-from bicepvm.rules.support.context import RuleContext
 from bicepvm.rules.support.unused import unused
 
 _DECLARED = examples.existing("hub", "directors")
@@ -18,8 +15,4 @@ CODE = warning(
     _DECLARED + "output hubId string = hub.id",
 )
 _UNUSED = CODE.message("The existing resource '{name:public}' is never used. Use it or remove it.")
-IS_STATIC = True
-
-
-def check(context: RuleContext) -> Iterator[Finding]:
-    return unused(context, symbols.RESOURCE, _UNUSED)
+check = unused(symbols.RESOURCE, _UNUSED)

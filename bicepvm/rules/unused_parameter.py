@@ -1,10 +1,7 @@
 """A parameter that nothing reads."""
 
-from collections.abc import Iterator
-
 from bicepvm.binding import symbols
-from bicepvm.diagnostics.finding import Finding, warning
-from bicepvm.rules.support.context import RuleContext
+from bicepvm.diagnostics.finding import warning
 from bicepvm.rules.support.unused import unused
 
 _DECLARED = "param site string\n\n"
@@ -17,8 +14,4 @@ CODE = warning(
     _DECLARED + "output label string = toUpper(site)",
 )
 _UNUSED = CODE.message("The parameter '{name:public}' is never used. Use it or remove it.")
-IS_STATIC = True
-
-
-def check(context: RuleContext) -> Iterator[Finding]:
-    return unused(context, symbols.PARAMETER, _UNUSED)
+check = unused(symbols.PARAMETER, _UNUSED)

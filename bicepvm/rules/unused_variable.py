@@ -1,10 +1,7 @@
 """A variable that nothing reads."""
 
-from collections.abc import Iterator
-
 from bicepvm.binding import symbols
-from bicepvm.diagnostics.finding import Finding, warning
-from bicepvm.rules.support.context import RuleContext
+from bicepvm.diagnostics.finding import warning
 from bicepvm.rules.support.unused import unused
 
 _DECLARED = "var site = 'oslo'\n\n"
@@ -17,8 +14,4 @@ CODE = warning(
     _DECLARED + "output label string = toUpper(site)",
 )
 _UNUSED = CODE.message("The variable '{name:public}' is never used. Use it or remove it.")
-IS_STATIC = True
-
-
-def check(context: RuleContext) -> Iterator[Finding]:
-    return unused(context, symbols.VARIABLE, _UNUSED)
+check = unused(symbols.VARIABLE, _UNUSED)

@@ -29,7 +29,6 @@ _ONLY_TEXT = CODE.message(
 )
 _HOLE = r"\$\{ *((?:\w+\()*([A-Za-z_]\w*)[^{}\r\n]{0,200})\}"
 _VALUES = (symbols.PARAMETER, symbols.VARIABLE, symbols.RESOURCE)
-IS_STATIC = True
 
 
 def _strings(text: str, statements: list[Node]) -> Iterator[tuple[Node, frozenset[str]]]:

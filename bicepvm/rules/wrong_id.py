@@ -46,10 +46,8 @@ def check(context: RuleContext) -> Iterator[Finding]:
 
 def _fits(owner: Instance, link: Link) -> bool:
     # A pipeline's children and its clone are pipelines too.
-    return (
-        owner.type.short_name in link.wanted_types
-        or owner.type.short_name.partition("/")[0] in link.wanted_types
-    )
+    name = owner.type.short_name
+    return name in link.wanted_types or name.partition("/")[0] in link.wanted_types
 
 
 def _relation(

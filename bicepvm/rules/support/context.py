@@ -14,7 +14,7 @@ from bicepvm.diagnostics.finding import Severity
 from bicepvm.evaluate.instances import Instance
 from bicepvm.model.paths import Path
 from bicepvm.model.values import Object
-from bicepvm.rules.support.setting_issues import SettingIssue, find_setting_issues
+from bicepvm.rules.support.setting_issues import IssueKind, SettingChecker, SettingIssue
 from bicepvm.syntax import tree
 from bicepvm.syntax.tree import Node
 from bicepvm.text import Span
@@ -74,8 +74,13 @@ class RuleContext:
 
     @cached_property
     def setting_issues(self) -> list[SettingIssue]:
-        written = ((each.instance, each.properties) for each in self.written)
-        return find_setting_issues(self.catalog, written)
+        checker = SettingChecker(self.bindings, self.catalog)
+        for instance, properties, _ in self.written:
+            checker.check(instance, properties)
+        return checker.issues
+
+    def issues_of(self, kind: IssueKind) -> list[SettingIssue]:
+        return [each for each in self.setting_issues if each.kind is kind]
 
     @cached_property
     def is_well_formed(self) -> bool:
@@ -104,6 +109,17 @@ class RuleContext:
             return node
         found = origin_in(self.bindings, array, (instance.index, *(each.name for each in steps)))
         return found.value if found.is_exact else node
+
+    def source_of(self, issue: SettingIssue, *, defaults: bool = True) -> Node:
+        """Return the literal to correct, in a variable, a loop or a default; else its use."""
+        node = self.past_names(self.place_of(issue.instance, ("properties", *issue.path)))
+        if isinstance(node, tree.Access):
+            node = next(iter(OriginWalker(self.bindings).sources(node)), node)
+        symbol = self.bindings.targets.get(node)
+        if symbol and symbol.value and defaults and self.assumes_defaults:
+            node = symbol.value
+        is_source = isinstance(node, tree.Literal) and node.value == issue.value
+        return node if is_source else issue.origin.value
 
     def past_names(self, node: Node) -> Node:
         return OriginWalker(self.bindings).past_names(node)

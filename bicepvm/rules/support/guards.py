@@ -128,8 +128,7 @@ class _Logic:
         self.atoms: dict[str, Node] = {}
 
     def inputs(self, node: Node) -> set[Symbol]:
-        named = symbols_in(self._bindings, node)
-        reached = reached_from(named)
+        reached = reached_from(symbols_in(self._bindings, node))
         return {
             each for each in reached if each.kind == symbols.PARAMETER or each.reads_environment
         }

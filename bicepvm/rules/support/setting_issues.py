@@ -4,14 +4,19 @@ from collections.abc import Iterator, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
+from bicepvm.binding.origins import Origin, origin_in_body
+from bicepvm.binding.symbols import Bindings
 from bicepvm.catalog import setting_fit as fit
 from bicepvm.catalog import settings
 from bicepvm.catalog.resource_types import CLUSTERS, DEVICES
 from bicepvm.catalog.secret_properties import settings_for
 from bicepvm.catalog.settings import NO_SETTINGS, Catalog, Setting
+from bicepvm.diagnostics.finding import Fix, replacement
 from bicepvm.evaluate.instances import Instance
 from bicepvm.model.paths import Path, path_text
+from bicepvm.model.strings import quote
 from bicepvm.model.values import Array, Object, Unknown, Value, unfold
+from bicepvm.syntax import tree
 
 # Each costs a search for what was meant.
 _MOST_ISSUES = 2_000
@@ -42,6 +47,7 @@ class SettingIssue(NamedTuple):
     kind: IssueKind
     instance: Instance
     path: Path
+    origin: Origin
     value: Value
     meant: Sequence[str] = ()
     wanted: Sequence[str] = ()
@@ -53,15 +59,16 @@ class SettingIssue(NamedTuple):
         """Its path for a message. A setting is named from the inner `properties`."""
         return path_text(self.path[1:] if str(self.path[0]).lower() == "properties" else self.path)
 
+    @property
+    def is_literal(self) -> bool:
+        """Whether the value is written out at the setting itself."""
+        node = self.origin.value
+        return self.origin.is_exact and isinstance(node, tree.Literal) and node.value == self.value
 
-def find_setting_issues(
-    catalog: Catalog, written: Iterator[tuple[Instance, Object]]
-) -> list[SettingIssue]:
-    issues: list[SettingIssue] = []
-    seen: set[object] = set()
-    for instance, properties in written:
-        _SettingChecker(catalog, instance, properties, issues, seen).run()
-    return issues
+    def value_fix(self) -> Fix | None:
+        if self.meant and self.is_literal:
+            return replacement(self.origin.value, quote(self.meant[0]))
+        return None
 
 
 def _possible(value: Value) -> Sequence[Value]:
@@ -89,29 +96,24 @@ def _places(holder: Setting, above: tuple[str, ...] = ()) -> Iterator[tuple[str,
                 yield from _places(each, (*above, each.name))
 
 
-class _SettingChecker:
-    """Checks one instance. `issues` and `seen` are shared by all the instances of a template."""
+class SettingChecker:
+    """Checks the instances of one template in turn, and collects their `issues`."""
 
-    def __init__(
-        self,
-        catalog: Catalog,
-        instance: Instance,
-        properties: Object,
-        issues: list[SettingIssue],
-        seen: set[object],
-    ) -> None:
-        self._instance = instance
-        self._properties = properties
-        self._issues = issues
-        self._seen = seen
+    def __init__(self, bindings: Bindings, catalog: Catalog) -> None:
+        self._bindings = bindings
         self._catalog = catalog
-        self._root = settings_for(catalog, instance.type, properties)
+        self._seen: set[object] = set()
+        self.issues: list[SettingIssue] = []
 
     def _is_new(self, *what: object) -> bool:
         """Note that this was seen, and say if it is the first time. A loop repeats its mistakes."""
         count = len(self._seen)
         self._seen.add((self._instance.symbol, self._root, *what))
-        return len(self._seen) > count and len(self._issues) < _MOST_ISSUES
+        return len(self._seen) > count and len(self.issues) < _MOST_ISSUES
+
+    def _issue(self, kind: IssueKind, path: Path, value: Value) -> SettingIssue:
+        origin = origin_in_body(self._bindings, self._instance.symbol, ("properties", *path))
+        return SettingIssue(kind, self._instance, path, origin, value)
 
     def _add(
         self,
@@ -122,10 +124,12 @@ class _SettingChecker:
         wanted: Sequence[str] = (),
     ) -> None:
         if self._is_new(kind, path):
-            self._issues.append(SettingIssue(kind, self._instance, path, value, meant, wanted))
+            self.issues.append(self._issue(kind, path, value)._replace(meant=meant, wanted=wanted))
 
-    def run(self) -> None:
-        resource_type = self._instance.type
+    def check(self, instance: Instance, properties: Object) -> None:
+        resource_type = instance.type
+        self._instance, self._properties = instance, properties
+        self._root = settings_for(self._catalog, resource_type, properties)
         for key, value in self._properties.entries.items():
             declared = resource_type.find(key)
             if declared is None:
@@ -180,7 +184,7 @@ class _SettingChecker:
         for key, item in given.entries.items():
             setting = settings.member(holder, key)
             if setting.name != key and not holder.is_open and self._is_new(path, key, None):
-                self._issues.append(self._unknown_key(holder, given, (*path, key), key))
+                self.issues.append(self._unknown_key(holder, given, (*path, key), key))
             if setting is not NO_SETTINGS and not setting.secret:
                 for each in _possible(item):
                     self._check_value(setting, each, (*path, key))
@@ -233,9 +237,8 @@ class _SettingChecker:
         if not is_respelt and (places := self._places_for(key, path)):
             is_secret = any(map(self._is_secret_at, places))
             names = [path_text((*_INNER, *each)) for each in places]
-            return SettingIssue(
-                IssueKind.MISPLACED_KEY, self._instance, path, value, names, is_secret=is_secret
-            )
+            issue = self._issue(IssueKind.MISPLACED_KEY, path, value)
+            return issue._replace(meant=names, is_secret=is_secret)
         if not meant and isinstance(value, str):
             # As `protocol: 'tcp'` where the setting that takes 'tcp' is `type`.
             lacking = (each for each in suggested.values() if given.spelling(each.name) is None)
@@ -244,7 +247,9 @@ class _SettingChecker:
                 meant = []
         is_secret = any(suggested[each].secret or settings.is_always_secret(each) for each in meant)
         kind = IssueKind.MISSPELT_KEY if meant else IssueKind.UNLISTED_KEY
-        return SettingIssue(kind, self._instance, path, value, meant, (), given, is_secret)
+        return self._issue(kind, path, value)._replace(
+            meant=meant, holder=given, is_secret=is_secret
+        )
 
     def _places_for(self, key: str, path: Path) -> list[Path]:
         """Where else the key is known, and not given yet."""
