@@ -14,9 +14,8 @@ if TYPE_CHECKING:
     from bicepvm.deploy.tenant import TenantError
     from bicepvm.diagnostics.diagnostic import BicepvmError, Diagnostic, InputError, TemplateError
     from bicepvm.library.check import check_file, check_source, evaluate_expression
-    from bicepvm.library.deploy import deploy_file, whatif_file
-    from bicepvm.library.export import export_template
     from bicepvm.library.rest_api import RestApi
+    from bicepvm.library.tenant import deploy_file, export_template, whatif_file
     from bicepvm.sandbox.tenant import Sandbox
 
 __all__ = [
@@ -50,10 +49,10 @@ _MODULE_OF = {
     "WhatIf": "bicepvm.deploy.reports",
     "check_file": "bicepvm.library.check",
     "check_source": "bicepvm.library.check",
-    "deploy_file": "bicepvm.library.deploy",
+    "deploy_file": "bicepvm.library.tenant",
     "evaluate_expression": "bicepvm.library.check",
-    "export_template": "bicepvm.library.export",
-    "whatif_file": "bicepvm.library.deploy",
+    "export_template": "bicepvm.library.tenant",
+    "whatif_file": "bicepvm.library.tenant",
 }
 
 

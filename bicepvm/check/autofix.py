@@ -28,23 +28,16 @@ class Fixed(NamedTuple):
     applied: int
 
 
-class SafeFixes(NamedTuple):
-    """A file's safe fixes, and whether the backend would refuse the file as it is."""
-
-    fixes: list[Fix]
-    is_refused: bool
-
-
 def fix_source(source: Source, config: Config) -> Fixed:
     """Apply the safe fixes in rounds, but none that would make the backend refuse the file."""
     done, seen = Fixed(source.text, 0), {source.text}
-    fixes, was_refused = find_safe_fixes(source, config)
+    fixes, was_refused = _find_safe_fixes(source, config)
     for _ in range(_MOST_ROUNDS):
         text, applied = apply_fixes(done.text, fixes)
         if text in seen:
             break
         seen.add(text)
-        fixes, is_refused = find_safe_fixes(Source(text, source.path), config)
+        fixes, is_refused = _find_safe_fixes(Source(text, source.path), config)
         if is_refused and not was_refused:
             break
         done, was_refused = Fixed(text, done.applied + applied), is_refused
@@ -71,8 +64,8 @@ def apply_fixes(text: str, fixes: Iterable[Fix]) -> Fixed:
     return Fixed("".join(pieces) + text[position:], applied)
 
 
-def find_safe_fixes(source: Source, config: Config) -> SafeFixes:
-    """Check the file without parameters, and return the fixes that need no asking."""
+def _find_safe_fixes(source: Source, config: Config) -> tuple[list[Fix], bool]:
+    """The fixes that need no asking, and whether the backend would refuse the file as it is."""
     if is_parameter_file(source.path):
         diagnostics = check_parameter_file(source, ParameterSources(), config)
         bindings = load_parameter_file(source).bindings
@@ -89,4 +82,4 @@ def find_safe_fixes(source: Source, config: Config) -> SafeFixes:
         if candidates and candidates[0].safe:
             fixes.append(candidates[0])
     warnings = CodeRegistry(config).warnings
-    return SafeFixes(fixes, is_refused=any(each.code not in warnings for each in findings))
+    return fixes, any(each.code not in warnings for each in findings)

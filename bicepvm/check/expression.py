@@ -7,7 +7,6 @@ from bicepvm.check.templates import check_with_sources
 from bicepvm.diagnostics import evaluation_codes as codes
 from bicepvm.diagnostics.diagnostic import Diagnostic, TemplateError, has_errors, locate
 from bicepvm.diagnostics.source_secrets import NO_SECRETS
-from bicepvm.evaluate.contexts import offline_context
 from bicepvm.evaluate.parameters import Missing
 from bicepvm.evaluate.supplied import ParameterSources
 from bicepvm.model.values import Value
@@ -24,8 +23,7 @@ def evaluate_lone_expression(
     """Parameters without a value or a default are unknown. Raises `TemplateError`."""
     limits.reserve_stack()
     template = analyse(template_source or Source(""))
-    missing = Missing.DEFAULT_OR_UNKNOWN
-    checked = check_with_sources(template, config, parameters, offline_context(), missing)
+    checked = check_with_sources(template, config, parameters, Missing.DEFAULT_OR_UNKNOWN)
     if has_errors(checked.diagnostics):
         raise TemplateError(checked.diagnostics)
 

@@ -43,54 +43,46 @@ def check_parameter_file(
     cancellation: Cancellation | None = None,
 ) -> list[Diagnostic]:
     """Check a parameter file, and its template with these values."""
-    return guarded(
-        source.path, lambda: _check(source, more, config, load_template, loaded, cancellation)
-    )
 
+    def run() -> list[Diagnostic]:
+        limits.reserve_stack()
+        file = loaded or bicepparam.load_parameter_file(source)
+        template: Template | None = None
+        problems: list[Finding] = []
+        if file.using is not None and file.template_path is not None:
+            try:
+                template = load_template(file.template_path)
+            except InputError as error:
+                problems.append(codes.NO_TEMPLATE.at(file.using, reason=error))
+        type_of = template.bindings.parameter_type if template else lambda _: None
+        supplied, findings, secrets = bicepparam.evaluate_parameter_file(file, type_of)
+        if template is not None:
+            findings += secret_to_plain.check_file(file.bindings, template.bindings)
+        findings += problems
+        own = locate(findings, source, secrets)
+        if template is None or file.using is None:
+            return _with_fixes(visible(findings, source, config), file, secrets, template)
+        others, of_others = gather_for(template, more)
+        missing = Missing.ERROR_UNLESS_SECURE
+        context = offline_context(cancellation)
+        checked = check_with_values(
+            template, config, supplied | others, own + of_others, context, missing, source
+        )
+        in_this_file, in_other_files = [], []
+        for each in checked.diagnostics:
+            finding, origin = origin_of(each)
+            if finding.code == codes.VM030.id:
+                # A missing value is this file's mistake, not the template's.
+                in_this_file.append(finding._replace(start=file.using.start, end=file.using.end))
+            elif origin is source:
+                in_this_file.append(finding)
+            else:
+                in_other_files.append(each)
+        in_other_files = _name_parameter_file(in_other_files, source.path, template, config)
+        in_other_files.sort(key=lambda each: (each.file, each.range))
+        return _with_fixes(in_this_file, file, secrets, template) + in_other_files
 
-def _check(
-    source: Source,
-    more: ParameterSources,
-    config: Config,
-    load_template: Callable[[str], Template],
-    loaded: bicepparam.ParameterFile | None,
-    cancellation: Cancellation | None,
-) -> list[Diagnostic]:
-    limits.reserve_stack()
-    file = loaded or bicepparam.load_parameter_file(source)
-    template: Template | None = None
-    problems: list[Finding] = []
-    if file.using is not None and file.template_path is not None:
-        try:
-            template = load_template(file.template_path)
-        except InputError as error:
-            problems.append(codes.NO_TEMPLATE.at(file.using, reason=error))
-    type_of = template.bindings.parameter_type if template else lambda _: None
-    supplied, findings, secrets = bicepparam.evaluate_parameter_file(file, type_of)
-    if template is not None:
-        findings += secret_to_plain.check_file(file.bindings, template.bindings)
-    own = locate(findings + problems, source, secrets)
-    if template is None or file.using is None:
-        return _with_fixes(visible(findings + problems, source, config), file, secrets, template)
-    others, other_diagnostics = gather_for(template, more)
-    missing = Missing.ERROR_UNLESS_SECURE
-    context = offline_context(cancellation)
-    checked = check_with_values(
-        template, config, supplied | others, own + other_diagnostics, context, missing, source
-    )
-    in_this_file, in_other_files = [], []
-    for each in checked.diagnostics:
-        finding, origin = origin_of(each)
-        if finding.code == codes.VM030.id:
-            # A missing value is this file's mistake, not the template's.
-            in_this_file.append(finding._replace(start=file.using.start, end=file.using.end))
-        elif origin is source:
-            in_this_file.append(finding)
-        else:
-            in_other_files.append(each)
-    in_other_files = _name_parameter_file(in_other_files, source.path, template, config)
-    in_other_files.sort(key=lambda each: (each.file, each.range))
-    return _with_fixes(in_this_file, file, secrets, template) + in_other_files
+    return guarded(source.path, run)
 
 
 def _with_fixes(

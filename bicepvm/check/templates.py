@@ -62,9 +62,7 @@ def check_template(
         if parameters.is_empty:
             return check_for_any_values(template, config).diagnostics
         missing = Missing.ERROR_UNLESS_SECURE
-        return check_with_sources(
-            template, config, parameters, offline_context(), missing
-        ).diagnostics
+        return check_with_sources(template, config, parameters, missing).diagnostics
 
     return guarded(source.path, run)
 
@@ -91,9 +89,8 @@ def guarded(path: str, run: Callable[[], list[Diagnostic]]) -> list[Diagnostic]:
 
 def internal_error(path: str, fault: BaseException) -> Diagnostic:
     """The diagnostic for a fault of our own."""
-    return Diagnostic(
-        codes.INTERNAL_ERROR.at(Span(0, 0), fault=describe_fault(fault)), Source("", path)
-    )
+    finding = codes.INTERNAL_ERROR.at(Span(0, 0), fault=describe_fault(fault))
+    return Diagnostic(finding, Source("", path))
 
 
 def describe_fault(fault: BaseException) -> str:
@@ -160,16 +157,10 @@ def _only_with_defaults(finding: Finding) -> Finding:
 
 
 def check_with_sources(
-    template: Template,
-    config: Config,
-    sources: ParameterSources,
-    context: Context,
-    missing: Missing,
+    template: Template, config: Config, sources: ParameterSources, missing: Missing
 ) -> Checked:
-    supplied, parameter_file_diagnostics = gather_for(template, sources)
-    return check_with_values(
-        template, config, supplied, parameter_file_diagnostics, context, missing
-    )
+    supplied, diagnostics = gather_for(template, sources)
+    return check_with_values(template, config, supplied, diagnostics, offline_context(), missing)
 
 
 def gather_for(
@@ -196,12 +187,8 @@ def check_with_values(
     missing = Missing.UNKNOWN if has_errors(parameter_file_diagnostics) else missing
     rehearsal = Rehearsal(template, config, context, missing, supplied)
     findings = _merge_findings(template.findings, rehearsal.findings)
-    return _apply_rules(
-        [rehearsal],
-        findings,
-        [*parameter_file_diagnostics, *rehearsal.parameters.parameter_file_diagnostics],
-        parameter_file,
-    )
+    in_files = [*parameter_file_diagnostics, *rehearsal.parameters.parameter_file_diagnostics]
+    return _apply_rules([rehearsal], findings, in_files, parameter_file)
 
 
 def _apply_rules(
@@ -231,11 +218,8 @@ def _apply_rules(
     if findings:
         context = FixContext(template.bindings, template.typing, rehearsal=rehearsals[-1])
         findings = with_fixes(findings, context)
-    return Checked(
-        [*parameter_file_diagnostics, *locate(findings, template.source, secrets)],
-        tuple(rehearsals),
-        secrets,
-    )
+    diagnostics = [*parameter_file_diagnostics, *locate(findings, template.source, secrets)]
+    return Checked(diagnostics, tuple(rehearsals), secrets)
 
 
 def _visible_in_parameter_files(

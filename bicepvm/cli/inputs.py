@@ -14,5 +14,5 @@ def parameter_sources(options: Options) -> ParameterSources:
     )
 
 
-def read_standard_input() -> Source:
-    return source_of(sys.stdin.buffer.read(most_bytes()), "<stdin>")
+def read_standard_input(what: str = "template") -> Source:
+    return source_of(sys.stdin.buffer.read(most_bytes()), "<stdin>", what=what)

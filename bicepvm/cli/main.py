@@ -20,7 +20,10 @@ from bicepvm.diagnostics.diagnostic import BicepvmError, InputError, TemplateErr
 
 def run() -> NoReturn:
     """The entry point of a process of our own."""
-    _stand_in_for_closed_streams()
+    # A service or a scheduler may have left a standard stream closed.
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, mode, encoding="utf-8"))  # noqa: SIM115
     is_short_lived = sys.argv[1:2] in (["check"], ["fmt"], ["whatif"])
     # Trees and values have no cycles, so frequent collections would only walk them in vain.
     gc.set_threshold(500_000 if is_short_lived else 200_000, 20, 100)
@@ -31,13 +34,6 @@ def run() -> NoReturn:
     # Or the interpreter would walk every tree once more as it exits.
     gc.freeze()
     sys.exit(code)
-
-
-def _stand_in_for_closed_streams() -> None:
-    """Open the null device for each standard stream that a service or a scheduler left closed."""
-    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
-        if getattr(sys, name) is None:
-            setattr(sys, name, open(os.devnull, mode, encoding="utf-8"))  # noqa: SIM115
 
 
 def main(arguments: Sequence[str]) -> int:

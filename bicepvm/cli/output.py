@@ -4,11 +4,10 @@ Everything goes through `printable`, so no user's text can send control codes to
 reaches rich as `Text`, so none is read as markup. Rich is loaded only to show colour.
 """
 
-from __future__ import annotations
-
 import json
 import os
 import re
+import sys
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, TextIO, TypeAlias
@@ -45,10 +44,15 @@ class Output:
         )
 
     @cached_property
-    def console(self) -> Console:
+    def console(self) -> "Console":
         from rich.console import Console
 
         return Console(file=self.stream, soft_wrap=True, highlight=False)
+
+    @cached_property
+    def errors(self) -> "Output":
+        """Standard error, for what must stay out of a command's result."""
+        return Output(sys.stderr)
 
     def line(self, *segments: Segment) -> None:
         self.lines([segments])
@@ -79,3 +83,15 @@ class Output:
     def raw(self, text: str) -> None:
         self.stream.write(text)
         self.stream.flush()
+
+
+def table_lines(headings: list[str], rows: list[list[str]]) -> list[Line]:
+    """Rows in aligned columns, without borders, so that they can be searched and cut."""
+    # Escapes take room, so they are written before the columns are measured.
+    rows = [[printable(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(headings, *rows, strict=True)]
+
+    def text(row: list[str]) -> str:
+        return "  ".join(map(str.ljust, row, widths)).rstrip()
+
+    return [((text(headings), "bold"),), *((text(row),) for row in rows)]

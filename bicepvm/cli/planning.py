@@ -12,6 +12,7 @@ from bicepvm.check.codes import config_finder
 from bicepvm.cli.arguments import Options
 from bicepvm.cli.inputs import parameter_sources, read_standard_input
 from bicepvm.cli.prompts import ask_for_missing, can_ask
+from bicepvm.cli.rewriting import read_start
 from bicepvm.cli.tenants import TenantChoice, choose_tenant, open_tenant, shown_path
 from bicepvm.deploy.access.permissions import may_read
 from bicepvm.deploy.plans.file_format import FORMAT
@@ -150,10 +151,6 @@ def refuse_to_overwrite(path: str) -> None:
         return
     if not os.path.isfile(path):
         raise InputError(f"{path} is not a regular file. Give --out a file's name.")
-    try:
-        with open(path, "rb") as file:
-            head = file.read(100)
-    except OSError as error:
-        raise InputError(f"{path} cannot be read: {error.strerror}.") from None
+    head = read_start(path, 100)
     if head and f'"{FORMAT}"'.encode() not in head:
         raise InputError(f"{path} is not a plan, so it is not replaced. Give --out another name.")

@@ -1,7 +1,9 @@
-"""Shows a deployment as it runs: a line for each finished operation, and a bar on a terminal."""
+"""A running deployment on the terminal: its progress, and Ctrl-C to cancel it."""
 
+import signal
 import sys
-from collections.abc import Iterator
+import threading
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from bicepvm.cli.output import Output, printable
@@ -48,3 +50,25 @@ def live_progress(total: int, finished: Observer) -> Iterator[Observer]:
         yield observe
     finally:
         bar.stop()
+
+
+@contextmanager
+def deferred_interrupt() -> Iterator[Callable[[], bool]]:
+    """Hold back the first Ctrl-C, and give a function that says whether it was pressed."""
+    was_pressed = False
+
+    def pressed(*_: object) -> None:
+        nonlocal was_pressed
+        if was_pressed:
+            raise KeyboardInterrupt
+        was_pressed = True
+
+    previous = signal.getsignal(signal.SIGINT)
+    is_ours = threading.current_thread() is threading.main_thread() and callable(previous)
+    if is_ours:
+        signal.signal(signal.SIGINT, pressed)
+    try:
+        yield lambda: was_pressed
+    finally:
+        if is_ours:
+            signal.signal(signal.SIGINT, previous)

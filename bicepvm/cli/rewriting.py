@@ -1,6 +1,5 @@
 """Replaces a user's file so that only its text changes, and so that it is never half written."""
 
-import codecs
 import contextlib
 import json
 import os
@@ -8,29 +7,23 @@ import stat
 import tempfile
 
 from bicepvm.diagnostics.diagnostic import InputError
-from bicepvm.project.files import most_bytes
 
 # The mark of UTF-32 begins with that of UTF-16, so it comes first.
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32-le",
-    codecs.BOM_UTF32_BE: "utf-32-be",
-    codecs.BOM_UTF8: "utf-8",
-    codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be",
-}
+_MARKED_ENCODINGS = ("utf-32-le", "utf-32-be", "utf-8", "utf-16-le", "utf-16-be")
 
 
-def read_original(path: str, limit: int) -> bytes:
+def read_start(path: str, size: int) -> bytes:
     try:
         with open(path, "rb") as file:
-            return file.read(most_bytes(limit))
+            return file.read(size)
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror or error}.") from None
 
 
 def encode_like(original: bytes, text: str) -> bytes:
     """Encode the text as the original was, with its byte order mark if it had one."""
-    for mark, encoding in _MARKS.items():
+    for encoding in _MARKED_ENCODINGS:
+        mark = "\ufeff".encode(encoding)
         if original.startswith(mark):
             return mark + text.encode(encoding)
     return text.encode(json.detect_encoding(original))

@@ -13,7 +13,6 @@ from bicepvm.project.template_files import TemplateFiles
 from bicepvm.sandbox.tenant import DEFAULT_PATH, Sandbox
 
 _ONLY_FOR_A_SANDBOX = ("role", "edition")
-_ONLY_FOR_A_URL = ("engine",)
 
 
 class TenantChoice(NamedTuple):
@@ -46,7 +45,7 @@ def open_tenant(choice: TenantChoice, options: Options) -> Sandbox | RestApi:
     """Open the tenant, with the options that say how to reach it and as whom."""
     environment, config = choice
     if environment.url is None:
-        _refuse_options(options, _ONLY_FOR_A_URL, "a sandbox")
+        _refuse_options(options, ("engine",), "a sandbox")
         path = environment.sandbox
         return open_sandbox(shown_path(path) if path and environment.name else path, options)
     _refuse_options(options, _ONLY_FOR_A_SANDBOX, "a URL")

@@ -123,7 +123,6 @@ class RestApi:
         return ServerDeployments(self.http, keep_secrets=self._keep_secrets)
 
     def export(self, catalog: Catalog, resource_type: ResourceType, name: str) -> Export:
-
         # A server does not know a project's own secrets, and would write them out.
         if self.engine == "client" or catalog.own_secret_names():
             return export_one(self.tenant(catalog), catalog, resource_type, name)
@@ -153,7 +152,6 @@ def deployments_of(chosen: Sandbox | RestApi, catalog: Catalog) -> Deployments:
 
 def origin_of(url: str) -> str:
     """A URL's scheme, host and port. A token may be shared only within one origin."""
-
     try:
         parts = urlsplit(url)
         port = parts.port or {"http": 80, "https": 443}.get(parts.scheme)

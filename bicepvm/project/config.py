@@ -79,17 +79,13 @@ class ConfigFinder:
 
     def for_folder(self, folder: str) -> Config:
         if folder not in self._by_folder:
-            self._by_folder[folder] = self._find(folder)._replace(show_info=self._show_info)
-        return self._by_folder[folder]
-
-    def _find(self, folder: str) -> Config:
-        config = _read_folder(folder)
-        if config is not None:
-            if self._validate is not None:
+            config, above = _read_folder(folder), os.path.dirname(folder)
+            if config is None:
+                config = Config() if above == folder else self.for_folder(above)
+            elif self._validate is not None:
                 self._validate(config)
-            return config
-        above = os.path.dirname(folder)
-        return Config() if above == folder else self.for_folder(above)
+            self._by_folder[folder] = config._replace(show_info=self._show_info)
+        return self._by_folder[folder]
 
 
 def _read_folder(folder: str) -> Config | None:

@@ -59,14 +59,10 @@ def git_patterns_above(folder: str) -> list[Patterns]:
         if folder == below:
             return []
         found = git_patterns_in(folder) + found
-    return _read(folder, os.path.join(".git", "info", "exclude")) + found
+    return git_patterns_in(folder, os.path.join(".git", "info", "exclude")) + found
 
 
-def git_patterns_in(folder: str) -> list[Patterns]:
-    return _read(folder, ".gitignore")
-
-
-def _read(folder: str, name: str) -> list[Patterns]:
+def git_patterns_in(folder: str, name: str = ".gitignore") -> list[Patterns]:
     path = os.path.join(folder, name)
     if not os.path.isfile(path):
         return []

@@ -3,12 +3,15 @@
 import argparse
 
 from bicepvm.cli.arguments.shared import (
+    Commands,
     add_address,
+    add_command,
     add_detailed_exitcode,
+    add_flag,
     add_format,
+    add_name,
     add_parameters,
-    file_path,
-    valid_text,
+    add_path,
 )
 
 _LONGEST_DELAY = 600
@@ -33,33 +36,6 @@ def _host(text: str) -> str:
     return text.strip("[]")
 
 
-def declare_actions(command: argparse.ArgumentParser) -> None:
-    actions = command.add_subparsers(dest="action", required=True, metavar="ACTION")
-    whatif = actions.add_parser("whatif", help="show what deploying an ARM template would do")
-    deploy = actions.add_parser("deploy", help="deploy an ARM template to the emulated Azure")
-    serve = actions.add_parser("serve", help="serve Azure's deployments API, for its own clients")
-    for action in (whatif, deploy):
-        _template(action)
-    add_detailed_exitcode(whatif)
-    deploy.add_argument("-y", "--yes", action="store_true", help="has no effect: it never asks")
-    _server(serve)
-    for action in (whatif, deploy, serve):
-        action.add_argument(
-            "--state",
-            type=file_path,
-            metavar="PATH",
-            help="keep resources and deployments in this SQLite file (default: in memory)",
-        )
-        action.add_argument(
-            "--allow-host",
-            action="append",
-            default=[],
-            type=_host,
-            metavar="HOST",
-            help="follow template links to this host too, and not only to loopback",
-        )
-
-
 def _template(command: argparse.ArgumentParser) -> None:
     command.add_argument(
         "file", metavar="FILE", help="an ARM template in JSON, or a .bicepparam file that uses one"
@@ -75,12 +51,8 @@ def _template(command: argparse.ArgumentParser) -> None:
     command.add_argument(
         "--location", help="of a new resource group, or of the deployment (default: eastus)"
     )
-    command.add_argument(
-        "--name", type=valid_text, help="the deployment's name (default: the file's)"
-    )
-    command.add_argument(
-        "--show-unchanged", action="store_true", help="list the resources that do not change too"
-    )
+    add_name(command, "--name", "the deployment's name (default: the file's)")
+    add_flag(command, "--show-unchanged", "list the resources that do not change too")
     add_format(command)
     add_parameters(command)
 
@@ -94,9 +66,39 @@ def _server(command: argparse.ArgumentParser) -> None:
         metavar="SECONDS",
         help="how long each resource takes to provision, to try polling and cancelling",
     )
-    command.add_argument(
+    add_path(
+        command,
         "--certificate",
-        type=file_path,
-        metavar="FILE",
-        help="serve HTTPS, with the certificate and the private key in this PEM file",
+        "FILE",
+        "serve HTTPS, with the certificate and the private key in this PEM file",
     )
+
+
+def declare_arm(commands: Commands) -> None:
+    command = add_command(
+        commands, "arm", "rehearse ARM templates on an emulator of Azure's deployments API"
+    )
+    actions = command.add_subparsers(dest="action", required=True, metavar="ACTION")
+    whatif = actions.add_parser("whatif", help="show what deploying an ARM template would do")
+    deploy = actions.add_parser("deploy", help="deploy an ARM template to the emulated Azure")
+    serve = actions.add_parser("serve", help="serve Azure's deployments API, for its own clients")
+    for action in (whatif, deploy):
+        _template(action)
+    add_detailed_exitcode(whatif)
+    deploy.add_argument("-y", "--yes", action="store_true", help="has no effect: it never asks")
+    _server(serve)
+    for action in (whatif, deploy, serve):
+        add_path(
+            action,
+            "--state",
+            "PATH",
+            "keep resources and deployments in this SQLite file (default: in memory)",
+        )
+        action.add_argument(
+            "--allow-host",
+            action="append",
+            default=[],
+            type=_host,
+            metavar="HOST",
+            help="follow template links to this host too, and not only to loopback",
+        )

@@ -1,6 +1,9 @@
 """The options that commands of every kind take."""
 
 import argparse
+from typing import TypeAlias
+
+Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 
 
 def valid_text(argument: str) -> str:
@@ -27,6 +30,22 @@ def file_path(text: str) -> str:
         # Most likely a shell variable that is not set, which must not mean the default.
         raise argparse.ArgumentTypeError("the path is empty")
     return text
+
+
+def add_command(commands: Commands, name: str, summary: str) -> argparse.ArgumentParser:
+    return commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+
+
+def add_flag(command: argparse._ActionsContainer, option: str, summary: str) -> None:
+    command.add_argument(option, action="store_true", help=summary)
+
+
+def add_path(command: argparse._ActionsContainer, option: str, metavar: str, summary: str) -> None:
+    command.add_argument(option, type=file_path, metavar=metavar, help=summary)
+
+
+def add_name(command: argparse._ActionsContainer, option: str, summary: str) -> None:
+    command.add_argument(option, type=valid_text, metavar="NAME", help=summary)
 
 
 def add_parameters(command: argparse.ArgumentParser) -> None:
@@ -75,6 +94,4 @@ def add_address(command: argparse.ArgumentParser, port: int) -> None:
 
 
 def add_detailed_exitcode(command: argparse.ArgumentParser, when: str = "would change") -> None:
-    command.add_argument(
-        "--detailed-exitcode", action="store_true", help=f"exit with 2 if anything {when}"
-    )
+    add_flag(command, "--detailed-exitcode", f"exit with 2 if anything {when}")

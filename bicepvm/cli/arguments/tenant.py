@@ -3,22 +3,21 @@
 import argparse
 
 from bicepvm.cli.arguments.shared import (
+    Commands,
     add_address,
+    add_command,
     add_detailed_exitcode,
+    add_flag,
     add_format,
+    add_name,
     add_parameters,
-    file_path,
+    add_path,
     valid_text,
 )
 
 
 def _add_sandbox(command: argparse._ActionsContainer) -> None:
-    command.add_argument(
-        "--sandbox",
-        type=file_path,
-        metavar="PATH",
-        help="the sandbox's file (default: .bicepvm/sandbox.db)",
-    )
+    add_path(command, "--sandbox", "PATH", "the sandbox's file (default: .bicepvm/sandbox.db)")
 
 
 def _seconds(text: str) -> float:
@@ -29,16 +28,12 @@ def _seconds(text: str) -> float:
 
 def _add_remote(choice: argparse._ActionsContainer) -> None:
     choice.add_argument("--url", help="a tenant's address; the token is read from BICEPVM_TOKEN")
-    choice.add_argument(
-        "--env", type=valid_text, metavar="NAME", help="an environment of bicepvm.toml"
-    )
+    add_name(choice, "--env", "an environment of bicepvm.toml")
 
 
 def _add_network(command: argparse.ArgumentParser) -> None:
     group = command.add_argument_group("with a URL")
-    group.add_argument(
-        "--ca-bundle", type=file_path, metavar="FILE", help="the certificates to trust, as PEM"
-    )
+    add_path(group, "--ca-bundle", "FILE", "the certificates to trust, as PEM")
     group.add_argument(
         "--timeout",
         type=_seconds,
@@ -46,7 +41,7 @@ def _add_network(command: argparse.ArgumentParser) -> None:
         metavar="SECONDS",
         help="how long to wait for each reply (default: 30)",
     )
-    group.add_argument("--verbose", action="store_true", help="log each request, without secrets")
+    add_flag(group, "--verbose", "log each request, without secrets")
 
 
 def _add_tenant(command: argparse.ArgumentParser) -> None:
@@ -82,33 +77,23 @@ def _add_selection(command: argparse.ArgumentParser) -> None:
 
 
 def _add_deployment(command: argparse.ArgumentParser, *formats: str) -> None:
-    command.add_argument(
-        "--name", type=valid_text, help="the deployment's name (default: the template's)"
-    )
-    command.add_argument(
-        "--show-unchanged", action="store_true", help="list the resources that stay as they are"
-    )
+    add_name(command, "--name", "the deployment's name (default: the template's)")
+    add_flag(command, "--show-unchanged", "list the resources that stay as they are")
     add_format(command, *formats)
     _add_tenant(command)
-    command.add_argument(
-        "--keep-secrets",
-        action="store_true",
-        help="leave the secrets of existing resources as they are",
-    )
+    add_flag(command, "--keep-secrets", "leave the secrets of existing resources as they are")
     add_parameters(command)
 
 
-def declare_whatif(command: argparse.ArgumentParser) -> None:
+def declare_deploying(commands: Commands) -> None:
+    command = add_command(commands, "whatif", "show what a deployment would do")
     command.add_argument("file", metavar="FILE", help="a template, or a .bicepparam file")
     _add_deployment(command, "markdown")
     _add_selection(command)
-    command.add_argument(
-        "--out", type=file_path, metavar="PLAN", help="save a plan for deploy --plan"
-    )
+    add_path(command, "--out", "PLAN", "save a plan for deploy --plan")
     add_detailed_exitcode(command)
 
-
-def declare_deploy(command: argparse.ArgumentParser) -> None:
+    command = add_command(commands, "deploy", "show the what-if, ask, and deploy")
     command.add_argument(
         "file",
         nargs="?",
@@ -117,30 +102,15 @@ def declare_deploy(command: argparse.ArgumentParser) -> None:
     )
     _add_deployment(command)
     _add_selection(command)
-    command.add_argument(
-        "--plan", type=file_path, metavar="PLAN", help="deploy only if this saved plan still holds"
-    )
+    add_path(command, "--plan", "PLAN", "deploy only if this saved plan still holds")
     command.add_argument("--yes", "-y", action="store_true", help="do not ask first")
 
-
-def declare_export(command: argparse.ArgumentParser) -> None:
-    command.add_argument(
-        "type", nargs="?", metavar="TYPE", help="the type or its last part, such as devices"
-    )
-    command.add_argument("name", type=valid_text, nargs="?", metavar="NAME")
-    command.add_argument("--all", action="store_true", help="the whole tenant as one template")
-    add_format(command)
-    _add_tenant(command)
-
-
-def declare_deployments(command: argparse.ArgumentParser) -> None:
+    command = add_command(commands, "deployments", "list, show and cancel deployments")
     actions = command.add_subparsers(dest="action", required=True, metavar="ACTION")
     listing = actions.add_parser("list", help="list the deployments, the newest first")
     show = actions.add_parser("show", help="show one, with its template and parameters")
     cancel = actions.add_parser("cancel", help="stop one after the resource that is running")
-    show.add_argument(
-        "--follow", action="store_true", help="show its progress until it ends, and exit as it did"
-    )
+    add_flag(show, "--follow", "show its progress until it ends, and exit as it did")
     for action in (show, cancel):
         action.add_argument("id", metavar="ID", help="the deployment's id, or the start of it")
     for action in (listing, show, cancel):
@@ -148,7 +118,19 @@ def declare_deployments(command: argparse.ArgumentParser) -> None:
         _add_tenant(action)
 
 
-def declare_drift(command: argparse.ArgumentParser) -> None:
+def declare_inspecting(commands: Commands) -> None:
+    command = add_command(
+        commands, "export", "print a resource, or the whole tenant, as a template"
+    )
+    command.add_argument(
+        "type", nargs="?", metavar="TYPE", help="the type or its last part, such as devices"
+    )
+    command.add_argument("name", type=valid_text, nargs="?", metavar="NAME")
+    add_flag(command, "--all", "the whole tenant as one template")
+    add_format(command)
+    _add_tenant(command)
+
+    command = add_command(commands, "drift", "compare environments with a template")
     command.add_argument("file", metavar="FILE", help="a template, or a .bicepparam file")
     choice = command.add_mutually_exclusive_group()
     choice.add_argument(
@@ -167,28 +149,33 @@ def declare_drift(command: argparse.ArgumentParser) -> None:
     _add_network(command)
     add_parameters(command)
 
-
-def declare_doctor(command: argparse.ArgumentParser) -> None:
+    command = add_command(
+        commands, "doctor", "test the connection to a tenant, and the wire profile"
+    )
     _add_remote(command.add_mutually_exclusive_group(required=True))
-    command.add_argument(
+    add_path(
+        command,
         "--openapi",
-        type=file_path,
-        metavar="URL|FILE",
-        help="the API's OpenAPI document (default: ask the tenant for it)",
+        "URL|FILE",
+        "the API's OpenAPI document (default: ask the tenant for it)",
     )
     add_format(command)
     _add_network(command)
 
 
-def declare_serve(command: argparse.ArgumentParser) -> None:
+def declare_sandbox(commands: Commands) -> None:
+    command = add_command(
+        commands, "serve", "serve the sandbox over HTTP, as an emulator of the API"
+    )
     _add_sandbox(command)
     add_address(command, 8470)
     command.add_argument(
         "--edition", default="Enterprise", help="Basic, Standard or Enterprise (the default)"
     )
 
-
-def declare_sandbox_actions(command: argparse.ArgumentParser) -> None:
+    command = add_command(
+        commands, "sandbox", "manage the local tenant on which deployments are rehearsed"
+    )
     actions = command.add_subparsers(dest="action", required=True, metavar="ACTION")
     add = actions.add_parser("add", help="add a resource, or what no template can make")
     add.add_argument(
@@ -198,19 +185,15 @@ def declare_sandbox_actions(command: argparse.ArgumentParser) -> None:
         "commits or gitops-locks",
     )
     add.add_argument("name", type=valid_text, metavar="NAME")
-    add.add_argument(
-        "--parent", type=valid_text, metavar="NAME", help="the pipeline that a child belongs to"
-    )
+    add_name(add, "--parent", "the pipeline that a child belongs to")
     add.add_argument(
         "--properties", type=valid_text, metavar="JSON", help="its properties, as a JSON object"
     )
-    add.add_argument(
-        "--duplicate", action="store_true", help="let a cluster or vault secret share its name"
-    )
+    add_flag(add, "--duplicate", "let a cluster or vault secret share its name")
     listing = actions.add_parser("list", help="list the sandbox's resources")
     pull = actions.add_parser("pull", help="copy a tenant into the sandbox, without its secrets")
     _add_remote(pull.add_mutually_exclusive_group(required=True))
-    pull.add_argument("--force", action="store_true", help="replace what the sandbox has")
+    add_flag(pull, "--force", "replace what the sandbox has")
     _add_network(pull)
     reset = actions.add_parser("reset", help="empty the sandbox")
     token = actions.add_parser("token", help="print a new token for bicepvm serve")
@@ -219,9 +202,7 @@ def declare_sandbox_actions(command: argparse.ArgumentParser) -> None:
         default="Owner",
         help="User, Contributor, Admin, Owner (the default), or permission keys parted by commas",
     )
-    token.add_argument(
-        "--caller", type=valid_text, metavar="NAME", help="whose it is, in history and commits"
-    )
+    add_name(token, "--caller", "whose it is, in history and commits")
     _add_sandbox(token)
     for action in (add, listing, pull, reset):
         _add_sandbox(action)

@@ -1,6 +1,5 @@
 """`bicepvm arm`: rehearse ARM templates on the emulator of Azure, or serve it."""
 
-import sys
 from contextlib import closing, suppress
 
 from bicepvm.arm.deploy.service import Service
@@ -9,8 +8,8 @@ from bicepvm.arm.local.loader import Loaded, Target
 from bicepvm.cli import exit_codes
 from bicepvm.cli.arguments import Options
 from bicepvm.cli.inputs import parameter_sources
-from bicepvm.cli.interrupts import deferred_interrupt
 from bicepvm.cli.output import Output
+from bicepvm.cli.progress import deferred_interrupt
 from bicepvm.cli.render.deployment import KEPT, operation_lines, outcome_lines
 from bicepvm.cli.render.diagnostics import exit_code_of
 from bicepvm.cli.render.whatif import whatif_lines
@@ -74,6 +73,6 @@ def _serve(service: Service, options: Options, output: Output) -> int:
     with closing(server), suppress(KeyboardInterrupt):
         output.line(f"listening on {server.url}")
         if not server.is_loopback:
-            Output(sys.stderr).line("warning: anyone on the network can read and write here.")
+            output.errors.line("warning: anyone on the network can read and write here.")
         server.run()
     return exit_codes.OK

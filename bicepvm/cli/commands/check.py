@@ -40,23 +40,19 @@ def run(options: Options, output: Output) -> int:
         for each in _check(path, parameters, configs):
             distinct.setdefault((os.path.abspath(each.file), each.range, each.message), each)
     diagnostics = list(distinct.values())
-    _report(diagnostics, len(paths), options.format, output)
-    fails_strict = options.strict and any(d.severity is Severity.WARNING for d in diagnostics)
-    failed = fails_strict or fix_failed
-    return exit_code_of(diagnostics) or (exit_codes.FAILED if failed else exit_codes.OK)
-
-
-def _report(diagnostics: list[Diagnostic], files: int, form: str, output: Output) -> None:
-    if form == "json":
+    if options.format == "json":
         output.json({"version": 1, "diagnostics": [each.to_json() for each in diagnostics]})
-    elif form == "sarif":
+    elif options.format == "sarif":
         from bicepvm.cli.render.sarif import sarif_log
 
         output.json(sarif_log(diagnostics))
     else:
-        render = annotation_lines if form == "github" else diagnostic_lines
+        render = annotation_lines if options.format == "github" else diagnostic_lines
         output.lines(render(diagnostics))
-        output.line(f"Checked {count_of(files, 'file')}: {tally(diagnostics)}.")
+        output.line(f"Checked {count_of(len(paths), 'file')}: {tally(diagnostics)}.")
+    fails_strict = options.strict and any(d.severity is Severity.WARNING for d in diagnostics)
+    failed = fails_strict or fix_failed
+    return exit_code_of(diagnostics) or (exit_codes.FAILED if failed else exit_codes.OK)
 
 
 def _check(path: str, parameters: ParameterSources, configs: ConfigFinder) -> list[Diagnostic]:

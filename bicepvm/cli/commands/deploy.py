@@ -4,9 +4,8 @@ import sys
 
 from bicepvm.cli import exit_codes, planning
 from bicepvm.cli.arguments import Options
-from bicepvm.cli.interrupts import deferred_interrupt
 from bicepvm.cli.output import Output
-from bicepvm.cli.progress import live_progress
+from bicepvm.cli.progress import deferred_interrupt, live_progress
 from bicepvm.cli.prompts import confirm
 from bicepvm.cli.render.deployment import operation_lines, outcome_lines
 from bicepvm.cli.render.diagnostics import exit_code_of
@@ -39,7 +38,7 @@ def run(options: Options, output: Output) -> int:
 def _deploy(request: planning.Request, options: Options, output: Output) -> int:
     if not options.yes and not sys.stdin.isatty():
         raise InputError("deploy asks before it writes, and there is no terminal. Add --yes.")
-    is_text, errors = options.format == "text", Output(sys.stderr)
+    is_text, errors = options.format == "text", output.errors
 
     def finished(operation: Operation) -> None:
         if is_text:
@@ -65,7 +64,8 @@ def _deploy(request: planning.Request, options: Options, output: Output) -> int:
         if is_text or must_ask:
             lines = whatif_lines(whatif, show_unchanged=options.show_unchanged)
             (output if is_text else errors).lines([*lines, ()])
-        if must_ask and not _confirm(whatif, errors):
+        anyway = ", though it will stop at the error above" if whatif.would_fail else ""
+        if must_ask and not confirm(f"Deploy to {in_prose(whatif.tenant)}{anyway}?", errors):
             errors.line("Not deployed. Nothing was written.")
             return exit_codes.FAILED
         # After a question, the tenant is looked at again.
@@ -86,7 +86,13 @@ def _deploy(request: planning.Request, options: Options, output: Output) -> int:
         output.lines(outcome_lines(deployment, whatif))
     else:
         output.json(deployment.to_json())
-    return exit_codes.INTERRUPTED if is_interrupted() else _exit_code(deployment)
+    if is_interrupted():
+        return exit_codes.INTERRUPTED
+    if deployment.error is None:
+        return exit_codes.OK
+    if deployment.error.code == operation_codes.INTERNAL_ERROR.id:
+        return exit_codes.INTERNAL
+    return exit_code_of(deployment.diagnostics) or exit_codes.FAILED
 
 
 def _show_outdated(
@@ -108,16 +114,3 @@ def _show_outdated(
     if len(found) > _MOST_DIFFERENCES:
         output.line(f"  And {len(found) - _MOST_DIFFERENCES} more. --format json has them all.")
     output.line("Nothing was written. Plan again with whatif --out, and review the new plan.")
-
-
-def _confirm(whatif: WhatIf, errors: Output) -> bool:
-    anyway = ", though it will stop at the error above" if whatif.would_fail else ""
-    return confirm(f"Deploy to {in_prose(whatif.tenant)}{anyway}?", errors)
-
-
-def _exit_code(deployment: Deployment) -> int:
-    if deployment.error is None:
-        return exit_codes.OK
-    if deployment.error.code == operation_codes.INTERNAL_ERROR.id:
-        return exit_codes.INTERNAL
-    return exit_code_of(deployment.diagnostics) or exit_codes.FAILED

@@ -1,13 +1,13 @@
 """`bicepvm deployments`: list, show and cancel deployments."""
 
-import sys
+from collections.abc import Iterator, Mapping
 
 from bicepvm.cli import exit_codes
 from bicepvm.cli.arguments import Options
-from bicepvm.cli.output import Output
+from bicepvm.cli.output import Line, Output, table_lines
 from bicepvm.cli.progress import live_progress
+from bicepvm.cli.render.deltas import value_text
 from bicepvm.cli.render.deployment import ending_lines, operation_lines
-from bicepvm.cli.render.history import listing_lines, record_lines
 from bicepvm.cli.tenants import choose_tenant, open_tenant
 from bicepvm.deploy.follow import follow
 from bicepvm.deploy.history.records import Record
@@ -15,6 +15,7 @@ from bicepvm.deploy.protocols import Deployments, ForbiddenError
 from bicepvm.deploy.reports import JSON_VERSION, DeploymentStatus, Operation
 from bicepvm.deploy.tenant import in_prose
 from bicepvm.library.rest_api import deployments_of
+from bicepvm.model.plain import Plain
 
 
 def run(options: Options, output: Output) -> int:
@@ -25,7 +26,7 @@ def run(options: Options, output: Output) -> int:
         try:
             return action(deployments, options, output)
         except ForbiddenError as error:
-            Output(sys.stderr).error(str(error), "VM403")
+            output.errors.error(str(error), "VM403")
             return exit_codes.FAILED
 
 
@@ -34,8 +35,15 @@ def _list(deployments: Deployments, options: Options, output: Output) -> int:
     if options.format == "json":
         summaries = [each.summary_json() for each in records]
         output.json({"version": JSON_VERSION, "tenant": label, "deployments": summaries})
+    elif records:
+        rows = [
+            [str(r.id), r.name, r.started_at, r.status.value, r.error.code if r.error else ""]
+            for r in records
+        ]
+        output.line(f"Deployments to {in_prose(label)}")
+        output.lines(table_lines(["ID", "NAME", "STARTED", "STATUS", "ERROR"], rows))
     else:
-        output.lines(listing_lines(label, records))
+        output.line(f"There are no deployments to {in_prose(label)}.")
     return exit_codes.OK
 
 
@@ -46,7 +54,7 @@ def _show(deployments: Deployments, options: Options, output: Output) -> int:
     if options.format == "json":
         output.json(record.to_json())
     else:
-        output.lines(record_lines(record))
+        output.lines(_record_lines(record))
     return exit_codes.OK
 
 
@@ -78,9 +86,44 @@ def _cancel(deployments: Deployments, options: Options, output: Output) -> int:
         output.json(record.to_json())
     elif is_running:
         output.line(f"Deployment '{record.name}' will stop once its running resource is done.")
-    if is_running or record.status is DeploymentStatus.CANCELED:
-        if not is_running:
-            Output(sys.stderr).line(f"Deployment '{record.name}' was canceled already.")
+    if is_running:
         return exit_codes.OK
-    Output(sys.stderr).line(f"Deployment '{record.name}' has {record.status} already.")
+    if record.status is DeploymentStatus.CANCELED:
+        output.errors.line(f"Deployment '{record.name}' was canceled already.")
+        return exit_codes.OK
+    output.errors.line(f"Deployment '{record.name}' has {record.status} already.")
     return exit_codes.FAILED
+
+
+def _record_lines(record: Record) -> Iterator[Line]:
+    yield (
+        f"Deployment '{record.name}' to {in_prose(record.tenant)}: ",
+        (record.status.value, "bold"),
+    )
+    yield (f"Id:       {record.id}",)
+    yield (f"Started:  {record.started_at} by {record.started_by}",)
+    if record.finished_at:
+        yield (f"Finished: {record.finished_at}",)
+    if record.error:
+        yield "Error:    ", (record.error.code, "bold red"), f": {record.error.message}"
+    if record.operations:
+        yield ()
+    for operation in record.operations:
+        yield from operation_lines(operation, show_unchanged=True)
+        if operation.error:
+            yield "      ", (operation.error.code, "red"), f": {operation.error.message}"
+    yield from _section("Outputs", record.outputs)
+    if record.inputs:
+        yield from _section("Parameters", record.inputs.parameters)
+        yield from _section("Metadata", record.inputs.metadata)
+        yield from ((), (("Template:", "bold"),))
+        yield from ((f"  {line}".rstrip(),) for line in record.inputs.template.splitlines())
+    if record.missing_permissions:
+        lacking = ", ".join(record.missing_permissions)
+        yield from ((), (f"The template, parameters and outputs are hidden: you lack {lacking}.",))
+
+
+def _section(title: str, values: Mapping[str, Plain]) -> Iterator[Line]:
+    if values:
+        yield from ((), ((f"{title}:", "bold"),))
+        yield from (("  ", name, " = ", value_text(value)) for name, value in values.items())

@@ -2,6 +2,7 @@
 
 import json
 
+from bicepvm.api.doctor import examine
 from bicepvm.cli import exit_codes
 from bicepvm.cli.arguments import Options
 from bicepvm.cli.output import Line, Output
@@ -17,8 +18,6 @@ def run(options: Options, output: Output) -> int:
     with open_tenant(choose_tenant(options), options) as chosen:
         if not isinstance(chosen, RestApi):
             raise InputError("doctor examines a URL, and this environment is a sandbox.")
-        from bicepvm.api.doctor import examine
-
         report = examine(chosen.http, chosen.connection, chosen.tenant_id, options.openapi)
     if options.format == "json":
         output.json(report.to_json())

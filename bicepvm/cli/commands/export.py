@@ -1,7 +1,6 @@
 """`bicepvm export`: print a resource, or the whole tenant, as a template."""
 
 import io
-import sys
 
 from bicepvm.cli import exit_codes
 from bicepvm.cli.arguments import Options
@@ -10,7 +9,7 @@ from bicepvm.cli.render.whatif import tenant_line
 from bicepvm.cli.tenants import choose_tenant, open_tenant
 from bicepvm.deploy.tenant import OperationError
 from bicepvm.diagnostics.diagnostic import InputError
-from bicepvm.library.export import export_template
+from bicepvm.library.tenant import export_template
 
 
 def run(options: Options, output: Output) -> int:
@@ -18,7 +17,7 @@ def run(options: Options, output: Output) -> int:
     is_all = options.all and options.type is None
     if not (is_one or is_all):
         raise InputError("Name one resource, as in 'export devices NAME', or else give --all.")
-    errors = Output(sys.stderr)
+    errors = output.errors
     try:
         with open_tenant(choose_tenant(options), options) as tenant:
             export = export_template(options.type, options.name, tenant=tenant)

@@ -7,12 +7,12 @@ from enum import Enum
 from bicepvm import limits
 from bicepvm.check.codes import config_finder
 from bicepvm.check.parameter_files import check_parameter_file
-from bicepvm.check.templates import check_template, guarded, internal_error
+from bicepvm.check.templates import check_template, internal_error
 from bicepvm.cli import exit_codes
 from bicepvm.cli.arguments import Options
 from bicepvm.cli.output import Output
 from bicepvm.cli.render.diagnostics import diagnostic_lines
-from bicepvm.cli.rewriting import encode_like, read_original, rewrite
+from bicepvm.cli.rewriting import encode_like, read_start, rewrite
 from bicepvm.diagnostics.diagnostic import (
     Diagnostic,
     InputError,
@@ -45,7 +45,7 @@ class _Outcome(Enum):
 
 def run(options: Options, output: Output) -> int:
     paths = find_files(options.paths, config_finder())
-    errors = Output(sys.stderr)
+    errors = output.errors
     is_filter = STANDARD_INPUT in paths and not options.check
     if is_filter and len(paths) > 1:
         raise InputError("- writes to standard output, so give it without other paths.")
@@ -85,8 +85,12 @@ def _attempt(path: str, only_check: bool, errors: Output) -> _Outcome:
 
 
 def _format_file(path: str, only_check: bool) -> _Outcome:
-    data = _read(path)
-    for_parameters = _has_using(data) if path == STANDARD_INPUT else is_parameter_file(path)
+    if path == STANDARD_INPUT:
+        data = sys.stdin.buffer.read(most_bytes(limits.PARAMETER_FILE_BYTES))
+        for_parameters = _has_using(data)
+    else:
+        data = read_start(path, most_bytes(limits.PARAMETER_FILE_BYTES))
+        for_parameters = is_parameter_file(path)
     limit = limits.PARAMETER_FILE_BYTES if for_parameters else limits.TEMPLATE_BYTES
     source = source_of(data, _name(path), limit, "parameter file" if for_parameters else "template")
     try:
@@ -109,12 +113,6 @@ def _format_file(path: str, only_check: bool) -> _Outcome:
     return _Outcome.WRITTEN if is_changed else _Outcome.UNCHANGED
 
 
-def _read(path: str) -> bytes:
-    if path == STANDARD_INPUT:
-        return sys.stdin.buffer.read(most_bytes(limits.PARAMETER_FILE_BYTES))
-    return read_original(path, limits.PARAMETER_FILE_BYTES)
-
-
 def _has_using(data: bytes) -> bool:
     """Whether standard input, which has no suffix, is a parameter file."""
     text = source_of(data, _name(STANDARD_INPUT), limits.PARAMETER_FILE_BYTES, "input").text
@@ -128,7 +126,7 @@ def _has_using(data: bytes) -> bool:
 def _syntax_errors(source: Source, for_parameters: bool) -> list[Diagnostic]:
     # Only a check finds the literal secrets, which the quoted lines must hide.
     check = check_parameter_file if for_parameters else check_template
-    checked = guarded(source.path, lambda: check(source, ParameterSources(), Config()))
+    checked = check(source, ParameterSources(), Config())
     secrets = secrets_by_source(checked).get(source) or all_secret(source)
     findings = (parse_parameter_file if for_parameters else parse_template)(source).findings
     return locate([each for each in findings if each.severity is Severity.ERROR], source, secrets)

@@ -9,7 +9,7 @@ from bicepvm.check.templates import check_for_any_values
 from bicepvm.cli import exit_codes
 from bicepvm.cli.arguments import Options
 from bicepvm.cli.output import Output
-from bicepvm.diagnostics.diagnostic import TemplateError
+from bicepvm.diagnostics.diagnostic import TemplateError, has_errors
 from bicepvm.diagnostics.finding import Severity
 from bicepvm.ide.dependency_graph import Graph, dependency_graph
 from bicepvm.ide.event_flow import Flow, data_flow
@@ -23,7 +23,7 @@ def run(options: Options, output: Output) -> int:
     path = files.template_path
     refuse_json(path)
     template = analyse(read_source(path))
-    if any(each.severity is Severity.ERROR for each in template.findings):
+    if has_errors(template.findings):
         # A name that does not resolve would be an edge left out in silence.
         found = check_for_any_values(template, files.config).diagnostics
         raise TemplateError([each for each in found if each.severity is Severity.ERROR])

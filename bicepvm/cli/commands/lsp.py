@@ -9,9 +9,7 @@ from bicepvm_server.server import Server
 
 def run(options: Options, output: Output) -> int:
     if sys.stdin.isatty():
-        print(
-            "This is the language server, for an editor to start. Ctrl+C ends it.", file=sys.stderr
-        )
+        output.errors.line("This is the language server, for an editor to start. Ctrl+C ends it.")
     # Buffered even under PYTHONUNBUFFERED, which keeps the messages of two threads apart.
     writer = open(sys.stdout.fileno(), "wb", closefd=False)  # noqa: SIM115
     return Server().serve(sys.stdin.buffer, writer)

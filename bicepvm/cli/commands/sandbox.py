@@ -5,8 +5,7 @@ import json
 from bicepvm.catalog.schema import PROVIDER
 from bicepvm.cli import exit_codes
 from bicepvm.cli.arguments import Options
-from bicepvm.cli.output import Line, Output
-from bicepvm.cli.render.table import table_lines
+from bicepvm.cli.output import Line, Output, table_lines
 from bicepvm.cli.render.whatif import tenant_line
 from bicepvm.cli.tenants import choose_tenant, open_sandbox, open_tenant
 from bicepvm.diagnostics.diagnostic import InputError
@@ -24,12 +23,11 @@ Result = tuple[dict[str, object], list[Line]]
 
 
 def run(options: Options, output: Output) -> int:
-    if options.action == "token":
-        with open_sandbox(options.sandbox, options) as sandbox:
-            output.line(tokens.mint(sandbox.store, options.role, options.caller))
-        return exit_codes.OK
-    action = {"add": _add, "list": _list, "pull": _pull, "reset": _reset}[options.action]
     with open_sandbox(options.sandbox, options) as sandbox:
+        if options.action == "token":
+            output.line(tokens.mint(sandbox.store, options.role, options.caller))
+            return exit_codes.OK
+        action = {"add": _add, "list": _list, "pull": _pull, "reset": _reset}[options.action]
         data, lines = action(sandbox, options)
         label = sandbox.identify().label
     if options.format == "json":
@@ -95,9 +93,8 @@ def _pull(sandbox: Sandbox, options: Options) -> Result:
     choice = choose_tenant(options)
     with open_tenant(choice, options) as tenant:
         source = tenant_of(tenant, choice.config.catalog)
-        if isinstance(source, Sandbox) and file_identity(source.path) == file_identity(
-            sandbox.path
-        ):
+        own = file_identity(sandbox.path)
+        if isinstance(source, Sandbox) and file_identity(source.path) == own:
             raise InputError("That environment is this sandbox. Name another with --sandbox.")
         label, counts, warnings = sandbox.pull(source, replace=options.force)
     total = sum(counts.values())

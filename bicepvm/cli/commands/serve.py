@@ -1,7 +1,6 @@
 """`bicepvm serve`: serve the sandbox over HTTP, as an emulator of the API."""
 
 import shlex
-import sys
 from contextlib import closing, suppress
 
 from bicepvm.cli import exit_codes
@@ -16,7 +15,7 @@ from bicepvm.serving import Server
 def run(options: Options, output: Output) -> int:
     with Sandbox(options.sandbox or DEFAULT_PATH, edition=options.edition) as sandbox:
         has_tokens = tokens.any_minted(sandbox.store)
-    notes = Output(sys.stderr)
+    notes = output.errors
     app = create_app(sandbox.path, options.edition, sandbox.project_catalog())
     server = Server(app, options.host, options.port)
     with closing(server), suppress(KeyboardInterrupt):

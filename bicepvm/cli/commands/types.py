@@ -13,8 +13,7 @@ from bicepvm.catalog.settings import Catalog, Setting
 from bicepvm.check.codes import config_finder
 from bicepvm.cli import exit_codes
 from bicepvm.cli.arguments import Options
-from bicepvm.cli.output import Line, Output
-from bicepvm.cli.render.table import table_lines
+from bicepvm.cli.output import Line, Output, table_lines
 from bicepvm.diagnostics.diagnostic import InputError
 from bicepvm.diagnostics.spelling import did_you_mean
 from bicepvm.model.type_text import type_text
@@ -48,7 +47,12 @@ def _described(catalog: Catalog, name: str) -> list[Data]:
         if section in ("", each.short_name)
         for kind in catalog.type_names(each.settings)
     }
-    if found := [_of_kind(catalog, each, kind) for each, kind in typed.values() if kind == wanted]:
+    found = []
+    for each, kind in typed.values():
+        if kind == wanted:
+            listed = list(_settings(catalog.settings_of(each.settings, kind)))
+            found.append({**_summary(each), "settingsType": kind, "settings": listed})
+    if found:
         return found
     try:
         return [_of_resource(catalog, require_type(name))]
@@ -75,11 +79,6 @@ def _of_resource(catalog: Catalog, resource_type: ResourceType) -> Data:
     }
 
 
-def _of_kind(catalog: Catalog, resource_type: ResourceType, kind: str) -> Data:
-    root = catalog.settings_of(resource_type.settings, kind)
-    return {**_summary(resource_type), "settingsType": kind, "settings": list(_settings(root))}
-
-
 def _property(declared: Property) -> Data:
     return {
         "name": declared.name,
@@ -103,9 +102,8 @@ def _settings(holder: Setting, above: str = "") -> Iterator[Data]:
                 "values": each.values,
                 "default": each.default,
             }
-            yield from _settings(
-                each, above + each.name + ("[]." if each.kinds == "array" else ".")
-            )
+            separator = "[]." if each.kinds == "array" else "."
+            yield from _settings(each, above + each.name + separator)
 
 
 def _lines(described: Data) -> Iterator[Line]:

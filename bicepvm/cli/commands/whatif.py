@@ -1,7 +1,5 @@
 """`bicepvm whatif`: show what a deployment would do, and save it as a plan."""
 
-import sys
-
 from bicepvm.cli import exit_codes, planning
 from bicepvm.cli.arguments import Options
 from bicepvm.cli.output import Output
@@ -33,8 +31,8 @@ def run(options: Options, output: Output) -> int:
     else:
         output.lines(whatif_lines(whatif, show_unchanged=options.show_unchanged))
     if is_saved:
-        Output(sys.stderr).line(f"Saved the plan. Deploy it with --plan {options.out}")
+        output.errors.line(f"Saved the plan. Deploy it with --plan {options.out}")
     elif options.out:
-        Output(sys.stderr).line(f"{options.out} is not written, as the deployment would fail.")
+        output.errors.line(f"{options.out} is not written, as the deployment would fail.")
     is_pending = options.detailed_exitcode and whatif.has_changes
     return exit_code_of(whatif.diagnostics) or (exit_codes.CHANGES_PENDING if is_pending else 0)

@@ -34,13 +34,9 @@ def delta_lines(deltas: list[Delta]) -> Iterator[Line]:
             yield *head, _value(delta.before, "red"), (" -> ", "dim"), _value(delta.after, "green")
         else:
             value = delta.after if delta.kind is DeltaKind.ADD else delta.before
-            whole = _value(value, colour)
-            if len(whole[0]) <= _WIDEST_VALUE or not isinstance(value, list | dict):
-                yield *head, whole
-            else:
-                first, *rest = _folded(value)
-                yield *head, (first, colour)
-                yield from ((_INDENT, "  ", (each, colour)) for each in rest)
+            first, *rest = _folded(value)
+            yield *head, (first, colour) if rest else _value(value, colour)
+            yield from ((_INDENT, "  ", (each, colour)) for each in rest)
 
 
 def _has_lines(value: Plain) -> bool:
@@ -95,10 +91,6 @@ def _text_diff(before: str, after: str) -> Iterator[Line]:
 
     if old == new:
         yield row(" ", "(only the line breaks differ)", "dim")
-        return
-    if not old or not new:
-        yield from (row("-", each, "red") for each in old)
-        yield from (row("+", each, "green") for each in new)
         return
     shown = 0
     for group in difflib.SequenceMatcher(None, old, new).get_grouped_opcodes(_CONTEXT_LINES):

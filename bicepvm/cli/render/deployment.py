@@ -70,7 +70,6 @@ def ending_lines(deployment: Deployment, aftermath: str = "") -> Iterator[Line]:
 
 
 def _word(operation: Operation) -> str:
-    is_done = (
-        operation.status is OperationStatus.SUCCEEDED or operation.change is ChangeKind.IGNORED
-    )
-    return LOOKS[operation.change].done if is_done else operation.status.value
+    if operation.status is OperationStatus.SUCCEEDED or operation.change is ChangeKind.IGNORED:
+        return LOOKS[operation.change].done
+    return operation.status.value

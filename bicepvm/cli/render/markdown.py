@@ -28,7 +28,13 @@ _FOLDED_PAST_RESOURCES = 10
 
 
 def whatif_markdown(whatif: WhatIf, *, show_unchanged: bool) -> str:
-    parts = list(_head(whatif))
+    parts = []
+    if whatif.changes or not whatif.would_fail:
+        parts.append(f"### {plain_text(summary_line(whatif, is_folded=False))}")
+    if whatif.would_fail:
+        verdict = "The deployment would fail" if whatif.changes else "The template is refused"
+        parts.append(f"### {verdict}.")
+    parts.append(f"Tenant: {_span(whatif.tenant)}")
     if whatif.diagnostics:
         ordered = sorted(whatif.diagnostics, key=lambda each: each.severity is not Severity.ERROR)
         rows = [plain_text(each) for each in diagnostic_lines(ordered)][:-1]
@@ -37,13 +43,7 @@ def whatif_markdown(whatif: WhatIf, *, show_unchanged: bool) -> str:
         parts.append(_folded(title, fence) if is_long else f"**{title}**\n\n{fence}")
     shown = [c for c in whatif.changes if show_unchanged or c.change not in QUIET or c.warnings]
     room = MOST_BYTES - _BYTES_FOR_NOTES - sum(_size(each) + 2 for each in parts)
-    sections = []
-    for change in shown:
-        section = _section(change)
-        room -= _size(section) + 2
-        if room < 0:
-            break
-        sections.append(section)
+    sections = list(_fitting(map(_section, shown), room, gap=2))
     if len(sections) > _FOLDED_PAST_RESOURCES:
         parts.append(_folded(count_of(len(sections), "resource"), "\n\n".join(sections)))
     else:
@@ -54,14 +54,6 @@ def whatif_markdown(whatif: WhatIf, *, show_unchanged: bool) -> str:
             "include them, and `--format text` shows them all."
         )
     return "\n\n".join(parts) + "\n"
-
-
-def _head(whatif: WhatIf) -> Iterator[str]:
-    if whatif.changes or not whatif.would_fail:
-        yield f"### {plain_text(summary_line(whatif, is_folded=False))}"
-    if whatif.would_fail:
-        yield f"### {'The deployment would fail' if whatif.changes else 'The template is refused'}."
-    yield f"Tenant: {_span(whatif.tenant)}"
 
 
 def _section(change: Change) -> str:
@@ -98,7 +90,7 @@ def _span(text: str) -> str:
 
 
 def _fence(rows: list[str], language: str) -> str:
-    kept = list(_fitting(map(_one_line, rows)))
+    kept = list(_fitting(map(_one_line, rows), _BYTES_PER_FENCE, gap=1))
     if cut := len(rows) - len(kept):
         kept.append(f"… cut to fit a comment: {count_of(cut, 'more line')}")
     body = "\n".join(kept)
@@ -106,13 +98,13 @@ def _fence(rows: list[str], language: str) -> str:
     return f"{ticks}{language}\n{body}\n{ticks}"
 
 
-def _fitting(rows: Iterable[str]) -> Iterator[str]:
-    room = _BYTES_PER_FENCE
-    for row in rows:
-        room -= _size(row) + 1
+def _fitting(texts: Iterable[str], room: int, gap: int) -> Iterator[str]:
+    """The first texts, as many as fit in `room` bytes with `gap` line ends after each."""
+    for text in texts:
+        room -= _size(text) + gap
         if room < 0:
             return
-        yield row
+        yield text
 
 
 def _folded(title: str, body: str) -> str:

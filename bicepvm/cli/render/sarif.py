@@ -76,10 +76,8 @@ def _shows_no_secret(edit: Edit, source: Source, secrets: SourceSecrets, finding
     if secrets.within(edit):
         return False
     is_one_line = source.line_of(edit.start) == source.line_of(edit.end)
-    if (
-        not is_one_line
-        or excerpt(source, secrets, edit).marked != source.text[edit.start : edit.end]
-    ):
+    written = source.text[edit.start : edit.end]
+    if not is_one_line or excerpt(source, secrets, edit).marked != written:
         return False
     fields = [value for each in finding.phrase.walk() for value in each.fields.values()]
     is_shown = any(edit.text in value for value in fields if isinstance(value, str))
