@@ -65,6 +65,11 @@ class Address(NamedTuple):
         return "/".join(self.names)
 
     @property
+    def label(self) -> str:
+        """Its type and name, as a message writes them."""
+        return f"{self.type}/{self.name}"
+
+    @property
     def is_group(self) -> bool:
         return same(self.type, GROUPS)
 

@@ -1,10 +1,34 @@
-"""Reads the parts of a template or a body that must have a certain shape."""
+"""Reads JSON as Azure does, and the parts of it that must have a certain shape."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from bicepvm import limits
 from bicepvm.arm.errors import InvalidTemplateError
+from bicepvm.functions.json_text import parse_json
+from bicepvm.model.budget import Budget, BudgetExhaustedError, EvaluationError
 from bicepvm.model.paths import Path
 from bicepvm.model.values import EMPTY_OBJECT, Array, Object, Value, describe_kind
+from bicepvm.text import NotTextError, decode
+
+_STEPS = 2 * limits.WORK_STEPS
+
+
+def read_object(content: bytes | str) -> Object:
+    """The JSON object in a file or a request, which may have comments and line breaks in strings.
+
+    Raises `EvaluationError`, which never quotes the content.
+    """
+    try:
+        value = parse_json(
+            decode(content) if isinstance(content, bytes) else content, Budget(_STEPS)
+        )
+    except NotTextError as error:
+        raise EvaluationError(f"It cannot be read as text: {error}.") from None
+    except BudgetExhaustedError:
+        raise EvaluationError("It has too many items to read.") from None
+    if not isinstance(value, Object):
+        raise EvaluationError(f"It holds {describe_kind(value)}, not a JSON object.")
+    return value
 
 
 def _wrong(value: Value, wanted: str, place: Path) -> InvalidTemplateError:
@@ -62,3 +86,11 @@ def without(holder: Object, keys: Iterable[str]) -> Object:
 def updated(holder: Object, changes: dict[str, Value]) -> Object:
     """A copy with these entries, each under the spelling that its key has already."""
     return Object(holder.entries | {holder.spelling(k) or k: v for k, v in changes.items()})
+
+
+def with_properties(document: Object, changes: dict[str, Value]) -> Object:
+    """A copy with these entries in its `properties`, unless those are no object."""
+    properties = document.get("properties") or EMPTY_OBJECT
+    if not isinstance(properties, Object):
+        return document
+    return updated(document, {"properties": updated(properties, changes)})

@@ -1,12 +1,10 @@
 """A finding as users get it: with its file, line and column."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 from bicepvm.diagnostics.finding import Finding, Severity
 from bicepvm.diagnostics.source_secrets import NO_SECRETS, SourceSecrets, all_secret
-from bicepvm.text import Position, Range, Source, Span
+from bicepvm.text import Range, Source, Span
 
 
 class Diagnostic:
@@ -14,18 +12,6 @@ class Diagnostic:
 
     Public: `file`, `code`, `severity`, `message`, `range`, `help` and `to_json()`.
     """
-
-    __slots__ = (
-        "_finding",
-        "_secrets",
-        "_source",
-        "code",
-        "file",
-        "help",
-        "message",
-        "range",
-        "severity",
-    )
 
     def __init__(
         self, finding: Finding, source: Source, secrets: SourceSecrets | None = None
@@ -55,13 +41,9 @@ class Diagnostic:
             "code": self.code,
             "severity": self.severity.value,
             "message": self.message,
-            "range": {"start": _json(self.range.start), "end": _json(self.range.end)},
+            "range": {"start": self.range.start._asdict(), "end": self.range.end._asdict()},
             "help": self.help,
         }
-
-
-def _json(position: Position) -> dict[str, int]:
-    return {"line": position.line, "character": position.character}
 
 
 def origin_of(diagnostic: Diagnostic) -> tuple[Finding, Source]:

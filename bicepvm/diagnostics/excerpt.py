@@ -1,7 +1,6 @@
 """The one way to quote source text. It masks literal secrets."""
 
 import re
-from bisect import bisect_left, bisect_right
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -65,23 +64,19 @@ def _masks(source: Source, secrets: SourceSecrets, line: Span, shown: Span) -> l
     # Whole blocks, so that the many findings of one long line share a search.
     start = max(line.start, (shown.start // _BLOCK - 1) * _BLOCK)
     end = min(line.end, (shown.end // _BLOCK + 1) * _BLOCK)
-    likely = _likely_secrets(source.text[start:end])
-    first = bisect_right(likely, shown.start - start, key=lambda each: each.end)
-    last = bisect_left(likely, shown.end - start, key=lambda each: each.start)
-    spans = [
-        Span(max(start + each.start, shown.start), min(start + each.end, shown.end))
-        for each in likely[first:last]
-    ]
-    return merged(spans + secrets.within(shown))
+    likely = _likely_secrets(source.text[start:end], start)
+    return merged(likely.within(shown) + secrets.within(shown))
 
 
 @lru_cache(maxsize=2)
-def _likely_secrets(text: str) -> list[Span]:
-    return [
-        Span(*match.span(match.lastgroup or 0))
-        for match in re.finditer(_LIKELY_SECRET, text)
-        if not re.fullmatch(r"\$\{[\w.]+\}|VirtualMetric/[\w/@.-]+", match[match.lastgroup or 0])
-    ]
+def _likely_secrets(text: str, offset: int) -> SourceSecrets:
+    """What looks like a secret in the part of a file that starts at `offset`."""
+    spans = []
+    for match in re.finditer(_LIKELY_SECRET, text):
+        start, end = match.span(match.lastgroup or 0)
+        if not re.fullmatch(r"\$\{[\w.]+\}|VirtualMetric/[\w/@.-]+", text[start:end]):
+            spans.append(Span(offset + start, offset + end))
+    return SourceSecrets(spans)
 
 
 def _masked(text: str, part: Span, masks: list[Span]) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 
 from bicepvm.diagnostics import evaluation_codes, resource_codes, type_codes
 from bicepvm.diagnostics.finding import Finding, Fix
-from bicepvm.fixes import declarations, matches, required, secrets, strings
+from bicepvm.fixes import names, required, secrets, strings
 from bicepvm.fixes.context import FixContext
 
 __all__ = ["FixContext", "fixes_for", "may_have_safe_fix", "with_fixes"]
@@ -64,12 +64,12 @@ def _candidates(finding: Finding, context: FixContext) -> Iterator[Fix]:
         yield finding.fix
     if finding.end == 0:
         return
-    yield from matches.close_matches_for(finding, context)
+    yield from names.close_matches_for(finding, context)
     for phrase in finding.phrase.walk():
         if fixer := _FIXERS.get(phrase.wording):
             yield from fixer(finding, context)
     escapes = list(strings.escaped_hole(finding, context))
-    declared = list(declarations.missing_declaration(finding, context))
+    declared = list(names.missing_declaration(finding, context))
     # Capitals are how environment variables are written, and parameters are not.
     is_text = context.text[finding.start : finding.end].isupper()
     yield from escapes + declared if is_text else declared + escapes

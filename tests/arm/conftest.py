@@ -7,7 +7,7 @@ import pytest
 from bicepvm.arm.deploy.service import Service
 from bicepvm.arm.errors import ArmError
 from bicepvm.arm.ids import DEFAULT_TENANT, Scope, group_address, parse_address
-from bicepvm.arm.json_input import read_object
+from bicepvm.arm.shapes import read_object
 from bicepvm.limits import reserve_stack
 from bicepvm.model.plain import to_plain
 

@@ -5,19 +5,16 @@ No message quotes a link's query, which may be a SAS token.
 
 import asyncio
 from collections.abc import Collection
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 from urllib.parse import urljoin, urlsplit
 
 from bicepvm import limits
 from bicepvm.arm.errors import ArmError, InvalidTemplateError
-from bicepvm.arm.json_input import read_object
+from bicepvm.arm.shapes import read_object
 from bicepvm.model.budget import EvaluationError
 from bicepvm.model.conformance import brief
 from bicepvm.model.paths import Path
 from bicepvm.model.values import HIDDEN_TEXT, Object, Value, reveal_all
-
-if TYPE_CHECKING:
-    import httpx
 
 _PORTS = range(2**16)
 
@@ -105,24 +102,20 @@ class Links:
             async with asyncio.timeout(limits.ARM_LINK_SECONDS), client:
                 request = client.stream("GET", url, headers={"Accept-Encoding": "identity"})
                 async with request as response:
-                    return await _body_of(response)
+                    if (status := response.status_code) != 200:
+                        raise EvaluationError(f"The server answered {status}, not 200.")
+                    body = bytearray()
+                    async for chunk in response.aiter_raw():
+                        body += chunk
+                        if len(body) > limits.ARM_TEMPLATE_BYTES:
+                            raise EvaluationError("Its content is larger than 4 MB.")
+                    return bytes(body)
         except TimeoutError:
             raise EvaluationError(f"It took more than {limits.ARM_LINK_SECONDS} seconds.") from None
         except (httpx.InvalidURL, ValueError):
             raise EvaluationError("It is not an HTTP or HTTPS address.") from None
         except (httpx.HTTPError, OSError, ImportError) as error:
             raise EvaluationError(f"The download failed ({type(error).__name__}).") from None
-
-
-async def _body_of(response: "httpx.Response") -> bytes:
-    if response.status_code != 200:
-        raise EvaluationError(f"The server answered {response.status_code}, not 200.")
-    body = bytearray()
-    async for chunk in response.aiter_raw():
-        body += chunk
-        if len(body) > limits.ARM_TEMPLATE_BYTES:
-            raise EvaluationError("Its content is larger than 4 MB.")
-    return bytes(body)
 
 
 def content_link_error(message: str, place: Path) -> ArmError:

@@ -17,15 +17,14 @@ from bicepvm.arm.deploy.links import Links
 from bicepvm.arm.deploy.request import Request, read_request
 from bicepvm.arm.errors import ArmError, InvalidTemplateError, TemplateWarning, UndecidedError, at
 from bicepvm.arm.ids import Scope
-from bicepvm.arm.language.evaluator import Evaluator
 from bicepvm.arm.language.scopes import DeploymentContext
-from bicepvm.arm.language.work import NameMasker, Work
+from bicepvm.arm.language.work import Work
+from bicepvm.arm.storage.history import History, Slot
 from bicepvm.arm.storage.provider import Provider, check_body
 from bicepvm.arm.template import order
 from bicepvm.arm.template.documents import Expander, Usage, written_size
 from bicepvm.arm.template.keeping import shown_template
-from bicepvm.arm.template.names import TemplateNames
-from bicepvm.arm.template.outputs import evaluate_outputs
+from bicepvm.arm.template.names import TemplateNames, evaluate_outputs
 from bicepvm.arm.template.reader import Template, TypedName
 from bicepvm.arm.template.references import References, Undeployed, World
 from bicepvm.arm.template.resources import Resource, Resources
@@ -44,8 +43,9 @@ _CHARACTERS_KEPT_PER_STEP = 16
 class Preparation:
     """What the plans of one request share."""
 
-    def __init__(self, provider: Provider, links: Links, masker: NameMasker | None = None) -> None:
-        self.provider, self.links, self.work = provider, links, Work(masker)
+    def __init__(self, provider: Provider, history: History, links: Links) -> None:
+        self.provider, self.history, self.links = provider, history, links
+        self.work = Work()
         self._templates: dict[tuple[Object, Template | None], Template] = {}
         self._shown: dict[Object, Value] = {}
 
@@ -63,9 +63,9 @@ class Preparation:
 
     def afresh(self) -> "Preparation":
         """A copy with a budget of its own."""
-        fresh = Preparation(self.provider, self.links, self.work.masker)
+        fresh = copy(self)
+        fresh.work = Work(self.work.masker)
         fresh.work.literals = self.work.literals
-        fresh._templates, fresh._shown = self._templates, self._shown
         return fresh
 
 
@@ -139,15 +139,15 @@ class Plan:
         """Allow the work once more, as the rehearsal has shown that it is bounded."""
         self.work.budget.left = 2 * limits.WORK_STEPS
 
-    def references(self, world: World) -> References:
+    def references(self, world: World | None = None) -> References:
         outer = self._outer.references if self._outer else None
-        return References(self.resources, self.names.context, world, outer)
+        return References(self.resources, world or Undeployed(), outer)
 
     def body(self, resource: Resource, references: References, usage: Usage) -> Object:
         return self._settled.get(resource) or resource.body(references, usage)
 
     def outputs(self, references: References, usage: Usage) -> list[tuple[TypedName, Value]]:
-        expander = Expander(Evaluator(self.names, references, self._loops), usage)
+        expander = Expander(self.names, usage, references, self._loops)
         return list(evaluate_outputs(self.template, expander))
 
     def nested(
@@ -156,9 +156,8 @@ class Plan:
         """The plan of a resource that is a nested deployment."""
         address, own = resource.locate(), self.request
         with _inside(resource):
-            request = read_request(
-                address.scope, address.name, own.tenant_id, body, preparation.links, own.base
-            )
+            slot = Slot(address.scope, address.name, own.tenant_id)
+            request = read_request(slot, body, preparation.links, own.base)
         if ids.same(address.scope.id, own.scope.id):
             request = replace(request, new_group=own.new_group)
         with _inside(resource, request):
@@ -200,9 +199,10 @@ class Plan:
         # All loops are counted before any is built.
         ahead = copy(usage)
         for resource in (each for each in self.resources.all if each.is_written):
-            resource.count_loops(self.references(Undeployed()), ahead)
+            declaration = resource.declaration
+            resource.expander(self.references(), ahead).reserve(declaration.sent, declaration.place)
         for resource in (each for each in self.resources.all if each.deploys):
-            references = self.references(Undeployed())
+            references = self.references()
             if resource.is_written:
                 body = resource.body(references, usage)
                 if not references.has_read and not body.marks & UNKNOWN:
@@ -219,7 +219,7 @@ class Plan:
                 with suppress(InvalidTemplateError):
                     resource.locate(references)
             order.link(resource, self.resources, references.named)
-        self.outputs(self.references(Undeployed()), usage)
+        self.outputs(self.references(), usage)
         if sum(each.is_written for each in self.resources.all) > limits.RESOURCES:
             problem = f"A template can deploy at most {limits.RESOURCES} resources."
             self.warnings.append(TemplateWarning(problem, ("resources",)))
@@ -229,17 +229,17 @@ class Plan:
         with suppress(UndecidedError):
             nested = self.nested(resource, body, references, self.preparation)
             for message, place in nested.warnings:
-                inside = _in_parent(place, nested.request)
-                self.warnings.append(
-                    TemplateWarning(message, (*resource.declaration.place, *inside))
-                )
+                here = _in_parent(resource, nested.request, place)
+                self.warnings.append(TemplateWarning(message, here))
 
 
-def _in_parent(place: Path, request: Request) -> Path:
-    """A place in a nested deployment's template, as seen from the deployment's resource."""
-    if request.is_linked:
-        return ("properties", "templateLink")
-    return ("properties", "template", *place)
+def _in_parent(resource: Resource, request: Request | None, place: Path) -> Path:
+    """A place in a resource's body, or in the template of its `request`, as the parent sees it."""
+    if request and request.is_linked:
+        place = ("properties", "templateLink")
+    elif request:
+        place = ("properties", "template", *place)
+    return (*resource.declaration.place, *place)
 
 
 @contextmanager
@@ -249,8 +249,7 @@ def _inside(resource: Resource, request: Request | None = None) -> Iterator[None
         yield
     except ArmError as error:
         inner = error.place
-        in_parent = _in_parent(inner, request) if request else inner
-        error.place = (*resource.declaration.place, *in_parent)
+        error.place = _in_parent(resource, request, inner)
         if not isinstance(error, InvalidTemplateError):
             raise
         problem = error.reason

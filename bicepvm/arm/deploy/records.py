@@ -1,5 +1,6 @@
 """A deployment and its operations as Azure describes them. No secret is in them."""
 
+import json
 import time
 from datetime import UTC, datetime
 from http import HTTPStatus
@@ -9,17 +10,26 @@ from bicepvm import limits
 from bicepvm.arm import ids
 from bicepvm.arm.deploy.plan import Plan
 from bicepvm.arm.errors import REFUSED_BY_AZURE, ArmError, Json
-from bicepvm.arm.template.hashing import minified, template_hash
 from bicepvm.arm.template.reader import TypedName
 from bicepvm.arm.template.resources import Resource
+from bicepvm.functions.hashes import murmur64
 from bicepvm.model import kinds
 from bicepvm.model.masking import masker_of
 from bicepvm.model.paths import path_text
 from bicepvm.model.plain import to_plain
-from bicepvm.model.strings import lower
-from bicepvm.model.values import Value, kind_of
+from bicepvm.model.strings import lower, upper
+from bicepvm.model.values import Object, Value, kind_of
 
 _KIND_NAMES = {kinds.STRING: "String", kinds.INT: "Int", kinds.BOOL: "Bool", kinds.ARRAY: "Array"}
+
+
+def minified(template: Object) -> str:
+    return upper(json.dumps(to_plain(template), ensure_ascii=False, separators=(",", ":")))
+
+
+def template_hash(text: str) -> str:
+    """The hash of a `minified` template, which thus ignores its spacing and its case."""
+    return str(murmur64(text.encode()))
 
 
 def timing(started: float) -> Json:
@@ -119,13 +129,13 @@ def _dependencies(plan: Plan) -> list[Json]:
 class Operation:
     """One step of a deployment. `resource` is None for the evaluation of the outputs."""
 
-    def __init__(self, deployment_id: str, resource: Resource | None) -> None:
-        self._id = uuid4().hex[:16].upper()
-        self._deployment_id, self._resource, self._started = deployment_id, resource, time.time()
+    def __init__(self, plan: Plan, deployment: int, resource: Resource | None) -> None:
+        self._plan, self._deployment, self._resource = plan, deployment, resource
+        self._id, self._started = uuid4().hex[:16].upper(), time.time()
+        self._position: int | None = None
 
-    def document(
-        self, state: str, status: int | None = None, error: ArmError | None = None
-    ) -> Json:
+    def save(self, state: str, status: int | None = None, error: ArmError | None = None) -> None:
+        """Record its latest state in the history."""
         properties: Json = {
             "provisioningOperation": "Create" if self._resource else "EvaluateDeploymentOutput",
             "provisioningState": state,
@@ -138,8 +148,10 @@ class Operation:
             properties["statusMessage"] = {"status": "Failed", "error": error.to_json()}
         if self._resource is not None:
             properties["targetResource"] = target_of(self._resource)
-        return {
-            "id": f"{self._deployment_id}/operations/{self._id}",
+        document = {
+            "id": f"{self._plan.request.id}/operations/{self._id}",
             "operationId": self._id,
             "properties": properties,
         }
+        history, masked = self._plan.preparation.history, self._plan.work.masker.json(document)
+        self._position = history.save_operation(self._deployment, self._position, masked)

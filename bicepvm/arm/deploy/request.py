@@ -71,15 +71,17 @@ def check_name(name: str) -> None:
         )
 
 
-def read_request(
-    scope: Scope, name: str, tenant_id: str, body: Object, links: Links, base: Link | None = None
-) -> Request:
+def read_request(slot: Slot, body: Object, links: Links, base: Link | None = None) -> Request:
+    scope, name, tenant_id = slot
     check_name(name)
     properties = _known(body.get("properties"))
     if not isinstance(properties, Object):
         raise bad_request("A deployment needs a 'properties' object, with its mode and template.")
     _check_mode(properties)
-    location = None if scope.group else _location(body, scope)
+    location = None if scope.group else _known(body.get("location"))
+    if not scope.group and not is_location(location):
+        message = f"A deployment to a {scope.level} needs a 'location', where its data is kept."
+        raise ArmError(400, "LocationRequired", message)
     tags = body.get("tags")
     if not kind_of(tags) & (kinds.OBJECT | kinds.NULL):
         raise bad_request("A deployment's tags must be an object.")
@@ -128,14 +130,6 @@ def _check_mode(properties: Object) -> None:
     for key in ("onErrorDeployment", "externalInputs", "extensionConfigs"):
         if isinstance(given := properties.get(key), Object) and given.entries:
             raise InvalidTemplateError("This is not supported by bicepvm.", ("properties", key))
-
-
-def _location(body: Object, scope: Scope) -> Value:
-    location = _known(body.get("location"))
-    if not is_location(location):
-        message = f"A deployment to a {scope.level} needs a 'location', where its data is kept."
-        raise ArmError(400, "LocationRequired", message)
-    return location
 
 
 def _evaluation_scope(properties: Object) -> str:
@@ -212,12 +206,10 @@ def _parameters(properties: Object, links: Links) -> dict[str, Value]:
 def _inside_file(content: Object) -> Object:
     """The parameters in a linked file, which may or may not wrap them."""
     inner = content.get("parameters")
-    is_file = isinstance(inner, Object) and (
-        content.spelling("$schema")
-        or content.spelling("contentVersion")
-        or not inner.spelling("value")
-    )
-    return inner if is_file and isinstance(inner, Object) else content
+    is_marked = content.spelling("$schema") or content.spelling("contentVersion")
+    if isinstance(inner, Object) and (is_marked or not inner.spelling("value")):
+        return inner
+    return content
 
 
 def _value(name: str, entry: Value, place: Path) -> Value:

@@ -6,11 +6,12 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from bicepvm import limits
+from bicepvm.arm import ids, shapes
 from bicepvm.arm.deploy import records
 from bicepvm.arm.deploy.plan import Plan, within_budget
-from bicepvm.arm.deploy.world import Deployed
 from bicepvm.arm.errors import ArmError, InvalidTemplateError, Json, own_fault
-from bicepvm.arm.storage.history import ACCEPTED, RUNNING, History
+from bicepvm.arm.ids import Address
+from bicepvm.arm.storage.history import ACCEPTED, RUNNING, Slot
 from bicepvm.arm.storage.provider import (
     CANCELED,
     ENDED,
@@ -19,17 +20,55 @@ from bicepvm.arm.storage.provider import (
     PutResult,
     provisioning_state,
 )
-from bicepvm.arm.storage.state import State
+from bicepvm.arm.storage.state import key_of
 from bicepvm.arm.template.documents import Usage
 from bicepvm.arm.template.keeping import kept_template
 from bicepvm.arm.template.reader import TypedName
 from bicepvm.arm.template.references import References
 from bicepvm.arm.template.resources import Resource
+from bicepvm.model.plain import from_plain
 from bicepvm.model.values import Object, Value
 
 _SECONDS_BETWEEN_POLLS = 0.02
 _OUTPUT_FAILED = "DeploymentOutputEvaluationFailed"
 _log = logging.getLogger(__name__)
+_SECURE_OUTPUTS = "listOutputsWithSecureValues"
+
+
+class Deployed:
+    """The resources and deployments that exist now, as `reference()` and `list*()` read them."""
+
+    def __init__(self, plan: Plan) -> None:
+        self._provider, self._history = plan.preparation.provider, plan.preparation.history
+        self._tenant_id = plan.request.tenant_id
+        # A record has no secrets, and a parent may need those of its nested deployments.
+        self._outputs: dict[str, list[tuple[TypedName, Value]]] = {}
+        self._deployments: dict[str, Object] = {}
+
+    def remember(self, deployment_id: str, outputs: list[tuple[TypedName, Value]]) -> None:
+        self._outputs[key_of(deployment_id)] = outputs
+        self._deployments.pop(key_of(deployment_id), None)
+
+    def get(self, address: Address) -> Object:
+        if not ids.same(address.type, ids.DEPLOYMENTS):
+            return self._provider.get(address)
+        key = key_of(address.id)
+        if key in self._deployments:
+            return self._deployments[key]
+        record = self._history.get(Slot(address.scope, address.name, self._tenant_id)).document
+        document = shapes.as_object(from_plain(record), ())
+        if key in self._outputs:
+            typed = records.typed_values(self._outputs[key]).items()
+            outputs = Object({name: Object(each) for name, each in typed})
+            document = shapes.with_properties(document, {"outputs": outputs})
+            self._deployments[key] = document
+        return document
+
+    def action(self, address: Address, name: str) -> Value:
+        outputs = self._outputs.get(key_of(address.id))
+        if outputs is not None and ids.same(name, _SECURE_OUTPUTS):
+            return Object({each.name: value for each, value in outputs})
+        return from_plain(self._provider.action(address, name))
 
 
 class Outcome(NamedTuple):
@@ -44,8 +83,6 @@ class Outcome(NamedTuple):
 class RunContext(NamedTuple):
     """What a deployment and those nested in it have in common."""
 
-    state: State
-    history: History
     world: Deployed
     observe: Callable[[Outcome], None]
     is_interrupted: Callable[[], bool]
@@ -66,7 +103,11 @@ class Execution:
         self.plan, self._shared, self._started = plan, shared, time.time()
         self._parent = parent[0] if parent else None
         self._above: tuple[Resource, ...] = (*parent[0]._above, parent[1]) if parent else ()
-        self._masker, self._tally = plan.work.masker, Usage()
+        self._history, self._masker, self._usage = (
+            plan.preparation.history,
+            plan.work.masker,
+            Usage(),
+        )
         self._created: list[str] = []
         self.outputs: list[tuple[TypedName, Value]] = []
         self.state, self.correlation_id = ACCEPTED, shared.correlation_id
@@ -75,15 +116,14 @@ class Execution:
             records.deployment_document(plan, ACCEPTED, shared.correlation_id)
         )
         template = kept_template(plan.names)
-        with shared.state.transaction():
+        with self._history.state.transaction():
             plan.preparation.provider.require_group(plan.request.scope)
-            self.position, self.replaces = shared.history.begin(
+            self.position, self.replaces = self._history.begin(
                 plan.request.slot, shared.correlation_id, self.document, template
             )
 
     def execute(self) -> None:
         self.plan.renew_budget()
-        error: ArmError | None = None
         try:
             self._record(RUNNING)
             for resource in self.plan.written:
@@ -94,20 +134,19 @@ class Execution:
         except _CanceledError:
             pass
         except ArmError as failure:
-            error = failure
+            self.error = failure
         except Exception as fault:
-            error = own_fault(fault)
-            _log.error("error: %s", error.message)
+            self.error = own_fault(fault)
+            _log.error("error: %s", self.error.message)
         # In one transaction, so that a cancel is either refused or takes effect.
-        with self._shared.state.transaction():
-            self.error = error
-            if error:
+        with self._history.state.transaction():
+            if self.error:
                 self._record(FAILED)
             else:
                 self._record(CANCELED if self._is_canceled() else SUCCEEDED)
 
     def _is_canceled(self) -> bool:
-        if self._shared.history.is_canceled(self.position):
+        if self._history.is_canceled(self.position):
             return True
         return self._parent._is_canceled() if self._parent else self._shared.is_interrupted()
 
@@ -128,34 +167,29 @@ class Execution:
         self.state = state
         properties = self.document["properties"] | self._masker.json(changes)
         self.document = self.document | {"properties": properties}
-        self._shared.history.update(self.position, self.document)
-
-    def _save(self, position: int | None, operation: Json) -> int:
-        return self._shared.history.save_operation(
-            self.position, position, self._masker.json(operation)
-        )
+        self._history.update(self.position, self.document)
 
     def _deploy(self, resource: Resource) -> None:
-        operation = records.Operation(self.plan.request.id, resource)
+        operation = records.Operation(self.plan, self.position, resource)
         references = self.plan.references(self._shared.world)
-        position = self._save(None, operation.document(RUNNING))
+        operation.save(RUNNING)
         written = None
         try:
             with within_budget():
-                body = self.plan.body(resource, references, self._tally)
+                body = self.plan.body(resource, references, self._usage)
             if resource.is_deployment:
                 is_new = self._deploy_nested(resource, body, references)
             else:
                 written = self._write(resource, body)
                 is_new = written.before is None
         except _CanceledError:
-            self._save(position, operation.document(CANCELED))
+            operation.save(CANCELED)
             raise
         except ArmError as error:
-            self._save(position, operation.document(FAILED, error.status, error))
+            operation.save(FAILED, error.status, error)
             self._shared.observe(Outcome(self._above, resource, None, error))
             raise _failed(error) from None
-        self._save(position, operation.document(SUCCEEDED, 201 if is_new else 200))
+        operation.save(SUCCEEDED, 201 if is_new else 200)
         self._shared.observe(Outcome(self._above, resource, written, None))
 
     def _write(self, resource: Resource, body: Object) -> PutResult:
@@ -187,23 +221,20 @@ class Execution:
         return not run.replaces
 
     def _evaluate_outputs(self) -> None:
-        operation = records.Operation(self.plan.request.id, None)
+        operation = records.Operation(self.plan, self.position, None)
+        references = self.plan.references(self._shared.world)
         try:
             with within_budget():
-                self.outputs = self.plan.outputs(
-                    self.plan.references(self._shared.world), self._tally
-                )
+                self.outputs = self.plan.outputs(references, self._usage)
+        except InvalidTemplateError as error:
+            message = f"The outputs cannot be evaluated. {error.placed_problem}"
+            failure = ArmError(400, _OUTPUT_FAILED, message, place=error.place, details=(error,))
+            operation.save(FAILED, failure.status, failure)
+            raise failure from None
         except ArmError as error:
-            if isinstance(error, InvalidTemplateError):
-                error = _output_failed(error)
-            self._save(None, operation.document(FAILED, error.status, error))
-            raise (error if error.code == _OUTPUT_FAILED else _failed(error)) from None
-        self._save(None, operation.document(SUCCEEDED, 200))
-
-
-def _output_failed(error: InvalidTemplateError) -> ArmError:
-    message = f"The outputs cannot be evaluated. {error.placed_problem}"
-    return ArmError(400, _OUTPUT_FAILED, message, place=error.place, details=(error,))
+            operation.save(FAILED, error.status, error)
+            raise _failed(error) from None
+        operation.save(SUCCEEDED, 200)
 
 
 def _failed(error: ArmError) -> ArmError:
@@ -213,6 +244,6 @@ def _failed(error: ArmError) -> ArmError:
 
 def _ended_as(state: str, resource: Resource, cause: ArmError | None = None) -> ArmError:
     address = resource.locate()
-    message = f"'{address.type}/{address.name}' ended in the provisioning state {state}."
+    message = f"'{address.label}' ended in the provisioning state {state}."
     details = (cause,) if cause else ()
     return ArmError(409, "ResourceDeploymentFailure", message, details=details)

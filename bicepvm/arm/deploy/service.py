@@ -7,16 +7,14 @@ from collections.abc import Callable, Collection
 from uuid import uuid4
 
 from bicepvm import limits
-from bicepvm.arm.deploy import records, whatif
 from bicepvm.arm.deploy.links import Links
 from bicepvm.arm.deploy.plan import Plan, Preparation, within_budget
 from bicepvm.arm.deploy.request import Request, read_request
-from bicepvm.arm.deploy.run import Execution, Outcome, RunContext
-from bicepvm.arm.deploy.world import Deployed
-from bicepvm.arm.errors import ArmError, Json, own_fault
+from bicepvm.arm.deploy.run import Deployed, Execution, Outcome, RunContext
+from bicepvm.arm.errors import ArmError, own_fault
 from bicepvm.arm.ids import Address, Scope
-from bicepvm.arm.storage.history import History
-from bicepvm.arm.storage.provider import SUCCEEDED, Provider
+from bicepvm.arm.storage.history import History, Slot
+from bicepvm.arm.storage.provider import Provider
 from bicepvm.arm.storage.state import State
 from bicepvm.model.plain import to_plain
 from bicepvm.model.values import Object
@@ -37,10 +35,11 @@ class Service:
     def prepare(self, scope: Scope, name: str, tenant_id: str, body: Object) -> Plan:
         self.provider.require_group(scope)
         preparation = self.preparation()
-        return self.plan(read_request(scope, name, tenant_id, body, preparation.links), preparation)
+        request = read_request(Slot(scope, name, tenant_id), body, preparation.links)
+        return self.plan(request, preparation)
 
     def preparation(self) -> Preparation:
-        return Preparation(self.provider, Links(self._allowed_hosts))
+        return Preparation(self.provider, self.history, Links(self._allowed_hosts))
 
     def plan(self, request: Request, preparation: Preparation) -> Plan:
         self.history.check_location(request.slot, to_plain(request.location))
@@ -51,16 +50,6 @@ class Service:
             error.reword(preparation.work.masker.text)
             raise
 
-    def validation(self, plan: Plan) -> Json:
-        document = records.deployment_document(plan, SUCCEEDED, str(uuid4()))
-        validated = [{"id": each.locate().id} for each in plan.written]
-        document["properties"]["validatedResources"] = validated
-        masked: Json = plan.work.masker.json(document)
-        return masked
-
-    def predict(self, plan: Plan) -> list[whatif.Prediction]:
-        return whatif.predict(plan, self._world(plan))
-
     def accept(
         self,
         plan: Plan,
@@ -68,13 +57,11 @@ class Service:
         is_interrupted: Callable[[], bool] = lambda: False,
     ) -> Execution:
         """Record the deployment as accepted. The result must be given to `execute` or `start`."""
-        world, run_id = self._world(plan), str(uuid4())
+        run_id = str(uuid4())
         deadline = time.monotonic() + limits.DEPLOYMENT_SECONDS
         self.history.hold(run_id)
         try:
-            shared = RunContext(
-                self.state, self.history, world, observe, is_interrupted, run_id, deadline
-            )
+            shared = RunContext(Deployed(plan), observe, is_interrupted, run_id, deadline)
             return Execution(plan, shared)
         except BaseException:
             self.history.release(run_id)
@@ -103,6 +90,3 @@ class Service:
             if address.is_group:
                 self.history.delete_all_in(address.scope)
             return self.provider.delete(address)
-
-    def _world(self, plan: Plan) -> Deployed:
-        return Deployed(self.provider, self.history, plan.request.tenant_id)

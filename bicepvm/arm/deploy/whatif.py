@@ -7,15 +7,15 @@ from typing import NamedTuple
 
 from bicepvm.arm import shapes
 from bicepvm.arm.deploy.plan import Plan, within_budget
-from bicepvm.arm.deploy.world import Deployed
+from bicepvm.arm.deploy.run import Deployed
 from bicepvm.arm.errors import ArmError, Json
 from bicepvm.arm.ids import Address
-from bicepvm.arm.storage.provider import SUCCEEDED, as_written
+from bicepvm.arm.storage.provider import as_written
 from bicepvm.arm.storage.state import key_of
 from bicepvm.arm.template.documents import Usage
 from bicepvm.arm.template.resources import Resource
 from bicepvm.deploy.diff import Sameness, delta_of
-from bicepvm.deploy.reports import DeltaKind
+from bicepvm.deploy.reports import ChangeKind, DeltaKind
 from bicepvm.model import types
 from bicepvm.model.paths import Path
 from bicepvm.model.plain import to_plain
@@ -30,8 +30,14 @@ from bicepvm.model.values import (
     first_unknown,
 )
 
-CREATE, MODIFY, NO_CHANGE, UNSUPPORTED = "Create", "Modify", "NoChange", "Unsupported"
-_CHANGE_TYPES = {DeltaKind.ADD: CREATE, DeltaKind.REMOVE: "Delete", DeltaKind.CHANGE: MODIFY}
+# Azure's names for what happens to a resource, and to one of its properties.
+_CHANGE_TYPES = {
+    ChangeKind.CREATE: "Create",
+    ChangeKind.MODIFY: "Modify",
+    ChangeKind.NO_CHANGE: "NoChange",
+    ChangeKind.UNKNOWN: "Unsupported",
+}
+_DELTA_TYPES = {DeltaKind.ADD: "Create", DeltaKind.REMOVE: "Delete", DeltaKind.CHANGE: "Modify"}
 
 
 class Difference(NamedTuple):
@@ -45,7 +51,7 @@ class Prediction:
     """What deploying would do to one resource."""
 
     resource: Resource
-    change: str
+    change: ChangeKind
     before: Object | None = None
     after: Object | None = None
     # What the template sets.
@@ -62,7 +68,7 @@ class _Predicted:
         self.planned: dict[str, Prediction] = {}
 
     def get(self, address: Address) -> Object | Unknown:
-        planned, name = self.planned.get(key_of(address.id)), f"'{address.type}/{address.name}'"
+        planned, name = self.planned.get(key_of(address.id)), f"'{address.label}'"
         if planned and planned.before and planned.after:
             return planned.after
         if planned:
@@ -77,9 +83,9 @@ class _Predicted:
         return found if isinstance(found, Unknown) else self._deployed.action(address, name)
 
 
-def predict(plan: Plan, deployed: Deployed) -> list[Prediction]:
+def predict(plan: Plan) -> list[Prediction]:
     plan.renew_budget()
-    world, usage = _Predicted(deployed), Usage()
+    world, usage = _Predicted(Deployed(plan)), Usage()
     for resource in plan.written:
         world.planned[key_of(resource.locate().id)] = _predict(plan, resource, world, usage)
     return list(world.planned.values())
@@ -88,23 +94,24 @@ def predict(plan: Plan, deployed: Deployed) -> list[Prediction]:
 def _predict(plan: Plan, resource: Resource, world: _Predicted, usage: Usage) -> Prediction:
     if resource.is_deployment:
         reason = "The changes of a nested deployment are not predicted."
-        return Prediction(resource, UNSUPPORTED, reason=reason)
+        return Prediction(resource, ChangeKind.UNKNOWN, reason=reason)
     try:
         with within_budget():
             body = plan.body(resource, plan.references(world), usage)
         if unknown := first_unknown(body):
             reason = f"It cannot be evaluated before the deployment: {unknown.cause}."
-            return Prediction(resource, UNSUPPORTED, reason=reason)
+            return Prediction(resource, ChangeKind.UNKNOWN, reason=reason)
         address = resource.locate()
         before = plan.preparation.provider.find(address)
         written = as_written(address, body, before)
     except ArmError as error:
-        return Prediction(resource, UNSUPPORTED, reason=error.placed_problem)
+        return Prediction(resource, ChangeKind.UNKNOWN, reason=error.placed_problem)
     if before is None:
-        return Prediction(resource, CREATE, None, written, written)
+        return Prediction(resource, ChangeKind.CREATE, None, written, written)
     found = list(differences(before, written))
     after = shapes.as_object(_applied(before, written), ())
-    return Prediction(resource, MODIFY if found else NO_CHANGE, before, after, written, found)
+    change = ChangeKind.MODIFY if found else ChangeKind.NO_CHANGE
+    return Prediction(resource, change, before, after, written, found)
 
 
 def differences(
@@ -152,14 +159,12 @@ def _hidden_like(value: Value, other: Value) -> Value:
     return conceal(value)
 
 
-def result_json(predictions: list[Prediction], *, ids_only: bool) -> Json:
-    changes = [_change_json(each, ids_only=ids_only) for each in predictions]
-    return {"status": SUCCEEDED, "properties": {"changes": changes}}
-
-
-def _change_json(prediction: Prediction, *, ids_only: bool) -> Json:
+def change_json(prediction: Prediction, *, ids_only: bool) -> Json:
     resource, before, after = prediction.resource, prediction.before, prediction.after
-    change: Json = {"resourceId": resource.locate().id, "changeType": prediction.change}
+    change: Json = {
+        "resourceId": resource.locate().id,
+        "changeType": _CHANGE_TYPES[prediction.change],
+    }
     if resource.symbol:
         change["symbolicName"] = resource.symbol
     if prediction.reason:
@@ -186,11 +191,11 @@ def _delta_json(found: list[Difference]) -> list[Json]:
         entry: Json = {"path": ".".join(map(str, path))}
         rest, old, new = members[0]
         if rest:
-            kind = "Array" if isinstance(rest[0], int) else MODIFY
+            kind = "Array" if isinstance(rest[0], int) else "Modify"
             entry |= {"propertyChangeType": kind, "children": _delta_json(members)}
         else:
             delta = delta_of(old, new, "")
-            kind = _CHANGE_TYPES[delta.kind]
+            kind = _DELTA_TYPES[delta.kind]
             entry |= {"propertyChangeType": kind, "before": delta.before, "after": delta.after}
         entries.append(entry)
     return entries

@@ -12,10 +12,11 @@ from starlette.types import Receive, Scope, Send
 
 from bicepvm import limits
 from bicepvm.arm import ids
+from bicepvm.arm.deploy.records import minified, template_hash
 from bicepvm.arm.deploy.service import Service
 from bicepvm.arm.errors import ArmError, own_fault
 from bicepvm.arm.http import deployments, identity, resources
-from bicepvm.arm.http.calls import ApiCall, Reply, refusal
+from bicepvm.arm.http.calls import ApiCall, MethodNotAllowedError, Reply
 
 # A client that is still sending does not read the refusal, so this much is read and dropped.
 _MOST_BYTES_DROPPED = 256 * limits.MIB
@@ -42,7 +43,9 @@ class Application:
             error = fault if isinstance(fault, ArmError) else own_fault(fault)
             if error.status >= 500:
                 _log.error("error: %s", error.message)
-            reply = refusal(error)
+            reply = Reply(error.status, {"error": error.to_json()})
+            if isinstance(error, MethodNotAllowedError):
+                reply.headers["Allow"] = error.allowed
         headers = {**reply.headers, "Cache-Control": "no-cache", "x-ms-request-id": str(uuid4())}
         if reply.body is None:
             return Response(None, reply.status, headers)
@@ -79,16 +82,15 @@ class Application:
             case ["deployments", _, "operations", *_]:
                 return deployments.answer(self._service, call, scope, segments[1:])
             case ["providers", "microsoft.resources", "calculatetemplatehash"]:
-                return call.choose(POST=lambda: deployments.calculate_hash(call))
+                call.allow("POST")
+                text = minified(call.body())
+                return Reply(200, {"minifiedTemplate": text, "templateHash": template_hash(text)})
             case ["identity", "token"]:
-                return call.choose(GET=lambda: self._token(call))
+                call.allow("GET")
+                tenant_id = call.query.get("tenant") or ids.DEFAULT_TENANT
+                audience = call.query.get("resource", "")
+                return Reply(200, identity.issue_token(tenant_id, audience, self._salt))
         return resources.answer(self._service, call, scope, segments)
-
-    def _token(self, call: ApiCall) -> Reply:
-        tenant_id = call.query.get("tenant") or ids.DEFAULT_TENANT
-        return Reply(
-            200, identity.issue_token(tenant_id, call.query.get("resource", ""), self._salt)
-        )
 
 
 async def _content(request: Request) -> bytes:

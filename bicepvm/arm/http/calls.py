@@ -1,12 +1,12 @@
 """A request and its answer as the routes see them, and paging."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from urllib.parse import quote, urlencode
 
 from bicepvm.arm.errors import ArmError, Json, bad_request
-from bicepvm.arm.json_input import read_object
+from bicepvm.arm.shapes import read_object
 from bicepvm.model.budget import EvaluationError
 from bicepvm.model.values import Object
 
@@ -16,12 +16,14 @@ _PAGE_SIZE = 1_000
 @dataclass(frozen=True)
 class Reply:
     status: int
-    body: Json | None = None
+    body: object = None
     headers: dict[str, str] = field(default_factory=dict)
 
 
-def refusal(error: ArmError, headers: dict[str, str] | None = None) -> Reply:
-    return Reply(error.status, {"error": error.to_json()}, headers or {})
+class MethodNotAllowedError(ArmError):
+    def __init__(self, method: str, allowed: str) -> None:
+        super().__init__(405, "MethodNotAllowed", f"This path takes {allowed}, not {method}.")
+        self.allowed = allowed
 
 
 @dataclass(frozen=True)
@@ -48,15 +50,12 @@ class ApiCall:
         suffix = f"?{urlencode(query, quote_via=quote, safe='$')}" if query else ""
         return f"{self.origin}{quote(path)}{suffix}"
 
-    def choose(self, **handlers: Callable[[], Reply]) -> Reply:
-        """The reply of the handler for the request's method."""
-        if self.method not in handlers:
-            allowed = ", ".join(handlers)
-            message = f"This path takes {allowed}, not {self.method}."
-            return refusal(ArmError(405, "MethodNotAllowed", message), {"Allow": allowed})
-        return handlers[self.method]()
+    def allow(self, *methods: str) -> None:
+        """Refuse the request unless it has one of these methods."""
+        if self.method not in methods:
+            raise MethodNotAllowedError(self.method, ", ".join(methods))
 
-    def paged(self, fetch: Callable[[int, int], list[tuple[int, Json]]]) -> Reply:
+    def paged(self, fetch: Callable[[int, int], Sequence[tuple[int, object]]]) -> Reply:
         """One page of a list.
 
         `fetch(after, most)` gives the items that follow a position, each with its own.

@@ -7,24 +7,30 @@ from bicepvm.arm.http.calls import ApiCall, Reply, no_such_path
 from bicepvm.arm.ids import Address, Scope
 from bicepvm.arm.language.scopes import subscription_document, tenant_document
 from bicepvm.model.plain import to_plain
-from bicepvm.model.values import Object
 
 
 def answer(service: Service, call: ApiCall, scope: Scope, segments: list[str]) -> Reply:
     """Route a request. `segments` follow the scope in the path."""
     match scope.level, [each.lower() for each in segments]:
         case "tenant", ["tenants"]:
-            return call.choose(GET=lambda: Reply(200, {"value": [tenant_document(call.tenant_id)]}))
+            call.allow("GET")
+            return Reply(200, {"value": [tenant_document(call.tenant_id)]})
         case "tenant", ["subscriptions"]:
-            return call.choose(GET=lambda: _subscriptions(service, call))
+            call.allow("GET")
+            known = service.provider.subscriptions()
+            return Reply(200, {"value": [_subscription(each, call) for each in known]})
         case "subscription", []:
-            return call.choose(GET=lambda: Reply(200, _subscription(scope.subscription, call)))
+            call.allow("GET")
+            return Reply(200, _subscription(scope.subscription, call))
         case "subscription", ["resourcegroups"]:
-            return call.choose(GET=lambda: _groups(service, call, scope))
+            call.allow("GET")
+            call.filter_on()
+            return _list(service, call, scope, scope.id, ids.GROUPS)
         case "subscription" | "resource group", ["resources"]:
             kind, group = call.filter_on("resourceType", "resourceGroup")
+            call.allow("GET")
             scope = Scope(scope.subscription, scope.group or group)
-            return call.choose(GET=lambda: _list(service, call, scope, scope.id, kind))
+            return _list(service, call, scope, scope.id, kind)
     address = ids.parse_address(call.path)
     if address is None or ids.same(address.root.type, ids.DEPLOYMENTS):
         raise no_such_path()
@@ -40,48 +46,28 @@ def answer(service: Service, call: ApiCall, scope: Scope, segments: list[str]) -
     return _list(service, call, scope, holder.id if address.names else address.holder, address.type)
 
 
-def _shown(document: Object) -> Json:
-    return {key: to_plain(each) for key, each in document.entries.items()}
-
-
 def _subscription(subscription: str, call: ApiCall) -> Json:
     return {**subscription_document(subscription, call.tenant_id), "state": "Enabled"}
-
-
-def _subscriptions(service: Service, call: ApiCall) -> Reply:
-    known = service.provider.subscriptions()
-    return Reply(200, {"value": [_subscription(each, call) for each in known]})
-
-
-def _groups(service: Service, call: ApiCall, scope: Scope) -> Reply:
-    call.filter_on()
-    return _list(service, call, scope, scope.id, ids.GROUPS)
 
 
 def _list(service: Service, call: ApiCall, scope: Scope, holder: str, kind: str) -> Reply:
     service.provider.require_group(scope)
 
-    def fetch(after: int, most: int) -> list[tuple[int, Json]]:
-        return [(at, _shown(each)) for at, each in service.provider.page(holder, kind, after, most)]
+    def fetch(after: int, most: int) -> list[tuple[int, object]]:
+        found = service.provider.page(holder, kind, after, most)
+        return [(position, to_plain(each)) for position, each in found]
 
     return call.paged(fetch)
 
 
 def _resource(service: Service, call: ApiCall, address: Address) -> Reply:
-    provider = service.provider
-
-    def put() -> Reply:
-        document, before = provider.put(address, call.body())
-        return Reply(201 if before is None else 200, _shown(document))
-
-    def head() -> Reply:
-        provider.get(address)
-        return Reply(204)
-
-    return call.choose(
-        PUT=put,
-        GET=lambda: Reply(200, _shown(provider.get(address))),
-        HEAD=head,
-        PATCH=lambda: Reply(200, _shown(provider.patch(address, call.body()))),
-        DELETE=lambda: Reply(200 if service.delete(address) else 204),
-    )
+    call.allow("PUT", "GET", "HEAD", "PATCH", "DELETE")
+    if call.method == "PUT":
+        document, before = service.provider.put(address, call.body())
+        return Reply(201 if before is None else 200, to_plain(document))
+    if call.method == "PATCH":
+        return Reply(200, to_plain(service.provider.patch(address, call.body())))
+    if call.method == "DELETE":
+        return Reply(200 if service.delete(address) else 204)
+    document = service.provider.get(address)
+    return Reply(204) if call.method == "HEAD" else Reply(200, to_plain(document))

@@ -5,14 +5,14 @@ Values are the ones that DataStream templates have, so secrets and unknowns spre
 
 from collections.abc import Callable
 from http import HTTPStatus
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, TypeAlias
 
 from bicepvm import limits
 from bicepvm.arm.errors import ArmError
 from bicepvm.arm.language import table
 from bicepvm.arm.language.expressions import Access, Call, Expression
-from bicepvm.arm.language.parts import read_part
 from bicepvm.arm.language.scopes import DeploymentContext
+from bicepvm.arm.language.stand_ins import read_part
 from bicepvm.arm.language.work import Work
 from bicepvm.evaluate.evaluator import truth
 from bicepvm.functions import calls
@@ -60,12 +60,14 @@ class Iteration(NamedTuple):
     is_implied: bool
 
 
+# The passes of the loops around an expression, from the outermost.
+Loops: TypeAlias = tuple[Iteration, ...]
+
+
 class Evaluator:
     """Evaluates expressions. Without a `reader` no resource can be read, as none exists yet."""
 
-    def __init__(
-        self, names: Names, reader: Reader | None = None, loops: tuple[Iteration, ...] = ()
-    ) -> None:
+    def __init__(self, names: Names, reader: Reader | None = None, loops: Loops = ()) -> None:
         self.names, self.reader, self.loops = names, reader, loops
         self.work = names.work
         self._lambda_variables: dict[str, Value] = {}

@@ -7,7 +7,7 @@ import math
 import re
 from collections.abc import Hashable
 
-from bicepvm.arm.language.parts import read_part
+from bicepvm.arm.language.stand_ins import read_part
 from bicepvm.functions import FUNCTIONS, calls
 from bicepvm.functions.objects import distinct, object_of
 from bicepvm.functions.registry import Closure, Context, FunctionTable, LambdaShape, Parameter

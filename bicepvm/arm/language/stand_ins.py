@@ -4,18 +4,20 @@ Only an Azure service could give the real ones. They are no part of any document
 falls back on them where a template reads a property that the document lacks.
 """
 
-from collections.abc import Callable
 from itertools import islice
 from uuid import NAMESPACE_URL, uuid5
 
 from bicepvm.arm.errors import Json
 from bicepvm.arm.ids import Address
-from bicepvm.diagnostics.spelling import close_matches, did_you_mean
+from bicepvm.diagnostics.evaluation_codes import NO_PROPERTY, NOT_READABLE
+from bicepvm.diagnostics.phrase import Phrase
+from bicepvm.diagnostics.spelling import close_matches, did_you_mean, suggested_matches
+from bicepvm.evaluate import access
 from bicepvm.model.budget import Budget, EvaluationError
 from bicepvm.model.conformance import brief
 from bicepvm.model.plain import from_plain
 from bicepvm.model.strings import lower
-from bicepvm.model.values import EMPTY_OBJECT, Array, Object, Value
+from bicepvm.model.values import EMPTY_OBJECT, Array, Object, Secret, Value
 
 _STORAGE_SERVICES = ("blob", "dfs", "file", "queue", "table", "web")
 
@@ -28,40 +30,30 @@ def _principal(address: Address, tenant_id: str) -> Json:
     return {"principalId": _guid(address, "principal"), "tenantId": tenant_id}
 
 
-def _bus(address: Address, tenant_id: str) -> Json:
-    return {"serviceBusEndpoint": f"https://{address.name}.servicebus.windows.net:443/"}
-
-
-def _ingestion(address: Address) -> str:
-    return f"https://{address.name}.ingest.monitor.azure.com"
-
-
-_PROPERTIES: dict[str, Callable[[Address, str], Json]] = {
-    "Microsoft.EventHub/namespaces": _bus,
-    "Microsoft.Insights/dataCollectionEndpoints": lambda at, _: {
-        "logsIngestion": {"endpoint": _ingestion(at)}
-    },
-    "Microsoft.Insights/dataCollectionRules": lambda at, _: {
-        "immutableId": f"dcr-{_guid(at, 'immutable').replace('-', '')}",
-        "endpoints": {"logsIngestion": _ingestion(at)},
-    },
-    "Microsoft.KeyVault/vaults": lambda at, _: {"vaultUri": f"https://{at.name}.vault.azure.net/"},
-    "Microsoft.Kusto/clusters": lambda at, _: {
-        "uri": f"https://{at.name}.kusto.windows.net",
-        "dataIngestionUri": f"https://ingest-{at.name}.kusto.windows.net",
-    },
-    "Microsoft.ManagedIdentity/userAssignedIdentities": lambda at, tenant_id: (
-        _principal(at, tenant_id) | {"clientId": _guid(at, "client")}
-    ),
-    "Microsoft.OperationalInsights/workspaces": lambda at, _: {"customerId": _guid(at, "customer")},
-    "Microsoft.ServiceBus/namespaces": _bus,
-    "Microsoft.Storage/storageAccounts": lambda at, _: {
-        "primaryEndpoints": {
-            each: f"https://{at.name}.{each}.core.windows.net/" for each in _STORAGE_SERVICES
-        }
-    },
-}
-_BY_FOLDED_TYPE = {lower(name): each for name, each in _PROPERTIES.items()}
+def _properties(address: Address, tenant_id: str) -> Json:
+    name = address.name
+    ingestion = f"https://{name}.ingest.monitor.azure.com"
+    match lower(address.type):
+        case "microsoft.eventhub/namespaces" | "microsoft.servicebus/namespaces":
+            return {"serviceBusEndpoint": f"https://{name}.servicebus.windows.net:443/"}
+        case "microsoft.insights/datacollectionendpoints":
+            return {"logsIngestion": {"endpoint": ingestion}}
+        case "microsoft.insights/datacollectionrules":
+            digits = _guid(address, "immutable").replace("-", "")
+            return {"immutableId": f"dcr-{digits}", "endpoints": {"logsIngestion": ingestion}}
+        case "microsoft.keyvault/vaults":
+            return {"vaultUri": f"https://{name}.vault.azure.net/"}
+        case "microsoft.kusto/clusters":
+            host = f"{name}.kusto.windows.net"
+            return {"uri": f"https://{host}", "dataIngestionUri": f"https://ingest-{host}"}
+        case "microsoft.managedidentity/userassignedidentities":
+            return _principal(address, tenant_id) | {"clientId": _guid(address, "client")}
+        case "microsoft.operationalinsights/workspaces":
+            return {"customerId": _guid(address, "customer")}
+        case "microsoft.storage/storageaccounts":
+            uris = {each: f"https://{name}.{each}.core.windows.net/" for each in _STORAGE_SERVICES}
+            return {"primaryEndpoints": uris}
+    return {}
 
 
 class ReferencedObject(Object):
@@ -100,10 +92,34 @@ class ReferencedObject(Object):
 
 def with_stand_ins(address: Address, document: Object, tenant_id: str) -> Object:
     entries = dict(document.entries)
-    made_up = _BY_FOLDED_TYPE.get(lower(address.type), lambda *_: {})(address, tenant_id)
+    made_up = _properties(address, tenant_id)
     parts = (("properties", made_up), ("identity", _principal(address, tenant_id)))
     for key, stand_ins in parts:
         stored = document.get(key) or (EMPTY_OBJECT if key == "properties" else None)
         if isinstance(stored, Object):
             entries[document.spelling(key) or key] = ReferencedObject(stored, address.id, stand_ins)
     return Object(entries)
+
+
+def read_part(value: Value, key: Value, budget: Budget, *, safe: bool) -> Value:
+    """Read a property, its stand-in or an item, for `.name`, `[key]` and `tryGet()`."""
+    if isinstance(key, str):
+        budget.fold([key])
+        if isinstance(value, ReferencedObject):
+            return value.read(key, budget, safe=safe)
+        if isinstance(value, Secret) and isinstance(provided := value.reveal(), ReferencedObject):
+            return value.part(provided.read(key, budget, safe=safe))
+    try:
+        return access.read(value, key, safe=safe)
+    except EvaluationError as error:
+        # The advice of `access` is for Bicep.
+        reason = error.reason
+        if reason.wording == NO_PROPERTY and not suggested_matches(reason):
+            hint = " Use tryGet() where it may be missing."
+        elif reason.wording == NOT_READABLE and reason.fields["hint"]:
+            hint = " Use tryGet() where it may be null."
+        else:
+            raise
+        reworded = EvaluationError(Phrase(reason.wording, **reason.fields | {"hint": hint}))
+        reworded.steps = error.steps
+        raise reworded from None

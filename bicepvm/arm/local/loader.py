@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from bicepvm import limits
@@ -9,25 +10,111 @@ from bicepvm.arm import ids
 from bicepvm.arm.deploy.plan import Plan, within_budget
 from bicepvm.arm.deploy.request import Request, check_name
 from bicepvm.arm.deploy.service import Service
-from bicepvm.arm.errors import REFUSED_BY_AZURE, ArmError, InvalidTemplateError
+from bicepvm.arm.errors import INVALID_TEMPLATE, REFUSED_BY_AZURE, ArmError, InvalidTemplateError
 from bicepvm.arm.ids import Scope
-from bicepvm.arm.json_input import read_object
 from bicepvm.arm.local.codes import NOT_JSON, OTHER_SCOPE
-from bicepvm.arm.local.parameters import Parameters
 from bicepvm.arm.local.places import Places
+from bicepvm.arm.shapes import read_object
 from bicepvm.arm.storage.provider import new_document
+from bicepvm.arm.template.reader import TypedName
+from bicepvm.diagnostics import evaluation_codes
 from bicepvm.diagnostics.diagnostic import Diagnostic, InputError, TemplateError, has_errors
-from bicepvm.diagnostics.finding import Severity
+from bicepvm.diagnostics.finding import Finding, Severity
+from bicepvm.diagnostics.spelling import close_matches, did_you_mean
 from bicepvm.evaluate.bicepparam import load_parameter_file
-from bicepvm.evaluate.supplied import ParameterSources
+from bicepvm.evaluate.parameter_sources import gather
+from bicepvm.evaluate.parameters import read_by_type
+from bicepvm.evaluate.supplied import ARGUMENT_ORIGIN, Assignment, ParameterSources, Supplied
 from bicepvm.functions.json_text import JsonError
+from bicepvm.limits import NAMED_UNKNOWN_PARAMETERS
+from bicepvm.model import types
 from bicepvm.model.budget import EvaluationError
+from bicepvm.model.conformance import brief
 from bicepvm.model.paths import Path
-from bicepvm.model.values import Object
+from bicepvm.model.strings import lower
+from bicepvm.model.values import Object, Value, first_unknown
 from bicepvm.project.files import is_parameter_file, read_source
+from bicepvm.text import Span
 
 DEFAULT_LOCATION = "eastus"
 _SCHEMA = ("$schema",)
+
+
+class Parameters:
+    """The values that the user gives for the parameters.
+
+    `declared` is keyed in lower case. The `values` are of no use if `diagnostics` has errors.
+    """
+
+    def __init__(
+        self, declared: Mapping[str, TypedName], sources: ParameterSources, places: Places
+    ) -> None:
+        self._declared, self._places = declared, places
+        self._supplied: dict[str, Supplied] = {}
+        self.values: dict[str, Value] = {}
+        self.diagnostics: list[Diagnostic] = []
+        # One at a time, so that a later source wins however it spells a name.
+        singly = [ParameterSources([each]) for each in sources.files]
+        singly += [ParameterSources(variables=sources.variables)]
+        singly += [ParameterSources(texts=sources.texts)]
+        undeclared: dict[str, Supplied] = {}
+        for supplied, diagnostics in (gather(each, self._type_of) for each in singly):
+            self.diagnostics += diagnostics
+            self._supplied |= {lower(n): each for n, each in supplied.items()}
+            undeclared |= {n: each for n, each in supplied.items() if lower(n) not in declared}
+        if has_errors(self.diagnostics):
+            return
+        for name in list(undeclared)[:NAMED_UNKNOWN_PARAMETERS]:
+            self._report_undeclared(name, undeclared[name])
+        for key in (each for each in declared if each in self._supplied):
+            self._read(declared[key], self._supplied[key])
+
+    def blame(self, error: ArmError) -> Diagnostic:
+        """Names the source of a value, if it is the value that the template refuses."""
+        for key, given in self._supplied.items():
+            if given.value is not None and error.place == self._declared[key].place:
+                message = f"{error.problem} It comes from {given.origin}."
+                return self._at_value(self._declared[key], given, message)
+        return self._places.of_error(error)
+
+    def _report_undeclared(self, name: str, given: Supplied) -> None:
+        hint = did_you_mean(close_matches(name, (each.name for each in self._declared.values())))
+        message = f"The template has no parameter {brief(name)}, which {given.origin} sets.{hint}"
+        if given.place:
+            self.diagnostics.append(_error(message, given.place, given.place.name))
+        else:
+            self.diagnostics.append(self._places.diagnostic(INVALID_TEMPLATE, message, ()))
+
+    def _read(self, declared: TypedName, given: Supplied) -> None:
+        name = declared.name
+        value, problem = read_by_type(given, declared.type)
+        unset = first_unknown(value)
+        if cause := problem or (unset and unset.cause):
+            message = f"The value of the parameter {brief(name)} cannot be used: {cause}."
+            self.diagnostics.append(self._at_value(declared, given, message))
+        if given.origin == ARGUMENT_ORIGIN and types.holds_secure(declared.type):
+            exposed = evaluation_codes.GIVEN_AS_ARGUMENT.at(Span(0, 0), name=name)
+            self.diagnostics.append(
+                self._places.diagnostic(
+                    exposed.code, exposed.message, declared.place, exposed.severity
+                )
+            )
+        self.values[name] = value
+
+    def _type_of(self, name: str) -> types.Type | None:
+        declared = self._declared.get(lower(name))
+        return declared.type if declared else None
+
+    def _at_value(self, declared: TypedName, given: Supplied, message: str) -> Diagnostic:
+        if given.place:
+            return _error(message, given.place, given.place.value)
+        return self._places.diagnostic(INVALID_TEMPLATE, message, declared.place)
+
+
+def _error(message: str, place: Assignment, span: Span) -> Diagnostic:
+    return Diagnostic(
+        Finding(INVALID_TEMPLATE, Severity.ERROR, message, *span), place.source, place.secrets
+    )
 
 
 class Target(NamedTuple):
@@ -66,7 +153,7 @@ class Loaded:
         self.diagnostics: list[Diagnostic] = []
         try:
             self.places = Places(source := read_source(path, limits.ARM_TEMPLATE_BYTES))
-            self._load(_template_in(source.text, path), sources)
+            self._load(read_object(source.text), path, sources)
         except TemplateError as error:
             self.diagnostics += error.diagnostics
         except JsonError as error:
@@ -100,8 +187,11 @@ class Loaded:
             return None
         return new_document(address, Object({"location": self._location}), None)
 
-    def _follow_schema(self, document: Object) -> None:
+    def _follow_schema(self, document: Object, path: str) -> None:
         schema = str(document.get("$schema")).lower()
+        if "deploymentparameters" in schema:
+            message = f"{path} holds parameters. Name the template, and add --params {path}."
+            raise InputError(message)
         found = re.search("(tenant|managementgroup|subscription)deployment", schema)
         level = found[1] if found else None
         if self.scope.group:
@@ -117,8 +207,8 @@ class Loaded:
         elif level == "tenant":
             self.scope = Scope()
 
-    def _load(self, document: Object, sources: ParameterSources) -> None:
-        self._follow_schema(document)
+    def _load(self, document: Object, path: str, sources: ParameterSources) -> None:
+        self._follow_schema(document, path)
         preparation = self.service.preparation()
         with within_budget():
             declared = preparation.template(document, None).parameters
@@ -153,10 +243,3 @@ def _template_of(parameter_file: str) -> str:
     if path is None:
         raise InputError(f"{parameter_file} names no template. Start it with: using 'main.json'")
     return path
-
-
-def _template_in(text: str, path: str) -> Object:
-    document = read_object(text)
-    if "deploymentparameters" in str(document.get("$schema")).lower():
-        raise InputError(f"{path} holds parameters. Name the template, and add --params {path}.")
-    return document

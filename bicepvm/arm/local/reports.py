@@ -31,12 +31,6 @@ from bicepvm.model.plain import to_plain
 from bicepvm.model.values import EMPTY_OBJECT, HIDDEN_TEXT, Object
 from bicepvm.text import listing
 
-_KINDS = {
-    whatif.CREATE: ChangeKind.CREATE,
-    whatif.MODIFY: ChangeKind.MODIFY,
-    whatif.NO_CHANGE: ChangeKind.NO_CHANGE,
-    whatif.UNSUPPORTED: ChangeKind.UNKNOWN,
-}
 _MOST_DROPPED_SHOWN = 5
 
 
@@ -56,7 +50,7 @@ def predict(loaded: Loaded) -> WhatIf:
     report = WhatIf(tenant=loaded.label, diagnostics=list(loaded.diagnostics), changes=[])
     if (plan := loaded.plan) is None:
         return report
-    predictions = {each.resource: each for each in loaded.service.predict(plan)}
+    predictions = {each.resource: each for each in whatif.predict(plan)}
     written: set[str] = set()
     follows_nested = False
     for resource in plan.order:
@@ -87,7 +81,7 @@ def _change(resource: Resource, prediction: Prediction | None) -> Change:
         symbol=symbol,
         type=kind,
         name=name,
-        change=_KINDS[prediction.change],
+        change=prediction.change,
         reason=masker.text(prediction.reason) or None,
         delta=[
             replace(each, before=masker.json(each.before), after=masker.json(each.after))
@@ -110,7 +104,7 @@ def _missing_parent(loaded: Loaded, address: ids.Address, written: set[str]) -> 
         return None
     return ErrorDetail(
         missing_parent_code(address, parent),
-        f"'{address.name}' needs '{parent.type}/{parent.name}', which does not exist by then. "
+        f"'{address.name}' needs '{parent.label}', which does not exist by then. "
         "Deploy that first, or name it in dependsOn.",
     )
 

@@ -45,13 +45,13 @@ class History:
     """The deployments in the state."""
 
     def __init__(self, state: State) -> None:
-        self._state = state
+        self.state = state
         # Tells a deployment that another process runs from one whose process has died.
         self._liveness = None if state.is_in_memory else Liveness(state.path)
 
     def find(self, slot: Slot) -> Record | None:
         query = f"SELECT {_COLUMNS} FROM deployments WHERE key = ?"
-        rows = self._state.query(query, slot.key)
+        rows = self.state.query(query, slot.key)
         return self._record(*rows[0]) if rows else None
 
     def get(self, slot: Slot) -> Record:
@@ -68,7 +68,7 @@ class History:
         below = keys_below(Slot(scope, "", tenant_id).key.rstrip("/"))
         # Those that were interrupted get their last state before it is filtered on.
         self._active(*below)
-        rows = self._state.query(
+        rows = self.state.query(
             "SELECT position, document FROM deployments WHERE key > ? AND key < ? "
             "AND ? IN ('', lower(state)) AND (? = 0 OR position < ?) "
             "ORDER BY position DESC LIMIT ?",
@@ -78,11 +78,11 @@ class History:
 
     def template(self, record: Record) -> Json:
         query = "SELECT template FROM deployments WHERE position = ?"
-        rows = self._state.query(query, record.position)
+        rows = self.state.query(query, record.position)
         return self._loaded(rows[0][0]) if rows else {}
 
     def operations(self, record: Record, after: int = 0, most: int = -1) -> list[tuple[int, Json]]:
-        rows = self._state.query(
+        rows = self.state.query(
             "SELECT position, document FROM operations WHERE deployment = ? AND position > ? "
             "ORDER BY position LIMIT ?",
             *(record.position, after, most),
@@ -104,10 +104,10 @@ class History:
 
     def begin(self, slot: Slot, run: str, document: Json, template: Plain) -> tuple[int, bool]:
         """Record a deployment. Gives its position, and whether it replaces an earlier one."""
-        with self._state.transaction():
+        with self.state.transaction():
             self.check_location(slot, document.get("location"))
             replaces = self.delete(slot)
-            position = self._state.execute(
+            position = self.state.execute(
                 "INSERT INTO deployments VALUES (NULL, ?, ?, ?, 0, ?, ?)",
                 *(slot.key, ACCEPTED, run, json.dumps(document), json.dumps(template)),
             )
@@ -116,7 +116,7 @@ class History:
     def hold(self, run: str) -> None:
         """Mark a run as alive, from before its first `begin` until after its last `update`."""
         if self._liveness:
-            with self._state.transaction():
+            with self.state.transaction():
                 self._liveness.sweep()
                 self._liveness.hold(run)
 
@@ -125,15 +125,15 @@ class History:
             self._liveness.release(run)
 
     def update(self, position: int, document: Json) -> None:
-        with self._state.transaction():
-            self._state.execute(
+        with self.state.transaction():
+            self.state.execute(
                 "UPDATE deployments SET state = ?, document = ? WHERE position = ?",
                 *(document["properties"]["provisioningState"], json.dumps(document), position),
             )
 
     def save_operation(self, deployment: int, position: int | None, document: Json) -> int:
-        with self._state.transaction():
-            return self._state.execute(
+        with self.state.transaction():
+            return self.state.execute(
                 "REPLACE INTO operations VALUES (?, ?, ?)",
                 position,
                 deployment,
@@ -141,7 +141,7 @@ class History:
             )
 
     def cancel(self, slot: Slot) -> None:
-        with self._state.transaction():
+        with self.state.transaction():
             record = self.get(slot)
             if record.state in ENDED:
                 raise ArmError(
@@ -150,15 +150,15 @@ class History:
                     f"Deployment '{slot.name}' cannot be canceled: it has ended as {record.state}.",
                 )
             query = "UPDATE deployments SET is_canceled = 1 WHERE position = ?"
-            self._state.execute(query, record.position)
+            self.state.execute(query, record.position)
 
     def is_canceled(self, position: int) -> bool:
         query = "SELECT 1 FROM deployments WHERE position = ? AND is_canceled"
-        return bool(self._state.query(query, position))
+        return bool(self.state.query(query, position))
 
     def delete(self, slot: Slot) -> bool:
         """Delete a record, and say whether there was one."""
-        with self._state.transaction():
+        with self.state.transaction():
             record = self.find(slot)
             if record is not None and record.state not in ENDED:
                 raise _still_active(record)
@@ -167,18 +167,18 @@ class History:
 
     def delete_all_in(self, scope: Scope) -> None:
         below = keys_below(key_of(scope.id))
-        with self._state.transaction():
+        with self.state.transaction():
             if active := self._active(*below):
                 raise _still_active(active[0])
             self._delete_where("key > ? AND key < ?", *below)
 
     def _delete_where(self, condition: str, *arguments: str) -> None:
         doomed = f"SELECT position FROM deployments WHERE {condition}"
-        self._state.execute(f"DELETE FROM operations WHERE deployment IN ({doomed})", *arguments)
-        self._state.execute(f"DELETE FROM deployments WHERE {condition}", *arguments)
+        self.state.execute(f"DELETE FROM operations WHERE deployment IN ({doomed})", *arguments)
+        self.state.execute(f"DELETE FROM deployments WHERE {condition}", *arguments)
 
     def _active(self, first_key: str, last_key: str) -> list[Record]:
-        rows = self._state.query(
+        rows = self.state.query(
             f"SELECT {_COLUMNS} FROM deployments WHERE key > ? AND key < ? AND state IN (?, ?)",
             *(first_key, last_key, ACCEPTED, RUNNING),
         )
@@ -188,11 +188,11 @@ class History:
         """The record in a row. One whose process has died is ended first."""
         if state in ENDED or not self._liveness or self._liveness.is_held(run):
             return Record(position, state, self._loaded(text))
-        with self._state.transaction():
+        with self.state.transaction():
             # It may have ended by itself since it was read.
             query = "SELECT state, is_canceled, document FROM deployments WHERE position = ?"
             is_canceled = False
-            if rows := self._state.query(query, position):
+            if rows := self.state.query(query, position):
                 state, is_canceled, text = rows[0]
             record = Record(position, state, self._loaded(text))
             if state in ENDED:
@@ -214,8 +214,7 @@ class History:
         try:
             document: Json = json.loads(text)
         except ValueError:
-            detail = "a deployment in it is damaged"
-            raise self._state.damaged(detail) from None
+            raise self.state.damaged("a deployment in it is damaged") from None
         return document
 
 

@@ -77,11 +77,8 @@ class Provider:
             return found
         self.require_group(address.scope)
         where = f" under resource group '{address.scope.group}'" if address.scope.group else ""
-        raise ArmError(
-            404,
-            "ResourceNotFound",
-            f"The resource '{address.type}/{address.name}'{where} was not found.",
-        )
+        message = f"The resource '{address.label}'{where} was not found."
+        raise ArmError(404, "ResourceNotFound", message)
 
     def require_group(self, scope: Scope) -> None:
         if scope.group and not self._exists(scope.id):
@@ -166,7 +163,7 @@ class Provider:
             raise ArmError(
                 404,
                 missing_parent_code(address, parent),
-                f"'{address.type}/{address.name}' needs '{parent.type}/{parent.name}', "
+                f"'{address.label}' needs '{parent.label}', "
                 "which was not found. Create that first.",
             )
 
@@ -178,8 +175,7 @@ class Provider:
                     text, secrets, self._state.salt if secrets != "[]" else ""
                 )
             except ValueError:
-                detail = "a resource in it is damaged"
-                raise self._state.damaged(detail) from None
+                raise self._state.damaged("a resource in it is damaged") from None
         return _in_state(document, "Creating") if ready_at > time.time() else document
 
 
@@ -214,17 +210,6 @@ def check_body(address: Address, body: Object) -> None:
         raise ArmError(400, "LocationRequired", f"Resource group '{name}' needs a location.")
 
 
-def _check_unmoved(address: Address, body: Object, before: Object | None) -> None:
-    name, location = address.name, body.get("location")
-    known = before.get("location") if before else None
-    if isinstance(known, str) and location_key(known) != location_key(location):
-        raise ArmError(
-            409,
-            "InvalidResourceGroupLocation",
-            f"Resource group '{name}' exists already in '{known}', and cannot be moved.",
-        )
-
-
 def _as_in_its_id(address: Address) -> Address:
     """The address that its id gives, as an extension may be declared as `…/providers/locks`."""
     is_extension = "providers" in map(lower, address.types)
@@ -248,8 +233,12 @@ def as_written(address: Address, body: Object, before: Object | None) -> Object:
 def new_document(address: Address, body: Object, before: Object | None) -> Object:
     """The document to store. To rehearse a failure, a body may ask to be Failed or Canceled."""
     document = as_written(address, body, before)
-    if address.is_group:
-        _check_unmoved(address, body, before)
+    known = before.get("location") if before and address.is_group else None
+    if isinstance(known, str) and location_key(known) != location_key(body.get("location")):
+        message = (
+            f"Resource group '{address.name}' exists already in '{known}', and cannot be moved."
+        )
+        raise ArmError(409, "InvalidResourceGroupLocation", message)
     state = provisioning_state(document)
     return _in_state(document, state if state in ENDED else SUCCEEDED)
 
@@ -269,11 +258,7 @@ def _with_secrets_of(old: Value, new: Value) -> Value:
 
 
 def _in_state(document: Object, state: str) -> Object:
-    properties = document.get("properties") or EMPTY_OBJECT
-    if not isinstance(properties, Object):
-        return document
-    properties = shapes.updated(properties, {"provisioningState": state})
-    return shapes.updated(document, {"properties": properties})
+    return shapes.with_properties(document, {"provisioningState": state})
 
 
 def _made_up_keys(address: Address, action: str, salt: str) -> Json:

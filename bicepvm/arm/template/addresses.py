@@ -2,15 +2,67 @@
 
 from bicepvm.arm import ids
 from bicepvm.arm.errors import InvalidTemplateError, at
-from bicepvm.arm.ids import Address, Scope
+from bicepvm.arm.ids import DEPLOYMENTS, GROUPS, Address, Scope
 from bicepvm.arm.template.documents import Expander
-from bicepvm.arm.template.levels import lives_at
 from bicepvm.arm.template.reader import Declaration
 from bicepvm.model import kinds
 from bicepvm.model.conformance import brief
 from bicepvm.model.paths import Path
 from bicepvm.model.strings import lower
 from bicepvm.model.values import Secret, Value
+
+# Which of Microsoft's types live outside a resource group. A namespace stands for all in it.
+_AT_BOTH = (
+    DEPLOYMENTS,
+    "Microsoft.Authorization/roleAssignments",
+    "Microsoft.Authorization/roleDefinitions",
+    "Microsoft.Billing",
+    "Microsoft.Capacity",
+    "Microsoft.Consumption",
+    "Microsoft.CostManagement",
+    "Microsoft.Subscription",
+)
+_AT_LEVEL = {
+    "subscription": (
+        *_AT_BOTH,
+        GROUPS,
+        "Microsoft.Addons",
+        "Microsoft.Advisor",
+        "Microsoft.AlertsManagement/alerts",
+        "Microsoft.Authorization",
+        "Microsoft.Automanage/configurationProfileAssignments",
+        "Microsoft.Blueprint",
+        "Microsoft.ChangeAnalysis",
+        "Microsoft.EventGrid/eventSubscriptions",
+        "Microsoft.Features",
+        "Microsoft.Insights/dataCollectionRuleAssociations",
+        "Microsoft.Insights/diagnosticSettings",
+        "Microsoft.Insights/logProfiles",
+        "Microsoft.Maintenance/configurationAssignments",
+        "Microsoft.ManagedServices",
+        "Microsoft.Network/networkManagerConnections",
+        "Microsoft.Peering/peerAsns",
+        "Microsoft.PolicyInsights",
+        "Microsoft.ProviderHub",
+        "Microsoft.Quota",
+        "Microsoft.Resources/deploymentStacks",
+        "Microsoft.Resources/links",
+        "Microsoft.Resources/tags",
+        "Microsoft.Security",
+        "Microsoft.SerialConsole",
+        "Microsoft.Support",
+    ),
+    "tenant": (
+        *_AT_BOTH,
+        "Microsoft.AADIAM",
+        "Microsoft.BillingBenefits",
+        "Microsoft.Intune",
+        "Microsoft.Management",
+        "Microsoft.Marketplace",
+        "Microsoft.Portal/tenantConfigurations",
+    ),
+}
+_FOLDED = {level: frozenset(map(lower, each)) for level, each in _AT_LEVEL.items()}
 
 
 def _type_and_names(declaration: Declaration, expander: Expander) -> tuple[str, list[str]]:
@@ -57,13 +109,11 @@ def address_of(declaration: Declaration, expander: Expander, *, deploys: bool = 
 
 def _holder(declaration: Declaration, expander: Expander, *, is_deployment: bool) -> str:
     """The id of the scope that it is deployed to, or of the resource that it extends."""
-    body, place, own = declaration.body, declaration.place, expander.evaluator.names.context.scope
+    body, place, own = declaration.body, declaration.place, expander.names.context.scope
 
     def given(key: str) -> str:
         value: Value = expander.known(body.get(key), kinds.STRING | kinds.NULL, (*place, key))
-        return (
-            expander.evaluator.work.masker.opened(value) if isinstance(value, str | Secret) else ""
-        )
+        return expander.work.masker.opened(value) if isinstance(value, str | Secret) else ""
 
     subscription, group, extended = given("subscriptionId"), given("resourceGroup"), given("scope")
     if "/" in subscription + group:
@@ -95,3 +145,11 @@ def _extended(written: str, scope: Scope, place: Path, is_deployment: bool) -> s
     if address is None or address.is_collection:
         raise InvalidTemplateError("A scope is an id, or 'Namespace/type/name'.", place)
     return address.id
+
+
+def lives_at(level: str, resource_type: str) -> bool:
+    """Another publisher's type gets the benefit of the doubt."""
+    namespace, kind, *_ = lower(resource_type).split("/")
+    if level not in _FOLDED or not namespace.startswith("microsoft."):
+        return True
+    return not _FOLDED[level].isdisjoint((namespace, f"{namespace}/{kind}"))

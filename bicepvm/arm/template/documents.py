@@ -1,11 +1,12 @@
 """Evaluates a piece of a template's JSON: its expressions, and the copy loops in it."""
 
 from collections.abc import Iterator
+from itertools import product
 from typing import NamedTuple
 
 from bicepvm import limits
 from bicepvm.arm.errors import InvalidTemplateError, UndecidedError
-from bicepvm.arm.language.evaluator import Evaluator, Iteration
+from bicepvm.arm.language.evaluator import Evaluator, Iteration, Loops, Names, Reader
 from bicepvm.arm.language.expressions import is_bracketed
 from bicepvm.arm.shapes import required, text_at
 from bicepvm.functions.objects import object_of
@@ -93,11 +94,14 @@ def _looks_like_loop(item: Value) -> bool:
     return isinstance(item, Object) and bool(item.spelling("count") or item.spelling("input"))
 
 
-class Expander:
+class Expander(Evaluator):
     """Evaluates JSON that has expressions and copy loops in it."""
 
-    def __init__(self, evaluator: Evaluator, usage: Usage) -> None:
-        self.evaluator, self.usage = evaluator, usage
+    def __init__(
+        self, names: Names, usage: Usage, reader: Reader | None = None, loops: Loops = ()
+    ) -> None:
+        super().__init__(names, reader, loops)
+        self.usage = usage
 
     def value(self, node: Value, place: Path) -> Value:
         """Evaluate JSON in which a `copy` is plain data."""
@@ -129,7 +133,7 @@ class Expander:
     def text(self, node: Value, place: Path) -> str:
         value = self.known(node, kinds.STRING, place)
         assert isinstance(value, str | Secret)
-        return self.evaluator.work.masker.opened(value)
+        return self.work.masker.opened(value)
 
     def holds(self, declaration: Object, place: Path) -> bool:
         """Whether its `condition`, if it has one, is true."""
@@ -138,15 +142,11 @@ class Expander:
             return True
         return reveal_all(self.known(condition, kinds.BOOL, (*place, "condition"))) is True
 
-    def count(self, loop: Loop) -> int | Unknown:
-        return self._count(loop)[0]
-
     def inside(self, loop: Loop, number: int) -> "Expander":
-        outer = self.evaluator
-        loops = (*outer.loops, Iteration(loop.name, number, loop.is_implied))
-        return Expander(Evaluator(outer.names, outer.reader, loops), self.usage)
+        loops = (*self.loops, Iteration(loop.name, number, loop.is_implied))
+        return Expander(self.names, self.usage, self.reader, loops)
 
-    def _count(self, loop: Loop) -> tuple[int | Unknown, bool]:
+    def count(self, loop: Loop) -> tuple[int | Unknown, bool]:
         """A loop's count, and whether that is a secret."""
         place = (*loop.place, "count")
         value = self.value(required(loop.declaration, "count", loop.place), place)
@@ -161,15 +161,12 @@ class Expander:
 
     def _reserve(self, loop: Loop) -> None:
         """Counts the iterations of a loop and of those in it, before any value is built."""
-        count = self.count(loop)
+        count, _ = self.count(loop)
         if isinstance(count, int):
             self.usage.iterate(count, loop.place)
             inner = self._loops_within(loop.declaration.get("input"), (*loop.place, "input"))
-            if not inner:
-                return
-            for number in range(count):
-                for each in inner:
-                    self.inside(loop, number)._reserve(each)
+            for number, each in product(range(count), inner):
+                self.inside(loop, number)._reserve(each)
 
     def _loops_within(self, node: Value, place: Path) -> list[Loop]:
         if not isinstance(node, Array | Object):
@@ -179,7 +176,7 @@ class Expander:
         return self.usage.loops_within[node]
 
     def _repeated(self, loop: Loop) -> Value:
-        count, is_secret = self._count(loop)
+        count, is_secret = self.count(loop)
         if isinstance(count, Unknown):
             return unknown_from(types.ARRAY, [count], whole=False)
         each, place = loop.declaration.get("input"), (*loop.place, "input")
@@ -187,14 +184,14 @@ class Expander:
         return conceal(items, secure=False) if is_secret else items
 
     def _built(self, node: Value, place: Path, has_loops: bool) -> Value:
-        work = self.evaluator.work
+        work = self.work
         work.budget.spend(1)
         if isinstance(node, str) and not is_bracketed(node):
             return node
         work.depth += 1
         try:
             if isinstance(node, str):
-                return self.evaluator.evaluate(work.expression(node))
+                return self.evaluate(work.expression(node))
             if isinstance(node, Array):
                 items = enumerate(node.items)
                 return Array([self._built(each, (*place, n), has_loops) for n, each in items])
@@ -215,7 +212,7 @@ class Expander:
             else:
                 here = (*place, key)
                 pairs.append((self.value(key, here), self._built(item, here, has_loops)))
-        return object_of(pairs, self.evaluator.work.budget)
+        return object_of(pairs, self.work.budget)
 
 
 def _outermost_loops(node: Value, place: Path) -> Iterator[Loop]:

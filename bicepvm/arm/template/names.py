@@ -1,14 +1,14 @@
-"""The values of a template's parameters and variables, and calls of its own functions."""
+"""The values of a template's parameters, variables and outputs, and calls of its functions."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 
+from bicepvm.arm import shapes
 from bicepvm.arm.errors import InvalidTemplateError, at
-from bicepvm.arm.language.evaluator import Evaluator
 from bicepvm.arm.language.scopes import DeploymentContext
 from bicepvm.arm.language.work import Work
 from bicepvm.arm.template.documents import Expander, Loop, Usage, written_size
-from bicepvm.arm.template.reader import Template, TypedName, UserFunction
+from bicepvm.arm.template.reader import Template, TypedName, UserFunction, Variable
 from bicepvm.diagnostics.phrase import Phrase
 from bicepvm.diagnostics.spelling import close_matches, did_you_mean
 from bicepvm.model import kinds
@@ -16,7 +16,7 @@ from bicepvm.model.budget import Budget, EvaluationError
 from bicepvm.model.conformance import brief, conceal_secure_parts, find_mismatch
 from bicepvm.model.masking import secret_texts
 from bicepvm.model.strings import lower
-from bicepvm.model.values import HIDDEN_TEXT, Value
+from bicepvm.model.values import HIDDEN_TEXT, Unknown, Value
 
 _IN_FUNCTION = "In the function {name:public}(): {problem}"
 
@@ -29,8 +29,8 @@ def conforming(value: Value, declared: TypedName, what: str, budget: Budget) -> 
     return value
 
 
-def _undeclared(noun: str, name: str, declared: Iterable[str]) -> str:
-    hint = did_you_mean(close_matches(name, declared))
+def _undeclared(noun: str, name: str, declared: Mapping[str, TypedName | Variable]) -> str:
+    hint = did_you_mean(close_matches(name, (each.name for each in declared.values())))
     return f"The template has no {noun} {brief(name)}.{hint}"
 
 
@@ -62,8 +62,7 @@ class TemplateNames:
         self._open: list[tuple[str, str]] = []
         for name in given:
             if lower(name) not in template.parameters and not self._is_outer("parameter", name):
-                declared = (each.name for each in template.parameters.values())
-                raise InvalidTemplateError(_undeclared("parameter", name, declared))
+                raise InvalidTemplateError(_undeclared("parameter", name, template.parameters))
 
     def settle(self) -> None:
         """Works out every parameter and variable, whether or not it is used."""
@@ -90,8 +89,7 @@ class TemplateNames:
             return self.outer.parameter(name)
         declared = self.template.parameters.get(lower(name))
         if declared is None:
-            names = (each.name for each in self.template.parameters.values())
-            raise EvaluationError(_undeclared("parameter", name, names))
+            raise EvaluationError(_undeclared("parameter", name, self.template.parameters))
         return self._once("parameter", declared.name, lambda: self._bound(declared))
 
     def variable(self, name: str) -> Value:
@@ -99,11 +97,10 @@ class TemplateNames:
             return self.outer.variable(name)
         declared = self.template.variables.get(lower(name))
         if declared is None:
-            names = (each.name for each in self.template.variables.values())
-            raise EvaluationError(_undeclared("variable", name, names))
+            raise EvaluationError(_undeclared("variable", name, self.template.variables))
 
         def work_out() -> Value:
-            expander = Expander(Evaluator(self), self.usage)
+            expander = Expander(self, self.usage)
             if isinstance(declared.value, Loop):
                 return expander.loop(declared.value)
             return expander.with_loops(declared.value, declared.place)
@@ -133,7 +130,7 @@ class TemplateNames:
         if written is None and schema.spelling("defaultValue"):
             place, is_in_template = (*place, "defaultValue"), True
             what = f"The default of the parameter {name}"
-            written = Expander(Evaluator(self), self.usage).value(schema.get("defaultValue"), place)
+            written = Expander(self, self.usage).value(schema.get("defaultValue"), place)
             if written is None:
                 return None
         elif written is None and not declared.type.kinds & kinds.NULL:
@@ -157,7 +154,7 @@ class _Invocation:
     def __init__(self, caller: TemplateNames, function: UserFunction, given: list[Value]) -> None:
         self.context, self.work = caller.context, caller.work
         self.variable, self.call = caller.variable, caller.call
-        self._function, self._tally = function, caller.usage
+        self._function, self._usage = function, caller.usage
         self._arguments = {
             lower(each.name): conforming(
                 value, each, f"The argument '{each.name}' of {function.name}()", self.work.budget
@@ -176,12 +173,37 @@ class _Invocation:
         name, _, output = self._function
         self.work.budget.spend(10)
         try:
-            value = Expander(Evaluator(self), self._tally).value(
-                output.declaration.get("value"), ()
-            )
+            value = Expander(self, self._usage).value(output.declaration.get("value"), ())
         except InvalidTemplateError as error:
             # Only the innermost function is named, as a recursion would name it hundreds of times.
             if error.reason.wording == _IN_FUNCTION:
                 raise EvaluationError(error.reason) from None
             raise EvaluationError(Phrase(_IN_FUNCTION, name=name, problem=error.reason)) from None
         return conforming(value, output, f"The result of {name}()", self.work.budget)
+
+
+def evaluate_outputs(template: Template, expander: Expander) -> Iterator[tuple[TypedName, Value]]:
+    """The outputs whose condition holds, or is not known yet, with their values."""
+    for output in template.outputs.values():
+        declaration, place = output.declaration, output.place
+        if bool(declaration.spelling("value")) == bool(declaration.spelling("copy")):
+            raise InvalidTemplateError("An output has either a 'value' or a 'copy' loop.", place)
+        condition = expander.value(declaration.get("condition"), (*place, "condition"))
+        if isinstance(condition, Unknown):
+            yield output, condition
+        elif expander.holds(declaration, place):
+            value = _value(output, expander)
+            expander.usage.hand_on(value, place)
+            what, budget = f"The output {brief(output.name)}", expander.work.budget
+            with at(place):
+                value = None if value is None else conforming(value, output, what, budget)
+            yield output, value
+
+
+def _value(output: TypedName, expander: Expander) -> Value:
+    if output.declaration.spelling("value"):
+        return expander.value(output.declaration.get("value"), (*output.place, "value"))
+    place = (*output.place, "copy")
+    loop = shapes.as_object(output.declaration.get("copy"), place)
+    shapes.required(loop, "input", place)
+    return expander.loop(Loop(output.name, loop, place, is_implied=True))

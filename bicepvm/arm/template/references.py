@@ -5,8 +5,8 @@ from typing import Protocol
 from bicepvm.arm import ids
 from bicepvm.arm.errors import UndecidedError
 from bicepvm.arm.ids import Address
-from bicepvm.arm.language.scopes import DeploymentContext
 from bicepvm.arm.language.stand_ins import with_stand_ins
+from bicepvm.arm.template.addresses import has_secret_name
 from bicepvm.arm.template.resources import Resource, Resources
 from bicepvm.diagnostics.spelling import close_matches, did_you_mean
 from bicepvm.model import types
@@ -25,7 +25,7 @@ class Undeployed:
     """Before anything is deployed, nothing can be read."""
 
     def get(self, address: Address) -> Unknown:
-        return Unknown(types.OBJECT, f"it reads '{address.type}/{address.name}'")
+        return Unknown(types.OBJECT, f"it reads '{address.label}'")
 
     def action(self, address: Address, name: str) -> Unknown:
         return self.get(address)
@@ -39,14 +39,9 @@ class References:
     `outer` answers for the names that only the parent of an outer-scope template declares.
     """
 
-    def __init__(
-        self,
-        resources: Resources,
-        context: DeploymentContext,
-        world: World,
-        outer: "References | None",
-    ) -> None:
-        self._resources, self._context, self._world, self._outer = resources, context, world, outer
+    def __init__(self, resources: Resources, world: World, outer: "References | None") -> None:
+        self._resources, self._world, self._outer = resources, world, outer
+        self._context = resources.names.context
         self.named: list[Resource] = []
         self.has_read = False
         self._locating: set[Resource] = set()
@@ -98,7 +93,8 @@ class References:
         self.named.append(resource)
         self._locating.add(resource)
         try:
-            return resource.locate(self), resource.has_secret_name(self)
+            address = resource.locate(self)
+            return address, has_secret_name(resource.declaration, resource.expander(self))
         except UndecidedError:
             return Unknown(types.OBJECT, f"it reads '{target}', whose name is not known yet"), False
         finally:

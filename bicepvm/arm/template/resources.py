@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from bicepvm.arm import ids, shapes
 from bicepvm.arm.errors import InvalidTemplateError, UndecidedError
 from bicepvm.arm.ids import Address
-from bicepvm.arm.language.evaluator import Evaluator, Iteration, Reader
-from bicepvm.arm.template.addresses import address_of, has_secret_name
+from bicepvm.arm.language.evaluator import Loops, Reader
+from bicepvm.arm.template.addresses import address_of
 from bicepvm.arm.template.documents import Expander, Loop, Usage
 from bicepvm.arm.template.names import TemplateNames
 from bicepvm.arm.template.reader import Declaration, nested_template
@@ -28,7 +28,7 @@ class Resource:
 
     declaration: Declaration
     names: TemplateNames
-    loops: tuple[Iteration, ...]
+    loops: Loops
     # Its symbolic name, with its index in a loop.
     symbol: str
     deploys: bool = True
@@ -36,12 +36,8 @@ class Resource:
     depends_on: list["Resource"] = field(default_factory=list)
 
     @property
-    def is_existing(self) -> bool:
-        return self.declaration.is_existing
-
-    @property
     def is_written(self) -> bool:
-        return self.deploys and not self.is_existing
+        return self.deploys and not self.declaration.is_existing
 
     @property
     def is_deployment(self) -> bool:
@@ -53,16 +49,10 @@ class Resource:
         return self.symbol or (name if isinstance(name, str) else "?")
 
     def expander(self, reader: Reader | None = None, usage: Usage | None = None) -> Expander:
-        return Expander(Evaluator(self.names, reader, self.loops), usage or self.names.usage)
+        return Expander(self.names, usage or self.names.usage, reader, self.loops)
 
     def locate(self, reader: Reader | None = None) -> Address:
         return self.address or address_of(self.declaration, self.expander(reader))
-
-    def has_secret_name(self, reader: Reader) -> bool:
-        return has_secret_name(self.declaration, self.expander(reader))
-
-    def count_loops(self, reader: Reader, usage: Usage) -> None:
-        self.expander(reader, usage).reserve(self.declaration.sent, self.declaration.place)
 
     def body(self, reader: Reader, usage: Usage) -> Object:
         """What is sent to its provider."""
@@ -71,11 +61,10 @@ class Resource:
         if not isinstance(body, Object):
             raise UndecidedError("A resource's own keys must be known, and not secret.", place)
         usage.hand_on(body, place)
-        properties, template = body.get("properties"), nested_template(written)
-        if template is None or not isinstance(properties, Object):
+        template = nested_template(written)
+        if template is None or body.get("properties") is None:
             return body
-        properties = shapes.updated(properties, {"template": template})
-        return shapes.updated(body, {"properties": properties})
+        return shapes.with_properties(body, {"template": template})
 
     def waits_for(self) -> list[str | Secret]:
         """Its `dependsOn` entries."""
@@ -99,15 +88,16 @@ class Resource:
 class Resources:
     """The resources of one template, and the ways to name them."""
 
-    def __init__(self, names: TemplateNames, loops: tuple[Iteration, ...]) -> None:
+    def __init__(self, names: TemplateNames, loops: Loops) -> None:
+        self.names = names
         self.all: list[Resource] = []
         self._loops: dict[str, list[Resource]] = {}
         self._by_symbol: dict[str, list[Resource]] = {}
         self._by_name: dict[str, list[Resource]] = {}
         self._by_last_name: dict[str, list[Resource]] = {}
-        expander = Expander(Evaluator(names, None, loops), names.usage)
+        expander = Expander(names, names.usage, None, loops)
         for declaration in names.template.resources:
-            for resource in self._instances(declaration, names, expander):
+            for resource in self._instances(declaration, expander):
                 names.work.budget.spend(_STEPS_PER_RESOURCE)
                 self._add(_settled(resource))
 
@@ -125,27 +115,25 @@ class Resources:
     def labels(self) -> list[str]:
         return [*self._loops, *(each.label for each in self.all[:200])]
 
-    def _instances(
-        self, declaration: Declaration, names: TemplateNames, expander: Expander
-    ) -> Iterator[Resource]:
+    def _instances(self, declaration: Declaration, expander: Expander) -> Iterator[Resource]:
         body, place, symbol = declaration.body, declaration.place, declaration.symbol
         if body.get("copy") is None:
-            yield Resource(declaration, names, expander.evaluator.loops, symbol)
+            yield Resource(declaration, self.names, expander.loops, symbol)
             return
         place = (*place, "copy")
         copy = shapes.as_object(body.get("copy"), place)
         loop = Loop(expander.text(shapes.required(copy, "name", place), place), copy, place, True)
         _check_mode(loop, expander)
-        count = expander.count(loop)
+        count, _ = expander.count(loop)
         if isinstance(count, Unknown):
             raise UndecidedError(f"The count is needed now, but {count.cause}.", (*place, "count"))
-        names.usage.iterate(count, place)
+        expander.usage.iterate(count, place)
         groups = [
             self._loops.setdefault(each, []) for each in {lower(loop.name), lower(symbol)} if each
         ]
         for number in range(count):
-            loops = expander.inside(loop, number).evaluator.loops
-            resource = Resource(declaration, names, loops, symbol and f"{symbol}[{number}]")
+            loops = expander.inside(loop, number).loops
+            resource = Resource(declaration, self.names, loops, symbol and f"{symbol}[{number}]")
             for group in groups:
                 group.append(resource)
             yield resource
@@ -161,11 +149,11 @@ class Resources:
         twins = self._by_name.get(_key(address.id), ()) if resource.is_written else ()
         if any(each.is_written for each in twins):
             raise InvalidTemplateError(
-                f"The resource '{address.type}/{address.name}' is declared more than once. "
+                f"The resource '{address.label}' is declared more than once. "
                 "In a loop, make its name depend on copyIndex().",
                 resource.declaration.place,
             )
-        forms = (address.id, address.name, f"{address.type}/{address.name}", address.relative_id)
+        forms = (address.id, address.name, address.label, address.relative_id)
         for key in set(map(_key, forms)):
             self._by_name.setdefault(key, []).append(resource)
         self._by_last_name.setdefault(lower(address.names[-1]), []).append(resource)
@@ -195,7 +183,7 @@ def _settled(resource: Resource) -> Resource:
         shapes.required(body, key, place)
     if key := body.spelling("import") or body.spelling("extension") or "":
         raise InvalidTemplateError("Extensions are not supported by bicepvm.", (*place, key))
-    if resource.is_existing and not resource.names.template.has_symbols:
+    if declaration.is_existing and not resource.names.template.has_symbols:
         problem = """'existing' needs "languageVersion": "2.0"."""
         raise InvalidTemplateError(problem, (*place, "existing"))
     resource.deploys = expander.holds(body, place)
