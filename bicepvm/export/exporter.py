@@ -16,9 +16,8 @@ from bicepvm.deploy.reports import JSON_VERSION
 from bicepvm.deploy.tenant import Address, OperationError, Stored, Tenant
 from bicepvm.diagnostics import operation_codes
 from bicepvm.diagnostics.diagnostic import InputError
-from bicepvm.export.body import Body
+from bicepvm.export.body import Body, References, described
 from bicepvm.export.builder import TemplateBuilder
-from bicepvm.export.references import References, described
 from bicepvm.model.bicep_text import Data, Expression
 from bicepvm.model.conformance import brief
 from bicepvm.model.plain import Plain
@@ -59,7 +58,8 @@ def export_one(tenant: Tenant, catalog: Catalog, resource_type: ResourceType, na
         )
     description = f"The {'staging clone of' if is_clone else resource_type.noun} {brief(name)}"
     exporter = _Exporter(tenant, catalog, description)
-    if not may_read(exporter.references.identity, resource_type):
+    identity = exporter.references.identity
+    if not may_read(identity, resource_type):
         raise OperationError(
             operation_codes.VM403.id,
             f"You may not read {resource_type.short_name}. Ask for a role with "
@@ -70,8 +70,7 @@ def export_one(tenant: Tenant, catalog: Catalog, resource_type: ResourceType, na
     if resource is None:
         raise OperationError(
             operation_codes.NOT_FOUND.id,
-            f"{description} does not exist in "
-            f"{exporter.references.identity.label}. Check its name, and the tenant.",
+            f"{description} does not exist in {identity.label}. Check its name, and the tenant.",
         )
     return exporter.clone(resource, name) if is_clone else exporter.one(resource, name)
 
@@ -84,10 +83,9 @@ class _Exporter:
     """Writes one export."""
 
     def __init__(self, tenant: Tenant, catalog: Catalog, description: str) -> None:
-        self._catalog = catalog
         self._tenant = tenant
         self._builder = TemplateBuilder(description)
-        self.references = References(tenant, self._builder)
+        self.references = References(tenant, catalog, self._builder)
         self._packs: dict[object, str] = {}
         self._children: dict[str, list[str]] = {}
 
@@ -119,9 +117,7 @@ class _Exporter:
         builder.existing(main, types.PIPELINES, parameter)
         builder.resource(staging, types.STAGINGS, "staging", {}, parent=main)
         self.references.declare(clone, symbol)
-        properties = Body(self._catalog, clone, symbol, builder, self.references).properties(
-            stage="staging"
-        )
+        properties = Body(clone, symbol, self.references).properties(stage="staging")
         builder.resource(symbol, types.PIPELINES, parameter, properties, depends_on=[staging])
         # A tenant lists only the children of main pipelines.
         for listed in self._tenant.find_all(types.CHILD_PIPELINES):
@@ -215,7 +211,7 @@ class _Exporter:
             )
             return
         parent_symbol = (parent and self.references.declared(parent)) or ""
-        properties = Body(self._catalog, resource, symbol, builder, self.references).properties()
+        properties = Body(resource, symbol, self.references).properties()
         after: list[str] = []
         if resource_type is types.PACKS:
             keys = [*optional_packs(resource.properties), resource.address.name]

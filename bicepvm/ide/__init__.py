@@ -1,3 +1,1 @@
 """Editor features as plain functions over offsets. Nothing here has heard of LSP."""
-
-TRIGGER_CHARACTERS = (".", ":", "?", "@", "'", "/", "{")

@@ -1,22 +1,24 @@
-"""One version of one file, analysed. Every editor feature reads from this."""
+"""One version of one file, analysed, and what its words are. Every editor feature reads this."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from bicepvm import limits
 from bicepvm.analysis.rehearsal import Rehearsal
 from bicepvm.analysis.template import Template, analyse
 from bicepvm.binding.binder import bind_template
-from bicepvm.binding.symbols import Bindings
+from bicepvm.binding.symbols import Bindings, Symbol
 from bicepvm.catalog.settings import Catalog
 from bicepvm.check.parameter_files import check_parameter_file
 from bicepvm.check.templates import guarded
 from bicepvm.diagnostics.diagnostic import Diagnostic, TemplateError
 from bicepvm.diagnostics.source_secrets import SourceSecrets, all_secret
-from bicepvm.evaluate.bicepparam import find_secrets, load_parameter_file
+from bicepvm.evaluate.bicepparam import find_secrets, load_parameter_file, parameter_file_functions
 from bicepvm.evaluate.supplied import ParameterSources
+from bicepvm.functions import FUNCTIONS
+from bicepvm.functions.registry import Function
 from bicepvm.ide.incremental.analyser import Analyser
 from bicepvm.model.budget import Cancellation
 from bicepvm.project.config import Config
@@ -25,7 +27,7 @@ from bicepvm.syntax import tree
 from bicepvm.syntax.lookup import nodes_at
 from bicepvm.syntax.parser import parse_template
 from bicepvm.syntax.tree import Node
-from bicepvm.text import Source
+from bicepvm.text import Source, Span, Spanned
 from bicepvm.typecheck.expectations import Expectations
 from bicepvm.typecheck.inference import Typing
 
@@ -52,8 +54,17 @@ class Document:
     def file(self) -> tree.File:
         return self.bindings.file
 
-    def nodes_at(self, offset: int) -> list[Node]:
-        return nodes_at(self.file, offset)
+    @property
+    def functions(self) -> Mapping[str, Function]:
+        is_template = not isinstance(self, ParameterDocument)
+        return FUNCTIONS if is_template else parameter_file_functions(self.path)
+
+    def word_at(self, offset: int) -> list[Node]:
+        """The path to the name or the literal at the offset. Empty where there is none."""
+        path = nodes_at(self.file, offset)
+        if isinstance(path[-1], tree.Decorator):
+            path += [path[-1].call, path[-1].call.name]
+        return path if isinstance(path[-1], tree.Name | tree.Literal) else []
 
     def bind(self, text: str) -> Bindings:
         """Parse and bind another text as a file of this kind."""
@@ -162,3 +173,29 @@ def analyse_parameter_file(
         file.template_path,
         found,
     )
+
+
+def span_of(node: Spanned) -> Span:
+    return Span(node.start, node.end)
+
+
+def declared_by(bindings: Bindings, node: Node | None) -> Symbol | None:
+    """The symbol that the node declares, if it is a declaration with a name."""
+    if isinstance(node, tree.Declaration) and node.name is not None:
+        return bindings.targets.get(node.name)
+    return None
+
+
+def key_text(node: Node, parent: Node) -> str | None:
+    """The property that the node names: in an object, in an object type or in an access."""
+    if isinstance(parent, tree.Property | tree.TypeMember) and node is parent.key:
+        return parent.name
+    return parent.property_name if isinstance(parent, tree.Step) else None
+
+
+def is_type_position(path: list[Node]) -> bool:
+    """Whether the last node of the path stands where a type does."""
+    for parent, child in zip(path[-2::-1], path[::-1], strict=False):
+        if isinstance(parent, tree.Declaration | tree.TypeMember):
+            return child is parent.type
+    return False

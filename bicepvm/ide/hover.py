@@ -4,23 +4,14 @@ from typing import NamedTuple
 
 from bicepvm.binding import symbols
 from bicepvm.binding.declared_types import BUILT_IN_TYPES
-from bicepvm.binding.decorators import DECORATORS
 from bicepvm.binding.symbols import Resource, Symbol
 from bicepvm.catalog.schema import VERSION, ResourceType
-from bicepvm.ide.document import Document
+from bicepvm.ide.document import Document, declared_by, is_type_position, key_text, span_of
 from bicepvm.ide.known_values import KnownValue, KnownValues, hidden_if_named_so
 from bicepvm.ide.markdown import code_block, code_span, prose
 from bicepvm.ide.navigation import home_of
 from bicepvm.ide.pipeline_yaml import yaml_hover
-from bicepvm.ide.signature_help import decorator_help, function_help
-from bicepvm.ide.words import (
-    declared_by,
-    functions_of,
-    is_type_position,
-    key_text,
-    span_of,
-    word_at,
-)
+from bicepvm.ide.signature_help import callee_help
 from bicepvm.ide.written_members import WrittenMembers
 from bicepvm.model import types
 from bicepvm.model.bicep_text import preview_key, preview_text
@@ -32,7 +23,7 @@ from bicepvm.syntax import tree
 from bicepvm.syntax.tree import Node
 from bicepvm.text import Span
 from bicepvm.typecheck.expected import ANYTHING, Expected
-from bicepvm.typecheck.shown_types import without_literals
+from bicepvm.typecheck.inference import without_literals
 
 _MOST_VALUES = 20
 _SECRET = "Secret: its value is never shown."
@@ -55,7 +46,7 @@ class Hover(NamedTuple):
 def hover(document: Document, offset: int) -> Hover | None:
     if in_yaml := yaml_hover(document, offset):
         return Hover(*in_yaml)
-    word = word_at(document, offset)
+    word = document.word_at(offset)
     paragraphs = [each for each in _describe(document, word) if each] if word else []
     return Hover(span_of(word[-1]), well_formed("\n\n".join(paragraphs))) if paragraphs else None
 
@@ -72,7 +63,8 @@ def _describe(document: Document, word: list[Node]) -> list[str]:
             return _type_member(document, word, key)
         return _key(document, word, key)
     if isinstance(parent, tree.Call) and node is parent.name:
-        return _callee(document, parent.name.text, isinstance(word[-3], tree.Decorator))
+        found = callee_help(document, parent.name.text, isinstance(word[-3], tree.Decorator))
+        return [code_block(found.label), found.documentation] if found else []
     if isinstance(parent, tree.Declaration) and node is parent.type:
         declared = declared_by(document.bindings, parent)
         if isinstance(declared, Resource):
@@ -82,15 +74,6 @@ def _describe(document: Document, word: list[Node]) -> list[str]:
         if name in BUILT_IN_TYPES:
             return [code_block(f"type {name}"), _BUILT_IN_SUMMARIES.get(name, "")]
     return []
-
-
-def _callee(document: Document, name: str, is_decorator: bool) -> list[str]:
-    if is_decorator:
-        found = decorator_help(name) if name in DECORATORS else None
-    else:
-        function = functions_of(document).get(name)
-        found = function_help(function) if function else None
-    return [code_block(found.label), found.documentation] if found else []
 
 
 def _resource_type(resource_type: ResourceType) -> list[str]:
@@ -208,13 +191,9 @@ def _key(document: Document, word: list[Node], key: str) -> list[str]:
     inferred = without_literals(document.typing.of(written.value))
     title = _title(key, type_text(inferred) if expected.type_text == "any" else expected.type_text)
     holders = (word[: i + 1] for i, each in enumerate(word) if isinstance(each, tree.Property))
+    about = prose(expected.description)
     if any(expectations.declared_at(each).secret for each in holders):
-        return [
-            title,
-            prose(expected.description),
-            "Required." if expected.required else "",
-            _SECRET,
-        ]
+        return [title, about, "Required." if expected.required else "", _SECRET]
     owner = next((n for n in reversed(word) if isinstance(n, tree.Declaration)), None)
     resource = declared_by(document.bindings, owner)
     if isinstance(resource, Resource) and resource.loop and resource.fields.get("name") is written:
@@ -224,7 +203,7 @@ def _key(document: Document, word: list[Node], key: str) -> list[str]:
     else:
         known = KnownValues(document).of(written.value)
         value = _value(known._replace(value=hidden_if_named_so(key, known.value)))
-    return [title, prose(expected.description), *_expected(expected), value]
+    return [title, about, *_expected(expected), value]
 
 
 def _is_in_secure(document: Document, word: list[Node]) -> bool:
@@ -237,13 +216,11 @@ def _expected(expected: Expected) -> list[str]:
     notes = ["Required."] if expected.required else []
     if expected.create_only:
         notes.append("Cannot be changed later.")
-    default = (
-        "" if expected.default is None else preview_text(from_plain(expected.default), depth=1)
-    )
+    default = preview_text(from_plain(expected.default), depth=1)
     return [
         " ".join(notes),
         _listed("Values", list(expected.values)),
-        f"Default: {code_span(default)}" if default else "",
+        f"Default: {code_span(default)}" if expected.default is not None else "",
         f"Takes the id of: {', '.join(expected.ids_of)}." if expected.ids_of else "",
     ]
 

@@ -5,8 +5,6 @@ literal is a `Secret` from the start, so all that is computed from it is hidden 
 question needs is evaluated, which also tells whether its answer rests on a default.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -51,53 +49,6 @@ class KnownValue(NamedTuple):
     rests_on_defaults: bool
 
 
-class KnownValues:
-    """Answers the questions about values of one request, which share a budget."""
-
-    def __init__(self, document: Document) -> None:
-        self._document = document
-        self._secrets = _LiteralSecrets(document)
-        self._steps_left = _STEPS_IN_ALL
-
-    def of(self, node: Node) -> KnownValue:
-        return self._ask(lambda question: question.evaluator.run(node).value)
-
-    def of_symbol(self, symbol: Symbol) -> KnownValue:
-        return self._ask(lambda question: question.evaluator.value_of_symbol(symbol))
-
-    def names_of(self, resource: Resource) -> KnownValue:
-        """An array with the name of each resource that the declaration deploys."""
-        return self._ask(lambda question: question.names(resource))
-
-    def _ask(self, answer: Callable[[_Question], Value]) -> KnownValue:
-        question = _Question(self._document, self._secrets)
-        budget = question.evaluator.budget
-        granted = budget.left = min(_STEPS_PER_QUESTION, self._steps_left)
-        try:
-            value = answer(question)
-        except (BudgetExhaustedError, EvaluationError):
-            value = BROKEN_VALUE
-        self._steps_left -= granted - budget.left
-        return KnownValue(value, question.read_a_default)
-
-
-class _LiteralSecrets:
-    """The literals of a file that are known to be secrets."""
-
-    def __init__(self, document: Document) -> None:
-        self._spans = SpanIndex(document.secrets.spans)
-        self.copies = SecretMasker(document.secrets.texts(document.source))
-        self.may_be_anywhere = isinstance(document, ParameterDocument) and (
-            document.template is None
-            or document.template.rehearsal is None
-            # These lie in the template, and do not say which value of this file they are about.
-            or any(each.code in (VM042.id, POSSIBLE_SECRET.id) for each in document.diagnostics)
-        )
-
-    def touch(self, node: Node) -> bool:
-        return self.may_be_anywhere or self._spans.overlap(node)
-
-
 def hidden_if_named_so(name: str, value: Value) -> Value:
     """The value, concealed if its name suggests a secret.
 
@@ -106,21 +57,53 @@ def hidden_if_named_so(name: str, value: Value) -> Value:
     return conceal(value) if kind_of(value) & kinds.STRING and looks_secret(name) else value
 
 
-class _Question:
-    """The evaluation for one question: what it gives each symbol, and what it masks."""
+class KnownValues:
+    """Answers the questions about values of one request, which share a budget."""
 
-    def __init__(self, document: Document, secrets: _LiteralSecrets) -> None:
+    def __init__(self, document: Document) -> None:
         self._document = document
-        self._secrets = secrets
-        self.evaluator = OnDemandEvaluator(
-            document.bindings, offline_context(), resolve=self._resolve, screen=self._masked
+        self._steps_left = _STEPS_IN_ALL
+        self._secret_spans = SpanIndex(document.secrets.spans)
+        self._masker = SecretMasker(document.secrets.texts(document.source))
+        self._hides_every_literal = isinstance(document, ParameterDocument) and (
+            document.template is None
+            or document.template.rehearsal is None
+            # These lie in the template, and do not say which value of this file they are about.
+            or any(each.code in (VM042.id, POSSIBLE_SECRET.id) for each in document.diagnostics)
         )
-        self.read_a_default = False
+
+    def of(self, node: Node) -> KnownValue:
+        return self._ask(lambda: self._evaluator.run(node).value)
+
+    def of_symbol(self, symbol: Symbol) -> KnownValue:
+        return self._ask(lambda: self._evaluator.value_of_symbol(symbol))
+
+    def names_of(self, resource: Resource) -> KnownValue:
+        """An array with the name of each resource that the declaration deploys."""
+        known = self._ask(lambda: self._slots(resource))
+        if not isinstance(known.value, Array):
+            return known
+        return known._replace(value=Array([each for each in known.value.items if each is not None]))
+
+    def _ask(self, answer: Callable[[], Value]) -> KnownValue:
+        """Answer with a new evaluator: a remembered value would not tell that it read a default."""
+        self._evaluator = OnDemandEvaluator(
+            self._document.bindings, offline_context(), resolve=self._resolve, screen=self._masked
+        )
+        self._read_a_default = False
+        budget = self._evaluator.budget
+        granted = budget.left = min(_STEPS_PER_QUESTION, self._steps_left)
+        try:
+            value = answer()
+        except (BudgetExhaustedError, EvaluationError):
+            value = BROKEN_VALUE
+        self._steps_left -= granted - budget.left
+        return KnownValue(value, self._read_a_default)
 
     def _masked(self, node: Node, value: Value) -> Value:
         if isinstance(node, tree.Literal | tree.Interpolation):
-            is_masked = self._secrets.touch(node)
-            return conceal(value) if is_masked else self._secrets.copies.conceal_copies(value)
+            is_masked = self._hides_every_literal or self._secret_spans.overlap(node)
+            return conceal(value) if is_masked else self._masker.conceal_copies(value)
         if isinstance(node, tree.ObjectLiteral) and isinstance(value, Object):
             return Object({k: hidden_if_named_so(k, v) for k, v in value.entries.items()})
         return value
@@ -132,12 +115,12 @@ class _Question:
         if symbol.value is None:
             marks = HIDDEN if types.is_secure(symbol.type) else 0
             return Unknown(symbol.type, "it has no value here", marks)
-        value = self.evaluator.value_of(symbol.value)
+        value = self._evaluator.value_of(symbol.value)
         if symbol.kind == symbols.PARAMETER:
             if isinstance(home, ParameterDocument):
                 # A name that the template lacks may be a secure one misspelt.
                 return conceal(value, sealed=True)
-            self.read_a_default |= home is self._document
+            self._read_a_default |= home is self._document
         return hidden_if_named_so(symbol.name, conceal_secure_parts(value, declared.type))
 
     def _view(self, resource: Resource) -> Value:
@@ -153,30 +136,24 @@ class _Question:
             views.append(None if name is None else instance.view)
         return Array(views) if resource.loop else views[0]
 
-    def names(self, resource: Resource) -> Value:
-        slots = self._slots(resource)
-        if not isinstance(slots, Array):
-            return slots
-        return Array([each for each in slots.items if each is not None])
-
     def _slots(self, resource: Resource) -> Value:
         """A name for each item, null where it does not deploy; or what keeps us from knowing."""
         loop, name = resource.loop, resource.field("name")
-        source = self.evaluator.value_of(loop.source) if loop else Array([None])
+        source = self._evaluator.value_of(loop.source) if loop else Array([None])
         if not isinstance(source, Array):
             return _withheld(source)
         items = loop_items(source)
         assert isinstance(items, Array)
         slots: list[Value] = []
         for index, item in enumerate(items.items):
-            self.evaluator.budget.spend(2)
+            self._evaluator.budget.spend(2)
             if loop:
-                self.evaluator.bind_item(loop, item, index)
+                self._evaluator.bind_item(loop, item, index)
             deploys = self._deploys(resource)
             if not isinstance(deploys, bool):
                 return _withheld(deploys)
             if deploys:
-                slots.append(self.evaluator.value_of(name) if name else BROKEN_VALUE)
+                slots.append(self._evaluator.value_of(name) if name else BROKEN_VALUE)
             else:
                 slots.append(None)
         return Array(slots)
@@ -184,16 +161,15 @@ class _Question:
     def _deploys(self, resource: Resource) -> Value:
         """Whether its condition and its parent's hold; or what keeps us from knowing."""
         if resource.condition is not None:
-            condition = self.evaluator.value_of(resource.condition)
+            condition = self._evaluator.value_of(resource.condition)
             if marks_of(condition) or truth(condition) is not True:
                 return condition
         parent = resource.parent
         if parent is None or not (parent.condition or parent.parent):
             return True
         written = resource.field("parent")
-        view = (
-            self.evaluator.value_of(written) if written else self.evaluator.value_of_symbol(parent)
-        )
+        evaluator = self._evaluator
+        view = evaluator.value_of(written) if written else evaluator.value_of_symbol(parent)
         if view is None:
             return False
         return True if isinstance(view, Object) else view

@@ -5,8 +5,14 @@ from typing import NamedTuple
 
 from bicepvm.binding import symbols
 from bicepvm.binding.symbols import Symbol
-from bicepvm.ide.document import Document, ParameterDocument, TemplateDocument
-from bicepvm.ide.words import declared_by, key_text, span_of, word_at
+from bicepvm.ide.document import (
+    Document,
+    ParameterDocument,
+    TemplateDocument,
+    declared_by,
+    key_text,
+    span_of,
+)
 from bicepvm.ide.workspace import Workspace
 from bicepvm.ide.written_members import Member, WrittenMembers
 from bicepvm.model.strings import upper
@@ -28,7 +34,7 @@ class Highlight(NamedTuple):
 def definition(workspace: Workspace, path: str, offset: int) -> list[Location]:
     """Where the name or property at the offset is declared."""
     document = workspace.document(path)
-    word = word_at(document, offset)
+    word = document.word_at(offset)
     if not word:
         return []
     if isinstance(document, ParameterDocument) and word[-1] is document.using:
@@ -46,7 +52,7 @@ def references(
 ) -> list[Location]:
     """Every use of the name or property at the offset, in a template and its parameter files."""
     document = workspace.document(path)
-    word = word_at(document, offset)
+    word = document.word_at(offset)
     if not word:
         return []
     symbol = document.bindings.targets.get(word[-1])
@@ -69,7 +75,7 @@ def references(
 
 def highlights(document: Document, offset: int) -> list[Highlight]:
     """Every mention of the name or property at the offset, in this file."""
-    word = word_at(document, offset)
+    word = document.word_at(offset)
     if not word:
         return []
     symbol = document.bindings.targets.get(word[-1])

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 from bicepvm.binding.binder import SYMBOL_KINDS
 from bicepvm.diagnostics.diagnostic import BicepvmError
-from bicepvm.ide.document import Document
-from bicepvm.ide.words import span_of
+from bicepvm.ide.document import Document, span_of
 from bicepvm.ide.workspace import Workspace
 from bicepvm.model.strings import literal_text
 from bicepvm.project.files import check_length, is_parameter_file
 from bicepvm.syntax import tree
+from bicepvm.syntax.lookup import nodes_at
 from bicepvm.syntax.parser import parse_parameter_file, parse_template
 from bicepvm.syntax.tree import Node
 from bicepvm.text import Source, Span, shorten
@@ -155,7 +155,7 @@ def _comment_runs(source: Source, comments: list[Span]) -> list[Fold]:
 
 def selection_ranges(document: Document, offset: int) -> list[Span]:
     """The spans that a selection grows through, innermost first."""
-    text, path = document.source.text, document.nodes_at(offset)
+    text, path = document.source.text, nodes_at(document.file, offset)
     spans = [Span(0, len(text)), *map(span_of, path)]
     leaf = path[-1]
     if isinstance(leaf, tree.Literal) and isinstance(leaf.value, str):

@@ -15,6 +15,7 @@ from bicepvm.ide.document import Document
 from bicepvm.ide.markdown import code_block, code_span
 from bicepvm.rules.support.text_origins import TextTemplate, text_templates_of
 from bicepvm.syntax import tree
+from bicepvm.syntax.lookup import nodes_at
 from bicepvm.text import Span
 
 _LINE = re.compile(r"( *)(- +)?(?:([\w.-]+):(?=\s|$))?")
@@ -39,7 +40,7 @@ def _takes_processor(holder: Setting) -> bool:
 
 
 def _yaml_at(document: Document, offset: int) -> TextTemplate | None:
-    node, bindings = document.nodes_at(offset)[-1], document.bindings
+    node, bindings = nodes_at(document.file, offset)[-1], document.bindings
     if not isinstance(node, tree.Literal) or not document.source.text.startswith("'''", node.start):
         return None
     for resource in bindings.resources:

@@ -9,9 +9,8 @@ from bicepvm.binding.references import RESERVED_NAMES
 from bicepvm.binding.symbols import Bindings, Symbol
 from bicepvm.diagnostics import name_codes, syntax_codes
 from bicepvm.diagnostics.finding import Severity
-from bicepvm.ide.document import Document
+from bicepvm.ide.document import Document, span_of
 from bicepvm.ide.navigation import Location, mentions_of, namesakes
-from bicepvm.ide.words import span_of, word_at
 from bicepvm.ide.workspace import Workspace
 from bicepvm.model.strings import is_identifier, quote
 from bicepvm.syntax import tokens
@@ -49,7 +48,7 @@ def rename(workspace: Workspace, path: str, offset: int, new_name: str) -> list[
 
 
 def _symbol_at(document: Document, offset: int) -> tuple[Symbol, Span] | None:
-    word = word_at(document, offset)
+    word = document.word_at(offset)
     symbol = document.bindings.targets.get(word[-1]) if word else None
     if symbol is None or symbol.kind == symbols.SKIPPED:
         return None

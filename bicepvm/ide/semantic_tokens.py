@@ -6,8 +6,7 @@ from bicepvm.binding import symbols
 from bicepvm.binding.declared_types import BUILT_IN_TYPES
 from bicepvm.binding.decorators import DECORATORS
 from bicepvm.binding.references import RESERVED_NAMES
-from bicepvm.ide.document import Document
-from bicepvm.ide.words import functions_of, is_type_position, key_text
+from bicepvm.ide.document import Document, is_type_position, key_text
 from bicepvm.syntax import tree
 from bicepvm.syntax.tree import Node
 from bicepvm.text import Span
@@ -50,7 +49,7 @@ def semantic_tokens(document: Document) -> list[SemanticToken]:
 class _Collector:
     def __init__(self, document: Document) -> None:
         self._targets = document.bindings.targets
-        self._functions = functions_of(document)
+        self._functions = document.functions
         self.found: dict[int, SemanticToken] = {}
 
     def _add(self, start: int, length: int, token_type: str, modifiers: int = 0) -> None:

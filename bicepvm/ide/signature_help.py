@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from bicepvm.binding.decorators import DECORATORS
-from bicepvm.functions.registry import Function, Parameter
+from bicepvm.functions.registry import Parameter
 from bicepvm.ide.document import Document
-from bicepvm.ide.words import functions_of
 from bicepvm.model import kinds, types
 from bicepvm.model.type_text import type_text
 from bicepvm.syntax import tokens
@@ -42,15 +41,18 @@ def signature_help(document: Document, offset: int) -> SignatureHelp | None:
     index = bisect_right(statements, offset, key=lambda each: each.start)
     text = document.source.text[statements[index - 1].start : offset] if index else ""
     call = next((each for each in reversed(_open_brackets(text)) if each.callee), None)
-    if call is None:
+    return callee_help(document, call.callee, call.is_decorator, call.commas) if call else None
+
+
+def callee_help(
+    document: Document, name: str, is_decorator: bool, argument: int = 0
+) -> SignatureHelp | None:
+    """The signature of a function or a decorator. None if there is none of that name."""
+    if is_decorator:
+        return _decorator_help(name) if name in DECORATORS else None
+    function = document.functions.get(name)
+    if function is None:
         return None
-    if call.is_decorator:
-        return decorator_help(call.callee) if call.callee in DECORATORS else None
-    function = functions_of(document).get(call.callee)
-    return function_help(function, call.commas) if function else None
-
-
-def function_help(function: Function, argument: int = 0) -> SignatureHelp:
     parameters = list(map(_parameter_text, function.parameters))
     label = f"{function.name}({', '.join(parameters)})"
     if isinstance(function.returns, types.Type):
@@ -60,7 +62,7 @@ def function_help(function: Function, argument: int = 0) -> SignatureHelp:
     return SignatureHelp(label, documentation, parameters, active)
 
 
-def decorator_help(name: str) -> SignatureHelp:
+def _decorator_help(name: str) -> SignatureHelp:
     decorator = DECORATORS[name]
     value = _parameter_text(Parameter("value", decorator.argument))
     parameters = [value] if decorator.argument else []

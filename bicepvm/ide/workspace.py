@@ -38,10 +38,6 @@ class Workspace:
         self._histories: dict[str, Analyser] = {}
         self._configs = config_finder()
 
-    @property
-    def open_paths(self) -> list[str]:
-        return list(self._texts)
-
     def set_text(self, path: str, text: str, cancellation: Cancellation | None = None) -> list[str]:
         """Open or edit a file. Returns the open files whose diagnostics may have changed.
 
@@ -63,7 +59,7 @@ class Workspace:
         if path.endswith(".toml"):
             self._configs = config_finder()
             self._documents.clear()
-            return self.open_paths
+            return list(self._texts)
         return [] if path in self._texts else self._forget(path)
 
     def _forget(self, path: str) -> list[str]:
@@ -92,9 +88,8 @@ class Workspace:
 
     def document(self, path: str) -> Document:
         """A file's analysis. Raises as `source` does."""
-        return self._documents.get(path) or self._analyse(path)
-
-    def _analyse(self, path: str) -> Document:
+        if path in self._documents:
+            return self._documents[path]
         found: Document
         source, (config, _) = self.source(path), self.config(path)
         cancellation = self._cancellations.get(path)

@@ -109,15 +109,15 @@ class _Scaffold:
     def _properties(self, kind: str | None) -> dict[str, Data]:
         if self._type in _DEFAULT_KINDS:
             return self._endpoint(kind or _DEFAULT_KINDS[self._type])
-        if self._type is catalogue.QUICK_ROUTES:
-            device, _, target = self._name.partition("/")
-            if not device or not target:
-                raise InputError("Name a quick route '<device name>/<target name>'.")
-            return {
-                "deviceId": self._id(catalogue.DEVICES, device),
-                "targetId": self._id(catalogue.TARGETS, target),
-            }
         match self._type:
+            case catalogue.QUICK_ROUTES:
+                device, _, target = self._name.partition("/")
+                if not device or not target:
+                    raise InputError("Name a quick route '<device name>/<target name>'.")
+                return {
+                    "deviceId": self._id(catalogue.DEVICES, device),
+                    "targetId": self._id(catalogue.TARGETS, target),
+                }
             case catalogue.CLUSTERS:
                 return {"directors": [{"id": self._id(catalogue.DIRECTORS)} for _ in range(3)]}
             case catalogue.ADVANCED_ROUTES:

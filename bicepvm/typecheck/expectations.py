@@ -14,8 +14,7 @@ from bicepvm.syntax import tree
 from bicepvm.syntax.lookup import path_to
 from bicepvm.syntax.tree import Node
 from bicepvm.typecheck.expected import ANYTHING, Expected, of_resource_body, of_setting, of_type
-from bicepvm.typecheck.inference import Typing
-from bicepvm.typecheck.shown_types import without_literals
+from bicepvm.typecheck.inference import Typing, without_literals
 
 # These hand their arguments' parts on as they are.
 _MERGING_FUNCTIONS = ("union", "concat", "coalesce", "any")

@@ -5,14 +5,15 @@ Declarations are taken each after those that it refers to, so no name is ever fo
 
 from __future__ import annotations
 
-from collections.abc import Callable, Set
-from typing import Any, Final
+from collections.abc import Set
+from typing import Final
 
 from bicepvm.binding import symbols
 from bicepvm.binding.symbols import Bindings, Resource, Symbol
 from bicepvm.catalog.schema import reference_type
 from bicepvm.functions import FUNCTIONS, result_types
 from bicepvm.model import kinds, types
+from bicepvm.model.type_text import type_text
 from bicepvm.model.types import Type
 from bicepvm.syntax import tree
 from bicepvm.syntax.tree import Node
@@ -64,15 +65,44 @@ class Typing:
             self._symbols[symbol] = self._infer(symbol.value)
 
     def _infer(self, node: Node) -> Type:
-        if type(node) is tree.Literal:
+        if isinstance(node, tree.Literal):
             return types.NULL if node.value is None else types.LiteralType(node.value)
-        inferred = self._nodes[node] = _RULES[type(node)](self, node)
+        inferred = self._nodes[node] = self._compound(node)
         return inferred
 
-    def _invalid(self, node: tree.Invalid) -> Type:
-        for each in node.salvaged:
-            if type(each) in _RULES:
-                self._infer(each)
+    def _compound(self, node: Node) -> Type:
+        """The type of any expression but a literal. Its parts are inferred on the way."""
+        match node:
+            case tree.Name():
+                return self._name(node)
+            case tree.ObjectLiteral():
+                return self._object(node)
+            case tree.Access():
+                return self._access(node)
+            case tree.Interpolation():
+                return self._interpolation(node)
+            case tree.Call():
+                return self._call(node)
+            case tree.ArrayLiteral():
+                items = [self._infer(each) for each in node.items]
+                return types.ARRAY if node.incomplete else types.TupleType(items)
+            case tree.Binary():
+                return self._binary(node)
+            case tree.Loop():
+                return self._loop(node)
+            case tree.Group():
+                return self._infer(node.inner)
+            case tree.Unary():
+                self._infer(node.operand)
+                return types.BOOL if node.operator == "!" else types.INT
+            case tree.Ternary():
+                self._infer(node.condition)
+                return types.union_of((self._infer(node.if_true), self._infer(node.if_false)))
+            case tree.Lambda():
+                self._lambda(node, [])
+            case tree.Invalid():
+                for each in node.salvaged:
+                    self._infer(each)
         return types.ANY
 
     def _name(self, node: Node) -> Type:
@@ -83,9 +113,6 @@ class Typing:
             return types.ANY
         return self.of_symbol(symbol)
 
-    def _group(self, node: tree.Group) -> Type:
-        return self._infer(node.inner)
-
     def _interpolation(self, node: tree.Interpolation) -> Type:
         for hole in node.holes:
             self._infer(hole)
@@ -93,19 +120,11 @@ class Typing:
             self.lone_holes[node] = node.holes[0]
         return types.STRING
 
-    def _array(self, node: tree.ArrayLiteral) -> Type:
-        items = [self._infer(each) for each in node.items]
-        return types.ARRAY if node.incomplete else types.TupleType(items)
-
     def _object(self, node: tree.ObjectLiteral) -> Type:
         properties: dict[str, Type] = {}
         others = types.ANY if node.incomplete else None
         for each in node.properties:
-            value = each.value
-            if type(value) is tree.Literal and value.value is not None:
-                inferred: Type = types.LiteralType(value.value)
-            else:
-                inferred = self._infer(value)
+            inferred = self._infer(each.value)
             if each.name is None:
                 self._infer(each.key)
                 self.lone_holes.pop(each.key, None)
@@ -127,10 +146,6 @@ class Typing:
             self._infer(node.condition)
         return types.ArrayType(self._infer(node.body))
 
-    def _unary(self, node: tree.Unary) -> Type:
-        self._infer(node.operand)
-        return types.BOOL if node.operator == "!" else types.INT
-
     def _binary(self, node: tree.Binary) -> Type:
         operands = [self._infer(each) for each in node.operands]
         if node.operators[0] == "??":
@@ -139,10 +154,6 @@ class Typing:
             return types.BOOL
         # `'a' + 'b'` is one mistake, found by evaluating, not also an int where text belongs.
         return types.INT if all(each.kinds & kinds.INT for each in operands) else types.ANY
-
-    def _ternary(self, node: tree.Ternary) -> Type:
-        self._infer(node.condition)
-        return types.union_of((self._infer(node.if_true), self._infer(node.if_false)))
 
     def _access(self, node: tree.Access) -> Type:
         current = self._infer(node.base)
@@ -190,23 +201,21 @@ class Typing:
         self._declare(node.variables, parameters)
         return types.LambdaType(parameters[: len(node.variables)], self._infer(node.body))
 
-    def _stray_lambda(self, node: tree.Lambda) -> Type:
-        self._lambda(node, [])
-        return types.ANY
 
-
-_RULES: Final[dict[type[Node], Callable[[Typing, Any], Type]]] = {
-    tree.Invalid: Typing._invalid,
-    tree.Name: Typing._name,
-    tree.Group: Typing._group,
-    tree.Interpolation: Typing._interpolation,
-    tree.ArrayLiteral: Typing._array,
-    tree.ObjectLiteral: Typing._object,
-    tree.Loop: Typing._loop,
-    tree.Unary: Typing._unary,
-    tree.Binary: Typing._binary,
-    tree.Ternary: Typing._ternary,
-    tree.Access: Typing._access,
-    tree.Call: Typing._call,
-    tree.Lambda: Typing._stray_lambda,
-}
+def without_literals(inferred: types.Type, depth: int = 4) -> types.Type:
+    """The type with its literals widened. Those of an inferred type may be secrets."""
+    match inferred:
+        case types.Declared() | types.Primitive() | types.ResourceReference():
+            return inferred
+        case types.LiteralType():
+            return inferred.primitive
+        case types.UnionType():
+            members = [without_literals(each, depth) for each in inferred.members]
+            return types.union_of({type_text(each): each for each in members}.values())
+        case types.ArrayType() | types.TupleType() if depth:
+            return types.ArrayType(without_literals(inferred.item, depth - 1))
+        case types.ObjectType() if depth > 1:
+            # More than a type's text ever lists.
+            first = list(inferred.properties.items())[:10]
+            return types.ObjectType({k: without_literals(t, depth - 2) for k, t in first})
+    return types.of_kinds(inferred.kinds)

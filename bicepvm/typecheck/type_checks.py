@@ -1,4 +1,7 @@
-"""Reports expressions whose types cannot fit where they stand."""
+"""Reports expressions whose types cannot fit where they stand.
+
+Only a certain mismatch is reported: `string?` may be given where `string` is wanted.
+"""
 
 from collections.abc import Iterator, Mapping
 
@@ -7,12 +10,17 @@ from bicepvm.binding import symbols
 from bicepvm.binding.symbols import Bindings, Resource, Symbol
 from bicepvm.diagnostics import resource_codes, type_codes
 from bicepvm.diagnostics.finding import Finding
-from bicepvm.diagnostics.phrase import own_words
+from bicepvm.diagnostics.phrase import Phrase, own_words
 from bicepvm.model import kinds, types
 from bicepvm.model.budget import Budget
+from bicepvm.model.conformance import Mismatch, expectation
+from bicepvm.model.paths import Path
+from bicepvm.model.strings import quote
+from bicepvm.model.type_text import type_text
+from bicepvm.model.types import Type
 from bicepvm.syntax import tree
 from bicepvm.syntax.tree import Node
-from bicepvm.typecheck.assignability import certain_mismatch
+from bicepvm.text import count_of, shorten
 from bicepvm.typecheck.inference import Typing
 
 BODY_KINDS = {"name": kinds.STRING, "properties": kinds.OBJECT | kinds.NULL}
@@ -27,7 +35,7 @@ def check_types(
         if isinstance(symbol, Resource):
             yield from _check_body(bindings, typing, symbol)
         elif symbol.declared_type and symbol.value is not None and symbol not in constants:
-            problem = certain_mismatch(typing.of(symbol.value), symbol.declared_type, budget)
+            problem = _certain_mismatch(typing.of(symbol.value), symbol.declared_type, budget)
             if problem is not None:
                 is_default = symbol.kind == symbols.PARAMETER
                 message = type_codes.DEFAULT_MISFIT if is_default else type_codes.VALUE_MISFIT
@@ -97,3 +105,87 @@ def _not_a_resource(key: str, expected: str, node: Node, typing: Typing) -> Find
     elif given.kinds == kinds.ARRAY:
         found = "an array of other values"
     return resource_codes.BODY_KIND.at(node, key=key, expected=expected, found=found)
+
+
+def _certain_mismatch(given: Type, wanted: Type, budget: Budget) -> Mismatch | None:
+    """Why the given type can never fit. Once `budget` is used up, only the kinds are compared."""
+    allowance = min(limits.TYPE_COMPARISONS // 8, budget.left)
+    comparison = _Comparison(allowance)
+    problem = comparison.check(given, wanted, ())
+    budget.left -= allowance - comparison.left
+    return problem
+
+
+class _Comparison:
+    """Compares two types, part by part, until its allowance is used up."""
+
+    def __init__(self, comparisons: int) -> None:
+        self.left = comparisons
+        # Also holds the pairs being compared, which is what ends recursive types.
+        self._fitting: set[tuple[Type, Type]] = set()
+
+    def check(self, given: Type, wanted: Type, path: Path) -> Mismatch | None:
+        if not given.kinds & wanted.kinds:
+            return Mismatch(
+                path, own_words(f"must be {expectation(wanted)}, not {kinds.describe(given.kinds)}")
+            )
+        if (given, wanted) in self._fitting or len(path) > limits.VALUE_DEPTH:
+            return None
+        self._fitting.add((given, wanted))
+        found: list[Mismatch] = []
+        for source in given.alternatives:
+            for target in wanted.alternatives:
+                self.left -= 1
+                if self.left < 0:
+                    return None
+                if source.kinds & target.kinds:
+                    problem = self._same_kind(source, target, path)
+                    if problem is None:
+                        return None
+                    found.append(problem)
+        self._fitting.discard((given, wanted))
+        if len(found) == 1 and str(found[0].problem):
+            return found[0]
+        wording = "must be {wanted:public}, not {given}"
+        return Mismatch(path, Phrase(wording, wanted=type_text(wanted), given=type_text(given)))
+
+    def _same_kind(self, given: Type, wanted: Type, path: Path) -> Mismatch | None:
+        if isinstance(given, types.LiteralType) and isinstance(wanted, types.LiteralType):
+            return None if given.value == wanted.value else Mismatch(path, own_words(""))
+        if isinstance(given, types.ObjectType) and isinstance(wanted, types.ObjectType):
+            return self._object(given, wanted, path)
+        if isinstance(given, types.TupleType) and isinstance(wanted, types.TupleType):
+            if len(given.items) != len(wanted.items):
+                return Mismatch(path, own_words(f"must have {count_of(len(wanted.items), 'item')}"))
+        elif isinstance(given, types.ArrayType) and isinstance(wanted, types.ArrayType):
+            # An empty array would fit, but Bicep refuses this too.
+            return self.check(given.item, wanted.item, (*path, 0))
+        if isinstance(given, types.TupleType) and wanted is not types.ARRAY:
+            self.left -= len(given.items)
+            for index, item in enumerate(given.items):
+                if found := self.check(item, types.item_of(wanted, index), (*path, index)):
+                    return found
+        return None
+
+    def _object(
+        self, given: types.ObjectType, wanted: types.ObjectType, path: Path
+    ) -> Mismatch | None:
+        self.left -= (len(wanted.properties) + len(given.properties)) // 4
+        for name, target in wanted.properties.items():
+            source = given.listed(name)
+            if source is None and given.others is None and not target.kinds & kinds.NULL:
+                return Mismatch(path, own_words(f"lacks the property {quote(name)}"))
+            if source is not None and (found := self.check(source, target, (*path, name))):
+                return found
+        if wanted.others is types.ANY:
+            return None
+        for name, source in given.properties.items():
+            if wanted.listed(name) is not None or source.kinds & kinds.NULL:
+                continue
+            if wanted.others is None:
+                return Mismatch(
+                    path, Phrase("cannot have the property {key}", key=quote(shorten(name)))
+                )
+            if found := self.check(source, wanted.others, (*path, name)):
+                return found
+        return None

@@ -37,13 +37,6 @@ class Client:
         return types.MarkupContent(types.MarkupKind.PlainText, markdown)
 
 
-def root_paths(params: types.InitializeParams) -> list[str]:
-    """The folders that the editor has open."""
-    if params.workspace_folders:
-        return paths_on_disk(each.uri for each in params.workspace_folders)
-    return paths_on_disk([params.root_uri or ""])
-
-
 def paths_on_disk(uris: Iterable[str]) -> list[str]:
     """The absolute paths of those URIs that name a file or a folder."""
     return [path for path in map(path_on_disk, uris) if path]

@@ -1,12 +1,21 @@
-"""The diagnostics of `bicepvm check`, as an editor shows them in one file."""
+"""The diagnostics of `bicepvm check`, as an editor shows them in one file.
+
+Each links to a Markdown page on its code, kept in the user's cache so that it works offline.
+"""
+
+import os
+import sys
+from functools import cache
+from pathlib import Path
 
 from lsprotocol import types
 
+from bicepvm import __version__
+from bicepvm.check.codes import CODES
 from bicepvm.diagnostics.diagnostic import Diagnostic, origin_of
-from bicepvm.diagnostics.finding import Severity
+from bicepvm.diagnostics.finding import Code, Severity
 from bicepvm.ide.document import ParameterDocument
 from bicepvm.text import Span, Spanned
-from bicepvm_server.explanations import explanation_uri
 from bicepvm_server.files import Files, OpenFile
 
 _SEVERITIES = {
@@ -28,7 +37,7 @@ def diagnostics_of(files: Files, file: OpenFile) -> list[types.Diagnostic]:
 
 def to_lsp(diagnostic: Diagnostic, file: OpenFile, span: Spanned | None = None) -> types.Diagnostic:
     """The diagnostic as LSP has it, at `span` if it is not to stand at its own place."""
-    link = explanation_uri(diagnostic.code)
+    link = _explanation_uri(diagnostic.code)
     return types.Diagnostic(
         range=file.positions.range(span or origin_of(diagnostic)[0]),
         severity=_SEVERITIES[diagnostic.severity],
@@ -58,3 +67,34 @@ def _caused_in_template(
         diagnostic.related_information = [related]
         diagnostics.append(diagnostic)
     return diagnostics
+
+
+@cache
+def _explanation_uri(code_id: str) -> str | None:
+    """Write the code's page and return its URI, or None if it cannot be written."""
+    if code_id not in CODES:
+        return None
+    page = _page(CODES[code_id]).encode()
+    try:
+        path = _cache_folder() / "bicepvm" / __version__ / "codes" / f"{code_id}.md"
+        if not path.is_file() or path.read_bytes() != page:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(page)
+    except (OSError, RuntimeError):
+        return None
+    return path.as_uri()
+
+
+def _cache_folder() -> Path:
+    for variable in ("XDG_CACHE_HOME", "LOCALAPPDATA"):
+        if os.path.isabs(folder := os.environ.get(variable, "")):
+            return Path(folder)
+    return Path.home() / ("Library/Caches" if sys.platform == "darwin" else ".cache")
+
+
+def _page(code: Code) -> str:
+    parts = [f"# {code.id}: {code.title}", f"Severity: {code.severity}", code.explanation]
+    for title, example in (("Wrong", code.wrong), ("Right", code.right)):
+        if example:
+            parts += [f"## {title}", f"```bicep\n{example.rstrip()}\n```"]
+    return "\n\n".join(parts) + "\n"

@@ -1,10 +1,9 @@
 """The requests that are answered with edits: quick fixes, renaming and formatting."""
 
 from lsprotocol import types
-from pygls.exceptions import JsonRpcException
 
 from bicepvm.ide.quick_fixes import quick_fixes
-from bicepvm.ide.rename import RenameError, prepare_rename, rename
+from bicepvm.ide.rename import prepare_rename, rename
 from bicepvm.project.files import is_parameter_file
 from bicepvm.syntax.formatter import format_text
 from bicepvm.text import Source, Span
@@ -35,10 +34,7 @@ def code_actions(
 def rename_range(
     files: Files, file: OpenFile, params: types.PrepareRenameParams
 ) -> types.Range | None:
-    try:
-        span = prepare_rename(files.workspace, file.path, file.positions.offset(params.position))
-    except RenameError as error:
-        raise JsonRpcException(str(error), types.LSPErrorCodes.RequestFailed) from None
+    span = prepare_rename(files.workspace, file.path, file.positions.offset(params.position))
     return None if span is None else file.positions.range(span)
 
 
@@ -46,12 +42,9 @@ def rename_edit(
     files: Files, file: OpenFile, params: types.RenameParams
 ) -> types.WorkspaceEdit | None:
     offset = file.positions.offset(params.position)
-    try:
-        found = rename(files.workspace, file.path, offset, params.new_name)
-    except RenameError as error:
-        raise JsonRpcException(str(error), types.LSPErrorCodes.RequestFailed) from None
+    found = rename(files.workspace, file.path, offset, params.new_name)
     changes: dict[str, list[types.TextEdit]] = {}
-    for place in files.locations([(each.source, each.span) for each in found]):
+    for place in files.locations(found):
         changes.setdefault(place.uri, []).append(types.TextEdit(place.range, params.new_name))
     return types.WorkspaceEdit(changes=changes) if changes else None
 

@@ -5,10 +5,9 @@ from typing import Any, NamedTuple
 
 from lsprotocol import types
 
-from bicepvm.ide import TRIGGER_CHARACTERS
 from bicepvm.ide.semantic_tokens import TOKEN_MODIFIERS, TOKEN_TYPES
-from bicepvm_server import completions, edits, hints, navigation, outline
-from bicepvm_server.errors import outdated
+from bicepvm.model.budget import Cancelled
+from bicepvm_server import edits, hints, navigation
 from bicepvm_server.files import Files
 
 
@@ -31,18 +30,18 @@ class Feature(NamedTuple):
         if file is None or files.workspace.is_excluded(file.path):
             return None
         if self.is_asked_again and file.is_outdated:
-            raise outdated()
+            raise Cancelled
         return self.handler(files, file, params)
 
 
-_COMPLETION = types.CompletionOptions(trigger_characters=TRIGGER_CHARACTERS)
+_COMPLETION = types.CompletionOptions(trigger_characters=[".", ":", "?", "@", "'", "/", "{"])
 _SIGNATURES = types.SignatureHelpOptions(trigger_characters=["(", ","])
 _ACTIONS = types.CodeActionOptions(code_action_kinds=[types.CodeActionKind.QuickFix])
 _LEGEND = types.SemanticTokensLegend(TOKEN_TYPES, TOKEN_MODIFIERS)
 
 FEATURES = (
-    Feature(types.TEXT_DOCUMENT_COMPLETION, completions.completion_list, _COMPLETION),
-    Feature(types.TEXT_DOCUMENT_SIGNATURE_HELP, completions.signatures, _SIGNATURES),
+    Feature(types.TEXT_DOCUMENT_COMPLETION, hints.completion_list, _COMPLETION),
+    Feature(types.TEXT_DOCUMENT_SIGNATURE_HELP, hints.signatures, _SIGNATURES),
     Feature(types.TEXT_DOCUMENT_CODE_ACTION, edits.code_actions, _ACTIONS, is_asked_again=True),
     Feature(types.TEXT_DOCUMENT_PREPARE_RENAME, edits.rename_range),
     Feature(types.TEXT_DOCUMENT_RENAME, edits.rename_edit),
@@ -53,8 +52,8 @@ FEATURES = (
     Feature(types.TEXT_DOCUMENT_DEFINITION, navigation.definition),
     Feature(types.TEXT_DOCUMENT_REFERENCES, navigation.references),
     Feature(types.TEXT_DOCUMENT_DOCUMENT_HIGHLIGHT, navigation.highlights, is_asked_again=True),
-    Feature(types.TEXT_DOCUMENT_DOCUMENT_SYMBOL, outline.document_symbols, is_asked_again=True),
-    Feature(types.TEXT_DOCUMENT_FOLDING_RANGE, outline.folding_ranges, is_asked_again=True),
-    Feature(types.TEXT_DOCUMENT_SELECTION_RANGE, outline.selection_ranges),
-    Feature(types.WORKSPACE_SYMBOL, outline.workspace_symbols),
+    Feature(types.TEXT_DOCUMENT_DOCUMENT_SYMBOL, navigation.document_symbols, is_asked_again=True),
+    Feature(types.TEXT_DOCUMENT_FOLDING_RANGE, navigation.folding_ranges, is_asked_again=True),
+    Feature(types.TEXT_DOCUMENT_SELECTION_RANGE, navigation.selection_ranges),
+    Feature(types.WORKSPACE_SYMBOL, navigation.workspace_symbols),
 )

@@ -1,6 +1,7 @@
 """The editor's open files: their URIs, versions and text, kept in step with the workspace."""
 
 import os
+from collections.abc import Iterable
 from typing import NamedTuple
 from urllib.parse import quote
 
@@ -41,7 +42,7 @@ class Files:
         """The open file with this URI, however the editor spells it."""
         return self.by_path.get(path_on_disk(uri) or self._unsaved_paths.get(uri, ""))
 
-    def locations(self, places: list[tuple[Source, Spanned]]) -> list[types.Location]:
+    def locations(self, places: Iterable[tuple[Source, Spanned]]) -> list[types.Location]:
         """Places in any files, open or not. An open file's URI is spelled as the editor did."""
         known = {path: (file.uri, file.positions) for path, file in self.by_path.items()}
         locations = []

@@ -5,6 +5,7 @@ analysis needs no locks. Changes and requests keep their order, and checks wait 
 """
 
 import logging
+import sys
 from collections.abc import Callable
 from functools import partial
 from threading import Event
@@ -12,25 +13,43 @@ from typing import Any, BinaryIO
 
 from lsprotocol import types
 from pygls import io_
-from pygls.exceptions import FeatureRequestError, JsonRpcException
+from pygls.exceptions import FeatureRequestError, JsonRpcException, JsonRpcInvalidParams
 from pygls.lsp.server import LanguageServer
+from pygls.protocol import JsonRPCRequestMessage, LanguageServerProtocol, lsp_method
 
 from bicepvm import __version__
-from bicepvm.check.templates import internal_error
+from bicepvm.check.templates import describe_fault, internal_error
+from bicepvm.ide.rename import RenameError
 from bicepvm.ide.workspace import Workspace
 from bicepvm.model.budget import Cancellation, Cancelled
-from bicepvm_server.client import Client, root_paths
+from bicepvm_server.client import Client, paths_on_disk
 from bicepvm_server.collector import GarbageCollector
 from bicepvm_server.diagnostics import diagnostics_of, to_lsp
-from bicepvm_server.errors import log_fault, outdated
 from bicepvm_server.features import FEATURES, Feature
 from bicepvm_server.files import Files
-from bicepvm_server.protocol import Protocol
 
 # Templates, configurations, and what parameter files usually load.
 _WATCHED_SUFFIXES = ("bicep", "bicepparam", "toml", "yaml", "yml", "json", "csv", "txt")
 # An outdated analysis that ends this soon is worth having, as the next one builds on it.
 _GRACE_SECONDS = 0.5
+
+
+class Protocol(LanguageServerProtocol):
+    """pygls's protocol, with the two changes that we need."""
+
+    @lsp_method(types.TEXT_DOCUMENT_DID_CHANGE)
+    def lsp_text_document__did_change(self, params: types.DidChangeTextDocumentParams) -> None:
+        """Leave edits to our handler: pygls also ends lines at U+2028, which editors do not."""
+        self.fm.features[types.TEXT_DOCUMENT_DID_CHANGE](params)
+
+    def structure_message(self, data: dict[str, Any]) -> Any:
+        """Let a malformed request fail in its handler: pygls would leave it without a reply."""
+        try:
+            return super().structure_message(data)
+        except JsonRpcInvalidParams:
+            if "id" not in data or "method" not in data:
+                raise
+            return JsonRPCRequestMessage(data["id"], data["method"], data["jsonrpc"], None)
 
 
 class Server(LanguageServer):
@@ -67,7 +86,7 @@ class Server(LanguageServer):
     def report_server_error(self, error: Exception, source: object) -> None:
         """Log the error without its message, which pygls would show although it may quote text."""
         if source is not FeatureRequestError:
-            log_fault("handling a message", error)
+            _log_fault("handling a message", error)
 
     def _register_handlers(self) -> None:
         notifications: dict[str, Callable[[Files, Any], list[str]]] = {
@@ -94,7 +113,8 @@ class Server(LanguageServer):
             code = types.ErrorCodes.InvalidRequest
             raise JsonRpcException("The server is initialized already.", code)
         client = Client(params, self.workspace.position_encoding or "utf-16")
-        self._files = Files(client, Workspace(root_paths(params)))
+        folders = [each.uri for each in params.workspace_folders or ()]
+        self._files = Files(client, Workspace(paths_on_disk(folders or [params.root_uri or ""])))
 
     def _watch_files(self) -> None:
         if self._files is not None and self._files.client.watches_files:
@@ -131,7 +151,7 @@ class Server(LanguageServer):
         try:
             affected = change(files, params)
         except Exception as fault:
-            log_fault("applying a change", fault)
+            _log_fault("applying a change", fault)
             return
         if affected and not self._unchecked:
             self.thread_pool.submit(self._check_next, files)
@@ -153,11 +173,12 @@ class Server(LanguageServer):
         try:
             return feature.answer(files, params)
         except Cancelled:
-            raise outdated() from None
-        except JsonRpcException:
-            raise
+            code = types.LSPErrorCodes.ContentModified
+            raise JsonRpcException("The file has changed since.", code) from None
+        except RenameError as error:
+            raise JsonRpcException(str(error), types.LSPErrorCodes.RequestFailed) from None
         except Exception as fault:
-            message = log_fault(feature.method, fault)
+            message = _log_fault(feature.method, fault)
             raise JsonRpcException(message, types.ErrorCodes.InternalError) from None
         finally:
             self._collector.collect_if_due()
@@ -196,3 +217,10 @@ class Server(LanguageServer):
             self._config_problems.add(problem)
             message = f"{problem} Until then, bicepvm uses its default settings."
             self.window_show_message(types.ShowMessageParams(types.MessageType.Warning, message))
+
+
+def _log_fault(activity: str, fault: Exception) -> str:
+    """Write a fault of ours to the editor's log, without any source text. Returns the line."""
+    message = f"bicepvm failed at {activity}: {describe_fault(fault)}."
+    print(message, file=sys.stderr, flush=True)
+    return message

@@ -1,18 +1,30 @@
 """Completion: decides what kind of place the cursor is in, and suggests what fits there."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 
+from bicepvm.catalog.processors import processor_names
+from bicepvm.embedded.pipeline_structure import kinds_text
 from bicepvm.ide.completion import declarations, values
 from bicepvm.ide.completion.context import CompletionContext, context_at
-from bicepvm.ide.completion.item import CompletionItem, placed
-from bicepvm.ide.completion.processors import yaml_items
+from bicepvm.ide.completion.item import BEST, FITTING, CompletionItem, placed
 from bicepvm.ide.document import ParameterDocument
-from bicepvm.ide.pipeline_yaml import place_at
+from bicepvm.ide.pipeline_yaml import YamlPlace, describe, place_at
 from bicepvm.ide.workspace import Workspace
 from bicepvm.syntax import tree
 
+_Suggester = Callable[[CompletionContext], Iterable[CompletionItem]]
 _RESOURCE_HEAD = r"\s*resource\s+\w+\s+'[^']*'\s*(existing\s*)?(=\s*(if\s*\(.*\)\s*)?)?"
+_TEMPLATE_HEADS: dict[str, _Suggester] = {
+    r"\s*@(sys\.)?": declarations.decorator_items,
+    r"\s*resource\s+\w+\s+": declarations.resource_type_items,
+    rf"{_RESOURCE_HEAD}\[\s*": declarations.resource_loop_items,
+    _RESOURCE_HEAD: declarations.resource_head_items,
+}
+_PARAMETER_HEADS: dict[str, _Suggester] = {
+    r"\s*using\s+": declarations.template_items,
+    r"\s*param\s+": declarations.parameter_items,
+}
 # After anything else, a list that opens unasked would take the Enter meant to end the line.
 _INVITING = (".", ".?", "::", "@", "${")
 
@@ -26,7 +38,7 @@ def complete(
     """
     document = workspace.document(path)
     if place := place_at(document, offset):
-        items = () if triggered else yaml_items(place, document.source.text)
+        items = () if triggered else _in_yaml(place, document.source.text)
         return [placed(each, place.word, document.source.text, "") for each in items]
     found = context_at(document, offset)
     if found is None:
@@ -45,22 +57,11 @@ def complete(
 
 def _in_head(context: CompletionContext) -> Iterable[CompletionItem] | None:
     """The places that the start of the line gives away, where the parser has given up."""
-    before = context.line_before
-    if isinstance(context.document, ParameterDocument):
-        if re.fullmatch(r"\s*using\s+", before):
-            return declarations.template_items(context)
-        return (
-            declarations.parameter_items(context) if re.fullmatch(r"\s*param\s+", before) else None
-        )
-    if re.fullmatch(r"\s*@(sys\.)?", before):
-        return declarations.decorator_items(context)
-    if re.fullmatch(r"\s*resource\s+\w+\s+", before):
-        return declarations.resource_type_items(context)
-    if re.fullmatch(rf"{_RESOURCE_HEAD}\[\s*", before):
-        return declarations.resource_loop_items(context)
-    return (
-        declarations.resource_head_items(context) if re.fullmatch(_RESOURCE_HEAD, before) else None
-    )
+    heads = _PARAMETER_HEADS if isinstance(context.document, ParameterDocument) else _TEMPLATE_HEADS
+    for pattern, items in heads.items():
+        if re.fullmatch(pattern, context.line_before):
+            return items(context)
+    return None
 
 
 def _in_tree(context: CompletionContext) -> Iterable[CompletionItem]:
@@ -74,9 +75,7 @@ def _in_tree(context: CompletionContext) -> Iterable[CompletionItem]:
     parent = context.path[-2]
     if marker is declaration.name or marker in getattr(parent, "variables", ()):
         return ()
-    if declaration.type in context.path and not any(
-        isinstance(n, tree.Decorator) for n in context.path
-    ):
+    if declaration.type in context.path and not context.in_decorator:
         is_key = isinstance(parent, tree.TypeMember) and marker is parent.key
         return () if is_key or context.in_string else declarations.type_items(context)
     if isinstance(parent, tree.Property) and marker is parent.key:
@@ -103,3 +102,31 @@ def _in_skipped_text(context: CompletionContext) -> Iterable[CompletionItem]:
     if is_loop_body and context.line_before.rstrip().endswith((":", ")")):
         return declarations.resource_head_items(context)
     return ()
+
+
+def _in_yaml(at: YamlPlace, text: str) -> Iterator[CompletionItem]:
+    """A field's values, the processors, or the fields that are not written yet."""
+    has_colon = text.startswith(":", at.word.end)
+    if at.key:
+        if field := at.holder.members.get(at.key):
+            values = field.values or (["true", "false"] if field.kinds == "bool" else [])
+            yield from (CompletionItem(str(each), "EnumMember", BEST) for each in values)
+    elif at.takes_processor:
+        dash = "- " if at.holder.kinds == "processors" and not at.has_dash else ""
+        for name in processor_names():
+            snippet = "" if has_colon else f"{dash}{name}:"
+            yield CompletionItem(
+                name, "Function", BEST, snippet, "processor", describe(at.holder, name)
+            )
+    else:
+        for name, field in at.holder.members.items():
+            if field.suggest and name not in at.siblings:
+                yield CompletionItem(
+                    name,
+                    "Property",
+                    BEST if field.required else FITTING,
+                    "" if has_colon else f"{name}: ",
+                    kinds_text(field),
+                    describe(at.holder, name),
+                    retrigger=bool(field.values) and not has_colon,
+                )

@@ -11,8 +11,7 @@ from itertools import pairwise
 
 from bicepvm import graphs
 from bicepvm.binding.symbols import Bindings, Resource, Symbol
-from bicepvm.ide.document import Document
-from bicepvm.ide.words import declared_by
+from bicepvm.ide.document import Document, declared_by
 from bicepvm.syntax import tokens, tree
 from bicepvm.syntax.lexer import tokenize
 from bicepvm.syntax.lookup import nodes_at
@@ -56,6 +55,15 @@ class CompletionContext:
     def declaration(self) -> tree.Declaration | None:
         """The innermost declaration that holds the cursor."""
         return next((n for n in reversed(self.path) if isinstance(n, tree.Declaration)), None)
+
+    @property
+    def keyword(self) -> str:
+        """The keyword of that declaration. Empty outside any."""
+        return self.declaration.keyword if self.declaration else ""
+
+    @property
+    def in_decorator(self) -> bool:
+        return any(isinstance(each, tree.Decorator) for each in self.path)
 
     @property
     def resources(self) -> list[Resource]:

@@ -10,18 +10,15 @@ from bicepvm.binding.decorators import DECORATORS, MEMBER, RESOURCE_LOOP
 from bicepvm.binding.symbols import Resource
 from bicepvm.catalog.resource_types import RESOURCE_TYPES
 from bicepvm.catalog.schema import VERSION, ResourceType
-from bicepvm.catalog.settings import Catalog
 from bicepvm.ide.completion.context import CompletionContext
 from bicepvm.ide.completion.item import BEST, BUILT_IN, DECLARED, FITTING, CompletionItem
-from bicepvm.ide.completion.snippets import SnippetBuilder
-from bicepvm.ide.completion.values import entry_snippet
-from bicepvm.ide.document import ParameterDocument
-from bicepvm.ide.words import declared_by
+from bicepvm.ide.completion.values import SnippetBuilder, entry_item, entry_snippet
+from bicepvm.ide.document import ParameterDocument, declared_by
 from bicepvm.model import kinds, types
 from bicepvm.model.strings import quote
 from bicepvm.model.type_text import type_text
 from bicepvm.syntax import tree
-from bicepvm.typecheck.expected import of_resource_body, of_type
+from bicepvm.typecheck.expected import of_type
 
 _KEYWORDS = {
     "param": "A value that is given when deploying.",
@@ -62,15 +59,6 @@ def _types_under(parent: Resource | None) -> dict[str, ResourceType]:
     return {quote(each.name.rpartition("/")[2]): each for each in children}
 
 
-def _body(
-    catalog: Catalog, builder: SnippetBuilder, resource: Resource, *, existing: bool = False
-) -> str:
-    """The body that a resource, whose head is written, requires."""
-    existing, nested = existing or resource.existing, resource.enclosing is not None
-    expected = of_resource_body(catalog, resource.resource_type, existing=existing, nested=nested)
-    return builder.value(expected)
-
-
 def resource_snippets(
     context: CompletionContext, parent: Resource | None
 ) -> Iterator[CompletionItem]:
@@ -86,10 +74,9 @@ def resource_snippets(
         keywords = [""] if resource_type.is_action else ["", " existing"]
         for keyword in keywords:
             builder = SnippetBuilder(context)
-            body = of_resource_body(
-                context.document.catalog, resource_type, existing=bool(keyword), nested=bool(parent)
-            )
-            text = f"resource {builder.stop(symbol)} {written}{keyword} = {builder.value(body)}"
+            head = f"resource {builder.stop(symbol)} {written}{keyword}"
+            body = builder.body(resource_type, existing=bool(keyword), nested=bool(parent))
+            text = f"{head} = {body}"
             label = f"resource{keyword} {resource_type.noun}"
             yield CompletionItem(
                 label, "Snippet", DECLARED, text, resource_type.name, resource_type.summary
@@ -106,10 +93,8 @@ def resource_type_items(context: CompletionContext) -> Iterator[CompletionItem]:
     has_body = context.declaration is not None and context.declaration.value is not None
     is_bare = not has_body and not context.line_after.strip()
     for written, resource_type in _types_under(parent).items():
-        body = of_resource_body(
-            context.document.catalog, resource_type, existing=False, nested=bool(parent)
-        )
-        snippet = f"{written} = {SnippetBuilder(context).value(body)}" if is_bare else ""
+        body = SnippetBuilder(context).body(resource_type, existing=False, nested=bool(parent))
+        snippet = f"{written} = {body}" if is_bare else ""
         yield CompletionItem(
             written, "Class", BEST, snippet, resource_type.noun, resource_type.summary
         )
@@ -120,8 +105,7 @@ def resource_head_items(context: CompletionContext) -> Iterator[CompletionItem]:
     resource = context.resource
     if resource is None:
         return
-    catalog = context.document.catalog
-    body = _body(catalog, SnippetBuilder(context), resource)
+    body = SnippetBuilder(context).body_of(resource)
     before = context.line_before.rstrip()
     if before.endswith(("'", "existing")):
         if context.line_after.strip():
@@ -130,15 +114,13 @@ def resource_head_items(context: CompletionContext) -> Iterator[CompletionItem]:
             return
         yield CompletionItem("=", "Snippet", BEST, f"= {body}", "with what it requires")
         if not resource.existing:
-            snippet = (
-                f"existing = {_body(catalog, SnippetBuilder(context), resource, existing=True)}"
-            )
+            snippet = f"existing = {SnippetBuilder(context).body_of(resource, existing=True)}"
             yield CompletionItem("existing", "Keyword", BEST, snippet, "only looked up")
         return
     yield CompletionItem("{…}", "Snippet", BEST, body, "with what it requires")
     if before.endswith("="):
         builder = SnippetBuilder(context)
-        snippet = f"if ({builder.stop()}) {_body(catalog, builder, resource)}"
+        snippet = f"if ({builder.stop()}) {builder.body_of(resource)}"
         yield CompletionItem("if", "Snippet", FITTING, snippet, "a condition")
         yield CompletionItem("for", "Snippet", FITTING, f"[{_loop(context, resource)}]", "a loop")
 
@@ -156,7 +138,7 @@ def resource_loop_items(context: CompletionContext) -> Iterator[CompletionItem]:
 def _loop(context: CompletionContext, resource: Resource) -> str:
     builder = SnippetBuilder(context)
     head = f"for {builder.stop('item')} in {builder.stop()}"
-    return f"{head}: {_body(context.document.catalog, builder, resource)}"
+    return f"{head}: {builder.body_of(resource)}"
 
 
 def decorator_items(context: CompletionContext) -> Iterator[CompletionItem]:
@@ -182,7 +164,7 @@ def _decorated(context: CompletionContext) -> tuple[str, types.Type]:
     if any(isinstance(each, tree.TypeMember) for each in context.path):
         return MEMBER, types.ANY
     symbol = declared_by(context.bindings, context.declaration)
-    if symbol is None or not any(isinstance(each, tree.Decorator) for each in context.path):
+    if symbol is None or not context.in_decorator:
         return "", types.ANY
     if isinstance(symbol, Resource) and symbol.loop:
         return RESOURCE_LOOP, symbol.type
@@ -215,16 +197,9 @@ def parameter_items(context: CompletionContext, prefix: str = "") -> Iterator[Co
             variable = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", symbol.name).upper()
             value, retrigger = f"readEnvironmentVariable('${{1:{variable}}}')", False
         is_required = symbol.value is None and not expected.kinds & kinds.NULL
-        has_value = "=" in context.line_after
-        yield CompletionItem(
-            symbol.name,
-            "Field",
-            BEST if is_required else FITTING,
-            "" if has_value else f"{prefix}{symbol.name} = {value}",
-            f"{expected.type_text} (required)" if is_required else expected.type_text,
-            expected.description,
-            retrigger and not has_value,
-        )
+        snippet = "" if "=" in context.line_after else f"{prefix}{symbol.name} = {value}"
+        expected = expected._replace(required=is_required)
+        yield entry_item(symbol.name, "Field", expected, snippet, expected.description, retrigger)
 
 
 def template_items(context: CompletionContext) -> Iterator[CompletionItem]:

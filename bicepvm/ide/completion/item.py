@@ -39,10 +39,6 @@ class CompletionItem(NamedTuple):
     def text(self) -> str:
         return self.snippet or self.label
 
-    @property
-    def is_snippet(self) -> bool:
-        return bool(self.snippet)
-
 
 def escaped(text: str) -> str:
     """Text for a snippet, in which it must stay text."""

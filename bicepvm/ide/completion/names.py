@@ -7,29 +7,22 @@ from bicepvm.binding.symbols import Resource, Symbol
 from bicepvm.ide.completion.context import CompletionContext
 from bicepvm.ide.completion.item import BEST, BUILT_IN, DECLARED, FITTING, CompletionItem
 from bicepvm.ide.document import ParameterDocument
-from bicepvm.ide.words import functions_of
 from bicepvm.model import kinds, types
 from bicepvm.model.type_text import type_text
-from bicepvm.syntax import tree
 from bicepvm.typecheck.expected import Expected
-from bicepvm.typecheck.shown_types import without_literals
+from bicepvm.typecheck.inference import without_literals
 
 _KINDS = {symbols.PARAMETER: "Field", symbols.RESOURCE: "Interface"}
 
 
 def _is_constant(context: CompletionContext) -> bool:
     """Whether the cursor is in a value that may refer to no declaration."""
-    declaration = context.declaration
-    is_metadata = declaration is not None and declaration.keyword in ("metadata", "targetScope")
-    return is_metadata or any(isinstance(each, tree.Decorator) for each in context.path)
+    return context.in_decorator or context.keyword in ("metadata", "targetScope")
 
 
 def _is_default(context: CompletionContext) -> bool:
     """Whether the cursor is in a parameter's default."""
-    in_template = not isinstance(context.document, ParameterDocument)
-    return (
-        in_template and context.declaration is not None and context.declaration.keyword == "param"
-    )
+    return context.keyword == "param" and not isinstance(context.document, ParameterDocument)
 
 
 def _visible(context: CompletionContext) -> Iterator[Symbol]:
@@ -39,7 +32,7 @@ def _visible(context: CompletionContext) -> Iterator[Symbol]:
     scope = context.document.bindings.scope
     declaration = context.declaration
     own = declaration.name.text if declaration and declaration.name else ""
-    is_output = declaration is not None and declaration.keyword == "output"
+    is_output = context.keyword == "output"
     allowed = [symbols.PARAMETER]
     if not _is_default(context):
         allowed += [symbols.VARIABLE, symbols.RESOURCE]
@@ -73,7 +66,7 @@ def function_items(
     refused: tuple[str, ...] = ("deployment",) if _is_default(context) else ("newGuid", "utcNow")
     if _is_constant(context) and not isinstance(context.document, ParameterDocument):
         refused = ("newGuid", "utcNow", "deployment", "tenant")
-    for name, function in functions_of(context.document).items():
+    for name, function in context.document.functions.items():
         if name in refused:
             continue
         is_hidden = not qualified and name in context.document.bindings.scope

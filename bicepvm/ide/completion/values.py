@@ -1,18 +1,104 @@
-"""Completion inside a value: an object's keys, what fits after them, and members after a dot."""
+"""Completion inside a value: keys, what fits after them and its snippet, members after a dot."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import count
 
 from bicepvm.binding.symbols import Resource
+from bicepvm.catalog.schema import ResourceType
 from bicepvm.ide.completion import names
 from bicepvm.ide.completion.context import CompletionContext
 from bicepvm.ide.completion.item import BEST, BUILT_IN, DECLARED, FITTING, CompletionItem, escaped
-from bicepvm.ide.completion.snippets import SnippetBuilder, wanted_members
+from bicepvm.ide.completion.names import reference_items
 from bicepvm.model import kinds, types
 from bicepvm.model.strings import is_identifier, key_text, literal_text, quote
 from bicepvm.model.type_text import type_text
 from bicepvm.syntax import tree
-from bicepvm.typecheck.expected import Expected
-from bicepvm.typecheck.shown_types import without_literals
+from bicepvm.typecheck.expected import Expected, of_resource_body
+from bicepvm.typecheck.inference import without_literals
+
+_DEEPEST = 5
+# Not required, but a resource is of little use without them.
+_USUAL = ("content", "pattern", "text", "schemaText")
+
+
+def _wanted_members(members: Iterable[Expected]) -> list[Expected]:
+    """The members that a snippet writes out."""
+    return [each for each in members if each.required or (each.is_document and each.name in _USUAL)]
+
+
+def _indented(text: str) -> str:
+    return "\n".join(f"\t{line}" for line in text.split("\n"))
+
+
+class SnippetBuilder:
+    """Builds one snippet, and numbers its tab stops."""
+
+    def __init__(self, context: CompletionContext) -> None:
+        self._context = context
+        self._stops = count(1)
+
+    def stop(self, default: str = "") -> str:
+        """The next tab stop."""
+        number = next(self._stops)
+        return f"${{{number}:{escaped(default)}}}" if default else f"${number}"
+
+    def body(self, resource_type: ResourceType | None, *, existing: bool, nested: bool) -> str:
+        """The body that a resource of this type requires."""
+        catalog = self._context.document.catalog
+        expected = of_resource_body(catalog, resource_type, existing=existing, nested=nested)
+        return self.value(expected)
+
+    def body_of(self, resource: Resource, *, existing: bool = False) -> str:
+        """The body that a resource, whose head is written, requires."""
+        nested = resource.enclosing is not None
+        return self.body(
+            resource.resource_type, existing=existing or resource.existing, nested=nested
+        )
+
+    def entries(self, members: list[Expected], depth: int = 0) -> str:
+        return "\n".join(f"{escaped(key_text(m.name))}: {self.value(m, depth)}" for m in members)
+
+    def value(self, expected: Expected, depth: int = 0) -> str:
+        """The least value that is expected, with a tab stop for each choice."""
+        kind = expected.kinds & ~kinds.NULL
+        if expected.ids_of or expected.symbols_of:
+            first = next(reference_items(self._context, expected), None)
+            return self.stop(first.label if first else "")
+        if expected.secret or depth >= _DEEPEST:
+            return self.stop()
+        if expected.values:
+            return self._choice(expected)
+        if kind == kinds.OBJECT:
+            return f"{{\n{_indented(self._inside(expected, depth + 1))}\n}}"
+        if kind == kinds.ARRAY:
+            item = expected.item()
+            if item.kinds != kinds.OBJECT:
+                return f"[{self.stop()}]"
+            items = "\n".join(self.value(item, depth + 1) for _ in range(expected.fewest_items))
+            return f"[\n{_indented(items)}\n]"
+        if kind == kinds.STRING:
+            # On one line: the editor would indent further lines, and so change the text.
+            return f"'''{self.stop()}'''" if expected.is_document else f"'{self.stop()}'"
+        if kind == kinds.BOOL:
+            return f"${{{next(self._stops)}|true,false|}}"
+        return self.stop(str(expected.default) if isinstance(expected.default, int) else "")
+
+    def _inside(self, expected: Expected, depth: int) -> str:
+        members = expected.members(None)
+        wanted = _wanted_members(members)
+        # A type's settings come last: what they are depends on the type chosen above them.
+        if any(each.name == "type" for each in wanted):
+            wanted += [each for each in members if each.name == "properties" and not each.required]
+        return self.entries(wanted, depth) or self.stop()
+
+    def _choice(self, expected: Expected) -> str:
+        values = sorted(expected.values, key=lambda each: each != expected.default)
+        texts = [literal_text(each) for each in values]
+        if len(texts) == 1:
+            return escaped(texts[0])
+        if any(character in text for text in texts for character in ",|\\$}"):
+            return self.stop(texts[0])
+        return f"${{{next(self._stops)}|{','.join(texts)}|}}"
 
 
 def _about(expected: Expected) -> str:
@@ -35,6 +121,15 @@ def entry_snippet(context: CompletionContext, expected: Expected) -> tuple[str, 
     return "$0", False
 
 
+def entry_item(
+    label: str, kind: str, expected: Expected, snippet: str, about: str, retrigger: bool
+) -> CompletionItem:
+    """The item for a property or a parameter that has no value yet. Required ones rank first."""
+    rank = BEST if expected.required else FITTING
+    detail = f"{expected.type_text} (required)" if expected.required else expected.type_text
+    return CompletionItem(label, kind, rank, snippet, detail, about, retrigger and bool(snippet))
+
+
 def key_items(context: CompletionContext) -> Iterator[CompletionItem]:
     """At an object's key: the properties that it does not have yet."""
     literal = context.path[-3]
@@ -49,16 +144,9 @@ def key_items(context: CompletionContext) -> Iterator[CompletionItem]:
     for expected in missing:
         key = quote(expected.name) if context.in_string else key_text(expected.name)
         value, retrigger = entry_snippet(context, expected)
-        yield CompletionItem(
-            key,
-            "Property",
-            BEST if expected.required else FITTING,
-            "" if has_colon else f"{escaped(key)}: {value}",
-            f"{expected.type_text} (required)" if expected.required else expected.type_text,
-            _about(expected),
-            retrigger and not has_colon,
-        )
-    wanted = wanted_members(missing)
+        snippet = "" if has_colon else f"{escaped(key)}: {value}"
+        yield entry_item(key, "Property", expected, snippet, _about(expected), retrigger)
+    wanted = _wanted_members(missing)
     if len(wanted) > 1 and not has_colon and not context.in_string:
         detail = ", ".join(each.name for each in wanted)
         yield CompletionItem(
@@ -99,7 +187,12 @@ def member_items(context: CompletionContext) -> Iterator[CompletionItem]:
     assert isinstance(access, tree.Access) and isinstance(step, tree.Step)
     earlier = access.steps[: access.steps.index(step)]
     if step.operator == "::":
-        yield from _children(context, earlier[-1].key if earlier else access.base)
+        parent_name = earlier[-1].key if earlier else access.base
+        parent = context.bindings.targets.get(parent_name) if parent_name else None
+        if isinstance(parent, Resource):
+            for name, child in parent.children.items():
+                detail = type_text(context.typing.of_symbol(child))
+                yield CompletionItem(name, "Interface", BEST, detail=detail)
     elif not earlier and isinstance(access.base, tree.Name) and access.base.text == "sys":
         yield from names.function_items(context, qualified=True)
     else:
@@ -120,18 +213,6 @@ def _settings(
         if not each.secret and (step.operator == "[" or is_identifier(each.name)):
             label = quote(each.name) if step.operator == "[" else each.name
             yield CompletionItem(label, "Property", BEST, "", each.type_text, _about(each))
-
-
-def _children(
-    context: CompletionContext, parent_name: tree.Node | None
-) -> Iterator[CompletionItem]:
-    parent = context.bindings.targets.get(parent_name) if parent_name else None
-    if not isinstance(parent, Resource):
-        return
-    for name, child in parent.children.items():
-        yield CompletionItem(
-            name, "Interface", BEST, detail=type_text(context.typing.of_symbol(child))
-        )
 
 
 def _members(

@@ -9,8 +9,7 @@ from bicepvm.analysis.template import Template, analyse, analyse_again
 from bicepvm.binding import symbols
 from bicepvm.binding.symbols import Bindings, Symbol
 from bicepvm.check.templates import Checked, check_for_any_values
-from bicepvm.ide.incremental.reparse import reparse
-from bicepvm.ide.incremental.statements import Statement, with_dependents
+from bicepvm.ide.incremental.reparse import Statement, reparse, with_dependents
 from bicepvm.model.budget import Cancellation
 from bicepvm.project.config import Config
 from bicepvm.project.files import check_length

@@ -1,13 +1,16 @@
-"""The devices, targets, pipelines and routes of a configuration: their names and symbols."""
+"""The devices, targets, pipelines and routes of a configuration: their names and links."""
 
 import re
 from collections import Counter
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from bicepvm.catalog.resource_types import ADVANCED_ROUTES, DEVICES, PIPELINES, TARGETS
+from bicepvm.catalog.listeners import Listener, listener_of
+from bicepvm.catalog.resource_types import ADVANCED_ROUTES, DEVICES, DIRECTORS, PIPELINES, TARGETS
 from bicepvm.catalog.schema import ResourceType
 from bicepvm.model.bicep_text import Data, Expression
+from bicepvm.model.plain import from_plain
+from bicepvm.model.values import Object
 from bicepvm.scaffold.yaml_import.nodes import Node
 from bicepvm.scaffold.yaml_import.values import SWITCHES, Values
 
@@ -35,7 +38,7 @@ class Entry(NamedTuple):
 
 
 class Entries:
-    """All the entries, by resource type. It keeps their names apart."""
+    """All the entries, by resource type. It keeps their names apart, and their ports."""
 
     def __init__(self, values: Values) -> None:
         self._values = values
@@ -43,6 +46,8 @@ class Entries:
         self._taken: set[tuple[ResourceType, str]] = set()
         self._tries: Counter[tuple[ResourceType, str]] = Counter()
         self._chains: dict[tuple[str, ...], Expression] = {}
+        self._relations: list[Data] = []
+        self._listeners: Counter[Listener] = Counter()
 
     def add(self, kind: ResourceType, node: Node, default_name: str = "") -> None:
         written = node.text_of("name") or default_name
@@ -145,3 +150,33 @@ class Entries:
                 # What is not a plain word may be a value that lost its key.
                 what = f"'{key}'" if re.fullmatch("[A-Za-z_]{1,24}", key) else "This key"
                 self._values.warn(value, f"{what} is left out: a template has no place for it.")
+
+    def relations_of(self, device: Entry) -> Data:
+        """A device's relations. A second listener on a port goes on another director."""
+        inner = device.node.get("properties")
+        where = {key.lower(): n.text for key, n in ((inner and inner.entries) or {}).items()}
+        properties = from_plain({"type": device.node.text_of("type"), "properties": where})
+        listener = listener_of(properties) if isinstance(properties, Object) else None
+        index = 0
+        if listener:
+            index = self._listeners[listener]
+            self._listeners[listener] += 1
+        if index:
+            self._values.warn(
+                device.node,
+                f"'{device.name}' listens on the port of an earlier device, so it is put on "
+                "another director. To keep them together, change its port and its relations.",
+            )
+        return [self._relation(index)]
+
+    def relations_of_all(self) -> Data:
+        self._relation(0)
+        return list(self._relations)
+
+    def _relation(self, index: int) -> Data:
+        """The relation to the director of this number: `existing`, and named by a parameter."""
+        if index == len(self._relations):
+            about = "The name of a director that exists."
+            symbol = self._values.builder.existing_by_parameter(DIRECTORS, about, None)
+            self._relations.append({"id": Expression(f"{symbol}.id"), "type": "director"})
+        return self._relations[index]

@@ -17,11 +17,9 @@ from bicepvm.export.builder import TemplateBuilder
 from bicepvm.model.bicep_text import Data
 from bicepvm.project.config import Config
 from bicepvm.scaffold.yaml_import.content import content_of
-from bicepvm.scaffold.yaml_import.directors import Directors
 from bicepvm.scaffold.yaml_import.entries import SECTIONS, Entries, Entry
 from bicepvm.scaffold.yaml_import.nodes import Node, read_documents
 from bicepvm.scaffold.yaml_import.routes import Routes, check_count
-from bicepvm.scaffold.yaml_import.secrets import Secrets
 from bicepvm.scaffold.yaml_import.values import Values
 from bicepvm.text import Source
 
@@ -79,9 +77,8 @@ class _Importer:
     def __init__(self, builder: TemplateBuilder, catalog: Catalog) -> None:
         self._catalog = catalog
         self._builder = builder
-        self._values = Values(builder, Secrets())
+        self._values = Values(builder)
         self._entries = Entries(self._values)
-        self._directors = Directors(self._values)
         self._awaited: dict[Entry, list[Entry]] = {}
 
     def write(self, documents: list[Node]) -> None:
@@ -106,7 +103,7 @@ class _Importer:
         for document in documents:
             if "processors" not in (document.entries or {}):
                 self._entries.warn_of_others(document, *SECTIONS)
-        routes = Routes(self._values, self._entries, self._directors)
+        routes = Routes(self._values, self._entries)
         for kind, entries in self._entries.of.items():
             for entry in entries:
                 if kind is PIPELINES:
@@ -134,7 +131,7 @@ class _Importer:
         if kind is DEVICES:
             if tags := node.get("tags"):
                 properties["tags"] = [values.text(n, entry.symbol, "tags") for n in tags.as_list()]
-            properties["relations"] = self._directors.relations_of(entry)
+            properties["relations"] = self._entries.relations_of(entry)
         pipelines, _ = self._entries.referred(node, "pipelines")
         properties |= self._entries.pipeline_id(entry, pipelines)
         if inner := node.get("properties"):

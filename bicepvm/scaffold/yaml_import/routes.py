@@ -5,7 +5,6 @@ from bicepvm.catalog import settings
 from bicepvm.catalog.resource_types import ADVANCED_ROUTES, QUICK_ROUTES
 from bicepvm.model.bicep_text import Data, Expression
 from bicepvm.model.strings import quote
-from bicepvm.scaffold.yaml_import.directors import Directors
 from bicepvm.scaffold.yaml_import.entries import Entries, Entry
 from bicepvm.scaffold.yaml_import.values import Values
 
@@ -15,10 +14,9 @@ _KEYS = ("id", "name", "description", "status", "if", "devices", "targets", "pip
 class Routes:
     """Declares the routes. A device and a target can be joined by only one quick route."""
 
-    def __init__(self, values: Values, entries: Entries, directors: Directors) -> None:
+    def __init__(self, values: Values, entries: Entries) -> None:
         self._values = values
         self._entries = entries
-        self._directors = directors
         self._joined: set[tuple[Entry, Entry]] = set()
 
     def write(self, route: Entry) -> None:
@@ -54,25 +52,23 @@ class Routes:
     def _advanced(
         self, route: Entry, devices: list[Entry], targets: list[Entry], shared: dict[str, Data]
     ) -> None:
-        values = self._values
+        values, builder = self._values, self._values.builder
         if description := route.node.get("description"):
             shared["description"] = values.text(description, route.symbol, "description")
         if condition := self._filter(route, devices):
             shared["filter"] = condition
         if inner := route.node.get("properties"):
             shared["properties"] = values.settings(inner, settings.NO_SETTINGS, route.symbol)
-        shared["relations"] = self._directors.relations_of_all()
+        shared["relations"] = self._entries.relations_of_all()
         if len(targets) > 1:
             values.warn(route.node, f"'{route.name}' becomes one advanced route for each target.")
             for target in targets:
                 name = self._entries.free_name(ADVANCED_ROUTES, f"{route.name}_{target.name}")
                 properties = {**shared, "defaultTargetId": target.id}
-                values.builder.resource(
-                    values.builder.symbol(name), ADVANCED_ROUTES, name, properties
-                )
+                builder.resource(builder.symbol(name), ADVANCED_ROUTES, name, properties)
         else:
             properties = {**shared, "defaultTargetId": targets[0].id} if targets else shared
-            values.builder.resource(route.symbol, ADVANCED_ROUTES, route.name, properties)
+            builder.resource(route.symbol, ADVANCED_ROUTES, route.name, properties)
 
     def _filter(self, route: Entry, devices: list[Entry]) -> Data:
         """An advanced route's filter: its own condition, and a test for its devices."""

@@ -28,9 +28,9 @@ _LONGEST_NUMBER = 40
 class Values:
     """Converts nodes, and records parameters and warnings in the template."""
 
-    def __init__(self, builder: TemplateBuilder, secrets: Secrets) -> None:
+    def __init__(self, builder: TemplateBuilder) -> None:
         self.builder = builder
-        self.secrets = secrets
+        self.secrets = Secrets()
 
     def warn(self, node: Node, message: str) -> None:
         self.builder.warn(f"{node.place}: {self.secrets.masked(message)}")
