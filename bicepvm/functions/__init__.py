@@ -1,8 +1,8 @@
 """The built-in functions. Each is declared once, with its signature, documentation and body."""
 
 from bicepvm.functions import (  # noqa: F401 (importing a module declares its functions)
+    composite_format,
     conversion,
-    encodings,
     environment,
     hashes,
     lambdas,
@@ -10,6 +10,7 @@ from bicepvm.functions import (  # noqa: F401 (importing a module declares its f
     search,
     sequences,
     text,
+    uri_reference,
 )
 from bicepvm.functions.registry import FUNCTIONS
 

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from bicepvm import limits
 from bicepvm.functions.conversion import text_of
 from bicepvm.functions.number_format import format_number
+from bicepvm.functions.registry import Context, Parameter, function
+from bicepvm.model import kinds, types
 from bicepvm.model.budget import Budget, EvaluationError
 from bicepvm.model.strings import utf16_length
 from bicepvm.model.values import Value
@@ -18,17 +20,25 @@ _BRACES = (
 _STEPS_PER_PLACEHOLDER = 4
 
 
-def format_composite(template: str, values: Sequence[Value], budget: Budget) -> str:
+@function(
+    "format",
+    Parameter("template", kinds.STRING),
+    Parameter("value", optional=True, repeated=True),
+    summary="Fills placeholders such as {0}, {1,8} and {2:D3} with the values.",
+    example="format('{0}-{1:D3}', 'node', 7) == 'node-007'",
+    returns=types.STRING,
+)
+def _format(context: Context, template: str, *values: Value) -> str:
+    budget = context.budget
     budget.read(template)
     pieces: list[str] = []
     position = filled_length = 0
     for match in re.finditer(_BRACES, template):
         budget.spend(_STEPS_PER_PLACEHOLDER)
-        piece = (
-            _literal_brace(match)
-            if match["index"] is None
-            else _fill_placeholder(match, values, budget)
-        )
+        if match["index"] is None:
+            piece = _literal_brace(match)
+        else:
+            piece = _fill_placeholder(match, values, budget)
         filled_length += len(piece)
         if filled_length > limits.STRING_BYTES:
             budget.reserve_text(filled_length)

@@ -1,15 +1,17 @@
 """Functions that turn one kind of value into another, and those on ints."""
 
+import re
+from binascii import a2b_base64, b2a_base64
 from collections.abc import Sequence
 
 from bicepvm import limits
 from bicepvm.diagnostics.phrase import Phrase
 from bicepvm.functions.json_text import compact_json, parse_json
 from bicepvm.functions.number_format import decimal_text
-from bicepvm.functions.registry import Context, Parameter, function
+from bicepvm.functions.registry import TEXT, Context, Parameter, function
 from bicepvm.model import kinds, types
-from bicepvm.model.budget import Budget, EvaluationError, within_int_range
-from bicepvm.model.strings import quote
+from bicepvm.model.budget import Budget, EvaluationError, within_int_range, within_string_limit
+from bicepvm.model.strings import quote, well_formed
 from bicepvm.model.values import Array, Value, check_size, describe_kind
 
 # Unicode's White_Space. Python's own idea of it also has U+001C to U+001F.
@@ -36,8 +38,10 @@ def text_of(value: Value, budget: Budget) -> str:
     return compact_json(value, budget)
 
 
-def _excerpt(text: str) -> str:
-    return quote(text if len(text) <= _LONGEST_EXCERPT else text[:_LONGEST_EXCERPT] + "…")
+def _cannot_convert(name: str, text: str, wanted: str) -> EvaluationError:
+    excerpt = text if len(text) <= _LONGEST_EXCERPT else text[:_LONGEST_EXCERPT] + "…"
+    wording = name + "() cannot convert {value}. Give it " + wanted + "."
+    return EvaluationError(Phrase(wording, value=quote(excerpt)))
 
 
 @function(
@@ -65,12 +69,7 @@ def _int(context: Context, value: str | int) -> int:
     numeral = value.strip(" \t\n\v\f\r")
     digits = numeral[1:] if numeral.startswith(("+", "-")) else numeral
     if not (digits.isascii() and digits.isdigit()):
-        raise EvaluationError(
-            Phrase(
-                "int() cannot convert {value}. Give it digits with an optional sign.",
-                value=_excerpt(value),
-            )
-        )
+        raise _cannot_convert("int", value, "digits with an optional sign")
     # Twenty digits are already out of range, and Python refuses to read thousands.
     magnitude = int(digits.lstrip("0")[:20] or "0")
     return within_int_range(-magnitude if numeral[0] == "-" else magnitude)
@@ -89,12 +88,7 @@ def _bool(context: Context, value: str | int) -> bool:
     context.budget.read(value)
     word = value.strip(WHITE_SPACE).lower()
     if word not in ("true", "false"):
-        raise EvaluationError(
-            Phrase(
-                "bool() cannot convert {value}. Give it 'true', 'false' or an int.",
-                value=_excerpt(value),
-            )
-        )
+        raise _cannot_convert("bool", value, "'true', 'false' or an int")
     return word == "true"
 
 
@@ -104,7 +98,6 @@ def _bool(context: Context, value: str | int) -> bool:
     summary="The opposite of a bool, like the ! operator.",
     example="not(false)",
     returns=types.BOOL,
-    carries_text=False,
 )
 def _not(context: Context, condition: bool) -> bool:
     return not condition
@@ -112,12 +105,43 @@ def _not(context: Context, condition: bool) -> bool:
 
 @function(
     "json",
-    Parameter("text", kinds.STRING),
+    TEXT,
     summary="The value that a JSON text describes. This is the only way to write a decimal.",
     example="json('{\"ports\": [514]}').ports[0] == 514",
 )
 def _json(context: Context, text: str) -> Value:
     return parse_json(text, context.budget)
+
+
+@function(
+    "base64",
+    TEXT,
+    summary="The UTF-8 bytes of the text in Base64.",
+    example="base64('log') == 'bG9n'",
+    returns=types.STRING,
+)
+def _base64(context: Context, text: str) -> str:
+    data = well_formed(text).encode()
+    context.budget.reserve_text((len(data) + 2) // 3 * 4)
+    return b2a_base64(data, newline=False).decode()
+
+
+@function(
+    "base64ToString",
+    TEXT,
+    summary="The text that Base64 encodes, read as UTF-8.",
+    example="base64ToString('bG9n') == 'log'",
+    returns=types.STRING,
+)
+def _base64_to_string(context: Context, text: str) -> str:
+    context.budget.spend(len(text) // 32)
+    encoded = text.encode("ascii", "replace").translate(None, b" \t\r\n")
+    if len(encoded) % 4 or not re.fullmatch(rb"[A-Za-z0-9+/]*+={0,2}", encoded):
+        raise EvaluationError(
+            "The text is not Base64, which is letters, digits, '+' and '/', "
+            "padded at the end with '=' to a multiple of four characters."
+        )
+    return within_string_limit(a2b_base64(encoded).decode(errors="replace"))
 
 
 @function(

@@ -162,52 +162,44 @@ class _Reader:
 
 def compact_json(value: Value, budget: Budget) -> str:
     """The JSON of a known, revealed value, without white space and in its own key order."""
-    writer = _Writer(budget)
-    writer.write(value)
-    return budget.join(writer.pieces)
+    pieces: list[str] = []
+    quoted_length = 0
 
-
-class _Writer:
-    def __init__(self, budget: Budget) -> None:
-        self.pieces: list[str] = []
-        self._budget = budget
-        self._quoted_length = 0
-
-    def write(self, value: Value) -> None:
-        pieces = self.pieces
-        if isinstance(value, str):
-            self._write_string(value)
-        elif isinstance(value, Array):
-            self._budget.spend(1 + len(value.items))
+    def write(part: Value) -> None:
+        nonlocal quoted_length
+        if isinstance(part, str):
+            if not part.isprintable() or '"' in part or "\\" in part:
+                budget.spend(1 + len(part) // 12)
+                part = part.translate(_ESCAPED)
+            # One long string may be repeated thousands of times, so stop as soon as it is too much.
+            quoted_length += len(part)
+            if quoted_length > limits.STRING_BYTES:
+                budget.reserve_text(quoted_length)
+            pieces.append(f'"{part}"')
+        elif isinstance(part, Array):
+            budget.spend(1 + len(part.items))
             pieces.append("[")
-            for index, item in enumerate(value.items):
+            for index, item in enumerate(part.items):
                 if index:
                     pieces.append(",")
-                self.write(item)
+                write(item)
             pieces.append("]")
-        elif isinstance(value, Object):
-            self._budget.spend(1 + 2 * len(value.entries))
+        elif isinstance(part, Object):
+            budget.spend(1 + 2 * len(part.entries))
             pieces.append("{")
-            for index, (key, item) in enumerate(value.entries.items()):
+            for index, (key, item) in enumerate(part.entries.items()):
                 if index:
                     pieces.append(",")
-                self._write_string(key)
+                write(key)
                 pieces.append(":")
-                self.write(item)
+                write(item)
             pieces.append("}")
-        elif isinstance(value, float):
-            self._budget.spend(4)
-            text = decimal_text(value)
+        elif isinstance(part, float):
+            budget.spend(4)
+            text = decimal_text(part)
             pieces.append(text if "." in text or "E" in text else f"{text}.0")
         else:
-            pieces.append("null" if value is None else str(value).lower())
+            pieces.append("null" if part is None else str(part).lower())
 
-    def _write_string(self, text: str) -> None:
-        if not text.isprintable() or '"' in text or "\\" in text:
-            self._budget.spend(1 + len(text) // 12)
-            text = text.translate(_ESCAPED)
-        # One long string may be repeated thousands of times, so stop as soon as it is too much.
-        self._quoted_length += len(text)
-        if self._quoted_length > limits.STRING_BYTES:
-            self._budget.reserve_text(self._quoted_length)
-        self.pieces.append(f'"{text}"')
+    write(value)
+    return budget.join(pieces)

@@ -5,7 +5,7 @@ from functools import cmp_to_key
 
 from bicepvm.functions import result_types
 from bicepvm.functions.objects import object_of
-from bicepvm.functions.registry import Closure, Context, LambdaShape, Parameter, function
+from bicepvm.functions.registry import Closure, Context, LambdaShape, Parameter, structural_function
 from bicepvm.model import kinds, types
 from bicepvm.model.budget import Budget, EvaluationError
 from bicepvm.model.choices import one_of
@@ -62,14 +62,13 @@ class _Predicate:
         return conceal(result, secure=False) if self._marked else result
 
 
-@function(
+@structural_function(
     "filter",
     _ARRAY,
     _lambda("keep", _ITEM_AND_INDEX),
     summary="The items for which the lambda is true. It may take the index as well.",
     example="filter([514, 6514], port => port > 1024) == [6514]",
     returns=result_types.same_items,
-    structural=True,
 )
 def filter_(context: Context, source: Array, keep: Closure) -> Value:
     predicate = _Predicate("filter", keep, context.budget)
@@ -81,21 +80,20 @@ def _with_sample(unknown: Unknown, source: Value, result: Value) -> Value:
     return Unknown(unknown.type, unknown.cause, unknown.marks, sample=result)
 
 
-@function(
+@structural_function(
     "map",
     _ARRAY,
     _lambda("convert", _ITEM_AND_INDEX),
     summary="The lambda's result for each item. It may take the index as well.",
     example="map([514], port => 'udp/${port}') == ['udp/514']",
     returns=lambda arguments: types.ArrayType(result_types.of_lambda(arguments[1])),
-    structural=True,
     refine_unknown=_with_sample,
 )
 def map_(context: Context, source: Array, convert: Closure) -> Array:
     return Array([convert.call(item, index) for index, item in enumerate(source.items)])
 
 
-@function(
+@structural_function(
     "sort",
     _ARRAY,
     _lambda("comesBefore", _TWO_ITEMS),
@@ -103,7 +101,6 @@ def map_(context: Context, source: Array, convert: Closure) -> Array:
     "second; ties keep their order.",
     example="sort([601, 514], (a, b) => a < b) == [514, 601]",
     returns=result_types.same_items,
-    structural=True,
 )
 def sort(context: Context, source: Array, comes_before: Closure) -> Value:
     predicate = _Predicate("sort", comes_before, context.budget)
@@ -127,7 +124,7 @@ def _reduce_type(arguments: Sequence[Type]) -> Type:
     return types.union_of((types.widened(initial), result))
 
 
-@function(
+@structural_function(
     "reduce",
     _ARRAY,
     Parameter("initial"),
@@ -141,7 +138,6 @@ def _reduce_type(arguments: Sequence[Type]) -> Type:
     "if it likes, the index.",
     example="reduce([1, 2, 3], 0, (sum, n) => sum + n) == 6",
     returns=_reduce_type,
-    structural=True,
 )
 def reduce(context: Context, source: Array, initial: Value, combine: Closure) -> Value:
     result = initial
@@ -155,7 +151,7 @@ def _to_object_type(arguments: Sequence[Type]) -> Type:
     return types.ObjectType({}, value)
 
 
-@function(
+@structural_function(
     "toObject",
     _ARRAY,
     _lambda("key", _ITEM),
@@ -164,7 +160,6 @@ def _to_object_type(arguments: Sequence[Type]) -> Type:
     "lambda gives it.",
     example="toObject([514], port => 'udp${port}') == { udp514: 514 }",
     returns=_to_object_type,
-    structural=True,
 )
 def to_object(context: Context, source: Array, key: Closure, value: Closure | None = None) -> Value:
     pairs = [(key.call(item), value.call(item) if value else item) for item in source.items]

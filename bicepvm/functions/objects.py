@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from bicepvm.diagnostics.phrase import Phrase
 from bicepvm.functions import result_types
 from bicepvm.functions.calls import has_unknown
-from bicepvm.functions.registry import Context, Parameter, function
+from bicepvm.functions.registry import Context, Parameter, structural_function
 from bicepvm.functions.sequences import identity_of
 from bicepvm.model import kinds, types
 from bicepvm.model.budget import Budget, EvaluationError
@@ -60,13 +60,12 @@ def object_of(pairs: Sequence[tuple[Value, Value]], budget: Budget) -> Value:
     return Object(entries)
 
 
-@function(
+@structural_function(
     "createObject",
     Parameter("keysAndValues", optional=True, repeated=True),
     summary="An object made of keys and values in turn.",
     example="createObject('port', 514) == { port: 514 }",
     returns=types.OBJECT,
-    structural=True,
 )
 def create_object(context: Context, *parts: Value) -> Value:
     if len(parts) % 2:
@@ -80,26 +79,24 @@ def _sorted_keys(source: Object, budget: Budget) -> list[str]:
     return sorted(source.entries, key=lambda key: ordinal_key(upper(key)))
 
 
-@function(
+@structural_function(
     "items",
     _OBJECT,
     summary="An object's entries as { key, value }, in alphabetical order.",
     example="items({ port: 514 }) == [{ key: 'port', value: 514 }]",
     returns=result_types.entries,
-    structural=True,
 )
 def items(context: Context, source: Object) -> Array:
     keys = _sorted_keys(source, context.budget)
     return Array([Object({"key": key, "value": source.entries[key]}) for key in keys])
 
 
-@function(
+@structural_function(
     "objectKeys",
     _OBJECT,
     summary="An object's keys, in alphabetical order.",
     example="objectKeys({ udp: 514, tcp: 601 }) == ['tcp', 'udp']",
     returns=types.ArrayType(types.STRING),
-    structural=True,
     carries_text=False,
 )
 def object_keys(context: Context, source: Object) -> Array:
@@ -164,14 +161,13 @@ def _with_certain_entries(unknown: Unknown, *values: Value) -> Value:
     return Unknown(unknown.type, unknown.cause, unknown.marks, certain=certain)
 
 
-@function(
+@structural_function(
     "union",
     *_SETS,
     summary="Merges objects at every depth, the later value winning, or joins arrays without "
     "repeats. An array inside an object is replaced whole.",
     example="union({ tls: { a: 1 } }, { tls: { b: 2 } }) == { tls: { a: 1, b: 2 } }",
     returns=result_types.union,
-    structural=True,
     refine_unknown=_with_certain_entries,
 )
 def union(context: Context, *values: Array | Object) -> Value:
@@ -187,31 +183,19 @@ def union(context: Context, *values: Array | Object) -> Value:
     return Array(list(distinct(every_item, context.budget).values()))
 
 
-@function(
+@structural_function(
     "intersection",
     *_SETS,
     summary="The items that all the arrays have, or the entries that all the objects have.",
     example="intersection([514, 601], [601, 6514]) == [601]",
     returns=result_types.intersection,
-    structural=True,
 )
 def intersection(context: Context, *values: Array | Object) -> Value:
     arrays, objects = _arrays_or_objects("intersection", values)
     if has_unknown(*values):
         return unknown_from(types.ARRAY if arrays else types.OBJECT, values, whole=False)
     budget = context.budget
-    result: Value
-    if arrays:
-        kept, *others = (distinct(each.items, budget) for each in arrays)
-        result = Array([item for key, item in kept.items() if all(key in o for o in others)])
-    else:
-        result = _shared_entries(objects, budget)
-    # A plain item that survives would tell what the secret beside it is.
-    hidden = any(marks_of(each) & HIDDEN for each in values)
-    return conceal(result, secure=False) if hidden else result
 
-
-def _shared_entries(objects: list[Object], budget: Budget) -> Object:
     def is_shared(key: str, value: Value) -> bool:
         wanted = identity_of(value, budget)
         budget.fold([key] * len(objects))
@@ -220,4 +204,12 @@ def _shared_entries(objects: list[Object], budget: Budget) -> Object:
             for other in objects[1:]
         )
 
-    return Object({key: item for key, item in objects[0].entries.items() if is_shared(key, item)})
+    result: Value
+    if arrays:
+        kept, *others = (distinct(each.items, budget) for each in arrays)
+        result = Array([item for key, item in kept.items() if all(key in o for o in others)])
+    else:
+        result = Object({k: item for k, item in objects[0].entries.items() if is_shared(k, item)})
+    # A plain item that survives would tell what the secret beside it is.
+    hidden = any(marks_of(each) & HIDDEN for each in values)
+    return conceal(result, secure=False) if hidden else result

@@ -1,6 +1,7 @@
 """The table of functions, and the decorator that declares one."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple, TypeVar
 
 from bicepvm.model import kinds, types
@@ -52,6 +53,9 @@ class Parameter(NamedTuple):
     optional: bool = False
     repeated: bool = False
     shape: LambdaShape | None = None
+
+
+TEXT = Parameter("text", kinds.STRING)
 
 
 class Function(NamedTuple):
@@ -136,3 +140,4 @@ class FunctionTable(dict[str, Function]):
 
 FUNCTIONS = FunctionTable()
 function = FUNCTIONS.declare
+structural_function = partial(FUNCTIONS.declare, structural=True)

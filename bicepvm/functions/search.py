@@ -1,8 +1,8 @@
 """Functions that find one text in another, or an item in an array."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
-from bicepvm.functions.registry import Context, Parameter, function
+from bicepvm.functions.registry import TEXT, Context, Parameter, function
 from bicepvm.model import kinds, types
 from bicepvm.model.budget import Budget, EvaluationError
 from bicepvm.model.equality import equal
@@ -12,16 +12,12 @@ from bicepvm.model.values import Array, Value, describe_kind
 _CONTAINER = Parameter("container", kinds.STRING | kinds.ARRAY)
 
 
-def charge_case_mapping(budget: Budget, text: str) -> None:
-    """Charge for changing case, which beyond ASCII is a look-up for each character."""
+def case_mapped(text: str, convert: Callable[[str], str], budget: Budget) -> str:
+    """The text in one case, which beyond ASCII costs a look-up for each character."""
     budget.read(text)
     if not text.isascii():
         budget.spend(len(text) // 8)
-
-
-def _folded(text: str, budget: Budget) -> str:
-    charge_case_mapping(budget, text)
-    return upper(text)
+    return convert(text)
 
 
 def has_lone_surrogate(text: str) -> bool:
@@ -40,7 +36,7 @@ def as_units(text: str, budget: Budget) -> str:
 
 def _comparable(text: str, sought: str, budget: Budget) -> tuple[str, str]:
     """Both texts in the form in which one is found in the other, ignoring case."""
-    text, sought = _folded(text, budget), _folded(sought, budget)
+    text, sought = case_mapped(text, upper, budget), case_mapped(sought, upper, budget)
     if has_lone_surrogate(sought):
         return as_units(text, budget), as_units(sought, budget)
     return text, sought
@@ -65,12 +61,11 @@ def _first_equal(array: Array, sought: Value, indices: Iterable[int], budget: Bu
 
 @function(
     "startsWith",
-    Parameter("text", kinds.STRING),
+    TEXT,
     Parameter("prefix", kinds.STRING),
     summary="Whether the text begins with the prefix, ignoring case.",
     example="startsWith('Syslog', 'sys')",
     returns=types.BOOL,
-    carries_text=False,
 )
 def _starts_with(context: Context, text: str, prefix: str) -> bool:
     text, prefix = _comparable(text[: len(prefix)], prefix, context.budget)
@@ -79,12 +74,11 @@ def _starts_with(context: Context, text: str, prefix: str) -> bool:
 
 @function(
     "endsWith",
-    Parameter("text", kinds.STRING),
+    TEXT,
     Parameter("suffix", kinds.STRING),
     summary="Whether the text ends with the suffix, ignoring case.",
     example="endsWith('events.JSON', '.json')",
     returns=types.BOOL,
-    carries_text=False,
 )
 def _ends_with(context: Context, text: str, suffix: str) -> bool:
     text, suffix = _comparable(text[max(len(text) - len(suffix), 0) :], suffix, context.budget)

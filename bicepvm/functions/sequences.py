@@ -5,7 +5,7 @@ from collections.abc import Hashable
 from bicepvm.functions import result_types
 from bicepvm.functions.calls import has_unknown
 from bicepvm.functions.conversion import text_of
-from bicepvm.functions.registry import Context, Parameter, function
+from bicepvm.functions.registry import Context, Parameter, structural_function
 from bicepvm.model import kinds, types
 from bicepvm.model.budget import Budget, EvaluationError
 from bicepvm.model.choices import first_not_null
@@ -43,13 +43,12 @@ def identity_of(item: Value, budget: Budget) -> Hashable:
     return identity(reveal_all(item), budget)
 
 
-@function(
+@structural_function(
     "concat",
     Parameter("values", kinds.STRING | kinds.INT | kinds.BOOL | kinds.ARRAY, repeated=True),
     summary="Joins strings into one string, or arrays into one array.",
     example="concat([514], [1514]) == [514, 1514]",
     returns=result_types.concatenation,
-    structural=True,
 )
 def concat(context: Context, *values: Value) -> Value:
     arrays = [each for each in values if isinstance(each, Array)]
@@ -60,13 +59,12 @@ def concat(context: Context, *values: Value) -> Value:
     return joined(arrays, context.budget)
 
 
-@function(
+@structural_function(
     "length",
     Parameter("value", _SIZED),
     summary="The number of an array's items, an object's keys or a string's UTF-16 units.",
     example="length('syslog') == 6",
     returns=types.INT,
-    structural=True,
     carries_text=False,
 )
 def length(context: Context, value: str | Array | Object) -> int:
@@ -76,13 +74,12 @@ def length(context: Context, value: str | Array | Object) -> int:
     return len(value.items if isinstance(value, Array) else value.entries)
 
 
-@function(
+@structural_function(
     "empty",
     Parameter("value", _SIZED | kinds.NULL),
     summary="Whether a string, an array or an object has nothing in it. Null is empty too.",
     example="empty([])",
     returns=types.BOOL,
-    structural=True,
 )
 def empty(context: Context, value: str | Array | Object | None) -> bool:
     if isinstance(value, Array | Object):
@@ -90,7 +87,7 @@ def empty(context: Context, value: str | Array | Object | None) -> bool:
     return not value
 
 
-@function(
+@structural_function(
     "contains",
     Parameter("container", _SIZED),
     Parameter("wanted"),
@@ -98,7 +95,6 @@ def empty(context: Context, value: str | Array | Object | None) -> bool:
     "Only keys ignore case.",
     example="contains(['udp', 'tcp'], 'tcp')",
     returns=types.BOOL,
-    structural=True,
 )
 def contains(context: Context, container: str | Array | Object, wanted: Value) -> Value:
     if not isinstance(container, Array) and not kind_of(wanted) & kinds.STRING:
@@ -129,13 +125,12 @@ def _holds(budget: Budget, container: str | Array | Object, wanted: Value) -> bo
     return container.spelling(wanted) is not None
 
 
-@function(
+@structural_function(
     "array",
     Parameter("value"),
     summary="An array as it is; anything else as the only item of an array.",
     example="array('udp') == ['udp']",
     returns=types.ARRAY,
-    structural=True,
 )
 def array(context: Context, value: Value) -> Value:
     if not kind_of(value) & kinds.ARRAY:
@@ -152,13 +147,12 @@ def _slice(budget: Budget, value: str | Array, start: int, end: int | None) -> V
     return Array(items)
 
 
-@function(
+@structural_function(
     "first",
     _SEQUENCE,
     summary="An array's first item (null if it has none), or a string's first character.",
     example="first([514, 1514]) == 514",
     returns=result_types.one_item,
-    structural=True,
 )
 def first(context: Context, value: str | Array) -> Value:
     if isinstance(value, str):
@@ -166,13 +160,12 @@ def first(context: Context, value: str | Array) -> Value:
     return value.items[0] if value.items else None
 
 
-@function(
+@structural_function(
     "last",
     _SEQUENCE,
     summary="An array's last item (null if it has none), or a string's last character.",
     example="last([514, 1514]) == 1514",
     returns=result_types.one_item,
-    structural=True,
 )
 def last(context: Context, value: str | Array) -> Value:
     if isinstance(value, str):
@@ -180,39 +173,36 @@ def last(context: Context, value: str | Array) -> Value:
     return value.items[-1] if value.items else None
 
 
-@function(
+@structural_function(
     "take",
     _SEQUENCE,
     _COUNT,
     summary="The first items of an array, or characters of a string: as many as there are.",
     example="take('firewall', 4) == 'fire'",
     returns=result_types.part,
-    structural=True,
 )
 def take(context: Context, value: str | Array, count: int) -> Value:
     return _slice(context.budget, value, 0, max(count, 0))
 
 
-@function(
+@structural_function(
     "skip",
     _SEQUENCE,
     _COUNT,
     summary="An array or a string without its first items or characters.",
     example="skip('firewall', 4) == 'wall'",
     returns=result_types.part,
-    structural=True,
 )
 def skip(context: Context, value: str | Array, count: int) -> Value:
     return _slice(context.budget, value, max(count, 0), None)
 
 
-@function(
+@structural_function(
     "flatten",
     Parameter("arrays", kinds.ARRAY),
     summary="Joins an array of arrays into one array.",
     example="flatten([[514], [1514]]) == [514, 1514]",
     returns=result_types.flattened,
-    structural=True,
 )
 def flatten(context: Context, arrays: Array) -> Value:
     context.budget.spend(len(arrays.items))
@@ -227,24 +217,22 @@ def flatten(context: Context, arrays: Array) -> Value:
     return joined(known, context.budget)
 
 
-@function(
+@structural_function(
     "coalesce",
     Parameter("values", repeated=True),
     summary="The first value that is not null.",
     example="coalesce(null, 514) == 514",
     returns=result_types.first_not_null,
-    structural=True,
 )
 def coalesce(context: Context, *values: Value) -> Value:
     return first_not_null(values)
 
 
-@function(
+@structural_function(
     "any",
     Parameter("value"),
     summary="The value as it is, with its type unchecked.",
     example="any(514) == 514",
-    structural=True,
 )
 def any_(context: Context, value: Value) -> Value:
     return value

@@ -2,57 +2,40 @@
 
 import re
 
-from bicepvm.functions.composite_format import format_composite
 from bicepvm.functions.conversion import WHITE_SPACE, text_of
-from bicepvm.functions.registry import Context, Parameter, function
-from bicepvm.functions.search import as_units, charge_case_mapping, has_lone_surrogate
+from bicepvm.functions.registry import TEXT, Context, Parameter, function
+from bicepvm.functions.search import as_units, case_mapped, has_lone_surrogate
 from bicepvm.model import kinds, types
 from bicepvm.model.budget import Budget, EvaluationError
 from bicepvm.model.strings import lower, rejoin_surrogates, upper, utf16_length, utf16_slice
-from bicepvm.model.values import Array, Value, describe_kind
-
-_TEXT = Parameter("text", kinds.STRING)
-
-
-@function(
-    "format",
-    Parameter("template", kinds.STRING),
-    Parameter("value", optional=True, repeated=True),
-    summary="Fills placeholders such as {0}, {1,8} and {2:D3} with the values.",
-    example="format('{0}-{1:D3}', 'node', 7) == 'node-007'",
-    returns=types.STRING,
-)
-def _format(context: Context, template: str, *values: Value) -> str:
-    return format_composite(template, values, context.budget)
+from bicepvm.model.values import Array, describe_kind
 
 
 @function(
     "toLower",
-    _TEXT,
+    TEXT,
     summary="The text in lower case.",
     example="toLower('UDP') == 'udp'",
     returns=types.STRING,
 )
 def _to_lower(context: Context, text: str) -> str:
-    charge_case_mapping(context.budget, text)
-    return context.budget.join([lower(text)])
+    return context.budget.join([case_mapped(text, lower, context.budget)])
 
 
 @function(
     "toUpper",
-    _TEXT,
+    TEXT,
     summary="The text in upper case.",
     example="toUpper('udp') == 'UDP'",
     returns=types.STRING,
 )
 def _to_upper(context: Context, text: str) -> str:
-    charge_case_mapping(context.budget, text)
-    return context.budget.join([upper(text)])
+    return context.budget.join([case_mapped(text, upper, context.budget)])
 
 
 @function(
     "trim",
-    _TEXT,
+    TEXT,
     summary="The text without white space at either end.",
     example="trim(' a b ') == 'a b'",
     returns=types.STRING,
@@ -64,7 +47,7 @@ def _trim(context: Context, text: str) -> str:
 
 @function(
     "replace",
-    _TEXT,
+    TEXT,
     Parameter("old", kinds.STRING),
     Parameter("new", kinds.STRING),
     summary="Replaces every occurrence of one text with another. Case matters.",
@@ -87,7 +70,7 @@ def _replace(context: Context, text: str, old: str, new: str) -> str:
 
 @function(
     "split",
-    _TEXT,
+    TEXT,
     Parameter("delimiter", kinds.STRING | kinds.ARRAY),
     summary="Cuts the text at a delimiter, or at any of several. Empty pieces are kept.",
     example="split('a,b;c', [',', ';']) == ['a', 'b', 'c']",
@@ -158,7 +141,7 @@ def _join(context: Context, array: Array, delimiter: str) -> str:
 
 @function(
     "substring",
-    _TEXT,
+    TEXT,
     Parameter("start", kinds.INT),
     Parameter("length", kinds.INT, optional=True),
     summary="The part of the text from a position, counted from 0: a given length or the rest.",

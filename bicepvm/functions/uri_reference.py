@@ -1,8 +1,10 @@
-"""Resolving a URI reference (RFC 3986, section 5), with the normalisation that .NET adds."""
+"""Functions on URIs. References resolve as in RFC 3986, section 5, normalised as in .NET."""
 
 import re
 from typing import NamedTuple
 
+from bicepvm.functions.registry import TEXT, Context, Parameter, function
+from bicepvm.model import kinds, types
 from bicepvm.model.budget import Budget, EvaluationError
 from bicepvm.model.strings import well_formed
 
@@ -12,6 +14,8 @@ _DEFAULT_PORTS = {"http": 80, "https": 443, "ws": 80, "wss": 443, "ftp": 21, "ld
 _PARTS = r"(?s)(?:([A-Za-z][A-Za-z0-9+.-]*+):)?(?://([^/?#]*+))?([^?#]*+)(\?[^#]*+)?(#.*)?"
 _AUTHORITY = r"([^@\s]*+@)?(\[[0-9A-Fa-f:.]++\]|[\w.~-]*+)(?::0*+([0-9]{0,5}))?"
 _ILL_FORMED = r'[\x00-\x20"<>\\^`{|}]|%(?![0-9A-Fa-f]{2})'
+# ARM also reads the `%u00e9` of JavaScript's escape().
+_PERCENT_ESCAPES = r"(?:%[0-9A-Fa-f]{2})++|%u[0-9A-Fa-f]{4}"
 _BLANKS = " \t\r\n"
 
 
@@ -25,7 +29,36 @@ class _Parts(NamedTuple):
     fragment: str
 
 
-def percent_encoded(text: str, budget: Budget, spared: bytes = _UNRESERVED) -> str:
+@function(
+    "uriComponent",
+    TEXT,
+    summary="Percent-encodes everything but ASCII letters, digits and -_.~",
+    example="uriComponent('a b/c') == 'a%20b%2Fc'",
+    returns=types.STRING,
+)
+def _uri_component(context: Context, text: str) -> str:
+    return _percent_encoded(text, context.budget)
+
+
+@function(
+    "uriComponentToString",
+    TEXT,
+    summary="Decodes percent-encoded text. A + becomes a space.",
+    example="uriComponentToString('a%20b%2Fc') == 'a b/c'",
+    returns=types.STRING,
+)
+def _uri_component_to_string(context: Context, text: str) -> str:
+    context.budget.spend(len(text) // 32 + text.count("%"))
+    return well_formed(re.sub(_PERCENT_ESCAPES, _decoded, text.replace("+", " ")))
+
+
+def _decoded(escapes: re.Match[str]) -> str:
+    if escapes[0].startswith("%u"):
+        return chr(int(escapes[0][2:], 16))
+    return bytes.fromhex(escapes[0].replace("%", "")).decode(errors="replace")
+
+
+def _percent_encoded(text: str, budget: Budget, spared: bytes = _UNRESERVED) -> str:
     data = well_formed(text).encode()
     unsafe = data.translate(None, spared)
     budget.reserve_text(len(data) + 2 * len(unsafe))
@@ -36,7 +69,16 @@ def percent_encoded(text: str, budget: Budget, spared: bytes = _UNRESERVED) -> s
     return data.decode("latin-1").translate(escapes)
 
 
-def resolve(base_text: str, reference_text: str, budget: Budget) -> str:
+@function(
+    "uri",
+    Parameter("base", kinds.STRING),
+    Parameter("reference", kinds.STRING),
+    summary="Resolves a reference against an absolute URI, as a browser resolves a link.",
+    example="uri('https://example.com/api/', 'logs') == 'https://example.com/api/logs'",
+    returns=types.STRING,
+)
+def _uri(context: Context, base_text: str, reference_text: str) -> str:
+    budget = context.budget
     budget.spend(30 + (len(base_text) + len(reference_text)) // 4)
     base, reference = _parts(base_text, budget), _parts(reference_text, budget)
     if not base.scheme:
@@ -70,7 +112,7 @@ def _escaped(text: str, budget: Budget) -> str:
     """Encodes what a URI cannot hold, but nothing twice."""
     budget.spend(2 * text.count("%"))
     text = re.sub("%([0-9A-Fa-f]{2})?", _normal_escape, text)
-    return percent_encoded(text, budget, _UNRESERVED + _DELIMITERS + b"%")
+    return _percent_encoded(text, budget, _UNRESERVED + _DELIMITERS + b"%")
 
 
 def _normal_escape(escape: re.Match[str]) -> str:

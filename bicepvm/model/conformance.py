@@ -1,6 +1,6 @@
 """Whether a value fits a declared type and the rules that decorators put on it."""
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -69,22 +69,17 @@ def find_mismatch(value: Value, wanted: Type, charged_to: Budget | None = None) 
     if isinstance(value, Container) and value.last_fit and value.last_fit[0] is wanted:
         problem, steps = None, value.last_fit[1]
     else:
-        problem, steps = _compare(value, wanted)
+        comparison = _Comparison()
+        try:
+            problem = comparison.check(value, wanted, ())
+        except BudgetExhaustedError:
+            problem = Mismatch((), own_words("is too large to check"), breaks_rule=True)
+        steps = limits.TYPE_COMPARISONS - max(comparison.budget.left, 0)
         if isinstance(value, Container) and problem is None:
             value.last_fit = wanted, steps
     if charged_to is not None:
         charged_to.left -= steps
     return problem
-
-
-def _compare(value: Value, wanted: Type) -> tuple[Mismatch | None, int]:
-    """The first mismatch, and the steps that finding it took."""
-    comparison = _Comparison()
-    try:
-        problem = comparison.check(value, wanted, ())
-    except BudgetExhaustedError:
-        problem = Mismatch((), own_words("is too large to check"), breaks_rule=True)
-    return problem, limits.TYPE_COMPARISONS - max(comparison.budget.left, 0)
 
 
 class _Comparison:
@@ -259,23 +254,20 @@ def expectation(wanted: Type) -> str:
 
 def conceal_secure_parts(value: Value, declared: Type) -> Value:
     """Hide the value, or those of its parts whose types are `@secure()`."""
-    return _conceal_parts(value, declared, cache(types.holds_secure))
+    holds_secure = cache(types.holds_secure)
 
+    def hide(part: Value, wanted: Type) -> Value:
+        if types.is_secure(wanted):
+            return conceal(part)
+        if not isinstance(part, Array | Object | Unknown) or not holds_secure(wanted):
+            return part
+        if isinstance(part, Unknown):
+            return Unknown(part.type, part.cause, part.marks | SECURE)
+        if isinstance(part, Array):
+            return Array([hide(item, _part_type(wanted, i)) for i, item in enumerate(part.items)])
+        return Object({k: hide(item, _part_type(wanted, k)) for k, item in part.entries.items()})
 
-def _conceal_parts(value: Value, declared: Type, holds_secure: Callable[[Type], bool]) -> Value:
-    if types.is_secure(declared):
-        return conceal(value)
-    if not isinstance(value, Array | Object | Unknown) or not holds_secure(declared):
-        return value
-    if isinstance(value, Unknown):
-        return Unknown(value.type, value.cause, value.marks | SECURE)
-
-    def part(step: str | int, item: Value) -> Value:
-        return _conceal_parts(item, _part_type(declared, step), holds_secure)
-
-    if isinstance(value, Array):
-        return Array([part(index, item) for index, item in enumerate(value.items)])
-    return Object({key: part(key, item) for key, item in value.entries.items()})
+    return hide(value, declared)
 
 
 def _part_type(declared: Type, step: str | int) -> Type:

@@ -1,7 +1,7 @@
 """Types written as a template would write them, cut short where they are large."""
 
 from bicepvm.model import types
-from bicepvm.model.strings import key_text, quote
+from bicepvm.model.strings import key_text, literal_text
 from bicepvm.model.types import Type
 
 _MOST_PARTS = 8
@@ -15,10 +15,9 @@ def type_text(shown: Type, depth: int = 2) -> str:
             return shown.name
         case types.Declared():
             return shown.name or type_text(shown.target, depth)
-        case types.LiteralType(value=str(text)):
-            return quote(text) if len(text) <= _LONGEST_LITERAL else "string"
         case types.LiteralType():
-            return str(shown.value).lower()
+            is_short = len(str(shown.value)) <= _LONGEST_LITERAL
+            return literal_text(shown.value) if is_short else "string"
         case types.ResourceReference():
             return shown.type_name
         case types.UnionType():

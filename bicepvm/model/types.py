@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from typing import Any, Final
 
 from bicepvm.model import kinds
@@ -13,8 +14,6 @@ _WIDEST_INFERRED_UNION = 32
 
 
 class Type:
-    __slots__ = ()
-
     @property
     def kinds(self) -> int:
         """The kinds of value that the type admits."""
@@ -27,9 +26,7 @@ class Type:
 
 
 class Primitive(Type):
-    __slots__ = ("kinds", "name")
-
-    kinds: int
+    kinds: int = 0
 
     def __init__(self, name: str, admitted: int) -> None:
         self.name = name
@@ -45,9 +42,7 @@ STRING: Final = Primitive("string", kinds.STRING)
 
 
 class LiteralType(Type):
-    __slots__ = ("kinds", "value")
-
-    kinds: int
+    kinds: int = 0
 
     def __init__(self, value: str | int | bool) -> None:
         self.value = value
@@ -61,7 +56,6 @@ class LiteralType(Type):
 
 
 class ArrayType(Type):
-    __slots__ = ("item",)
     kinds: int = kinds.ARRAY
 
     def __init__(self, item: Type) -> None:
@@ -69,18 +63,14 @@ class ArrayType(Type):
 
 
 class TupleType(Type):
-    __slots__ = ("_item", "items")
     kinds: int = kinds.ARRAY
 
     def __init__(self, items: list[Type]) -> None:
         self.items = items
-        self._item: Type | None = None
 
-    @property
+    @cached_property
     def item(self) -> Type:
-        if self._item is None:
-            self._item = union_of(self.items)
-        return self._item
+        return union_of(self.items)
 
 
 class ObjectType(Type):
@@ -89,36 +79,28 @@ class ObjectType(Type):
     `others` is the type of properties that are not listed; None means there are none.
     """
 
-    __slots__ = ("_any_member", "_by_folded_name", "others", "properties")
     kinds: int = kinds.OBJECT
 
     def __init__(self, properties: dict[str, Type], others: Type | None = ANY) -> None:
         self.properties = properties
         self.others = others
-        self._by_folded_name: dict[str, Type] | None = None
-        self._any_member: Type | None = None
 
-    @property
+    @cached_property
     def any_member(self) -> Type:
-        if self._any_member is None:
-            others = [] if self.others is None else [self.others]
-            self._any_member = union_of([*self.properties.values(), *others])
-        return self._any_member
+        others = [] if self.others is None else [self.others]
+        return union_of([*self.properties.values(), *others])
+
+    @cached_property
+    def _by_folded_name(self) -> dict[str, Type]:
+        return {upper(key): each for key, each in self.properties.items()}
 
     def listed(self, name: str) -> Type | None:
         """The type of a listed property, whose name is matched ignoring case."""
-        found = self.properties.get(name)
-        if found is not None:
-            return found
-        if self._by_folded_name is None:
-            self._by_folded_name = {upper(key): each for key, each in self.properties.items()}
-        return self._by_folded_name.get(upper(name))
+        return self.properties.get(name) or self._by_folded_name.get(upper(name))
 
 
 class ResourceReference(ObjectType):
     """What a resource's symbol reads as."""
-
-    __slots__ = ("type_name",)
 
     def __init__(self, type_name: str, properties: dict[str, Type]) -> None:
         super().__init__(properties, None)
@@ -126,7 +108,6 @@ class ResourceReference(ObjectType):
 
 
 class LambdaType(Type):
-    __slots__ = ("parameters", "result")
     kinds: int = kinds.LAMBDA
 
     def __init__(self, parameters: list[Type], result: Type) -> None:
@@ -137,43 +118,32 @@ class LambdaType(Type):
 class UnionType(Type):
     """A union. It looks into its members only when asked, as they may still be being declared."""
 
-    __slots__ = ("_alternatives", "_kinds", "_literals", "members")
-
     def __init__(self, members: Iterable[Type]) -> None:
         self.members = tuple(members)
-        self._alternatives: tuple[Type, ...] | None = None
-        self._kinds = 0
-        self._literals: frozenset[object] | None = None
 
-    @property
+    @cached_property
     def literals(self) -> frozenset[object]:
         """The values of its literal members."""
-        if self._literals is None:
-            self._literals = frozenset(m.value for m in self.members if isinstance(m, LiteralType))
-        return self._literals
+        return frozenset(m.value for m in self.members if isinstance(m, LiteralType))
 
-    @property
+    @cached_property
     def kinds(self) -> int:
-        if not self._kinds:
-            for member in self.members:
-                self._kinds |= member.kinds
-        return self._kinds
+        admitted = 0
+        for member in self.members:
+            admitted |= member.kinds
+        return admitted
 
-    @property
+    @cached_property
     def alternatives(self) -> tuple[Type, ...]:
-        if self._alternatives is None:
-            self._alternatives = _distinct(a for each in self.members for a in each.alternatives)
-        return self._alternatives
+        return _distinct(a for each in self.members for a in each.alternatives)
 
     def widen_to_any(self) -> None:
         """Make an invalid union admit anything, so that nothing more is reported against it."""
-        self.members, self._alternatives, self._kinds = (ANY,), (ANY,), kinds.ANY
+        self.members, self.alternatives, self.kinds = (ANY,), (ANY,), kinds.ANY
 
 
 class TaggedUnion(UnionType):
     """A union of objects, whose property `key` says which of the `variants` each is."""
-
-    __slots__ = ("key", "variants")
 
     def __init__(self, key: str, variants: dict[str, Type]) -> None:
         super().__init__(variants.values())
@@ -183,20 +153,6 @@ class TaggedUnion(UnionType):
 
 class Declared(Type):
     """A type with what a declaration says about it: a name, a description, decorators."""
-
-    __slots__ = (
-        "allowed",
-        "allows_any_case",
-        "description",
-        "max_length",
-        "max_value",
-        "min_length",
-        "min_value",
-        "name",
-        "plain_throughout",
-        "secure",
-        "target",
-    )
 
     def __init__(self, target: Type, *, name: str = "", description: str = "") -> None:
         self.target = target
@@ -297,7 +253,7 @@ def widened(base: Type) -> Type:
 
 def item_of(base: Type, index: int | None = None) -> Type:
     """The type of an array's item; `any` where the type does not say."""
-    if not base.kinds & kinds.ARRAY:
+    if not base.kinds & kinds.ARRAY or ANY in base.alternatives:
         return ANY
     found: list[Type] = []
     for each in base.alternatives:
@@ -305,14 +261,12 @@ def item_of(base: Type, index: int | None = None) -> Type:
             found.append(each.items[index])
         elif isinstance(each, ArrayType) or (isinstance(each, TupleType) and each.items):
             found.append(each.item)
-        elif each is ANY:
-            return ANY
     return union_of(found)
 
 
 def member_of(base: Type, name: str) -> Type:
     """The type of an object's property; `any` where the type does not say."""
-    if not base.kinds & kinds.OBJECT:
+    if not base.kinds & kinds.OBJECT or ANY in base.alternatives:
         return ANY
     found: list[Type] = []
     for each in base.alternatives:
@@ -320,21 +274,17 @@ def member_of(base: Type, name: str) -> Type:
             member = each.listed(name) or each.others
             if member is not None:
                 found.append(member)
-        elif each is ANY:
-            return ANY
     return union_of(found)
 
 
 def any_member_of(base: Type) -> Type:
     """The type of a property whose name is not known."""
-    if not base.kinds & kinds.OBJECT:
+    if not base.kinds & kinds.OBJECT or ANY in base.alternatives:
         return ANY
     found: list[Type] = []
     for each in base.alternatives:
         if isinstance(each, ObjectType) and (each.properties or each.others):
             found.append(each.any_member)
-        elif each is ANY:
-            return ANY
     return union_of(found)
 
 

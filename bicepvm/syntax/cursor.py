@@ -121,11 +121,8 @@ class Cursor:
 
     @property
     def here(self) -> Span:
-        return self.span_of(self.index)
-
-    def span_of(self, index: int) -> Span:
-        start = self.starts[index]
-        return Span(start, start if self.kinds[index] == NEWLINE else self.ends[index])
+        start = self.starts[self.index]
+        return Span(start, start if self.kind == NEWLINE else self.ends[self.index])
 
     def invalid(self, *salvaged: Node) -> Invalid:
         start = salvaged[0].start if salvaged else self.starts[self.index]
@@ -307,11 +304,10 @@ class Cursor:
     def _resume_list(self, opener: int, closer: str, item: int) -> bool:
         """Skip past the item that has a mistake. False if the list ends here unclosed."""
         if self.kind == END or (self.kind in CLOSERS and self.kind != closer):
+            self.fail_unclosed(opener)
             if self._is_left_open(opener):
-                self.fail_unclosed(opener)
                 self.failed = self.kind == END
                 return False
-            self.fail_unclosed(opener)
         elif self.failed and self._begins_line_and_declaration():
             return False
         self.fail(codes.EXPECTED_SEPARATOR)

@@ -1,5 +1,7 @@
 """The Pratt parser for expressions. Each production's docstring is its grammar."""
 
+from collections.abc import Callable
+
 from bicepvm import limits
 from bicepvm.diagnostics import syntax_codes as codes
 from bicepvm.diagnostics import unsupported_codes
@@ -66,7 +68,7 @@ class ExpressionParser(Cursor):
         elif kind == "[":
             node = self.loop() if self.at_loop() else self._array_literal()
         elif kind == "(":
-            node = self._lambda() if self._at_lambda() else self.group()
+            node = self._lambda() if self._at_lambda() else self.group(self.expression)
         elif kind in ("-", "!"):
             return self._unary()
         else:
@@ -215,18 +217,18 @@ class ExpressionParser(Cursor):
     def _at_file_end(self) -> bool:
         return self.kind == tokens.END or (self.kind == NEWLINE and self.peek() == tokens.END)
 
-    def group(self) -> Node:
-        """group = "(" expression ")" """
+    def group(self, parse_inner: Callable[[], Node], *, may_break: bool = False) -> Node:
+        """group = "(" (expression | type) ")" """
         opener, start = self.index, self.starts[self.index]
         self.enter(")")
         self.advance()
         broken_line = self.skip_break_inside()
-        inner = self.expression()
+        inner = parse_inner()
         if self.kind == NEWLINE and self.skip_break_before(")"):
             broken_line = True
         if not self.close(opener):
             return tree.Invalid(start, max(self.previous_end, inner.end), [inner])
-        if broken_line:
+        if broken_line and not may_break:
             self.outside_subset(Span(start, start + 1), "a line break inside parentheses")
         return tree.Group(start, self.previous_end, inner)
 
@@ -318,7 +320,7 @@ class ExpressionParser(Cursor):
         """filter = "if" group"""
         self.advance()
         if self.kind == "(":
-            return self.group()
+            return self.group(self.expression)
         self.expect("(")
         return self.invalid()
 

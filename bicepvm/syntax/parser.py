@@ -5,7 +5,7 @@ from functools import cached_property
 from bicepvm import limits
 from bicepvm.diagnostics import resource_codes, unsupported_codes
 from bicepvm.diagnostics import syntax_codes as codes
-from bicepvm.diagnostics.finding import Edit, Finding, Fix, Severity
+from bicepvm.diagnostics.finding import Edit, Fix, Severity
 from bicepvm.diagnostics.spelling import Speller
 from bicepvm.syntax import tokens, tree
 from bicepvm.syntax.cursor import TooDeepError
@@ -17,6 +17,7 @@ from bicepvm.text import Source, Span, listing
 TEMPLATE_KEYWORDS = ("param", "var", "resource", "output", "type", "metadata", "targetScope")
 PARAMETER_FILE_KEYWORDS = ("using", "param", "var")
 _UNSUPPORTED = ("func", "module", "import", "using", "extension", "provider", "test", "assert")
+_OWN_MESSAGES = {"func": unsupported_codes.FUNC, "module": unsupported_codes.MODULE}
 _NOUNS = {"param": "parameter", "var": "variable"}
 
 
@@ -88,13 +89,11 @@ class _Parser(TypeParser):
             self.open.clear()
             self.move_to(first)
             self.skip_statement()
-            statement = tree.Skipped(self.starts[first], self.previous_end, self._current_names())
+            name = self.current.name if self.current else None
+            statement = tree.Skipped(self.starts[first], self.previous_end, [name] if name else [])
         if self.index == first:
             self.advance()
         return statement
-
-    def _current_names(self) -> list[tree.Name]:
-        return [self.current.name] if self.current and self.current.name else []
 
     def _end_declaration(self, declaration: Declaration) -> None:
         if not self.failed and self.kind in (NEWLINE, END):
@@ -166,10 +165,12 @@ class _Parser(TypeParser):
                 self.findings.append(codes.DANGLING_DECORATOR.at(decorators[-1]))
             return tree.Skipped(start, self.previous_end, [])
         first = self.index
-        if word in _UNSUPPORTED and self.peek() not in ("=", ":"):
-            self.fail_with(_unsupported(word, self.here))
-        else:
+        if word not in _UNSUPPORTED or self.peek() in ("=", ":"):
             self._fail_undeclared()
+        elif word in _OWN_MESSAGES:
+            self.fail_with(_OWN_MESSAGES[word].at(self.here))
+        else:
+            self.fail_with(unsupported_codes.UNSUPPORTED.at(self.here, what=f"'{word}'"))
         self.declaration_index = first
         self.skip_statement()
         return tree.Skipped(start, self.previous_end, self._names_declared_from(first))
@@ -212,8 +213,10 @@ class _Parser(TypeParser):
             pass
         elif keyword == "resource":
             self._resource(declaration)
+        elif keyword == "using" and self.kind == tokens.STRING:
+            declaration.value = self.take_string()
         elif keyword == "using":
-            self._using(declaration)
+            self.fail(codes.EXPECTED_PATH)
         elif keyword == "type":
             declaration.type = self.type_expression() if self.expect("=") else self.invalid()
         else:
@@ -221,12 +224,6 @@ class _Parser(TypeParser):
         last = declaration.value or declaration.condition or declaration.type or declaration
         declaration.end = max(self.previous_end, last.end)
         return declaration
-
-    def _using(self, declaration: Declaration) -> None:
-        if self.kind != tokens.STRING:
-            self.fail(codes.EXPECTED_PATH)
-            return
-        declaration.value = self.take_string()
 
     def _typed_value(self, declaration: Declaration) -> None:
         """[type] "=" expression; a template's parameter may stop after its type"""
@@ -309,14 +306,6 @@ def _mark_unreliable(declaration: Declaration) -> None:
 
 def _invalid(node: Node) -> Node:
     return node if isinstance(node, tree.Invalid) else tree.Invalid(node.start, node.end, [node])
-
-
-def _unsupported(word: str, span: Span) -> Finding:
-    if word == "func":
-        return unsupported_codes.FUNC.at(span)
-    if word == "module":
-        return unsupported_codes.MODULE.at(span)
-    return unsupported_codes.UNSUPPORTED.at(span, what=f"'{word}'")
 
 
 def _depth(node: Node) -> int:

@@ -95,7 +95,7 @@ class TypeParser(ExpressionParser):
         if kind in ("{", "["):
             return self._structured_type()
         if kind == "(":
-            return self._grouped_type()
+            return self.group(self.type_expression, may_break=True)
         self.fail(type_codes.EXPECTED_TYPE)
         return self.invalid()
 
@@ -119,17 +119,6 @@ class TypeParser(ExpressionParser):
         if not self.failed:
             self.findings.append(type_codes.INTERPOLATED_TYPE.at(node))
         return tree.Invalid(node.start, node.end, [])
-
-    def _grouped_type(self) -> Node:
-        opener, start = self.index, self.starts[self.index]
-        self.enter(")")
-        self.advance()
-        self.skip_break_inside()
-        inner = self.type_expression()
-        self.skip_break_before(")")
-        if self.close(opener):
-            return tree.Group(start, self.previous_end, inner)
-        return tree.Invalid(start, max(self.previous_end, inner.end), [inner])
 
     def _structured_type(self) -> Node:
         """member = {decorator} [(name | string | "*") ":"] type"""

@@ -15,8 +15,6 @@ INDENT: Final = 2
 class Break:
     """A line break in a broken group, and `flat` in one that stays on its line."""
 
-    __slots__ = ("broken", "flat", "forced", "width")
-
     def __init__(self, flat: str = "", *, forced: bool = False) -> None:
         self.flat, self.width, self.forced, self.broken = flat, len(flat), forced, forced
 
@@ -24,7 +22,6 @@ class Break:
 class LineSuffix:
     """A comment that waits for the end of its line. It takes no room, and forces that end."""
 
-    __slots__ = ("text",)
     width = 0
     forced = True
     broken = False
@@ -39,7 +36,6 @@ class Concat:
     `broken`: it ends before their last text, and not just with a comment after that.
     """
 
-    __slots__ = ("broken", "forced", "parts", "width")
     broken: bool
     forced: bool
     width: int
@@ -58,13 +54,11 @@ class Concat:
 
 
 class Indented(Concat):
-    __slots__ = ()
+    """Parts whose breaks begin their lines one level further in."""
 
 
 class IfBroken(Concat):
     """Text that is left out of a group that stays on its line."""
-
-    __slots__ = ()
 
     def __init__(self, text: str) -> None:
         self.parts, self.width, self.forced, self.broken = (text,), 0, False, False
@@ -73,8 +67,6 @@ class IfBroken(Concat):
 class Group(Concat):
     """Parts whose own breaks are all taken, or none is."""
 
-    __slots__ = ()
-
 
 class HuggedArguments(Concat):
     """Arguments that end in an object or an array, which can break while they do not.
@@ -82,15 +74,13 @@ class HuggedArguments(Concat):
     `head` is what then stays on the first line, and `last` the last argument.
     """
 
-    __slots__ = ("head", "hugged", "last")
-
     def __init__(self, spread: Group, head: Concat, last: Concat, hugged: Concat) -> None:
         super().__init__(spread)
         self.head, self.last, self.hugged = head, last, hugged
 
     def choice(self, column: int, margin: int) -> Document:
         # Bicep hugs only an argument that was written broken, and so hugs on its second run what
-        # it broke on its first. HuggedArguments that at once gives the layout on which it settles.
+        # it broke on its first. Hugging that at once gives the layout on which it settles.
         stays_flat = column + self.width <= WIDTH or margin + INDENT + self.last.width <= WIDTH
         hugs = (self.last.forced or not stays_flat) and column + self.head.width <= WIDTH
         return self.hugged if hugs else self.parts[0]

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 
 from bicepvm.syntax import tree
-from bicepvm.syntax.formatter.cursor import WordCursor
 from bicepvm.syntax.formatter.documents import (
     COMMA,
     HARD,
@@ -16,6 +15,7 @@ from bicepvm.syntax.formatter.documents import (
     IfBroken,
     Indented,
 )
+from bicepvm.syntax.formatter.words import WordCursor
 from bicepvm.syntax.tree import Node
 
 
