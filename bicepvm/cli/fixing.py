@@ -1,7 +1,5 @@
 """`check --fix`: repairs files in place."""
 
-import sys
-
 from bicepvm import limits
 from bicepvm.check.autofix import fix_source
 from bicepvm.check.templates import faults_as_diagnostics
@@ -14,11 +12,11 @@ from bicepvm.project.files import is_parameter_file, most_bytes, source_of
 from bicepvm.text import count_of
 
 
-def fix_files(paths: list[str], configs: ConfigFinder) -> bool:
+def fix_files(paths: list[str], configs: ConfigFinder, errors: Output) -> bool:
     """Apply the safe fixes in place, and return whether every file could be fixed."""
     if STANDARD_INPUT in paths:
         raise InputError("--fix rewrites files, so it cannot take -. Name the file.")
-    errors, went_well = Output(sys.stderr), True
+    went_well = True
     # Templates first, as a parameter file is checked against its own.
     for path in sorted(paths, key=is_parameter_file):
         config = configs.for_file(path)

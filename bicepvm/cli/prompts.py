@@ -25,7 +25,6 @@ from bicepvm.model.values import Object, Value
 # The names that the tenant has for a `picker`, or why it gives none.
 Picker = Callable[[str], list[str] | str]
 
-_ORIGIN = "the prompt"
 _MOST_LISTED = 50
 
 
@@ -102,7 +101,7 @@ class _Question:
             text = well_formed(self._read())
             # What is one of the choices itself is never taken for a number.
             value = text if text in numbered.values() else numbered.get(text.strip(), text)
-            supplied = Supplied(value, _ORIGIN, is_text=True)
+            supplied = Supplied(value, "the prompt", is_text=True)
             problem = self._problem(supplied) if text else "Type a value, or press Ctrl-C to stop."
             if problem is None:
                 self._screen.line()
@@ -128,7 +127,8 @@ class _Question:
             if is_numbered:
                 self._screen.line((f"{number:>4}) ", "cyan"), str(each))
             else:
-                self._screen.line(("   - ", "cyan"), _as_typed(each))
+                as_typed = each if isinstance(each, str) else value_text(to_plain(each))
+                self._screen.line(("   - ", "cyan"), as_typed)
         if len(choices) > len(listed):
             self._screen.line((f"  and {len(choices) - len(listed)} more, by name", "dim"))
         return {number: str(each) for number, each in listed.items()} if is_numbered else {}
@@ -156,10 +156,6 @@ class _Question:
         binder = ParameterBinder(evaluator, template.constants, given, Missing.UNKNOWN)
         binder.run()
         return next((f.message for f in binder.findings if f.start == parameter.node.start), None)
-
-
-def _as_typed(choice: Value) -> str:
-    return choice if isinstance(choice, str) else value_text(to_plain(choice))
 
 
 def _layers(declared: types.Type) -> Iterator[types.Declared]:

@@ -47,9 +47,8 @@ def check_file(
     info: bool = False,
 ) -> list[Diagnostic]:
     """Check a `.bicep` or `.bicepparam` file. Raises `InputError` if a file cannot be opened."""
-    return check_path(
-        os.fspath(path), sources_of(parameters, parameter_files), config_finder(show_info=info)
-    )
+    sources = sources_of(parameters, parameter_files)
+    return check_path(os.fspath(path), sources, config_finder(show_info=info))
 
 
 def evaluate_expression(

@@ -6,8 +6,8 @@ The modules that load httpx are imported where they are used, so that a sandbox 
 import hashlib
 import os
 from collections.abc import Mapping
+from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Self
 from urllib.parse import urlsplit
 
 from bicepvm.api.connection import Connection
@@ -32,7 +32,7 @@ class WrongTenantError(TenantError):
     """Another tenant answered than the one whose id is configured."""
 
 
-class RestApi:
+class RestApi(AbstractContextManager["RestApi"]):
     """A tenant over the DataStream REST API. Nothing is sent until it is used.
 
     Public: the constructor, `url`, `close`, and use in a `with` statement.
@@ -79,9 +79,6 @@ class RestApi:
             verbose=verbose,
         )
         self.http = Http(self.connection)
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *exception: object) -> None:
         self.close()

@@ -24,9 +24,7 @@ Data: TypeAlias = (
 
 # A ''' string has no escapes, so it cannot hold its delimiter, nor what Git or an editor would
 # change or hide: CR, other control codes, and marks that reorder text.
-_NEEDS_ESCAPES = re.compile(
-    r"'''|[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff]"
-)
+_NEEDS_ESCAPES = r"'''|[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff]"
 # Values may nest deeper than source text may, so what lies below this goes through json().
 _DEEPEST_LITERAL = limits.WRITTEN_NESTING - 16
 _PREVIEW_ITEMS = 12
@@ -35,7 +33,7 @@ _PREVIEW_WIDTH = 72
 
 def string_text(text: str) -> str:
     """The text as a Bicep string, on several lines if it has several and needs no escapes."""
-    if "\n" in text.strip("\n") and not _NEEDS_ESCAPES.search(text):
+    if "\n" in text.strip("\n") and not re.search(_NEEDS_ESCAPES, text):
         # The lexer drops a ''' string's first line break.
         return f"'''\n{text}'''"
     return quote(text)

@@ -138,19 +138,7 @@ def _config(path: str, table: Mapping[str, Any]) -> Config:
             "Upgrade bicepvm."
         )
     check_keys(path, table, _KEYS)
-    return Config(
-        path,
-        allow_secret_references=table.get("allow-secret-references") is True,
-        exclude=_exclude_patterns(path, table.get("exclude", [])),
-        rules=tuple(table.get("rules", {}).items()),
-        environments=tuple(read_environment(path, *each) for each in table.get("env", {}).items()),
-        catalog=read_catalog(path, table["catalog"]) if table.get("catalog") else BUILT_IN,
-        wire=tuple(read_wire(path, table.get("wire", {}))),
-    )
-
-
-def _exclude_patterns(path: str, patterns: list[Any]) -> tuple[str, ...]:
-    for each in patterns:
+    for each in table.get("exclude", ()):
         if not isinstance(each, str):
             raise InputError(f"In {path}, 'exclude' must be {_KEYS['exclude'].wording}.")
         if not is_valid_pattern(each):
@@ -158,4 +146,12 @@ def _exclude_patterns(path: str, patterns: list[Any]) -> tuple[str, ...]:
                 f"In {path}, 'exclude' has the invalid pattern {each!r}. Write it as in "
                 ".gitignore, with / between folders."
             )
-    return tuple(patterns)
+    return Config(
+        path,
+        allow_secret_references=table.get("allow-secret-references") is True,
+        exclude=tuple(table.get("exclude", ())),
+        rules=tuple(table.get("rules", {}).items()),
+        environments=tuple(read_environment(path, *each) for each in table.get("env", {}).items()),
+        catalog=read_catalog(path, table["catalog"]) if table.get("catalog") else BUILT_IN,
+        wire=tuple(read_wire(path, table.get("wire", {}))),
+    )

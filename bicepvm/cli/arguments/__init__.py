@@ -2,44 +2,34 @@
 
 import argparse
 import re
-from collections.abc import Mapping, Sequence
-from typing import NoReturn
+from collections.abc import Sequence
 
 from bicepvm import __version__
-from bicepvm.cli import exit_codes
 from bicepvm.cli.arguments import arm, offline, tenant
+from bicepvm.cli.arguments.parser import Parser
 
 # The parsed arguments. They are only read: what a command works out from them is a value.
 Options = argparse.Namespace
 
 
-class _Parser(argparse.ArgumentParser):
-    """A parser that ends a usage error with our exit code, and without the whole usage."""
-
-    def error(self, message: str) -> NoReturn:
-        self.exit(exit_codes.USAGE, f"error: {message}\nFor help, run: {self.prog} --help\n")
-
-
-def build_parsers() -> tuple[argparse.ArgumentParser, Mapping[str, argparse.ArgumentParser]]:
-    """The parser of `bicepvm`, and its subparser for each command."""
-    parser: argparse.ArgumentParser = _Parser(
-        prog="bicepvm", description="Check, preview and deploy VirtualMetric DataStream templates."
-    )
+def build_parser() -> Parser:
+    summary = "Check, preview and deploy VirtualMetric DataStream templates."
+    parser = Parser(prog="bicepvm", description=summary)
     parser.add_argument("--version", action="version", version=f"bicepvm {__version__}")
-    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     # Help lists the commands in this order.
-    offline.declare_checking(commands)
-    tenant.declare_deploying(commands)
-    tenant.declare_inspecting(commands)
-    offline.declare_authoring(commands)
-    tenant.declare_sandbox(commands)
-    arm.declare_arm(commands)
-    return parser, commands.choices
+    offline.declare_checking(parser)
+    tenant.declare_deploying(parser)
+    tenant.declare_inspecting(parser)
+    offline.declare_authoring(parser)
+    tenant.declare_sandbox(parser)
+    arm.declare_arm(parser)
+    return parser
 
 
 def parse_arguments(arguments: Sequence[str]) -> Options:
     """Parse the command line. Raises `SystemExit` after a usage error, or after help."""
-    parser, commands = build_parsers()
+    parser = build_parser()
+    commands = parser.commands.choices
     if not arguments or arguments[0] not in commands:
         return parser.parse_args(arguments)
     name, *rest = arguments

@@ -2,17 +2,7 @@
 
 import argparse
 
-from bicepvm.cli.arguments.shared import (
-    Commands,
-    add_address,
-    add_command,
-    add_detailed_exitcode,
-    add_flag,
-    add_format,
-    add_name,
-    add_parameters,
-    add_path,
-)
+from bicepvm.cli.arguments.parser import Parser
 
 _LONGEST_DELAY = 600
 
@@ -36,7 +26,7 @@ def _host(text: str) -> str:
     return text.strip("[]")
 
 
-def _template(command: argparse.ArgumentParser) -> None:
+def _template(command: Parser) -> None:
     command.add_argument(
         "file", metavar="FILE", help="an ARM template in JSON, or a .bicepparam file that uses one"
     )
@@ -51,14 +41,14 @@ def _template(command: argparse.ArgumentParser) -> None:
     command.add_argument(
         "--location", help="of a new resource group, or of the deployment (default: eastus)"
     )
-    add_name(command, "--name", "the deployment's name (default: the file's)")
-    add_flag(command, "--show-unchanged", "list the resources that do not change too")
-    add_format(command)
-    add_parameters(command)
+    command.add_name("--name", "the deployment's name (default: the file's)")
+    command.add_flag("--show-unchanged", "list the resources that do not change too")
+    command.add_format()
+    command.add_parameters()
 
 
-def _server(command: argparse.ArgumentParser) -> None:
-    add_address(command, 8471)
+def _server(command: Parser) -> None:
+    command.add_address(8471)
     command.add_argument(
         "--delay",
         type=_seconds,
@@ -66,17 +56,16 @@ def _server(command: argparse.ArgumentParser) -> None:
         metavar="SECONDS",
         help="how long each resource takes to provision, to try polling and cancelling",
     )
-    add_path(
-        command,
+    command.add_path(
         "--certificate",
         "FILE",
         "serve HTTPS, with the certificate and the private key in this PEM file",
     )
 
 
-def declare_arm(commands: Commands) -> None:
-    command = add_command(
-        commands, "arm", "rehearse ARM templates on an emulator of Azure's deployments API"
+def declare_arm(parser: Parser) -> None:
+    command = parser.add_command(
+        "arm", "rehearse ARM templates on an emulator of Azure's deployments API"
     )
     actions = command.add_subparsers(dest="action", required=True, metavar="ACTION")
     whatif = actions.add_parser("whatif", help="show what deploying an ARM template would do")
@@ -84,12 +73,11 @@ def declare_arm(commands: Commands) -> None:
     serve = actions.add_parser("serve", help="serve Azure's deployments API, for its own clients")
     for action in (whatif, deploy):
         _template(action)
-    add_detailed_exitcode(whatif)
+    whatif.add_detailed_exitcode()
     deploy.add_argument("-y", "--yes", action="store_true", help="has no effect: it never asks")
     _server(serve)
     for action in (whatif, deploy, serve):
-        add_path(
-            action,
+        action.add_path(
             "--state",
             "PATH",
             "keep resources and deployments in this SQLite file (default: in memory)",

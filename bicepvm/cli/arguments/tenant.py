@@ -2,22 +2,16 @@
 
 import argparse
 
-from bicepvm.cli.arguments.shared import (
-    Commands,
-    add_address,
-    add_command,
-    add_detailed_exitcode,
-    add_flag,
-    add_format,
-    add_name,
-    add_parameters,
-    add_path,
-    valid_text,
-)
+from bicepvm.cli.arguments.parser import Parser, file_path, valid_text
 
 
 def _add_sandbox(command: argparse._ActionsContainer) -> None:
-    add_path(command, "--sandbox", "PATH", "the sandbox's file (default: .bicepvm/sandbox.db)")
+    command.add_argument(
+        "--sandbox",
+        type=file_path,
+        metavar="PATH",
+        help="the sandbox's file (default: .bicepvm/sandbox.db)",
+    )
 
 
 def _seconds(text: str) -> float:
@@ -28,12 +22,16 @@ def _seconds(text: str) -> float:
 
 def _add_remote(choice: argparse._ActionsContainer) -> None:
     choice.add_argument("--url", help="a tenant's address; the token is read from BICEPVM_TOKEN")
-    add_name(choice, "--env", "an environment of bicepvm.toml")
+    choice.add_argument(
+        "--env", type=valid_text, metavar="NAME", help="an environment of bicepvm.toml"
+    )
 
 
-def _add_network(command: argparse.ArgumentParser) -> None:
+def _add_network(command: Parser) -> None:
     group = command.add_argument_group("with a URL")
-    add_path(group, "--ca-bundle", "FILE", "the certificates to trust, as PEM")
+    group.add_argument(
+        "--ca-bundle", type=file_path, metavar="FILE", help="the certificates to trust, as PEM"
+    )
     group.add_argument(
         "--timeout",
         type=_seconds,
@@ -41,10 +39,10 @@ def _add_network(command: argparse.ArgumentParser) -> None:
         metavar="SECONDS",
         help="how long to wait for each reply (default: 30)",
     )
-    add_flag(group, "--verbose", "log each request, without secrets")
+    group.add_argument("--verbose", action="store_true", help="log each request, without secrets")
 
 
-def _add_tenant(command: argparse.ArgumentParser) -> None:
+def _add_tenant(command: Parser) -> None:
     choice = command.add_argument_group("tenant").add_mutually_exclusive_group()
     _add_sandbox(choice)
     _add_remote(choice)
@@ -67,7 +65,13 @@ def _add_tenant(command: argparse.ArgumentParser) -> None:
     )
 
 
-def _add_selection(command: argparse.ArgumentParser) -> None:
+def _add_deployment(command: Parser, *formats: str) -> None:
+    command.add_name("--name", "the deployment's name (default: the template's)")
+    command.add_flag("--show-unchanged", "list the resources that stay as they are")
+    command.add_format(*formats)
+    _add_tenant(command)
+    command.add_flag("--keep-secrets", "leave the secrets of existing resources as they are")
+    command.add_parameters()
     group = command.add_argument_group("selection (a symbol, loop[0] or parent::child; repeatable)")
     for option, summary in (
         ("--only", "take only this resource, and what it needs"),
@@ -76,24 +80,14 @@ def _add_selection(command: argparse.ArgumentParser) -> None:
         group.add_argument(option, action="append", default=[], metavar="SYMBOL", help=summary)
 
 
-def _add_deployment(command: argparse.ArgumentParser, *formats: str) -> None:
-    add_name(command, "--name", "the deployment's name (default: the template's)")
-    add_flag(command, "--show-unchanged", "list the resources that stay as they are")
-    add_format(command, *formats)
-    _add_tenant(command)
-    add_flag(command, "--keep-secrets", "leave the secrets of existing resources as they are")
-    add_parameters(command)
-
-
-def declare_deploying(commands: Commands) -> None:
-    command = add_command(commands, "whatif", "show what a deployment would do")
+def declare_deploying(parser: Parser) -> None:
+    command = parser.add_command("whatif", "show what a deployment would do")
     command.add_argument("file", metavar="FILE", help="a template, or a .bicepparam file")
     _add_deployment(command, "markdown")
-    _add_selection(command)
-    add_path(command, "--out", "PLAN", "save a plan for deploy --plan")
-    add_detailed_exitcode(command)
+    command.add_path("--out", "PLAN", "save a plan for deploy --plan")
+    command.add_detailed_exitcode()
 
-    command = add_command(commands, "deploy", "show the what-if, ask, and deploy")
+    command = parser.add_command("deploy", "show the what-if, ask, and deploy")
     command.add_argument(
         "file",
         nargs="?",
@@ -101,36 +95,33 @@ def declare_deploying(commands: Commands) -> None:
         help="a template, or a .bicepparam file (default: the plan's)",
     )
     _add_deployment(command)
-    _add_selection(command)
-    add_path(command, "--plan", "PLAN", "deploy only if this saved plan still holds")
+    command.add_path("--plan", "PLAN", "deploy only if this saved plan still holds")
     command.add_argument("--yes", "-y", action="store_true", help="do not ask first")
 
-    command = add_command(commands, "deployments", "list, show and cancel deployments")
+    command = parser.add_command("deployments", "list, show and cancel deployments")
     actions = command.add_subparsers(dest="action", required=True, metavar="ACTION")
     listing = actions.add_parser("list", help="list the deployments, the newest first")
     show = actions.add_parser("show", help="show one, with its template and parameters")
     cancel = actions.add_parser("cancel", help="stop one after the resource that is running")
-    add_flag(show, "--follow", "show its progress until it ends, and exit as it did")
+    show.add_flag("--follow", "show its progress until it ends, and exit as it did")
     for action in (show, cancel):
         action.add_argument("id", metavar="ID", help="the deployment's id, or the start of it")
     for action in (listing, show, cancel):
-        add_format(action)
+        action.add_format()
         _add_tenant(action)
 
 
-def declare_inspecting(commands: Commands) -> None:
-    command = add_command(
-        commands, "export", "print a resource, or the whole tenant, as a template"
-    )
+def declare_inspecting(parser: Parser) -> None:
+    command = parser.add_command("export", "print a resource, or the whole tenant, as a template")
     command.add_argument(
         "type", nargs="?", metavar="TYPE", help="the type or its last part, such as devices"
     )
     command.add_argument("name", type=valid_text, nargs="?", metavar="NAME")
-    add_flag(command, "--all", "the whole tenant as one template")
-    add_format(command)
+    command.add_flag("--all", "the whole tenant as one template")
+    command.add_format()
     _add_tenant(command)
 
-    command = add_command(commands, "drift", "compare environments with a template")
+    command = parser.add_command("drift", "compare environments with a template")
     command.add_argument("file", metavar="FILE", help="a template, or a .bicepparam file")
     choice = command.add_mutually_exclusive_group()
     choice.add_argument(
@@ -144,37 +135,30 @@ def declare_inspecting(commands: Commands) -> None:
     )
     choice.add_argument("--url", help="compare this one tenant")
     _add_sandbox(choice)
-    add_detailed_exitcode(command, "has drifted")
-    add_format(command)
+    command.add_detailed_exitcode("has drifted")
+    command.add_format()
     _add_network(command)
-    add_parameters(command)
+    command.add_parameters()
 
-    command = add_command(
-        commands, "doctor", "test the connection to a tenant, and the wire profile"
-    )
+    command = parser.add_command("doctor", "test the connection to a tenant, and the wire profile")
     _add_remote(command.add_mutually_exclusive_group(required=True))
-    add_path(
-        command,
-        "--openapi",
-        "URL|FILE",
-        "the API's OpenAPI document (default: ask the tenant for it)",
+    command.add_path(
+        "--openapi", "URL|FILE", "the API's OpenAPI document (default: ask the tenant for it)"
     )
-    add_format(command)
+    command.add_format()
     _add_network(command)
 
 
-def declare_sandbox(commands: Commands) -> None:
-    command = add_command(
-        commands, "serve", "serve the sandbox over HTTP, as an emulator of the API"
-    )
+def declare_sandbox(parser: Parser) -> None:
+    command = parser.add_command("serve", "serve the sandbox over HTTP, as an emulator of the API")
     _add_sandbox(command)
-    add_address(command, 8470)
+    command.add_address(8470)
     command.add_argument(
         "--edition", default="Enterprise", help="Basic, Standard or Enterprise (the default)"
     )
 
-    command = add_command(
-        commands, "sandbox", "manage the local tenant on which deployments are rehearsed"
+    command = parser.add_command(
+        "sandbox", "manage the local tenant on which deployments are rehearsed"
     )
     actions = command.add_subparsers(dest="action", required=True, metavar="ACTION")
     add = actions.add_parser("add", help="add a resource, or what no template can make")
@@ -185,15 +169,15 @@ def declare_sandbox(commands: Commands) -> None:
         "commits or gitops-locks",
     )
     add.add_argument("name", type=valid_text, metavar="NAME")
-    add_name(add, "--parent", "the pipeline that a child belongs to")
+    add.add_name("--parent", "the pipeline that a child belongs to")
     add.add_argument(
         "--properties", type=valid_text, metavar="JSON", help="its properties, as a JSON object"
     )
-    add_flag(add, "--duplicate", "let a cluster or vault secret share its name")
+    add.add_flag("--duplicate", "let a cluster or vault secret share its name")
     listing = actions.add_parser("list", help="list the sandbox's resources")
     pull = actions.add_parser("pull", help="copy a tenant into the sandbox, without its secrets")
     _add_remote(pull.add_mutually_exclusive_group(required=True))
-    add_flag(pull, "--force", "replace what the sandbox has")
+    pull.add_flag("--force", "replace what the sandbox has")
     _add_network(pull)
     reset = actions.add_parser("reset", help="empty the sandbox")
     token = actions.add_parser("token", help="print a new token for bicepvm serve")
@@ -202,8 +186,8 @@ def declare_sandbox(commands: Commands) -> None:
         default="Owner",
         help="User, Contributor, Admin, Owner (the default), or permission keys parted by commas",
     )
-    add_name(token, "--caller", "whose it is, in history and commits")
+    token.add_name("--caller", "whose it is, in history and commits")
     _add_sandbox(token)
     for action in (add, listing, pull, reset):
         _add_sandbox(action)
-        add_format(action)
+        action.add_format()

@@ -10,9 +10,8 @@ from bicepvm.cli.arguments import Options
 from bicepvm.cli.inputs import parameter_sources
 from bicepvm.cli.output import Output
 from bicepvm.cli.progress import deferred_interrupt
-from bicepvm.cli.render.deployment import KEPT, operation_lines, outcome_lines
 from bicepvm.cli.render.diagnostics import exit_code_of
-from bicepvm.cli.render.whatif import whatif_lines
+from bicepvm.cli.render.reports import KEPT, operation_lines, outcome_lines, whatif_lines
 from bicepvm.deploy.reports import DeploymentStatus, Operation
 
 
@@ -26,11 +25,9 @@ def run(options: Options, output: Output) -> int:
             options.resource_group, options.subscription, options.location, options.name
         )
         loaded = Loaded(service, options.file, parameter_sources(options), target)
-        return (_whatif if options.action == "whatif" else _deploy)(loaded, options, output)
-
-
-def _whatif(loaded: Loaded, options: Options, output: Output) -> int:
-    whatif = reports.predict(loaded)
+        if options.action == "deploy":
+            return _deploy(loaded, options, output)
+        whatif = reports.predict(loaded)
     if options.format == "json":
         output.json(whatif.to_json())
     else:
@@ -68,8 +65,7 @@ def _serve(service: Service, options: Options, output: Output) -> int:
     from bicepvm.arm.http.app import Application
     from bicepvm.serving import Server
 
-    application = Application(service)
-    server = Server(application, options.host, options.port, options.certificate)
+    server = Server(Application(service), options.host, options.port, options.certificate)
     with closing(server), suppress(KeyboardInterrupt):
         output.line(f"listening on {server.url}")
         if not server.is_loopback:

@@ -33,7 +33,7 @@ def run(options: Options, output: Output) -> int:
     if options.fix:
         from bicepvm.cli.fixing import fix_files
 
-        fix_failed = not fix_files(paths, configs)
+        fix_failed = not fix_files(paths, configs, output.errors)
     # A template is also checked with each of its parameter files, which may find the same.
     distinct: dict[object, Diagnostic] = {}
     for path in paths:

@@ -13,7 +13,7 @@ from bicepvm.catalog.resource_types import RESOURCE_TYPES
 from bicepvm.catalog.settings import BUILT_IN
 from bicepvm.check.codes import CODES
 from bicepvm.cli import exit_codes
-from bicepvm.cli.arguments import Options, build_parsers
+from bicepvm.cli.arguments import Options, build_parser
 from bicepvm.cli.output import Output
 
 _FILES = "<files>"
@@ -98,10 +98,9 @@ fi
 
 
 def run(options: Options, output: Output) -> int:
-    parser, _ = build_parsers()
     rows = "".join(
         f"    {shlex.quote(key)}) candidates={shlex.quote(' '.join(candidates))} ;;\n"
-        for key, candidates in _rows("bicepvm", parser)
+        for key, candidates in _rows("bicepvm", build_parser())
     )
     table = (
         f'_bicepvm_table() {{\n  case "$1" in\n{rows}    *) candidates=; return 1 ;;\n  esac\n}}\n'

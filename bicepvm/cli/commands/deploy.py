@@ -7,9 +7,8 @@ from bicepvm.cli.arguments import Options
 from bicepvm.cli.output import Output
 from bicepvm.cli.progress import deferred_interrupt, live_progress
 from bicepvm.cli.prompts import confirm
-from bicepvm.cli.render.deployment import operation_lines, outcome_lines
 from bicepvm.cli.render.diagnostics import exit_code_of
-from bicepvm.cli.render.whatif import whatif_lines
+from bicepvm.cli.render.reports import operation_lines, outcome_lines, whatif_lines
 from bicepvm.cli.tenants import open_tenant
 from bicepvm.deploy.plans.file_format import read_plan
 from bicepvm.deploy.reports import Deployment, DeploymentStatus, ErrorDetail, Operation, WhatIf

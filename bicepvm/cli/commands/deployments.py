@@ -7,7 +7,7 @@ from bicepvm.cli.arguments import Options
 from bicepvm.cli.output import Line, Output, table_lines
 from bicepvm.cli.progress import live_progress
 from bicepvm.cli.render.deltas import value_text
-from bicepvm.cli.render.deployment import ending_lines, operation_lines
+from bicepvm.cli.render.reports import ending_lines, operation_lines
 from bicepvm.cli.tenants import choose_tenant, open_tenant
 from bicepvm.deploy.follow import follow
 from bicepvm.deploy.history.records import Record
@@ -96,10 +96,8 @@ def _cancel(deployments: Deployments, options: Options, output: Output) -> int:
 
 
 def _record_lines(record: Record) -> Iterator[Line]:
-    yield (
-        f"Deployment '{record.name}' to {in_prose(record.tenant)}: ",
-        (record.status.value, "bold"),
-    )
+    title = f"Deployment '{record.name}' to {in_prose(record.tenant)}: "
+    yield title, (record.status.value, "bold")
     yield (f"Id:       {record.id}",)
     yield (f"Started:  {record.started_at} by {record.started_by}",)
     if record.finished_at:

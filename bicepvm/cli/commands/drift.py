@@ -91,10 +91,10 @@ def _drift_lines(drifts: list[Drift]) -> Iterator[Line]:
             yield from table_lines([heading, *names], rows)
     yield ()
     drifted = [each.environment for each in read if each.has_drifted]
-    if read:
-        yield (
-            f"Drift in {', '.join(drifted)}." if drifted else f"No drift in {', '.join(names)}.",
-        )
+    if drifted:
+        yield (f"Drift in {', '.join(drifted)}.",)
+    elif read:
+        yield (f"No drift in {', '.join(names)}.",)
     if unread := [each.environment for each in drifts if each.environment not in names]:
         yield ((f"Not compared: {', '.join(unread)}.", "bold red"),)
 
@@ -112,8 +112,9 @@ def _difference_rows(drifts: list[Drift]) -> Iterator[list[str]]:
 
 
 def _deltas(change: Change | None) -> dict[str, Delta]:
-    is_modified = change and change.change is ChangeKind.MODIFY
-    return {each.path: each for each in change.delta} if change and is_modified else {}
+    if change is None or change.change is not ChangeKind.MODIFY:
+        return {}
+    return {each.path: each for each in change.delta}
 
 
 def _cell(delta: Delta) -> str:

@@ -5,7 +5,7 @@ import io
 from bicepvm.cli import exit_codes
 from bicepvm.cli.arguments import Options
 from bicepvm.cli.output import Output
-from bicepvm.cli.render.whatif import tenant_line
+from bicepvm.cli.render.reports import tenant_line
 from bicepvm.cli.tenants import choose_tenant, open_tenant
 from bicepvm.deploy.tenant import OperationError
 from bicepvm.diagnostics.diagnostic import InputError

@@ -6,7 +6,7 @@ from bicepvm.catalog.schema import PROVIDER
 from bicepvm.cli import exit_codes
 from bicepvm.cli.arguments import Options
 from bicepvm.cli.output import Line, Output, table_lines
-from bicepvm.cli.render.whatif import tenant_line
+from bicepvm.cli.render.reports import tenant_line
 from bicepvm.cli.tenants import choose_tenant, open_sandbox, open_tenant
 from bicepvm.diagnostics.diagnostic import InputError
 from bicepvm.functions.json_text import parse_json

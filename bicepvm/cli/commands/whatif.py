@@ -5,7 +5,7 @@ from bicepvm.cli.arguments import Options
 from bicepvm.cli.output import Output
 from bicepvm.cli.render.diagnostics import exit_code_of
 from bicepvm.cli.render.markdown import whatif_markdown
-from bicepvm.cli.render.whatif import whatif_lines
+from bicepvm.cli.render.reports import whatif_lines
 from bicepvm.cli.rewriting import write_whole
 from bicepvm.cli.tenants import open_tenant
 from bicepvm.deploy.plans.file_format import encode

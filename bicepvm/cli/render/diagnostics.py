@@ -15,33 +15,26 @@ _GUTTER = "blue"
 
 
 def diagnostic_lines(diagnostics: Iterable[Diagnostic]) -> Iterator[Line]:
+    """For each: its place and message, its line with the span underlined, and its fix."""
     for diagnostic in diagnostics:
-        yield from _frame(diagnostic)
+        finding, source = origin_of(diagnostic)
+        colour = f"bold {_COLOURS[diagnostic.severity]}"
+        line, character = diagnostic.range.start
+        # A finding about the file as a whole has no line to show.
+        has_place = finding.end > 0
+        place = f"{diagnostic.file}:{line + 1}:{character + 1}" if has_place else diagnostic.file
+        label = f"{diagnostic.severity} {diagnostic.code}"
+        yield (f"{place}: ", "bold"), (label, colour), f": {diagnostic.message}"
+        number = f"{line + 1:>5}"
+        margin = " " * len(number)
+        if has_place:
+            _, before, marked, after = excerpt(source, secrets_of(diagnostic), finding)
+            yield (f"{number} | ", _GUTTER), before, (marked, colour), after
+            underline = "^" * max(_width(marked), 1)
+            yield (f"{margin} | ", _GUTTER), " " * _width(before), (underline, colour)
+        if diagnostic.help:
+            yield (f"{margin} = ", _GUTTER), ("fix: ", "bold green"), diagnostic.help
         yield ()
-
-
-def _frame(diagnostic: Diagnostic) -> Iterator[Line]:
-    """One diagnostic: its place and message, its line with the span underlined, and its fix."""
-    finding, source = origin_of(diagnostic)
-    colour = f"bold {_COLOURS[diagnostic.severity]}"
-    line, character = diagnostic.range.start
-    # A finding about the file as a whole has no line to show.
-    has_place = finding.end > 0
-    place = f"{diagnostic.file}:{line + 1}:{character + 1}" if has_place else diagnostic.file
-    label = f"{diagnostic.severity} {diagnostic.code}"
-    yield (f"{place}: ", "bold"), (label, colour), f": {diagnostic.message}"
-    number = f"{line + 1:>5}"
-    margin = " " * len(number)
-    if has_place:
-        _, before, marked, after = excerpt(source, secrets_of(diagnostic), finding)
-        yield (f"{number} | ", _GUTTER), before, (marked, colour), after
-        yield (
-            (f"{margin} | ", _GUTTER),
-            " " * _width(before),
-            ("^" * max(_width(marked), 1), colour),
-        )
-    if diagnostic.help:
-        yield (f"{margin} = ", _GUTTER), ("fix: ", "bold green"), diagnostic.help
 
 
 def _width(text: str) -> int:

@@ -11,7 +11,7 @@ from bicepvm.catalog.schema import PROVIDER
 from bicepvm.cli.output import Line, plain_text, printable
 from bicepvm.cli.render.deltas import delta_lines
 from bicepvm.cli.render.diagnostics import diagnostic_lines, tally
-from bicepvm.cli.render.whatif import LOOKS, QUIET, summary_line
+from bicepvm.cli.render.reports import LOOKS, QUIET, summary_line
 from bicepvm.deploy.reports import Change, WhatIf
 from bicepvm.diagnostics.finding import Severity
 from bicepvm.ide.markdown import backticks
