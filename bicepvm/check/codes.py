@@ -42,8 +42,6 @@ _DECLARED = [
 CODES = {each.id: each for each in sorted([*_DECLARED, *(rule.code for rule in RULES)])}
 # Those whose level can be set, and that a comment can suppress.
 WARNINGS = {name: each for name, each in CODES.items() if each.severity is not Severity.ERROR}
-
-
 _LEVELS = {"off": None, "info": Severity.INFO, "warning": Severity.WARNING, "error": Severity.ERROR}
 
 

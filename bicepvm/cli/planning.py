@@ -48,6 +48,11 @@ class Request(NamedTuple):
     exclude: Sequence[str] = ()
     plan: Plan | None = None
 
+    def current_plan(self, prepared: Prepared, whatif: WhatIf) -> Plan:
+        """The plan as it would be saved now."""
+        only, exclude = list(self.only), list(self.exclude)
+        return plan_of(prepared, whatif, file=self.files.path, only=only, exclude=exclude)
+
 
 def read_request(options: Options, plan: Plan | None = None) -> Request:
     """The request of `whatif` or `deploy`. A plan stands in for the options that are left out."""
@@ -122,23 +127,13 @@ def _picker_names(choice: TenantChoice, options: Options, picker: str) -> list[s
     return shown or f"The tenant has no {resource_type.noun} yet."
 
 
-def current_plan(prepared: Prepared, whatif: WhatIf, request: Request) -> Plan:
-    return plan_of(
-        prepared,
-        whatif,
-        file=request.files.path,
-        only=list(request.only),
-        exclude=list(request.exclude),
-    )
-
-
 def verify(plan: Plan, prepared: Prepared, whatif: WhatIf, request: Request) -> None:
     """Raise `OutdatedPlanError` if the plan no longer holds. A refused template passes here."""
     if prepared.rehearsal is None or (whatif.blocks_start and not whatif.changes):
         return
     errors = [each for each in whatif.diagnostics if each.severity is Severity.ERROR]
     found = [
-        *differences(plan, current_plan(prepared, whatif, request)),
+        *differences(plan, request.current_plan(prepared, whatif)),
         *(f"It would now fail: {each}" for each in errors),
     ]
     if found:

@@ -3,16 +3,24 @@
 import os
 from collections.abc import Mapping, Sequence
 
+from bicepvm import limits
+from bicepvm.analysis.template import analyse
+from bicepvm.binding.binder import bind_expression
 from bicepvm.check.codes import config_finder
-from bicepvm.check.expression import evaluate_lone_expression
 from bicepvm.check.files import check_path
-from bicepvm.check.templates import check_template, faults_as_diagnostics
-from bicepvm.diagnostics.diagnostic import Diagnostic
+from bicepvm.check.templates import check_template, check_with_sources, faults_as_diagnostics
+from bicepvm.diagnostics import evaluation_codes as codes
+from bicepvm.diagnostics.diagnostic import Diagnostic, TemplateError, has_errors, locate
+from bicepvm.diagnostics.source_secrets import NO_SECRETS
+from bicepvm.evaluate.parameters import Missing
 from bicepvm.evaluate.supplied import ParameterSources
 from bicepvm.model.plain import Plain, to_plain
+from bicepvm.model.values import Value
 from bicepvm.project.config import Config
-from bicepvm.project.files import read_source
+from bicepvm.project.files import check_length, read_source
 from bicepvm.project.template_files import TemplateFiles
+from bicepvm.syntax import tree
+from bicepvm.syntax.parser import parse_expression
 from bicepvm.text import Source
 
 PathLike = str | os.PathLike[str]
@@ -71,3 +79,37 @@ def evaluate_with_sources(text: str, template: PathLike | None, sources: Paramet
         sources = sources._replace(files=[*files.parameter_files, *sources.files])
     with faults_as_diagnostics("<expression>"):
         return to_plain(evaluate_lone_expression(text, source, sources, config))
+
+
+def evaluate_lone_expression(
+    text: str, template_source: Source | None, parameters: ParameterSources, config: Config
+) -> Value:
+    """Parameters without a value or a default are unknown. Raises `TemplateError`."""
+    limits.reserve_stack()
+    template = analyse(template_source or Source(""))
+    checked = check_with_sources(template, config, parameters, Missing.DEFAULT_OR_UNKNOWN)
+    if has_errors(checked.diagnostics):
+        raise TemplateError(checked.diagnostics)
+
+    source = Source(text, "<expression>")
+    check_length(source, what="expression")
+    file = parse_expression(source)
+    (declaration,) = file.statements
+    assert isinstance(declaration, tree.Declaration) and declaration.value is not None
+    findings = [*file.findings, *bind_expression(declaration.value, template.bindings)]
+    if has_errors(findings):
+        raise TemplateError(locate(findings, source, NO_SECRETS))
+
+    value, failures = checked.rehearsal.evaluator.run(declaration.value, handed_on=True)
+    own_nodes = set(declaration.walk())
+    diagnostics = []
+    for failure in failures:
+        if failure.certain:
+            finding = codes.EXPRESSION_FAILS.at(failure.node, reason=failure.reason)
+            if failure.node in own_nodes:
+                diagnostics.append(Diagnostic(finding, source, NO_SECRETS))
+            else:
+                diagnostics.append(Diagnostic(finding, template.source, checked.secrets))
+    if diagnostics:
+        raise TemplateError(diagnostics)
+    return value

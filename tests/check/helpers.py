@@ -1,10 +1,10 @@
 """Short ways to write templates and to read what is found in them."""
 
 from bicepvm import check_source
-from bicepvm.check.expression import evaluate_lone_expression
 from bicepvm.diagnostics.diagnostic import origin_of, secrets_of
 from bicepvm.diagnostics.excerpt import excerpt
 from bicepvm.evaluate.supplied import ParameterSources
+from bicepvm.library.check import evaluate_lone_expression
 from bicepvm.project.config import Config
 from bicepvm.text import Source
 

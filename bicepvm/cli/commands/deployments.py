@@ -1,6 +1,6 @@
 """`bicepvm deployments`: list, show and cancel deployments."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from bicepvm.cli import exit_codes
 from bicepvm.cli.arguments import Options
@@ -15,7 +15,6 @@ from bicepvm.deploy.protocols import Deployments, ForbiddenError
 from bicepvm.deploy.reports import JSON_VERSION, DeploymentStatus, Operation
 from bicepvm.deploy.tenant import in_prose
 from bicepvm.library.rest_api import deployments_of
-from bicepvm.model.plain import Plain
 
 
 def run(options: Options, output: Output) -> int:
@@ -110,18 +109,16 @@ def _record_lines(record: Record) -> Iterator[Line]:
         yield from operation_lines(operation, show_unchanged=True)
         if operation.error:
             yield "      ", (operation.error.code, "red"), f": {operation.error.message}"
-    yield from _section("Outputs", record.outputs)
+    sections = {"Outputs": record.outputs}
     if record.inputs:
-        yield from _section("Parameters", record.inputs.parameters)
-        yield from _section("Metadata", record.inputs.metadata)
+        sections |= {"Parameters": record.inputs.parameters, "Metadata": record.inputs.metadata}
+    for heading, values in sections.items():
+        if values:
+            yield from ((), ((f"{heading}:", "bold"),))
+            yield from (("  ", name, " = ", value_text(value)) for name, value in values.items())
+    if record.inputs:
         yield from ((), (("Template:", "bold"),))
         yield from ((f"  {line}".rstrip(),) for line in record.inputs.template.splitlines())
     if record.missing_permissions:
         lacking = ", ".join(record.missing_permissions)
         yield from ((), (f"The template, parameters and outputs are hidden: you lack {lacking}.",))
-
-
-def _section(title: str, values: Mapping[str, Plain]) -> Iterator[Line]:
-    if values:
-        yield from ((), ((f"{title}:", "bold"),))
-        yield from (("  ", name, " = ", value_text(value)) for name, value in values.items())

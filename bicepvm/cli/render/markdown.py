@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from bicepvm.catalog.schema import PROVIDER
-from bicepvm.cli.output import Line, plain_text, printable
+from bicepvm.cli.output import plain_text, printable
 from bicepvm.cli.render.deltas import delta_lines
 from bicepvm.cli.render.diagnostics import diagnostic_lines, tally
 from bicepvm.cli.render.reports import LOOKS, QUIET, summary_line
@@ -66,15 +66,13 @@ def _section(change: Change) -> str:
         notes.append(f"- Cut to fit a comment: {count_of(more, 'more warning')}.")
     if notes:
         parts.append("\n".join(notes))
-    if rows := [_diff_row(each) for each in delta_lines(change.delta)]:
+    rows = [plain_text(each[1:]) for each in delta_lines(change.delta)]
+    if rows:
+        # A diff fence is coloured by its first column: only our signs go there.
+        rows = [re.sub(r"^  ([-+]) \|", r"\1   |", each) for each in rows]
         fence, is_long = _fence(rows, "diff"), len(rows) > _FOLDED_PAST_LINES
         parts.append(_folded(count_of(len(rows), "line"), fence) if is_long else fence)
     return "\n\n".join(parts)
-
-
-def _diff_row(line: Line) -> str:
-    """A line of a diff fence, which is coloured by its first column: only our signs go there."""
-    return re.sub(r"^  ([-+]) \|", r"\1   |", plain_text(line[1:]))
 
 
 def _one_line(text: str) -> str:
