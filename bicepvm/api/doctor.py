@@ -67,7 +67,6 @@ def examine(
     report.checks = [
         each._replace(message=http.masker.scrub(each.message)) for each in report.checks
     ]
-    report.overrides = {row: http.masker.scrub(value) for row, value in report.overrides.items()}
     return report
 
 
@@ -105,38 +104,32 @@ def _failed(name: str, error: TenantError) -> Check:
 def _read_routes(http: Http, listing: str) -> Iterator[Check]:
     """Try a listing, and then its first item by itself."""
     group = listing.removesuffix(".list")
-    resource_type, single = RESOURCE_TYPES.get(PROVIDER + group), f"{group}.get"
+    resource_type, route = RESOURCE_TYPES.get(PROVIDER + group), listing
     try:
-        first = next(http.pages(listing), None)
-        first_id = None if first is None else _id_of(http, resource_type, listing, first)
+        first = next(http.pages(route), None)
+        first_id = None if first is None else _id_of(http, resource_type, route, first)
+        yield Check(route, "ok", http.profile.field(route))
+        route = f"{group}.get"
+        if route not in http.profile.rows:
+            return
+        if first_id is None:
+            yield Check(route, "skipped", "There is none to read.")
+            return
+        _id_of(http, resource_type, route, http.call(route, path={"id": first_id}, is_read=True))
+        yield Check(route, "ok", http.profile.field(route))
     except TenantError as error:
-        yield _failed(listing, error)
-        return
-    yield Check(listing, "ok", http.profile.field(listing))
-    if single not in http.profile.rows:
-        return
-    if first_id is None:
-        yield Check(single, "skipped", "There is none to read.")
-        return
-    try:
-        _id_of(http, resource_type, single, http.call(single, path={"id": first_id}, is_read=True))
-    except TenantError as error:
-        yield _failed(single, error)
-    else:
-        yield Check(single, "ok", http.profile.field(single))
+        yield _failed(route, error)
 
 
 def _id_of(http: Http, resource_type: ResourceType | None, route: str, body: object) -> str:
-    if resource_type is not None:
-        try:
+    with http.reading(route, body):
+        if resource_type is not None:
             # Only the id is kept, so a project's own secrets make no difference.
             return read_reply(BUILT_IN, http.profile, resource_type, body).id
-        except ShapeError as error:
-            raise http.unexpected(route, str(error), body) from None
-    key = http.profile.field("report.id") if route.startswith("deployments.") else "id"
-    if not isinstance(body, dict) or key not in body:
-        raise http.unexpected(route, f"it has no '{key}'", body)
-    return str(body[key])
+        key = http.profile.field("report.id") if route.startswith("deployments.") else "id"
+        if not isinstance(body, dict) or key not in body:
+            raise ShapeError(f"it has no '{key}'")
+        return str(body[key])
 
 
 def _catalogue(http: Http) -> list[Check]:
@@ -150,17 +143,15 @@ def _catalogue(http: Http) -> list[Check]:
         if name not in served:
             found.append(f"The tenant does not serve {name}.")
             continue
-        theirs, ours = served[name], known.properties
+        theirs, ours, plural = served[name], known.properties, known.short_name
         for key in dict.fromkeys([*ours, *theirs]):
             if key not in theirs:
-                found.append(f"The tenant's {known.short_name} have no '{key}'.")
+                found.append(f"The tenant's {plural} have no '{key}'.")
             elif key not in ours:
                 if not known.open_body:
-                    found.append(f"bicepvm does not know '{key}' of {known.short_name}.")
+                    found.append(f"bicepvm does not know '{key}' of {plural}.")
             elif theirs[key].required and not (ours[key].required or ours[key].needed_to_create):
-                found.append(
-                    f"The tenant requires '{key}' of {known.short_name}, and bicepvm does not."
-                )
+                found.append(f"The tenant requires '{key}' of {plural}, and bicepvm does not.")
     agrees = Check("catalogue", "ok", f"It agrees with the tenant's {len(served)} resource types.")
     return [Check("catalogue", "warning", each) for each in found] or [agrees]
 
@@ -174,7 +165,8 @@ def _document(report: Report, http: Http, connection: Connection, place: str | N
         document = None
     if not place and not (isinstance(document, dict) and document.get("paths")):
         return [Check("openapi", "skipped", "The tenant gave no document. Name one: --openapi.")]
-    mismatches, report.overrides = openapi.compare(http.profile, document)
+    mismatches = openapi.compare(http.profile, document)
+    report.overrides = {row: http.masker.scrub(value) for row, value in mismatches.items() if value}
     if not mismatches:
         return [Check("openapi", "ok", "It has every route of the wire profile.")]
     return [

@@ -5,19 +5,16 @@ import random
 import sys
 import time
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import closing, contextmanager
 from email.utils import parsedate_to_datetime
 from typing import Final
 
 import httpx
 
 from bicepvm.api import replies
+from bicepvm.api.bodies import ShapeError
 from bicepvm.api.connection import Connection
-from bicepvm.api.errors import (
-    LostReplyError,
-    StatusError,
-    UnexpectedReplyError,
-    UnreachableError,
-)
+from bicepvm.api.errors import LostReplyError, StatusError, UnexpectedReplyError, UnreachableError
 from bicepvm.api.replies import Reply
 from bicepvm.api.reply_masker import ReplyMasker
 from bicepvm.api.transport import checked_url, new_client
@@ -56,10 +53,15 @@ class Http:
     def close(self) -> None:
         self._client.close()
 
-    def unexpected(self, route_name: str, why: str, body: object) -> UnexpectedReplyError:
-        """The error to raise for a reply of the wrong shape."""
-        method, path = self.profile.route(route_name)
-        return replies.unexpected(f"{method} {self.label}{path}", why, body, self.masker)
+    @contextmanager
+    def reading(self, route_name: str, body: object) -> Iterator[None]:
+        """Turn a `ShapeError` into the error that names the route and quotes its reply."""
+        try:
+            yield
+        except ShapeError as error:
+            method, path = self.profile.route(route_name)
+            request = f"{method} {self.label}{path}"
+            raise replies.unexpected(request, str(error), body, self.masker) from None
 
     def back_off(self, attempt: int) -> None:
         """Wait after the failure of an attempt, counted from 0."""
@@ -108,29 +110,29 @@ class Http:
             else:
                 self._sleep(asked_wait)
 
-    def pages(
-        self, route_name: str, *, query: Mapping[str, str | int] | None = None
-    ) -> Iterator[object]:
+    def pages(self, route_name: str, query: Mapping[str, str] | None = None) -> Iterator[object]:
         """The items of every page. A listing that never ends is an error, not a short one."""
         field = self.profile.field
-        asked = {field("page.size-parameter"): PAGE_SIZE, **(query or {})}
+        items_key, next_key = field("page.items"), field("page.next")
+        asked: dict[str, str | int] = {field("page.size-parameter"): PAGE_SIZE, **(query or {})}
         cursors: set[object] = set()
         empty_pages = 0
         while True:
             page = self.call(route_name, query=asked, is_read=True)
-            if not isinstance(page, dict) or not isinstance(page.get(field("page.items")), list):
-                raise self.unexpected(route_name, f"it has no list '{field('page.items')}'", page)
-            if field("page.next") not in page:
-                # Read as the end, another way of paging would hide resources.
-                raise self.unexpected(route_name, f"it has no '{field('page.next')}'", page)
-            items, cursor = page[field("page.items")], page[field("page.next")]
-            empty_pages = 0 if items else empty_pages + 1
-            if cursor is not None and type(cursor) not in (str, int):
-                raise self.unexpected(route_name, f"its '{field('page.next')}' is not text", page)
-            if cursor in cursors:
-                raise self.unexpected(route_name, "it repeats an earlier page", page)
-            if empty_pages > _MOST_EMPTY_PAGES or len(cursors) > _MOST_PAGES:
-                raise self.unexpected(route_name, "its pages never end", page)
+            with self.reading(route_name, page):
+                if not isinstance(page, dict) or not isinstance(page.get(items_key), list):
+                    raise ShapeError(f"it has no list '{items_key}'")
+                if next_key not in page:
+                    # Read as the end, another way of paging would hide resources.
+                    raise ShapeError(f"it has no '{next_key}'")
+                items, cursor = page[items_key], page[next_key]
+                empty_pages = 0 if items else empty_pages + 1
+                if cursor is not None and type(cursor) not in (str, int):
+                    raise ShapeError(f"its '{next_key}' is not text")
+                if cursor in cursors:
+                    raise ShapeError("it repeats an earlier page")
+                if empty_pages > _MOST_EMPTY_PAGES or len(cursors) > _MOST_PAGES:
+                    raise ShapeError("its pages never end")
             yield from items
             if cursor in (None, ""):
                 return
@@ -140,37 +142,23 @@ class Http:
     def identify(self) -> Identity:
         """Ask which tenant this is, and what the token's owner may do there."""
         body, field = self.call("tenant.get", is_read=True), self.profile.field
-        if not isinstance(body, dict) or type(body.get(field("tenant.id"))) not in (str, int):
-            raise self.unexpected("tenant.get", f"it has no '{field('tenant.id')}'", body)
-
-        def keys(row: str) -> frozenset[str] | None:
-            found = body.get(field(row))
-            if found is None:
-                return None
-            if not isinstance(found, list) or not all(isinstance(each, str) for each in found):
-                raise self.unexpected("tenant.get", f"its '{field(row)}' is no list of keys", body)
-            return frozenset(found)
-
+        with self.reading("tenant.get", body):
+            if not isinstance(body, dict) or type(body.get(field("tenant.id"))) not in (str, int):
+                raise ShapeError(f"it has no '{field('tenant.id')}'")
+            permissions = _keys(body, field("tenant.permissions"))
+            features = _keys(body, field("tenant.features"))
         tenant_id = str(body[field("tenant.id")])
-        return Identity(
-            tenant_id,
-            self.masker.scrub(str(body.get(field("tenant.name")) or tenant_id)),
-            self.label,
-            self.masker.scrub(str(body.get(field("tenant.caller")) or "you")),
-            keys("tenant.permissions"),
-            keys("tenant.features"),
-        )
+        name = self.masker.scrub(str(body.get(field("tenant.name")) or tenant_id))
+        caller = self.masker.scrub(str(body.get(field("tenant.caller")) or "you"))
+        return Identity(tenant_id, name, self.label, caller, permissions, features)
 
     def _exchange(self, request: httpx.Request, *, is_read: bool) -> Reply:
         """Send a request once, and read the whole reply."""
         asked = self.masker.scrub(f"{request.method} {request.url.copy_with(query=None)}")
         started, outcome = time.monotonic(), "no answer"
         try:
-            response = self._client.send(request, stream=True)
-            try:
+            with closing(self._client.send(request, stream=True)) as response:
                 content = self._content(response, asked)
-            finally:
-                response.close()
             outcome = f"{response.status_code}, {len(content)} bytes"
             return Reply(asked, response.status_code, response.headers, content)
         except httpx.RequestError as error:
@@ -178,9 +166,8 @@ class Http:
         finally:
             if self._connection.verbose:
                 took = f"{(time.monotonic() - started) * 1000:.0f} ms"
-                sys.stderr.write(
-                    self.masker.scrub(f"{request.method} {request.url}: {outcome}, {took}\n")
-                )
+                line = f"{request.method} {request.url}: {outcome}, {took}\n"
+                sys.stderr.write(self.masker.scrub(line))
 
     def _content(self, response: httpx.Response, asked: str) -> bytes:
         # httpx times each read, which a reply that trickles in would never exceed.
@@ -220,6 +207,15 @@ class Http:
         if is_read or isinstance(error, _UNSENT):
             return UnreachableError(text)
         return LostReplyError(text, may_still_arrive=isinstance(error, httpx.TimeoutException))
+
+
+def _keys(body: Mapping[str, object], name: str) -> frozenset[str] | None:
+    found = body.get(name)
+    if found is None:
+        return None
+    if not isinstance(found, list) or not all(isinstance(each, str) for each in found):
+        raise ShapeError(f"its '{name}' is no list of keys")
+    return frozenset(found)
 
 
 def _retry_after(reply: Reply) -> float | None:

@@ -2,14 +2,12 @@
 
 import threading
 from collections.abc import Iterable
-from contextlib import suppress
 
-from bicepvm.api.bodies import Received, ShapeError, read_reply
+from bicepvm.api.bodies import Received, read_reply
 from bicepvm.api.http import Http
 from bicepvm.catalog.schema import ResourceType
 from bicepvm.catalog.settings import Catalog
 from bicepvm.deploy.kinds.claims import claims_of, text_of
-from bicepvm.deploy.tenant import TenantError
 
 
 def clone_query(http: Http) -> dict[str, str]:
@@ -53,46 +51,39 @@ class Listings:
     def __init__(self, http: Http, catalog: Catalog) -> None:
         self._catalog = catalog
         self._http = http
-        self._listings: dict[ResourceType, Listing] = {}
-        self._failures: dict[ResourceType, TenantError] = {}
-        self._staged: dict[ResourceType, Listing] = {}
+        # By type, and whether it lists what was written to the staging clones of pipelines.
+        self._listings: dict[tuple[ResourceType, bool], Listing | Exception] = {}
 
-    def of(self, resource_type: ResourceType) -> Listing:
-        if resource_type not in self._listings:
-            if failure := self._failures.pop(resource_type, None):
-                raise failure
-            self._listings[resource_type] = self._list(resource_type)
-        return self._listings[resource_type]
-
-    def staged(self, resource_type: ResourceType) -> Listing:
-        """What was written to the staging clones of pipelines."""
-        if resource_type not in self._staged:
-            self._staged[resource_type] = self._list(resource_type, **clone_query(self._http))
-        return self._staged[resource_type]
+    def of(self, resource_type: ResourceType, *, staged: bool = False) -> Listing:
+        key = resource_type, staged
+        if key not in self._listings:
+            self._listings[key] = self._list(resource_type, staged=staged)
+        listing = self._listings[key]
+        if isinstance(listing, Exception):
+            del self._listings[key]
+            raise listing
+        return listing
 
     def put(self, resource_type: ResourceType, resource: Received, *, staged: bool = False) -> None:
-        if listing := (self._staged if staged else self._listings).get(resource_type):
+        listing = self._listings.get((resource_type, staged))
+        if isinstance(listing, Listing):
             listing.put(resource)
 
     def forget(self, *resource_types: ResourceType) -> None:
         for each in resource_types:
-            self._listings.pop(each, None)
-            self._failures.pop(each, None)
-            self._staged.pop(each, None)
+            self._listings.pop((each, False), None)
+            self._listings.pop((each, True), None)
 
     def start_over(self, resource_types: Iterable[ResourceType]) -> None:
         """Forget all, and list these types at once. A failure waits until its type is needed."""
-        listings: dict[ResourceType, Listing] = {}
-        failures: dict[ResourceType, TenantError] = {}
-        self._listings, self._failures, self._staged = listings, failures, {}
+        listings = self._listings = {}
 
         def fetch(resource_type: ResourceType) -> None:
-            # A fault of ours comes again in `of`, on the thread that can report it.
-            with suppress(Exception):
-                try:
-                    listings[resource_type] = self._list(resource_type)
-                except TenantError as error:
-                    failures[resource_type] = error
+            try:
+                listings[resource_type, False] = self._list(resource_type, staged=False)
+            except Exception as error:
+                # Even a fault of ours: `of` raises it, on the thread that can report it.
+                listings[resource_type, False] = error
 
         # Daemons, where an executor's threads would hold up Ctrl-C until their requests end.
         threads = [
@@ -104,14 +95,12 @@ class Listings:
             thread.join()
 
     def read(self, resource_type: ResourceType, route_name: str, body: object) -> Received:
-        try:
+        with self._http.reading(route_name, body):
             return read_reply(self._catalog, self._http.profile, resource_type, body)
-        except ShapeError as error:
-            raise self._http.unexpected(route_name, str(error), body) from None
 
-    def _list(self, resource_type: ResourceType, **query: str) -> Listing:
+    def _list(self, resource_type: ResourceType, *, staged: bool) -> Listing:
         listing, route_name = Listing(resource_type), f"{resource_type.short_name}.list"
         # One that moves to the next page while we read comes twice, and is kept once.
-        for item in self._http.pages(route_name, query=query):
+        for item in self._http.pages(route_name, clone_query(self._http) if staged else None):
             listing.put(self.read(resource_type, route_name, item))
         return listing

@@ -4,7 +4,8 @@ import difflib
 import json
 import re
 from collections import Counter
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from typing import Any
 
 import httpx
 import yaml
@@ -27,13 +28,6 @@ _PAGING = {
 
 # By method, and whole path with `{}` for each parameter.
 _Operations = dict[tuple[str, str], Any]
-
-
-class Comparison(NamedTuple):
-    """The rows that a document lacks, and its likely values for some of them."""
-
-    mismatches: list[str]
-    overrides: dict[str, str]
 
 
 def load_document(place: str, connection: Connection) -> object:
@@ -79,27 +73,26 @@ def _fetch(place: str, connection: Connection) -> bytes:
     raise TenantError(f"The OpenAPI document was not fetched ({problem}). Give it as a file.")
 
 
-def compare(profile: WireProfile, document: object) -> Comparison:
+def compare(profile: WireProfile, document: object) -> dict[str, str | None]:
+    """Return the rows that a document lacks, each with its likely value if there is one."""
     operations = _operations(document)
     if not operations:
         raise InputError("The OpenAPI document has no 'paths'. Check that it is the right one.")
     # A document need not describe the route that serves it.
     names = [name for name in profile.route_names if name != "openapi.get"]
     routes = {name: profile.field(name).partition(" ")[::2] for name in names}
-    found, base = Comparison([], {}), _likeliest_base(profile, routes, operations)
+    found: dict[str, str | None] = {}
+    base = _likeliest_base(profile, routes, operations)
     if base != profile.field("base").rstrip("/"):
-        found.mismatches.append("base")
-        found.overrides["base"] = base or "/"
+        found["base"] = base or "/"
     keys = {name: (method, base + _shape(path)) for name, (method, path) in routes.items()}
     free = {(m, p.removeprefix(base)) for m, p in operations.keys() - keys.values()}
-    missing = [name for name in names if keys[name] not in operations]
-    for name in missing:
-        found.mismatches.append(name)
-        if route := _closest(*routes[name], free):
-            found.overrides[name] = route
+    for name in names:
+        if keys[name] not in operations:
+            found[name] = _closest(*routes[name], free)
     listings = (operations.get(key) for name, key in keys.items() if name.endswith(".list"))
-    _compare_paging(profile, document, next(filter(None, listings), None), found)
-    return Comparison(found.mismatches, dict(filter(_is_accepted, found.overrides.items())))
+    found.update(_compare_paging(profile, document, next(filter(None, listings), None)))
+    return {row: value and _if_valid(row, value) for row, value in found.items()}
 
 
 def _entries(data: object) -> dict[object, Any]:
@@ -157,8 +150,8 @@ def _closest(method: str, path: str, free: set[tuple[str, str]]) -> str | None:
 
 
 def _compare_paging(
-    profile: WireProfile, document: object, listing: object, found: Comparison
-) -> None:
+    profile: WireProfile, document: object, listing: object
+) -> Iterator[tuple[str, str | None]]:
     def resolved(node: object) -> object:
         link = _at(node, "$ref")
         return _at(document, *link.split("/")[1:]) if isinstance(link, str) else node
@@ -174,14 +167,12 @@ def _compare_paging(
         else:
             names = [str(each) for each in _entries(fields)]
         if names and profile.field(row) not in names:
-            found.mismatches.append(row)
-            if likely := [name for name in names if re.search(pattern, name, re.IGNORECASE)]:
-                found.overrides[row] = likely[0]
+            likely = (name for name in names if re.search(pattern, name, re.IGNORECASE))
+            yield row, next(likely, None)
 
 
-def _is_accepted(override: tuple[str, str]) -> bool:
+def _if_valid(row: str, value: str) -> str | None:
     try:
-        WireProfile(dict([override]))
+        return WireProfile({row: value}).field(row)
     except InputError:
-        return False
-    return True
+        return None

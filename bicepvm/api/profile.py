@@ -4,8 +4,6 @@ Few of them are public. Each row says whether it is `documented` or `assumed`, a
 configuration file can override any row, so a wrong guess costs a line of TOML.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Mapping
 from typing import Final, NamedTuple
@@ -25,8 +23,8 @@ class Row(NamedTuple):
     """One assumption. `value` is a field's name, or a route as `METHOD /path` below `base`."""
 
     value: str
-    basis: str
     about: str
+    basis: str = ASSUMED
 
 
 class Route(NamedTuple):
@@ -50,16 +48,12 @@ def _resource_rows(resource_type: ResourceType) -> Iterator[tuple[str, Row]]:
         parents = above.replace("pipelines/", "pipeline-")
         under_parent = f"{parents}/{{parentId}}/{own}"
     if resource_type.is_action:
-        yield f"{short_name}.run", Row(f"POST {under_parent}", ASSUMED, f"Run a {noun}.")
+        yield f"{short_name}.run", Row(f"POST {under_parent}", f"Run a {noun}.")
         return
-    yield f"{short_name}.list", Row(f"GET {path}", ASSUMED, f"A page of every {noun}.")
-    yield f"{short_name}.get", Row(f"GET {path}/{{id}}", ASSUMED, f"One {noun}.")
-    yield f"{short_name}.create", Row(f"POST {under_parent}", ASSUMED, f"Create a {noun}.")
-    yield f"{short_name}.update", Row(f"PUT {path}/{{id}}", ASSUMED, f"Replace a {noun}.")
-
-
-def _assumed(value: str, about: str) -> Row:
-    return Row(value, ASSUMED, about)
+    yield f"{short_name}.list", Row(f"GET {path}", f"A page of every {noun}.")
+    yield f"{short_name}.get", Row(f"GET {path}/{{id}}", f"One {noun}.")
+    yield f"{short_name}.create", Row(f"POST {under_parent}", f"Create a {noun}.")
+    yield f"{short_name}.update", Row(f"PUT {path}/{{id}}", f"Replace a {noun}.")
 
 
 # The fields of a what-if and of a deployment, at any depth.
@@ -103,73 +97,73 @@ _REPORT_FIELDS: Final = {
 }
 
 DEFAULT_ROWS: Final[dict[str, Row]] = {
-    "base": Row("/api/v1", DOCUMENTED, "What every path begins with."),
-    "tenant.get": _assumed("GET /tenant", "The tenant, and the caller's permissions."),
-    "providers.list": _assumed("GET /vault/providers", "A page of vault providers."),
-    "commits.list": _assumed("GET /pipeline-commits", "A page of pending commits."),
-    "hub.list": _assumed("GET /content-hub/available", "A page of the packs on offer."),
-    "openapi.get": _assumed("GET /openapi.json", "The OpenAPI document."),
-    "deployments.types": Row("GET /deployments/resource-types", DOCUMENTED, "The resource types."),
-    "deployments.export": Row("POST /deployments/export", DOCUMENTED, "Export a template."),
-    "deployments.validate": _assumed("POST /deployments/validate", "Check a template."),
-    "deployments.whatif": _assumed("POST /deployments/what-if", "Preview a deployment."),
-    "deployments.create": _assumed("POST /deployments", "Start a deployment."),
-    "deployments.list": _assumed("GET /deployments", "A page of deployments, newest first."),
-    "deployments.get": _assumed("GET /deployments/{id}", "One deployment, as far as it has got."),
-    "deployments.cancel": _assumed("POST /deployments/{id}/cancel", "Ask a deployment to stop."),
+    "base": Row("/api/v1", "What every path begins with.", DOCUMENTED),
+    "tenant.get": Row("GET /tenant", "The tenant, and the caller's permissions."),
+    "providers.list": Row("GET /vault/providers", "A page of vault providers."),
+    "commits.list": Row("GET /pipeline-commits", "A page of pending commits."),
+    "hub.list": Row("GET /content-hub/available", "A page of the packs on offer."),
+    "openapi.get": Row("GET /openapi.json", "The OpenAPI document."),
+    "deployments.types": Row("GET /deployments/resource-types", "The resource types.", DOCUMENTED),
+    "deployments.export": Row("POST /deployments/export", "Export a template.", DOCUMENTED),
+    "deployments.validate": Row("POST /deployments/validate", "Check a template."),
+    "deployments.whatif": Row("POST /deployments/what-if", "Preview a deployment."),
+    "deployments.create": Row("POST /deployments", "Start a deployment."),
+    "deployments.list": Row("GET /deployments", "A page of deployments, newest first."),
+    "deployments.get": Row("GET /deployments/{id}", "One deployment, as far as it has got."),
+    "deployments.cancel": Row("POST /deployments/{id}/cancel", "Ask a deployment to stop."),
     **{name: row for each in RESOURCE_TYPES.values() for name, row in _resource_rows(each)},
-    "page.size-parameter": _assumed("limit", "The query parameter for a page's size."),
-    "page.cursor-parameter": _assumed("cursor", "The query parameter for where a page begins."),
-    "page.items": _assumed("items", "A page's resources."),
-    "page.next": _assumed("nextCursor", "Where the next page begins; null on the last."),
-    "query.stage": _assumed("stage", "The query parameter for a pipeline's main or clone."),
-    "query.review": _assumed("review", "The query parameter that leaves a commit pending."),
-    "provider.id": _assumed("id", "A vault provider's id."),
-    "provider.name": _assumed("name", "A vault provider's name."),
-    "provider.type": _assumed("type", "A vault provider's type."),
-    "commit.id": _assumed("id", "A pending commit's id."),
-    "commit.name": _assumed("name", "The name of the pipeline or child that it changes."),
-    "commit.parent": _assumed("parent", "The name of that child's pipeline, or null."),
-    "commit.stage": _assumed("stage", "Whether it is on main or on staging."),
-    "commit.author": _assumed("author", "The caller who made it."),
-    "commit.stale": _assumed("stale", "Whether another change was merged since."),
-    "pack.name": _assumed("name", "The key of a pack on offer."),
-    "error.envelope": _assumed("error", "The object that holds a refusal."),
-    "error.code": _assumed("code", "A refusal's code."),
-    "error.message": _assumed("message", "A refusal's message."),
-    "resource.id": _assumed("id", "A resource's id, as a string."),
-    "resource.name": _assumed("name", "A resource's name, beside its properties."),
-    "resource.parent": _assumed("parentResourceId", "The id of a child's parent."),
-    "resource.facts": _assumed("meta", "What the tenant knows beyond the properties."),
-    "resource.settings": Row("properties", DOCUMENTED, "The inner properties, as a JSON string."),
-    "write.resource": _assumed("resource", "In a write's reply, the resource as written."),
-    "write.warnings": _assumed("warnings", "In a write's reply, a list of sentences."),
-    "write.outputs": _assumed("outputs", "In a write's reply, what is shown only once."),
-    "tenant.id": _assumed("id", "The tenant's id."),
-    "tenant.name": _assumed("name", "The tenant's name."),
-    "tenant.caller": _assumed("caller", "Whose token this is."),
-    "tenant.permissions": _assumed("permissions", "The caller's permission keys, if known."),
-    "tenant.features": _assumed("features", "The edition's feature keys, if known."),
-    "deployment.template": _assumed("template", "In a request, the template's text."),
-    "deployment.parameters": _assumed("parameters", "In a request, names and their values."),
-    "deployment.name": _assumed("name", "In a request, the deployment's name."),
-    "deployment.keep-secrets": _assumed(
+    "page.size-parameter": Row("limit", "The query parameter for a page's size."),
+    "page.cursor-parameter": Row("cursor", "The query parameter for where a page begins."),
+    "page.items": Row("items", "A page's resources."),
+    "page.next": Row("nextCursor", "Where the next page begins; null on the last."),
+    "query.stage": Row("stage", "The query parameter for a pipeline's main or clone."),
+    "query.review": Row("review", "The query parameter that leaves a commit pending."),
+    "provider.id": Row("id", "A vault provider's id."),
+    "provider.name": Row("name", "A vault provider's name."),
+    "provider.type": Row("type", "A vault provider's type."),
+    "commit.id": Row("id", "A pending commit's id."),
+    "commit.name": Row("name", "The name of the pipeline or child that it changes."),
+    "commit.parent": Row("parent", "The name of that child's pipeline, or null."),
+    "commit.stage": Row("stage", "Whether it is on main or on staging."),
+    "commit.author": Row("author", "The caller who made it."),
+    "commit.stale": Row("stale", "Whether another change was merged since."),
+    "pack.name": Row("name", "The key of a pack on offer."),
+    "error.envelope": Row("error", "The object that holds a refusal."),
+    "error.code": Row("code", "A refusal's code."),
+    "error.message": Row("message", "A refusal's message."),
+    "resource.id": Row("id", "A resource's id, as a string."),
+    "resource.name": Row("name", "A resource's name, beside its properties."),
+    "resource.parent": Row("parentResourceId", "The id of a child's parent."),
+    "resource.facts": Row("meta", "What the tenant knows beyond the properties."),
+    "resource.settings": Row("properties", "The inner properties, as a JSON string.", DOCUMENTED),
+    "write.resource": Row("resource", "In a write's reply, the resource as written."),
+    "write.warnings": Row("warnings", "In a write's reply, a list of sentences."),
+    "write.outputs": Row("outputs", "In a write's reply, what is shown only once."),
+    "tenant.id": Row("id", "The tenant's id."),
+    "tenant.name": Row("name", "The tenant's name."),
+    "tenant.caller": Row("caller", "Whose token this is."),
+    "tenant.permissions": Row("permissions", "The caller's permission keys, if known."),
+    "tenant.features": Row("features", "The edition's feature keys, if known."),
+    "deployment.template": Row("template", "In a request, the template's text."),
+    "deployment.parameters": Row("parameters", "In a request, names and their values."),
+    "deployment.name": Row("name", "In a request, the deployment's name."),
+    "deployment.keep-secrets": Row(
         "keepSecrets", "In a request, true to leave stored secrets alone; a what-if echoes it."
     ),
-    "deployment.request-id": _assumed(
+    "deployment.request-id": Row(
         "requestId", "In a request, the client's id for a start; as a query, it finds that start."
     ),
-    **{f"report.{key}": _assumed(key, about) for key, about in _REPORT_FIELDS.items()},
-    "types.items": _assumed("resourceTypes", "In the reply, the resource types."),
-    "types.type": _assumed("type", "A resource type's full name, or a property's type."),
-    "types.properties": _assumed("properties", "A resource type's properties."),
-    "types.name": _assumed("name", "A property's name."),
-    "types.required": _assumed("required", "Whether a property is required."),
-    "export.type": _assumed("type", "In a request, the resource's type."),
-    "export.name": _assumed("name", "In a request, the resource's name."),
-    "export.template": _assumed("template", "In the reply, the template's text."),
-    "export.within-limits": _assumed("withinLimits", "In the reply, false if it must be split."),
-    "export.warnings": _assumed("warnings", "In the reply, a list of sentences."),
+    **{f"report.{key}": Row(key, about) for key, about in _REPORT_FIELDS.items()},
+    "types.items": Row("resourceTypes", "In the reply, the resource types."),
+    "types.type": Row("type", "A resource type's full name, or a property's type."),
+    "types.properties": Row("properties", "A resource type's properties."),
+    "types.name": Row("name", "A property's name."),
+    "types.required": Row("required", "Whether a property is required."),
+    "export.type": Row("type", "In a request, the resource's type."),
+    "export.name": Row("name", "In a request, the resource's name."),
+    "export.template": Row("template", "In the reply, the template's text."),
+    "export.within-limits": Row("withinLimits", "In the reply, false if it must be split."),
+    "export.warnings": Row("warnings", "In the reply, a list of sentences."),
 }
 
 _ROUTE = r"(GET|POST|PUT|PATCH) (/[\w\-./{}]*)"

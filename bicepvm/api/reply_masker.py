@@ -17,19 +17,14 @@ _HARMLESS_KEY = re.compile(r"(?i)id|type|kind|status|code|message|error|detail|t
 class ReplyMasker(SecretMasker):
     """Masks the secrets that were sent to a server in what it sends back."""
 
-    def keep(self, secret: str) -> None:
-        """Add a secret in each spelling: a server may echo it escaped, even twice over."""
-        if not secret.strip():
-            return
-        spellings = {secret, secret.strip(), html.escape(secret), repr(secret)[1:-1]}
-        spellings |= {
-            quote(secret, safe="", errors="replace"),
-            quote_plus(secret, errors="replace"),
-        }
-        for is_ascii in (True, False):
-            once = json.dumps(secret, ensure_ascii=is_ascii)[1:-1]
-            spellings |= {once, json.dumps(once, ensure_ascii=is_ascii)[1:-1]}
-        self.add(spellings)
+    def keep(self, *secrets: str) -> None:
+        """Add secrets in each spelling: a server may echo one escaped, even twice over."""
+        for secret in filter(str.strip, secrets):
+            self.add([secret, secret.strip(), html.escape(secret), repr(secret)[1:-1]])
+            self.add(encode(secret, safe="", errors="replace") for encode in (quote, quote_plus))
+            for is_ascii in (True, False):
+                once = json.dumps(secret, ensure_ascii=is_ascii)[1:-1]
+                self.add([once, json.dumps(once, ensure_ascii=is_ascii)[1:-1]])
 
     def scrub(self, text: str) -> str:
         """Return a message without secrets and control characters."""

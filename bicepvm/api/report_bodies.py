@@ -24,6 +24,7 @@ from bicepvm.deploy.reports import (
 from bicepvm.diagnostics.finding import Finding, Fix, Severity
 from bicepvm.model.plain import Plain
 from bicepvm.model.strings import utf16_slice
+from bicepvm.model.values import HIDDEN_TEXT
 from bicepvm.text import Source
 
 _T = TypeVar("_T")
@@ -116,27 +117,27 @@ class Fields:
         return [Fields(each, self._http, self._group) for each in items]
 
 
-def read_changes(whatif: Fields) -> list[Change]:
-    return [
-        Change(
-            symbol=each.required("symbol", str),
-            type=each.required("type", str),
-            name=each.exact_text("name"),
-            change=each.word("change", ChangeKind),
-            reason=each.optional_text("reason"),
-            delta=[
-                Delta(
-                    d.required("path", str),
-                    d.word("kind", DeltaKind),
-                    d.data("before"),
-                    d.data("after"),
-                )
-                for d in each.parts("delta", needed=False)
-            ],
-            warnings=each.texts("warnings"),
-        )
-        for each in whatif.parts("changes")
-    ]
+def read_change(body: Fields, secret_names: set[str]) -> Change:
+    """Read a what-if's resource. `secret_names` are those that only the project knows of."""
+    return Change(
+        symbol=body.required("symbol", str),
+        type=body.required("type", str),
+        name=body.exact_text("name"),
+        change=body.word("change", ChangeKind),
+        reason=body.optional_text("reason"),
+        delta=[_delta(each, secret_names) for each in body.parts("delta", needed=False)],
+        warnings=body.texts("warnings"),
+    )
+
+
+def _delta(body: Fields, secret_names: set[str]) -> Delta:
+    """Read a delta, without its values if it may hold a secret of one of these names."""
+    path, kind = body.required("path", str), body.word("kind", DeltaKind)
+    before, after = body.data("before"), body.data("after")
+    text = f"{path} {before} {after}".lower()
+    if any(name in text for name in secret_names):
+        before, after = (None if each is None else HIDDEN_TEXT for each in (before, after))
+    return Delta(path, kind, before, after)
 
 
 def read_findings(report: Fields, source: Source) -> list[Finding]:

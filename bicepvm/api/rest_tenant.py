@@ -1,86 +1,194 @@
 """A tenant behind the REST API's resource routes, for our own engine to deploy to."""
 
-from collections.abc import Iterable
+import threading
 
+from bicepvm.api.bodies import Received, ShapeError, directing_address, request_body
+from bicepvm.api.errors import LostReplyError, RefusedError, UnexpectedReplyError
 from bicepvm.api.http import Http
-from bicepvm.api.resource_masker import ResourceMasker
-from bicepvm.api.rest_lookups import Lookups
-from bicepvm.api.rest_writes import Writer
+from bicepvm.api.rest_reader import RestReader
 from bicepvm.catalog import resource_types as types
-from bicepvm.catalog.schema import ResourceType
 from bicepvm.catalog.settings import Catalog
-from bicepvm.deploy.tenant import Address, Identity, Outcome, Stored, Write
-from bicepvm.evaluate.instances import Instance
-from bicepvm.model.values import Value
+from bicepvm.deploy.desired import with_secrets_as
+from bicepvm.deploy.diff import Comparison
+from bicepvm.deploy.kinds.claims import claims_of, text_of
+from bicepvm.deploy.kinds.pipelines import OWN_PENDING, names_clone
+from bicepvm.deploy.tenant import OperationError, Outcome, Stored, TenantError, Withheld, Write
+from bicepvm.model.masking import secret_texts
+from bicepvm.model.values import Value, reveal_all
 
-# What a lookup of each type reads as well.
-_ALSO_READ = {
-    types.PIPELINES: (types.STAGINGS,),
-    types.QUICK_ROUTES: (types.DEVICES, types.TARGETS),
+_MOST_SENDS = 3
+_LOOKS = 3
+# These are about the caller or the server. Any other refusal is about the resource.
+_NOT_THE_RESOURCE = (401, 403, 405, 407, 408, 413, 429)
+_ALSO_CHANGED = {
     types.DATASETS: (types.PROFILES,),
     types.PROFILES: (types.DATASETS,),
+    types.SYNCS: (types.PIPELINES, types.CHILD_PIPELINES, types.STAGINGS),
 }
+_FOUND_WRITTEN = "The answer to this write was lost, and a lookup found it written."
+_KEY_LOST = "Its API key was in that answer: make a new one in the console."
+_LOOK_FIRST = (
+    "It may have been carried out, so it was not sent again. A what-if shows what is left."
+)
 
 
-class RestTenant:
-    """A `Tenant` that answers from listings as old as the last `prefetch`. One thread uses it."""
+class _AnySecret(Withheld):
+    """Stands for a stored secret in a comparison that leaves secrets aside."""
+
+    __slots__ = ()
+
+    def matches(self, value: Value) -> bool:
+        return True
+
+
+class RestTenant(RestReader):
+    """A `Tenant` that sends one write at a time, and keeps its listings in step with them.
+
+    A write whose answer was lost is looked up before it is sent again.
+    """
 
     def __init__(self, http: Http, catalog: Catalog) -> None:
-        self._http = http
-        self._lookups = Lookups(http, catalog)
-        self._writer = Writer(http, catalog, self._lookups)
-        self._providers: dict[str, str] | None = None
-
-    def identify(self) -> Identity:
-        return self._http.identify()
-
-    def hide(self, parameters: Iterable[Value], instances: Iterable[Instance]) -> None:
-        self._lookups.masker = masker = ResourceMasker(parameters, instances)
-        for text in masker.texts:
-            self._http.masker.keep(text)
-
-    def prefetch(self, resource_types: Iterable[ResourceType]) -> None:
-        needed = {t: None for each in resource_types for t in (each, *_ALSO_READ.get(each, ()))}
-        self._providers = None
-        self._lookups.reservations.forget()
-        self._lookups.listings.start_over(each for each in needed if not each.is_action)
-
-    def find(self, address: Address) -> Stored | None:
-        return self._lookups.find(address)
-
-    def find_by_id(self, resource_type: ResourceType, resource_id: str) -> Stored | None:
-        if resource_type is types.DIRECTORS and resource_id in self._writer.new_directors:
-            # Its address is among its facts, which the answer to its creation may lack.
-            found = self._lookups.get(resource_type, resource_id)
-            self._lookups.listings.put(resource_type, found)
-            self._writer.new_directors.remove(resource_id)
-        return self._lookups.by_id(resource_type, resource_id)
-
-    def find_by_claim(self, resource_type: ResourceType, claim: str) -> list[Stored]:
-        found = self._lookups.listings.of(resource_type).claiming(claim)
-        return [self._lookups.stored(resource_type, each) for each in found]
-
-    def find_all(self, resource_type: ResourceType) -> list[Stored]:
-        if resource_type.is_action:
-            return []
-        found = self._lookups.listings.of(resource_type).by_id.values()
-        everything = [self._lookups.stored(resource_type, each) for each in found]
-        return [each for each in everything if each.address.parent or not resource_type.parent_name]
-
-    def provider_type(self, provider_id: str) -> str | None:
-        if self._providers is None:
-            providers = {}
-            id_key, type_key = map(self._http.profile.field, ("provider.id", "provider.type"))
-            for each in self._http.pages("providers.list"):
-                if not isinstance(each, dict) or not {id_key, type_key} <= each.keys():
-                    why = f"it has no '{id_key}' or no '{type_key}'"
-                    raise self._http.unexpected("providers.list", why, each)
-                providers[str(each[id_key])] = str(each[type_key])
-            self._providers = providers
-        return self._providers.get(provider_id)
+        super().__init__(http, catalog)
+        self._lock = threading.Lock()
 
     def write(self, write: Write) -> Outcome:
-        return self._writer.write(write)
+        self._http.masker.keep(*secret_texts(write.properties), *secret_texts(write.address.name))
+        resource_type = write.address.type
+        with self._lock:
+            try:
+                return self._deliver(write)
+            except TenantError as error:
+                self._listings.forget(resource_type)
+                if isinstance(error, RefusedError) and _is_about_the_resource(error):
+                    raise OperationError(error.code, error.message) from None
+                raise
+            finally:
+                self._listings.forget(*_ALSO_CHANGED.get(resource_type, ()))
 
-    def how_to_add(self, address: Address) -> str:
-        return f"Create it at {self._http.label} first, or declare it without 'existing'."
+    def _deliver(self, write: Write) -> Outcome:
+        """Send a write until it is known to have arrived, or it is unsafe to send it again."""
+        sends_left = _MOST_SENDS
+        while True:
+            try:
+                return self._send(write)
+            except (LostReplyError, UnexpectedReplyError) as error:
+                lost = error
+            except RefusedError as error:
+                # What it conflicts with may be an earlier send, which arrived late.
+                if sends_left == _MOST_SENDS or error.status != 409:
+                    raise
+                found, has_arrived = self._look_for(write)
+                if found is None or not has_arrived:
+                    raise
+                return self._found_written(write, found)
+            sends_left -= 1
+            # Neither an action nor a pending commit leaves anything that a lookup would find.
+            if write.address.type.is_action or _is_reviewed(write):
+                raise LostReplyError(f"{lost} {_LOOK_FIRST}")
+            try:
+                found, has_arrived = self._look_for(write)
+            except TenantError as error:
+                raise LostReplyError(f"{lost} {_LOOK_FIRST} The lookup failed: {error}") from None
+            if found is not None and has_arrived:
+                return self._found_written(write, found)
+            # A create that the server took and may still be working on would be made twice.
+            is_unsettled = not isinstance(lost, LostReplyError) or lost.may_still_arrive
+            if found is None and (is_unsettled or write.current is not None):
+                raise LostReplyError(f"{lost} {_LOOK_FIRST}")
+            if not sends_left:
+                raise LostReplyError(
+                    f"{lost} It was sent {_MOST_SENDS} times, and no lookup shows it."
+                )
+
+    def _found_written(self, write: Write, found: Stored) -> Outcome:
+        """Return the outcome of a write whose answer was lost, but that a lookup shows."""
+        outcome = Outcome(found)
+        if write.current is None and self._would_change(write, found):
+            # Someone else may have made it meanwhile.
+            outcome = self._deliver(write._replace(current=found))
+        has_key = write.address.type is types.DIRECTORS and write.current is None
+        warning = f"{_FOUND_WRITTEN} {_KEY_LOST}" if has_key else _FOUND_WRITTEN
+        return outcome._replace(warnings=(warning, *outcome.warnings))
+
+    def _look_for(self, write: Write) -> tuple[Stored | None, bool]:
+        """The resource as it is now, and whether that shows the write."""
+        for attempt in range(_LOOKS):
+            self._http.back_off(attempt)
+            self._listings.forget(write.address.type)
+            found = self._target_of(write)
+            if found is None:
+                continue
+            if write.current is None:
+                return found, True
+            # A change to secrets alone cannot be seen. Sending that again does no harm.
+            if not self._would_change(write, write.current):
+                break
+            if not self._would_change(write, found):
+                return found, True
+        return found, False
+
+    def _target_of(self, write: Write) -> Stored | None:
+        resource_type = write.address.type
+        # A quick route does not keep the name that it was sent with.
+        edges = claims_of(resource_type, write.properties)
+        if resource_type is types.QUICK_ROUTES and edges:
+            return next(iter(self.find_by_claim(resource_type, text_of(edges[0]) or "")), None)
+        return self.find(write.address)
+
+    def _would_change(self, write: Write, stored: Stored) -> bool:
+        """Whether a write differs from a resource in anything but its secrets."""
+        catalog, resource_type = self._catalog, write.address.type
+        before = with_secrets_as(catalog, resource_type, stored.properties, lambda _: _AnySecret())
+        return bool(Comparison(catalog, resource_type, before, write.properties).deltas)
+
+    def _send(self, write: Write) -> Outcome:
+        address, field = write.address, self._http.profile.field
+        verb, path = "run" if address.type.is_action else "create", {}
+        if write.current is not None:
+            verb, path = "update", {"id": write.current.id}
+        route_name = f"{address.type.short_name}.{verb}"
+        if address.parent is not None:
+            path["parentId"] = address.parent.id
+        body = request_body(self._http.profile, write)
+        query = {}
+        if address.type is types.CHILD_PIPELINES:
+            # A child's body has no place for its pipeline's directives.
+            directives = directing_address(write).directives.entries.items()
+            query = {
+                field(f"query.{key}"): str(reveal_all(value)).lower() for key, value in directives
+            }
+        reply = self._http.call(route_name, path=path, query=query, body=body, is_read=False)
+        with self._http.reading(route_name, reply):
+            if not isinstance(reply, dict) or field("write.resource") not in reply:
+                raise ShapeError(f"it has no '{field('write.resource')}'")
+            written = self._listings.read(address.type, route_name, reply[field("write.resource")])
+            warnings = reply.get(field("write.warnings")) or []
+            outputs = reply.get(field("write.outputs")) or {}
+            if not isinstance(warnings, list) or not isinstance(outputs, dict):
+                raise ShapeError("its warnings or outputs are misshapen")
+        self._remember(write, written)
+        return Outcome(
+            self._stored(address.type, written, address),
+            tuple(self._http.masker.scrub(str(each)) for each in warnings),
+            {name: str(value) for name, value in outputs.items()} or None,
+        )
+
+    def _remember(self, write: Write, written: Received) -> None:
+        address = write.address
+        if _is_reviewed(write):
+            self._listings.forget(address.type)
+        elif not address.type.is_action:
+            # A merged write ends the caller's pending commits.
+            facts = {key: fact for key, fact in written.facts.items() if key != OWN_PENDING}
+            staged = names_clone(directing_address(write))
+            self._listings.put(address.type, written._replace(facts=facts), staged=staged)
+        if address.type is types.DIRECTORS and write.current is None:
+            self._new_directors.add(written.id)
+
+
+def _is_about_the_resource(error: RefusedError) -> bool:
+    return 400 <= error.status < 500 and error.status not in _NOT_THE_RESOURCE
+
+
+def _is_reviewed(write: Write) -> bool:
+    return reveal_all(directing_address(write).directives.get("review")) is True

@@ -6,7 +6,6 @@ import builtins
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
@@ -16,7 +15,7 @@ from bicepvm.api.errors import LostReplyError, RefusedError, UnexpectedReplyErro
 from bicepvm.api.http import Http
 from bicepvm.api.report_bodies import (
     Fields,
-    read_changes,
+    read_change,
     read_deployment,
     read_findings,
     read_record,
@@ -29,7 +28,7 @@ from bicepvm.deploy.follow import follow
 from bicepvm.deploy.history.records import Record
 from bicepvm.deploy.prepared import Prepared
 from bicepvm.deploy.protocols import ForbiddenError, NoSuchDeploymentError, Observer
-from bicepvm.deploy.reports import Delta, Deployment, OperationStatus, WhatIf
+from bicepvm.deploy.reports import Deployment, OperationStatus, WhatIf
 from bicepvm.deploy.tenant import Identity, OperationError, TenantError
 from bicepvm.deploy.whatif import with_findings
 from bicepvm.diagnostics import operation_codes
@@ -38,7 +37,7 @@ from bicepvm.diagnostics.finding import Finding, Severity
 from bicepvm.export.exporter import Export
 from bicepvm.model.masking import secret_texts
 from bicepvm.model.plain import Plain, to_plain
-from bicepvm.model.values import HIDDEN, HIDDEN_TEXT, marks_of, reveal_all
+from bicepvm.model.values import HIDDEN, marks_of, reveal_all
 from bicepvm.text import Span
 
 _START_ATTEMPTS = 3
@@ -82,10 +81,7 @@ class ServerDeployments:
                 diagnostics=with_findings(
                     prepared.diagnostics, findings, rehearsal, prepared.secrets
                 ),
-                changes=[
-                    replace(each, delta=[_masked(delta, names) for delta in each.delta])
-                    for each in read_changes(reply)
-                ],
+                changes=[read_change(each, names) for each in reply.parts("changes")],
                 blocks_start=bool(reply.optional("blocksStart", bool)),
             )
 
@@ -157,12 +153,8 @@ class ServerDeployments:
             raise
         with self._reading("deployments.export", body, "export") as reply:
             is_within = reply.optional("within-limits", bool) is not False
-            return Export(
-                self._http.label,
-                reply.required("template", str),
-                reply.texts("warnings"),
-                is_within,
-            )
+            template, warnings = reply.required("template", str), reply.texts("warnings")
+        return Export(self._http.label, template, warnings, is_within)
 
     def resource_types(self) -> dict[str, dict[str, ServedProperty]]:
         """The properties of each type that the tenant serves, by its full name."""
@@ -195,11 +187,9 @@ class ServerDeployments:
     def _request(self, prepared: Prepared, rehearsal: Rehearsal) -> dict[str, Plain]:
         """Return a deployment's request. It holds secrets in the clear: never log it."""
         field, source = self._http.profile.field, rehearsal.template.source
-        for text in prepared.secrets.texts(source):
-            self._http.masker.keep(text)
+        self._http.masker.keep(*prepared.secrets.texts(source))
         for value in rehearsal.parameters.values.values():
-            for text in secret_texts(value):
-                self._http.masker.keep(text)
+            self._http.masker.keep(*secret_texts(value))
         request: dict[str, Plain] = {
             field("deployment.name"): prepared.name,
             field("deployment.template"): source.text,
@@ -215,8 +205,7 @@ class ServerDeployments:
         """Start a deployment. If the answer is lost, look it up before asking again."""
         request_id = str(uuid.uuid4())
         request[self._http.profile.field("deployment.request-id")] = request_id
-        attempt = 0
-        while True:
+        for attempt in range(_START_ATTEMPTS):
             try:
                 body = self._http.call("deployments.create", body=request, is_read=False)
                 with self._reading("deployments.create", body) as reply:
@@ -224,23 +213,21 @@ class ServerDeployments:
                     return read_deployment(reply, self._http.label), findings
             except (LostReplyError, UnexpectedReplyError) as lost:
                 self._http.back_off(attempt)
-                attempt += 1
                 try:
                     found = self._started_by(request_id)
                 except TenantError as error:
                     raise _uncertain(f"{lost} Looking it up failed too. {error}") from None
                 if found is not None:
                     return found, []
-                if attempt == _START_ATTEMPTS:
-                    raise _uncertain(str(lost)) from None
+                cause = str(lost)
+        raise _uncertain(cause)
 
     def _started_by(self, request_id: str) -> Record | None:
         """Find the deployment that a request started.
 
         None comes only from a server that echoes the id, and so will take it at most once.
         """
-        field = self._http.profile.field
-        key = field("deployment.request-id")
+        key = self._http.profile.field("deployment.request-id")
         body = self._http.call("deployments.list", query={key: request_id})
         with self._reading("deployments.list", body, "deployment") as reply:
             if reply.optional("request-id", str) != request_id:
@@ -264,10 +251,8 @@ class ServerDeployments:
 
     @contextmanager
     def _reading(self, route_name: str, body: object, group: str = "report") -> Iterator[Fields]:
-        try:
+        with self._http.reading(route_name, body):
             yield Fields(body, self._http, group)
-        except ShapeError as error:
-            raise self._http.unexpected(route_name, str(error), body) from None
 
 
 def _parameters(rehearsal: Rehearsal) -> dict[str, Plain]:
@@ -338,12 +323,3 @@ def _failures(
             yield from same
         else:
             yield Finding(error.code, Severity.ERROR, error.message, place.start, place.end)
-
-
-def _masked(delta: Delta, secret_names: set[str]) -> Delta:
-    """A server's delta, without its values if it may hold a secret that only the project knows."""
-    text = f"{delta.path} {delta.before} {delta.after}".lower()
-    if not any(name in text for name in secret_names):
-        return delta
-    before = None if delta.before is None else HIDDEN_TEXT
-    return replace(delta, before=before, after=None if delta.after is None else HIDDEN_TEXT)
