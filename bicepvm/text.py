@@ -4,6 +4,8 @@ import json
 import re
 from bisect import bisect_right
 from collections.abc import Iterable
+from functools import cached_property
+from itertools import accumulate
 from typing import Final, NamedTuple, Protocol
 
 # Binary data may decode without an error, and then has NULs this near its start.
@@ -43,12 +45,10 @@ class SpanIndex:
     """Tells quickly whether a span overlaps any of many."""
 
     def __init__(self, spans: Iterable[Spanned]) -> None:
-        self._starts: list[int] = []
+        ordered = sorted((each.start, each.end) for each in spans)
+        self._starts = [start for start, _ in ordered]
         # The furthest end of any span up to this one.
-        self._reach: list[int] = []
-        for start, end in sorted((each.start, each.end) for each in spans):
-            self._starts.append(start)
-            self._reach.append(max(end, self._reach[-1]) if self._reach else end)
+        self._reach = list(accumulate((end for _, end in ordered), max))
 
     def overlap(self, span: Spanned) -> bool:
         before = bisect_right(self._starts, span.end - 1)
@@ -127,22 +127,17 @@ def advice_near(text: str, line: int, above: int = 0) -> str:
 class Source:
     """A file's text. Lines end at LF, CRLF or CR, and nowhere else (not at U+2028)."""
 
-    __slots__ = ("_last_measured", "_line_starts", "path", "text")
-
     def __init__(self, text: str, path: str = "<template>") -> None:
         self.text: Final = text
         self.path: Final = path
-        self._line_starts: list[int] | None = None
         self._last_measured = ("", 0, 0, 0)
 
     def __repr__(self) -> str:
         return f"Source({self.path!r})"
 
-    @property
+    @cached_property
     def line_starts(self) -> list[int]:
-        if self._line_starts is None:
-            self._line_starts = [0, *(m.end() for m in re.finditer(_LINE_END, self.text))]
-        return self._line_starts
+        return [0, *(m.end() for m in re.finditer(_LINE_END, self.text))]
 
     def line_of(self, offset: int) -> int:
         return bisect_right(self.line_starts, offset) - 1

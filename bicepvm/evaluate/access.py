@@ -1,6 +1,6 @@
 """Reading a property or an item."""
 
-from typing import Final
+from typing import Final, NoReturn
 
 from bicepvm.diagnostics.evaluation_codes import NO_PROPERTY, NOT_READABLE
 from bicepvm.diagnostics.phrase import Phrase, own_words
@@ -67,27 +67,22 @@ def read(base: Value, key: Value, *, safe: bool, quiet: bool = False) -> Value:
     raise EvaluationError(Phrase(NOT_READABLE, part=part, kind=describe_kind(base), hint=hint))
 
 
-def _no_property(base: Object, key: str, quiet: bool) -> Value:
+def _no_property(base: Object, key: str, quiet: bool) -> NoReturn:
     if quiet:
         raise EvaluationError("The object has no such property (a secret is involved).")
-    few = len(base.entries) <= _MOST_KEYS_SEARCHED
-    hint = did_you_mean(close_matches(key, base.entries) if few else [])
-    error = EvaluationError(
-        Phrase(
-            NO_PROPERTY, key=brief(key), hint=hint or own_words(" Use .? where it may be missing.")
-        )
-    )
-    if few:
-        error.steps += _STEPS_PER_KEY_SEARCHED * len(base.entries)
+    searched = base.entries if len(base.entries) <= _MOST_KEYS_SEARCHED else {}
+    hint = did_you_mean(close_matches(key, searched))
+    advice = hint or own_words(" Use .? where it may be missing.")
+    error = EvaluationError(Phrase(NO_PROPERTY, key=brief(key), hint=advice))
+    error.steps += _STEPS_PER_KEY_SEARCHED * len(searched)
     raise error
 
 
-def _no_item(base: Array, index: int, quiet: bool) -> Value:
+def _no_item(base: Array, index: int, quiet: bool) -> NoReturn:
     if quiet:
         raise EvaluationError("The index is out of range (a secret is involved).")
-    raise EvaluationError(
-        f"The index {index:d} is out of range: the array has {count_of(len(base.items), 'item')}."
-    )
+    size = count_of(len(base.items), "item")
+    raise EvaluationError(f"The index {index:d} is out of range: the array has {size}.")
 
 
 def _candidates(base: Value, key: Value, safe: bool) -> list[Value]:

@@ -1,7 +1,6 @@
 """`.bicepparam` files. They are evaluated on the user's machine, so they may read from it."""
 
 import os
-from collections.abc import Callable
 from typing import NamedTuple
 
 from bicepvm import limits
@@ -16,9 +15,7 @@ from bicepvm.diagnostics.phrase import Phrase
 from bicepvm.diagnostics.source_secrets import SourceSecrets
 from bicepvm.evaluate.contexts import offline_context
 from bicepvm.evaluate.evaluator import Evaluator
-from bicepvm.evaluate.literal_secrets import (
-    find_literal_secrets,
-)
+from bicepvm.evaluate.literal_secrets import find_literal_secrets
 from bicepvm.evaluate.masked_findings import without_literal_secrets, without_values
 from bicepvm.evaluate.supplied import Assignment, Supplied, TypeOfParameter
 from bicepvm.functions import FUNCTIONS
@@ -115,11 +112,9 @@ def _load(context: Context, path: str) -> str:
     except InputError as error:
         raise EvaluationError(str(error)) from None
     except TemplateError as error:
-        raise EvaluationError(
-            Phrase(
-                "{path:public}: {problem:public}", path=path, problem=error.diagnostics[0].message
-            )
-        ) from None
+        problem = error.diagnostics[0].message
+        reason = Phrase("{path:public}: {problem:public}", path=path, problem=problem)
+        raise EvaluationError(reason) from None
     context.budget.spend(100 + len(text) // limits.CHARACTERS_PER_STEP)
     return text
 
@@ -150,8 +145,9 @@ def find_secrets(file: ParameterFile, type_of: TypeOfParameter) -> SourceSecrets
 
 
 def _secure_parameters(file: ParameterFile, type_of: TypeOfParameter) -> set[symbols.Symbol]:
-    parameters = file.bindings.of_kind(symbols.PARAMETER)
-    return {each for each in parameters if not _is_plain(type_of(each.name))}
+    declared = {each: type_of(each.name) for each in file.bindings.of_kind(symbols.PARAMETER)}
+    # A name that the template lacks may be a secure parameter's, misspelt.
+    return {each for each, found in declared.items() if found is None or types.holds_secure(found)}
 
 
 def evaluate_parameter_file(file: ParameterFile, type_of: TypeOfParameter) -> EvaluatedFile:
@@ -180,35 +176,24 @@ def evaluate_parameter_file(file: ParameterFile, type_of: TypeOfParameter) -> Ev
             file.source, secrets, Span(name.start, name.end), Span(written.start, written.end)
         )
         stays_hidden = symbol in drawing_on_secure and symbol not in secure
-        value = _only_hidden(value) if stays_hidden else _opened(value)
+        value = _opened(value, stays_hidden=stays_hidden)
         if symbol.name:
             supplied[symbol.name] = Supplied(value, file.source.path, place=place)
     return EvaluatedFile(supplied, without_literal_secrets(findings, bindings, secrets), secrets)
 
 
-def _opened(value: Value) -> Value:
-    """Reveal the value, as from here on the template's declarations say what is secret."""
-    return _with_leaves(value, lambda secret: _opened(secret.reveal()))
+def _opened(value: Value, *, stays_hidden: bool) -> Value:
+    """Reveal the value, as from here on the template's declarations say what is secret.
 
-
-def _only_hidden(value: Value) -> Value:
-    """Keep hidden what a plain parameter got from a secure one, but no longer as secure."""
-    return _with_leaves(value, lambda s: conceal(_opened(s), secure=False, sealed=s.sealed))
-
-
-def _with_leaves(value: Value, replace: Callable[[Secret], Value]) -> Value:
-    """Return the value with each secret in it replaced, and its unknowns no longer hidden."""
+    What a plain parameter got from a secure one `stays_hidden`, but no longer as secure.
+    """
     if isinstance(value, Secret):
-        return replace(value)
+        plain = _opened(value.reveal(), stays_hidden=False)
+        return conceal(plain, secure=False, sealed=value.sealed) if stays_hidden else plain
     if isinstance(value, Unknown):
         return Unknown(value.type, value.cause, value.marks & BROKEN)
     if isinstance(value, Array) and value.marks:
-        return Array([_with_leaves(each, replace) for each in value.items])
+        return Array([_opened(each, stays_hidden=stays_hidden) for each in value.items])
     if isinstance(value, Object) and value.marks:
-        return Object({key: _with_leaves(item, replace) for key, item in value.entries.items()})
+        return Object({k: _opened(v, stays_hidden=stays_hidden) for k, v in value.entries.items()})
     return value
-
-
-def _is_plain(declared: types.Type | None) -> bool:
-    """Whether it is surely no secret. A name that the template lacks may be a misspelt one."""
-    return declared is not None and not types.holds_secure(declared)

@@ -5,7 +5,8 @@ from typing import NamedTuple
 from bicepvm.binding import symbols
 from bicepvm.binding.decorators import DECORATORS
 from bicepvm.binding.symbols import Bindings, Decoration, Symbol
-from bicepvm.diagnostics import evaluation_codes, name_codes, type_codes
+from bicepvm.diagnostics import name_codes, type_codes
+from bicepvm.diagnostics.evaluation_codes import CONSTANT_FAILS
 from bicepvm.diagnostics.finding import Finding
 from bicepvm.evaluate.contexts import offline_context
 from bicepvm.evaluate.evaluator import Evaluator
@@ -13,15 +14,7 @@ from bicepvm.evaluate.masked_findings import masked_if_secure
 from bicepvm.model import kinds, types
 from bicepvm.model.budget import Budget
 from bicepvm.model.conformance import conceal_secure_parts, find_mismatch
-from bicepvm.model.values import (
-    BROKEN_VALUE,
-    Array,
-    Unknown,
-    Value,
-    describe_kind,
-    kind_of,
-    marks_of,
-)
+from bicepvm.model.values import BROKEN_VALUE, Array, Value, describe_kind, kind_of, marks_of
 from bicepvm.syntax.tree import Node
 
 
@@ -46,13 +39,10 @@ def evaluate_constants(bindings: Bindings, earlier: Constants | None = None) -> 
 
     def evaluate(node: Node, declared: types.Type = types.ANY) -> Value:
         value, failures = evaluator.run(node, handed_on=True)
-        result.findings.extend(
-            evaluation_codes.CONSTANT_FAILS.at(
-                each.node, reason=masked_if_secure(each, declared).reason
-            )
-            for each in failures
-            if each.certain
-        )
+        for failure in failures:
+            if failure.certain:
+                reason = masked_if_secure(failure, declared).reason
+                result.findings.append(CONSTANT_FAILS.at(failure.node, reason=reason))
         return BROKEN_VALUE if marks_of(value) else value
 
     for decoration in bindings.decorations:
@@ -68,8 +58,7 @@ def evaluate_constants(bindings: Bindings, earlier: Constants | None = None) -> 
             result.faultless.add(symbol)
             continue
         reported = len(result.findings)
-        value = evaluate(symbol.value, symbol.type)
-        value = conceal_secure_parts(value, symbol.type)
+        value = conceal_secure_parts(evaluate(symbol.value, symbol.type), symbol.type)
         problem = find_mismatch(value, symbol.type, evaluator.budget)
         if problem and not problem.breaks_rule:
             result.findings.append(
@@ -89,7 +78,7 @@ def _apply(decoration: Decoration, value: Value) -> Finding | None:
     if not kind_of(value) & wanted:
         expected, found = kinds.describe(wanted), describe_kind(value)
         return name_codes.DECORATOR_ARGUMENT.at(node, name=name, expected=expected, found=found)
-    if target is None or isinstance(value, Unknown):
+    if target is None:
         return None
     match name, value:
         case "description", str():

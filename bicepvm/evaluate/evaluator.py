@@ -222,9 +222,8 @@ class Evaluator:
         self.budget.left -= len(node.operators)
         value = self._evaluate(node.operands[0])
         for index, symbol in enumerate(node.operators, 1):
-            value = operators.binary(
-                symbol, value, self._evaluate(node.operands[index]), self.budget
-            )
+            right = self._evaluate(node.operands[index])
+            value = operators.binary(symbol, value, right, self.budget)
         return value
 
     def _first_not_null(self, operands: list[Node]) -> Value:
@@ -334,9 +333,9 @@ class Evaluator:
     def _check_deployed(self, node: tree.Access, step: tree.Step) -> None:
         """Fail with the cause, if the null that a step reads is a resource that is not deployed."""
         resource, steps = self.bindings.resource_at(node)
-        reads = [each for each in steps if each.operator != "!"]
         if resource is None:
             return
+        reads = [each for each in steps if each.operator != "!"]
         # In a loop, the first step only picks the item.
         first_read = 1 if resource.loop else 0
         if reads.index(step) == first_read:

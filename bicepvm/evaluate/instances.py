@@ -40,21 +40,6 @@ class Instance:
     `index` is its position in its loop: None without a loop, and where it stands for any item.
     """
 
-    __slots__ = (
-        "deploys",
-        "failures",
-        "ignored_because",
-        "index",
-        "is_left_out",
-        "label",
-        "name",
-        "parent",
-        "properties",
-        "symbol",
-        "type",
-        "view",
-    )
-
     def __init__(
         self, symbol: Resource, resource_type: ResourceType, label: str, index: int | None = None
     ) -> None:
@@ -139,11 +124,10 @@ class Expansion:
         self._left_out = left_out or {}
         self._evaluator = evaluator
         self._name_ignored = name_ignored
-        self._expanded: dict[Resource, list[Instance] | Unknown] = {}
+        self._members: dict[Resource, list[Instance] | Unknown] = {}
 
     def __iter__(self) -> Iterator[Instance]:
         for symbol in self._evaluator.bindings.resources:
-            self._expanded[symbol] = BROKEN_VALUE
             if expanded := self._known.get(symbol):
                 yield from expanded.instances
             elif symbol.resource_type is None or symbol.broken:
@@ -155,7 +139,7 @@ class Expansion:
             else:
                 expanded = yield from self._loop(symbol, symbol.resource_type)
             self.finished[symbol] = expanded
-            self._expanded[symbol] = expanded.members
+            self._members[symbol] = expanded.members
             self._evaluator.values[symbol] = expanded.view
 
     def _loop(
@@ -164,8 +148,7 @@ class Expansion:
         loop, evaluator = symbol.loop, self._evaluator
         assert loop is not None
         stand_in = Instance(symbol, resource_type, f"{symbol.label}[*]")
-        inherited = self._enclosing(stand_in)
-        items = self._items(stand_in, loop.source, inherited)
+        items = self._items(stand_in, loop.source)
         if isinstance(items, Unknown):
             evaluator.bind_item(loop, *any_item(items))
             stand_in.deploys = items
@@ -178,28 +161,26 @@ class Expansion:
         instances = []
         for index, item in enumerate(items.items):
             evaluator.bind_item(loop, item, index)
-            instances.append(
-                self._instance(Instance(symbol, resource_type, f"{symbol.label}[{index}]", index))
-            )
-            yield instances[-1]
+            instance = Instance(symbol, resource_type, f"{symbol.label}[{index}]", index)
+            instances.append(instance)
+            yield self._instance(instance)
         return Expanded(instances, instances, Array([each.view for each in instances]))
 
     def _enclosing(self, instance: Instance) -> bool | Unknown:
         """Whether the resource around this one deploys."""
         enclosing = instance.symbol.enclosing
-        found = self._expanded.get(enclosing, BROKEN_VALUE) if enclosing else None
+        found = self._members.get(enclosing, BROKEN_VALUE) if enclosing else None
         if found is None:
             return True
         if isinstance(found, Unknown):
             return found
         return found[0].deploys if found else False
 
-    def _items(
-        self, stand_in: Instance, source: Node, enclosing: bool | Unknown
-    ) -> Array | Unknown:
+    def _items(self, stand_in: Instance, source: Node) -> Array | Unknown:
         """Return the array of a resource loop. Its failures go on the `stand_in`."""
         if source in self._evaluator.bindings.invalid:
             return BROKEN_VALUE
+        enclosing = self._enclosing(stand_in)
         value, failures = self._evaluator.run(source, on_trial=enclosing is not True)
         try:
             items = loop_items(value)
@@ -230,10 +211,7 @@ class Expansion:
         if symbol.condition is not None and instance.deploys is not False:
             decided = truth(self._evaluate(instance, symbol.condition))
             if isinstance(decided, str):
-                instance.failures.append(
-                    Failure(symbol.condition, own_words(decided), instance.deploys is True)
-                )
-                decided = BROKEN_VALUE
+                decided = _fail(instance, symbol.condition, decided)
             self._narrow(instance, decided, "its condition is false")
         if instance.deploys is not False:
             instance.parent = self._parent(instance)
@@ -263,7 +241,7 @@ class Expansion:
         symbol = instance.symbol
         if symbol.parent is None:
             return BROKEN_VALUE if instance.type.parent_name else None
-        candidates = self._expanded.get(symbol.parent, BROKEN_VALUE)
+        candidates = self._members.get(symbol.parent, BROKEN_VALUE)
         if isinstance(candidates, Unknown):
             return candidates
         if symbol.parent_index is None:
@@ -274,6 +252,10 @@ class Expansion:
         if type(index) is int and 0 <= index < len(candidates):
             return candidates[index]
         size = count_of(len(candidates), "item")
-        reason = own_words(f"This is not an index of '{symbol.parent.label}', which has {size}.")
-        instance.failures.append(Failure(symbol.parent_index, reason, instance.deploys is True))
-        return BROKEN_VALUE
+        reason = f"This is not an index of '{symbol.parent.label}', which has {size}."
+        return _fail(instance, symbol.parent_index, reason)
+
+
+def _fail(instance: Instance, node: Node, reason: str) -> Unknown:
+    instance.failures.append(Failure(node, own_words(reason), instance.deploys is True))
+    return BROKEN_VALUE

@@ -25,7 +25,11 @@ def find_literal_secrets(bindings: Bindings, expressions: Iterable[Node]) -> Sou
         elif isinstance(node, tree.Call) and node in bindings.calls and node.name.text in _READERS:
             yield from node.arguments[1:]
         elif isinstance(node, tree.Name):
-            yield from _definition(bindings, node)
+            symbol = bindings.targets.get(node)
+            if symbol is None or symbol.kind == symbols.RESOURCE:
+                return
+            if definition := symbol.value or bindings.local_sources.get(symbol):
+                yield definition
         else:
             yield from node.children()
 
@@ -41,15 +45,6 @@ def find_literal_secrets(bindings: Bindings, expressions: Iterable[Node]) -> Sou
     spans = [span for node in walked for span in _spans(node, text) if span.start < span.end]
     literals = [node.value for node in walked if isinstance(node, tree.Literal)]
     return SourceSecrets(spans, [each for each in literals if isinstance(each, str)])
-
-
-def _definition(bindings: Bindings, name: tree.Name) -> Iterator[Node]:
-    symbol = bindings.targets.get(name)
-    if symbol is None or symbol.kind == symbols.RESOURCE:
-        return
-    found = symbol.value or bindings.local_sources.get(symbol)
-    if found is not None:
-        yield found
 
 
 def _accessed(bindings: Bindings, node: tree.Access) -> Iterator[Node]:

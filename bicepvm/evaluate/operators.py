@@ -51,10 +51,6 @@ _ORDERING: Final[dict[str, Callable[[Any, Any], bool]]] = {
 }
 
 
-def result_type(symbol: str) -> types.Type:
-    return types.INT if symbol in _ARITHMETIC else types.BOOL
-
-
 def binary(symbol: str, left: Value, right: Value, budget: Budget) -> Value:
     """Apply an operator. The result is unknown or hidden if an operand is."""
     if type(left) is int and type(right) is int and symbol in _ARITHMETIC:
@@ -72,7 +68,8 @@ def binary(symbol: str, left: Value, right: Value, budget: Budget) -> Value:
     if symbol in ("/", "%") and right == 0:
         raise EvaluationError("This divides by zero.")
     if marks & UNKNOWN:
-        return unknown_from(result_type(symbol), (left, right), carries_text=False)
+        result_type = types.INT if symbol in _ARITHMETIC else types.BOOL
+        return unknown_from(result_type, (left, right), carries_text=False)
     budget.spend(sum(each.size for each in (left, right) if isinstance(each, Compound)))
     return conceal(_known(symbol, reveal_all(left), reveal_all(right), budget), secure=False)
 
@@ -98,16 +95,10 @@ def _check_operands(symbol: str, left: Value, right: Value) -> None:
     elif symbol == "+" and kinds.ARRAY in (kind_of(left), kind_of(right)):
         hint = " Join arrays with concat()."
     found = f"{describe_kind(left)} and {describe_kind(right)}"
-    raise EvaluationError(
-        Phrase(
-            WRONG_OPERANDS,
-            symbol=symbol,
-            wanted=phrase,
-            found=found,
-            hint=hint,
-            joins_text=joins_text,
-        )
+    reason = Phrase(
+        WRONG_OPERANDS, symbol=symbol, wanted=phrase, found=found, hint=hint, joins_text=joins_text
     )
+    raise EvaluationError(reason)
 
 
 def _known(symbol: str, left: Value, right: Value, budget: Budget) -> Value:

@@ -104,12 +104,10 @@ class ParameterBinder:
             self.findings.append(codes.MORE_UNDECLARED.at(Span(0, 0), count=more))
 
     def _report(self, finding: Finding, given: Supplied) -> None:
-        if given.place is None:
-            self.findings.append(finding)
+        if place := given.place:
+            self.parameter_file_diagnostics.append(Diagnostic(finding, place.source, place.secrets))
         else:
-            self.parameter_file_diagnostics.append(
-                Diagnostic(finding, given.place.source, given.place.secrets)
-            )
+            self.findings.append(finding)
 
     def _is_given(self, symbol: Symbol) -> bool:
         given = self.supplied.get(symbol.name)
@@ -158,8 +156,7 @@ class ParameterBinder:
             return BROKEN_VALUE
         if symbol.value is not None:
             default = self._default(symbol)
-            keep = self._missing is not Missing.UNKNOWN or marks_of(default) & BROKEN
-            if keep:
+            if self._missing is not Missing.UNKNOWN or marks_of(default) & BROKEN:
                 return default
             unknown = _unknown(symbol)
             # A plain parameter holds a secure value for as long as it keeps such a default.
