@@ -8,8 +8,8 @@ from typing import Literal, NamedTuple
 from bicepvm.api import openapi
 from bicepvm.api.bodies import ShapeError, read_reply
 from bicepvm.api.connection import Connection
-from bicepvm.api.errors import RefusedError, ReplyError, StatusError, UnexpectedReplyError
 from bicepvm.api.http import Http
+from bicepvm.api.replies import RefusedError, ReplyError, StatusError, UnexpectedReplyError
 from bicepvm.api.server_engine import ServerDeployments
 from bicepvm.catalog.resource_types import RESOURCE_TYPES
 from bicepvm.catalog.schema import PROVIDER, ResourceType

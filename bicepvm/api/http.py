@@ -14,8 +14,7 @@ import httpx
 from bicepvm.api import replies
 from bicepvm.api.bodies import ShapeError
 from bicepvm.api.connection import Connection
-from bicepvm.api.errors import LostReplyError, StatusError, UnexpectedReplyError, UnreachableError
-from bicepvm.api.replies import Reply
+from bicepvm.api.replies import LostReplyError, StatusError, UnexpectedReplyError, UnreachableError
 from bicepvm.api.reply_masker import ReplyMasker
 from bicepvm.api.transport import checked_url, new_client
 from bicepvm.deploy.tenant import Identity, TenantError
@@ -34,7 +33,7 @@ _UNSENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout, httpx.Pr
 class Http:
     """An HTTP client for one tenant, which threads may share.
 
-    It raises `TenantError`, mostly as one of `api.errors`. `masker` keeps the token, and each
+    It raises `TenantError`, mostly as one of `api.replies`. `masker` keeps the token, and each
     secret that it is told of, out of every message and log line.
     """
 
@@ -152,7 +151,7 @@ class Http:
         caller = self.masker.scrub(str(body.get(field("tenant.caller")) or "you"))
         return Identity(tenant_id, name, self.label, caller, permissions, features)
 
-    def _exchange(self, request: httpx.Request, *, is_read: bool) -> Reply:
+    def _exchange(self, request: httpx.Request, *, is_read: bool) -> replies.Reply:
         """Send a request once, and read the whole reply."""
         asked = self.masker.scrub(f"{request.method} {request.url.copy_with(query=None)}")
         started, outcome = time.monotonic(), "no answer"
@@ -160,7 +159,7 @@ class Http:
             with closing(self._client.send(request, stream=True)) as response:
                 content = self._content(response, asked)
             outcome = f"{response.status_code}, {len(content)} bytes"
-            return Reply(asked, response.status_code, response.headers, content)
+            return replies.Reply(asked, response.status_code, response.headers, content)
         except httpx.RequestError as error:
             raise self._no_answer(asked, error, is_read=is_read) from None
         finally:
@@ -218,7 +217,7 @@ def _keys(body: Mapping[str, object], name: str) -> frozenset[str] | None:
     return frozenset(found)
 
 
-def _retry_after(reply: Reply) -> float | None:
+def _retry_after(reply: replies.Reply) -> float | None:
     """Return the seconds to wait. The header gives them as a number, or as a date."""
     value = reply.headers.get("retry-after")
     if value is None:

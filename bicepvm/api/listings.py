@@ -1,7 +1,8 @@
 """A tenant's resources as they were listed: each type once, and several types at a time."""
 
 import threading
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Hashable, Iterable
 
 from bicepvm.api.bodies import Received, read_reply
 from bicepvm.api.http import Http
@@ -21,28 +22,26 @@ class Listing:
     def __init__(self, resource_type: ResourceType) -> None:
         self._type = resource_type
         self.by_id: dict[str, Received] = {}
-        self._by_name: dict[tuple[str | None, str], dict[str, Received]] = {}
-        self._by_claim: dict[str | None, dict[str, Received]] = {}
+        # By claim, and by the pair of parent's id and name.
+        self._index: defaultdict[Hashable, dict[str, Received]] = defaultdict(dict)
 
     def put(self, resource: Received) -> None:
         if before := self.by_id.get(resource.id):
-            for index in self._indexes(before):
-                index.pop(before.id, None)
+            for key in self._keys(before):
+                self._index[key].pop(before.id, None)
         self.by_id[resource.id] = resource
-        for index in self._indexes(resource):
-            index[resource.id] = resource
+        for key in self._keys(resource):
+            self._index[key][resource.id] = resource
 
     def named(self, name: str, parent_id: str | None = None) -> list[Received]:
-        return list(self._by_name.get((parent_id, name), {}).values())
+        return list(self._index[parent_id, name].values())
 
     def claiming(self, claim: str) -> list[Received]:
-        return list(self._by_claim.get(claim, {}).values())
+        return list(self._index[claim].values())
 
-    def _indexes(self, resource: Received) -> list[dict[str, Received]]:
-        indexes = [self._by_name.setdefault((resource.parent_id, resource.name), {})]
+    def _keys(self, resource: Received) -> list[Hashable]:
         claims = claims_of(self._type, resource.properties)
-        indexes += [self._by_claim.setdefault(text_of(each), {}) for each in claims]
-        return indexes
+        return [(resource.parent_id, resource.name), *map(text_of, claims)]
 
 
 class Listings:

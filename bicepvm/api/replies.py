@@ -1,4 +1,7 @@
-"""What an answer means: its JSON, or an error of its own for each way to fail."""
+"""What comes of a request: its reply's JSON, or an error of its own for each way to fail.
+
+Every message is scrubbed already, and names the cause and the fix.
+"""
 
 import json
 import re
@@ -6,10 +9,55 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from bicepvm.api.connection import Connection
-from bicepvm.api.errors import RefusedError, StatusError, UnexpectedReplyError
 from bicepvm.api.reply_masker import ReplyMasker
+from bicepvm.deploy.tenant import TenantError
 
 _LONGEST_MESSAGE = 4000
+
+
+class UnreachableError(TenantError):
+    """No whole answer came, and nothing was changed."""
+
+
+class LostReplyError(TenantError):
+    """A write may or may not have arrived. Look before sending it again.
+
+    `may_still_arrive`: someone gave up waiting, so the server may be at work on it yet.
+    """
+
+    def __init__(self, text: str, *, may_still_arrive: bool = False) -> None:
+        super().__init__(text)
+        self.may_still_arrive = may_still_arrive
+
+
+class ReplyError(TenantError):
+    """An answer that cannot be used. `problem` is the message without the advice to run doctor."""
+
+    def __init__(self, problem: str, *, suggest_doctor: bool = False) -> None:
+        advice = " To compare the wire profile with this tenant, run: bicepvm doctor"
+        super().__init__(problem + advice if suggest_doctor else problem)
+        self.problem = problem
+
+
+class UnexpectedReplyError(ReplyError):
+    """An answer that the wire profile does not expect. It never means "not found"."""
+
+
+class StatusError(ReplyError):
+    """A status that is no success, such as a gateway's 404 or a redirect."""
+
+    def __init__(self, status: int, text: str) -> None:
+        super().__init__(text, suggest_doctor=status in (404, 405))
+        self.status = status
+
+
+class RefusedError(StatusError):
+    """The API's own error envelope. `message` is the tenant's; `str()` adds the cause and fix."""
+
+    def __init__(self, status: int, code: str, message: str, text: str) -> None:
+        super().__init__(status, text)
+        self.code = code
+        self.message = message
 
 
 class Reply(NamedTuple):
@@ -34,7 +82,6 @@ def read(reply: Reply, connection: Connection, masker: ReplyMasker) -> object:
             "The token goes only to the configured URL, so a redirect is not followed. Give the "
             "API's own URL; if this is a sign-in page, have API tokens let past it.",
         )
-    is_page = _is_web_page(reply)
     body: object = reply.content
     try:
         body = json.loads(reply.content)
@@ -42,9 +89,8 @@ def read(reply: Reply, connection: Connection, masker: ReplyMasker) -> object:
         if status == 204:
             return None
     if not 200 <= status < 300:
-        shown = "a web page" if is_page else masker.excerpt(body)
-        raise _failure(reply, body, shown, connection, masker)
-    if is_page:
+        raise _failure(reply, body, connection, masker)
+    if _is_web_page(reply):
         raise StatusError(
             status,
             f"{reply.request} answered with a web page, not JSON: most likely the login page of "
@@ -71,7 +117,7 @@ def _is_web_page(reply: Reply) -> bool:
 
 
 def _failure(
-    reply: Reply, body: object, shown: str, connection: Connection, masker: ReplyMasker
+    reply: Reply, body: object, connection: Connection, masker: ReplyMasker
 ) -> StatusError:
     field = connection.profile.field
     envelope = body.get(field("error.envelope")) if isinstance(body, dict) else None
@@ -80,6 +126,7 @@ def _failure(
     cause, fix = _cause_and_fix(reply.status, connection.token_source)
     opening = f"{cause} ({reply.status} from {reply.request})."
     if not isinstance(code, str) or not isinstance(message, str):
+        shown = "a web page" if _is_web_page(reply) else masker.excerpt(body)
         return StatusError(reply.status, f"{opening} The reply was: {shown}. {fix}".rstrip())
     code, message = (masker.scrub(each)[:_LONGEST_MESSAGE] for each in (code, message))
     text = f"{opening} It says: {message.rstrip('.')} ({code}). {fix}".rstrip()

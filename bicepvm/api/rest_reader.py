@@ -1,12 +1,12 @@
 """Finds resources in a tenant's listings, with the refusals that the tenant's own lookup makes."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any
 
 from bicepvm.api.bodies import Received, ShapeError
-from bicepvm.api.errors import StatusError
 from bicepvm.api.http import Http
 from bicepvm.api.listings import Listings, clone_query
+from bicepvm.api.replies import StatusError
 from bicepvm.api.resource_masker import ResourceMasker
 from bicepvm.catalog import resource_types as types
 from bicepvm.catalog.schema import ResourceType
@@ -27,6 +27,8 @@ _ALSO_READ = {
     types.DATASETS: (types.PROFILES,),
     types.PROFILES: (types.DATASETS,),
 }
+# These only foresee a refusal. A tenant that does not show them refuses the write itself.
+_OPTIONAL_ROUTES = ("commits.list", "hub.list")
 _COMMIT_KEYS = ("id", "name", "parent", "stage", "author", "stale")
 
 
@@ -39,7 +41,6 @@ class RestReader:
         self._listings = Listings(http, catalog)
         self._masker = ResourceMasker()
         self._new_directors: set[str] = set()
-        self._providers: dict[str, str] | None = None
         self._items_by_route: dict[str, list[dict[str, Any]]] = {}
         self._caller: str | None = None
 
@@ -52,7 +53,7 @@ class RestReader:
 
     def prefetch(self, resource_types: Iterable[ResourceType]) -> None:
         needed = {t: None for each in resource_types for t in (each, *_ALSO_READ.get(each, ()))}
-        self._providers, self._items_by_route = None, {}
+        self._items_by_route = {}
         self._listings.start_over(each for each in needed if not each.is_action)
 
     def find(self, address: Address) -> Stored | None:
@@ -89,10 +90,8 @@ class RestReader:
         return [each for each in everything if each.address.parent or not resource_type.parent_name]
 
     def provider_type(self, provider_id: str) -> str | None:
-        if self._providers is None:
-            items = self._items("providers.list", "provider", ("id", "type"))
-            self._providers = {str(each["id"]): str(each["type"]) for each in items}
-        return self._providers.get(provider_id)
+        items = self._items("providers.list", "provider", ("id", "type"))
+        return {str(each["id"]): str(each["type"]) for each in items}.get(provider_id)
 
     def how_to_add(self, address: Address) -> str:
         return f"Create it at {self._http.label} first, or declare it without 'existing'."
@@ -152,7 +151,7 @@ class RestReader:
         if address.type in (types.PIPELINES, types.CHILD_PIPELINES):
             self._require_no_pending_commit(address)
         elif address.type is types.PACKS:
-            offered = [each["name"] for each in self._items_if_shown("hub.list", "pack", ("name",))]
+            offered = [each["name"] for each in self._items("hub.list", "pack", ("name",))]
             if offered and reveal_all(address.name) not in offered:
                 raise OperationError(
                     content_codes.PACK_NOT_AVAILABLE.id,
@@ -166,7 +165,7 @@ class RestReader:
             reveal_all(pipeline.name) if address.parent else None,
             "staging" if names_clone(pipeline) else "main",
         )
-        for commit in self._items_if_shown("commits.list", "commit", _COMMIT_KEYS):
+        for commit in self._items("commits.list", "commit", _COMMIT_KEYS):
             if (commit["name"], commit["parent"], commit["stage"]) != place:
                 continue
             scrub = self._http.masker.scrub
@@ -175,26 +174,23 @@ class RestReader:
             is_stale, is_own = bool(commit["stale"]), author == scrub(self._caller)
             refuse_if_reserved(address, commit_id, author, is_stale=is_stale, is_own=is_own)
 
-    def _items(self, route: str, group: str, keys: Iterable[str]) -> Iterator[dict[str, Any]]:
-        """Each item of a listing under our own keys, whatever the rows of `group` call them."""
+    def _items(self, route: str, group: str, keys: Iterable[str]) -> list[dict[str, Any]]:
+        """The items of a listing under our own keys, whatever the rows of `group` call them."""
+        if route in self._items_by_route:
+            return self._items_by_route[route]
         names = {key: self._http.profile.field(f"{group}.{key}") for key in keys}
-        for each in self._http.pages(route):
-            with self._http.reading(route, each):
-                if not isinstance(each, dict) or not each.keys() >= set(names.values()):
-                    raise ShapeError(f"an item lacks one of {', '.join(names.values())}")
-            yield {key: each[name] for key, name in names.items()}
-
-    def _items_if_shown(self, route: str, group: str, keys: Iterable[str]) -> list[dict[str, Any]]:
-        """The `_items`, read once. A tenant that does not show them refuses the write instead."""
-        if route not in self._items_by_route:
-            found: list[dict[str, Any]] = []
-            try:
-                found += self._items(route, group, keys)
-            except StatusError as error:
-                if error.status not in (403, 404):
-                    raise
-            self._items_by_route[route] = found
-        return self._items_by_route[route]
+        found = []
+        try:
+            for each in self._http.pages(route):
+                with self._http.reading(route, each):
+                    if not isinstance(each, dict) or not each.keys() >= set(names.values()):
+                        raise ShapeError(f"an item lacks one of {', '.join(names.values())}")
+                found.append({key: each[name] for key, name in names.items()})
+        except StatusError as error:
+            if route not in _OPTIONAL_ROUTES or error.status not in (403, 404):
+                raise
+        self._items_by_route[route] = found
+        return found
 
 
 def _text(address: Address) -> str:

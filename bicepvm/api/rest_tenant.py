@@ -3,8 +3,8 @@
 import threading
 
 from bicepvm.api.bodies import Received, ShapeError, directing_address, request_body
-from bicepvm.api.errors import LostReplyError, RefusedError, UnexpectedReplyError
 from bicepvm.api.http import Http
+from bicepvm.api.replies import LostReplyError, RefusedError, UnexpectedReplyError
 from bicepvm.api.rest_reader import RestReader
 from bicepvm.catalog import resource_types as types
 from bicepvm.catalog.settings import Catalog
@@ -18,8 +18,8 @@ from bicepvm.model.values import Value, reveal_all
 
 _MOST_SENDS = 3
 _LOOKS = 3
-# These are about the caller or the server. Any other refusal is about the resource.
-_NOT_THE_RESOURCE = (401, 403, 405, 407, 408, 413, 429)
+# The refusals that are left out are about the caller or the server.
+_ABOUT_THE_RESOURCE = set(range(400, 500)) - {401, 403, 405, 407, 408, 413, 429}
 _ALSO_CHANGED = {
     types.DATASETS: (types.PROFILES,),
     types.PROFILES: (types.DATASETS,),
@@ -59,7 +59,7 @@ class RestTenant(RestReader):
                 return self._deliver(write)
             except TenantError as error:
                 self._listings.forget(resource_type)
-                if isinstance(error, RefusedError) and _is_about_the_resource(error):
+                if isinstance(error, RefusedError) and error.status in _ABOUT_THE_RESOURCE:
                     raise OperationError(error.code, error.message) from None
                 raise
             finally:
@@ -184,10 +184,6 @@ class RestTenant(RestReader):
             self._listings.put(address.type, written._replace(facts=facts), staged=staged)
         if address.type is types.DIRECTORS and write.current is None:
             self._new_directors.add(written.id)
-
-
-def _is_about_the_resource(error: RefusedError) -> bool:
-    return 400 <= error.status < 500 and error.status not in _NOT_THE_RESOURCE
 
 
 def _is_reviewed(write: Write) -> bool:

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from bicepvm.analysis.rehearsal import Rehearsal
 from bicepvm.api.bodies import ShapeError
-from bicepvm.api.errors import LostReplyError, RefusedError, UnexpectedReplyError
 from bicepvm.api.http import Http
+from bicepvm.api.replies import LostReplyError, RefusedError, UnexpectedReplyError
 from bicepvm.api.report_bodies import (
     Fields,
     read_change,

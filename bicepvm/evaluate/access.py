@@ -81,8 +81,9 @@ def _no_property(base: Object, key: str, quiet: bool) -> NoReturn:
 def _no_item(base: Array, index: int, quiet: bool) -> NoReturn:
     if quiet:
         raise EvaluationError("The index is out of range (a secret is involved).")
-    size = count_of(len(base.items), "item")
-    raise EvaluationError(f"The index {index:d} is out of range: the array has {size}.")
+    raise EvaluationError(
+        f"The index {index:d} is out of range: the array has {count_of(len(base.items), 'item')}."
+    )
 
 
 def _candidates(base: Value, key: Value, safe: bool) -> list[Value]:

@@ -8,14 +8,14 @@ import pytest
 
 from bicepvm.api import http as http_module
 from bicepvm.api.connection import Connection
-from bicepvm.api.errors import (
+from bicepvm.api.http import ATTEMPTS, LONGEST_WAIT, Http
+from bicepvm.api.replies import (
     LostReplyError,
     RefusedError,
     StatusError,
     UnexpectedReplyError,
     UnreachableError,
 )
-from bicepvm.api.http import ATTEMPTS, LONGEST_WAIT, Http
 from bicepvm.api.transport import checked_url
 from bicepvm.deploy.tenant import TenantError
 from tests.api.stand_in import StandIn, cut_off, dropped, page, refusal, reply, silent, trickling

@@ -6,8 +6,8 @@ from contextlib import closing
 import pytest
 
 from bicepvm.api.connection import Connection
-from bicepvm.api.errors import LostReplyError, UnexpectedReplyError, UnreachableError
 from bicepvm.api.http import Http
+from bicepvm.api.replies import LostReplyError, UnexpectedReplyError, UnreachableError
 from bicepvm.api.server_engine import ServerDeployments
 from bicepvm.catalog.resource_types import DIRECTORS, RESOURCE_TYPES
 from bicepvm.check.codes import config_finder
