@@ -35,10 +35,13 @@ def _format(context: Context, template: str, *values: Value) -> str:
     position = filled_length = 0
     for match in re.finditer(_BRACES, template):
         budget.spend(_STEPS_PER_PLACEHOLDER)
-        if match["index"] is None:
-            piece = _literal_brace(match)
-        else:
-            piece = _fill_placeholder(match, values, budget)
+        if match[0] in ("{", "}"):
+            raise EvaluationError(
+                f"The '{match[0]}' at index {match.start()} of the format is not part of a "
+                f"placeholder such as {{0}} or {{0,8:D3}}. "
+                f"Write '{match[0] * 2}' for the brace itself."
+            )
+        piece = _fill_placeholder(match, values, budget) if match["index"] else match[0][0]
         filled_length += len(piece)
         if filled_length > limits.STRING_BYTES:
             budget.reserve_text(filled_length)
@@ -46,16 +49,6 @@ def _format(context: Context, template: str, *values: Value) -> str:
         position = match.end()
     pieces.append(template[position:])
     return budget.join(pieces)
-
-
-def _literal_brace(match: re.Match[str]) -> str:
-    brace = match[0][0]
-    if match[0] == brace:
-        raise EvaluationError(
-            f"The '{brace}' at index {match.start()} of the format is not part of a placeholder "
-            f"such as {{0}} or {{0,8:D3}}. Write '{brace}{brace}' for the brace itself."
-        )
-    return brace
 
 
 def _fill_placeholder(placeholder: re.Match[str], values: Sequence[Value], budget: Budget) -> str:

@@ -32,8 +32,12 @@ _FRACTION_DIGITS = 7
 def format_utc(seconds: float, date_format: str, budget: Budget) -> str:
     """The time, in seconds since 1970, written in a standard or a custom format."""
     budget.spend(10 + 2 * len(date_format))
-    if len(date_format) <= 1:
-        date_format = _standard_pattern(date_format or "G")
+    date_format = _STANDARD.get(date_format or "G", date_format)
+    if len(date_format) == 1:
+        raise EvaluationError(
+            f"A date format of one character must be one of {', '.join(sorted(_STANDARD))}. "
+            "For a single field, put % before its letter, as in '%H'."
+        )
     whole_seconds, microseconds = divmod(round(seconds * 1_000_000), 1_000_000)
     moment = time.gmtime(whole_seconds)
     pieces = [""]
@@ -54,15 +58,6 @@ def format_utc(seconds: float, date_format: str, budget: Budget) -> str:
                 pieces[-1] = pieces[-1].removesuffix(".")
         pieces.append(piece)
     return budget.join(pieces)
-
-
-def _standard_pattern(letter: str) -> str:
-    if letter not in _STANDARD:
-        raise EvaluationError(
-            f"A date format of one character must be one of {', '.join(sorted(_STANDARD))}. "
-            "For a single field, put % before its letter, as in '%H'."
-        )
-    return _STANDARD[letter]
 
 
 def _field(token: str, moment: time.struct_time, microseconds: int) -> str:

@@ -129,14 +129,12 @@ def _target(base: _Parts, reference: _Parts) -> _Parts:
         return reference
     if reference.authority is not None:
         return reference._replace(scheme=base.scheme)
-    if not reference.path:
-        if reference.query:
-            return base._replace(query=reference.query, fragment=reference.fragment)
+    if not reference.path and not reference.query:
         return base._replace(fragment=reference.fragment or base.fragment)
-    directory = "" if reference.path[0] == "/" else base.path[: base.path.rfind("/") + 1]
-    return base._replace(
-        path=directory + reference.path, query=reference.query, fragment=reference.fragment
-    )
+    path = reference.path or base.path
+    if reference.path and not path.startswith("/"):
+        path = base.path[: base.path.rfind("/") + 1] + path
+    return base._replace(path=path, query=reference.query, fragment=reference.fragment)
 
 
 def _normalised(uri: _Parts) -> _Parts:

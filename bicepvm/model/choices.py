@@ -42,7 +42,9 @@ def first_not_null(candidates: Sequence[Value]) -> Value:
     value: Value = None
     for value in candidates:
         if isinstance(value, Unknown) and may_be_null(value):
-            maybe.append(_if_not_null(value))
+            options = tuple(each for each in value.options if each is not None)
+            not_null = types.non_null(value.type)
+            maybe.append(Unknown(not_null, value.cause, value.marks, options=options))
         elif value is not None:
             break
     return one_of(maybe[0], [*maybe, value]) if maybe else value
@@ -51,8 +53,3 @@ def first_not_null(candidates: Sequence[Value]) -> Value:
 def may_be_null(value: Value) -> bool:
     """Whether the value is an unknown that could turn out to be null."""
     return isinstance(value, Unknown) and bool(value.type.kinds & kinds.NULL)
-
-
-def _if_not_null(value: Unknown) -> Unknown:
-    options = tuple(each for each in value.options if each is not None)
-    return Unknown(types.non_null(value.type), value.cause, value.marks, options=options)

@@ -94,7 +94,11 @@ class _Comparison:
         if wanted is types.ANY or wanted is types.ARRAY or wanted is types.OBJECT:
             return None if kind_of(value) & wanted.kinds else _wrong_value(value, wanted, path)
         if isinstance(wanted, types.Declared):
-            return self.check(value, wanted.target, path) or self._rules(value, wanted, path)
+            found = self.check(value, wanted.target, path)
+            if found or value is None or isinstance(value, Unknown):
+                return found
+            broken = next(self._broken_rules(value, wanted), None)
+            return None if broken is None else Mismatch(path, broken, breaks_rule=True)
         self.budget.spend(1)
         if not kind_of(value) & wanted.kinds:
             return _wrong_value(value, wanted, path)
@@ -183,12 +187,6 @@ class _Comparison:
                 if found := self.check(item, wanted.others, (*path, key)):
                     return found
         return None
-
-    def _rules(self, value: Value, rules: types.Declared, path: Path) -> Mismatch | None:
-        if value is None or isinstance(value, Unknown):
-            return None
-        problem = next(self._broken_rules(value, rules), None)
-        return None if problem is None else Mismatch(path, problem, breaks_rule=True)
 
     def _broken_rules(self, value: Value, rules: types.Declared) -> Iterator[Phrase]:
         known = value.reveal() if isinstance(value, Secret) else value

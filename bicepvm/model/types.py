@@ -46,13 +46,8 @@ class LiteralType(Type):
 
     def __init__(self, value: str | int | bool) -> None:
         self.value = value
+        self.primitive = {str: STRING, int: INT, bool: BOOL}[type(value)]
         self.kinds = self.primitive.kinds
-
-    @property
-    def primitive(self) -> Primitive:
-        if isinstance(self.value, str):
-            return STRING
-        return BOOL if isinstance(self.value, bool) else INT
 
 
 class ArrayType(Type):

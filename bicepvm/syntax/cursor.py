@@ -269,20 +269,16 @@ class Cursor:
             if not self.failed and self.kind in (NEWLINE, closer):
                 continue
             if not self.failed and self.kind == ",":
-                self._take_comma()
+                if self.peek() == NEWLINE:
+                    fix = Fix("Remove the comma", (Edit(*self.here, ""),), safe=True)
+                    self.outside_subset(self.here, "a comma before a line break", fix)
+                self.advance()
                 continue
             incomplete = True
             if not self._resume_list(opener, closer, first):
                 break
         self.open.pop()
         return incomplete
-
-    def _take_comma(self) -> None:
-        comma = self.here
-        self.advance()
-        if self.kind == NEWLINE:
-            fix = Fix("Remove the comma", (Edit(comma.start, comma.end, ""),), safe=True)
-            self.outside_subset(comma, "a comma before a line break", fix)
 
     def _is_left_open(self, opener: int) -> bool:
         kind, index = self.kind, self.index

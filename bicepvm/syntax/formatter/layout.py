@@ -25,14 +25,12 @@ class Layout(WordCursor):
 
     def _node(self, node: Node) -> Document:
         match node:
-            case tree.Literal():
+            case tree.Literal() | tree.Interpolation():
                 return self.words(2) if self.texts[self.index] == "-" else self.word()
             case tree.Name():
                 return self.words(3) if "." in node.text else self.word()
             case tree.Property():
                 return Concat(self.word(), self.word(), " ", self._node(node.value))
-            case tree.Interpolation():
-                return self.word()
             case tree.ObjectLiteral():
                 members = sorted(node.children(), key=lambda member: member.start)
                 keeps_break = bool(node.properties)
