@@ -172,12 +172,10 @@ class ResourceChecker:
     def _mismatch(
         self, instance: Instance, key: str, value: Value, declared: Property
     ) -> Iterator[Finding]:
-        problem = find_mismatch(value, declared.type)
-        if problem is not None:
-            node = self._origin(instance, "properties", key, *problem.path).value
-            yield codes.PROPERTY_MISFIT.at(
-                node, noun=instance.type.a_noun, problem=problem.text((key,))
-            )
+        if mismatch := find_mismatch(value, declared.type):
+            node = self._origin(instance, "properties", key, *mismatch.path).value
+            problem = mismatch.text((key,))
+            yield codes.PROPERTY_MISFIT.at(node, noun=instance.type.a_noun, problem=problem)
 
     def _secrets(self, instance: Instance, properties: Object) -> Iterator[Finding]:
         leaves = self.leaves[instance] = secret_properties.leaves(

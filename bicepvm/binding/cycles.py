@@ -8,11 +8,11 @@ from bicepvm.diagnostics import name_codes as codes
 from bicepvm.syntax.tree import Node
 
 _LONGEST_SHOWN = 12
+# What a symbol refers to, each with its first mention.
+_Edges = Callable[[Symbol], Mapping[Symbol, Node]]
 
 
-def in_order(
-    bindings: Bindings, members: list[Symbol], edges: Callable[[Symbol], Mapping[Symbol, Node]]
-) -> list[Symbol]:
+def in_order(bindings: Bindings, members: list[Symbol], edges: _Edges) -> list[Symbol]:
     """Return the symbols, each after all it refers to. Report cycles, and mark them broken."""
     ordered = []
     for component in graphs.components(members, edges):
@@ -27,9 +27,7 @@ def in_order(
     return ordered
 
 
-def _report_cycle(
-    bindings: Bindings, component: list[Symbol], edges: Callable[[Symbol], Mapping[Symbol, Node]]
-) -> None:
+def _report_cycle(bindings: Bindings, component: list[Symbol], edges: _Edges) -> None:
     within = set(component)
     for symbol in component:
         successor = next(each for each in edges(symbol) if each in within and each is not symbol)

@@ -73,11 +73,10 @@ class TypeResolver:
         for symbol in cycles.in_order(self.bindings, named, required.__getitem__):
             hops[symbol] = 1 + max((hops.get(each, 0) for each in required[symbol]), default=-1)
             if hops[symbol] == limits.TYPE_HOPS + 1 and not symbol.broken:
-                self.bindings.report(
-                    syntax_codes.TYPE_TOO_DEEP.at(
-                        symbol.node, name=symbol.name, limit=limits.TYPE_HOPS
-                    )
+                too_deep = syntax_codes.TYPE_TOO_DEEP.at(
+                    symbol.node, name=symbol.name, limit=limits.TYPE_HOPS
                 )
+                self.bindings.report(too_deep)
             symbol.broken |= hops[symbol] > limits.TYPE_HOPS
             self._declare(symbol)
         for symbol in members:

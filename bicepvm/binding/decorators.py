@@ -114,15 +114,13 @@ def bind_decorators(
             bindings.report(finding)
             continue
         if place not in DECORATORS[name].places:
-            bindings.report(
-                syntax_codes.UNDESCRIBED.at(call.name, what=f"@{name} on {_with_article(place)}")
-            )
+            what = f"@{name} on {_with_article(place)}"
+            bindings.report(syntax_codes.UNDESCRIBED.at(call.name, what=what))
         shadow = None if call.namespace else bindings.scope.get(name)
         if shadow is not None and shadow.kind != symbols.SKIPPED:
-            what, fix = f"@{name} where {shadow.a_kind} has that name", f"sys.{name}"
-            bindings.report(
-                syntax_codes.UNDESCRIBED.at(call.name, what=what, fix=replacement(call.name, fix))
-            )
+            what = f"@{name} where {shadow.a_kind} has that name"
+            fix = replacement(call.name, f"sys.{name}")
+            bindings.report(syntax_codes.UNDESCRIBED.at(call.name, what=what, fix=fix))
         if call.arguments:
             bindings.decorations.append(symbols.Decoration(name, call.arguments[0], target))
 
@@ -144,9 +142,8 @@ def _find_mistake(
         hint, fix = resolver.bindings.speller.suggest(name, call.name, DECORATORS)
         return name_codes.UNKNOWN_DECORATOR.at(call.name, name=name, hint=hint, fix=fix)
     if place not in decorator.places + decorator.bicep_places:
-        places = listing(
-            [_with_article(each) for each in decorator.places or decorator.bicep_places], "or"
-        )
+        allowed = decorator.places or decorator.bicep_places
+        places = listing([_with_article(each) for each in allowed], "or")
         message = _WRONG_PLACE.get(place, codes.NOT_FOR_OTHERS)
         return message.at(call.name, name=name, place=_with_article(place), places=places)
     count = 1 if decorator.argument else 0

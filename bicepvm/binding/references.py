@@ -1,9 +1,9 @@
 """Resolves the names and calls in expressions, and reports what cannot stand where it does."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import chain
-from typing import Final
+from typing import Any, Final
 
 from bicepvm.binding import symbols
 from bicepvm.binding.symbols import Bindings, Resource, Symbol
@@ -92,25 +92,13 @@ class Resolver:
         return names
 
     def _visit(self, node: Node) -> None:
-        match node:
-            case tree.Literal():
-                pass
-            case tree.Name():
-                if symbol := self._look_up(node):
-                    self._use(symbol, node, indexed=False)
-            case tree.ObjectLiteral():
-                self._object(node)
-            case tree.Access():
-                self._access(node)
-            case tree.Call():
-                self._call(node)
-            case tree.Loop():
-                self._loop(node)
-            case tree.Lambda():
-                self._stray_lambda(node)
-            case _:
-                for child in node.children():
-                    self._visit(child)
+        kind = type(node)
+        if kind is not tree.Literal:
+            _VISITORS.get(kind, Resolver._children)(self, node)
+
+    def _children(self, node: Node) -> None:
+        for child in node.children():
+            self._visit(child)
 
     def _refuse(self, node: Node, finding: Finding) -> None:
         self.bindings.report(finding)
@@ -121,6 +109,11 @@ class Resolver:
             if name in scope:
                 return scope[name]
         return None
+
+    def _name(self, node: tree.Name) -> None:
+        symbol = self._look_up(node)
+        if symbol is not None:
+            self._use(symbol, node, indexed=False)
 
     def _look_up(self, node: tree.Name) -> Symbol | None:
         symbol = self._find(node.text)
@@ -215,9 +208,8 @@ class Resolver:
         # A child of a loop is reported where it is declared.
         if step.key is not None and not (resource and step.name in resource.children):
             parent = resource.name if resource else "…"
-            self.bindings.report(
-                codes.UNKNOWN_CHILD.at(step.key, parent=parent, name=step.name, hint="")
-            )
+            finding = codes.UNKNOWN_CHILD.at(step.key, parent=parent, name=step.name, hint="")
+            self.bindings.report(finding)
 
     def _object(self, node: tree.ObjectLiteral) -> None:
         self.check_keys(node)
@@ -359,3 +351,13 @@ class Resolver:
                     argument, name=function.name, expected=expected, found=found
                 )
         return None
+
+
+_VISITORS: Final[dict[type[Node], Callable[[Resolver, Any], None]]] = {
+    tree.Name: Resolver._name,
+    tree.Access: Resolver._access,
+    tree.ObjectLiteral: Resolver._object,
+    tree.Call: Resolver._call,
+    tree.Loop: Resolver._loop,
+    tree.Lambda: Resolver._stray_lambda,
+}

@@ -157,12 +157,9 @@ def _parent_mistake(bindings: Bindings, resource: Resource) -> Finding | None:
         return codes.NEEDLESS_PARENT.at(written.key, type=own_type.name)
     parent, steps = bindings.resource_at(tree.ungrouped(written.value))
     steps = [each for each in steps if each.operator != "!"]
-    if parent is resource:
-        # Reported as a reference to itself.
-        return None
     expected_steps = ["["] if parent and parent.loop else []
-    if parent is None or [each.operator for each in steps] != expected_steps:
-        # The type checker says what it is instead.
+    if parent is None or parent is resource or [each.operator for each in steps] != expected_steps:
+        # Reported as a reference to itself, or by the type checker, which says what it is instead.
         return None
     if parent.resource_type is not None and parent.resource_type.name != own_type.parent_name:
         resource.broken = True

@@ -84,9 +84,8 @@ def _explain(failure: Unreadable, text: str) -> YamlIssue:
 
 
 def _invalid(reason: str, span: Span, replacement: str = "") -> YamlIssue:
-    return YamlIssue(
-        "yaml-syntax", own_words(f"This is not valid YAML: {reason}"), span, replacement
-    )
+    message = own_words(f"This is not valid YAML: {reason}")
+    return YamlIssue("yaml-syntax", message, span, replacement)
 
 
 def _quoted(value: str) -> str:

@@ -12,7 +12,6 @@ from bicepvm.rules.support.context import RuleContext
 from bicepvm.rules.support.edits import depends_on_addition
 from bicepvm.rules.support.guards import reached_from
 from bicepvm.rules.support.pipeline_calls import calls
-from bicepvm.rules.support.yaml_documents import finding
 
 CODE = warning(
     "call-not-awaited",
@@ -46,10 +45,8 @@ def check(context: RuleContext) -> Iterator[Finding]:
                 f"This calls the {target.type.noun} {called.label}, but does not wait for it to "
                 f"be deployed. Add {called.label} to dependsOn."
             )
-            found = finding(
-                context, call.document, YamlIssue(CODE.id, own_words(message), call.span)
-            )
+            issue = YamlIssue(CODE.id, own_words(message), call.span)
             after = caller.fields.get("properties")
             edit = depends_on_addition(context.text, caller, called, after)
             fix = Fix(f"Add {called.label} to dependsOn", (edit,)) if edit else None
-            yield found._replace(fix=fix)
+            yield context.yaml_finding(call.document, issue)._replace(fix=fix)

@@ -2,7 +2,7 @@
 
 from bicepvm.diagnostics.finding import Severity, warning
 from bicepvm.rules.support import examples
-from bicepvm.rules.support.yaml_documents import reporter
+from bicepvm.rules.support.shared_checks import yaml_issues
 
 CODE = warning(
     "missing-processor-field",
@@ -12,4 +12,4 @@ CODE = warning(
     examples.step("set", "value: edge"),
     examples.step("set", "field: zone", "value: edge"),
 )._replace(severity=Severity.INFO)
-check = reporter(CODE)
+check = yaml_issues(CODE)

@@ -12,7 +12,6 @@ from bicepvm.embedded.yaml_nodes import YamlIssue
 from bicepvm.rules.support import examples
 from bicepvm.rules.support.context import RuleContext
 from bicepvm.rules.support.pipeline_calls import Call, calls
-from bicepvm.rules.support.yaml_documents import finding
 
 CODE = warning(
     "misspelt-call",
@@ -47,4 +46,4 @@ def check(context: RuleContext) -> Iterator[Finding]:
             wording = "The template declares no {noun:public} of this name.{hint}"
             message = Phrase(wording, noun=call.type.noun, hint=did_you_mean(matches))
             issue = YamlIssue(CODE.id, message, call.span, matches[0])
-            yield finding(context, call.document, issue)
+            yield context.yaml_finding(call.document, issue)

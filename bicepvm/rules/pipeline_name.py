@@ -8,7 +8,6 @@ from bicepvm.diagnostics.phrase import Phrase
 from bicepvm.embedded.yaml_nodes import YamlIssue
 from bicepvm.rules.support import examples
 from bicepvm.rules.support.context import RuleContext
-from bicepvm.rules.support.yaml_documents import documents, finding
 
 CODE = warning(
     "pipeline-name",
@@ -21,7 +20,7 @@ CODE = warning(
 
 
 def check(context: RuleContext) -> Iterator[Finding]:
-    for document in documents(context):
+    for document in context.documents:
         root, name = document.yaml.root, document.instance.name
         written = root.get("name") if root and document.key == "content" else None
         if written is None or not written.is_fixed or written.is_null or not isinstance(name, str):
@@ -31,4 +30,4 @@ def check(context: RuleContext) -> Iterator[Finding]:
             message = Phrase(wording, name=f"'{name}'")
             replacement = "" if document.instance.symbol.loop else name
             issue = YamlIssue(CODE.id, message, written.highlight, replacement)
-            yield finding(context, document, issue)
+            yield context.yaml_finding(document, issue)

@@ -21,8 +21,8 @@ CODE = warning(
     "readers to see. So `param login = readEnvironmentVariable('SIEM_PASSWORD')` in a parameter "
     "file is wrong for a template with `param login string`, and right once that has `@secure()`. "
     "The same goes for a value that is built from a secure parameter.",
-    "",
-    "",
+    wrong="",
+    right="",
 )
 _PLAIN = CODE.message("'{name:public}' is given a secret, but is not @secure() in the template.")
 

@@ -2,7 +2,7 @@
 
 from bicepvm.diagnostics.finding import warning
 from bicepvm.rules.support import examples
-from bicepvm.rules.support.yaml_documents import reporter
+from bicepvm.rules.support.shared_checks import yaml_issues
 
 CODE = warning(
     "unknown-processor-field",
@@ -12,4 +12,4 @@ CODE = warning(
     examples.step("remove", "feild: host"),
     examples.step("remove", "field: host"),
 )
-check = reporter(CODE)
+check = yaml_issues(CODE)

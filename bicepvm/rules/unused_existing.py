@@ -3,7 +3,7 @@
 from bicepvm.binding import symbols
 from bicepvm.diagnostics.finding import warning
 from bicepvm.rules.support import examples
-from bicepvm.rules.support.unused import unused
+from bicepvm.rules.support.shared_checks import unused
 
 _DECLARED = examples.existing("hub", "directors")
 CODE = warning(

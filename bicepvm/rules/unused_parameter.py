@@ -2,7 +2,7 @@
 
 from bicepvm.binding import symbols
 from bicepvm.diagnostics.finding import warning
-from bicepvm.rules.support.unused import unused
+from bicepvm.rules.support.shared_checks import unused
 
 _DECLARED = "param site string\n\n"
 CODE = warning(

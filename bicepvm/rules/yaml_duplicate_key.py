@@ -2,7 +2,7 @@
 
 from bicepvm.diagnostics.finding import warning
 from bicepvm.rules.support import examples
-from bicepvm.rules.support.yaml_documents import reporter
+from bicepvm.rules.support.shared_checks import yaml_issues
 
 CODE = warning(
     "yaml-duplicate-key",
@@ -11,4 +11,4 @@ CODE = warning(
     examples.step("remove", "field: host", "field: port"),
     examples.step("remove", "field: host"),
 )
-check = reporter(CODE)
+check = yaml_issues(CODE)

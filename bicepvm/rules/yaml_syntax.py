@@ -2,7 +2,7 @@
 
 from bicepvm.diagnostics.finding import warning
 from bicepvm.rules.support import examples
-from bicepvm.rules.support.yaml_documents import reporter
+from bicepvm.rules.support.shared_checks import yaml_issues
 
 CODE = warning(
     "yaml-syntax",
@@ -13,4 +13,4 @@ CODE = warning(
     examples.step("set", "field: note", "value: owner: ops"),
     examples.step("set", "field: note", 'value: "owner: ops"'),
 )
-check = reporter(CODE)
+check = yaml_issues(CODE)

@@ -1,8 +1,8 @@
 """What a rule gets to look at."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple
 
 from bicepvm.analysis.rehearsal import Rehearsal
 from bicepvm.analysis.resource_checks import known_properties
@@ -10,16 +10,16 @@ from bicepvm.binding import symbols
 from bicepvm.binding.origins import Origin, OriginWalker, origin_in, origin_in_body
 from bicepvm.catalog.schema import ResourceType
 from bicepvm.catalog.secret_properties import Leaf, leaves
-from bicepvm.diagnostics.finding import Severity
+from bicepvm.diagnostics.finding import Finding, Severity
+from bicepvm.embedded.yaml_nodes import YamlIssue
 from bicepvm.evaluate.instances import Instance
 from bicepvm.model.paths import Path
 from bicepvm.model.values import Object
 from bicepvm.rules.support.setting_issues import IssueKind, SettingChecker, SettingIssue
+from bicepvm.rules.support.yaml_documents import Document, finding_of, read_documents, secret_near
 from bicepvm.syntax import tree
 from bicepvm.syntax.tree import Node
 from bicepvm.text import Span
-
-Found = TypeVar("Found")
 
 
 class WrittenResource(NamedTuple):
@@ -63,14 +63,19 @@ class RuleContext:
         # What the rules take for secrets, so that no quotation of the template shows them.
         self.secret_expressions: list[Node] = []
         self.secret_spans: list[Span] = []
-        self._found: dict[object, Any] = {}
 
-    def once(self, find: Callable[["RuleContext"], Found]) -> Found:
-        """Return what `find` gives, computed once for all the rules that need it."""
-        if find not in self._found:
-            self._found[find] = find(self)
-        found: Found = self._found[find]
-        return found
+    @cached_property
+    def documents(self) -> list[Document]:
+        return read_documents(
+            self.bindings, ((each.instance, each.properties) for each in self.written)
+        )
+
+    def yaml_finding(self, document: Document, issue: YamlIssue) -> Finding:
+        """Return the finding for an issue, and note a secret that quoting its line would show."""
+        finding = finding_of(self.bindings, document, issue)
+        if secret := secret_near(self.template.source, finding):
+            self.secret_spans.append(secret)
+        return finding
 
     @cached_property
     def setting_issues(self) -> list[SettingIssue]:

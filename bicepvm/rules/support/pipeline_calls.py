@@ -10,7 +10,7 @@ from bicepvm.embedded.pipeline_structure import Processor
 from bicepvm.embedded.yaml_nodes import STAND_IN, YamlNode
 from bicepvm.evaluate.instances import Instance
 from bicepvm.rules.support.context import RuleContext
-from bicepvm.rules.support.yaml_documents import Document, documents
+from bicepvm.rules.support.yaml_documents import Document
 from bicepvm.text import Span
 
 _PIPELINE = r"""^(?:\{\{\s*IngestPipeline\s+["'])?([\w-]+)(?:\.ya?ml)?(?:["']\s*\}\})?$"""
@@ -39,7 +39,7 @@ def calls(context: RuleContext) -> Iterator[Call]:
             family = each.parent if each.type is CHILD_PIPELINES else each.type.name
             name = re.sub(r"\.\w+$", "", each.name) if each.type is LOOKUPS else each.name
             declared.setdefault(family, {}).setdefault(name, each)
-    for document in documents(context):
+    for document in context.documents:
         caller = document.instance
         for processor in document.yaml.processors:
             for called, node, pattern in _mentions(processor):
