@@ -1,4 +1,4 @@
-"""The file that is to be fixed, and how to find things in it."""
+"""The file that is to be fixed: how to find things in it, and add to it in its own layout."""
 
 import re
 from functools import cached_property
@@ -8,12 +8,16 @@ from bicepvm.binding.origins import OriginWalker
 from bicepvm.binding.references import RESERVED_NAMES
 from bicepvm.binding.symbols import Bindings
 from bicepvm.catalog.settings import BUILT_IN
+from bicepvm.diagnostics.finding import Edit
 from bicepvm.functions import FUNCTIONS
+from bicepvm.model.bicep_text import Data, bicep_text, property_texts
+from bicepvm.syntax import tree
 from bicepvm.syntax.lookup import path_to
-from bicepvm.syntax.tree import Node
-from bicepvm.text import Spanned, line_ending
+from bicepvm.text import Span, Spanned, line_ending
 from bicepvm.typecheck.expectations import Expectations
 from bicepvm.typecheck.inference import Typing
+
+_PREAMBLE = ("targetScope", "metadata", "using", "type")
 
 
 class FixContext:
@@ -58,15 +62,18 @@ class FixContext:
     def syntax_error_starts(self) -> set[int]:
         return {each.start for each in self.bindings.file.findings}
 
+    def line_at(self, offset: int) -> Span:
+        return self.source.line_span(self.source.line_of(offset))
+
     def indent_at(self, offset: int) -> str:
-        line = self.text[slice(*self.source.line_span(self.source.line_of(offset)))]
+        line = self.text[slice(*self.line_at(offset))]
         return line[: len(line) - len(line.lstrip(" \t"))]
 
-    def path_to(self, span: Spanned) -> list[Node]:
+    def path_to(self, span: Spanned) -> list[tree.Node]:
         """The nodes from the file down to the innermost one that covers the span."""
         return path_to(self.bindings.file, span)
 
-    def written(self, node: Node) -> Node:
+    def written(self, node: tree.Node) -> tree.Node:
         """The expression that a variable, or a property of one, stands for."""
         return OriginWalker(self.bindings).definition(node)
 
@@ -79,3 +86,53 @@ class FixContext:
             count += 1
             name = f"{wanted}{count}"
         return name
+
+    def add_properties(
+        self, node: tree.ObjectLiteral, entries: dict[str, Data], *, first: bool = False
+    ) -> Edit:
+        """An edit that adds properties to an object, at its end or else `first`."""
+        source, text, unit = self.source, self.text, self.indent_unit
+        outer, inside = self.indent_at(node.start), node.start + 1
+        if text[inside : node.end].strip() == "}":
+            return Edit(node.start, node.end, bicep_text(entries, outer, unit))
+        members = sorted(node.children(), key=lambda each: each.start)
+        line_end = self.line_at(node.start).end
+        rest = text[inside:line_end].strip()
+        if rest and not rest.startswith("//"):
+            written = ", ".join(property_texts(entries, None, unit))
+            if first or not node.properties or node.incomplete:
+                return Edit(inside, inside, f" {written}," if members else f" {written}")
+            end = node.properties[-1].end
+            return Edit(end, end, f", {written}")
+        indent = self.indent_at(members[0].start) if members else outer + unit
+        lines = [indent + each for each in property_texts(entries, indent, unit)]
+        last_line = source.line_starts[source.line_of(node.end)]
+        if not first and not node.incomplete and text[last_line : node.end].strip() == "}":
+            return Edit(last_line, last_line, "".join(f"{each}\n" for each in lines))
+        return Edit(line_end, line_end, "".join(f"\n{each}" for each in lines))
+
+    def add_declaration(self, written: str, before: int) -> Edit:
+        """An edit that declares after the last parameter above `before`, or after the preamble."""
+        statements = self.bindings.file.statements
+        above = [s for s in statements if isinstance(s, tree.Declaration) and s.end <= before]
+        parameters = [s for s in above if s.keyword == "param"]
+        anchors = parameters or [s for s in above if s.keyword in _PREAMBLE]
+        if not anchors:
+            start = self._start_with_comments(statements[0].start) if statements else 0
+            return Edit(start, start, f"{written}\n\n")
+        anchor = anchors[-1]
+        end = self.line_at(anchor.end).end
+        # A comment may run on from that line.
+        if running_on := [c for c in self.bindings.file.comments if c.start < end < c.end]:
+            end = self.line_at(running_on[0].end).end
+        is_close = anchor.keyword == "param" and not anchor.decorators and written[0] != "@"
+        return Edit(end, end, ("\n" if is_close else "\n\n") + written)
+
+    def _start_with_comments(self, offset: int) -> int:
+        """Where a declaration starts, with the comments directly above it."""
+        source = self.source
+        line = source.line_of(offset)
+        for comment in reversed(self.bindings.file.comments):
+            if comment.end <= offset and source.line_of(comment.end) >= line - 1:
+                line = source.line_of(comment.start)
+        return source.line_starts[line]

@@ -10,7 +10,7 @@ from bicepvm.diagnostics.finding import Finding, Fix, replacement
 from bicepvm.diagnostics.name_codes import BCP057
 from bicepvm.diagnostics.spelling import suggested_matches
 from bicepvm.fixes.context import FixContext
-from bicepvm.fixes.insertions import add_declaration, placeholder
+from bicepvm.fixes.required import placeholder
 from bicepvm.model import kinds, types
 from bicepvm.model.bicep_text import bicep_text
 from bicepvm.model.strings import is_identifier, quote
@@ -91,7 +91,7 @@ def missing_declaration(finding: Finding, context: FixContext) -> Iterator[Fix]:
         written = f"{decorator}param {name} {type_name}"
     # In a string the name could be part of a secret, so the title leaves it out.
     title = f"Declare it as a {noun}"
-    yield Fix(title, (add_declaration(context, written, path[1].start),))
+    yield Fix(title, (context.add_declaration(written, path[1].start),))
 
 
 def _can_be_declared(context: FixContext, node: tree.Name, path: list[Node]) -> bool:

@@ -12,20 +12,15 @@ from bicepvm.catalog.schema import VERSION, Property, ResourceType
 from bicepvm.diagnostics.finding import Edit, Finding, Fix
 from bicepvm.diagnostics.spelling import close_matches
 from bicepvm.fixes.context import FixContext
-from bicepvm.fixes.insertions import (
-    add_declaration,
-    add_properties,
-    placeholder,
-    required_members,
-)
 from bicepvm.model import kinds, types
 from bicepvm.model.bicep_text import Data, Expression, bicep_text
-from bicepvm.model.strings import key_text, quote
+from bicepvm.model.strings import key_text, literal_text, quote
 from bicepvm.syntax import tree
 from bicepvm.syntax.tree import Node
 from bicepvm.text import listing
 
 _MOST_PARENTS = 5
+_MOST_PARTS = 200
 
 
 def missing_members(finding: Finding, context: FixContext) -> Iterator[Fix]:
@@ -54,7 +49,7 @@ def missing_name(finding: Finding, context: FixContext) -> Iterator[Fix]:
     if resource.loop and resource.loop.variables and not _fixed_name(resource.resource_type):
         # Each item needs a name of its own: the index if there is one, or else the item.
         name = f"{name[:-1]}_${{{resource.loop.variables[-1].text}}}'"
-    edit = add_properties(context, resource.body, {"name": Expression(name)}, first=True)
+    edit = context.add_properties(resource.body, {"name": Expression(name)}, first=True)
     yield Fix("Add a name", (edit,))
 
 
@@ -78,15 +73,15 @@ def missing_parent(finding: Finding, context: FixContext) -> Iterator[Fix]:
     fitting = [each for each in context.bindings.resources if each.resource_type is wanted]
     for each in fitting[:_MOST_PARENTS]:
         written = f"{each.label}[0]" if each.loop else each.label
-        edit = add_properties(context, body, {"parent": Expression(written)}, first=True)
+        edit = context.add_properties(body, {"parent": Expression(written)}, first=True)
         yield Fix(f"Add parent: {written}", (edit,))
     if not fitting and wanted.parent_name is None:
         name = context.unused_name(wanted.noun.split()[-1])
         value = bicep_text({"name": Expression(_name_text(wanted, name))}, unit=context.indent_unit)
         declared = f"resource {name} '{wanted.name}@{VERSION}' existing = {value}"
         edits = (
-            add_declaration(context, declared, context.path_to(body)[1].start),
-            add_properties(context, body, {"parent": Expression(name)}, first=True),
+            context.add_declaration(declared, context.path_to(body)[1].start),
+            context.add_properties(body, {"parent": Expression(name)}, first=True),
         )
         yield Fix(f"Add an existing {wanted.noun} as its parent", edits)
 
@@ -112,7 +107,7 @@ def missing_properties(finding: Finding, context: FixContext) -> Iterator[Fix]:
     if missing and holder is not None:
         entries: dict[str, Data] = missing if written else {"properties": missing}
         title = f"Add {listing([quote(each) for each in missing])}"
-        yield Fix(title, (add_properties(context, holder, entries),))
+        yield Fix(title, (context.add_properties(holder, entries),))
 
 
 def _object_for(context: FixContext, node: Node) -> tree.ObjectLiteral | None:
@@ -160,7 +155,7 @@ def _members(
     if not isinstance(node, tree.ObjectLiteral) or len(objects) != 1:
         return
     given = {(each.name or "").lower() for each in node.properties}
-    missing = {k: t for k, t in required_members(objects[0]).items() if k.lower() not in given}
+    missing = {k: t for k, t in _required_members(objects[0]).items() if k.lower() not in given}
     for each in node.properties:
         member = objects[0].listed(each.name or "")
         if member is None and (meant := close_matches(each.name or "", missing)):
@@ -168,7 +163,7 @@ def _members(
             yield Edit(each.key.start, each.key.end, key_text(meant[0]))
         yield from _members(context, each.value, member or objects[0].others or types.ANY, seen)
     if missing:
-        yield add_properties(context, node, {key: placeholder(t) for key, t in missing.items()})
+        yield context.add_properties(node, {key: placeholder(t) for key, t in missing.items()})
 
 
 def parameter_values(finding: Finding, context: FixContext) -> Iterator[Fix]:
@@ -182,5 +177,43 @@ def parameter_values(finding: Finding, context: FixContext) -> Iterator[Fix]:
             value = bicep_text(placeholder(each.type), unit=context.indent_unit)
             lines.append(f"param {each.name} = {value}")
     if lines:
-        edit = add_declaration(context, "\n".join(lines), len(context.text))
+        edit = context.add_declaration("\n".join(lines), len(context.text))
         yield Fix("Add the missing parameters", (edit,))
+
+
+def placeholder(wanted: types.Type) -> Data:
+    """The least value of the type."""
+    parts_left = _MOST_PARTS
+
+    def least(each: types.Type) -> Data:
+        nonlocal parts_left
+        parts_left -= 1
+        rules = []
+        while isinstance(each, types.Declared):
+            rules.append(each)
+            each = each.target
+        allowed = [item for rule in rules if rule.allowed for item in rule.allowed]
+        first = next((a for a in each.alternatives if a is not types.NULL), types.NULL)
+        if parts_left < 0 or first is types.NULL:
+            return None
+        if allowed and isinstance(allowed[0], str | int) and first.kinds != kinds.ARRAY:
+            return Expression(literal_text(allowed[0]))
+        if isinstance(first, types.LiteralType):
+            return Expression(literal_text(first.value))
+        if isinstance(first, types.ObjectType):
+            return {key: least(member) for key, member in _required_members(first).items()}
+        if isinstance(first, types.TupleType):
+            return [least(item) for item in first.items]
+        if first.kinds == kinds.INT:
+            lowest = [rule.min_value for rule in rules if rule.min_value is not None]
+            highest = [rule.max_value for rule in rules if rule.max_value is not None]
+            return min([max([0, *lowest]), *highest])
+        if first.kinds == kinds.ARRAY:
+            return []
+        return False if first.kinds == kinds.BOOL else ""
+
+    return least(wanted)
+
+
+def _required_members(wanted: types.ObjectType) -> dict[str, types.Type]:
+    return {key: each for key, each in wanted.properties.items() if not each.kinds & kinds.NULL}

@@ -8,7 +8,6 @@ from bicepvm.binding.origins import branches_of
 from bicepvm.binding.symbols import Symbol
 from bicepvm.diagnostics.finding import Edit, Finding, Fix
 from bicepvm.fixes.context import FixContext
-from bicepvm.fixes.insertions import add_declaration
 from bicepvm.model import kinds, types
 from bicepvm.syntax import tree
 from bicepvm.syntax.tree import Node
@@ -22,8 +21,8 @@ def secure_parameter(finding: Finding, context: FixContext) -> Iterator[Fix]:
         return
     path = context.path_to(finding)
     branches = _branches(context, path[-1])
-    plain = list(dict.fromkeys(p for each in branches for p in _plain_parameters(context, each)))
-    for symbol in plain:
+    parameters = dict.fromkeys(p for each in branches for p in _parameters(context, each))
+    for symbol in filter(_can_be_secured, parameters):
         yield Fix(f"Make '{symbol.name}' a @secure() parameter", tuple(_secured(context, symbol)))
     # Text with a parameter in it may have its secret in either.
     texts = [each for each in branches if _is_written_text(context, each)]
@@ -36,7 +35,7 @@ def secure_parameter(finding: Finding, context: FixContext) -> Iterator[Fix]:
     start = min(context.path_to(each)[1].start for each in texts)
     edits = [Edit(each.start, each.end, name) for each, name in zip(texts, names, strict=True)]
     title = f"Move it into a new @secure() parameter, {names[0]}"
-    yield Fix(title, (add_declaration(context, declared, start), *edits))
+    yield Fix(title, (context.add_declaration(declared, start), *edits))
 
 
 def _branches(context: FixContext, node: Node) -> list[Node]:
@@ -71,11 +70,9 @@ def _parameters(context: FixContext, node: Node) -> Iterator[Symbol]:
             yield symbol
 
 
-def _plain_parameters(context: FixContext, node: Node) -> Iterator[Symbol]:
-    for symbol in _parameters(context, node):
-        can_be_secure = symbol.type.kinds & ~kinds.NULL in (kinds.STRING, kinds.OBJECT)
-        if can_be_secure and not types.is_secure(symbol.type):
-            yield symbol
+def _can_be_secured(symbol: Symbol) -> bool:
+    is_text_or_object = symbol.type.kinds & ~kinds.NULL in (kinds.STRING, kinds.OBJECT)
+    return is_text_or_object and not types.is_secure(symbol.type)
 
 
 def _secured(context: FixContext, symbol: Symbol) -> Iterator[Edit]:

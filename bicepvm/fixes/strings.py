@@ -18,7 +18,7 @@ def escaped_hole(finding: Finding, context: FixContext) -> Iterator[Fix]:
     is_name = finding.code == BCP057.id
     if not is_name and finding.start not in context.syntax_error_starts:
         return
-    line = context.source.line_span(context.source.line_of(finding.start))
+    line = context.line_at(finding.start)
     start = context.text.rfind("${", line.start, finding.start)
     if start < 0:
         return

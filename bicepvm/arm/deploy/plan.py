@@ -124,7 +124,6 @@ class Plan:
             outer_names,
             is_given_by_template=parent is not None,
         )
-        self.names.settle()
         self._loops = self._outer.resource.loops if self._outer else ()
         self.resources = Resources(self.names, self._loops)
         # The bodies that read no resource, and so need not be evaluated again.
@@ -144,7 +143,8 @@ class Plan:
         return References(self.resources, world or Undeployed(), outer)
 
     def body(self, resource: Resource, references: References, usage: Usage) -> Object:
-        return self._settled.get(resource) or resource.body(references, usage)
+        with within_budget():
+            return self._settled.get(resource) or resource.body(references, usage)
 
     def outputs(self, references: References, usage: Usage) -> list[tuple[TypedName, Value]]:
         expander = Expander(self.names, usage, references, self._loops)

@@ -2,6 +2,7 @@
 
 import json
 import time
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from http import HTTPStatus
 from uuid import uuid4
@@ -38,19 +39,14 @@ def timing(started: float) -> Json:
     return {"timestamp": timestamp, "duration": f"PT{max(now - started, 0):.3f}S"}
 
 
-def typed_values(values: list[tuple[TypedName, Value]]) -> dict[str, dict[str, Value]]:
+def typed_values(values: Iterable[tuple[TypedName, Value]]) -> Object:
     """Parameters or outputs, each with its type. A secure one has no value."""
-    typed: dict[str, dict[str, Value]] = {}
+    typed: dict[str, Value] = {}
     for each, value in values:
-        typed[each.name] = {"type": each.kind or _KIND_NAMES.get(kind_of(value), "Object")}
-        if not each.is_secure:
-            typed[each.name]["value"] = value
-    return typed
-
-
-def shown_values(values: list[tuple[TypedName, Value]]) -> Json:
-    typed = typed_values(values).items()
-    return {name: {key: to_plain(part) for key, part in each.items()} for name, each in typed}
+        kind = each.kind or _KIND_NAMES.get(kind_of(value), "Object")
+        shown = {} if each.is_secure else {"value": value}
+        typed[each.name] = Object({"type": kind, **shown})
+    return Object(typed)
 
 
 def deployment_document(plan: Plan, state: str, correlation_id: str) -> Json:
@@ -61,12 +57,11 @@ def deployment_document(plan: Plan, state: str, correlation_id: str) -> Json:
         declared, outer = declared | outer.template.parameters, outer.outer
     values = [(each, names.parameter(each.name)) for each in declared.values()]
     copies = masker_of(value for _, value in values)
+    concealed = [(each, copies.conceal_copies(value)) for each, value in values]
     properties: Json = {
         **{key: to_plain(each) for key, each in request.echoed.entries.items()},
         "templateHash": template_hash(minified(request.template)),
-        "parameters": shown_values(
-            [(each, copies.conceal_copies(value)) for each, value in values]
-        ),
+        "parameters": to_plain(typed_values(concealed)),
         "mode": "Incremental",
         "provisioningState": state,
         **timing(time.time()),

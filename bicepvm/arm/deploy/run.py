@@ -26,7 +26,7 @@ from bicepvm.arm.template.keeping import kept_template
 from bicepvm.arm.template.reader import TypedName
 from bicepvm.arm.template.references import References
 from bicepvm.arm.template.resources import Resource
-from bicepvm.model.plain import from_plain
+from bicepvm.model.plain import from_plain, to_plain
 from bicepvm.model.values import Object, Value
 
 _SECONDS_BETWEEN_POLLS = 0.02
@@ -58,8 +58,7 @@ class Deployed:
         record = self._history.get(Slot(address.scope, address.name, self._tenant_id)).document
         document = shapes.as_object(from_plain(record), ())
         if key in self._outputs:
-            typed = records.typed_values(self._outputs[key]).items()
-            outputs = Object({name: Object(each) for name, each in typed})
+            outputs = records.typed_values(self._outputs[key])
             document = shapes.with_properties(document, {"outputs": outputs})
             self._deployments[key] = document
         return document
@@ -160,7 +159,7 @@ class Execution:
     def _record(self, state: str) -> None:
         changes: Json = {"provisioningState": state, **records.timing(self._started)}
         if state == SUCCEEDED:
-            changes["outputs"] = records.shown_values(self.outputs)
+            changes["outputs"] = to_plain(records.typed_values(self.outputs))
             changes["outputResources"] = [{"id": each} for each in dict.fromkeys(self._created)]
         if self.error is not None:
             changes["error"] = self.error.to_json()
@@ -175,8 +174,7 @@ class Execution:
         operation.save(RUNNING)
         written = None
         try:
-            with within_budget():
-                body = self.plan.body(resource, references, self._usage)
+            body = self.plan.body(resource, references, self._usage)
             if resource.is_deployment:
                 is_new = self._deploy_nested(resource, body, references)
             else:

@@ -6,7 +6,7 @@ from itertools import takewhile, zip_longest
 from typing import NamedTuple
 
 from bicepvm.arm import shapes
-from bicepvm.arm.deploy.plan import Plan, within_budget
+from bicepvm.arm.deploy.plan import Plan
 from bicepvm.arm.deploy.run import Deployed
 from bicepvm.arm.errors import ArmError, Json
 from bicepvm.arm.ids import Address
@@ -96,8 +96,7 @@ def _predict(plan: Plan, resource: Resource, world: _Predicted, usage: Usage) ->
         reason = "The changes of a nested deployment are not predicted."
         return Prediction(resource, ChangeKind.UNKNOWN, reason=reason)
     try:
-        with within_budget():
-            body = plan.body(resource, plan.references(world), usage)
+        body = plan.body(resource, plan.references(world), usage)
         if unknown := first_unknown(body):
             reason = f"It cannot be evaluated before the deployment: {unknown.cause}."
             return Prediction(resource, ChangeKind.UNKNOWN, reason=reason)

@@ -1,4 +1,4 @@
-"""The ASGI application. Paths ignore case and have any depth, so they are routed by hand."""
+"""The ASGI application."""
 
 import json
 import logging
@@ -11,11 +11,9 @@ from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
 from bicepvm import limits
-from bicepvm.arm import ids
-from bicepvm.arm.deploy.records import minified, template_hash
 from bicepvm.arm.deploy.service import Service
 from bicepvm.arm.errors import ArmError, own_fault
-from bicepvm.arm.http import deployments, identity, resources
+from bicepvm.arm.http import identity, routes
 from bicepvm.arm.http.calls import ApiCall, MethodNotAllowedError, Reply
 
 # A client that is still sending does not read the refusal, so this much is read and dropped.
@@ -38,14 +36,13 @@ class Application:
 
     def _respond(self, request: Request, content: bytes) -> Response:
         try:
-            reply = self._route(self._call(request, content))
+            reply = routes.answer(self._service, self._call(request, content), self._salt)
         except Exception as fault:
             error = fault if isinstance(fault, ArmError) else own_fault(fault)
             if error.status >= 500:
                 _log.error("error: %s", error.message)
-            reply = Reply(error.status, {"error": error.to_json()})
-            if isinstance(error, MethodNotAllowedError):
-                reply.headers["Allow"] = error.allowed
+            allow = {"Allow": error.allowed} if isinstance(error, MethodNotAllowedError) else {}
+            reply = Reply(error.status, {"error": error.to_json()}, allow)
         headers = {**reply.headers, "Cache-Control": "no-cache", "x-ms-request-id": str(uuid4())}
         if reply.body is None:
             return Response(None, reply.status, headers)
@@ -73,24 +70,6 @@ class Application:
             content,
             identity.tenant_of(request.headers.get("authorization", ""), self._salt),
         )
-
-    def _route(self, call: ApiCall) -> Reply:
-        scope, segments = ids.split_scope(call.path)
-        match [each.lower() for each in segments]:
-            case ["providers", "microsoft.resources", "deployments", *_]:
-                return deployments.answer(self._service, call, scope, segments[3:])
-            case ["deployments", _, "operations", *_]:
-                return deployments.answer(self._service, call, scope, segments[1:])
-            case ["providers", "microsoft.resources", "calculatetemplatehash"]:
-                call.allow("POST")
-                text = minified(call.body())
-                return Reply(200, {"minifiedTemplate": text, "templateHash": template_hash(text)})
-            case ["identity", "token"]:
-                call.allow("GET")
-                tenant_id = call.query.get("tenant") or ids.DEFAULT_TENANT
-                audience = call.query.get("resource", "")
-                return Reply(200, identity.issue_token(tenant_id, audience, self._salt))
-        return resources.answer(self._service, call, scope, segments)
 
 
 async def _content(request: Request) -> bytes:

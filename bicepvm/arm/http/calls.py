@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from typing import NamedTuple
 from urllib.parse import quote, urlencode
 
 from bicepvm.arm.errors import ArmError, Json, bad_request
@@ -13,11 +13,10 @@ from bicepvm.model.values import Object
 _PAGE_SIZE = 1_000
 
 
-@dataclass(frozen=True)
-class Reply:
+class Reply(NamedTuple):
     status: int
     body: object = None
-    headers: dict[str, str] = field(default_factory=dict)
+    headers: Mapping[str, str] = {}
 
 
 class MethodNotAllowedError(ArmError):
@@ -26,8 +25,7 @@ class MethodNotAllowedError(ArmError):
         self.allowed = allowed
 
 
-@dataclass(frozen=True)
-class ApiCall:
+class ApiCall(NamedTuple):
     """A request to the API.
 
     `origin` is the server as the client reached it. The keys of `query` are in lower case.
@@ -88,7 +86,3 @@ class ApiCall:
             message = f"{name} must be a whole number, at least {least}."
             raise ArmError(400, "InvalidQueryParameterValue", message)
         return int(text or 0)
-
-
-def no_such_path() -> ArmError:
-    return ArmError(404, "ResourceNotFound", "Nothing is served at this path.")

@@ -125,7 +125,7 @@ class Evaluator:
             raise EvaluationError(
                 f"The lambda of {function.name}() cannot have {len(variables)} variables."
             )
-        names = [lower(self._text(written, each)) for each in variables]
+        names = [lower(self._name(written, self.evaluate(each))) for each in variables]
 
         def closed(evaluate: Callable[[Expression], Value]) -> Callable[..., Value]:
             def call(*arguments: Value) -> Value:
@@ -141,11 +141,10 @@ class Evaluator:
 
         return Closure(closed(self.evaluate), closed(self._try))
 
-    def _text(self, call: Call, argument: Expression) -> str:
-        value = self.evaluate(argument)
+    def _name(self, call: Call, value: Value, wanted: str = "a name here") -> str:
         if not isinstance(value, str):
             found = "a secret" if isinstance(value, Secret) else describe_kind(value)
-            raise EvaluationError(f"{call.name}() takes a name here, not {found}.")
+            raise EvaluationError(f"{call.name}() takes {wanted}, not {found}.")
         self.work.budget.fold([value])
         return value
 
@@ -185,14 +184,11 @@ class Evaluator:
         name = self.evaluate(call.arguments[0])
         if isinstance(name, Unknown):
             return unknown_from(types.ANY, [name])
-        if not isinstance(name, str):
-            found = "a secret" if isinstance(name, Secret) else describe_kind(name)
-            raise EvaluationError(f"{call.name}() takes a name, not {found}.")
-        self.work.budget.fold([name])
+        name = self._name(call, name, "a name")
         return self.names.parameter(name) if call.key == "parameters" else self.names.variable(name)
 
     def _lambda_variable(self, call: Call) -> Value:
-        name = self._text(call, call.arguments[0])
+        name = self._name(call, self.evaluate(call.arguments[0]))
         if lower(name) not in self._lambda_variables:
             raise EvaluationError(f"No lambda around this has the variable {brief(name)}.")
         return self._lambda_variables[lower(name)]

@@ -1,7 +1,6 @@
 """The functions that answer for the place that is deployed to, and those that build ids."""
 
 from bicepvm.arm.ids import GROUPS, Scope, address_in, same
-from bicepvm.arm.language.cloud import AZURE_CLOUD
 from bicepvm.arm.language.functions import function
 from bicepvm.evaluate.contexts import random_guid
 from bicepvm.functions.registry import Context, Parameter
@@ -12,7 +11,37 @@ from bicepvm.model.values import EMPTY_OBJECT, Object, Value
 
 _SEGMENTS = Parameter("segments", kinds.STRING | kinds.INT, repeated=True)
 _TYPE = Parameter("type", kinds.STRING)
-_CLOUD = from_plain(AZURE_CLOUD)
+# What `environment()` answers: the endpoints of Azure's public cloud. None is ever contacted.
+_AZURE_CLOUD = {
+    "name": "AzureCloud",
+    "gallery": "https://gallery.azure.com/",
+    "graph": "https://graph.windows.net/",
+    "portal": "https://portal.azure.com",
+    "graphAudience": "https://graph.windows.net/",
+    "activeDirectoryDataLake": "https://datalake.azure.net/",
+    "batch": "https://batch.core.windows.net/",
+    "media": "https://rest.media.azure.net",
+    "sqlManagement": "https://management.core.windows.net:8443/",
+    "vmImageAliasDoc": "https://raw.githubusercontent.com/Azure/azure-rest-api-specs/master/"
+    "arm-compute/quickstart-templates/aliases.json",
+    "resourceManager": "https://management.azure.com/",
+    "authentication": {
+        "loginEndpoint": "https://login.microsoftonline.com/",
+        "audiences": ["https://management.core.windows.net/", "https://management.azure.com/"],
+        "tenant": "common",
+        "identityProvider": "AAD",
+    },
+    "suffixes": {
+        "acrLoginServer": ".azurecr.io",
+        "azureDatalakeAnalyticsCatalogAndJob": "azuredatalakeanalytics.net",
+        "azureDatalakeStoreFileSystem": "azuredatalakestore.net",
+        "azureFrontDoorEndpointSuffix": "azurefd.net",
+        "keyvaultDns": ".vault.azure.net",
+        "sqlServerHostname": ".database.windows.net",
+        "storage": "core.windows.net",
+    },
+}
+_CLOUD = from_plain(_AZURE_CLOUD)
 
 
 class DeploymentContext(Context):

@@ -24,13 +24,11 @@ from bicepvm.diagnostics.spelling import close_matches, did_you_mean
 from bicepvm.evaluate.bicepparam import load_parameter_file
 from bicepvm.evaluate.parameter_sources import gather
 from bicepvm.evaluate.parameters import read_by_type
-from bicepvm.evaluate.supplied import ARGUMENT_ORIGIN, Assignment, ParameterSources, Supplied
+from bicepvm.evaluate.supplied import ARGUMENT_ORIGIN, ParameterSources, Supplied
 from bicepvm.functions.json_text import JsonError
-from bicepvm.limits import NAMED_UNKNOWN_PARAMETERS
 from bicepvm.model import types
 from bicepvm.model.budget import EvaluationError
 from bicepvm.model.conformance import brief
-from bicepvm.model.paths import Path
 from bicepvm.model.strings import lower
 from bicepvm.model.values import Object, Value, first_unknown
 from bicepvm.project.files import is_parameter_file, read_source
@@ -64,8 +62,10 @@ class Parameters:
             undeclared |= {n: each for n, each in supplied.items() if lower(n) not in declared}
         if has_errors(self.diagnostics):
             return
-        for name in list(undeclared)[:NAMED_UNKNOWN_PARAMETERS]:
-            self._report_undeclared(name, undeclared[name])
+        for name, given in list(undeclared.items())[: limits.NAMED_UNKNOWN_PARAMETERS]:
+            hint = did_you_mean(close_matches(name, (each.name for each in declared.values())))
+            message = f"The template has no parameter {brief(name)}, which {given.origin} sets."
+            self.diagnostics.append(self._error(message + hint, given, None))
         for key in (each for each in declared if each in self._supplied):
             self._read(declared[key], self._supplied[key])
 
@@ -74,16 +74,8 @@ class Parameters:
         for key, given in self._supplied.items():
             if given.value is not None and error.place == self._declared[key].place:
                 message = f"{error.problem} It comes from {given.origin}."
-                return self._at_value(self._declared[key], given, message)
+                return self._error(message, given, self._declared[key])
         return self._places.of_error(error)
-
-    def _report_undeclared(self, name: str, given: Supplied) -> None:
-        hint = did_you_mean(close_matches(name, (each.name for each in self._declared.values())))
-        message = f"The template has no parameter {brief(name)}, which {given.origin} sets.{hint}"
-        if given.place:
-            self.diagnostics.append(_error(message, given.place, given.place.name))
-        else:
-            self.diagnostics.append(self._places.diagnostic(INVALID_TEMPLATE, message, ()))
 
     def _read(self, declared: TypedName, given: Supplied) -> None:
         name = declared.name
@@ -91,30 +83,25 @@ class Parameters:
         unset = first_unknown(value)
         if cause := problem or (unset and unset.cause):
             message = f"The value of the parameter {brief(name)} cannot be used: {cause}."
-            self.diagnostics.append(self._at_value(declared, given, message))
+            self.diagnostics.append(self._error(message, given, declared))
         if given.origin == ARGUMENT_ORIGIN and types.holds_secure(declared.type):
             exposed = evaluation_codes.GIVEN_AS_ARGUMENT.at(Span(0, 0), name=name)
-            self.diagnostics.append(
-                self._places.diagnostic(
-                    exposed.code, exposed.message, declared.place, exposed.severity
-                )
-            )
+            warning = self._places.warning(exposed.code, exposed.message, declared.place)
+            self.diagnostics.append(warning)
         self.values[name] = value
 
     def _type_of(self, name: str) -> types.Type | None:
         declared = self._declared.get(lower(name))
         return declared.type if declared else None
 
-    def _at_value(self, declared: TypedName, given: Supplied, message: str) -> Diagnostic:
-        if given.place:
-            return _error(message, given.place, given.place.value)
-        return self._places.diagnostic(INVALID_TEMPLATE, message, declared.place)
-
-
-def _error(message: str, place: Assignment, span: Span) -> Diagnostic:
-    return Diagnostic(
-        Finding(INVALID_TEMPLATE, Severity.ERROR, message, *span), place.source, place.secrets
-    )
+    def _error(self, message: str, given: Supplied, declared: TypedName | None) -> Diagnostic:
+        """An error at the value in its file, or at its name if the template does not declare it."""
+        if given.place is None:
+            place = declared.place if declared else ()
+            return self._places.diagnostic(INVALID_TEMPLATE, message, place)
+        span = given.place.value if declared else given.place.name
+        finding = Finding(INVALID_TEMPLATE, Severity.ERROR, message, *span)
+        return Diagnostic(finding, given.place.source, given.place.secrets)
 
 
 class Target(NamedTuple):
@@ -157,7 +144,7 @@ class Loaded:
         except TemplateError as error:
             self.diagnostics += error.diagnostics
         except JsonError as error:
-            self.diagnostics.append(self.places.not_json(NOT_JSON.id, error))
+            self.diagnostics.append(self.places.not_json(error))
         except EvaluationError as error:
             self.diagnostics.append(self.places.diagnostic(NOT_JSON.id, str(error), ()))
         except ArmError as error:
@@ -197,7 +184,7 @@ class Loaded:
         if self.scope.group:
             if level:
                 message = "This template is not meant for a resource group. Leave the group out."
-                self._warn(OTHER_SCOPE.id, message, _SCHEMA)
+                self.diagnostics.append(self.places.warning(OTHER_SCOPE.id, message, _SCHEMA))
         elif level is None:
             raise InputError(
                 "This template deploys to a resource group. Add --resource-group NAME."
@@ -231,10 +218,7 @@ class Loaded:
             self.diagnostics.append(parameters.blame(error))
             return
         for message, place in dict.fromkeys(self.plan.warnings):
-            self._warn(REFUSED_BY_AZURE, message, place)
-
-    def _warn(self, code: str, message: str, place: Path) -> None:
-        self.diagnostics.append(self.places.diagnostic(code, message, place, Severity.WARNING))
+            self.diagnostics.append(self.places.warning(REFUSED_BY_AZURE, message, place))
 
 
 def _template_of(parameter_file: str) -> str:

@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from bicepvm.arm.errors import ArmError
+from bicepvm.arm.local.codes import NOT_JSON
 from bicepvm.arm.template.keeping import SECURE_TYPES, VALUE_KEYS, has_literal
 from bicepvm.diagnostics.diagnostic import Diagnostic
 from bicepvm.diagnostics.finding import Finding, Severity
@@ -34,13 +35,13 @@ class SourceValue(NamedTuple):
     text: str | None
 
 
-def may_have_secrets(text: str) -> bool:
+def _may_have_secrets(text: str) -> bool:
     """Whether to mask at all. A file without resources may be one of parameters, by mistake."""
     hint = re.search(r"(?i)secure(?:string|object)|(?:template|parameters)Link", text)
     return bool(hint) or not re.search(r"(?i)\bresources\b", text)
 
 
-def secret_spans(values: list[SourceValue]) -> Iterator[Span]:
+def _secret_spans(values: list[SourceValue]) -> Iterator[Span]:
     """Where secure declarations, links and nested parameters are written, and all they read."""
     secure: set[Path] = set()
     # By name alone, whichever of the nested templates declares it.
@@ -100,33 +101,32 @@ class Places:
         secrets = self._secrets if place else NO_SECRETS
         return Diagnostic(Finding(code, severity, message, *span), self._source, secrets)
 
+    def warning(self, code: str, message: str, place: Path) -> Diagnostic:
+        return self.diagnostic(code, message, place, Severity.WARNING)
+
     def of_error(self, error: ArmError) -> Diagnostic:
         return self.diagnostic(error.code, error.problem, error.place)
 
-    def not_json(self, code: str, error: JsonError) -> Diagnostic:
+    def not_json(self, error: JsonError) -> Diagnostic:
         source, start = self._source, min(error.offset, max(len(self._source.text) - 1, 0))
         secrets = NO_SECRETS
-        if may_have_secrets(source.text):
+        if _may_have_secrets(source.text):
             line = source.line_span(source.line_of(start))
             key = re.compile(r'\s*(?:"[\w$]+"\s*:\s*)?').match(source.text, *line)
             secrets = SourceSecrets([Span(key.end() if key else line.start, line.end)])
         message = f"This is not valid JSON. {error.problem}"
         span = Span(start, min(start + 1, len(source.text)))
-        return Diagnostic(Finding(code, Severity.ERROR, message, *span), source, secrets)
-
-    @cached_property
-    def _json_values(self) -> list[SourceValue]:
-        return list(_values(self._source.text))
+        return Diagnostic(Finding(NOT_JSON.id, Severity.ERROR, message, *span), source, secrets)
 
     @cached_property
     def _spans(self) -> dict[Path, Span]:
-        return {each.place: each.span for each in self._json_values}
+        return {each.place: each.span for each in _values(self._source.text)}
 
     @cached_property
     def _secrets(self) -> SourceSecrets:
-        if not may_have_secrets(self._source.text):
+        if not _may_have_secrets(self._source.text):
             return NO_SECRETS
-        return SourceSecrets(secret_spans(self._json_values))
+        return SourceSecrets(_secret_spans(list(_values(self._source.text))))
 
 
 def _values(text: str) -> Iterator[SourceValue]:

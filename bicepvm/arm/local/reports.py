@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from bicepvm.arm import ids, shapes
 from bicepvm.arm.deploy import whatif
-from bicepvm.arm.deploy.plan import Plan
 from bicepvm.arm.deploy.run import Outcome
 from bicepvm.arm.deploy.whatif import Difference, Prediction
 from bicepvm.arm.errors import ArmError
@@ -58,14 +57,19 @@ def predict(loaded: Loaded) -> WhatIf:
         report.changes.append(change)
         if not resource.is_written:
             continue
-        if missing := _missing_parent(loaded, resource.locate(), written):
-            message = plan.work.masker.text(missing.message)
+        address = resource.locate()
+        parent = needed_parent(address)
+        if parent and key_of(parent.id) not in written and not loaded.service.provider.find(parent):
+            message = plan.work.masker.text(
+                f"'{address.name}' needs '{parent.label}', which does not exist by then. "
+                "Deploy that first, or name it in dependsOn."
+            )
             if follows_nested:
                 change.warnings.append(f"Unless a nested deployment creates it: {message}")
             else:
-                place = resource.declaration.place
-                report.diagnostics.append(loaded.places.diagnostic(missing.code, message, place))
-        written.add(key_of(resource.locate().id))
+                code, place = missing_parent_code(address, parent), resource.declaration.place
+                report.diagnostics.append(loaded.places.diagnostic(code, message, place))
+        written.add(key_of(address.id))
         follows_nested |= resource.is_deployment
     return report
 
@@ -98,17 +102,6 @@ def _deltas(prediction: Prediction) -> list[Delta]:
     return [delta_of(old, new, path_text(path)) for path, old, new in prediction.differences]
 
 
-def _missing_parent(loaded: Loaded, address: ids.Address, written: set[str]) -> ErrorDetail | None:
-    parent = needed_parent(address)
-    if parent is None or key_of(parent.id) in written or loaded.service.provider.find(parent):
-        return None
-    return ErrorDetail(
-        missing_parent_code(address, parent),
-        f"'{address.name}' needs '{parent.label}', which does not exist by then. "
-        "Deploy that first, or name it in dependsOn.",
-    )
-
-
 def _all_differences(before: Object, after: Object) -> list[Difference]:
     found = whatif.differences(before, after, is_whole=True)
     return [each for each in found if each.path[-1] != "provisioningState"]
@@ -139,35 +132,27 @@ def deploy(
         status=DeploymentStatus.REFUSED,
         diagnostics=list(loaded.diagnostics),
     )
-    if loaded.plan is not None:
-        try:
-            _run(loaded, loaded.plan, report, observe, is_interrupted)
-        except ArmError as error:
-            report.diagnostics.append(loaded.places.of_error(error))
-    if report.status is DeploymentStatus.REFUSED:
+    if loaded.plan is None:
         first = next(each for each in report.diagnostics if each.severity is Severity.ERROR)
         report.error = ErrorDetail(first.code, first.message)
-    return report
-
-
-def _run(
-    loaded: Loaded,
-    plan: Plan,
-    report: Deployment,
-    observe: Callable[[Operation], None],
-    is_interrupted: Callable[[], bool],
-) -> None:
-    service, masker, tried = loaded.service, plan.work.masker, dict[Resource, Outcome]()
+        return report
+    plan, service, masker = loaded.plan, loaded.service, loaded.plan.work.masker
+    tried: dict[Resource, Outcome] = {}
 
     def finished(step: Outcome) -> None:
         tried[step.resource] = step
         report.operations.append(_operation(step))
         observe(report.operations[-1])
 
-    if plan.request.new_group is not None:
-        service.provider.put(ids.group_address(plan.request.scope), plan.request.new_group)
-    run = service.accept(plan, finished, is_interrupted)
-    service.execute(run)
+    try:
+        if plan.request.new_group is not None:
+            service.provider.put(ids.group_address(plan.request.scope), plan.request.new_group)
+        run = service.accept(plan, finished, is_interrupted)
+        service.execute(run)
+    except ArmError as error:
+        report.diagnostics.append(loaded.places.of_error(error))
+        report.error = ErrorDetail(error.code, error.problem)
+        return report
     report.id, report.status = masker.text(plan.request.id), DeploymentStatus(run.state.lower())
     for resource in (each for each in plan.order if each not in tried):
         symbol, kind, name = _names(resource)
@@ -192,6 +177,7 @@ def _run(
         report.diagnostics.append(
             loaded.places.diagnostic(cause.code, masker.text(cause.message), place)
         )
+    return report
 
 
 def _operation(step: Outcome) -> Operation:

@@ -197,18 +197,16 @@ class History:
             record = Record(position, state, self._loaded(text))
             if state in ENDED:
                 return record
-            return self._end_interrupted(record._replace(state=CANCELED if is_canceled else FAILED))
-
-    def _end_interrupted(self, record: Record) -> Record:
-        ending = {"provisioningState": record.state}
-        for position, operation in self.operations(record):
-            if operation["properties"]["provisioningState"] not in ENDED:
-                message = {"status": record.state, "error": _INTERRUPTED}
-                operation["properties"] |= ending | {"statusMessage": message}
-                self.save_operation(record.position, position, operation)
-        record.document["properties"] |= ending | {"error": _INTERRUPTED}
-        self.update(record.position, record.document)
-        return record
+            state = CANCELED if is_canceled else FAILED
+            ending = {"provisioningState": state}
+            for number, operation in self.operations(record):
+                if operation["properties"]["provisioningState"] not in ENDED:
+                    message = {"status": state, "error": _INTERRUPTED}
+                    operation["properties"] |= ending | {"statusMessage": message}
+                    self.save_operation(position, number, operation)
+            record.document["properties"] |= ending | {"error": _INTERRUPTED}
+            self.update(position, record.document)
+            return record._replace(state=state)
 
     def _loaded(self, text: str) -> Json:
         try:

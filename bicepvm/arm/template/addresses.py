@@ -9,7 +9,7 @@ from bicepvm.model import kinds
 from bicepvm.model.conformance import brief
 from bicepvm.model.paths import Path
 from bicepvm.model.strings import lower
-from bicepvm.model.values import Secret, Value
+from bicepvm.model.values import Secret
 
 # Which of Microsoft's types live outside a resource group. A namespace stands for all in it.
 _AT_BOTH = (
@@ -96,7 +96,7 @@ def address_of(declaration: Declaration, expander: Expander, *, deploys: bool = 
         problem = "A resource's name cannot be empty, nor can a segment of it."
         raise InvalidTemplateError(problem, (*declaration.place, "name"))
     scope, is_existing = address.scope, declaration.is_existing
-    if deploys and holder == scope.id and not is_existing and not lives_at(scope.level, kind):
+    if deploys and holder == scope.id and not is_existing and not _lives_at(scope.level, kind):
         raise InvalidTemplateError(
             f"A resource of the type {brief(kind)} cannot be deployed to a {scope.level}. Put it "
             "in a nested deployment that names its subscriptionId or its resourceGroup.",
@@ -112,7 +112,7 @@ def _holder(declaration: Declaration, expander: Expander, *, is_deployment: bool
     body, place, own = declaration.body, declaration.place, expander.names.context.scope
 
     def given(key: str) -> str:
-        value: Value = expander.known(body.get(key), kinds.STRING | kinds.NULL, (*place, key))
+        value = expander.known(body.get(key), kinds.STRING | kinds.NULL, (*place, key))
         return expander.work.masker.opened(value) if isinstance(value, str | Secret) else ""
 
     subscription, group, extended = given("subscriptionId"), given("resourceGroup"), given("scope")
@@ -147,7 +147,7 @@ def _extended(written: str, scope: Scope, place: Path, is_deployment: bool) -> s
     return address.id
 
 
-def lives_at(level: str, resource_type: str) -> bool:
+def _lives_at(level: str, resource_type: str) -> bool:
     """Another publisher's type gets the benefit of the doubt."""
     namespace, kind, *_ = lower(resource_type).split("/")
     if level not in _FOLDED or not namespace.startswith("microsoft."):

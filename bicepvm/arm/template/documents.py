@@ -52,7 +52,7 @@ class Usage:
 
     def __init__(self) -> None:
         self._iterations = self._characters = 0
-        self.loops_within: dict[Array | Object, list[Loop]] = {}
+        self.loops_within: dict[Value, list[Loop]] = {}
 
     def iterate(self, count: int, place: Path) -> None:
         self._iterations += count
@@ -169,8 +169,6 @@ class Expander(Evaluator):
                 self.inside(loop, number)._reserve(each)
 
     def _loops_within(self, node: Value, place: Path) -> list[Loop]:
-        if not isinstance(node, Array | Object):
-            return []
         if node not in self.usage.loops_within:
             self.usage.loops_within[node] = list(_outermost_loops(node, place))
         return self.usage.loops_within[node]

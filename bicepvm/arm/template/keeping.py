@@ -21,12 +21,12 @@ def kept_template(names: TemplateNames) -> Plain:
     """The template to store, without the secrets that are written in it."""
     document = _with_outer_names(names.template.document, names.outer)
     literals = {each for each in names.work.literals if len(each) >= SHORTEST_TRACKED_SECRET}
-    return masked(to_plain(document), literals)
+    return _masked(to_plain(document), literals)
 
 
 def shown_template(document: Object) -> Value:
     """The template for `deployment()`, masked as a template may put it anywhere."""
-    return from_plain(masked(to_plain(document), set()))
+    return from_plain(_masked(to_plain(document), set()))
 
 
 def _with_outer_names(document: Object, outer: TemplateNames | None) -> Object:
@@ -57,12 +57,12 @@ def _as_written(value: Value) -> Value:
     return escaped(value) if isinstance(value, str) else value
 
 
-def masked(data: Plain, literals: set[str]) -> Plain:
+def _masked(data: Plain, literals: set[str]) -> Plain:
     """The JSON without its secrets. `literals` are known to be secrets, wherever they stand."""
     if isinstance(data, list):
-        return [masked(each, literals) for each in data]
+        return [_masked(each, literals) for each in data]
     if isinstance(data, dict):
-        return {key: masked(each, literals) for key, each in _without_secure(data).items()}
+        return {key: _masked(each, literals) for key, each in _without_secure(data).items()}
     if not isinstance(data, str) or not literals:
         return data
     if data in literals or data[1:] in literals:

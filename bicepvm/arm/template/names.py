@@ -21,7 +21,7 @@ from bicepvm.model.values import HIDDEN_TEXT, Unknown, Value
 _IN_FUNCTION = "In the function {name:public}(): {problem}"
 
 
-def conforming(value: Value, declared: TypedName, what: str, budget: Budget) -> Value:
+def _conforming(value: Value, declared: TypedName, what: str, budget: Budget) -> Value:
     """The value, checked against its type. Secure parts are hidden first, as a refusal quotes."""
     value = conceal_secure_parts(value, declared.type)
     if problem := find_mismatch(value, declared.type, budget):
@@ -63,17 +63,15 @@ class TemplateNames:
         for name in given:
             if lower(name) not in template.parameters and not self._is_outer("parameter", name):
                 raise InvalidTemplateError(_undeclared("parameter", name, template.parameters))
-
-    def settle(self) -> None:
-        """Works out every parameter and variable, whether or not it is used."""
-        for each in self.template.parameters.values():
+        # Each is worked out now, whether or not it is used.
+        for each in template.parameters.values():
             self.parameter(each.name)
-        for variable in self.template.variables.values():
+        for variable in template.variables.values():
             self.variable(variable.name)
 
     @cached_property
     def size(self) -> int:
-        """The written size of all the values that it sees. Ask only once it is settled."""
+        """The written size of all the values that it sees."""
         outer_size = self.outer.size if self.outer else 0
         return outer_size + sum(map(written_size, self._values.values()))
 
@@ -138,7 +136,7 @@ class TemplateNames:
             raise InvalidTemplateError(problem, place)
         self._echoed.hand_on(written, place)
         with at(place):
-            value = conforming(written, declared, what, self.work.budget)
+            value = _conforming(written, declared, what, self.work.budget)
         secrets = set(secret_texts(value))
         if HIDDEN_TEXT in secrets:
             problem = f"{what} is {HIDDEN_TEXT}, which only stands in for a secret."
@@ -156,7 +154,7 @@ class _Invocation:
         self.variable, self.call = caller.variable, caller.call
         self._function, self._usage = function, caller.usage
         self._arguments = {
-            lower(each.name): conforming(
+            lower(each.name): _conforming(
                 value, each, f"The argument '{each.name}' of {function.name}()", self.work.budget
             )
             for each, value in zip(function.parameters, given, strict=True)
@@ -179,7 +177,7 @@ class _Invocation:
             if error.reason.wording == _IN_FUNCTION:
                 raise EvaluationError(error.reason) from None
             raise EvaluationError(Phrase(_IN_FUNCTION, name=name, problem=error.reason)) from None
-        return conforming(value, output, f"The result of {name}()", self.work.budget)
+        return _conforming(value, output, f"The result of {name}()", self.work.budget)
 
 
 def evaluate_outputs(template: Template, expander: Expander) -> Iterator[tuple[TypedName, Value]]:
@@ -196,7 +194,7 @@ def evaluate_outputs(template: Template, expander: Expander) -> Iterator[tuple[T
             expander.usage.hand_on(value, place)
             what, budget = f"The output {brief(output.name)}", expander.work.budget
             with at(place):
-                value = None if value is None else conforming(value, output, what, budget)
+                value = None if value is None else _conforming(value, output, what, budget)
             yield output, value
 
 

@@ -165,20 +165,18 @@ class Template:
                 if lower(name) in seen:
                     raise InvalidTemplateError(f"{brief(name)} is declared twice.", place)
                 seen.add(lower(name))
-                parameters = [
-                    self._function_parameter(*each)
-                    for each in shapes.objects_in(body, "parameters", place)
-                ]
-                output = shapes.as_object(
-                    shapes.required(body, "output", place), (*place, "output")
-                )
-                shapes.required(output, "value", (*place, "output"))
-                yield UserFunction(name, parameters, self._declared("", output, (*place, "output")))
+                yield self._function(name, body, place)
 
-    def _function_parameter(self, schema: Object, place: Path) -> TypedName:
-        if schema.spelling("defaultValue"):
-            raise InvalidTemplateError("A function's parameter cannot have a default.", place)
-        return self._declared(shapes.text_at(schema, "name", place), schema, place)
+    def _function(self, name: str, body: Object, place: Path) -> UserFunction:
+        parameters = []
+        for schema, here in shapes.objects_in(body, "parameters", place):
+            if schema.spelling("defaultValue"):
+                raise InvalidTemplateError("A function's parameter cannot have a default.", here)
+            parameters.append(self._declared(shapes.text_at(schema, "name", here), schema, here))
+        here = (*place, "output")
+        output = shapes.as_object(shapes.required(body, "output", place), here)
+        shapes.required(output, "value", here)
+        return UserFunction(name, parameters, self._declared("", output, here))
 
     def _resources(
         self, holder: Object, place: Path, parent: Declaration | None
@@ -209,10 +207,8 @@ class Template:
                 if call.key == "variables":
                     self.warnings.append(TemplateWarning("A default cannot read a variable.", here))
         for function in self._own_functions:
-            output = function.output
-            for call, here in self._calls(
-                output.declaration.get("value"), (*output.place, "value")
-            ):
+            place = (*function.output.place, "value")
+            for call, here in self._calls(function.output.declaration.get("value"), place):
                 if problem := self._broken_restriction(function, call):
                     raise InvalidTemplateError(f"A user-defined function {problem}.", here)
         for node, place in self._evaluated_parts():

@@ -62,7 +62,7 @@ class Resource:
             raise UndecidedError("A resource's own keys must be known, and not secret.", place)
         usage.hand_on(body, place)
         template = nested_template(written)
-        if template is None or body.get("properties") is None:
+        if template is None:
             return body
         return shapes.with_properties(body, {"template": template})
 
