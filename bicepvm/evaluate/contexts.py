@@ -1,8 +1,9 @@
 """What `deployment()`, `tenant()`, `utcNow()` and `newGuid()` answer in each situation."""
 
+import os
 import time
-import uuid
 
+from bicepvm.functions.hashes import uuid_text
 from bicepvm.functions.registry import Context
 from bicepvm.model import types
 from bicepvm.model.budget import Cancellation
@@ -18,7 +19,7 @@ def offline_context(cancellation: Cancellation | None = None) -> Context:
 
 
 def random_guid() -> str:
-    return str(uuid.uuid4())
+    return uuid_text(os.urandom(16), version=4)
 
 
 def deployment_context(name: str, tenant_id: str, tenant_name: str) -> Context:

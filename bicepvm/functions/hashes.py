@@ -30,10 +30,15 @@ def _seed_bytes(seeds: tuple[str, ...], budget: Budget) -> bytes:
 )
 def _guid(context: Context, *seeds: str) -> str:
     data = _GUID_NAMESPACE + _seed_bytes(seeds, context.budget)
-    digest = bytearray(hashlib.sha1(data, usedforsecurity=False).digest())
-    digest[6] = digest[6] & 0x0F | 0x50  # Version 5.
-    digest[8] = digest[8] & 0x3F | 0x80  # The RFC 4122 variant.
-    text = digest.hex()
+    return uuid_text(hashlib.sha1(data, usedforsecurity=False).digest(), version=5)
+
+
+def uuid_text(data: bytes, version: int) -> str:
+    """The first 16 bytes as a UUID. The `uuid` module would slow the start of every check."""
+    marked = bytearray(data)
+    marked[6] = marked[6] & 0x0F | version << 4
+    marked[8] = marked[8] & 0x3F | 0x80  # The RFC 4122 variant.
+    text = marked.hex()
     return f"{text[:8]}-{text[8:12]}-{text[12:16]}-{text[16:20]}-{text[20:32]}"
 
 

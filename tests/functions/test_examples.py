@@ -1,3 +1,5 @@
+import uuid
+
 import pytest
 
 from bicepvm.analysis.template import analyse
@@ -6,7 +8,7 @@ from bicepvm.evaluate.bicepparam import (
     load_parameter_file,
     parameter_file_functions,
 )
-from bicepvm.evaluate.contexts import deployment_context
+from bicepvm.evaluate.contexts import deployment_context, random_guid
 from bicepvm.evaluate.evaluator import Evaluator
 from bicepvm.functions import FUNCTIONS
 from bicepvm.text import Source
@@ -35,3 +37,10 @@ def test_parameter_file_example_is_true(name, tmp_path):
     supplied, findings, _ = evaluate_parameter_file(file, lambda _: None)
     assert supplied["holds"].value is True
     assert findings == []
+
+
+def test_a_random_guid_is_a_new_uuid_of_version_4():
+    guid = random_guid()
+    assert str(uuid.UUID(guid)) == guid
+    assert uuid.UUID(guid).version == 4
+    assert random_guid() != guid
