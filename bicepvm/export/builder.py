@@ -30,17 +30,14 @@ class TemplateBuilder:
         self._existing: list[str] = []
         self._resources: list[str] = []
         self._outputs: list[str] = []
-        self._warnings: dict[str, None] = {}
+        # Each once, in the order in which they arose.
+        self.warnings: dict[str, None] = {}
         reserved = (*FUNCTIONS, *FILE_FUNCTIONS, *DECORATORS, *RESERVED_NAMES, *_KEYWORDS)
         self._taken = {each.lower() for each in reserved}
         self._tries: Counter[str] = Counter()
 
-    @property
-    def warnings(self) -> list[str]:
-        return list(self._warnings)
-
     def warn(self, message: str) -> None:
-        self._warnings[message] = None
+        self.warnings[message] = None
 
     def symbol(self, *parts: str) -> str:
         """A new symbol in camel case, made of whatever in the parts a symbol can hold."""

@@ -1,4 +1,4 @@
-"""One version of one file, analysed, and what its words are. Every editor feature reads this."""
+"""One version of one file, analysed. Every editor feature reads from this."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ from bicepvm.syntax import tree
 from bicepvm.syntax.lookup import nodes_at
 from bicepvm.syntax.parser import parse_template
 from bicepvm.syntax.tree import Node
-from bicepvm.text import Source, Span, Spanned
+from bicepvm.text import Source
 from bicepvm.typecheck.expectations import Expectations
 from bicepvm.typecheck.inference import Typing
 
@@ -102,7 +102,6 @@ class ParameterDocument(Document):
     """A parameter file. Its `template` is None where `using` is missing or leads nowhere."""
 
     using: tree.Literal | None
-    template_path: str | None
     template: TemplateDocument | None
 
 
@@ -120,8 +119,9 @@ def analyse_template(
 
     def run() -> list[Diagnostic]:
         nonlocal template, rehearsal, secrets
-        template = analyser.analyse(source)
-        checked = analyser.check(template, config, cancellation)
+        version = analyser.analyse(source)
+        template = version.template
+        checked = analyser.check(version, config, cancellation)
         rehearsal, secrets = checked.rehearsal, checked.secrets
         return checked.diagnostics
 
@@ -162,21 +162,10 @@ def analyse_parameter_file(
             source, ParameterSources(), config, load, file, cancellation
         )
     type_of = found.bindings.parameter_type if found else lambda _: None
+    typing, secrets = Typing(file.bindings), find_secrets(file, type_of)
     return ParameterDocument(
-        source,
-        config.catalog,
-        file.bindings,
-        Typing(file.bindings),
-        diagnostics,
-        find_secrets(file, type_of),
-        file.using,
-        file.template_path,
-        found,
+        source, config.catalog, file.bindings, typing, diagnostics, secrets, file.using, found
     )
-
-
-def span_of(node: Spanned) -> Span:
-    return Span(node.start, node.end)
 
 
 def declared_by(bindings: Bindings, node: Node | None) -> Symbol | None:
@@ -184,18 +173,3 @@ def declared_by(bindings: Bindings, node: Node | None) -> Symbol | None:
     if isinstance(node, tree.Declaration) and node.name is not None:
         return bindings.targets.get(node.name)
     return None
-
-
-def key_text(node: Node, parent: Node) -> str | None:
-    """The property that the node names: in an object, in an object type or in an access."""
-    if isinstance(parent, tree.Property | tree.TypeMember) and node is parent.key:
-        return parent.name
-    return parent.property_name if isinstance(parent, tree.Step) else None
-
-
-def is_type_position(path: list[Node]) -> bool:
-    """Whether the last node of the path stands where a type does."""
-    for parent, child in zip(path[-2::-1], path[::-1], strict=False):
-        if isinstance(parent, tree.Declaration | tree.TypeMember):
-            return child is parent.type
-    return False

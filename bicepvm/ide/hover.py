@@ -6,7 +6,7 @@ from bicepvm.binding import symbols
 from bicepvm.binding.declared_types import BUILT_IN_TYPES
 from bicepvm.binding.symbols import Resource, Symbol
 from bicepvm.catalog.schema import VERSION, ResourceType
-from bicepvm.ide.document import Document, declared_by, is_type_position, key_text, span_of
+from bicepvm.ide.document import Document, declared_by
 from bicepvm.ide.known_values import KnownValue, KnownValues, hidden_if_named_so
 from bicepvm.ide.markdown import code_block, code_span, prose
 from bicepvm.ide.navigation import home_of
@@ -20,6 +20,7 @@ from bicepvm.model.strings import quote, well_formed
 from bicepvm.model.type_text import type_text
 from bicepvm.model.values import Array, Secret, Unknown, Value
 from bicepvm.syntax import tree
+from bicepvm.syntax.lookup import is_type_position, key_text, span_of
 from bicepvm.syntax.tree import Node
 from bicepvm.text import Span
 from bicepvm.typecheck.expected import ANYTHING, Expected

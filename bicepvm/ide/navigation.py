@@ -5,18 +5,12 @@ from typing import NamedTuple
 
 from bicepvm.binding import symbols
 from bicepvm.binding.symbols import Symbol
-from bicepvm.ide.document import (
-    Document,
-    ParameterDocument,
-    TemplateDocument,
-    declared_by,
-    key_text,
-    span_of,
-)
+from bicepvm.ide.document import Document, ParameterDocument, TemplateDocument, declared_by
 from bicepvm.ide.workspace import Workspace
 from bicepvm.ide.written_members import Member, WrittenMembers
 from bicepvm.model.strings import upper
 from bicepvm.syntax import tree
+from bicepvm.syntax.lookup import key_text, span_of
 from bicepvm.syntax.tree import Node
 from bicepvm.text import Source, Span
 
@@ -64,11 +58,7 @@ def references(
         everywhere = namesakes(workspace, document, symbol)
         home, symbol = everywhere[0]
         declared = [Location(home.source, span_of(symbol.node))]
-        found = [
-            Location(file.source, span)
-            for file, namesake in everywhere
-            for span in mentions_of(file, namesake)
-        ]
+        found = [each for file, namesake in everywhere for each in mentions_of(file, namesake)]
     places = set(map(_place, declared))
     return [each for each in found if include_declaration or _place(each) not in places]
 
@@ -80,8 +70,8 @@ def highlights(document: Document, offset: int) -> list[Highlight]:
         return []
     symbol = document.bindings.targets.get(word[-1])
     if symbol is not None:
-        spans = mentions_of(document, symbol)
-        return [Highlight(each, each.start == symbol.node.start) for each in spans]
+        found = mentions_of(document, symbol)
+        return [Highlight(each.span, each.span.start == symbol.node.start) for each in found]
     properties = _Properties(document)
     declared = properties.declarations(word)
     places = set(map(_place, declared))
@@ -89,10 +79,11 @@ def highlights(document: Document, offset: int) -> list[Highlight]:
     return [Highlight(each.span, _place(each) in places) for each in found]
 
 
-def mentions_of(document: Document, symbol: Symbol) -> list[Span]:
+def mentions_of(document: Document, symbol: Symbol) -> list[Location]:
     """A symbol's declaration and its uses, in the order of the text."""
     targets = document.bindings.targets.items()
-    return sorted({span_of(symbol.node), *(span_of(n) for n, each in targets if each is symbol)})
+    spans = {span_of(symbol.node), *(span_of(n) for n, each in targets if each is symbol)}
+    return [Location(document.source, each) for each in sorted(spans)]
 
 
 def home_of(document: Document, symbol: Symbol) -> tuple[Document, Symbol]:

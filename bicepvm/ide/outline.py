@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 from bicepvm.binding.binder import SYMBOL_KINDS
 from bicepvm.diagnostics.diagnostic import BicepvmError
-from bicepvm.ide.document import Document, span_of
+from bicepvm.ide.document import Document
 from bicepvm.ide.workspace import Workspace
 from bicepvm.model.strings import literal_text
 from bicepvm.project.files import check_length, is_parameter_file
 from bicepvm.syntax import tree
-from bicepvm.syntax.lookup import nodes_at
+from bicepvm.syntax.lookup import nodes_at, span_of
 from bicepvm.syntax.parser import parse_parameter_file, parse_template
 from bicepvm.syntax.tree import Node
 from bicepvm.text import Source, Span, shorten
@@ -34,6 +34,7 @@ class OutlineItem(NamedTuple):
     span: Span
     name_span: Span
     children: "list[OutlineItem]"
+    container: str
 
 
 class Fold(NamedTuple):
@@ -43,20 +44,18 @@ class Fold(NamedTuple):
 
 
 def document_symbols(document: Document) -> list[OutlineItem]:
-    return _items(document.file.statements)
+    return list(_items(document.file.statements))
 
 
-def _items(nodes: Iterable[Node]) -> list[OutlineItem]:
-    items = []
+def _items(nodes: Iterable[Node], container: str = "") -> Iterator[OutlineItem]:
     for node in nodes:
         if isinstance(node, tree.Declaration) and node.name is not None:
+            name, kind = node.name.text, SYMBOL_KINDS[node.keyword]
             body = node.value.body if isinstance(node.value, tree.Loop) else node.value
-            children = _items(body.extras) if isinstance(body, tree.ObjectLiteral) else []
-            name, kind = node.name, SYMBOL_KINDS[node.keyword]
-            items.append(
-                OutlineItem(name.text, kind, _detail(node), span_of(node), span_of(name), children)
-            )
-    return items
+            nested = body.extras if isinstance(body, tree.ObjectLiteral) else []
+            children = list(_items(nested, container=name))
+            span, name_span = span_of(node), span_of(node.name)
+            yield OutlineItem(name, kind, _detail(node), span, name_span, children, container)
 
 
 def _detail(declaration: tree.Declaration) -> str:
@@ -100,7 +99,7 @@ def workspace_symbols(workspace: Workspace, query: str) -> list[tuple[Source, Ou
             continue
         if _is_within(query, source.text):
             parse = parse_parameter_file if is_parameter_file(path) else parse_template
-            items = _flattened(_items(parse(source).statements))
+            items = flattened(_items(parse(source).statements))
             found += ((source, each) for each in items if _is_within(query, each.name))
 
     def rank(entry: tuple[Source, OutlineItem]) -> tuple[bool, bool, bool]:
@@ -115,10 +114,10 @@ def _is_within(letters: str, text: str) -> bool:
     return all(each in remaining for each in letters)
 
 
-def _flattened(items: list[OutlineItem]) -> Iterator[OutlineItem]:
+def flattened(items: Iterable[OutlineItem]) -> Iterator[OutlineItem]:
     for item in items:
         yield item
-        yield from _flattened(item.children)
+        yield from flattened(item.children)
 
 
 def folding_ranges(document: Document) -> list[Fold]:

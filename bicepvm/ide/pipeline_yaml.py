@@ -30,12 +30,8 @@ class YamlPlace(NamedTuple):
     has_dash: bool
     siblings: set[str]
 
-    @property
-    def takes_processor(self) -> bool:
-        return _takes_processor(self.holder)
 
-
-def _takes_processor(holder: Setting) -> bool:
+def takes_processor(holder: Setting) -> bool:
     return holder.kinds in ("processor", "processors")
 
 
@@ -65,7 +61,7 @@ def place_at(document: Document, offset: int) -> YamlPlace | None:
     holder: Setting | None = PIPELINE
     for key in _keys_above(above, len(typed[1]) + 1 if typed[2] else column):
         if holder is not None:
-            holder = processor(key) if _takes_processor(holder) else holder.members.get(key)
+            holder = processor(key) if takes_processor(holder) else holder.members.get(key)
     if holder is None:
         return None
     rest = len(re.split(r"[^\w./-]", after, maxsplit=1)[0])
@@ -108,7 +104,7 @@ def _siblings(lines: list[str], wanted: int, *, upwards: bool) -> set[str]:
 
 def describe(holder: Setting, key: str) -> str:
     """Markdown on a processor or a field; empty if it is unknown."""
-    if _takes_processor(holder):
+    if takes_processor(holder):
         found = processor(key)
         if found is None:
             return ""

@@ -6,15 +6,16 @@ Properties are not renamed: a key is data, which may be read by a computed name 
 from bicepvm.binding import symbols
 from bicepvm.binding.declared_types import BUILT_IN_TYPES
 from bicepvm.binding.references import RESERVED_NAMES
-from bicepvm.binding.symbols import Bindings, Symbol
+from bicepvm.binding.symbols import Symbol
 from bicepvm.diagnostics import name_codes, syntax_codes
 from bicepvm.diagnostics.finding import Severity
-from bicepvm.ide.document import Document, span_of
+from bicepvm.ide.document import Document
 from bicepvm.ide.navigation import Location, mentions_of, namesakes
 from bicepvm.ide.workspace import Workspace
 from bicepvm.model.strings import is_identifier, quote
 from bicepvm.syntax import tokens
 from bicepvm.syntax.lexer import tokenize
+from bicepvm.syntax.lookup import span_of
 from bicepvm.text import Span, shorten
 
 
@@ -39,11 +40,11 @@ def rename(workspace: Workspace, path: str, offset: int, new_name: str) -> list[
     _check_spelling(found[0], new_name)
     locations = []
     for file, symbol in namesakes(workspace, document, found[0]):
-        spans = mentions_of(file, symbol)
+        mentions = mentions_of(file, symbol)
         _check_all_read(file, symbol)
         _check_declared_names(file, symbol, new_name)
-        _check_meaning(file, _renamed(file, spans, new_name), new_name)
-        locations += [Location(file.source, each) for each in spans]
+        _check_meaning(file, mentions, new_name)
+        locations += mentions
     return locations
 
 
@@ -117,16 +118,13 @@ def _check_declared_names(document: Document, symbol: Symbol, name: str) -> None
             )
 
 
-def _renamed(document: Document, spans: list[Span], name: str) -> Bindings:
+def _check_meaning(document: Document, mentions: list[Location], name: str) -> None:
+    """Refuse unless, with the mentions renamed, each name means what it meant before."""
     text = document.source.text
-    starts, ends = [0, *(each.end for each in spans)], [*(each.start for each in spans), len(text)]
-    pieces = (text[start:end] for start, end in zip(starts, ends, strict=True))
-    return document.bind(name.join(pieces))
-
-
-def _check_meaning(document: Document, after: Bindings, name: str) -> None:
-    """Refuse unless each name means in the renamed text, `after`, what it meant before."""
-    before = document.bindings
+    starts = [0, *(each.span.end for each in mentions)]
+    ends = [*(each.span.start for each in mentions), len(text)]
+    kept = (text[start:end] for start, end in zip(starts, ends, strict=True))
+    before, after = document.bindings, document.bind(name.join(kept))
 
     def adds(code: str) -> bool:
         old, new = (sum(f.code == code for f in each.findings) for each in (before, after))

@@ -6,8 +6,9 @@ from bicepvm.binding import symbols
 from bicepvm.binding.declared_types import BUILT_IN_TYPES
 from bicepvm.binding.decorators import DECORATORS
 from bicepvm.binding.references import RESERVED_NAMES
-from bicepvm.ide.document import Document, is_type_position, key_text
+from bicepvm.ide.document import Document
 from bicepvm.syntax import tree
+from bicepvm.syntax.lookup import is_type_position, key_text
 from bicepvm.syntax.tree import Node
 from bicepvm.text import Span
 
@@ -63,18 +64,15 @@ class _Collector:
         for child in node.children():
             path.append(child)
             if isinstance(child, tree.Name):
-                self._name(child, path)
+                # The type `sys.string` is one name, though anything may stand around its dot.
+                namespace, _, word = child.text.rpartition(".")
+                if namespace:
+                    self._add(child.start, len(namespace), "namespace", _BUILT_IN)
+                if (role := self._role(child, word, path)) is not None:
+                    self._add(child.end - len(word), len(word), *role)
             elif child.parts:
                 self.visit(path)
             path.pop()
-
-    def _name(self, name: tree.Name, path: list[Node]) -> None:
-        # The type `sys.string` is one name, though anything may stand around its dot.
-        namespace, _, word = name.text.rpartition(".")
-        if namespace:
-            self._add(name.start, len(namespace), "namespace", _BUILT_IN)
-        if (role := self._role(name, word, path)) is not None:
-            self._add(name.end - len(word), len(word), *role)
 
     def _role(self, name: tree.Name, word: str, path: list[Node]) -> tuple[str, int] | None:
         """The name's token type and modifiers. None for a name that means nothing."""

@@ -11,7 +11,6 @@ from bicepvm.diagnostics.diagnostic import InputError
 from bicepvm.diagnostics.spelling import close_matches, did_you_mean
 from bicepvm.export.builder import TemplateBuilder
 from bicepvm.model.bicep_text import Data, Expression
-from bicepvm.model.plain import from_plain
 from bicepvm.model.values import Object
 
 _CONTENT = "processors:\n  - set:\n      field: event.kind\n      value: event\n"
@@ -143,10 +142,8 @@ class _Scaffold:
         inner = self._required(BUILT_IN.settings_of(self._type.settings, kind))
         if self._type is catalogue.DEVICES:
             properties["relations"] = self._relations()
-            probe = from_plain({"type": kind, "properties": {"port": _FIRST_PORT}})
-            bare = from_plain({"type": kind})
-            assert isinstance(probe, Object) and isinstance(bare, Object)
-            if listener := listener_of(bare) or listener_of(probe):
+            probe = Object({"type": kind, "properties": Object({"port": _FIRST_PORT})})
+            if listener := listener_of(Object({"type": kind})) or listener_of(probe):
                 inner["port"] = listener.port
         return properties | {"properties": inner}
 

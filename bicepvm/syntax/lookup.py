@@ -1,8 +1,8 @@
-"""Finds the nodes at a place in the text. Each answer is a path, from the root inwards."""
+"""Finds the nodes at a place in the text, and their roles. A path leads from the root inwards."""
 
 from bicepvm.syntax import tree
 from bicepvm.syntax.tree import Node
-from bicepvm.text import Spanned
+from bicepvm.text import Span, Spanned
 
 
 def path_to(root: Node, span: Spanned) -> list[Node]:
@@ -31,3 +31,22 @@ def _ends_in_name(node: Node, offset: int) -> bool:
     while children := list(node.children()):
         node = children[-1]
     return isinstance(node, tree.Name) and node.end == offset
+
+
+def span_of(node: Spanned) -> Span:
+    return Span(node.start, node.end)
+
+
+def key_text(node: Node, parent: Node) -> str | None:
+    """The property that the node names: in an object, in an object type or in an access."""
+    if isinstance(parent, tree.Property | tree.TypeMember) and node is parent.key:
+        return parent.name
+    return parent.property_name if isinstance(parent, tree.Step) else None
+
+
+def is_type_position(path: list[Node]) -> bool:
+    """Whether the last node of the path stands where a type does."""
+    for parent, child in zip(path[-2::-1], path[::-1], strict=False):
+        if isinstance(parent, tree.Declaration | tree.TypeMember):
+            return child is parent.type
+    return False

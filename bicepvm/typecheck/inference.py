@@ -5,8 +5,8 @@ Declarations are taken each after those that it refers to, so no name is ever fo
 
 from __future__ import annotations
 
-from collections.abc import Set
-from typing import Final
+from collections.abc import Callable, Set
+from typing import Any, Final
 
 from bicepvm.binding import symbols
 from bicepvm.binding.symbols import Bindings, Resource, Symbol
@@ -34,17 +34,18 @@ class Typing:
         # The values that are written '${…}', with no text around the hole.
         self.lone_holes: dict[Node, Node] = {}
         if earlier is not None:
-            self._take_over(earlier, stale)
+            self._symbols = {s: each for s, each in earlier._symbols.items() if s.node not in stale}
+            self._nodes, self.lone_holes = earlier._nodes, earlier.lone_holes
+            for node in stale:
+                self._nodes.pop(node, None)
+                self.lone_holes.pop(node, None)
         for symbol in bindings.ordered:
-            if symbol not in self._symbols:
-                self._declaration(symbol)
-
-    def _take_over(self, earlier: Typing, stale: Set[Node]) -> None:
-        self._symbols = {s: each for s, each in earlier._symbols.items() if s.node not in stale}
-        self._nodes, self.lone_holes = earlier._nodes, earlier.lone_holes
-        for node in stale:
-            self._nodes.pop(node, None)
-            self.lone_holes.pop(node, None)
+            if symbol in self._symbols:
+                continue
+            if symbol.declaration is not None and symbol.declaration.condition is not None:
+                self._infer(symbol.declaration.condition)
+            if symbol.value is not None:
+                self._symbols[symbol] = self._infer(symbol.value)
 
     def of_symbol(self, symbol: Symbol) -> Type:
         if isinstance(symbol, Resource):
@@ -57,52 +58,16 @@ class Typing:
             return types.NULL if node.value is None else types.LiteralType(node.value)
         return self._nodes.get(node, types.ANY)
 
-    def _declaration(self, symbol: Symbol) -> None:
-        declaration = symbol.declaration
-        if declaration is not None and declaration.condition is not None:
-            self._infer(declaration.condition)
-        if symbol.value is not None:
-            self._symbols[symbol] = self._infer(symbol.value)
-
     def _infer(self, node: Node) -> Type:
-        if isinstance(node, tree.Literal):
+        if type(node) is tree.Literal:
             return types.NULL if node.value is None else types.LiteralType(node.value)
-        inferred = self._nodes[node] = self._compound(node)
+        inferred = self._nodes[node] = _RULES[type(node)](self, node)
         return inferred
 
-    def _compound(self, node: Node) -> Type:
-        """The type of any expression but a literal. Its parts are inferred on the way."""
-        match node:
-            case tree.Name():
-                return self._name(node)
-            case tree.ObjectLiteral():
-                return self._object(node)
-            case tree.Access():
-                return self._access(node)
-            case tree.Interpolation():
-                return self._interpolation(node)
-            case tree.Call():
-                return self._call(node)
-            case tree.ArrayLiteral():
-                items = [self._infer(each) for each in node.items]
-                return types.ARRAY if node.incomplete else types.TupleType(items)
-            case tree.Binary():
-                return self._binary(node)
-            case tree.Loop():
-                return self._loop(node)
-            case tree.Group():
-                return self._infer(node.inner)
-            case tree.Unary():
-                self._infer(node.operand)
-                return types.BOOL if node.operator == "!" else types.INT
-            case tree.Ternary():
-                self._infer(node.condition)
-                return types.union_of((self._infer(node.if_true), self._infer(node.if_false)))
-            case tree.Lambda():
-                self._lambda(node, [])
-            case tree.Invalid():
-                for each in node.salvaged:
-                    self._infer(each)
+    def _invalid(self, node: tree.Invalid) -> Type:
+        for each in node.salvaged:
+            if type(each) in _RULES:
+                self._infer(each)
         return types.ANY
 
     def _name(self, node: Node) -> Type:
@@ -113,6 +78,9 @@ class Typing:
             return types.ANY
         return self.of_symbol(symbol)
 
+    def _group(self, node: tree.Group) -> Type:
+        return self._infer(node.inner)
+
     def _interpolation(self, node: tree.Interpolation) -> Type:
         for hole in node.holes:
             self._infer(hole)
@@ -120,11 +88,19 @@ class Typing:
             self.lone_holes[node] = node.holes[0]
         return types.STRING
 
+    def _array(self, node: tree.ArrayLiteral) -> Type:
+        items = [self._infer(each) for each in node.items]
+        return types.ARRAY if node.incomplete else types.TupleType(items)
+
     def _object(self, node: tree.ObjectLiteral) -> Type:
         properties: dict[str, Type] = {}
         others = types.ANY if node.incomplete else None
         for each in node.properties:
-            inferred = self._infer(each.value)
+            value = each.value
+            if type(value) is tree.Literal and value.value is not None:
+                inferred: Type = types.LiteralType(value.value)
+            else:
+                inferred = self._infer(value)
             if each.name is None:
                 self._infer(each.key)
                 self.lone_holes.pop(each.key, None)
@@ -146,6 +122,10 @@ class Typing:
             self._infer(node.condition)
         return types.ArrayType(self._infer(node.body))
 
+    def _unary(self, node: tree.Unary) -> Type:
+        self._infer(node.operand)
+        return types.BOOL if node.operator == "!" else types.INT
+
     def _binary(self, node: tree.Binary) -> Type:
         operands = [self._infer(each) for each in node.operands]
         if node.operators[0] == "??":
@@ -154,6 +134,10 @@ class Typing:
             return types.BOOL
         # `'a' + 'b'` is one mistake, found by evaluating, not also an int where text belongs.
         return types.INT if all(each.kinds & kinds.INT for each in operands) else types.ANY
+
+    def _ternary(self, node: tree.Ternary) -> Type:
+        self._infer(node.condition)
+        return types.union_of((self._infer(node.if_true), self._infer(node.if_false)))
 
     def _access(self, node: tree.Access) -> Type:
         current = self._infer(node.base)
@@ -200,6 +184,28 @@ class Typing:
     def _lambda(self, node: tree.Lambda, parameters: list[Type]) -> Type:
         self._declare(node.variables, parameters)
         return types.LambdaType(parameters[: len(node.variables)], self._infer(node.body))
+
+    def _stray_lambda(self, node: tree.Lambda) -> Type:
+        self._lambda(node, [])
+        return types.ANY
+
+
+# A table, as a `match` on the node makes inference measurably slower.
+_RULES: Final[dict[type[Node], Callable[[Typing, Any], Type]]] = {
+    tree.Invalid: Typing._invalid,
+    tree.Name: Typing._name,
+    tree.Group: Typing._group,
+    tree.Interpolation: Typing._interpolation,
+    tree.ArrayLiteral: Typing._array,
+    tree.ObjectLiteral: Typing._object,
+    tree.Loop: Typing._loop,
+    tree.Unary: Typing._unary,
+    tree.Binary: Typing._binary,
+    tree.Ternary: Typing._ternary,
+    tree.Access: Typing._access,
+    tree.Call: Typing._call,
+    tree.Lambda: Typing._stray_lambda,
+}
 
 
 def without_literals(inferred: types.Type, depth: int = 4) -> types.Type:

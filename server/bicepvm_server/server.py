@@ -22,11 +22,10 @@ from bicepvm.check.templates import describe_fault, internal_error
 from bicepvm.ide.rename import RenameError
 from bicepvm.ide.workspace import Workspace
 from bicepvm.model.budget import Cancellation, Cancelled
-from bicepvm_server.client import Client, paths_on_disk
 from bicepvm_server.collector import GarbageCollector
 from bicepvm_server.diagnostics import diagnostics_of, to_lsp
 from bicepvm_server.features import FEATURES, Feature
-from bicepvm_server.files import Files
+from bicepvm_server.files import Client, Files, paths_on_disk
 
 # Templates, configurations, and what parameter files usually load.
 _WATCHED_SUFFIXES = ("bicep", "bicepparam", "toml", "yaml", "yml", "json", "csv", "txt")

@@ -11,8 +11,7 @@ from bicepvm.cli.arguments import Options
 from bicepvm.cli.output import Output
 from bicepvm.diagnostics.diagnostic import TemplateError, has_errors
 from bicepvm.diagnostics.finding import Severity
-from bicepvm.ide.dependency_graph import Graph, dependency_graph
-from bicepvm.ide.event_flow import Flow, data_flow
+from bicepvm.ide.dependency_graph import Flow, Graph, data_flow, dependency_graph
 from bicepvm.project.discovery import refuse_json
 from bicepvm.project.files import read_source
 from bicepvm.project.template_files import TemplateFiles

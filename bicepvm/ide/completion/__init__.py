@@ -9,7 +9,7 @@ from bicepvm.ide.completion import declarations, values
 from bicepvm.ide.completion.context import CompletionContext, context_at
 from bicepvm.ide.completion.item import BEST, FITTING, CompletionItem, placed
 from bicepvm.ide.document import ParameterDocument
-from bicepvm.ide.pipeline_yaml import YamlPlace, describe, place_at
+from bicepvm.ide.pipeline_yaml import YamlPlace, describe, place_at, takes_processor
 from bicepvm.ide.workspace import Workspace
 from bicepvm.syntax import tree
 
@@ -111,7 +111,7 @@ def _in_yaml(at: YamlPlace, text: str) -> Iterator[CompletionItem]:
         if field := at.holder.members.get(at.key):
             values = field.values or (["true", "false"] if field.kinds == "bool" else [])
             yield from (CompletionItem(str(each), "EnumMember", BEST) for each in values)
-    elif at.takes_processor:
+    elif takes_processor(at.holder):
         dash = "- " if at.holder.kinds == "processors" and not at.has_dash else ""
         for name in processor_names():
             snippet = "" if has_colon else f"{dash}{name}:"

@@ -144,11 +144,8 @@ def _loop(context: CompletionContext, resource: Resource) -> str:
 def decorator_items(context: CompletionContext) -> Iterator[CompletionItem]:
     """After `@`: the decorators that fit the declaration and are not on it yet."""
     place, target = _decorated(context)
-    owner = next(
-        (n for n in reversed(context.path) if isinstance(n, tree.Declaration | tree.TypeMember)),
-        None,
-    )
-    given = {each.call.name.text for each in owner.decorators} if owner else set()
+    owners = [n for n in context.path if isinstance(n, tree.Declaration | tree.TypeMember)]
+    given = {each.call.name.text for each in owners[-1].decorators} if owners else set()
     for name, decorator in DECORATORS.items():
         is_placed = place in decorator.places if place else bool(decorator.places)
         if is_placed and target.kinds & decorator.target and name not in given:

@@ -16,7 +16,7 @@ from bicepvm.project.files import check_length
 from bicepvm.text import Source
 
 
-class _Version(NamedTuple):
+class Version(NamedTuple):
     """One analysed text. Its `statements` are not listed until the first edit."""
 
     template: Template
@@ -31,28 +31,19 @@ class Analyser:
     """
 
     def __init__(self) -> None:
-        self._base: _Version | None = None
-        # Becomes the base once it is checked, so that a fault leaves nothing half-updated.
-        self._unchecked: _Version | None = None
+        self._base: Version | None = None
 
-    def analyse(self, source: Source) -> Template:
+    def analyse(self, source: Source) -> Version:
         check_length(source)
-        self._unchecked = None
-        version = self._from_base(source) or _Version(analyse(source), None)
-        self._unchecked = version
-        return version.template
+        return self._from_base(source) or Version(analyse(source), None)
 
-    def check(
-        self, template: Template, config: Config, cancellation: Cancellation | None = None
-    ) -> Checked:
-        version, self._unchecked = self._unchecked, None
-        earlier = version.rehearsals if version else ()
-        checked = check_for_any_values(template, config, earlier, cancellation)
-        if version is not None:
-            self._base = version._replace(rehearsals=checked.rehearsals)
+    def check(self, version: Version, config: Config, cancellation: Cancellation | None) -> Checked:
+        """Only a checked version becomes the base, so that a fault leaves nothing half-updated."""
+        checked = check_for_any_values(version.template, config, version.rehearsals, cancellation)
+        self._base = version._replace(rehearsals=checked.rehearsals)
         return checked
 
-    def _from_base(self, source: Source) -> _Version | None:
+    def _from_base(self, source: Source) -> Version | None:
         """The version built on the last one. None if a fresh analysis is needed."""
         base, self._base = self._base, None
         if base is None or _is_spent(base.template):
@@ -68,7 +59,7 @@ class Analyser:
         if _is_spent(template):
             return None
         is_safe = was_shallow and _is_shallow(template.bindings, statements)
-        return _Version(template, statements, base.rehearsals if is_safe else ())
+        return Version(template, statements, base.rehearsals if is_safe else ())
 
 
 def _is_spent(template: Template) -> bool:

@@ -155,10 +155,9 @@ class Entries:
         """A device's relations. A second listener on a port goes on another director."""
         inner = device.node.get("properties")
         where = {key.lower(): n.text for key, n in ((inner and inner.entries) or {}).items()}
-        properties = from_plain({"type": device.node.text_of("type"), "properties": where})
-        listener = listener_of(properties) if isinstance(properties, Object) else None
+        properties = Object({"type": device.node.text_of("type"), "properties": from_plain(where)})
         index = 0
-        if listener:
+        if listener := listener_of(properties):
             index = self._listeners[listener]
             self._listeners[listener] += 1
         if index:

@@ -6,7 +6,13 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from bicepvm import graphs, limits
-from bicepvm.catalog.resource_types import ADVANCED_ROUTES, DEVICES, PIPELINES, TARGETS
+from bicepvm.catalog.resource_types import (
+    ADVANCED_ROUTES,
+    DEVICES,
+    PIPELINES,
+    QUICK_ROUTES,
+    TARGETS,
+)
 from bicepvm.catalog.schema import ResourceType
 from bicepvm.catalog.settings import NO_SETTINGS, Catalog
 from bicepvm.check.templates import check_template
@@ -14,16 +20,16 @@ from bicepvm.diagnostics.diagnostic import InputError
 from bicepvm.diagnostics.finding import Severity
 from bicepvm.evaluate.supplied import ParameterSources
 from bicepvm.export.builder import TemplateBuilder
-from bicepvm.model.bicep_text import Data
+from bicepvm.model.bicep_text import Data, Expression
+from bicepvm.model.strings import quote
 from bicepvm.project.config import Config
-from bicepvm.scaffold.yaml_import.content import content_of
 from bicepvm.scaffold.yaml_import.entries import SECTIONS, Entries, Entry
 from bicepvm.scaffold.yaml_import.nodes import Node, read_documents
-from bicepvm.scaffold.yaml_import.routes import Routes, check_count
-from bicepvm.scaffold.yaml_import.values import Values
+from bicepvm.scaffold.yaml_import.values import Values, content_of
 from bicepvm.text import Source
 
-_KEYS = ("id", "name", "type", "description", "pipelines", "status", "properties")
+# The keys of a device, a target and a route alike.
+_KEYS = ("id", "name", "description", "pipelines", "status", "properties")
 _CALLED = re.compile(r'(?:\{\{\s*IngestPipeline\s+")?(.*?)(?:\.ya?ml)?(?:"\s*\}\})?', re.DOTALL)
 
 
@@ -51,7 +57,7 @@ def import_configuration(sources: Sequence[Source], catalog: Catalog) -> Importe
                 f"The template would have the error {found.code}, so none is written. "
                 "Import the configuration in parts to find what causes it."
             )
-    return Imported(text, builder.warnings)
+    return Imported(text, list(builder.warnings))
 
 
 def _listed(document: Node) -> Iterator[tuple[ResourceType, Node]]:
@@ -74,12 +80,16 @@ def _listed(document: Node) -> Iterator[tuple[ResourceType, Node]]:
 
 
 class _Importer:
+    """Declares the entries of a configuration in a template."""
+
     def __init__(self, builder: TemplateBuilder, catalog: Catalog) -> None:
         self._catalog = catalog
         self._builder = builder
         self._values = Values(builder)
         self._entries = Entries(self._values)
         self._awaited: dict[Entry, list[Entry]] = {}
+        # A device and a target can be joined by only one quick route.
+        self._joined: set[tuple[Entry, Entry]] = set()
 
     def write(self, documents: list[Node]) -> None:
         listed = [each for document in documents for each in _listed(document)]
@@ -103,16 +113,15 @@ class _Importer:
         for document in documents:
             if "processors" not in (document.entries or {}):
                 self._entries.warn_of_others(document, *SECTIONS)
-        routes = Routes(self._values, self._entries)
         for kind, entries in self._entries.of.items():
             for entry in entries:
                 if kind is PIPELINES:
                     self._pipeline(entry)
                 elif kind is ADVANCED_ROUTES:
-                    routes.write(entry)
+                    self._route(entry)
                 else:
                     self._endpoint(kind, entry)
-                check_count(self._values, entry)
+                self._check_count(entry)
 
     def _endpoint(self, kind: ResourceType, entry: Entry) -> None:
         """Declare a device or a target."""
@@ -123,7 +132,7 @@ class _Importer:
         properties: dict[str, Data] = {"type": type_name}
         texts = {"description": "description"} | ({"if": "filter"} if kind is TARGETS else {})
         own_keys = ["tags"] if kind is DEVICES else []
-        self._entries.warn_of_others(node, *_KEYS, *texts, *own_keys)
+        self._entries.warn_of_others(node, *_KEYS, "type", *texts, *own_keys)
         for key, name in texts.items():
             if text := node.get(key):
                 properties[name] = values.text(text, entry.symbol, key)
@@ -165,3 +174,79 @@ class _Importer:
     def _waits_for(self, first: Entry, second: Entry) -> bool:
         """Whether `first` depends on `second`. Pipelines may call in a circle; resources cannot."""
         return second in graphs.reachable([first], lambda each: self._awaited.get(each, ()))
+
+    def _route(self, route: Entry) -> None:
+        """Declare quick routes where they can say it, and advanced routes otherwise."""
+        node, entries = route.node, self._entries
+        entries.warn_of_others(node, *_KEYS, "if", "devices", "targets")
+        devices, has_devices = entries.referred(node, "devices")
+        targets, has_targets = entries.referred(node, "targets")
+        pipelines, has_pipelines = entries.referred(node, "pipelines")
+        if not (has_pipelines and (devices or has_devices) and (targets or has_targets)):
+            # Without them it would pass on other events, or unprocessed ones.
+            self._values.warn(node, f"The route '{route.name}' is left out, for what it lacks.")
+            return
+        pipeline, status = entries.pipeline_id(route, pipelines), entries.status(route)
+        is_plain = status == "active" and not (node.get("if") or node.get("properties"))
+        pairs = ((device, target) for device in devices for target in targets)
+        if is_plain and devices and targets and self._joined.isdisjoint(pairs):
+            for device in devices:
+                for target in targets:
+                    self._quick(device, target, pipeline)
+                self._check_count(route)
+            if description := node.get("description"):
+                self._values.warn(description, "A quick route has no description: it is left out.")
+        else:
+            self._advanced(route, devices, targets, {"status": status, **pipeline})
+
+    def _quick(self, device: Entry, target: Entry, pipeline: dict[str, Data]) -> None:
+        self._joined.add((device, target))
+        properties = {"deviceId": device.id, "targetId": target.id, **pipeline}
+        symbol = self._builder.symbol(device.symbol, "to", target.symbol)
+        self._builder.resource(symbol, QUICK_ROUTES, f"{device.name}/{target.name}", properties)
+
+    def _advanced(
+        self, route: Entry, devices: list[Entry], targets: list[Entry], shared: dict[str, Data]
+    ) -> None:
+        values, builder = self._values, self._builder
+        if description := route.node.get("description"):
+            shared["description"] = values.text(description, route.symbol, "description")
+        if condition := self._filter(route, devices):
+            shared["filter"] = condition
+        if inner := route.node.get("properties"):
+            shared["properties"] = values.settings(inner, NO_SETTINGS, route.symbol)
+        shared["relations"] = self._entries.relations_of_all()
+        if len(targets) > 1:
+            values.warn(route.node, f"'{route.name}' becomes one advanced route for each target.")
+            for target in targets:
+                name = self._entries.free_name(ADVANCED_ROUTES, f"{route.name}_{target.name}")
+                properties = {**shared, "defaultTargetId": target.id}
+                builder.resource(builder.symbol(name), ADVANCED_ROUTES, name, properties)
+        else:
+            properties = {**shared, "defaultTargetId": targets[0].id} if targets else shared
+            builder.resource(route.symbol, ADVANCED_ROUTES, route.name, properties)
+
+    def _filter(self, route: Entry, devices: list[Entry]) -> Data:
+        """An advanced route's filter: its own condition, and a test for its devices."""
+        node = route.node.get("if")
+        condition = self._values.text(node, route.symbol, "if") if node else None
+        if not devices:
+            return condition
+        self._values.warn(
+            route.node,
+            f"An advanced route has no list of devices, so the filter of '{route.name}' tests "
+            "device.name. Confirm that your events have that field.",
+        )
+        names = (each.name.replace("\\", "\\\\").replace("'", "\\'") for each in devices)
+        chosen = " || ".join(f"device.name == '{each}'" for each in names)
+        if isinstance(condition, Expression):
+            return Expression(f"concat({quote(f'({chosen}) && (')}, {condition.text}, ')')")
+        return f"({chosen}) && ({condition})" if condition else chosen
+
+    def _check_count(self, entry: Entry) -> None:
+        """Refuse the import once this entry has taken it past the limit on resources."""
+        if self._builder.written > limits.RESOURCES:
+            raise entry.node.refusal(
+                f"This makes more than the {limits.RESOURCES} resources that a template can hold. "
+                "Import the configuration in parts."
+            )

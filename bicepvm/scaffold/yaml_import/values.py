@@ -1,18 +1,23 @@
-"""Turns nodes into a template's data, with a parameter for each secret."""
+"""Turns nodes into a template's data, and a pipeline into its text. Secrets become parameters."""
 
 import math
 import re
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
+
+import yaml
 
 from bicepvm import limits
 from bicepvm.catalog import settings
 from bicepvm.catalog.settings import Setting
+from bicepvm.diagnostics.diagnostic import InputError
 from bicepvm.export.builder import TemplateBuilder
-from bicepvm.model.bicep_text import Data, Expression
+from bicepvm.model.bicep_text import Data, Expression, string_text
 from bicepvm.model.paths import Path, path_text
-from bicepvm.model.strings import upper
-from bicepvm.scaffold.yaml_import.nodes import Node
+from bicepvm.model.strings import quote, upper
+from bicepvm.scaffold.yaml_import.nodes import Node, read_documents
 from bicepvm.scaffold.yaml_import.secrets import Secrets
+from bicepvm.text import Source
 
 SWITCHES = {
     **dict.fromkeys(("true", "yes", "on", "y"), True),
@@ -23,6 +28,9 @@ _DECIMAL = re.compile(r"[-+]?(?:[0-9]+\.[0-9]*|\.[0-9]+|[0-9]+(?=[eE]))(?:[eE][-
 _STANDARD_TAG = "tag:yaml.org,2002:"
 _PLAIN_TAGS = ("str", "int", "float", "bool", "null", "map", "seq", "timestamp")
 _LONGEST_NUMBER = 40
+_COMMENT = re.compile(r"(?:^|\s)#(.*)")
+# Scalars, and the plain text that takes the place of each.
+Edits = Mapping[Node, str]
 
 
 class Values:
@@ -102,3 +110,107 @@ class Values:
         if number is not None or _DECIMAL.fullmatch(text) or text.lstrip("+-").isdecimal():
             self.warn(node, "This number is kept as text, as a template would not hold it exactly.")
         return text
+
+
+def content_of(pipeline: Node, symbol: str, renamed: Edits, values: Values) -> Data:
+    """A pipeline's `content`, with its secrets filled in from parameters."""
+    edits = dict(renamed)
+    parameters: dict[str, str] = {}
+    for node, path in _scalars(pipeline, ()):
+        if node not in edits and values.secrets.hides_in_pipeline(node):
+            parameter = values.secret(node, symbol, path[-2:]).text
+            marker = f"__{parameter}__"
+            while marker in pipeline.source.text:
+                marker = f"_{marker}_"
+            edits[node], parameters[marker] = marker, parameter
+    rewritten = _rewritten(pipeline, edits)
+    text = _as_written(pipeline, edits)
+    comments = _COMMENT.findall(text)
+    if not _means(text, rewritten) or any(map(values.secrets.may_show_in_comment, comments)):
+        text = rewritten
+        if comments:
+            values.warn(pipeline, "This pipeline is written anew, without its comments.")
+    if not parameters:
+        return text
+    values.warn(
+        pipeline,
+        "Whoever can read this pipeline in DataStream will see the secrets in it. "
+        "Supply a reference, such as $secret{id=...}, to keep them out.",
+    )
+    expression = string_text(text)
+    for marker, parameter in parameters.items():
+        # A JSON string is a YAML scalar, whatever the secret holds.
+        listed = f"string([{parameter}])"
+        as_json = f"substring({listed}, 1, length({listed}) - 2)"
+        expression = f"replace({expression}, {quote(marker)}, {as_json})"
+    return Expression(expression)
+
+
+def _scalars(node: Node, path: Path) -> Iterator[tuple[Node, Path]]:
+    if node.text is not None:
+        yield node, path
+    for item in node.items or ():
+        yield from _scalars(item, path)
+    for key, value in (node.entries or {}).items():
+        yield from _scalars(value, (*path, key))
+
+
+def _as_written(pipeline: Node, edits: Edits) -> str:
+    """The pipeline's own text with the edits made, moved to the left margin."""
+    source, position = pipeline.source.text, pipeline.start
+    parts = []
+    for node in sorted(edits, key=lambda each: each.start):
+        if node.start >= position:
+            ending = "\n" if source.endswith("\n", node.start, node.end) else ""
+            parts += [source[position : node.start], edits[node], ending]
+            position = node.end
+    parts.append(source[position : pipeline.end])
+    comment = re.compile(r"[ \t]+#.*").match(source, pipeline.end)
+    if comment and source[pipeline.end - 1] != "\n":
+        parts.append(comment[0])
+    indent = pipeline.start - source.rfind("\n", 0, pipeline.start) - 1
+    text = re.sub(rf"\r?\n {{0,{indent}}}", "\n", "".join(parts))
+    return text.removesuffix("\r").removesuffix("\n") + "\n"
+
+
+def _means(text: str, rewritten: str) -> bool:
+    """Whether the text has the same data. It has not if an alias leads out of the pipeline."""
+    try:
+        return [_rewritten(each, {}) for each in read_documents(Source(text))] == [rewritten]
+    except InputError:
+        return False
+
+
+def _rewritten(pipeline: Node, edits: Edits) -> str:
+    """The pipeline's data, written anew."""
+    events = [
+        yaml.StreamStartEvent(),
+        yaml.DocumentStartEvent(),
+        *_events(pipeline, edits),
+        yaml.DocumentEndEvent(),
+        yaml.StreamEndEvent(),
+    ]
+    text: str = yaml.emit(events, allow_unicode=True, width=2**30)
+    return text
+
+
+def _events(node: Node, edits: Edits) -> Iterator[yaml.Event]:
+    if node in edits:
+        yield _scalar(edits[node], "")
+    elif node.text is not None:
+        yield _scalar(node.text, node.style, node.tag)
+    elif node.items is not None:
+        yield yaml.SequenceStartEvent(None, None, True)
+        for item in node.items:
+            yield from _events(item, edits)
+        yield yaml.SequenceEndEvent()
+    else:
+        yield yaml.MappingStartEvent(None, None, True)
+        for key, value in (node.entries or {}).items():
+            yield _scalar(key, node.key_styles.get(key, ""))
+            yield from _events(value, edits)
+        yield yaml.MappingEndEvent()
+
+
+def _scalar(text: str, style: str, tag: str | None = None) -> yaml.Event:
+    return yaml.ScalarEvent(None, tag, (not tag and not style, not tag), text, style=style or None)
