@@ -7,10 +7,10 @@ from typing import Literal, NamedTuple
 
 from bicepvm.api import openapi
 from bicepvm.api.bodies import ShapeError, read_reply
-from bicepvm.api.connection import Connection
 from bicepvm.api.http import Http
 from bicepvm.api.replies import RefusedError, ReplyError, StatusError, UnexpectedReplyError
 from bicepvm.api.server_engine import ServerDeployments
+from bicepvm.api.transport import Connection
 from bicepvm.catalog.resource_types import RESOURCE_TYPES
 from bicepvm.catalog.schema import PROVIDER, ResourceType
 from bicepvm.catalog.settings import BUILT_IN

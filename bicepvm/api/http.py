@@ -13,10 +13,9 @@ import httpx
 
 from bicepvm.api import replies
 from bicepvm.api.bodies import ShapeError
-from bicepvm.api.connection import Connection
 from bicepvm.api.replies import LostReplyError, StatusError, UnexpectedReplyError, UnreachableError
 from bicepvm.api.reply_masker import ReplyMasker
-from bicepvm.api.transport import checked_url, new_client
+from bicepvm.api.transport import Connection, checked_url, new_client
 from bicepvm.deploy.tenant import Identity, TenantError
 
 ATTEMPTS: Final = 5

@@ -10,10 +10,9 @@ from typing import Any
 import httpx
 import yaml
 
-from bicepvm.api.connection import Connection
 from bicepvm.api.http import LARGEST_REPLY
 from bicepvm.api.profile import WireProfile
-from bicepvm.api.transport import checked_url, new_client
+from bicepvm.api.transport import Connection, checked_url, new_client
 from bicepvm.deploy.tenant import TenantError
 from bicepvm.diagnostics.diagnostic import InputError
 

@@ -8,8 +8,8 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from bicepvm.api.connection import Connection
 from bicepvm.api.reply_masker import ReplyMasker
+from bicepvm.api.transport import Connection
 from bicepvm.deploy.tenant import TenantError
 
 _LONGEST_MESSAGE = 4000

@@ -1,17 +1,31 @@
-"""The HTTP client of one connection: where its token may go, and whom it trusts."""
+"""A connection to a tenant, and its HTTP client: where its token may go, and whom it trusts."""
 
 import ipaddress
 import os
 import re
 import ssl
+from dataclasses import dataclass, field
 
 import httpx
 import truststore
 
-from bicepvm.api.connection import Connection
+from bicepvm.api.profile import WireProfile
 from bicepvm.deploy.tenant import TenantError
 
 _URL_FORM = "Give it as https://HOST, or https://HOST:PORT."
+
+
+@dataclass(frozen=True, kw_only=True)
+class Connection:
+    """A tenant's address and token. `token_source` names the token's origin for messages."""
+
+    url: str
+    token: str = field(repr=False)
+    token_source: str = "BICEPVM_TOKEN"
+    profile: WireProfile = field(default_factory=WireProfile)
+    ca_bundle: str | None = None
+    timeout: float = 30.0
+    verbose: bool = False
 
 
 def checked_url(connection: Connection) -> httpx.URL:

@@ -10,7 +10,6 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from bicepvm.api.connection import Connection
 from bicepvm.api.profile import WireProfile
 from bicepvm.catalog.schema import ResourceType
 from bicepvm.catalog.settings import Catalog
@@ -58,6 +57,7 @@ class RestApi(AbstractContextManager["RestApi"]):
         With `tenant_id`, any use raises `TenantError` if another tenant answers.
         """
         from bicepvm.api.http import Http
+        from bicepvm.api.transport import Connection
 
         if engine not in ENGINES:
             raise InputError(f"There is no engine '{engine}'. Choose client or server.")

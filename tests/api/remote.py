@@ -2,9 +2,9 @@
 
 from contextlib import closing, contextmanager
 
-from bicepvm.api.connection import Connection
 from bicepvm.api.http import Http
 from bicepvm.api.rest_tenant import RestTenant
+from bicepvm.api.transport import Connection
 from bicepvm.catalog.settings import BUILT_IN
 from bicepvm.check.codes import config_finder
 from bicepvm.deploy.engine import Engine

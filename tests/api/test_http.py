@@ -7,7 +7,6 @@ from contextlib import ExitStack, closing
 import pytest
 
 from bicepvm.api import http as http_module
-from bicepvm.api.connection import Connection
 from bicepvm.api.http import ATTEMPTS, LONGEST_WAIT, Http
 from bicepvm.api.replies import (
     LostReplyError,
@@ -16,7 +15,7 @@ from bicepvm.api.replies import (
     UnexpectedReplyError,
     UnreachableError,
 )
-from bicepvm.api.transport import checked_url
+from bicepvm.api.transport import Connection, checked_url
 from bicepvm.deploy.tenant import TenantError
 from tests.api.stand_in import StandIn, cut_off, dropped, page, refusal, reply, silent, trickling
 from tests.waiting import eventually

@@ -5,10 +5,10 @@ from contextlib import closing
 
 import pytest
 
-from bicepvm.api.connection import Connection
 from bicepvm.api.http import Http
 from bicepvm.api.replies import LostReplyError, UnexpectedReplyError, UnreachableError
 from bicepvm.api.server_engine import ServerDeployments
+from bicepvm.api.transport import Connection
 from bicepvm.catalog.resource_types import DIRECTORS, RESOURCE_TYPES
 from bicepvm.check.codes import config_finder
 from bicepvm.deploy import follow

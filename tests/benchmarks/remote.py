@@ -7,9 +7,9 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
-from bicepvm.api.connection import Connection
 from bicepvm.api.http import Http
 from bicepvm.api.rest_tenant import RestTenant
+from bicepvm.api.transport import Connection
 from bicepvm.catalog.resource_types import DEVICES, TARGETS
 from bicepvm.catalog.settings import BUILT_IN
 from bicepvm.deploy.tenant import Address, Write
