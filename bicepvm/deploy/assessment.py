@@ -4,9 +4,12 @@ from dataclasses import dataclass, field
 
 from bicepvm.deploy.reports import ChangeKind, Delta, ErrorDetail
 from bicepvm.deploy.tenant import Stored, Write
+from bicepvm.diagnostics import operation_codes
 from bicepvm.diagnostics.finding import Finding, Severity
 from bicepvm.evaluate.instances import Instance
 from bicepvm.text import Spanned
+
+_INVALID = operation_codes.TEMPLATE_INVALID.id
 
 
 @dataclass(slots=True)
@@ -28,13 +31,13 @@ class Assessment:
     findings: list[Finding] = field(default_factory=list)
     blocks_start: bool = False
 
-    def refuse(self, code: str, findings: list[Finding], *, blocks_start: bool = False) -> None:
+    def refuse(self, findings: list[Finding], *, blocks_start: bool, code: str = _INVALID) -> None:
         self.findings += findings
         self.blocks_start |= blocks_start
         self.error = self.error or ErrorDetail(code, findings[0].message)
 
     def fail(self, code: str, message: str, place: Spanned, *, blocks_start: bool = False) -> None:
         finding = Finding(code, Severity.ERROR, message, place.start, place.end)
-        self.refuse(code, [finding], blocks_start=blocks_start)
+        self.refuse([finding], blocks_start=blocks_start, code=code)
         if self.change is ChangeKind.UNKNOWN:
             self.reason = message

@@ -1,13 +1,15 @@
 """Decides what one resource needs. A what-if and a deployment share it, so they cannot differ."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
+from contextlib import suppress
 
 from bicepvm.analysis.rehearsal import Rehearsal
 from bicepvm.analysis.resource_checks import ResourceChecker, identity_of
-from bicepvm.binding.origins import Origin, origin_in_body
+from bicepvm.binding.symbols import Resource
 from bicepvm.deploy.assessment import Assessment
 from bicepvm.deploy.desired import (
     as_read_back,
+    items_of,
     requested_properties,
     with_plain_secrets_hidden,
     with_secrets_kept,
@@ -16,7 +18,7 @@ from bicepvm.deploy.diff import ROOT, Comparison, additions
 from bicepvm.deploy.kinds import kind_of
 from bicepvm.deploy.kinds.kind import Planning
 from bicepvm.deploy.kinds.ledger import Ledger
-from bicepvm.deploy.leftovers import Leftovers, cleared_lists
+from bicepvm.deploy.kinds.pipelines import names_clone
 from bicepvm.deploy.reports import ChangeKind, Delta, DeltaKind
 from bicepvm.deploy.tenant import Address, OperationError, Stored, Tenant, Write
 from bicepvm.diagnostics import operation_codes, resource_codes
@@ -29,11 +31,14 @@ from bicepvm.model.values import (
     EMPTY_OBJECT,
     UNKNOWN,
     UNKNOWN_TEXT,
+    Array,
     Object,
     Unknown,
     first_unknown,
     marks_of,
+    reveal_all,
 )
+from bicepvm.text import count_of
 
 _BLIND = "This tenant cannot compare secrets, so each one that is supplied counts as changed."
 _FIXED_BUT_UNSET = (
@@ -54,24 +59,21 @@ class Assessor:
         keep_secrets: bool = False,
     ) -> None:
         self._keep_secrets = keep_secrets
-        self._bindings = rehearsal.template.bindings
-        self._catalog = rehearsal.config.catalog
+        bindings, catalog = rehearsal.template.bindings, rehearsal.config.catalog
         self._checker = ResourceChecker(
-            self._bindings,
-            self._catalog,
-            allow_secret_references=rehearsal.config.allow_secret_references,
+            bindings, catalog, allow_secret_references=rehearsal.config.allow_secret_references
         )
-        self._tenant = tenant
+        self._catalog = catalog
         self._assessed: dict[Instance, Assessment] = {}
         self._writers: dict[Hashable, Assessment] = {}
         self._planning = Planning(
-            tenant, self._catalog, self._bindings, self._assessed, is_running, Ledger(tenant)
+            tenant, catalog, bindings, self._assessed, is_running, Ledger(tenant)
         )
-        self._leftovers = Leftovers(self._planning)
+        self._leftovers = _Leftovers(self._planning)
 
     def find_secrets(self) -> SourceSecrets:
         """Find the literals that the instances so far, with the tenant's facts, made secrets of."""
-        return find_literal_secrets(self._bindings, self._checker.secret_expressions)
+        return find_literal_secrets(self._planning.bindings, self._checker.secret_expressions)
 
     def assess(self, instance: Instance) -> Assessment:
         result = self._assess(instance)
@@ -83,25 +85,23 @@ class Assessor:
     def _assess(self, instance: Instance) -> Assessment:
         result = self._assessed[instance] = Assessment(instance)
         if instance.deploys is False:
-            result.change, result.reason = ChangeKind.IGNORED, _sentence(instance.ignored_because)
+            why = instance.ignored_because
+            result.change, result.reason = ChangeKind.IGNORED, f"{why[:1].upper()}{why[1:]}."
             return result
         for failure in (each for each in instance.failures if each.certain):
             result.fail(operation_codes.EXPRESSION_FAILED.id, str(failure.reason), failure.node)
         errors = [each for each in self._checker.check(instance) if each.severity is Severity.ERROR]
         if errors and result.error is None:
-            result.refuse(operation_codes.TEMPLATE_INVALID.id, errors)
+            result.refuse(errors, blocks_start=False)
         result.reason = result.error.message if result.error else self._why_unknown(instance)
         if result.reason is None:
             try:
                 self._look_up(result)
             except OperationError as error:
-                place = self._origin(instance, "name").value
+                place = self._planning.origin(result, "name").value
                 result.change = ChangeKind.UNKNOWN
                 result.fail(error.code, error.message, place, blocks_start=True)
         return result
-
-    def _origin(self, instance: Instance, *path: str) -> Origin:
-        return origin_in_body(self._bindings, instance.symbol, path)
 
     def _why_unknown(self, instance: Instance) -> str | None:
         parent = instance.parent
@@ -119,7 +119,7 @@ class Assessor:
         instance = result.instance
         parent = self._assessed[instance.parent] if isinstance(instance.parent, Instance) else None
         requested = requested_properties(instance.type, instance.properties)
-        directives = _directives(instance, requested)
+        directives = _directives(instance, requested or EMPTY_OBJECT)
         address = Address(
             instance.type, instance.name, parent.current if parent else None, directives
         )
@@ -130,7 +130,8 @@ class Assessor:
         if instance.symbol.existing:
             self._read(result, address)
             return
-        if kind.writes_itself(address):
+        # A write to a staging clone is not what `existing` reads.
+        if not names_clone(address):
             self._writers[identity_of(instance)] = result
         if requested is None:
             self._plan_unknown_body(result)
@@ -151,7 +152,7 @@ class Assessor:
             instance.settle(result.current.id, result.current.properties)
         else:
             missing = f"The {instance.type.noun} {brief(instance.name)} does not exist."
-            advice = self._tenant.how_to_add(address)
+            advice = self._planning.tenant.how_to_add(address)
             raise OperationError(operation_codes.NOT_FOUND.id, f"{missing} {advice}")
         result.change = ChangeKind.READ
 
@@ -167,15 +168,15 @@ class Assessor:
             instance.settle(result.current.id, unknown)
 
     def _plan_create(self, result: Assessment, address: Address, requested: Object) -> None:
-        instance, resource_type = result.instance, result.instance.type
+        resource_type = result.instance.type
         desired = kind_of(resource_type).desired(self._planning, result, requested)
         result.change = ChangeKind.RUN if resource_type.is_action else ChangeKind.CREATE
         result.deltas = list(additions(desired))
         result.write = Write(address, desired, None)
-        place = self._origin(instance, ROOT).key
+        place = self._planning.origin(result, ROOT).key
         for key in resource_type.missing_to_create(requested):
             finding = resource_codes.NEEDED_TO_CREATE.at(place, noun=resource_type.noun, key=key)
-            result.refuse(operation_codes.TEMPLATE_INVALID.id, [finding], blocks_start=True)
+            result.refuse([finding], blocks_start=True)
 
     def _plan_update(self, result: Assessment, current: Stored, requested: Object) -> None:
         instance, resource_type = result.instance, result.instance.type
@@ -187,7 +188,7 @@ class Assessor:
         result.change = ChangeKind.MODIFY if result.deltas else ChangeKind.NO_CHANGE
         result.reason = _BLIND if comparison.is_blind else None
         result.write = Write(current.address, desired, current) if result.deltas else None
-        result.warnings += cleared_lists(current.properties, requested, desired)
+        result.warnings += _cleared_lists(current.properties, requested, desired)
         instance.settle(current.id, as_read_back(self._catalog, resource_type, desired))
         if not result.deltas:
             return
@@ -199,21 +200,70 @@ class Assessor:
                 result.warnings.append(_FIXED_BUT_UNSET.format(key=key, noun=resource_type.noun))
             elif not marks_of(new) & UNKNOWN:
                 finding = resource_codes.FIXED_PROPERTY.at(
-                    self._origin(instance, ROOT, key).value,
+                    self._planning.origin(result, ROOT, key).value,
                     key=key,
                     noun=resource_type.noun,
                     before=brief(old if not marks_of(new) else new),
                     after=brief(new),
                 )
-                result.refuse(operation_codes.TEMPLATE_INVALID.id, [finding], blocks_start=True)
+                result.refuse([finding], blocks_start=True)
 
 
-def _directives(instance: Instance, requested: Object | None) -> Object:
+def _directives(instance: Instance, requested: Object) -> Object:
     names = [name for name, each in instance.type.properties.items() if each.directive]
-    if not names or requested is None:
-        return EMPTY_OBJECT
     return Object({name: requested.get(name) for name in names if requested.get(name) is not None})
 
 
-def _sentence(clause: str) -> str:
-    return f"{clause[:1].upper()}{clause[1:]}."
+class _Leftovers:
+    """Takes every assessment of a what-if in turn, and warns on ignored resources that exist."""
+
+    def __init__(self, planning: Planning) -> None:
+        self._planning = planning
+        self._found: dict[Resource, Stored | None] = {}
+        # Another declaration, with the opposite condition, may deploy the same resource.
+        self._deployed: set[Hashable] = set()
+        self._warned: dict[Hashable, list[Assessment]] = {}
+
+    def note(self, result: Assessment) -> None:
+        instance = result.instance
+        if instance.is_left_out:
+            return
+        is_ignored = instance.deploys is False
+        found = self._look_up(instance) if is_ignored else result.current
+        self._found[instance.symbol] = found
+        if found is None or instance.symbol.existing:
+            return
+        key = instance.type, found.id
+        if not is_ignored:
+            self._deployed.add(key)
+            for each in self._warned.pop(key, ()):
+                each.warnings.clear()
+        elif key not in self._deployed:
+            self._warned.setdefault(key, []).append(result)
+            result.warnings.append(
+                f"This {instance.type.noun} exists and stays live, as a deployment deletes "
+                "nothing. Switch it off or delete it in the console."
+            )
+
+    def _look_up(self, instance: Instance) -> Stored | None:
+        symbol, parent = instance.symbol, None
+        if isinstance(instance.parent, Instance) and instance.parent.deploys is True:
+            parent = self._planning.assessed[instance.parent].current
+        elif symbol.parent is not None and symbol.parent_index is None:
+            parent = self._found.get(symbol.parent)
+        can_be_found = isinstance(reveal_all(instance.name), str) and not instance.type.is_action
+        if can_be_found and (parent or instance.type.parent_name is None):
+            # What does not deploy must not fail, so the lookup's refusals go nowhere.
+            with suppress(OperationError):
+                address = Address(instance.type, instance.name, parent)
+                return kind_of(instance.type).find(self._planning, Assessment(instance), address)
+        return None
+
+
+def _cleared_lists(stored: Object, requested: Object, desired: Object) -> Iterator[str]:
+    for key, old in stored.entries.items():
+        new = desired.get(key)
+        if items_of(old) and (new is None or (isinstance(new, Array) and not new.items)):
+            cause = "empties it" if requested.spelling(key) else "leaves it out"
+            size = count_of(len(items_of(old)), "item")
+            yield f"The list '{key}' is cleared of its {size}, as the template {cause}."

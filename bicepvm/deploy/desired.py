@@ -1,6 +1,6 @@
 """The state that a resource will have: the template's properties laid over the stored ones."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from bicepvm.catalog import settings
 from bicepvm.catalog.schema import ResourceType
@@ -13,6 +13,7 @@ from bicepvm.catalog.secret_properties import (
 )
 from bicepvm.catalog.settings import Catalog, Setting
 from bicepvm.deploy.tenant import Stored, Withheld
+from bicepvm.evaluate.instances import Instance
 from bicepvm.model.paths import replaced
 from bicepvm.model.values import (
     EMPTY_OBJECT,
@@ -23,7 +24,9 @@ from bicepvm.model.values import (
     Secret,
     Value,
     conceal,
+    first_unknown,
     marks_of,
+    reveal_all,
     unfold,
 )
 
@@ -38,6 +41,19 @@ def requested_properties(resource_type: ResourceType, value: Value) -> Object | 
         return value
     spelt = ((resource_type.find(key), key, item) for key, item in value.entries.items())
     return Object({declared.name if declared else key: item for declared, key, item in spelt})
+
+
+def items_of(value: Value) -> Sequence[Value]:
+    value = unfold(value)
+    return value.items if isinstance(value, Array) else ()
+
+
+def given(instance: Instance, key: str) -> Value:
+    """A property as the template gives it, revealed. It may be an `Unknown`."""
+    requested = requested_properties(instance.type, instance.properties)
+    if requested is None:
+        return first_unknown(instance.properties)
+    return reveal_all(requested.get(key))
 
 
 def desired_state(
@@ -95,7 +111,7 @@ def _with_stored_secrets(new: Value, old: Value, holder: Setting | None) -> Valu
     new = unfold(new)
     if isinstance(new, Array):
         old_items = old.items if isinstance(old, Array) else []
-        pairs = zip(new.items, counterparts(new, list(old_items)), strict=True)
+        pairs = zip(new.items, counterparts(new, old_items), strict=True)
         return Array([_with_stored_secrets(item, before, holder) for item, before in pairs])
     if not isinstance(new, Object):
         return new
@@ -115,7 +131,7 @@ def _with_stored_secrets(new: Value, old: Value, holder: Setting | None) -> Valu
     return Object(entries)
 
 
-def counterparts(new: Array, old: list[Value]) -> list[Value]:
+def counterparts(new: Array, old: Sequence[Value]) -> list[Value]:
     """For each new item, the old one whose secrets it keeps.
 
     That is the one with the same plain settings, so a token follows its endpoint when the list
@@ -215,5 +231,5 @@ def _kept(new: Value, old: Value) -> Value:
     if isinstance(parts, Object) and isinstance(old, Object):
         return Object({key: _kept(item, old.get(key)) for key, item in parts.entries.items()})
     if isinstance(parts, Array) and isinstance(old, Array):
-        return Array(list(map(_kept, parts.items, counterparts(parts, list(old.items)))))
+        return Array(list(map(_kept, parts.items, counterparts(parts, old.items))))
     return new

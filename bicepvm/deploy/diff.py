@@ -1,13 +1,15 @@
 """The difference between a resource's stored and desired properties, as data."""
 
 import json
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import zip_longest
 
 from bicepvm import limits
 from bicepvm.catalog import settings
 from bicepvm.catalog.schema import ResourceType
 from bicepvm.catalog.secret_properties import settings_for
 from bicepvm.catalog.settings import NO_SETTINGS, Catalog, Setting
+from bicepvm.deploy.desired import items_of
 from bicepvm.deploy.reports import Delta, DeltaKind
 from bicepvm.deploy.tenant import Withheld
 from bicepvm.model.budget import Budget
@@ -93,8 +95,9 @@ class Comparison(Sameness):
             declared, path = resource_type.properties.get(key), ROOT + step_text(key)
             if declared is not None and declared.document:
                 old, new = _same_line_ends(old, new)
-            if declared is not None and declared.is_set and _are_lists(old, new):
-                self._sets(_items(old), _items(new), path)
+            are_lists = isinstance(old, Array | None) and isinstance(new, Array | None)
+            if declared is not None and declared.is_set and are_lists:
+                self._sets(items_of(old), items_of(new), path)
             else:
                 holder = NO_SETTINGS
                 if key == ROOT:
@@ -111,13 +114,12 @@ class Comparison(Sameness):
                 if new.spelling(key) is not None or not _holds_default(old.get(key), member):
                     self._compare(old.get(key), new.get(key), path + step_text(key), member)
         elif isinstance(old, Array) and isinstance(new, Array) and _pair_up(old, new):
-            for index in range(max(len(old.items), len(new.items))):
-                before, after = (_item_at(each, index) for each in (old, new))
+            for index, (before, after) in enumerate(zip_longest(old.items, new.items)):
                 self._compare(before, after, path + step_text(index), holder)
         elif not self.is_same(old, new) and not _differ_in_line_ends_only(old, new):
             self.deltas.append(delta_of(old, new, path))
 
-    def _sets(self, old: list[Value], new: list[Value], path: str) -> None:
+    def _sets(self, old: Sequence[Value], new: Sequence[Value], path: str) -> None:
         unmatched: dict[Hashable, list[Value]] = {}
         for item in old:
             unmatched.setdefault(self._key(item), []).append(item)
@@ -158,18 +160,6 @@ def _differ_in_line_ends_only(old: Value, new: Value) -> bool:
     """Only for text of several lines: in one, such as a delimiter, the break is the point."""
     before, after = _same_line_ends(old, new)
     return isinstance(before, str) and before == after and "\n" in before.strip("\n")
-
-
-def _are_lists(*values: Value) -> bool:
-    return all(each is None or isinstance(each, Array) for each in values)
-
-
-def _items(value: Value) -> list[Value]:
-    return list(value.items) if isinstance(value, Array) else []
-
-
-def _item_at(array: Array, index: int) -> Value:
-    return array.items[index] if index < len(array.items) else None
 
 
 def _pair_up(old: Array, new: Array) -> bool:

@@ -2,11 +2,10 @@
 
 from dataclasses import asdict, dataclass, field
 
-from bicepvm.deploy.access.permissions import authorized
-from bicepvm.deploy.inventory import take_inventory
+from bicepvm.deploy.access.permissions import authorized, take_inventory
 from bicepvm.deploy.prepared import Prepared
 from bicepvm.deploy.reports import ChangeKind, WhatIf
-from bicepvm.deploy.tenant import Stored, Tenant
+from bicepvm.deploy.tenant import Tenant
 from bicepvm.deploy.whatif import forecast
 from bicepvm.evaluate.instances import Instance
 from bicepvm.model.plain import to_plain
@@ -62,11 +61,13 @@ def find_drift(environment: str, prepared: Prepared, tenant: Tenant) -> Drift:
     ids = {(each.instance.type.name, each.current.id) for each in assessments if each.current}
     # Also by name: a staged pipeline is found as its clone, and an ignored one is not looked up.
     places = {_place(each.instance) for each in assessments}
-    others = [
-        each
-        for each in map(_unmentioned, resources)
-        if (each.type, each.id) not in ids and (each.type, each.name, each.parent) not in places
-    ]
+    others = []
+    for resource in resources:
+        resource_type, name, parent, _ = resource.address
+        parent_name = str(to_plain(parent.address.name)) if parent else None
+        place = resource_type.name, str(to_plain(name)), parent_name
+        if (resource_type.name, resource.id) not in ids and place not in places:
+            others.append(Unmentioned(*place, resource.id))
     return Drift(environment, whatif, others, warnings)
 
 
@@ -74,9 +75,3 @@ def _place(instance: Instance) -> tuple[str, str, str | None]:
     parent = instance.parent
     parent_name = str(to_plain(parent.name)) if isinstance(parent, Instance) else None
     return instance.type.name, str(to_plain(instance.name)), parent_name
-
-
-def _unmentioned(resource: Stored) -> Unmentioned:
-    resource_type, name, parent, _ = resource.address
-    parent_name = str(to_plain(parent.address.name)) if parent else None
-    return Unmentioned(resource_type.name, str(to_plain(name)), parent_name, resource.id)

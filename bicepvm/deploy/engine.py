@@ -7,15 +7,32 @@ from contextlib import nullcontext
 from dataclasses import replace
 
 from bicepvm import limits
-from bicepvm.deploy.access.permissions import DEPLOYMENT_READ, authorized, holds, needs_of
-from bicepvm.deploy.access.restricted import as_seen_by
-from bicepvm.deploy.history.journal import INTERRUPTED, Clock, History, Journal, conclude
-from bicepvm.deploy.history.one_time import OneTimeOutputs
-from bicepvm.deploy.history.records import Record, timestamp
-from bicepvm.deploy.history.redaction import Redaction
+from bicepvm.catalog.resource_types import RESOURCE_TYPES
+from bicepvm.deploy.access.permissions import (
+    DEPLOYMENT_READ,
+    authorized,
+    holds,
+    may_read,
+    read_permission,
+)
+from bicepvm.deploy.history.records import (
+    INTERRUPTED,
+    Clock,
+    History,
+    OneTimeOutputs,
+    Record,
+    conclude,
+)
 from bicepvm.deploy.prepared import Prepared
 from bicepvm.deploy.protocols import ForbiddenError, NoSuchDeploymentError, Observer
-from bicepvm.deploy.reports import Deployment, DeploymentStatus, ErrorDetail, Operation, WhatIf
+from bicepvm.deploy.reports import (
+    ChangeKind,
+    Deployment,
+    DeploymentStatus,
+    ErrorDetail,
+    Operation,
+    WhatIf,
+)
 from bicepvm.deploy.run import DeploymentRun, Transaction
 from bicepvm.deploy.tenant import Identity, Tenant, TenantError
 from bicepvm.deploy.whatif import Forecast, forecast, read_afresh
@@ -75,7 +92,7 @@ class Engine:
         lookups = preview if preview and preview.whatif is previewed else None
         run = self._begin(prepared, lookups, observe, is_canceled)
         run.to_end()
-        return _answer(run.journal.record)
+        return _answer(run.record)
 
     def start(self, prepared: Prepared, *, deployment_id: str | None = None) -> Deployment:
         """Run it in a thread. `deployment_id`: a new UUID to use, in place of a random one."""
@@ -83,22 +100,29 @@ class Engine:
         if prepared.rehearsal is None:
             return refused(prepared)
         run = self._begin(prepared, None, None, None, deployment_id)
-        answer = _answer(run.journal.record)
+        answer = _answer(run.record)
         limits.reserve_stack()
         threading.Thread(target=run.to_end, name=f"deployment {answer.id}").start()
         return answer
 
     def get(self, deployment_id: str) -> Record:
-        reader, found = self._reader(), self._whole_id(deployment_id)
-        record = self._load(found, with_inputs=True)
-        shown = self._one_time.shown_to(reader.caller, found, self._clock())
+        reader = self._reader()
+        found = self._history.ids(deployment_id.lower(), limit=2) if deployment_id else []
+        if len(found) != 1:
+            problem = "More than one deployment has" if found else "No deployment has"
+            raise NoSuchDeploymentError(
+                f"{problem} an id that starts with '{deployment_id}'. To see the ids, run: "
+                "bicepvm deployments list"
+            )
+        record = self._load(found[0], with_inputs=True)
+        shown = self._one_time.shown_to(reader.caller, found[0], self._clock())
         for operation in record.operations:
             operation.outputs = shown.get(operation.symbol, {})
-        return as_seen_by(reader, record)
+        return _as_seen_by(reader, record)
 
     def list(self, limit: int | None = None) -> list[Record]:
         reader, ids = self._reader(), self._history.ids(limit=limit)
-        return [as_seen_by(reader, self._load(each, with_inputs=False)) for each in ids]
+        return [_as_seen_by(reader, self._load(each, with_inputs=False)) for each in ids]
 
     def cancel(self, deployment_id: str) -> Record:
         record, caller = self.get(deployment_id), self.identify()
@@ -124,29 +148,10 @@ class Engine:
         is_canceled: Callable[[], bool] | None,
         chosen_id: str | None = None,
     ) -> DeploymentRun:
-        rehearsal, caller = prepared.rehearsal, prepared.tenant.caller
-        deployment_id = chosen_id or random_guid()
-        assert rehearsal is not None
+        caller, deployment_id = prepared.tenant.caller, chosen_id or random_guid()
         if lookups is not None:
             # The preview may have waited long at a prompt.
             read_afresh(prepared, self._tenant)
-        lookups = lookups or forecast(prepared, self._tenant)
-        redaction = Redaction(rehearsal, lookups.secrets)
-        record = Record(
-            id=deployment_id,
-            name=prepared.name,
-            tenant=prepared.tenant.label,
-            status=DeploymentStatus.RUNNING,
-            diagnostics=prepared.diagnostics,
-            operations=[
-                Operation(symbol=each.symbol, type=each.type, name=each.name, change=each.change)
-                for each in lookups.whatif.changes
-            ],
-            started_by=caller,
-            started_at=timestamp(self._clock()),
-            permissions=sorted(needs_of(prepared.selected, to_deploy=True).permissions),
-            inputs=redaction.inputs(),
-        )
 
         def observed(operation: Operation) -> None:
             if operation.outputs:
@@ -156,11 +161,11 @@ class Engine:
                 observe(operation)
 
         return DeploymentRun(
-            journal=Journal(record, self._history, redaction, self._clock),
-            lookups=lookups,
-            rehearsal=rehearsal,
-            left_out=prepared.left_out,
-            keep_secrets=prepared.keep_secrets,
+            id=deployment_id,
+            prepared=prepared,
+            lookups=lookups or forecast(prepared, self._tenant),
+            history=self._history,
+            clock=self._clock,
             tenant=self._tenant,
             transaction=self._transaction,
             observe=observed,
@@ -176,16 +181,6 @@ class Engine:
                 f"Seeing deployments needs {DEPLOYMENT_READ}, which your role lacks."
             )
         return reader
-
-    def _whole_id(self, start: str) -> str:
-        found = self._history.ids(start.lower(), limit=2) if start else []
-        if len(found) != 1:
-            problem = "More than one deployment has" if found else "No deployment has"
-            raise NoSuchDeploymentError(
-                f"{problem} an id that starts with '{start}'. To see the ids, run: "
-                "bicepvm deployments list"
-            )
-        return found[0]
 
     def _load(self, deployment_id: str, *, with_inputs: bool) -> Record:
         # Asked first: one that is not alive by now has recorded all that it ever will.
@@ -225,3 +220,48 @@ def _answer(record: Record) -> Deployment:
         outputs=record.outputs,
         operations=[replace(each) for each in record.operations],
     )
+
+
+def _as_seen_by(reader: Identity, record: Record) -> Record:
+    """A deployment shows each resource only to those who may read its type."""
+    types = (RESOURCE_TYPES[name] for name in dict.fromkeys(op.type for op in record.operations))
+    lacking = {each.name: read_permission(each) for each in types if not may_read(reader, each)}
+    if not lacking:
+        return record
+    error = record.error
+    for operation in record.operations:
+        if operation.type in lacking and operation.error == record.error:
+            error = _hidden(error, operation.type, lacking)
+            break
+    if error is not None and error.code == operation_codes.OUTPUT_FAILED.id:
+        # It speaks of an output, and those are hidden.
+        error = _hidden(error, next(iter(lacking)), lacking)
+    return replace(
+        record,
+        error=error,
+        inputs=None,
+        outputs={},
+        operations=[
+            _restricted(op, lacking) if op.type in lacking else op for op in record.operations
+        ],
+        missing_permissions=sorted(set(lacking.values())),
+    )
+
+
+def _restricted(operation: Operation, lacking: dict[str, str]) -> Operation:
+    return Operation(
+        symbol=operation.symbol,
+        type=operation.type,
+        name=None,
+        change=ChangeKind.UNKNOWN,
+        status=operation.status,
+        error=_hidden(operation.error, operation.type, lacking),
+        restricted=True,
+    )
+
+
+def _hidden(
+    error: ErrorDetail | None, type_name: str, lacking: dict[str, str]
+) -> ErrorDetail | None:
+    message = f"Details are hidden: reading {type_name} needs {lacking[type_name]}"
+    return ErrorDetail(error.code, message) if error else None

@@ -1,18 +1,35 @@
 """Runs a deployment: each resource in turn, after those it needs, up to the first failure."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
-from bicepvm.analysis.rehearsal import Rehearsal
+from bicepvm import limits
 from bicepvm.check.templates import describe_fault
+from bicepvm.deploy.access.permissions import needs_of
 from bicepvm.deploy.assessment import Assessment
 from bicepvm.deploy.assessor import Assessor
 from bicepvm.deploy.desired import as_read_back
-from bicepvm.deploy.history.journal import CANCELED, TIMED_OUT, UNFINISHED, Journal, conclude
-from bicepvm.deploy.prepared import new_evaluator
+from bicepvm.deploy.history.records import (
+    CANCELED,
+    TIMED_OUT,
+    UNFINISHED,
+    Clock,
+    History,
+    Record,
+    conclude,
+    timestamp,
+)
+from bicepvm.deploy.history.redaction import Redaction
+from bicepvm.deploy.prepared import Prepared, new_evaluator
 from bicepvm.deploy.protocols import Observer
-from bicepvm.deploy.reports import ChangeKind, ErrorDetail, Operation, OperationStatus
+from bicepvm.deploy.reports import (
+    ChangeKind,
+    DeploymentStatus,
+    ErrorDetail,
+    Operation,
+    OperationStatus,
+)
 from bicepvm.deploy.tenant import OperationError, StorageError, Tenant, TenantError
 from bicepvm.deploy.whatif import Forecast, evaluate_outputs, shown_name, with_findings
 from bicepvm.diagnostics import operation_codes
@@ -25,23 +42,51 @@ Transaction = Callable[[], AbstractContextManager[object]]
 
 @dataclass(kw_only=True)
 class DeploymentRun:
-    """One deployment, from the lookups before its first write to its end."""
+    """One deployment, from the lookups before its first write to its end.
 
-    journal: Journal
+    It is in the history from the moment that it is made, always with its secrets masked.
+    """
+
+    prepared: Prepared
     lookups: Forecast
-    rehearsal: Rehearsal
-    left_out: Mapping[str, str] | None = None
-    keep_secrets: bool
     tenant: Tenant
+    history: History
     transaction: Transaction
+    clock: Clock
     observe: Observer
     is_canceled: Callable[[], bool]
-    _findings: list[Finding] = field(default_factory=list, init=False)
-    _assessor: Assessor | None = field(default=None, init=False)
+    id: str
+
+    def __post_init__(self) -> None:
+        prepared = self.prepared
+        assert prepared.rehearsal is not None
+        self._rehearsal = prepared.rehearsal
+        self._redaction = Redaction(self._rehearsal, self.lookups.secrets)
+        self._findings: list[Finding] = []
+        self._assessor = Assessor(
+            self._rehearsal, self.tenant, is_running=True, keep_secrets=prepared.keep_secrets
+        )
+        self.record = Record(
+            id=self.id,
+            name=prepared.name,
+            tenant=prepared.tenant.label,
+            status=DeploymentStatus.RUNNING,
+            diagnostics=prepared.diagnostics,
+            operations=[
+                Operation(symbol=each.symbol, type=each.type, name=each.name, change=each.change)
+                for each in self.lookups.whatif.changes
+            ],
+            started_by=prepared.tenant.caller,
+            started_at=timestamp(self.clock()),
+            permissions=sorted(needs_of(prepared.selected, to_deploy=True).permissions),
+            inputs=self._redaction.inputs(),
+        )
+        self._deadline = self.clock() + limits.DEPLOYMENT_SECONDS
+        self.history.begin(self._redaction.record(self.record))
 
     def to_end(self) -> None:
         """Run it. Whatever ends it, the history is told."""
-        record = self.journal.record
+        record = self.record
         try:
             self._refuse_failed_lookups()
             if record.error is None:
@@ -55,44 +100,42 @@ class DeploymentRun:
             self._finish()
 
     def _finish(self) -> None:
-        record = self.journal.record
+        record = self.record
         conclude(record, if_running=UNFINISHED)
+        record.finished_at = timestamp(self.clock())
         try:
-            self.journal.finish()
+            self.history.finish(self._redaction.record(record))
         except TenantError as error:
             # Not raised, or the one-time outputs would be lost with the answer.
             message = f"The end of the deployment was not recorded. {error}"
             self._fail_whole(operation_codes.OPERATION_FAILED.id, message)
             conclude(record, if_running=UNFINISHED)
-        secrets = self.lookups.secrets
-        if self._assessor is not None:
-            secrets |= self._assessor.find_secrets()
+        finally:
+            self.history.release(self.id)
+        secrets = self.lookups.secrets | self._assessor.find_secrets()
         record.diagnostics = with_findings(
-            record.diagnostics, self._findings, self.rehearsal, secrets
+            record.diagnostics, self._findings, self._rehearsal, secrets
         )
 
     def _refuse_failed_lookups(self) -> None:
-        operations = self.journal.record.operations
+        operations = self.record.operations
         for assessment, operation in zip(self.lookups.assessments, operations, strict=True):
             if assessment.blocks_start:
                 self._fail(operation, assessment)
                 self.observe(operation)
 
     def _deploy_each(self) -> None:
-        record, evaluator = self.journal.record, new_evaluator(self.rehearsal)
-        assessor = self._assessor = Assessor(
-            self.rehearsal, self.tenant, is_running=True, keep_secrets=self.keep_secrets
-        )
-        instances = Expansion(evaluator, name_ignored=True, left_out=self.left_out)
+        record, evaluator = self.record, new_evaluator(self._rehearsal)
+        instances = Expansion(evaluator, name_ignored=True, left_out=self.prepared.left_out)
         for at, (instance, operation) in enumerate(zip(instances, record.operations, strict=True)):
-            if self.is_canceled() or self.journal.is_canceled:
+            if self.is_canceled() or self.history.is_cancel_requested(self.id):
                 record.error = CANCELED
                 return
             operation.status = OperationStatus.RUNNING
             self.observe(operation)
-            self._deploy(assessor, instance, at)
+            self._deploy(instance, at)
             self.observe(operation)
-            if record.error is None and self.journal.is_overdue:
+            if record.error is None and self.clock() > self._deadline:
                 record.error = TIMED_OUT
             if record.error is not None:
                 return
@@ -100,14 +143,14 @@ class DeploymentRun:
         if self._findings:
             record.error = ErrorDetail(self._findings[0].code, self._findings[0].message)
 
-    def _deploy(self, assessor: Assessor, instance: Instance, position: int) -> None:
-        operation = self.journal.record.operations[position]
+    def _deploy(self, instance: Instance, position: int) -> None:
+        operation = self.record.operations[position]
         assessment = Assessment(instance, operation.change)
         place, found = instance.symbol.node, None
         try:
-            self.journal.started(position)
+            self._store_start(position)
             with self.transaction():
-                assessment = assessor.assess(instance)
+                assessment = self._assessor.assess(instance)
                 found = assessment.current
                 if assessment.change is not ChangeKind.UNKNOWN:
                     operation.change = assessment.change
@@ -134,6 +177,12 @@ class DeploymentRun:
             operation.status = OperationStatus.SUCCEEDED
         operation.id = assessment.current.id if assessment.current else None
 
+    def _store_start(self, position: int) -> None:
+        """Store an operation's start, with the end of the one before to halve the transactions."""
+        positions = range(max(position - 1, 0), position + 1)
+        masked = {at: self._redaction.operation(self.record.operations[at]) for at in positions}
+        self.history.update(self.id, masked)
+
     def _apply(self, assessment: Assessment, operation: Operation) -> None:
         instance, write = assessment.instance, assessment.write
         # With every earlier resource deployed, nothing is left to be unknown.
@@ -142,7 +191,7 @@ class DeploymentRun:
         if write is not None:
             outcome = self.tenant.write(write)
             assessment.current = outcome.resource
-            catalog = self.rehearsal.config.catalog
+            catalog = self._rehearsal.config.catalog
             written = as_read_back(catalog, instance.type, write.properties)
             instance.settle(outcome.resource.id, written)
             operation.warnings += outcome.warnings
@@ -150,11 +199,11 @@ class DeploymentRun:
 
     def _fail(self, operation: Operation, assessment: Assessment) -> None:
         operation.status, operation.error = OperationStatus.FAILED, assessment.error
-        self.journal.record.error = self.journal.record.error or assessment.error
+        self.record.error = self.record.error or assessment.error
         self._findings += assessment.findings
 
     def _fail_whole(self, code: str, message: str) -> None:
-        self.journal.record.error = self.journal.record.error or ErrorDetail(code, message)
+        self.record.error = self.record.error or ErrorDetail(code, message)
         self._findings.append(Finding(code, Severity.ERROR, message, 0, 0))
 
 

@@ -2,13 +2,13 @@
 
 from bicepvm.catalog.resource_types import CHILD_PIPELINES, PIPELINES, STAGINGS
 from bicepvm.catalog.schema import ResourceType
-from bicepvm.deploy.kinds.pipelines import THE_CLONE, names_clone, not_staged
+from bicepvm.deploy.kinds.pipelines import names_clone, not_staged
 from bicepvm.deploy.tenant import Address, OperationError, Stored
 from bicepvm.diagnostics import operation_codes
-from bicepvm.emulator.endpoint import BAD_REQUEST, ApiError, Call
+from bicepvm.emulator.endpoint import BAD_REQUEST, ApiError, Call, wire_name
 from bicepvm.model.values import EMPTY_OBJECT, Object, Value
 from bicepvm.sandbox import commits
-from bicepvm.sandbox.behaviours.stagings import clone_of
+from bicepvm.sandbox.behaviours.pipelines import clone_of
 from bicepvm.sandbox.store import Store
 
 # A child takes its pipeline's directives.
@@ -26,7 +26,7 @@ def directives_of(call: Call, resource_type: ResourceType, body: Object = EMPTY_
     found: dict[str, Value] = {}
     for key, choices in DIRECTIVES.items():
         given = body.get(key)
-        if given is None and (name := call.profile.field(f"query.{key}")) in call.query:
+        if given is None and (name := wire_name(f"query.{key}")) in call.query:
             given = choices.get(call.query[name], "")
         if given is None:
             continue
@@ -65,14 +65,6 @@ def parent_of(call: Call, resource_type: ResourceType, directives: Object) -> St
     if found is None:
         raise _missing(parent_type)
     return found
-
-
-def as_pipeline(parent: Stored) -> Stored:
-    """A staging's row, as the clone that it is."""
-    main = parent.address.parent
-    if main is None:
-        return parent
-    return parent._replace(address=main.address._replace(directives=THE_CLONE))
 
 
 def _pipeline(store: Store, pipeline_id: str, directives: Object) -> Stored | None:

@@ -15,19 +15,26 @@ from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from bicepvm import limits
-from bicepvm.api.profile import WireProfile
 from bicepvm.catalog.settings import Catalog
-from bicepvm.deploy.history.one_time import OneTimeOutputs
+from bicepvm.deploy.history.records import OneTimeOutputs
 from bicepvm.emulator import deployments, openapi, resources, tenant
-from bicepvm.emulator.endpoint import BAD_REQUEST, ApiError, Call, Endpoint, Reply
-from bicepvm.emulator.refusals import refusal_for
+from bicepvm.emulator.endpoint import (
+    BAD_REQUEST,
+    PROFILE,
+    ApiError,
+    Call,
+    Endpoint,
+    Reply,
+    refusal_for,
+    wire_name,
+)
 from bicepvm.sandbox import tokens
 from bicepvm.sandbox.tenant import Sandbox
 
 _log = logging.getLogger(__name__)
 
 ENDPOINTS: list[Endpoint] = [
-    Endpoint("openapi.get", lambda call: openapi.document(call.profile, ENDPOINTS)),
+    Endpoint("openapi.get", lambda call: openapi.document(ENDPOINTS)),
     *tenant.ENDPOINTS,
     *deployments.ENDPOINTS,
     *resources.ENDPOINTS,
@@ -38,10 +45,8 @@ def create_app(sandbox: Path, edition: str, catalog: Catalog) -> Starlette:
     emulator = _Emulator(sandbox, edition, catalog)
     by_path: dict[str, dict[str, Endpoint]] = {}
     # A fixed segment goes before a parameter in the same place.
-    for endpoint in sorted(
-        ENDPOINTS, key=lambda e: "{" in emulator.profile.route(e.route_name).path
-    ):
-        method, path = emulator.profile.route(endpoint.route_name)
+    for endpoint in sorted(ENDPOINTS, key=lambda e: "{" in PROFILE.route(e.route_name).path):
+        method, path = PROFILE.route(endpoint.route_name)
         by_path.setdefault(path, {})[method] = endpoint
     app = Starlette(
         routes=[Route(at, emulator.view(each), methods=list(each)) for at, each in by_path.items()],
@@ -56,7 +61,6 @@ class _Emulator:
     """Answers each request from the sandbox, as the holder of the request's token."""
 
     def __init__(self, path: Path, edition: str, catalog: Catalog) -> None:
-        self.profile = WireProfile()
         self._path = path
         self._edition = edition
         self._catalog = catalog
@@ -106,7 +110,7 @@ class _Emulator:
         path, query = request.path_params, request.query_params
         try:
             answer = endpoint.handle(
-                Call(sandbox, self._catalog, self._one_time, self.profile, path, query, body)
+                Call(sandbox, self._catalog, self._one_time, path, query, body)
             )
         finally:
             if not endpoint.outlives_request:
@@ -114,11 +118,14 @@ class _Emulator:
         return _json(answer if isinstance(answer, Reply) else Reply(endpoint.status, answer))
 
     def _refuse(self, error: Exception) -> Response:
-        refusal, field = refusal_for(error), self.profile.field
+        refusal = refusal_for(error)
         if refusal.status >= 500:
             _log.error("error: %s", refusal.message)
-        detail = {field("error.code"): refusal.code, field("error.message"): refusal.message}
-        response = _json(Reply(refusal.status, {field("error.envelope"): detail}))
+        detail = {
+            wire_name("error.code"): refusal.code,
+            wire_name("error.message"): refusal.message,
+        }
+        response = _json(Reply(refusal.status, {wire_name("error.envelope"): detail}))
         if refusal.status == 401:
             response.headers["WWW-Authenticate"] = "Bearer"
         if isinstance(error.__cause__, HTTPException):
@@ -130,7 +137,7 @@ async def _no_such_route(request: Request, error: Exception) -> Response:
     assert isinstance(error, HTTPException)
     if error.status_code == 405:
         raise ApiError(405, "METHOD_NOT_ALLOWED", "This route takes another method.") from error
-    listed = WireProfile().route("openapi.get").path
+    listed = PROFILE.route("openapi.get").path
     raise ApiError(404, "NO_SUCH_ROUTE", f"There is no such route. {listed} lists them.")
 
 

@@ -15,18 +15,16 @@ from bicepvm.diagnostics import operation_codes
 from bicepvm.diagnostics.finding import Severity
 from bicepvm.emulator.endpoint import (
     BAD_REQUEST,
-    PAGE_QUERY,
-    TEXT,
+    PROFILE,
     ApiError,
     Call,
     Endpoint,
     Reply,
     Schema,
-    object_schema,
     page,
-    page_schema,
     wire_name,
 )
+from bicepvm.emulator.openapi import PAGE_QUERY, TEXT, object_schema, page_schema
 from bicepvm.evaluate.supplied import ParameterSources
 from bicepvm.export.exporter import export_one
 from bicepvm.model.strings import well_formed
@@ -43,46 +41,46 @@ _STARTING = threading.Lock()
 
 def _validate(call: Call) -> object:
     prepared = authorized(_prepared(call), to_deploy=False)
-    return report_body(call.profile, {"diagnostics": [d.to_json() for d in prepared.diagnostics]})
+    return report_body(PROFILE, {"diagnostics": [d.to_json() for d in prepared.diagnostics]})
 
 
 def _whatif(call: Call) -> object:
     prepared = _without_lint(_prepared(call))
     whatif = _engine(call).whatif(prepared)
-    body = report_body(call.profile, {**whatif.to_json(), "blocksStart": whatif.blocks_start})
+    body = report_body(PROFILE, {**whatif.to_json(), "blocksStart": whatif.blocks_start})
     assert isinstance(body, dict)
-    return {**body, call.profile.field("deployment.keep-secrets"): prepared.keep_secrets}
+    return {**body, wire_name("deployment.keep-secrets"): prepared.keep_secrets}
 
 
 def _create(call: Call) -> object:
-    request_id = _optional_text(call, "deployment.request-id")
+    request_id = _text(call, "deployment.request-id", is_optional=True)
     deployment_id = _id_for(call, request_id) if request_id else None
     prepared, engine = _without_lint(_prepared(call)), _engine(call)
     with _STARTING:
         if deployment_id and SqliteHistory(call.sandbox.store.database).ids(deployment_id):
-            return Reply(200, _body(call, engine.get(deployment_id)))
+            return Reply(200, _body(engine.get(deployment_id)))
         deployment = engine.start(prepared, deployment_id=deployment_id)
-    return Reply(202 if deployment.id else 200, _body(call, deployment))
+    return Reply(202 if deployment.id else 200, _body(deployment))
 
 
 def _list(call: Call) -> object:
-    key = call.profile.field("deployment.request-id")
+    key = wire_name("deployment.request-id")
     if key not in call.query:
-        return page(call, _engine(call).list(), lambda each: _body(call, each))
+        return page(call, _engine(call).list(), _body)
     with _STARTING:
         try:
             found = [_engine(call).get(_id_for(call, call.query[key]))]
         except NoSuchDeploymentError:
             found = []
-    return {**page(call, found, lambda each: _body(call, each)), key: call.query[key]}
+    return {**page(call, found, _body), key: call.query[key]}
 
 
 def _get(call: Call) -> object:
-    return _body(call, _engine(call).get(call.path["id"]))
+    return _body(_engine(call).get(call.path["id"]))
 
 
 def _cancel(call: Call) -> object:
-    return _body(call, _engine(call).cancel(call.path["id"]))
+    return _body(_engine(call).cancel(call.path["id"]))
 
 
 def _export(call: Call) -> object:
@@ -94,37 +92,36 @@ def _export(call: Call) -> object:
             raise ApiError(403, error.code, error.message) from None
         raise
     return {
-        call.profile.field("export.template"): export.template,
-        call.profile.field("export.warnings"): export.warnings,
-        call.profile.field("export.within-limits"): export.within_limits,
+        wire_name("export.template"): export.template,
+        wire_name("export.warnings"): export.warnings,
+        wire_name("export.within-limits"): export.within_limits,
     }
 
 
 def _types(call: Call) -> object:
-    field = call.profile.field
     served = [
         {
-            field("types.type"): resource_type.name,
-            field("types.properties"): [
+            wire_name("types.type"): resource_type.name,
+            wire_name("types.properties"): [
                 {
-                    field("types.name"): each.name,
-                    field("types.type"): type_text(each.type),
-                    field("types.required"): each.required,
+                    wire_name("types.name"): each.name,
+                    wire_name("types.type"): type_text(each.type),
+                    wire_name("types.required"): each.required,
                 }
                 for each in resource_type.properties.values()
             ],
         }
         for resource_type in RESOURCE_TYPES.values()
     ]
-    return {field("types.items"): served}
+    return {wire_name("types.items"): served}
 
 
 def _engine(call: Call) -> Engine:
     return call.sandbox.deployments(one_time=call.one_time)
 
 
-def _body(call: Call, deployment: Deployment) -> object:
-    return report_body(call.profile, deployment.to_json())
+def _body(deployment: Deployment) -> object:
+    return report_body(PROFILE, deployment.to_json())
 
 
 def _id_for(call: Call, request_id: str) -> str:
@@ -135,16 +132,16 @@ def _id_for(call: Call, request_id: str) -> str:
 def _prepared(call: Call) -> Prepared:
     """The template in the body. No file or environment variable is read for it."""
     source = Source(_text(call, "deployment.template"), "template")
-    name = _optional_text(call, "deployment.name")
-    if name is not None and len(name) > _LONGEST_NAME:
+    name = _text(call, "deployment.name", is_optional=True)
+    if len(name) > _LONGEST_NAME:
         raise ApiError(400, BAD_REQUEST, f"A name may have up to {_LONGEST_NAME} characters.")
     values = _member(call, "deployment.parameters")
     if values is not None and not isinstance(values, dict):
-        raise _needs(call, "deployment.parameters", "an object of names and values")
+        raise _needs("deployment.parameters", "an object of names and values")
     sources = ParameterSources(values=values or {})
     keep_secrets = _member(call, "deployment.keep-secrets")
     if not isinstance(keep_secrets, bool | None):
-        raise _needs(call, "deployment.keep-secrets", "true or false")
+        raise _needs("deployment.keep-secrets", "true or false")
     prepared = prepare(source, sources, Config(catalog=call.catalog), call.sandbox.identify(), name)
     return prepared._replace(keep_secrets=bool(keep_secrets))
 
@@ -158,22 +155,20 @@ def _without_lint(prepared: Prepared) -> Prepared:
 def _member(call: Call, row: str) -> object:
     if not isinstance(call.body, dict):
         raise ApiError(400, BAD_REQUEST, "The body must be a JSON object.")
-    return call.body.get(call.profile.field(row))
+    return call.body.get(wire_name(row))
 
 
-def _text(call: Call, row: str) -> str:
+def _text(call: Call, row: str, *, is_optional: bool = False) -> str:
     value = _member(call, row)
+    if value is None and is_optional:
+        return ""
     if not isinstance(value, str):
-        raise _needs(call, row, "text")
+        raise _needs(row, "text")
     return well_formed(value)
 
 
-def _optional_text(call: Call, row: str) -> str | None:
-    return None if _member(call, row) is None else _text(call, row)
-
-
-def _needs(call: Call, row: str, what: str) -> ApiError:
-    return ApiError(400, BAD_REQUEST, f"The body's '{call.profile.field(row)}' must be {what}.")
+def _needs(row: str, what: str) -> ApiError:
+    return ApiError(400, BAD_REQUEST, f"The body's '{wire_name(row)}' must be {what}.")
 
 
 _OBJECTS: Schema = {"type": "array", "items": {"type": "object"}}
@@ -184,7 +179,10 @@ _OPTIONAL: dict[str, Schema] = {
     wire_name("deployment.name"): {"type": "string", "maxLength": _LONGEST_NAME},
     wire_name("deployment.keep-secrets"): {"type": "boolean"},
 }
+_BODY = object_schema(_TEMPLATE, **_OPTIONAL)
 _DIAGNOSTICS = {wire_name("report.diagnostics"): _OBJECTS}
+_WHATIF = object_schema({**_DIAGNOSTICS, wire_name("report.changes"): _OBJECTS})
+_TYPES = object_schema({wire_name("types.items"): _OBJECTS})
 _DEPLOYMENT = object_schema(
     {
         wire_name("report.id"): {"type": ["string", "null"]},
@@ -195,18 +193,8 @@ _DEPLOYMENT = object_schema(
 )
 
 ENDPOINTS = [
-    Endpoint(
-        "deployments.validate",
-        _validate,
-        object_schema(_TEMPLATE, **_OPTIONAL),
-        object_schema(_DIAGNOSTICS),
-    ),
-    Endpoint(
-        "deployments.whatif",
-        _whatif,
-        object_schema(_TEMPLATE, **_OPTIONAL),
-        object_schema({**_DIAGNOSTICS, wire_name("report.changes"): _OBJECTS}),
-    ),
+    Endpoint("deployments.validate", _validate, _BODY, object_schema(_DIAGNOSTICS)),
+    Endpoint("deployments.whatif", _whatif, _BODY, _WHATIF),
     Endpoint(
         "deployments.create",
         _create,
@@ -229,9 +217,5 @@ ENDPOINTS = [
         object_schema({wire_name("export.type"): TEXT, wire_name("export.name"): TEXT}),
         object_schema({wire_name("export.template"): TEXT}),
     ),
-    Endpoint(
-        "deployments.types",
-        _types,
-        reply_schema=object_schema({wire_name("types.items"): _OBJECTS}),
-    ),
+    Endpoint("deployments.types", _types, reply_schema=_TYPES),
 ]

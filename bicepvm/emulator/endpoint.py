@@ -1,24 +1,44 @@
-"""A route, declared once for both the router and the OpenAPI document."""
+"""A route, declared once for the router and the OpenAPI document, and how it is refused."""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
 from types import MappingProxyType
 from typing import Any, NamedTuple, TypeVar
 
+from bicepvm.api.bodies import ShapeError
 from bicepvm.api.profile import WireProfile
+from bicepvm.catalog.schema import ResourceType
 from bicepvm.catalog.settings import Catalog
-from bicepvm.deploy.history.one_time import OneTimeOutputs
+from bicepvm.check.templates import describe_fault
+from bicepvm.deploy.access.permissions import FEATURES, holds, in_edition, read_permission
+from bicepvm.deploy.history.records import OneTimeOutputs
+from bicepvm.deploy.protocols import ForbiddenError, NoSuchDeploymentError
+from bicepvm.deploy.tenant import OperationError, TenantError
+from bicepvm.diagnostics import operation_codes, refusal_codes
+from bicepvm.diagnostics.diagnostic import InputError
 from bicepvm.sandbox.tenant import Sandbox
 
 Schema = Mapping[str, Any]
 _Item = TypeVar("_Item")
 
+# The emulator speaks the default wire profile.
+PROFILE = WireProfile()
+wire_name = PROFILE.field
+
 PAGE_SIZE = 100
 LARGEST_PAGE = 1000
-_CURSOR = r"[0-9]{1,9}"
+CURSOR = r"[0-9]{1,9}"
 
 BAD_REQUEST = "BAD_REQUEST"
 FORBIDDEN = "FORBIDDEN"
+
+# Any other refusal of an operation is a conflict with what the tenant holds.
+_STATUSES = {
+    operation_codes.NOT_FOUND.id: 404,
+    operation_codes.TEMPLATE_INVALID.id: 400,
+    refusal_codes.BROKEN_REFERENCE.id: 400,
+    refusal_codes.WRONG_PROVIDER.id: 400,
+}
 
 
 class ApiError(Exception):
@@ -37,7 +57,6 @@ class Call(NamedTuple):
     sandbox: Sandbox
     catalog: Catalog
     one_time: OneTimeOutputs
-    profile: WireProfile
     path: Mapping[str, str]
     query: Mapping[str, str]
     body: object
@@ -71,38 +90,49 @@ def page(
     call: Call, items: Sequence[_Item], render: Callable[[_Item], object]
 ) -> dict[str, object]:
     """The page of `items` that the call asks for. Only those on it are rendered."""
-    field = call.profile.field
-    size_key, cursor_key = field("page.size-parameter"), field("page.cursor-parameter")
+    size_key, cursor_key = wire_name("page.size-parameter"), wire_name("page.cursor-parameter")
     size, cursor = call.query.get(size_key, str(PAGE_SIZE)), call.query.get(cursor_key, "0")
     if not re.fullmatch(r"[0-9]{1,4}", size) or not 1 <= int(size) <= LARGEST_PAGE:
         raise ApiError(400, BAD_REQUEST, f"'{size_key}' takes a number from 1 to {LARGEST_PAGE}.")
-    if not re.fullmatch(_CURSOR, cursor):
-        raise ApiError(400, BAD_REQUEST, f"'{cursor_key}' takes a page's '{field('page.next')}'.")
+    if not re.fullmatch(CURSOR, cursor):
+        raise ApiError(
+            400, BAD_REQUEST, f"'{cursor_key}' takes a page's '{wire_name('page.next')}'."
+        )
     start, end = int(cursor), int(cursor) + int(size)
     return {
-        field("page.items"): [render(each) for each in items[start:end]],
-        field("page.next"): str(end) if end < len(items) else None,
+        wire_name("page.items"): [render(each) for each in items[start:end]],
+        wire_name("page.next"): str(end) if end < len(items) else None,
     }
 
 
-# The schemas describe the default wire profile.
-wire_name = WireProfile().field
-TEXT: Schema = {"type": "string"}
+def refusal_for(error: Exception) -> ApiError:
+    """The status and the code under which a failure is answered."""
+    match error:
+        case ApiError():
+            return error
+        case OperationError():
+            return ApiError(_STATUSES.get(error.code, 409), error.code, error.message)
+        case ForbiddenError():
+            return ApiError(403, FORBIDDEN, str(error))
+        case NoSuchDeploymentError():
+            return ApiError(404, operation_codes.NOT_FOUND.id, str(error))
+        case ShapeError():
+            return ApiError(400, BAD_REQUEST, f"The body is refused: {error}.")
+        case InputError():
+            return ApiError(400, BAD_REQUEST, str(error))
+        case TenantError():
+            return ApiError(503, operation_codes.OPERATION_FAILED.id, str(error))
+    # Its text is left out: that may quote a request.
+    message = f"bicepvm failed here ({describe_fault(error)}). Please report this."
+    return ApiError(500, operation_codes.INTERNAL_ERROR.id, message)
 
-PAGE_QUERY: Mapping[str, Schema] = {
-    wire_name("page.size-parameter"): {"type": "integer", "minimum": 1, "maximum": LARGEST_PAGE},
-    wire_name("page.cursor-parameter"): {"type": "string", "pattern": f"^{_CURSOR}$"},
-}
 
-
-def page_schema(item: Schema) -> Schema:
-    return object_schema(
-        {
-            wire_name("page.items"): {"type": "array", "items": item},
-            wire_name("page.next"): {"type": ["string", "null"]},
-        }
-    )
-
-
-def object_schema(required: Mapping[str, Schema], **optional: Schema) -> Schema:
-    return {"type": "object", "required": list(required), "properties": {**required, **optional}}
+def require_access(call: Call, resource_type: ResourceType, *permissions: str) -> None:
+    """Refuse a caller who lacks these permissions, that to read the type, or its feature."""
+    caller = call.sandbox.identify()
+    needed = (read_permission(resource_type), *permissions)
+    if lacking := [key for key in needed if not holds(caller, key)]:
+        raise ApiError(403, FORBIDDEN, f"Your role lacks {', '.join(lacking)}.")
+    if not in_edition(caller, resource_type):
+        feature = FEATURES[resource_type.short_name]
+        raise ApiError(403, FORBIDDEN, f"This tenant's edition lacks the feature {feature}.")

@@ -5,18 +5,8 @@ import uuid
 from collections.abc import Iterable, Mapping
 
 from bicepvm.catalog.resource_types import PACKS, PIPELINES, VAULT_SECRETS
-from bicepvm.emulator.endpoint import (
-    PAGE_QUERY,
-    TEXT,
-    Call,
-    Endpoint,
-    Schema,
-    object_schema,
-    page,
-    page_schema,
-    wire_name,
-)
-from bicepvm.emulator.refusals import require_access
+from bicepvm.emulator.endpoint import Call, Endpoint, Schema, page, require_access, wire_name
+from bicepvm.emulator.openapi import PAGE_QUERY, TEXT, object_schema, page_schema
 from bicepvm.sandbox import commits
 from bicepvm.sandbox.behaviours.packs import AVAILABLE_PACK
 
@@ -24,15 +14,15 @@ _TEXTS = {"type": "array", "items": TEXT}
 
 
 def _tenant(call: Call) -> object:
-    caller, field = call.sandbox.identify(), call.profile.field
+    caller = call.sandbox.identify()
     # The salt is made with the file and never changes. Its hash gives nothing of it away.
     own = hashlib.sha256(f"tenant {call.sandbox.store.salt}".encode()).digest()
     return {
-        field("tenant.id"): str(uuid.UUID(bytes=own[:16], version=4)),
-        field("tenant.name"): caller.name,
-        field("tenant.caller"): caller.caller,
-        field("tenant.permissions"): sorted(caller.permissions or ()),
-        field("tenant.features"): sorted(caller.features or ()),
+        wire_name("tenant.id"): str(uuid.UUID(bytes=own[:16], version=4)),
+        wire_name("tenant.name"): caller.name,
+        wire_name("tenant.caller"): caller.caller,
+        wire_name("tenant.permissions"): sorted(caller.permissions or ()),
+        wire_name("tenant.features"): sorted(caller.features or ()),
     }
 
 
@@ -40,7 +30,7 @@ def _providers(call: Call) -> object:
     require_access(call, VAULT_SECRETS)
     records = call.sandbox.store.records("provider")
     providers = [{"id": key, **data} for key, data in records.items()]
-    return page(call, providers, lambda provider: _item(call, "provider", provider, _PROVIDER))
+    return page(call, providers, lambda provider: _item("provider", provider, _PROVIDER))
 
 
 def _commits(call: Call) -> object:
@@ -48,18 +38,18 @@ def _commits(call: Call) -> object:
     require_access(call, PIPELINES)
     every = commits.all_commits(call.sandbox.store)
     waiting = [each for each in every if each["status"] == commits.PENDING]
-    return page(call, waiting, lambda commit: _item(call, "commit", commit, _COMMIT))
+    return page(call, waiting, lambda commit: _item("commit", commit, _COMMIT))
 
 
 def _available_packs(call: Call) -> object:
     """The Content Hub's packs. While there is none, any key is accepted."""
     require_access(call, PACKS)
     keys = list(call.sandbox.store.records(AVAILABLE_PACK))
-    return page(call, keys, lambda key: _item(call, "pack", {"name": key}, _PACK))
+    return page(call, keys, lambda key: _item("pack", {"name": key}, _PACK))
 
 
-def _item(call: Call, group: str, data: Mapping[str, object], keys: Iterable[str]) -> object:
-    return {call.profile.field(f"{group}.{key}"): data[key] for key in keys}
+def _item(group: str, data: Mapping[str, object], keys: Iterable[str]) -> object:
+    return {wire_name(f"{group}.{key}"): data[key] for key in keys}
 
 
 def _page_of(group: str, schemas: Mapping[str, Schema]) -> Schema:

@@ -9,7 +9,7 @@ from bicepvm.catalog.pickers import PICKERS
 from bicepvm.catalog.schema import ResourceType
 from bicepvm.catalog.settings import Catalog
 from bicepvm.deploy.access.permissions import in_edition, may_read, read_permission
-from bicepvm.deploy.kinds.devices import is_agent
+from bicepvm.deploy.kinds.fleet import is_agent
 from bicepvm.deploy.kinds.packs import optional_packs
 from bicepvm.deploy.kinds.pipelines import THE_CLONE
 from bicepvm.deploy.reports import JSON_VERSION

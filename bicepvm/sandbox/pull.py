@@ -12,8 +12,8 @@ from typing import NamedTuple
 from bicepvm.catalog.resource_types import RESOURCE_TYPES, STAGINGS, VAULT_SECRETS
 from bicepvm.catalog.schema import PROVIDER, ResourceType
 from bicepvm.catalog.settings import Catalog
+from bicepvm.deploy.access.permissions import take_inventory
 from bicepvm.deploy.desired import with_plain_secrets_hidden
-from bicepvm.deploy.inventory import take_inventory
 from bicepvm.deploy.kinds.pipelines import CLONE_KEPT, OWN_PENDING
 from bicepvm.deploy.kinds.references import LIKE_PIPELINES
 from bicepvm.deploy.tenant import Address, Stored, Tenant, Withheld
@@ -94,10 +94,9 @@ def _key(resource: Stored) -> tuple[str, str]:
 def _copy(store: Store, resource: Stored, ids: _Ids) -> None:
     resource_type, name, parent, _ = resource.address
     properties = _translated(resource_type, resource.properties, ids)
-    if parent is not None:
-        parent = store.by_id(ids[_key(parent)])
-        if parent is not None and resource_type is STAGINGS:
-            properties = parent.properties
+    parent = parent and store.by_id(ids[_key(parent)])
+    if parent is not None and resource_type is STAGINGS:
+        properties = parent.properties
     address = Address(resource_type, Withheld() if isinstance(name, Secret) else name, parent)
     copy = store.insert(address, properties, ids[_key(resource)])
     if facts := {k: v for k, v in resource.facts.items() if k not in (OWN_PENDING, CLONE_KEPT)}:

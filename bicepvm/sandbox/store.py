@@ -26,7 +26,6 @@ class Store:
     def __init__(self, database: Database, caller: str) -> None:
         self.database = database
         self._salt = ""
-        self._has_all_claims = False
         # Who is deploying: whose commits are their own, and who may see one-time outputs.
         self.caller = caller
 
@@ -51,9 +50,10 @@ class Store:
             well_formed(str(plain)),
             digest_of(name, self.salt),
         )
-        return [
-            Stored(str(row[0]), address, self._properties(row), self._facts(row)) for row in rows
-        ]
+        return [self._stored_at(address, row) for row in rows]
+
+    def first(self, address: Address) -> Stored | None:
+        return next(iter(self.named(address)), None)
 
     def by_id(self, resource_id: str) -> Stored | None:
         rows = self.database.query(f"{_SELECT} WHERE id = ?", resource_id)
@@ -67,8 +67,7 @@ class Store:
         return self.claiming(resource_type, text_of(claim) or "")
 
     def claiming(self, resource_type: ResourceType, claim: str) -> list[Stored]:
-        if not self._has_all_claims:
-            self._index_older_resources()
+        self._index_older_resources()
         # CROSS JOIN makes SQLite start from the claim rather than from the type.
         rows = self.database.query(
             f"{_SELECT.replace('FROM', 'FROM claims CROSS JOIN')} "
@@ -84,18 +83,11 @@ class Store:
 
     def all(self, resource_type: ResourceType | None = None) -> list[Stored]:
         if resource_type is None:
-            rows = self.database.query(f"{_SELECT} ORDER BY id")
-        else:
-            rows = self.database.query(f"{_SELECT} WHERE type = ? ORDER BY id", resource_type.name)
-        return [self._stored(row) for row in rows]
+            return self._select("")
+        return self._select("WHERE type = ?", resource_type.name)
 
     def children(self, parent: Stored) -> list[Stored]:
-        rows = self.database.query(
-            f"{_SELECT} WHERE type = ? AND parent_id = ? ORDER BY id",
-            CHILD_PIPELINES.name,
-            int(parent.id),
-        )
-        return [self._stored(row) for row in rows]
+        return self._select("WHERE type = ? AND parent_id = ?", CHILD_PIPELINES.name, parent.id)
 
     def put(self, write: Write) -> Stored:
         """Create the resource, or update the current one."""
@@ -128,8 +120,7 @@ class Store:
 
     def mentioning(self, text: str) -> list[Stored]:
         """The resources whose properties, as JSON, hold this text."""
-        rows = self.database.query(f"{_SELECT} WHERE instr(properties, ?) ORDER BY id", text)
-        return [self._stored(row) for row in rows]
+        return self._select("WHERE instr(properties, ?)", text)
 
     def new_id(self) -> str:
         """An id that no resource has or will get."""
@@ -189,6 +180,10 @@ class Store:
     def drop_record(self, kind: str, key: str) -> None:
         self.database.execute("DELETE FROM records WHERE kind = ? AND key = ?", kind, key)
 
+    def _select(self, condition: str, *arguments: object) -> list[Stored]:
+        rows = self.database.query(f"{_SELECT} {condition} ORDER BY id", *arguments)
+        return [self._stored(row) for row in rows]
+
     def _index(self, resource: Stored) -> Stored:
         self.database.execute("DELETE FROM claims WHERE resource_id = ?", resource.id)
         for claim in claims_of(resource.address.type, resource.properties):
@@ -197,31 +192,17 @@ class Store:
 
     def _index_older_resources(self) -> None:
         if not self.database.query("SELECT 1 FROM settings WHERE name = 'claims'"):
-            self._has_all_claims = True
             return
         with self.database.transaction():
             for resource in self.all():
                 self._index(resource)
             self.database.execute("DELETE FROM settings WHERE name = 'claims'")
 
-    def _facts(self, row: Any) -> dict[str, Any]:
-        facts = self._json(row[7])
-        if row[1] == DIRECTORS.name:
-            # A real director reports its address; this one gets a private one of its own.
-            facts.setdefault("address", str(IPv4Address("10.0.0.0") + row[0] % 2**24))
-        return facts
-
     def _json(self, text: str) -> dict[str, Any]:
         try:
             return dict(json.loads(text))
         except (ValueError, TypeError):
             raise self.database.damaged("a record in it is damaged") from None
-
-    def _properties(self, row: Any) -> Object:
-        try:
-            return decode(row[5], row[6], self.salt)
-        except ValueError:
-            raise self.database.damaged(f"its resource {row[0]} is damaged") from None
 
     def _stored(self, row: Any) -> Stored:
         resource_id, type_name, parent_id, name, name_is_secret = row[:5]
@@ -232,7 +213,18 @@ class Store:
         address = Address(
             resource_type, Digest(name, self.salt) if name_is_secret else name, parent
         )
-        return Stored(str(resource_id), address, self._properties(row), self._facts(row))
+        return self._stored_at(address, row)
+
+    def _stored_at(self, address: Address, row: Any) -> Stored:
+        try:
+            properties = decode(row[5], row[6], self.salt)
+        except ValueError:
+            raise self.database.damaged(f"its resource {row[0]} is damaged") from None
+        facts = self._json(row[7])
+        if address.type is DIRECTORS:
+            # A real director reports its address; this one gets a private one of its own.
+            facts.setdefault("address", str(IPv4Address("10.0.0.0") + row[0] % 2**24))
+        return Stored(str(row[0]), address, properties, facts)
 
 
 def _parent_id(address: Address) -> int:

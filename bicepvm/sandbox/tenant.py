@@ -9,15 +9,14 @@ from typing import Self
 
 from bicepvm.catalog.schema import ResourceType
 from bicepvm.catalog.settings import Catalog
-from bicepvm.deploy.access.roles import features_of, permissions_of
+from bicepvm.deploy.access.permissions import features_of, permissions_of
 from bicepvm.deploy.desired import with_plain_secrets_hidden
 from bicepvm.deploy.engine import Engine
-from bicepvm.deploy.history.journal import Clock
-from bicepvm.deploy.history.one_time import OneTimeOutputs
+from bicepvm.deploy.history.records import Clock, OneTimeOutputs
 from bicepvm.deploy.tenant import SANDBOX_LABEL, Address, Identity, Outcome, Stored, Tenant, Write
 from bicepvm.model.plain import Plain, to_plain
 from bicepvm.project.config import ConfigFinder
-from bicepvm.sandbox import seed, surroundings
+from bicepvm.sandbox import seed
 from bicepvm.sandbox.behaviours import behaviour_of
 from bicepvm.sandbox.database import SandboxDatabase
 from bicepvm.sandbox.history import SqliteHistory
@@ -105,7 +104,7 @@ class Sandbox:
 
     def surroundings(self) -> list[dict[str, Plain]]:
         """Providers, available packs, GitOps locks and commits."""
-        return surroundings.listed(self.store)
+        return seed.list_surroundings(self.store)
 
     def reset(self) -> Path | None:
         """Empty the sandbox. A file that is not a whole sandbox is set aside: this says where."""

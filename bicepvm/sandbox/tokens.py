@@ -4,7 +4,7 @@ import hashlib
 import secrets
 from typing import NamedTuple
 
-from bicepvm.deploy.access.roles import permissions_of
+from bicepvm.deploy.access.permissions import permissions_of
 from bicepvm.diagnostics.diagnostic import InputError
 from bicepvm.model.strings import well_formed
 from bicepvm.sandbox.store import Store

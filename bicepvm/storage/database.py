@@ -188,14 +188,10 @@ class Database:
                 f"The {self.noun} {self.path} cannot be used: {error.strerror}."
             ) from None
         except sqlite3.Error as error:
-            raise self._explained(error) from None
-
-    def _explained(self, error: sqlite3.Error) -> TenantError:
-        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-        advice = _ADVICE.get(code)
-        if advice is None:
-            return self.damaged(f"it is damaged or is not a {self.noun} ({error})")
-        return StorageError(f"The {self.noun} {self.path} cannot be used: {advice}.")
+            advice = _ADVICE.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
+            if advice is None:
+                raise self.damaged(f"it is damaged or is not a {self.noun} ({error})") from None
+            raise StorageError(f"The {self.noun} {self.path} cannot be used: {advice}.") from None
 
 
 _ADVICE = {

@@ -7,7 +7,7 @@ import pytest
 import bicepvm
 from bicepvm.check.codes import config_finder
 from bicepvm.deploy.engine import Engine
-from bicepvm.deploy.history.one_time import OneTimeOutputs
+from bicepvm.deploy.history.records import OneTimeOutputs
 from bicepvm.deploy.prepared import prepare_file
 from bicepvm.library.check import sources_of
 from bicepvm.project.template_files import TemplateFiles

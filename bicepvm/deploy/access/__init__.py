@@ -1,1 +1,1 @@
-"""Who may do and see what: permissions, roles and restricted views."""
+"""Who may do and see what: permissions and roles."""

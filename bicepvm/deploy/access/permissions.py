@@ -1,22 +1,24 @@
-"""What a template needs of its caller, checked before anything is read or written.
+"""Permissions and features: those that roles and editions give, and those that a template needs.
 
 The specification names only a few keys. The others follow their pattern, COMPONENT_ACTION.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from difflib import get_close_matches
 from functools import cache
 from typing import NamedTuple
 
+from bicepvm.catalog.resource_types import RESOURCE_TYPES
 from bicepvm.catalog.schema import ResourceType
-from bicepvm.deploy.desired import requested_properties
+from bicepvm.deploy.desired import given
 from bicepvm.deploy.prepared import Prepared
-from bicepvm.deploy.tenant import Identity
+from bicepvm.deploy.tenant import Identity, Remote, Stored, Tenant
 from bicepvm.diagnostics import operation_codes as codes
-from bicepvm.diagnostics.diagnostic import locate
+from bicepvm.diagnostics.diagnostic import InputError, locate
 from bicepvm.diagnostics.finding import Finding
 from bicepvm.evaluate.instances import Instance
-from bicepvm.model.values import UNKNOWN, marks_of, reveal_all
+from bicepvm.model.values import Unknown
 from bicepvm.text import Span
 
 DEPLOYMENT_READ = "DEPLOYMENT_READ"
@@ -105,17 +107,60 @@ def _to_write(instance: Instance) -> Iterator[str]:
     if type_name in ("pipelines", "pipelines/children"):
         # A child's commit is left pending with its pipeline's.
         pipeline = instance if type_name == "pipelines" else instance.parent
-        if not isinstance(pipeline, Instance) or _switch(pipeline, "review") is not True:
+        if not isinstance(pipeline, Instance) or given(pipeline, "review") is not True:
             yield COMMIT_MERGE
-    elif type_name == "pipelines/stagings/syncs" and _switch(instance, "endStaging") is not False:
-        yield "PIPELINE_DELETE"
+    elif type_name == "pipelines/stagings/syncs":
+        ends = given(instance, "endStaging")
+        if ends is True or isinstance(ends, Unknown):
+            yield "PIPELINE_DELETE"
     elif type_name == "contentHub/packs":
         yield "PIPELINE_CREATE"
 
 
-def _switch(instance: Instance, key: str) -> bool | None:
-    """Whether a property is true. None if only the running deployment will know."""
-    properties = requested_properties(instance.type, instance.properties)
-    if properties is None or marks_of(properties.get(key)) & UNKNOWN:
-        return None
-    return reveal_all(properties.get(key)) is True
+def _keys(*actions: str) -> frozenset[str]:
+    components = map(component_of, RESOURCE_TYPES.values())
+    return frozenset(f"{each}_{action}" for each in components for action in actions)
+
+
+_READER = _keys("READ") | {DEPLOYMENT_READ}
+_WRITER = _READER | _keys("CREATE", "EDIT") | {COMMIT_MERGE}
+_EVERYTHING = _WRITER | _keys("DELETE")
+_ROLES = {"user": _READER, "contributor": _WRITER, "admin": _EVERYTHING, "owner": _EVERYTHING}
+
+_ENTERPRISE = frozenset(FEATURES.values())
+_UNCLUSTERED = _ENTERPRISE - {FEATURES["clusters"]}
+_EDITIONS = {"basic": _UNCLUSTERED, "standard": _UNCLUSTERED, "enterprise": _ENTERPRISE}
+
+
+def permissions_of(role: str | Iterable[str]) -> frozenset[str]:
+    """What these roles and keys grant. In a string, commas part them. Raises `InputError`."""
+    granted: set[str] = set()
+    for word in map(str.strip, role.split(",") if isinstance(role, str) else role):
+        if word.lower() in _ROLES:
+            granted |= _ROLES[word.lower()]
+        elif word.upper() in _EVERYTHING:
+            granted.add(word.upper())
+        else:
+            close = get_close_matches(word.upper(), sorted(_EVERYTHING), n=1)
+            raise InputError(
+                f"'{word}' is neither a role nor a permission. Use User, Contributor, Admin, "
+                f"Owner, or keys such as {close[0] if close else 'DEVICE_READ'}, with commas."
+            )
+    return frozenset(granted)
+
+
+def features_of(edition: str) -> frozenset[str]:
+    if edition.lower() not in _EDITIONS:
+        raise InputError(f"'{edition}' is not an edition. Use Basic, Standard or Enterprise.")
+    return _EDITIONS[edition.lower()]
+
+
+def take_inventory(tenant: Tenant, identity: Identity) -> tuple[list[Stored], list[str]]:
+    """Every resource that the caller may read, and warnings that say what is left out."""
+    types = [t for t in RESOURCE_TYPES.values() if not t.is_action and in_edition(identity, t)]
+    readable = [each for each in types if may_read(identity, each)]
+    if isinstance(tenant, Remote):
+        tenant.prefetch(readable)
+    resources = [resource for each in readable for resource in tenant.find_all(each)]
+    hidden = [each.short_name for each in types if each not in readable]
+    return resources, [f"You may not read {n}, so they are left out." for n in hidden]

@@ -1,10 +1,38 @@
-"""A deployment as a history keeps it."""
+"""A deployment as a history keeps it, and what the engine needs of a history."""
 
+import threading
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from typing import NamedTuple, Protocol
 
-from bicepvm.deploy.reports import Deployment
+from bicepvm import limits
+from bicepvm.deploy.reports import (
+    Deployment,
+    DeploymentStatus,
+    ErrorDetail,
+    Operation,
+    OperationStatus,
+)
+from bicepvm.diagnostics import operation_codes
 from bicepvm.model.plain import Plain
+
+# Seconds since 1970.
+Clock = Callable[[], float]
+
+CANCELED = ErrorDetail(operation_codes.CANCELED.id, "The deployment was canceled.")
+TIMED_OUT = ErrorDetail(
+    operation_codes.TIMED_OUT.id,
+    f"The deployment ran past its {limits.DEPLOYMENT_SECONDS // 60} minutes.",
+)
+INTERRUPTED = ErrorDetail(
+    operation_codes.INTERRUPTED.id,
+    "The process that ran the deployment stopped reporting. What it was writing may or may not "
+    "have been applied.",
+)
+UNFINISHED = ErrorDetail(
+    operation_codes.OPERATION_UNFINISHED.id, "The deployment ended before this operation did."
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,3 +79,78 @@ class Record(Deployment):
 
 def timestamp(seconds: float) -> str:
     return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+class History(Protocol):
+    """Where deployments are recorded. Operations are given by their position."""
+
+    def begin(self, record: Record) -> None:
+        """From now until `release`, or the end of this process, the deployment is alive."""
+        ...
+
+    def update(self, deployment_id: str, operations: Mapping[int, Operation]) -> None: ...
+
+    def finish(self, record: Record) -> None: ...
+
+    def release(self, deployment_id: str) -> None: ...
+
+    def is_alive(self, deployment_id: str) -> bool: ...
+
+    def request_cancel(self, deployment_id: str) -> None: ...
+
+    def is_cancel_requested(self, deployment_id: str) -> bool: ...
+
+    def ids(self, prefix: str = "", limit: int | None = None) -> list[str]:
+        """The newest first."""
+        ...
+
+    def load(self, deployment_id: str, *, with_inputs: bool) -> Record: ...
+
+
+def conclude(record: Record, *, if_running: ErrorDetail) -> None:
+    """Give it the status that its error implies, and leave no operation open."""
+    error = record.error
+    for operation in record.operations:
+        if operation.status is OperationStatus.RUNNING:
+            operation.status, operation.error = OperationStatus.FAILED, if_running
+        elif operation.status is OperationStatus.PENDING:
+            operation.status = OperationStatus.SKIPPED
+            operation.error = error if error in (CANCELED, TIMED_OUT) else None
+    if error is None:
+        record.status = DeploymentStatus.SUCCEEDED
+    else:
+        record.status = DeploymentStatus.CANCELED if error == CANCELED else DeploymentStatus.FAILED
+
+
+class _Held(NamedTuple):
+    caller: str
+    until: float
+    outputs: dict[str, str]
+
+
+class OneTimeOutputs:
+    """Outputs such as a new director's API key, held in memory only, until they expire.
+
+    Engines that serve the same tenant share them.
+    """
+
+    def __init__(self) -> None:
+        self._held: dict[tuple[str, str], _Held] = {}
+        self._lock = threading.Lock()
+
+    def keep(
+        self, deployment_id: str, symbol: str, caller: str, outputs: dict[str, str], now: float
+    ) -> None:
+        with self._lock:
+            until = now + limits.ONE_TIME_OUTPUT_SECONDS
+            self._held[deployment_id, symbol] = _Held(caller, until, dict(outputs))
+
+    def shown_to(self, caller: str, deployment_id: str, now: float) -> dict[str, dict[str, str]]:
+        """The outputs that this caller may still see, by the symbol of their operation."""
+        with self._lock:
+            self._held = {key: held for key, held in self._held.items() if now < held.until}
+            return {
+                symbol: dict(held.outputs)
+                for (owner, symbol), held in self._held.items()
+                if owner == deployment_id and held.caller == caller
+            }

@@ -2,17 +2,16 @@
 
 from bicepvm.catalog import resource_types as types
 from bicepvm.catalog.schema import ResourceType
-from bicepvm.deploy.kinds import clusters, devices, groups, packs, pipelines, quick_routes, vault
+from bicepvm.deploy.kinds import fleet, packs, pipelines, quick_routes, vault
 from bicepvm.deploy.kinds.kind import Kind
-from bicepvm.deploy.kinds.references import Referring
 
-_USUAL = Referring()
+_USUAL = Kind()
 _KINDS = {
-    types.CLUSTERS: clusters.Clusters(),
-    types.DEVICES: devices.Devices(),
+    types.CLUSTERS: fleet.Clusters(),
+    types.DEVICES: fleet.Devices(),
     types.QUICK_ROUTES: quick_routes.QuickRoutes(),
-    types.DATASETS: groups.Groups(),
-    types.PROFILES: groups.Groups(),
+    types.DATASETS: fleet.Groups(),
+    types.PROFILES: fleet.Groups(),
     types.VAULT_SECRETS: vault.VaultSecrets(),
     types.PIPELINES: pipelines.Pipeline(),
     types.CHILD_PIPELINES: pipelines.Child(),

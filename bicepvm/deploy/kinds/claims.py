@@ -3,22 +3,17 @@
 A tenant finds resources by their claims, so that no rule has to read every resource of a type.
 """
 
-from collections.abc import Sequence
 from typing import TypeAlias
 
 from bicepvm.catalog.listeners import listener_of
 from bicepvm.catalog.resource_types import DATASETS, DEVICES, PROFILES, QUICK_ROUTES
 from bicepvm.catalog.schema import ResourceType
-from bicepvm.model.values import HIDDEN, Array, Object, Unknown, Value, unfold
+from bicepvm.deploy.desired import items_of
+from bicepvm.model.values import HIDDEN, Object, Unknown, Value
 
 # The id of a resource that is still to be created is one `Unknown`, wherever it is read.
 Id: TypeAlias = str | Unknown
 Claim: TypeAlias = tuple[Id, ...]
-
-
-def items_of(value: Value) -> Sequence[Value]:
-    value = unfold(value)
-    return value.items if isinstance(value, Array) else ()
 
 
 def id_in(item: Value) -> Id | None:

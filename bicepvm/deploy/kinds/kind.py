@@ -3,14 +3,15 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from bicepvm.binding.origins import origin_in_body
+from bicepvm.binding.origins import Origin, origin_in_body
 from bicepvm.binding.symbols import Bindings
 from bicepvm.catalog.settings import Catalog
 from bicepvm.deploy.assessment import Assessment
 from bicepvm.deploy.desired import desired_state
 from bicepvm.deploy.kinds.ledger import Ledger
-from bicepvm.deploy.tenant import Address, Stored, Tenant
-from bicepvm.diagnostics import operation_codes, resource_codes
+from bicepvm.deploy.kinds.references import require_references
+from bicepvm.deploy.tenant import Address, OperationError, Stored, Tenant, Write
+from bicepvm.diagnostics import resource_codes
 from bicepvm.evaluate.instances import Instance
 from bicepvm.model.values import EMPTY_OBJECT, Object
 
@@ -28,26 +29,47 @@ class Planning(NamedTuple):
     is_running: bool
     ledger: Ledger
 
+    def origin(self, result: Assessment, *path: str) -> Origin:
+        """Where a part of the resource's body is written."""
+        return origin_in_body(self.bindings, result.instance.symbol, path)
+
     def refuse_change(self, result: Assessment, reason: str, *path: str) -> None:
         """Report VM043, at a path such as `"properties", "stage"`."""
-        place = origin_in_body(self.bindings, result.instance.symbol, path).value
-        finding = resource_codes.REFUSED_CHANGE.at(place, reason=reason)
-        result.refuse(operation_codes.TEMPLATE_INVALID.id, [finding], blocks_start=True)
+        finding = resource_codes.REFUSED_CHANGE.at(self.origin(result, *path).value, reason=reason)
+        result.refuse([finding], blocks_start=True)
 
 
 class Kind:
     """One type's hooks. An `OperationError` from one is a failed lookup, which stops the start."""
 
-    def find(self, planning: Planning, result: Assessment, address: Address) -> Stored | None:
-        return planning.tenant.find(address)
+    # The code of a failed lookup that, for an `existing` resource, only means that it is missing.
+    code_if_missing: str | None = None
 
-    def writes_itself(self, address: Address) -> bool:
-        """False where a write goes elsewhere than to what `existing` reads, such as to a clone."""
-        return True
+    def find(self, planning: Planning, result: Assessment, address: Address) -> Stored | None:
+        try:
+            return planning.tenant.find(address)
+        except OperationError as error:
+            if result.instance.symbol.existing and error.code == self.code_if_missing:
+                return None
+            raise
 
     def desired(self, planning: Planning, result: Assessment, requested: Object) -> Object:
         stored = result.current.properties if result.current else EMPTY_OBJECT
         return desired_state(planning.catalog, result.instance.type, requested, stored)
 
     def review(self, planning: Planning, result: Assessment, requested: Object) -> None:
-        """Add warnings and refusals once the change and its deltas are known."""
+        """Add warnings and refusals once the change and its deltas are known.
+
+        What the tenant will refuse at the write is only a warning: the deployment does start,
+        and writes the resources before this one.
+        """
+        if result.write is None or result.error or planning.is_running:
+            return
+        try:
+            self.check_write(planning, result, result.write)
+        except OperationError as error:
+            result.warnings.append(f"This would fail with {error.code}. {error.message}")
+
+    def check_write(self, planning: Planning, result: Assessment, write: Write) -> None:
+        """Raise the `OperationError` that the tenant would."""
+        require_references(write, planning.ledger.may_have)

@@ -2,10 +2,10 @@
 
 from bicepvm.catalog.resource_types import PACKS
 from bicepvm.deploy.assessment import Assessment
-from bicepvm.deploy.kinds.claims import items_of
+from bicepvm.deploy.desired import items_of
 from bicepvm.deploy.kinds.kind import Kind, Planning
 from bicepvm.deploy.reports import ChangeKind
-from bicepvm.deploy.tenant import Address, OperationError, Stored, Tenant, is_stored_as
+from bicepvm.deploy.tenant import is_stored_as
 from bicepvm.diagnostics import content_codes
 from bicepvm.model.conformance import brief
 from bicepvm.model.values import EMPTY_OBJECT, Array, Object, Unknown, Value, reveal_all
@@ -38,10 +38,7 @@ def not_installed(key: Value) -> str:
 
 
 class Pack(Kind):
-    def find(self, planning: Planning, result: Assessment, address: Address) -> Stored | None:
-        if result.instance.symbol.existing:
-            return _installed(planning.tenant, address.name)
-        return planning.tenant.find(address)
+    code_if_missing = content_codes.PACK_NOT_AVAILABLE.id
 
     def desired(self, planning: Planning, result: Assessment, requested: Object) -> Object:
         if isinstance(requested.get(OPTIONAL), Unknown):
@@ -64,12 +61,3 @@ class PackRoute(Kind):
         keys = [each for name, body in packs for each in (name, *optional_packs(body))]
         if not has_key(keys, key) and not any(isinstance(each, Unknown) for each in keys):
             result.warnings.append(not_installed(key))
-
-
-def _installed(tenant: Tenant, key: Value) -> Stored | None:
-    try:
-        return tenant.find(Address(PACKS, key))
-    except OperationError as error:
-        if error.code == content_codes.PACK_NOT_AVAILABLE.id:
-            return None
-        raise

@@ -1,14 +1,13 @@
 """Pipelines, their children, stagings and syncs."""
 
-from bicepvm.binding.origins import origin_in_body
 from bicepvm.catalog.resource_types import PIPELINES, STAGINGS
 from bicepvm.deploy.assessment import Assessment
+from bicepvm.deploy.desired import given
 from bicepvm.deploy.kinds.kind import Kind, Planning
-from bicepvm.deploy.kinds.staging_plan import given, pipeline_of
+from bicepvm.deploy.kinds.ledger import pipeline_of
 from bicepvm.deploy.reports import ChangeKind
 from bicepvm.deploy.tenant import Address, OperationError, Stored
 from bicepvm.diagnostics import content_codes
-from bicepvm.evaluate.instances import Instance
 from bicepvm.model.conformance import brief
 from bicepvm.model.types import ANY, STRING
 from bicepvm.model.values import (
@@ -61,14 +60,8 @@ def not_merged(name: Value) -> OperationError:
 class Committed(Kind):
     """What is written through a commit: a child pipeline, and the base of a pipeline."""
 
-    def find(self, planning: Planning, result: Assessment, address: Address) -> Stored | None:
-        try:
-            return planning.tenant.find(address)
-        except OperationError as error:
-            # A name that is only reserved names nothing to read.
-            if result.instance.symbol.existing and error.code == content_codes.NAME_RESERVED.id:
-                return None
-            raise
+    # A name that is only reserved names nothing to read.
+    code_if_missing = content_codes.NAME_RESERVED.id
 
     def review(self, planning: Planning, result: Assessment, requested: Object) -> None:
         if given(pipeline_of(result.instance), "review") is not True:
@@ -104,9 +97,6 @@ class Pipeline(Committed):
         # A clone that is only planned will start as a copy of the main pipeline.
         return planning.tenant.find(address) or (main and main._replace(address=address))
 
-    def writes_itself(self, address: Address) -> bool:
-        return not names_clone(address)
-
     def review(self, planning: Planning, result: Assessment, requested: Object) -> None:
         instance, stage = result.instance, reveal_all(requested.get("stage"))
         if isinstance(stage, Unknown) and result.current is not None:
@@ -117,7 +107,9 @@ class Pipeline(Committed):
         super().review(planning, result, requested)
         if stage == "staging":
             if planning.ledger.stagings.is_staged(instance.name) is True:
-                instance.settle(Unknown(STRING, "its clone is yet to be made"), _read(instance))
+                view = instance.view
+                properties = view.get("properties") if isinstance(view, Object) else view
+                instance.settle(Unknown(STRING, "its clone is yet to be made"), properties)
         elif _surely_changes(result) and _is_staged(planning, instance.name, result.current):
             planning.refuse_change(result, locked_main(instance.name), "properties", "stage")
 
@@ -128,8 +120,7 @@ class Staging(Kind):
         is_new = planning.assessed[pipeline].change is ChangeKind.CREATE
         if is_new and given(pipeline, "review") is True:
             error = not_merged(pipeline.name)
-            place = origin_in_body(planning.bindings, result.instance.symbol, ("name",)).value
-            result.fail(error.code, error.message, place)
+            result.fail(error.code, error.message, planning.origin(result, "name").value)
 
 
 class Sync(Kind):
@@ -155,10 +146,6 @@ def _after_sync(planning: Planning, main: Stored | None) -> Stored | None:
         return main._replace(properties=written)
     clone = planning.tenant.find(main.address._replace(directives=THE_CLONE))
     return main._replace(properties=clone.properties) if clone else main
-
-
-def _read(instance: Instance) -> Value:
-    return instance.view.get("properties") if isinstance(instance.view, Object) else instance.view
 
 
 def _surely_changes(result: Assessment) -> bool:

@@ -2,21 +2,19 @@
 
 from collections.abc import Callable, Iterator
 
-from bicepvm.binding.origins import origin_in_body
 from bicepvm.catalog.resource_types import DEVICES, QUICK_ROUTES, TARGETS
 from bicepvm.catalog.schema import ResourceType
 from bicepvm.deploy.assessment import Assessment
 from bicepvm.deploy.desired import requested_properties
 from bicepvm.deploy.kinds.claims import Claim, Id, claims_of, text_of
-from bicepvm.deploy.kinds.kind import Planning
-from bicepvm.deploy.kinds.references import Referring
+from bicepvm.deploy.kinds.kind import Kind, Planning
 from bicepvm.deploy.tenant import Address, OperationError, Stored, Write
 from bicepvm.diagnostics import refusal_codes
 from bicepvm.model.conformance import brief
 from bicepvm.model.values import EMPTY_OBJECT, Object, Secret, Value, reveal_all
 
 
-class QuickRoutes(Referring):
+class QuickRoutes(Kind):
     def find(self, planning: Planning, result: Assessment, address: Address) -> Stored | None:
         routes = {
             edge: route
@@ -48,7 +46,7 @@ class QuickRoutes(Referring):
                 text = text_of(edge)
                 if text and planning.tenant.find_by_claim(QUICK_ROUTES, text):
                     error = already_connected(name)
-                    place = origin_in_body(planning.bindings, result.instance.symbol, ("name",))
+                    place = planning.origin(result, "name")
                     result.fail(error.code, error.message, place.value, blocks_start=True)
                 elif name is not None and name != reveal_all(write.address.name):
                     result.warnings.append(

@@ -4,9 +4,8 @@ from collections.abc import Callable, Iterator
 
 from bicepvm.catalog.resource_types import DEVICES, RESOURCE_TYPES
 from bicepvm.catalog.schema import PROVIDER, ResourceType
-from bicepvm.deploy.assessment import Assessment
-from bicepvm.deploy.kinds.claims import Id, id_in, items_of
-from bicepvm.deploy.kinds.kind import Kind, Planning
+from bicepvm.deploy.desired import items_of
+from bicepvm.deploy.kinds.claims import Id, id_in
 from bicepvm.deploy.tenant import OperationError, Write
 from bicepvm.diagnostics import refusal_codes
 from bicepvm.model.conformance import brief
@@ -16,25 +15,6 @@ _RELATION_TYPES = {"director": ("directors",), "cluster": ("clusters",)}
 # Each of these is a pipeline to the backend, or may be.
 LIKE_PIPELINES = ("pipelines/children", "pipelines/stagings", "contentHub/packs")
 _NO_RESOURCE = "0"
-
-
-class Referring(Kind):
-    """Foresees what the tenant will refuse at the write.
-
-    Only as a warning: the deployment does start, and writes the resources before this one.
-    """
-
-    def review(self, planning: Planning, result: Assessment, requested: Object) -> None:
-        if result.write is None or result.error or planning.is_running:
-            return
-        try:
-            self.check_write(planning, result, result.write)
-        except OperationError as error:
-            result.warnings.append(f"This would fail with {error.code}. {error.message}")
-
-    def check_write(self, planning: Planning, result: Assessment, write: Write) -> None:
-        """Raise the `OperationError` that the tenant would."""
-        require_references(write, planning.ledger.may_have)
 
 
 def require_references(write: Write, exists: Callable[[ResourceType, Id], bool]) -> None:

@@ -4,8 +4,7 @@ from collections.abc import Callable
 
 from bicepvm.deploy.assessment import Assessment
 from bicepvm.deploy.kinds.claims import id_in
-from bicepvm.deploy.kinds.kind import Planning
-from bicepvm.deploy.kinds.references import Referring
+from bicepvm.deploy.kinds.kind import Kind, Planning
 from bicepvm.deploy.tenant import OperationError, Write
 from bicepvm.diagnostics import refusal_codes
 from bicepvm.model.conformance import brief
@@ -20,7 +19,7 @@ _NEEDS_VALUE = (
 )
 
 
-class VaultSecrets(Referring):
+class VaultSecrets(Kind):
     def review(self, planning: Planning, result: Assessment, requested: Object) -> None:
         write, type_of = result.write, planning.tenant.provider_type
         if write and write.current and not _may_hold_value(requested):

@@ -2,7 +2,7 @@
 
 from bicepvm.catalog import resource_types as types
 from bicepvm.catalog.schema import ResourceType
-from bicepvm.sandbox.behaviours import fleet, packs, pipelines, stagings
+from bicepvm.sandbox.behaviours import fleet, packs, pipelines
 from bicepvm.sandbox.behaviours.behaviour import Behaviour
 
 _USUAL = Behaviour()
@@ -15,8 +15,8 @@ _BEHAVIOURS = {
     types.VAULT_SECRETS: fleet.VaultSecrets(),
     types.PIPELINES: pipelines.Pipelines(),
     types.CHILD_PIPELINES: pipelines.Children(),
-    types.STAGINGS: stagings.Stagings(),
-    types.SYNCS: stagings.Syncs(),
+    types.STAGINGS: pipelines.Stagings(),
+    types.SYNCS: pipelines.Syncs(),
     types.PACKS: packs.Packs(),
     types.PACK_ROUTES: packs.PackRoutes(),
 }

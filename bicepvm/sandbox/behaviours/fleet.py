@@ -3,7 +3,7 @@
 import secrets
 
 from bicepvm.catalog import resource_types as types
-from bicepvm.deploy.kinds import devices, groups, quick_routes, vault
+from bicepvm.deploy.kinds import fleet, quick_routes, vault
 from bicepvm.deploy.kinds.claims import claims_of
 from bicepvm.deploy.tenant import Address, OperationError, Outcome, Stored, Write
 from bicepvm.diagnostics import operation_codes
@@ -26,16 +26,16 @@ class Directors(Behaviour):
 
 class Devices(Behaviour):
     def apply(self, store: Store, write: Write) -> Outcome:
-        if write.current is not None and devices.is_agent(write.current):
-            raise OperationError(operation_codes.TEMPLATE_INVALID.id, devices.AGENT_IS_READ_ONLY)
-        devices.require_free_ports(write, store.holders)
+        if write.current is not None and fleet.is_agent(write.current):
+            raise OperationError(operation_codes.TEMPLATE_INVALID.id, fleet.AGENT_IS_READ_ONLY)
+        fleet.require_free_ports(write, store.holders)
         return super().apply(store, write)
 
 
 class QuickRoutes(Behaviour):
     def find(self, store: Store, address: Address) -> Stored | None:
         # Two routes share a name when the names of their ends hold a '/'.
-        return next(iter(store.named(address)), None)
+        return store.first(address)
 
     def current(self, store: Store, write: Write) -> Stored | None:
         if write.current is not None:
@@ -60,7 +60,7 @@ class QuickRoutes(Behaviour):
 
 class Groups(Behaviour):
     def apply(self, store: Store, write: Write) -> Outcome:
-        left, warnings = groups.departures(write, store.holders, store.of_type)
+        left, warnings = fleet.departures(write, store.holders, store.of_type)
         for group in left:
             store.update(group, group.properties)
         return super().apply(store, write)._replace(warnings=tuple(warnings))

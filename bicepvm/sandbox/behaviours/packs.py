@@ -39,8 +39,8 @@ class Packs(Behaviour):
             )
         return found
 
-    def write(self, store: Store, write: Write) -> Outcome:
-        current, hub = self.find(store, write.address), store.records(AVAILABLE_PACK)
+    def apply(self, store: Store, write: Write) -> Outcome:
+        current, hub = write.current, store.records(AVAILABLE_PACK)
         stored = current.properties if current else EMPTY_OBJECT
         available = hub.get(str(reveal_all(write.address.name)), {}).get(OPTIONAL)
         for key in optional_packs(write.properties):
@@ -51,7 +51,7 @@ class Packs(Behaviour):
                     f"It has {', '.join(available) or 'none'}.",
                 )
         merged = write._replace(properties=with_optional_packs(stored, write.properties))
-        return super().write(store, merged)._replace(warnings=() if hub else (_UNCHECKED,))
+        return super().apply(store, merged)._replace(warnings=() if hub else (_UNCHECKED,))
 
 
 class PackRoutes(Behaviour):
