@@ -11,9 +11,8 @@ from bicepvm.api.resource_masker import ResourceMasker
 from bicepvm.catalog import resource_types as types
 from bicepvm.catalog.schema import ResourceType
 from bicepvm.catalog.settings import Catalog
-from bicepvm.deploy.kinds.pipelines import names_clone
-from bicepvm.deploy.name_refusals import name_shared, refuse_if_reserved
-from bicepvm.deploy.tenant import Address, Identity, OperationError, Stored
+from bicepvm.deploy.kinds.pipelines import names_clone, refuse_if_reserved
+from bicepvm.deploy.tenant import Address, Identity, OperationError, Stored, name_shared
 from bicepvm.diagnostics import content_codes
 from bicepvm.evaluate.instances import Instance
 from bicepvm.model.conformance import brief

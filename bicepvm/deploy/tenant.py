@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from types import MappingProxyType
 from typing import NamedTuple, Protocol, runtime_checkable
 
 from bicepvm.catalog.schema import ResourceType
+from bicepvm.diagnostics import refusal_codes
 from bicepvm.diagnostics.diagnostic import BicepvmError
 from bicepvm.evaluate.instances import Instance
+from bicepvm.model.conformance import brief
 from bicepvm.model.plain import Plain
 from bicepvm.model.values import EMPTY_OBJECT, Object, Secret, Value, reveal_all
 
@@ -149,3 +151,12 @@ class Remote(Protocol):
 
     def prefetch(self, resource_types: Iterable[ResourceType]) -> None:
         """Forget what was read, and read these types."""
+
+
+def name_shared(address: Address, ids: Sequence[str]) -> OperationError:
+    """The refusal of a name that several resources have, in the same words for every tenant."""
+    return OperationError(
+        refusal_codes.NAME_SHARED.id,
+        f"{len(ids)} {address.type.noun}s are named {brief(address.name)} (ids {', '.join(ids)}).",
+        advice="Rename all but one.",
+    )

@@ -2,8 +2,7 @@
 
 from bicepvm.catalog.schema import ResourceType
 from bicepvm.deploy.kinds.references import require_references
-from bicepvm.deploy.name_refusals import name_shared
-from bicepvm.deploy.tenant import Address, Outcome, Stored, Write
+from bicepvm.deploy.tenant import Address, Outcome, Stored, Write, name_shared
 from bicepvm.sandbox.store import Store
 
 

@@ -12,12 +12,13 @@ from bicepvm.catalog.schema import ResourceType
 from bicepvm.deploy.kinds.pipelines import (
     CLONE_KEPT,
     OWN_PENDING,
+    is_reviewed,
     locked_main,
     names_clone,
     not_merged,
     not_staged,
+    refuse_if_reserved,
 )
-from bicepvm.deploy.name_refusals import is_reviewed, refuse_if_reserved
 from bicepvm.deploy.tenant import Address, OperationError, Outcome, Stored, Write
 from bicepvm.diagnostics import content_codes, operation_codes
 from bicepvm.model.conformance import brief
