@@ -23,7 +23,7 @@ def close_matches(word: str, candidates: Iterable[str]) -> list[str]:
     wanted = _normal(word)
     similar = (each for each in candidates if abs(len(each) - len(word)) <= 4 and each != word)
     pool = [(each, _normal(each)) for each in islice(similar, _MOST_CANDIDATES)]
-    most_edits = 0 if len(wanted) < 3 else 1 if len(wanted) < 6 else 2
+    most_edits = min(len(wanted) // 3, 2)
     for edits in range(most_edits + 1):
         found = [each for each, normal in pool if _within(wanted, normal, edits)]
         if found:

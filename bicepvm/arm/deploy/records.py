@@ -126,7 +126,8 @@ class Operation:
 
     def __init__(self, plan: Plan, deployment: int, resource: Resource | None) -> None:
         self._plan, self._deployment, self._resource = plan, deployment, resource
-        self._id, self._started = uuid4().hex[:16].upper(), time.time()
+        self._id = uuid4().hex[:16].upper()
+        self._started = time.time()
         self._position: int | None = None
 
     def save(self, state: str, status: int | None = None, error: ArmError | None = None) -> None:
@@ -148,5 +149,6 @@ class Operation:
             "operationId": self._id,
             "properties": properties,
         }
-        history, masked = self._plan.preparation.history, self._plan.work.masker.json(document)
+        history = self._plan.preparation.history
+        masked = self._plan.work.masker.json(document)
         self._position = history.save_operation(self._deployment, self._position, masked)

@@ -99,14 +99,13 @@ class Execution:
     def __init__(
         self, plan: Plan, shared: RunContext, parent: "tuple[Execution, Resource] | None" = None
     ) -> None:
-        self.plan, self._shared, self._started = plan, shared, time.time()
+        self.plan, self._shared = plan, shared
+        self._started = time.time()
         self._parent = parent[0] if parent else None
         self._above: tuple[Resource, ...] = (*parent[0]._above, parent[1]) if parent else ()
-        self._history, self._masker, self._usage = (
-            plan.preparation.history,
-            plan.work.masker,
-            Usage(),
-        )
+        self._history = plan.preparation.history
+        self._masker = plan.work.masker
+        self._usage = Usage()
         self._created: list[str] = []
         self.outputs: list[tuple[TypedName, Value]] = []
         self.state, self.correlation_id = ACCEPTED, shared.correlation_id

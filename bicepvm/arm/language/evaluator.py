@@ -163,7 +163,8 @@ class Evaluator:
         return conceal(value, secure=False) if isinstance(condition, Secret) else value
 
     def _logical(self, call: Call) -> Value:
-        stop_at, is_hidden = call.key == "or", False
+        stop_at = call.key == "or"
+        is_hidden = False
         result: Value = not stop_at
         unknowns: list[Value] = []
         for operand in call.arguments:

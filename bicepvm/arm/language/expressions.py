@@ -83,7 +83,10 @@ class _Parser:
         return taken
 
     def _eat(self, token: str) -> bool:
-        return self._token == token and bool(self._take())
+        if self._token != token:
+            return False
+        self._take()
+        return True
 
     def _expect(self, token: str, wanted: str) -> None:
         if not self._eat(token):

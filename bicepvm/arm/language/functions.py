@@ -73,7 +73,8 @@ def _float(context: Context, value: str | float) -> float:
 def _like(context: Context, text: str, pattern: str) -> bool:
     context.budget.fold((text, pattern))
     context.budget.spend(pattern.count("*"))
-    text, (head, *pieces) = upper(text), upper(pattern).split("*")
+    text = upper(text)
+    head, *pieces = upper(pattern).split("*")
     if not pieces or not text.startswith(head):
         return text == head
     position = len(head)
@@ -226,7 +227,9 @@ def _index_from_end(context: Context, source: Array, index: int) -> Value:
 def _try_index_from_end(
     context: Context, source: Array | None, index: int, *further: Value
 ) -> Value:
-    return source and _try_get(context, source, len(source.items) - index, *further)
+    if source is None:
+        return None
+    return _try_get(context, source, len(source.items) - index, *further)
 
 
 def _lambda(name: str) -> Parameter:

@@ -142,7 +142,8 @@ def _values(text: str) -> Iterator[SourceValue]:
             wants_key = isinstance(steps[-1], str)
             steps[-1] = "" if isinstance(steps[-1], str) else steps[-1] + 1
         elif wants_key:
-            steps[-1], wants_key, key = _unquoted(token).lower(), False, span
+            steps[-1] = _unquoted(token).lower()
+            wants_key, key = False, span
         elif token in ("[", "{"):
             yield SourceValue(
                 tuple(steps), key if steps and isinstance(steps[-1], str) else span, None

@@ -136,7 +136,8 @@ def deploy(
         first = next(each for each in report.diagnostics if each.severity is Severity.ERROR)
         report.error = ErrorDetail(first.code, first.message)
         return report
-    plan, service, masker = loaded.plan, loaded.service, loaded.plan.work.masker
+    plan, service = loaded.plan, loaded.service
+    masker = plan.work.masker
     tried: dict[Resource, Outcome] = {}
 
     def finished(step: Outcome) -> None:

@@ -77,8 +77,11 @@ class Provider:
             return found
         self.require_group(address.scope)
         where = f" under resource group '{address.scope.group}'" if address.scope.group else ""
-        message = f"The resource '{address.label}'{where} was not found."
-        raise ArmError(404, "ResourceNotFound", message)
+        raise ArmError(
+            404,
+            "ResourceNotFound",
+            f"The resource '{address.label}'{where} was not found.",
+        )
 
     def require_group(self, scope: Scope) -> None:
         if scope.group and not self._exists(scope.id):

@@ -109,7 +109,8 @@ def address_of(declaration: Declaration, expander: Expander, *, deploys: bool = 
 
 def _holder(declaration: Declaration, expander: Expander, *, is_deployment: bool) -> str:
     """The id of the scope that it is deployed to, or of the resource that it extends."""
-    body, place, own = declaration.body, declaration.place, expander.names.context.scope
+    body, place = declaration.body, declaration.place
+    own = expander.names.context.scope
 
     def given(key: str) -> str:
         value = expander.known(body.get(key), kinds.STRING | kinds.NULL, (*place, key))

@@ -218,7 +218,8 @@ def _outermost_loops(node: Value, place: Path) -> Iterator[Loop]:
         for index, item in enumerate(node.items):
             yield from _outermost_loops(item, (*place, index))
     elif isinstance(node, Object):
-        yield from (loops := loops_of(node, place))
+        loops = loops_of(node, place)
+        yield from loops
         for key, item in node.entries.items():
             if not loops or key.lower() != "copy":
                 yield from _outermost_loops(item, (*place, key))

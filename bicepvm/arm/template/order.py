@@ -40,7 +40,8 @@ def in_order(resources: Resources) -> list[Resource]:
     Unless the dependencies rule it out, a resource also comes after the iteration before it, and
     after the parent that it is declared in.
     """
-    everything, ordered = resources.all, dict[Resource, None]()
+    everything = resources.all
+    ordered: dict[Resource, None] = {}
     position = {each: index for index, each in enumerate(everything)}
     before = _preferably_after(everything)
     waiting = {each: len(each.depends_on) for each in everything}

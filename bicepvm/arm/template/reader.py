@@ -197,7 +197,8 @@ class Template:
                     here,
                 )
             sent = shapes.without(_without_template(body), _TEMPLATE_ONLY)
-            yield (declaration := Declaration(body, sent, here, symbol, parent))
+            declaration = Declaration(body, sent, here, symbol, parent)
+            yield declaration
             yield from self._resources(body, here, declaration)
 
     def _check_calls(self) -> None:

@@ -104,10 +104,11 @@ class References:
 def _in_full(document: Object, address: Address, api_version: Value) -> Object:
     """The document with what Azure adds to say which resource it is."""
     scope, extended = address.scope, ids.parse_address(address.holder)
+    group = "" if address.is_group else scope.group
     added: dict[str, Value] = {
         "apiVersion": api_version,
         "subscriptionId": scope.subscription or None,
-        "resourceGroupName": None if address.is_group else scope.group or None,
+        "resourceGroupName": group or None,
         "scope": "" if extended is None or extended.is_group else extended.id,
         "resourceId": address.relative_id,
     }
