@@ -58,7 +58,7 @@ class Rule(NamedTuple):
     """A rule's code, with its explanation and examples, and the function that yields its findings.
 
     It `is_static` if it finds the same whatever values the parameters have: only then can its
-    ignore comments be reported as unused in a template with parameters.
+    suppressions be reported as unused in a template with parameters.
     """
 
     code: Code

@@ -43,5 +43,5 @@ def check(context: RuleContext) -> Iterator[Finding]:
                 device = pointee(link.value)
                 first = group if device is None else assigned.setdefault(device, group)
                 if first.type is not group.type and context.deploy_together(first, group):
-                    node = context.place_of(group, link.path)
+                    node = context.value_node(group, link.path)
                     yield _BOTH.at(node, when=when, noun=first.type.noun, other=first.label)

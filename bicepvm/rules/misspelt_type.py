@@ -24,7 +24,7 @@ _MISSPELT = CODE.message("{name} is not a known type of {noun:public}.{hint:publ
 def check(context: RuleContext) -> Iterator[Finding]:
     for issue in context.issues_of(IssueKind.MISSPELT_TYPE):
         yield _MISSPELT.at(
-            context.source_of(issue),
+            context.literal_to_correct(issue),
             name=brief(issue.value),
             noun=issue.instance.type.noun,
             hint=did_you_mean(list(issue.meant)),

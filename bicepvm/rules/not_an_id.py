@@ -48,7 +48,7 @@ def _judge(
     context: RuleContext, instance: Instance, link: Link, namesake: Instance | None
 ) -> Iterator[Finding]:
     """Report what stands in the id's place. `namesake` is a resource with that as its name."""
-    node, path = context.place_of(instance, link.path), path_text(link.path)
+    node, path = context.value_node(instance, link.path), path_text(link.path)
     written = context.past_names(node)
     resource, steps = context.bindings.resource_at(written)
     if whole := whole_resource(link.value):

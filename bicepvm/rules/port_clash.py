@@ -68,4 +68,4 @@ def _port(context: RuleContext, device: Instance) -> Node:
     """Without settings, the type decides the port."""
     has_settings = context.origin(device, "properties", "properties").is_exact
     path = ("properties", "properties", "port") if has_settings else ("properties", "type")
-    return context.place_of(device, path)
+    return context.value_node(device, path)

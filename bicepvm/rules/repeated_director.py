@@ -37,4 +37,4 @@ def check(context: RuleContext) -> Iterator[Finding]:
             if owner is None or not isinstance(owner.name, str) or len(link.path) < 3:
                 continue
             if places.setdefault(owner.label, link.path[2]) != link.path[2]:
-                yield _REPEATED.at(context.place_of(cluster, link.path), label=owner.label)
+                yield _REPEATED.at(context.value_node(cluster, link.path), label=owner.label)

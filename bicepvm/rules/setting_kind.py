@@ -32,7 +32,7 @@ def check(context: RuleContext) -> Iterator[Finding]:
             wanted = [f"{'an' if each[0] in 'ao' else 'a'} {each}" for each in issue.wanted]
             yield _WRONG_KIND.at(
                 # A parameter is of the wrong kind whatever its default.
-                context.source_of(issue, defaults=False),
+                context.literal_to_correct(issue, defaults=False),
                 name=issue.name,
                 wanted=listing(wanted, "or"),
                 found=describe_kind(issue.value),

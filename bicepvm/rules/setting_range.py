@@ -22,4 +22,4 @@ _IMPOSSIBLE = CODE.message("{name:public} must be {wanted:public}.")
 def check(context: RuleContext) -> Iterator[Finding]:
     for issue in context.issues_of(IssueKind.OUT_OF_RANGE):
         wanted = listing(list(issue.wanted), "or")
-        yield _IMPOSSIBLE.at(context.source_of(issue), name=issue.name, wanted=wanted)
+        yield _IMPOSSIBLE.at(context.literal_to_correct(issue), name=issue.name, wanted=wanted)

@@ -25,7 +25,7 @@ _OUTSIDE = CODE.message("{name:public} takes {wanted:public}, not {value}.{hint:
 def check(context: RuleContext) -> Iterator[Finding]:
     for issue in context.issues_of(IssueKind.WRONG_VALUE):
         yield _OUTSIDE.at(
-            context.source_of(issue),
+            context.literal_to_correct(issue),
             name=issue.name,
             wanted=listing([brief(each) for each in issue.wanted], "or"),
             value=brief(issue.value),

@@ -34,7 +34,7 @@ def check(context: RuleContext) -> Iterator[Finding]:
             odd = next((each for each in owners if not _fits(each, link)), None)
             if odd is not None:
                 yield _OTHER_TYPE.at(
-                    context.place_of(instance, link.path),
+                    context.value_node(instance, link.path),
                     path=path_text(link.path),
                     wanted=" or ".join(link.wanted_types),
                     label=odd.label,
@@ -59,6 +59,6 @@ def _relation(
     is_sure = len(owners) >= len(options) and all(each.type.noun == noun for each in owners)
     # A type that is merely misspelt is another rule's finding.
     if is_sure and isinstance(stated, str) and stated.lower() in {"director", "cluster"} - {noun}:
-        node = context.place_of(instance, (*link.path[:-1], "type"))
+        node = context.value_node(instance, (*link.path[:-1], "type"))
         fix = replacement(node, f"'{noun}'") if isinstance(node, tree.Literal) else None
         yield _OTHER_RELATION.at(node, noun=noun, fix=fix)

@@ -94,11 +94,14 @@ class RuleContext:
         return not any(each.severity is Severity.ERROR for each in findings)
 
     def origin(self, instance: Instance, *path: str | int) -> Origin:
-        """Find the text at a path in a resource's body, such as `'properties', 'port'`."""
+        """Find the key and the value at a path in a resource's body: `'properties', 'port'`."""
         return origin_in_body(self.bindings, instance.symbol, path)
 
-    def place_of(self, instance: Instance, path: Path) -> Node:
-        """Return the text of a value. If a loop's item supplies it, that is in the loop's array."""
+    def value_node(self, instance: Instance, path: Path) -> Node:
+        """Return the node to underline for the value at a path in a resource's body.
+
+        If a loop's item supplies the value, the node is in the loop's array.
+        """
         node, loop = self.origin(instance, *path).value, instance.symbol.loop
         if loop is None or not loop.variables or instance.index is None:
             return node
@@ -115,9 +118,9 @@ class RuleContext:
         found = origin_in(self.bindings, array, (instance.index, *(each.name for each in steps)))
         return found.value if found.is_exact else node
 
-    def source_of(self, issue: SettingIssue, *, defaults: bool = True) -> Node:
+    def literal_to_correct(self, issue: SettingIssue, *, defaults: bool = True) -> Node:
         """Return the literal to correct, in a variable, a loop or a default; else its use."""
-        node = self.past_names(self.place_of(issue.instance, ("properties", *issue.path)))
+        node = self.past_names(self.value_node(issue.instance, ("properties", *issue.path)))
         if isinstance(node, tree.Access):
             node = next(iter(OriginWalker(self.bindings).sources(node)), node)
         symbol = self.bindings.targets.get(node)
