@@ -10,7 +10,7 @@ from importlib import import_module
 
 from tests.benchmarks.measuring import ROOT, WORK
 
-BENCHMARKS = ("checking", "editing", "deploying", "scaling", "remote", "arm", "limits")
+BENCHMARKS = ("checking", "editing", "deploying", "scaling", "remote", "arm", "limits", "release")
 
 
 def _measure(name, workloads):
