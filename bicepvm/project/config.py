@@ -138,7 +138,13 @@ def _config(path: str, table: Mapping[str, Any]) -> Config:
             "Upgrade bicepvm."
         )
     check_keys(path, table, _KEYS)
-    for each in table.get("exclude", ()):
+    patterns = tuple(table.get("exclude", ()))
+    if sum(len(str(each)) for each in patterns) > limits.CONFIG_EXCLUDE_CHARACTERS:
+        raise InputError(
+            f"In {path}, 'exclude' has more than {limits.CONFIG_EXCLUDE_CHARACTERS:,} characters. "
+            "Name folders, or use *, in place of single files."
+        )
+    for each in patterns:
         if not isinstance(each, str):
             raise InputError(f"In {path}, 'exclude' must be {_KEYS['exclude'].wording}.")
         if not is_valid_pattern(each):
@@ -149,7 +155,7 @@ def _config(path: str, table: Mapping[str, Any]) -> Config:
     return Config(
         path,
         allow_secret_references=table.get("allow-secret-references") is True,
-        exclude=tuple(table.get("exclude", ())),
+        exclude=patterns,
         rules=tuple(table.get("rules", {}).items()),
         environments=tuple(read_environment(path, *each) for each in table.get("env", {}).items()),
         catalog=read_catalog(path, table["catalog"]) if table.get("catalog") else BUILT_IN,
