@@ -23,7 +23,7 @@ from bicepvm.arm.storage.history import History, Slot
 from bicepvm.arm.storage.provider import Provider, check_body
 from bicepvm.arm.template import order
 from bicepvm.arm.template.documents import Expander, Usage, written_size
-from bicepvm.arm.template.keeping import shown_template
+from bicepvm.arm.template.masked_template import shown_template
 from bicepvm.arm.template.names import TemplateNames, evaluate_outputs
 from bicepvm.arm.template.reader import Template, TypedName
 from bicepvm.arm.template.references import References, Undeployed, World

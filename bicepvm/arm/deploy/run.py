@@ -22,7 +22,7 @@ from bicepvm.arm.storage.provider import (
 )
 from bicepvm.arm.storage.state import key_of
 from bicepvm.arm.template.documents import Usage
-from bicepvm.arm.template.keeping import kept_template
+from bicepvm.arm.template.masked_template import kept_template
 from bicepvm.arm.template.reader import TypedName
 from bicepvm.arm.template.references import References
 from bicepvm.arm.template.resources import Resource

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from bicepvm.arm.errors import ArmError
 from bicepvm.arm.local.codes import NOT_JSON
-from bicepvm.arm.template.keeping import SECURE_TYPES, VALUE_KEYS, has_literal
+from bicepvm.arm.template.masked_template import SECURE_TYPES, VALUE_KEYS, has_literal
 from bicepvm.diagnostics.diagnostic import Diagnostic
 from bicepvm.diagnostics.finding import Finding, Severity
 from bicepvm.diagnostics.source_secrets import NO_SECRETS, SourceSecrets

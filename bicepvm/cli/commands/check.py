@@ -31,7 +31,7 @@ def run(options: Options, output: Output) -> int:
         paths += [each for each in using if os.path.abspath(each) not in named]
     fix_failed = False
     if options.fix:
-        from bicepvm.cli.fixing import fix_files
+        from bicepvm.cli.autofix import fix_files
 
         fix_failed = not fix_files(paths, configs, output.errors)
     # A template is also checked with each of its parameter files, which may find the same.

@@ -2,7 +2,7 @@
 
 import sys
 
-from bicepvm.cli import exit_codes, planning
+from bicepvm.cli import deploy_request, exit_codes
 from bicepvm.cli.arguments import Options
 from bicepvm.cli.output import Output
 from bicepvm.cli.progress import deferred_interrupt, live_progress
@@ -26,15 +26,15 @@ _READER_LEFT = (
 
 def run(options: Options, output: Output) -> int:
     plan = read_plan(options.plan) if options.plan else None
-    request = planning.read_request(options, plan)
+    request = deploy_request.read_request(options, plan)
     try:
         return _deploy(request, options, output)
-    except planning.OutdatedPlanError as outdated:
+    except deploy_request.OutdatedPlanError as outdated:
         _show_outdated(outdated, request.name or "", options, output)
         return exit_codes.FAILED
 
 
-def _deploy(request: planning.Request, options: Options, output: Output) -> int:
+def _deploy(request: deploy_request.Request, options: Options, output: Output) -> int:
     if not options.yes and not sys.stdin.isatty():
         raise InputError("deploy asks before it writes, and there is no terminal. Add --yes.")
     is_text, errors = options.format == "text", output.errors
@@ -50,12 +50,12 @@ def _deploy(request: planning.Request, options: Options, output: Output) -> int:
 
     with open_tenant(request.tenant, options) as tenant:
         deployments = deployments_of(tenant, request.tenant.config.catalog)
-        prepared = planning.prepare_with_prompts(request, options, deployments.identify())
+        prepared = deploy_request.prepare_with_prompts(request, options, deployments.identify())
 
         def preview() -> WhatIf:
             found = deployments.whatif(prepared, to_deploy=True)
             if request.plan is not None:
-                planning.verify(request.plan, prepared, found, request)
+                deploy_request.verify(request.plan, prepared, found, request)
             return found
 
         whatif = preview()
@@ -95,7 +95,7 @@ def _deploy(request: planning.Request, options: Options, output: Output) -> int:
 
 
 def _show_outdated(
-    outdated: planning.OutdatedPlanError, name: str, options: Options, output: Output
+    outdated: deploy_request.OutdatedPlanError, name: str, options: Options, output: Output
 ) -> None:
     if options.format == "json":
         refusal = Deployment(

@@ -6,8 +6,8 @@ from bicepvm.catalog.schema import PROVIDER
 from bicepvm.check.codes import config_finder
 from bicepvm.cli import exit_codes
 from bicepvm.cli.arguments import Options
+from bicepvm.cli.deploy_request import Request, prepare_request
 from bicepvm.cli.output import Line, Output, table_lines
-from bicepvm.cli.planning import Request, prepare_request
 from bicepvm.cli.render.deltas import value_text
 from bicepvm.cli.render.diagnostics import diagnostic_lines, exit_code_of
 from bicepvm.cli.tenants import TenantChoice, choose_tenant, open_tenant, refuse_shared_token

@@ -12,7 +12,7 @@ from bicepvm.cli import exit_codes
 from bicepvm.cli.arguments import Options
 from bicepvm.cli.output import Output
 from bicepvm.cli.render.diagnostics import diagnostic_lines
-from bicepvm.cli.rewriting import encode_like, read_start, rewrite
+from bicepvm.cli.user_files import encode_like, read_start, rewrite
 from bicepvm.diagnostics.diagnostic import (
     Diagnostic,
     InputError,

@@ -1,24 +1,24 @@
 """`bicepvm whatif`: show what a deployment would do, and save it as a plan."""
 
-from bicepvm.cli import exit_codes, planning
+from bicepvm.cli import deploy_request, exit_codes
 from bicepvm.cli.arguments import Options
 from bicepvm.cli.output import Output
 from bicepvm.cli.render.diagnostics import exit_code_of
 from bicepvm.cli.render.markdown import whatif_markdown
 from bicepvm.cli.render.reports import whatif_lines
-from bicepvm.cli.rewriting import write_whole
 from bicepvm.cli.tenants import open_tenant
+from bicepvm.cli.user_files import write_whole
 from bicepvm.deploy.plans.file_format import encode
 from bicepvm.library.rest_api import deployments_of
 
 
 def run(options: Options, output: Output) -> int:
-    request = planning.read_request(options)
+    request = deploy_request.read_request(options)
     if options.out:
-        planning.refuse_to_overwrite(options.out)
+        deploy_request.refuse_to_overwrite(options.out)
     with open_tenant(request.tenant, options) as tenant:
         deployments = deployments_of(tenant, request.tenant.config.catalog)
-        prepared = planning.prepare_with_prompts(request, options, deployments.identify())
+        prepared = deploy_request.prepare_with_prompts(request, options, deployments.identify())
         whatif = deployments.whatif(prepared)
     is_saved = options.out and not whatif.would_fail
     if is_saved:

@@ -12,8 +12,8 @@ from bicepvm.check.codes import config_finder
 from bicepvm.cli.arguments import Options
 from bicepvm.cli.inputs import parameter_sources, read_standard_input
 from bicepvm.cli.prompts import ask_for_missing, can_ask
-from bicepvm.cli.rewriting import read_start
 from bicepvm.cli.tenants import TenantChoice, choose_tenant, open_tenant, shown_path
+from bicepvm.cli.user_files import read_start
 from bicepvm.deploy.access.permissions import may_read
 from bicepvm.deploy.plans.file_format import FORMAT
 from bicepvm.deploy.plans.plan import Plan, differences, early_differences, plan_of, restored

@@ -1,6 +1,6 @@
 import pytest
 
-from bicepvm.arm.template.keeping import kept_template
+from bicepvm.arm.template.masked_template import kept_template
 from tests.arm.template.writing import nested, output, resource, symbolic, template
 
 SECRET = "hunter22"

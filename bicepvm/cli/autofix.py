@@ -4,7 +4,7 @@ from bicepvm import limits
 from bicepvm.check.autofix import fix_source
 from bicepvm.check.templates import faults_as_diagnostics
 from bicepvm.cli.output import Output
-from bicepvm.cli.rewriting import encode_like, read_start, rewrite
+from bicepvm.cli.user_files import encode_like, read_start, rewrite
 from bicepvm.diagnostics.diagnostic import InputError, TemplateError
 from bicepvm.project.config import Config, ConfigFinder
 from bicepvm.project.discovery import STANDARD_INPUT
