@@ -4,7 +4,7 @@ from bicepvm.diagnostics.finding import warning
 
 UNUSED_IGNORE = warning(
     "unused-ignore",
-    "Ignore comment that excuses nothing",
+    "Ignore comment that suppresses nothing",
     "The comment is malformed, names no warning, or names one that its line does not get. Left "
     "in place, it would hide a later mistake. It is not reported where other parameter values "
     "could bring the warning about, or while the file has errors.",
@@ -12,7 +12,7 @@ UNUSED_IGNORE = warning(
     "output port int = 514",
 )
 MALFORMED = UNUSED_IGNORE.message(
-    "This comment excuses nothing. Write it as // bicepvm: ignore[name, other-name]."
+    "This comment suppresses nothing. Write it as // bicepvm: ignore[name, other-name]."
 )
 UNKNOWN = UNUSED_IGNORE.message("No warning has this name.{hint:public}")
 IS_ERROR = UNUSED_IGNORE.message("{name:public} is an error, and an error cannot be ignored.")

@@ -73,16 +73,16 @@ def way(request, emulator, write):
 
 
 def test_every_type_is_created_compared_and_updated(way):
-    symbols = {tail: f"it{at}" for at, tail in enumerate(BODIES)}
+    symbols = {short_name: f"it{at}" for at, short_name in enumerate(BODIES)}
     text = SURROUNDINGS + "".join(
         resource(
             symbol,
-            tail,
-            f"{{ {BODIES[tail]} }}",
-            name=NAMES.get(tail),
-            parent="flow" if tail == "pipelines/children" else None,
+            short_name,
+            f"{{ {BODIES[short_name]} }}",
+            name=NAMES.get(short_name),
+            parent="flow" if short_name == "pipelines/children" else None,
         )
-        for tail, symbol in symbols.items()
+        for short_name, symbol in symbols.items()
     )
     ids = []
     for value, pw, change in [

@@ -44,11 +44,11 @@ def test_no_type_is_left_out():
     assert len(covered) == 21
 
 
-@pytest.mark.parametrize("tail", BODIES)
-def test_created_compared_and_updated(whatif, deploy, tail):
-    parent = "flow" if tail == "pipelines/children" else None
+@pytest.mark.parametrize("short_name", BODIES)
+def test_created_compared_and_updated(whatif, deploy, short_name):
+    parent = "flow" if short_name == "pipelines/children" else None
     text = SURROUNDINGS + resource(
-        "it", tail, f"{{ {BODIES[tail]} }}", name=NAMES.get(tail), parent=parent
+        "it", short_name, f"{{ {BODIES[short_name]} }}", name=NAMES.get(short_name), parent=parent
     )
     ids = set()
     for value, change in [
