@@ -217,7 +217,8 @@ class _Comparison:
         if key(value) in permitted:
             return
         opened = unfold(value)
-        for item in opened.items if isinstance(opened, Array) else [value]:
+        items = opened.items if isinstance(opened, Array) else [value]
+        for item in items:
             if key(item) not in permitted:
                 shown = [brief(each) for each in allowed[:_MOST_LISTED]]
                 if len(allowed) > _MOST_LISTED:

@@ -159,8 +159,8 @@ def _resource_id(context: DeploymentContext, *arguments: str | int) -> str:
     holder = scope.id
     if before:
         # Not through `Scope`, in which an empty group would mean the subscription.
-        subscription, group = [scope.subscription, *before][-2:]
-        holder = f"/subscriptions/{subscription}/resourceGroups/{group}"
+        subscription = before[-2] if len(before) > 1 else scope.subscription
+        holder = f"/subscriptions/{subscription}/resourceGroups/{before[-1]}"
     return _id(context, holder, resource_type, names)
 
 

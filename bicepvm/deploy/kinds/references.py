@@ -50,7 +50,8 @@ def _references(
         declared = resource_type.properties.get(key)
         if declared is None or not declared.refers_to:
             continue
-        for item in items_of(value) if declared.is_set else (value,):
+        items = items_of(value) if declared.is_set else (value,)
+        for item in items:
             held_id, wanted = id_in(item), declared.refers_to
             if key == "relations":
                 named = item.get("type") if isinstance(item, Object) else None
