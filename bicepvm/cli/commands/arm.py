@@ -3,6 +3,7 @@
 from contextlib import closing, suppress
 
 from bicepvm.arm.deploy.service import Service
+from bicepvm.arm.http.app import Application
 from bicepvm.arm.local import reports
 from bicepvm.arm.local.loader import Loaded, Target
 from bicepvm.cli import exit_codes
@@ -13,6 +14,7 @@ from bicepvm.cli.progress import deferred_interrupt
 from bicepvm.cli.render.diagnostics import exit_code_of
 from bicepvm.cli.render.reports import KEPT, operation_lines, outcome_lines, whatif_lines
 from bicepvm.deploy.reports import DeploymentStatus, Operation
+from bicepvm.serving import Server
 
 
 def run(options: Options, output: Output) -> int:
@@ -62,9 +64,6 @@ def _deploy(loaded: Loaded, options: Options, output: Output) -> int:
 
 
 def _serve(service: Service, options: Options, output: Output) -> int:
-    from bicepvm.arm.http.app import Application
-    from bicepvm.serving import Server
-
     server = Server(Application(service), options.host, options.port, options.certificate)
     with closing(server), suppress(KeyboardInterrupt):
         output.line(f"listening on {server.url}")
