@@ -10,6 +10,7 @@ from tests.benchmarks import stress
 
 # These take a second or more each, and are left to the benchmark, as are the crowds.
 COSTLY = {"object_doubling_union", "yaml_varied_in_loop", "yaml_duplicate_keys", "most_nested.json"}
+COSTLY |= {"dots/bicepvm.toml"}
 COSTLY |= {name for name, _, _ in stress.allocating() if name.startswith("strings_alive_")}
 GROUPS = [each for each in stress.GROUPS if each is not stress.crowds]
 

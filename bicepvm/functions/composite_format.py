@@ -36,10 +36,11 @@ def _format(context: Context, template: str, *values: Value) -> str:
     for match in re.finditer(_BRACES, template):
         budget.spend(_STEPS_PER_PLACEHOLDER)
         if match[0] in ("{", "}"):
+            brace = match[0]
             raise EvaluationError(
-                f"The '{match[0]}' at index {match.start()} of the format is not part of a "
+                f"The '{brace}' at index {match.start()} of the format is not part of a "
                 f"placeholder such as {{0}} or {{0,8:D3}}. "
-                f"Write '{match[0] * 2}' for the brace itself."
+                f"Write '{brace}{brace}' for the brace itself."
             )
         piece = _fill_placeholder(match, values, budget) if match["index"] else match[0][0]
         filled_length += len(piece)
