@@ -1,7 +1,5 @@
 """Functions that derive a stable name from strings. They give the values that Azure gives."""
 
-import hashlib
-
 from bicepvm.functions.registry import Context, Parameter, function
 from bicepvm.model import kinds, types
 from bicepvm.model.budget import Budget
@@ -29,6 +27,8 @@ def _seed_bytes(seeds: tuple[str, ...], budget: Budget) -> bytes:
     returns=types.STRING,
 )
 def _guid(context: Context, *seeds: str) -> str:
+    import hashlib  # It loads OpenSSL, which most checks do not need.
+
     data = _GUID_NAMESPACE + _seed_bytes(seeds, context.budget)
     return uuid_text(hashlib.sha1(data, usedforsecurity=False).digest(), version=5)
 

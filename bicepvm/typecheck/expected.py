@@ -4,8 +4,6 @@ Completion suggests from this, hover describes it, and quick fixes declare what 
 three sources: declared types, the body of a resource, and the catalogue of settings.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -47,16 +45,16 @@ class Expected(NamedTuple):
     ids_of: tuple[str, ...] = ()
     symbols_of: tuple[str, ...] = ()
     # The keys worth suggesting, given the text of the object's own `type` property.
-    members: Callable[[str | None], list[Expected]] = lambda type_name: []
+    members: Callable[[str | None], list["Expected"]] = lambda type_name: []
     # Looks up any key, where more than `members` are allowed.
-    any_member: Callable[[str], Expected] | None = None
-    item: Callable[[], Expected] = lambda: ANYTHING
+    any_member: Callable[[str], "Expected"] | None = None
+    item: Callable[[], "Expected"] = lambda: ANYTHING
 
     @property
     def type_text(self) -> str:
         return self.type_label or type_text(self.type)
 
-    def member(self, key: str, type_name: str | None) -> Expected:
+    def member(self, key: str, type_name: str | None) -> "Expected":
         found = (each for each in self.members(type_name) if each.name.lower() == key.lower())
         return next(found, ANYTHING)
 
