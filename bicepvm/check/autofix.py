@@ -6,6 +6,7 @@ from typing import NamedTuple
 from bicepvm.analysis.template import analyse
 from bicepvm.check.codes import CodeRegistry
 from bicepvm.check.parameter_files import check_parameter_file
+from bicepvm.check.suppressions import Suppressions
 from bicepvm.check.templates import check_for_any_values
 from bicepvm.diagnostics.diagnostic import origin_of
 from bicepvm.diagnostics.finding import Edit, Fix
@@ -76,10 +77,11 @@ def _find_safe_fixes(source: Source, config: Config) -> tuple[list[Fix], bool]:
         diagnostics, rehearsal = checked.diagnostics, checked.rehearsal
         context = FixContext(template.bindings, template.typing, rehearsal=rehearsal)
     findings = [finding for finding, origin in map(origin_of, diagnostics) if origin is source]
+    suppressions = Suppressions(source)
     fixes = []
     for finding in filter(may_have_safe_fix, findings):
         candidates = fixes_for(finding, context)
-        if candidates and candidates[0].safe:
+        if candidates and candidates[0].safe and not suppressions.would_shift(candidates[0]):
             fixes.append(candidates[0])
     warnings = CodeRegistry(config).warnings
     return fixes, any(each.code not in warnings for each in findings)

@@ -54,6 +54,7 @@ class Suppressions:
                 names = [(each[0], Span(*each.span())) for each in words]
                 self.all.append(Suppression(comment, leads_to.get(line, line), names))
         self._suppressed = {(each.line, name) for each in self.all for name, _ in each.names}
+        self._lines = {each.line for each in self.all}
 
     def _stands_alone(self, comment: Span) -> bool:
         source = self.source
@@ -77,6 +78,18 @@ class Suppressions:
         """Whether a comment suppresses the finding."""
         can_be_suppressed = finding.severity is not Severity.ERROR and finding.end > 0
         return can_be_suppressed and self.names(self.line_of(finding), finding.code)
+
+    def would_shift(self, fix: Fix) -> bool:
+        """Whether a fix joins or empties a suppressed line, which changes what is suppressed."""
+        source = self.source
+        for start, end, text in fix.edits:
+            first, last = source.line_of(start), source.line_of(max(start, end - 1))
+            if self._lines.isdisjoint(range(first, last + 1)):
+                continue
+            begins_line = not source.text[source.line_starts[first] : start].strip()
+            if source.line_of(end) > first or (begins_line and not text):
+                return True
+        return False
 
     def addition(self, finding: Finding, newline: str) -> Fix | None:
         """The fix that suppresses a finding, or None if its line has no room for a comment."""

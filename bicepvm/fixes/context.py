@@ -1,6 +1,7 @@
 """The file that is to be fixed: how to find things in it, and add to it in its own layout."""
 
 import re
+from bisect import bisect_left
 from functools import cached_property
 
 from bicepvm.analysis.rehearsal import Rehearsal
@@ -12,8 +13,7 @@ from bicepvm.diagnostics.finding import Edit
 from bicepvm.functions import FUNCTIONS
 from bicepvm.model.bicep_text import Data, bicep_text, property_texts
 from bicepvm.syntax import tree
-from bicepvm.syntax.lookup import path_to
-from bicepvm.text import Span, Spanned, line_ending
+from bicepvm.text import Span, SpanIndex, Spanned, line_ending
 from bicepvm.typecheck.expectations import Expectations
 from bicepvm.typecheck.inference import Typing
 
@@ -44,6 +44,8 @@ class FixContext:
         self.template = template
         self.source = bindings.file.source
         self.text = self.source.text
+        # Sorted, so that each of a file's many findings is found by bisection.
+        self._children: dict[tree.Node, list[tree.Node]] = {}
 
     @cached_property
     def newline(self) -> str:
@@ -71,7 +73,22 @@ class FixContext:
 
     def path_to(self, span: Spanned) -> list[tree.Node]:
         """The nodes from the file down to the innermost one that covers the span."""
-        return path_to(self.bindings.file, span)
+        path: list[tree.Node] = [self.bindings.file]
+        while True:
+            if path[-1] not in self._children:
+                self._children[path[-1]] = sorted(path[-1].children(), key=lambda each: each.end)
+            children = self._children[path[-1]]
+            index = bisect_left(children, span.end, key=lambda each: each.end)
+            if index == len(children) or children[index].start > span.start:
+                return path
+            path.append(children[index])
+
+    def has_comment(self, span: Spanned) -> bool:
+        return self._comments.overlap(span)
+
+    @cached_property
+    def _comments(self) -> SpanIndex:
+        return SpanIndex(self.bindings.file.comments)
 
     def written(self, node: tree.Node) -> tree.Node:
         """The expression that a variable, or a property of one, stands for."""

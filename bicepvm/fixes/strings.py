@@ -49,8 +49,7 @@ def interpolation(finding: Finding, context: FixContext) -> Iterator[Fix]:
     operands = list(_operands(context, chain))
     parts = [part for each in operands for part in _parts(each)]
     holes = [context.text[each.start : each.end] for each in parts if isinstance(each, Node)]
-    comments = (c for c in context.bindings.file.comments if chain.start < c.start < chain.end)
-    if any(comments) or any(re.search(r"[\r\n]", each) for each in holes):
+    if context.has_comment(chain) or any(re.search(r"[\r\n]", each) for each in holes):
         return
     # Beside numbers, some of the signs may have been meant to add.
     safe = all(context.typing.of(each).kinds == kinds.STRING for each in operands)

@@ -21,11 +21,16 @@ _ALREADY_TEXT = CODE.message("This is a string already. Leave out the quotes and
 
 def check(context: RuleContext) -> Iterator[Finding]:
     typing, bindings = context.template.typing, context.bindings
-    if not context.is_well_formed:
+    if not context.is_well_formed or not typing.lone_holes:
         return
     # The tenant may hold null for any property, and interpolation makes that ''.
     from_tenant: set[symbols.Symbol] = set()
+    # `!` takes null out of a type, but not out of the value.
+    asserted: set[symbols.Symbol] = set()
     for symbol in bindings.ordered:
+        value = symbol.value if symbol.kind == symbols.VARIABLE else None
+        if value and (_asserts_not_null(value) or not asserted.isdisjoint(symbol.uses)):
+            asserted.add(symbol)
         if symbol.kind == symbols.RESOURCE or not from_tenant.isdisjoint(symbol.uses):
             from_tenant.add(symbol)
     for node, hole in typing.lone_holes.items():
@@ -33,10 +38,16 @@ def check(context: RuleContext) -> Iterator[Finding]:
         is_property = resource is not None and any(each.name == "properties" for each in steps)
         if typing.of(hole).kinds != kinds.STRING or is_property:
             continue
+        named = symbols_in(bindings, hole)
+        if _asserts_not_null(hole) or not asserted.isdisjoint(named):
+            continue
         opening, closing = ("(", ")") if isinstance(hole, tree.Binary | tree.Ternary) else ("", "")
         edits = (Edit(node.start, hole.start, opening), Edit(hole.end, node.end, closing))
         is_tight = (node.end - node.start) - (hole.end - hole.start) == len("'${}'")
-        named = symbols_in(bindings, hole)
         is_sure = not any(each in from_tenant or each.kind == symbols.LOCAL for each in named)
         fix = Fix("Remove the interpolation", edits, safe=is_tight and is_sure)
         yield _ALREADY_TEXT.at(node, fix=fix)
+
+
+def _asserts_not_null(node: tree.Node) -> bool:
+    return any(isinstance(each, tree.Step) and each.operator == "!" for each in node.walk())

@@ -55,5 +55,6 @@ def _unquoted(issue: SettingIssue) -> Fix | None:
     text = issue.value.lower()
     is_number = "number" in issue.wanted and re.fullmatch(r"0|[1-9][0-9]{0,17}", text)
     if is_number or ("bool" in issue.wanted and text in ("true", "false")):
-        return replacement(issue.origin.value, text, "Remove the quotes", safe=True)
+        # Not safe: it changes the value that is deployed.
+        return replacement(issue.origin.value, text, "Remove the quotes")
     return None

@@ -1,11 +1,12 @@
 """The Pratt parser for expressions. Each production's docstring is its grammar."""
 
+import re
 from collections.abc import Callable
 
 from bicepvm import limits
 from bicepvm.diagnostics import syntax_codes as codes
 from bicepvm.diagnostics import unsupported_codes
-from bicepvm.diagnostics.finding import replacement
+from bicepvm.diagnostics.finding import Fix, replacement
 from bicepvm.syntax import tokens, tree
 from bicepvm.syntax.cursor import Cursor
 from bicepvm.syntax.tokens import LITERAL_WORDS, NAME, NEWLINE
@@ -93,15 +94,15 @@ class ExpressionParser(Cursor):
         kind, digits, end = self.kind, self.values[self.index], self.ends[self.index]
         self.advance()
         if kind == tokens.DECIMAL:
-            # With more dots it is an address or a version that lacks its quotes.
+            # An exponent or a unit, as in 1.5e3 or 1.5GB, belongs to the same mistake.
+            if rest := re.compile(r"[eE][+-]?[0-9]+|\w+").match(self.source.text, end):
+                digits, end = digits + rest[0], rest.end()
+                while self.starts[self.index] < end:
+                    self.advance()
             span = Span(start, end)
-            if digits.count(".") == 1:
-                whole, _, fraction = digits.partition(".")
-                number = f"{sign}{whole.lstrip('0') or '0'}.{fraction or '0'}"
-                fix = replacement(span, f"json('{number}')", "Write it as json('…')", safe=True)
-            else:
-                fix = replacement(span, f"'{sign}{digits}'", "Put it in quotes")
-            self.findings.append(codes.DECIMAL_NUMBER.at(span, fix=fix))
+            self.findings.append(
+                codes.DECIMAL_NUMBER.at(span, fix=_decimal_fix(span, sign + digits))
+            )
             return tree.Invalid(start, end, [])
         digits = digits.lstrip("0") or "0"
         if len(digits) <= _MOST_DIGITS and limits.INT_MIN <= int(sign + digits) <= limits.INT_MAX:
@@ -437,3 +438,16 @@ class ExpressionParser(Cursor):
     def nested_declaration(self, is_resource_body: bool) -> Node | None:
         """Decorators or a resource inside an object. None if a property follows them."""
         raise NotImplementedError
+
+
+def _decimal_fix(span: Span, written: str) -> Fix:
+    """The way to write a decimal number, or to quote what only looks like one."""
+    parts = re.fullmatch(r"(-?)0*([0-9]+)\.([0-9]*)([eE][+-]?[0-9]+)?", written)
+    if parts is None:
+        # An address, a version or a size.
+        return replacement(span, f"'{written}'", "Put it in quotes")
+    sign, whole, fraction, exponent = parts.groups("")
+    number = f"{sign}{whole}.{fraction or '0'}{exponent}"
+    # As a number, the version 2.10 would be 2.1, and a long one would lose digits.
+    is_exact = repr(float(number)) == written and len(written) <= 15 and not written.endswith("0")
+    return replacement(span, f"json('{number}')", "Write it as json('…')", safe=is_exact)

@@ -42,3 +42,11 @@ def test_github_escapes_and_starts_from_the_checkout(cli, write, folder, monkeyp
     annotation, summary = cli("check", "--format", "github").out.splitlines()
     assert " file=infra/a%2Cb%25.bicep,line=1,endLine=1,col=" in annotation
     assert "'5%25'" in annotation and summary.startswith("Checked 1 file")
+
+
+def test_sarif_messages_have_no_placeholders_or_links(cli, write):
+    write("output o string = format('{1}', 'a')\noutput p int = {}['[a](b)']\n")
+    (run,) = cli("check", "--format", "sarif").json["runs"]
+    placeholder, link = (each["message"]["text"] for each in run["results"])
+    assert "{{1}}" in placeholder
+    assert r"'\[a\](b)'" in link

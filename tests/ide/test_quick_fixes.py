@@ -165,7 +165,7 @@ def test_a_secret_moves_into_a_secure_parameter(text):
 @pytest.mark.parametrize(
     ("wrong", "right", "safe"),
     [
-        ("-01.50", "json('-1.50')", True),
+        ("-01.50", "json('-1.50')", False),
         ("10.0.0.1", "'10.0.0.1'", False),
         ("'a' + s + 'b'", "'a${s}b'", True),
         ("'x${s}' + (s + 'it\\'s\\n') + toLower(s)", "'x${s}${s}it\\'s\\n${toLower(s)}'", True),

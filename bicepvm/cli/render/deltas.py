@@ -1,10 +1,10 @@
 """A resource's changed properties: before and after, and a line diff for long text."""
 
-import difflib
 import json
 from collections.abc import Iterator
 
 from bicepvm.cli.output import Line, Segment
+from bicepvm.cli.render.line_diff import LineMatcher
 from bicepvm.deploy.reports import Delta, DeltaKind
 from bicepvm.model.plain import Plain
 from bicepvm.model.strings import key_text, quote
@@ -93,7 +93,7 @@ def _text_diff(before: str, after: str) -> Iterator[Line]:
         yield row(" ", "(only the line breaks differ)", "dim")
         return
     shown = 0
-    for group in difflib.SequenceMatcher(None, old, new).get_grouped_opcodes(_CONTEXT_LINES):
+    for group in LineMatcher(old, new).get_grouped_opcodes(_CONTEXT_LINES):
         if group[0][1] > shown:
             yield row(" ", "...", "dim")
         for tag, old_start, shown, new_start, new_end in group:

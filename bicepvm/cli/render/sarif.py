@@ -38,11 +38,26 @@ def _rule(code: Code) -> dict[str, object]:
     )
     return {
         "id": code.id,
-        "shortDescription": {"text": code.title},
-        "fullDescription": {"text": code.explanation},
-        "help": {"text": code.explanation + text, "markdown": code.explanation + markdown},
+        "shortDescription": {"text": _escaped(code.title)},
+        "fullDescription": {"text": _escaped(code.explanation)},
+        "help": {
+            "text": _escaped(code.explanation + text),
+            "markdown": _escaped(code.explanation + markdown),
+        },
         "defaultConfiguration": {"level": _LEVELS[code.severity]},
     }
+
+
+def _escaped(text: str) -> str:
+    """Text as a SARIF message string, in which a single brace would mark a placeholder."""
+    return text.replace("{", "{{").replace("}", "}}")
+
+
+def _message(text: str) -> dict[str, str]:
+    """A message that may quote a template, whose `[a](b)` must not become an embedded link."""
+    if "](" in text:
+        text = re.sub(r"[\\\[\]]", r"\\\g<0>", text)
+    return {"text": _escaped(text)}
 
 
 def _result(diagnostic: Diagnostic, rule_index: int) -> dict[str, object]:
@@ -55,7 +70,7 @@ def _result(diagnostic: Diagnostic, rule_index: int) -> dict[str, object]:
         "ruleId": diagnostic.code,
         "ruleIndex": rule_index,
         "level": _LEVELS[diagnostic.severity],
-        "message": {"text": diagnostic.message},
+        "message": _message(diagnostic.message),
         "locations": [{"physicalLocation": {"artifactLocation": artifact, "region": region}}],
     }
     fix, secrets = finding.fix, secrets_of(diagnostic)
@@ -65,7 +80,7 @@ def _result(diagnostic: Diagnostic, rule_index: int) -> dict[str, object]:
             for each in fix.edits
         ]
         change = {"artifactLocation": artifact, "replacements": replacements}
-        result["fixes"] = [{"description": {"text": fix.title}, "artifactChanges": [change]}]
+        result["fixes"] = [{"description": _message(fix.title), "artifactChanges": [change]}]
     return result
 
 

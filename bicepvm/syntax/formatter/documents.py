@@ -20,7 +20,7 @@ class Break:
 
 
 class LineSuffix:
-    """A comment that waits for the end of its line. It takes no room, and forces that end."""
+    """A comment, maybe empty, that waits for the end of its line. It forces that end."""
 
     width = 0
     forced = True
@@ -28,6 +28,12 @@ class LineSuffix:
 
     def __init__(self, text: str) -> None:
         self.text = text
+
+
+class PinnedWord(str):
+    """A word on a line that must stay whole. Unless it `ends_line`, the next stays beside it."""
+
+    ends_line = False
 
 
 class Concat:
@@ -107,6 +113,7 @@ def render(document: Document, line_end: str) -> str:
     line: list[str] = []
     suffix = ""
     column = line_margin = 0
+    is_pinned = False
     pending: list[tuple[Document, int, bool]] = [(Concat(document, HARD), 0, False)]
     while pending:
         part, margin, flat = pending.pop()
@@ -114,9 +121,11 @@ def render(document: Document, line_end: str) -> str:
             if part:
                 line.append(part)
                 column += width_of(part)
+            if isinstance(part, PinnedWord):
+                is_pinned = not part.ends_line
         elif isinstance(part, Concat):
             parts = part.parts
-            if flat:
+            if flat or (is_pinned and isinstance(part, IfBroken)):
                 parts = () if isinstance(part, IfBroken) else parts
             elif isinstance(part, Indented):
                 margin += INDENT
@@ -126,8 +135,8 @@ def render(document: Document, line_end: str) -> str:
                 parts = (part.choice(column, margin),)
             pending.extend([(each, margin, flat) for each in reversed(parts)])
         elif isinstance(part, LineSuffix):
-            suffix = f" {part.text}"
-        elif flat:
+            suffix = f" {part.text}" if part.text else ""
+        elif flat or is_pinned:
             pending.append((part.flat, margin, flat))
         else:
             if line:

@@ -6,6 +6,7 @@ Line breaks, commas and pipes belong to the gaps: the layout puts back those tha
 
 import re
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from typing import NamedTuple, TypeVar
 
 from bicepvm.syntax import tokens
@@ -19,6 +20,7 @@ from bicepvm.syntax.formatter.documents import (
     Group,
     Indented,
     LineSuffix,
+    PinnedWord,
 )
 from bicepvm.syntax.lexer import tokenize
 from bicepvm.syntax.tokens import CLOSER_OF, CLOSERS
@@ -36,6 +38,8 @@ class Gap(NamedTuple):
     """The comments and blank lines between two words. In `lines`, a blank one is empty.
 
     `previous /* after */ // suffix`, then whole `lines`, then `/* before */ next`
+
+    `is_kept`: its line break stays, as it begins or ends a line that a suppression governs.
     """
 
     after: str = ""
@@ -43,10 +47,16 @@ class Gap(NamedTuple):
     lines: tuple[str, ...] = ()
     before: str = ""
     has_break: bool = False
+    is_kept: bool = False
+
+    @property
+    def ends_line(self) -> bool:
+        """Whether the previous word must be the last on its line."""
+        return bool(self.suffix) or self.is_kept
 
     @property
     def needs_break(self) -> bool:
-        return bool(self.suffix) or any(self.lines)
+        return self.ends_line or any(self.lines)
 
 
 class Words:
@@ -85,6 +95,20 @@ class Words:
         has_break = tokens.NEWLINE in lexed.kinds
         first = lexed.starts[lexed.kinds.index(tokens.NEWLINE)] if has_break else 0
         self.line_end = line_ending(text[first:])
+        self.pinned: set[int] = set()
+        if _OUR_DIRECTIVE.search(text):
+            self._pin_suppressed_lines()
+
+    def _pin_suppressed_lines(self) -> None:
+        """Keep the lines that suppressions govern from being split, or joined to others."""
+        last = len(self.gaps) - 1
+        breaks = [0, *(index for index in range(1, last) if self.gaps[index].has_break), last]
+        for start, end in pairwise(breaks):
+            comments = (*self.gaps[start].lines, self.gaps[end].suffix)
+            if any(_OUR_DIRECTIVE.match(each) for each in comments):
+                self.pinned.update(range(start, end))
+                for index in (start, end):
+                    self.gaps[index] = self.gaps[index]._replace(is_kept=True)
 
 
 def _gap(text: str, previous: str, following: str, in_parentheses: bool) -> Gap:
@@ -100,15 +124,15 @@ def _gap(text: str, previous: str, following: str, in_parentheses: bool) -> Gap:
     first, *middle, last = rows
     suffix = first.pop() if first and _OUR_DIRECTIVE.match(first[-1]) else ""
     # Bicep moves a comment down from behind an opener, an arrow or an argument's comma.
-    if previous in CLOSER_OF or previous == "=>":
+    if suffix:
+        kept = len(first)
+    elif previous in CLOSER_OF or previous == "=>":
         kept = 0
     else:
         kept = first.index(",") if in_parentheses and "," in first else len(first)
     after, moved = first[:kept], first[kept:]
     if after and after[-1].startswith("//"):
         suffix = after.pop()
-    if suffix and _joined(moved):
-        moved, suffix = [*moved, suffix], ""
     lines = [_joined(row) for row in middle]
     if _joined(moved):
         lines.insert(0, _joined(moved))
@@ -141,7 +165,7 @@ class WordCursor:
     """Takes the words in order, and lays out lists with their comments."""
 
     def __init__(self, words: Words) -> None:
-        self.texts, self.gaps = words.texts, words.gaps
+        self.texts, self.gaps, self._pinned = words.texts, words.gaps, words.pinned
         self.index = 0
         # The gap whose whole lines were taken last: two constructs can begin at one gap.
         self._taken = -1
@@ -157,7 +181,7 @@ class WordCursor:
 
     def word(self) -> Document:
         text = self._word_without_suffix()
-        return Concat(text, LineSuffix(self.gap.suffix)) if self.gap.suffix else text
+        return Concat(text, LineSuffix(self.gap.suffix)) if self.gap.ends_line else text
 
     def words(self, count: int) -> Document:
         return Concat(*[self.word() for _ in range(count)])
@@ -168,7 +192,13 @@ class WordCursor:
         text, before, after = self.texts[index], self.gaps[index].before, self.gaps[index + 1].after
         if after:
             text += after if text in CLOSER_OF else f" {after}"
-        return f"{before} {text}" if before else text
+        if before:
+            text = f"{before} {text}"
+        if index not in self._pinned:
+            return text
+        word = PinnedWord(text)
+        word.ends_line = self.gap.is_kept
+        return word
 
     def own_lines(self) -> tuple[str, ...]:
         """The comments and blank lines before the next word, once."""
@@ -179,8 +209,14 @@ class WordCursor:
     def line(self, separator: Break) -> Document:
         """A place to break, with the comments that stand there and without its blank lines."""
         parts: list[Document] = [HARD if self.gap_needs_break else separator]
-        for comment in filter(None, self.own_lines()):
-            parts += (comment, HARD)
+        follows_suppression = False
+        for comment in self.own_lines():
+            if comment:
+                parts += (comment, HARD)
+                follows_suppression |= bool(_OUR_DIRECTIVE.match(comment))
+            elif follows_suppression:
+                # Without the blank line, it would begin to suppress the next one.
+                parts[-1] = BLANK
         return Concat(*parts)
 
     def rows(
@@ -191,7 +227,8 @@ class WordCursor:
         for item in items:
             rows += [(line, True) for line in self.own_lines()]
             rows.append((lay_out(item), False))
-        rows += [(line, True) for line in self.own_lines()]
+        last_lines = self.own_lines()
+        rows += [(line, True) for line in last_lines]
         parts: list[Document] = []
         upcoming = separator
         for row, is_own_line in rows:
@@ -202,6 +239,13 @@ class WordCursor:
                 parts.append(upcoming)
             parts.append(Concat(row, forced=True) if is_own_line else row)
             upcoming = separator
+        if (
+            upcoming is BLANK
+            and self.texts[self.index]
+            and any(map(_OUR_DIRECTIVE.match, last_lines))
+        ):
+            # Without the blank line, it would begin to suppress the closer's line.
+            parts.append(BLANK)
         return parts
 
     def bracket(
@@ -217,6 +261,10 @@ class WordCursor:
 
         `keeps_break`: a line break that is written after the opener breaks the group.
         """
+        inside = self.gaps[self.index + 1]
+        if keeps_break and not items and inside.after and not inside.has_break:
+            # A comment in an empty array gets a line of its own, as in an empty object.
+            self.gaps[self.index + 1] = Gap(lines=(inside.after,))
         opener = self.word()
         forced = self.gap.needs_break or (keeps_break and self.gap.has_break and bool(items))
         rows = self.rows(items, lay_out, separator)
@@ -225,4 +273,4 @@ class WordCursor:
             group = Group(opener, Indented(padding, *rows), padding, closer, forced=forced)
         else:
             group = Group(opener, closer)
-        return Concat(group, LineSuffix(self.gap.suffix)) if self.gap.suffix else Concat(group)
+        return Concat(group, LineSuffix(self.gap.suffix)) if self.gap.ends_line else Concat(group)

@@ -6,6 +6,7 @@ import re
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from bicepvm.check.suppressions import Suppressions
 from bicepvm.diagnostics.diagnostic import has_errors
 from bicepvm.syntax import tree
 from bicepvm.syntax.formatter import format_text
@@ -91,9 +92,10 @@ class Programs:
         return self.random.choice([" ", "  ", "\t"]) + self.comment("/* N, | */ ", "/* N\n  // */")
 
     def line_break(self):
-        text = self.blank() + self.comment("// N ", "// bicepvm: N", "// N /* , */") + "\n"
+        text = self.blank() + self.comment("// N ", "// bicepvm: ignore[N]", "// N /* , */") + "\n"
         while self.random.random() < 0.2:
-            text += self.comment("// N", "/* N */", "/* N */ // N", "#disable-next-line N") + "\n"
+            forms = ("// N", "/* N */", "/* N */ // N", "#disable-next-line N")
+            text += self.comment(*forms, "// bicepvm: ignore[N]") + "\n"
         return text
 
     def text(self):
@@ -125,6 +127,13 @@ def comments(file):
     return [file.source.text[start:end] for start, end in file.comments]
 
 
+def suppressed_nodes(file):
+    """For each suppression, the numbers of the nodes that begin on the line that it governs."""
+    lines = [file.source.line_of(node.start) for node in file.walk() if not node.parts]
+    governed = [each.line for each in Suppressions(file.source).all]
+    return [[n for n, line in enumerate(lines) if line == each] for each in governed]
+
+
 def check_properties(text):
     before = parse_template(Source(text))
     assert not has_errors(before.findings)
@@ -132,6 +141,7 @@ def check_properties(text):
     after = parse_template(Source(once))
     assert meaning(after.statements) == meaning(before.statements)
     assert comments(after) == comments(before)
+    assert suppressed_nodes(after) == suppressed_nodes(before)
     assert format_text(Source(once), is_parameter_file=False) == once
 
 
