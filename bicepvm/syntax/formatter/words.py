@@ -137,7 +137,8 @@ def _gap(text: str, previous: str, following: str, in_parentheses: bool) -> Gap:
     if _joined(moved):
         lines.insert(0, _joined(moved))
     before = _joined(last)
-    if before and (following in CLOSERS or following == tokens.END):
+    is_suppressed = any(map(_OUR_DIRECTIVE.match, lines))
+    if before and (following == tokens.END or (following in CLOSERS and not is_suppressed)):
         lines, before = [*lines, before], ""
     return Gap(_joined(after), suffix, tuple(lines), before, has_break=True)
 
