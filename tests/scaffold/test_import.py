@@ -37,7 +37,7 @@ targets:
 routes:
   - {name: all, devices: [1], targets: [{name: store}]}
   - {name: some, if: a > 1, devices: ["fw*"], pipelines: [enrich], targets: [store]}
-  - {name: lost, pipelines: [absent], targets: [store]}
+  - {name: lost, targets: [absent]}
 """
 
 
@@ -64,6 +64,18 @@ def test_a_configuration_deploys_without_its_secrets(cli, write):
         ("x: 0.5", "x: json('0.5')"),
         ("x: 1.10", "x: '1.10'"),
         ("x: 0123", "x: '0123'"),
+        ("x: 1_000", "x: 1000"),
+        ("x: 0x1F", "x: 31"),
+        ("x: -0o17", "x: -15"),
+        ("x: 0b11", "x: 3"),
+        ("x: +5", "x: 5"),
+        ("x: 1_000.5", "x: json('1000.5')"),
+        ("x: _1", "x: '_1'"),
+        ("max_tokens: 250", "max_tokens: 250"),
+        ("password: 514, port: 514", "port: 514"),
+        ("password: true, reuse: true", "reuse: true"),
+        ("db_password: 1234", "db_password: dDbPassword"),
+        ("api_key: 123456789012", "api_key: dApiKey"),
         ("x: 12:30", "x: '12:30'"),
         ("x: 99999999999999999999", "x: '99999999999999999999'"),
         ("x: 2026-01-02", "x: '2026-01-02'"),
@@ -133,3 +145,78 @@ def test_bad_input(cli, write, text, said):
     ran = cli("import", write(text, "c.yml"))
     assert (ran.code, ran.out) == (64, "")
     assert said in ran.err and "hunter2" not in ran.err
+
+
+@pytest.mark.parametrize("number", ["0755", "0_755", ".inf", "1_0.10", "0x" + "f" * 20])
+def test_a_number_that_stays_text_is_warned_about(cli, number):
+    text = f"devices: [{{name: d, type: syslog, properties: {{x: {number}}}}}]"
+    ran = cli("import", "-", stdin=text.encode())
+    assert f"x: '{number}'" in ran.out
+    assert "kept as text" in ran.err
+
+
+ENDPOINTS = """\
+devices: [{id: 1, name: fw, type: syslog, properties: {port: PORT}}]
+targets: [{name: siem, type: syslog, properties: {address: siem.example.com}}]
+pipelines: [{name: clean, processors: []}]
+"""
+ROUTE = "routes: [{name: out, devices: [DEVICE], pipelines: [clean], targets: [siem]}]\n"
+
+
+@pytest.mark.parametrize("device", ["fw", "'f*'", "{id: 1}"])
+@pytest.mark.parametrize("is_one_file", [True, False])
+def test_a_reference_means_what_is_nearest(cli, write, device, is_one_file):
+    route = ROUTE.replace("DEVICE", device)
+    for customer, port in (("acme", "514"), ("bolt", "1514")):
+        endpoints = ENDPOINTS.replace("PORT", port)
+        if is_one_file:
+            write(endpoints + route, f"config/{customer}.yml")
+        else:
+            write(endpoints, f"config/{customer}/endpoints.yml")
+            write(route, f"config/{customer}/routes.YAML")
+    write("- not a configuration", "config/.github/ci.yml")
+    ran = cli("import", "config")
+    assert ran.code == 0
+    assert re.findall(r"(?:device|target|pipeline)Id: (\w+)", ran.out) == [
+        *("fw", "siem", "clean"),
+        *("fw2", "siem2", "clean2"),
+    ]
+
+
+def test_a_reference_that_could_mean_two_is_warned_about(cli, write):
+    files = [write(ENDPOINTS.replace("PORT", port), f"{port}.yml") for port in ("514", "1514")]
+    ran = cli("import", *files, write(ROUTE.replace("DEVICE", "fw"), "routes.yml"))
+    assert "routes.yml:1: This could mean what is at 514.yml:1 or at 1514.yml:1." in ran.err
+
+
+def test_a_folder_without_yaml(cli, write):
+    write("", "config/readme.txt")
+    ran = cli("import", "config")
+    assert ran.code == 64
+    assert "no .yml or .yaml files" in ran.err
+
+
+def test_a_routes_pipelines_each_get_a_route_and_may_be_outside_the_files(cli, write):
+    route = ROUTE.replace("DEVICE", "fw").replace("[clean]", "[clean, vendor_pack]")
+    ran = cli("import", write(ENDPOINTS.replace("PORT", "514") + route, "c.yml"))
+    assert "resource vendorPack 'VirtualMetric/pipelines@2026-09-27' existing" in ran.out
+    assert re.findall(r"pipelineId: (\w+)", ran.out) == ["clean", "vendorPack"]
+    assert re.findall(r"name: '(out\w*)'", ran.out) == ["out_clean", "out_vendor_pack"]
+    assert "- pipeline:" not in ran.out
+
+
+@pytest.mark.parametrize("reference", ["$secret{id=12}", "$env{PASSWORD}", "${DB_PASSWORD}"])
+def test_secret_references_stay_where_they_are_allowed(cli, write, reference):
+    path = write(
+        f"targets: [{{name: t, type: elastic, properties: {{password: '{reference}'}}}}]\n"
+        f"pipelines: [{{name: p, processors: [{{openai: {{api_key: '{reference}'}}}}]}}]\n",
+        "c.yml",
+    )
+    refused = cli("import", path)
+    assert re.findall(r"^param (\w+)", refused.out, re.MULTILINE) == ["tPassword"]
+    assert "allow-secret-references" in refused.err
+    write("allow-secret-references = true", "bicepvm.toml")
+    allowed = cli("import", path)
+    assert "@secure" not in allowed.out
+    assert allowed.out.count(reference) == 2
+    assert cli("check", write(allowed.out)).code == 0

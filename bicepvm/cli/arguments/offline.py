@@ -76,7 +76,11 @@ def declare_authoring(parser: Parser) -> None:
 
     command = parser.add_command("import", "print a DataStream YAML configuration as a template")
     command.add_argument(
-        "paths", nargs="+", type=file_path, metavar="FILE", help="YAML files; - is standard input"
+        "paths",
+        nargs="+",
+        type=file_path,
+        metavar="PATH",
+        help="YAML files or folders; - is standard input",
     )
 
     command = parser.add_command("completion", "print the completion script for a shell")

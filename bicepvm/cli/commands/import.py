@@ -18,14 +18,29 @@ _WHAT = "YAML configuration"
 
 
 def run(options: Options, output: Output) -> int:
-    paths = {file_identity(each): each for each in options.paths}.values()
-    catalog = ConfigFinder().for_folder(os.getcwd()).catalog
-    imported = import_configuration([_read(each) for each in paths], catalog)
+    files = {file_identity(each): each for path in options.paths for each in _files_of(path)}
+    config = ConfigFinder().for_folder(os.getcwd())
+    imported = import_configuration([_read(each) for each in files.values()], config)
     output.errors.lines((("warning: ", "bold yellow"), each) for each in imported.warnings)
     # A template is UTF-8, whatever the locale.
     output.stream.buffer.write(imported.text.encode())
     output.stream.buffer.flush()
     return exit_codes.OK
+
+
+def _files_of(path: str) -> list[str]:
+    """The file itself, or the YAML files under a folder, but for hidden ones such as `.github/`."""
+    if not os.path.isdir(path):
+        return [path]
+    found = []
+    for folder, folders, names in os.walk(path):
+        folders[:] = sorted(each for each in folders if not each.startswith("."))
+        for name in sorted(names):
+            if name.lower().endswith((".yml", ".yaml")) and not name.startswith("."):
+                found.append(os.path.join(folder, name))
+    if not found:
+        raise InputError(f"The folder {path} has no .yml or .yaml files. Name one that has.")
+    return found
 
 
 def _read(path: str) -> Source:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from fnmatch import fnmatchcase
+from pathlib import Path
 from typing import NamedTuple
 
 from bicepvm.catalog.listeners import Listener, listener_of
@@ -46,6 +47,7 @@ class Entries:
         self._taken: set[tuple[ResourceType, str]] = set()
         self._tries: Counter[tuple[ResourceType, str]] = Counter()
         self._chains: dict[tuple[str, ...], Expression] = {}
+        self._outside: dict[str, Entry] = {}
         self._relations: list[Data] = []
         self._listeners: Counter[Listener] = Counter()
 
@@ -88,7 +90,10 @@ class Entries:
         found: dict[Entry, None] = {}
         is_complete = True
         for item in listed.as_list():
-            matches = self._matching(kind, item.text or item.text_of("name") or item.text_of("id"))
+            name = item.text or item.text_of("name")
+            matches = self._matching(kind, name or item.text_of("id"), item)
+            if not matches and kind is PIPELINES and self._is_plain_name(name):
+                matches = [self._outside_pipeline(name, item)]
             self.warn_of_others(item, "name", "id")
             if not matches:
                 is_complete = False
@@ -100,21 +105,57 @@ class Entries:
             found.update(dict.fromkeys(matches))
         return list(found), is_complete
 
-    def _matching(self, kind: ResourceType, wanted: str) -> list[Entry]:
+    def _matching(self, kind: ResourceType, wanted: str, reference: Node) -> list[Entry]:
         if not wanted:
             return []
-        return self.named(kind, wanted) or [
-            each
-            for each in self.of[kind]
-            if each.node.text_of("id") == wanted
-            or ("*" in wanted and fnmatchcase(each.written_name, wanted))
-        ]
+        if "*" not in wanted:
+            with_id = [each for each in self.of[kind] if each.node.text_of("id") == wanted]
+            return self.named(kind, wanted, reference) or self._one_of(with_id, reference)
+        matches = [each for each in self.of[kind] if fnmatchcase(each.written_name, wanted)]
+        nearest = _nearest(matches, reference)
+        taken = {each.written_name for each in nearest}
+        if others := [each for each in matches if each.written_name not in taken]:
+            self._values.warn(
+                reference,
+                f"This pattern is matched in the nearest files only, so '{others[0].name}' at "
+                f"{others[0].node.place} is not among its matches. Add it if it is meant.",
+            )
+        return nearest
 
-    def named(self, kind: ResourceType, wanted: str) -> list[Entry]:
-        return [each for each in self.of[kind] if wanted and each.written_name == wanted][:1]
+    def named(self, kind: ResourceType, wanted: str, reference: Node) -> list[Entry]:
+        """The entry that a name means at the reference, if there is one."""
+        found = [each for each in self.of[kind] if wanted and each.written_name == wanted]
+        return self._one_of(found, reference)
+
+    def _one_of(self, candidates: list[Entry], reference: Node) -> list[Entry]:
+        nearest = _nearest(candidates, reference)
+        if len(nearest) > 1:
+            first, second = (each.node.place for each in nearest[:2])
+            message = f"This could mean what is at {first} or at {second}. The first is taken."
+            self._values.warn(reference, message)
+        return nearest[:1]
+
+    def _is_plain_name(self, name: str) -> bool:
+        """Whether it is neither a pattern, an id, a variable nor a secret."""
+        is_word = re.fullmatch(r"[\w .-]+", name) and not name.isdecimal()
+        return bool(is_word) and not self._values.secrets.show_in(name)
+
+    def _outside_pipeline(self, written: str, reference: Node) -> Entry:
+        """An `existing` pipeline, for a name that the files do not define."""
+        if written not in self._outside:
+            name = self.free_name(PIPELINES, written)
+            symbol = self._values.builder.symbol(name)
+            self._values.builder.existing(symbol, PIPELINES, name)
+            self._outside[written] = Entry(reference, written, name, symbol)
+            self._values.warn(
+                reference,
+                f"These files have no such pipeline, so the template refers to '{name}' as "
+                "'existing'. The tenant must have it, or import its file too.",
+            )
+        return self._outside[written]
 
     def pipeline_id(self, owner: Entry, pipelines: list[Entry]) -> dict[str, Data]:
-        """The `pipelineId` property, if any. Several pipelines are called in turn by a new one."""
+        """The `pipelineId` property, if any. A new pipeline calls an endpoint's several in turn."""
         if len(pipelines) < 2:
             return {"pipelineId": pipelines[0].id} if pipelines else {}
         names = tuple(each.name for each in pipelines)
@@ -179,3 +220,16 @@ class Entries:
             symbol = self._values.builder.existing_by_parameter(DIRECTORS, about, None)
             self._relations.append({"id": Expression(f"{symbol}.id"), "type": "director"})
         return self._relations[index]
+
+
+def _nearest(entries: list[Entry], reference: Node) -> list[Entry]:
+    """Those in the reference's own file, or else in the nearest folder above it that has any."""
+    if len(entries) < 2:
+        return entries
+    own = Path(reference.source.path).resolve()
+    paths = {each: Path(each).resolve() for each in {entry.node.source.path for entry in entries}}
+    for place in (own, *own.parents):
+        inside = {name for name, path in paths.items() if path.is_relative_to(place)}
+        if inside:
+            return [each for each in entries if each.node.source.path in inside]
+    return entries

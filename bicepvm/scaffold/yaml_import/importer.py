@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import product
 from pathlib import PurePath
 from typing import NamedTuple
 
@@ -14,7 +15,7 @@ from bicepvm.catalog.resource_types import (
     TARGETS,
 )
 from bicepvm.catalog.schema import ResourceType
-from bicepvm.catalog.settings import NO_SETTINGS, Catalog
+from bicepvm.catalog.settings import NO_SETTINGS
 from bicepvm.check.templates import check_template
 from bicepvm.diagnostics.diagnostic import InputError
 from bicepvm.diagnostics.finding import Severity
@@ -38,11 +39,11 @@ class Imported(NamedTuple):
     warnings: list[str]
 
 
-def import_configuration(sources: Sequence[Source], catalog: Catalog) -> Imported:
+def import_configuration(sources: Sequence[Source], config: Config) -> Imported:
     """One template for these YAML files. Raises `InputError` if it would not pass a check."""
     documents = [node for each in sources for node in read_documents(each) if not node.is_null]
     builder = TemplateBuilder("Imported from a DataStream YAML configuration.")
-    _Importer(builder, catalog).write(documents)
+    _Importer(builder, config).write(documents)
     if not builder.written and not builder.warnings:
         raise InputError("There is nothing to import: no devices, targets, pipelines or routes.")
     text = builder.text()
@@ -51,7 +52,8 @@ def import_configuration(sources: Sequence[Source], catalog: Catalog) -> Importe
             f"The template would be over the limit of {limits.TEMPLATE_BYTES // limits.MIB} MiB. "
             "Import the configuration in parts."
         )
-    for found in check_template(Source(text), ParameterSources(), Config()):
+    # Only the backend's errors count here, and not a warning that the project has made one.
+    for found in check_template(Source(text), ParameterSources(), config._replace(rules=())):
         if found.severity is Severity.ERROR:
             raise InputError(
                 f"The template would have the error {found.code}, so none is written. "
@@ -82,10 +84,10 @@ def _listed(document: Node) -> Iterator[tuple[ResourceType, Node]]:
 class _Importer:
     """Declares the entries of a configuration in a template."""
 
-    def __init__(self, builder: TemplateBuilder, catalog: Catalog) -> None:
-        self._catalog = catalog
+    def __init__(self, builder: TemplateBuilder, config: Config) -> None:
+        self._catalog = config.catalog
         self._builder = builder
-        self._values = Values(builder)
+        self._values = Values(builder, allows_references=config.allow_secret_references)
         self._entries = Entries(self._values)
         self._awaited: dict[Entry, list[Entry]] = {}
         # A device and a target can be joined by only one quick route.
@@ -160,7 +162,7 @@ class _Importer:
             written = name and _CALLED.fullmatch(name.text or "")
             if not name or not written:
                 continue
-            for called in self._entries.named(PIPELINES, written[1]):
+            for called in self._entries.named(PIPELINES, written[1], name):
                 if called.name != called.written_name:
                     renamed[name] = called.name
                 if called not in awaited and not self._waits_for(called, entry):
@@ -186,18 +188,19 @@ class _Importer:
             # Without them it would pass on other events, or unprocessed ones.
             self._values.warn(node, f"The route '{route.name}' is left out, for what it lacks.")
             return
-        pipeline, status = entries.pipeline_id(route, pipelines), entries.status(route)
-        is_plain = status == "active" and not (node.get("if") or node.get("properties"))
+        status = entries.status(route)
+        has_settings = node.get("if") or node.get("properties")
+        is_plain = status == "active" and not has_settings and len(pipelines) < 2
         pairs = ((device, target) for device in devices for target in targets)
         if is_plain and devices and targets and self._joined.isdisjoint(pairs):
             for device in devices:
                 for target in targets:
-                    self._quick(device, target, pipeline)
+                    self._quick(device, target, entries.pipeline_id(route, pipelines))
                 self._check_count(route)
             if description := node.get("description"):
                 self._values.warn(description, "A quick route has no description: it is left out.")
         else:
-            self._advanced(route, devices, targets, {"status": status, **pipeline})
+            self._advanced(route, devices, pipelines, targets, {"status": status})
 
     def _quick(self, device: Entry, target: Entry, pipeline: dict[str, Data]) -> None:
         self._joined.add((device, target))
@@ -206,7 +209,12 @@ class _Importer:
         self._builder.resource(symbol, QUICK_ROUTES, f"{device.name}/{target.name}", properties)
 
     def _advanced(
-        self, route: Entry, devices: list[Entry], targets: list[Entry], shared: dict[str, Data]
+        self,
+        route: Entry,
+        devices: list[Entry],
+        pipelines: list[Entry],
+        targets: list[Entry],
+        shared: dict[str, Data],
     ) -> None:
         values, builder = self._values, self._builder
         if description := route.node.get("description"):
@@ -218,13 +226,29 @@ class _Importer:
         shared["relations"] = self._entries.relations_of_all()
         if len(targets) > 1:
             values.warn(route.node, f"'{route.name}' becomes one advanced route for each target.")
-            for target in targets:
-                name = self._entries.free_name(ADVANCED_ROUTES, f"{route.name}_{target.name}")
-                properties = {**shared, "defaultTargetId": target.id}
-                builder.resource(builder.symbol(name), ADVANCED_ROUTES, name, properties)
-        else:
-            properties = {**shared, "defaultTargetId": targets[0].id} if targets else shared
-            builder.resource(route.symbol, ADVANCED_ROUTES, route.name, properties)
+        if len(pipelines) > 1:
+            values.warn(
+                route.node,
+                f"'{route.name}' becomes one advanced route for each pipeline. A route's pipelines "
+                "run independently, so its targets get each event once from each of them.",
+            )
+        nothing: Sequence[Entry | None] = [None]
+        for pipeline, target in product(pipelines or nothing, targets or nothing):
+            properties, parts = dict(shared), [route.name]
+            if pipeline:
+                properties["pipelineId"] = pipeline.id
+                if len(pipelines) > 1:
+                    parts.append(pipeline.name)
+            if target:
+                properties["defaultTargetId"] = target.id
+                if len(targets) > 1:
+                    parts.append(target.name)
+            name, symbol = route.name, route.symbol
+            if len(parts) > 1:
+                name = self._entries.free_name(ADVANCED_ROUTES, "_".join(parts))
+                symbol = builder.symbol(name)
+            builder.resource(symbol, ADVANCED_ROUTES, name, properties)
+            self._check_count(route)
 
     def _filter(self, route: Entry, devices: list[Entry]) -> Data:
         """An advanced route's filter: its own condition, and a test for its devices."""

@@ -5,6 +5,7 @@ from collections.abc import Container
 
 from bicepvm.catalog import settings
 from bicepvm.catalog.secret_names import looks_secret
+from bicepvm.catalog.secret_properties import is_reference
 from bicepvm.catalog.settings import Setting
 from bicepvm.model.masking import SecretMasker
 from bicepvm.scaffold.yaml_import.nodes import Node
@@ -30,10 +31,21 @@ def _is_secret_name(key: str) -> bool:
     return looks_secret(key) or bool(_OTHER_NAMES.search(re.sub("[^a-z]", "", key.lower())))
 
 
-class Secrets:
-    """The secrets found so far, as nodes and as text."""
+def _is_number_or_switch(node: Node) -> bool:
+    """Whether it is such as `250` or `true`. A long run of digits could well be a key."""
+    text = node.text or ""
+    is_short_number = len(text) < _DISTINCTIVE_LENGTH and re.fullmatch(r"-?[0-9][0-9._]*", text)
+    return not node.style and bool(is_short_number or text.lower() in ("true", "false"))
 
-    def __init__(self) -> None:
+
+class Secrets:
+    """The secrets found so far, as nodes and as text.
+
+    With `allows_references`, a value such as `$secret{id=12}` is no secret, and stays as it is.
+    """
+
+    def __init__(self, *, allows_references: bool) -> None:
+        self._allows_references = allows_references
         self._nodes: set[Node] = set()
         self._texts: set[str] = set()
         self._distinctive: set[str] = set()
@@ -53,9 +65,10 @@ class Secrets:
             if key in skipping:
                 continue
             member = settings.member(setting, key)
-            # A switch such as `use_token: true` is named like a secret.
-            is_switch = not value.style and (value.text or "").lower() in ("true", "false")
-            is_named = _is_secret_name(key) and not is_switch and not member.members
+            # `use_token: true` and `max_tokens: 250` are named like secrets.
+            is_pin = (value.text or "").isdecimal() and re.search("(?i)pass|pwd", key)
+            is_plain = _is_number_or_switch(value) and not is_pin
+            is_named = _is_secret_name(key) and not is_plain and not member.members
             is_named = is_named and member.kinds not in ("bool", "number")
             is_named = is_named or (settings.is_always_secret(key) and member.kinds != "bool")
             if key == "pagerduty" and (routing_key := value.get("routing_key")):
@@ -64,6 +77,8 @@ class Secrets:
             is_named = is_named or (key == "value" and _is_secret_name(node.text_of("name")))
             self.find(value, member, is_secret=is_secret or member.secret or is_named)
         text = node.text
+        if self._allows_references and is_reference(text):
+            return
         if text and not node.is_null and (is_secret or _holds_credential(text)):
             self._nodes.add(node)
             self._texts.add(text)
@@ -77,11 +92,15 @@ class Secrets:
         text = node.text
         if not text or node.is_null:
             return False
-        return node in self._nodes or text in self._texts or self.show_in(text)
+        if node in self._nodes or self.show_in(text):
+            return True
+        # A number is another setting's too by chance.
+        return text in self._texts and not _is_number_or_switch(node)
 
     def hides_in_pipeline(self, node: Node) -> bool:
-        """As `hides`, but `{{field}}` is read from each event, and so is no secret."""
-        return self.hides(node) and not _FIELD_REFERENCE.fullmatch(node.text or "")
+        """As `hides`, but a pipeline may hold any reference, and `{{field}}` is the event's."""
+        text = node.text or ""
+        return self.hides(node) and not (_FIELD_REFERENCE.fullmatch(text) or is_reference(text))
 
     def show_in(self, text: str) -> bool:
         """Whether the text holds a secret that is too long to be there by chance."""

@@ -3,12 +3,12 @@
 import math
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 
 import yaml
 
 from bicepvm import limits
 from bicepvm.catalog import settings
+from bicepvm.catalog.secret_properties import is_reference
 from bicepvm.catalog.settings import Setting
 from bicepvm.diagnostics.diagnostic import InputError
 from bicepvm.export.builder import TemplateBuilder
@@ -23,7 +23,9 @@ SWITCHES = {
     **dict.fromkeys(("true", "yes", "on", "y"), True),
     **dict.fromkeys(("false", "no", "off", "n"), False),
 }
-_INTEGER = re.compile(r"0|-?[1-9][0-9]*")
+# As Go's YAML reads them, which is after it has dropped each `_`. To it, 0755 is octal.
+_INTEGER = re.compile(r"[-+]?(?:0|[1-9][0-9]*|0[xX][0-9a-fA-F]+|0[oO][0-7]+|0[bB][01]+)")
+_OTHER_NUMBER = re.compile(r"[-+]?(?:[0-9]+|\.inf)|\.nan", re.IGNORECASE)
 _DECIMAL = re.compile(r"[-+]?(?:[0-9]+\.[0-9]*|\.[0-9]+|[0-9]+(?=[eE]))(?:[eE][-+]?[0-9]+)?")
 _STANDARD_TAG = "tag:yaml.org,2002:"
 _PLAIN_TAGS = ("str", "int", "float", "bool", "null", "map", "seq", "timestamp")
@@ -36,9 +38,9 @@ Edits = Mapping[Node, str]
 class Values:
     """Converts nodes, and records parameters and warnings in the template."""
 
-    def __init__(self, builder: TemplateBuilder) -> None:
+    def __init__(self, builder: TemplateBuilder, *, allows_references: bool) -> None:
         self.builder = builder
-        self.secrets = Secrets()
+        self.secrets = Secrets(allows_references=allows_references)
 
     def warn(self, node: Node, message: str) -> None:
         self.builder.warn(f"{node.place}: {self.secrets.masked(message)}")
@@ -48,7 +50,10 @@ class Values:
         steps = [step for step in path if not self.secrets.show_in(str(step))]
         name = self.builder.symbol(symbol, *map(str, steps[-3:]))
         about = f"The secret in {path_text(tuple(steps))} of {symbol}."
-        self.warn(node, f"This value is left out as a secret. Supply it as '{name}'.")
+        message = f"This value is left out as a secret. Supply it as '{name}'."
+        if is_reference(node.text):
+            message += " To keep such references, set allow-secret-references in bicepvm.toml."
+        self.warn(node, message)
         return self.builder.parameter(name, about, None, secure=True)
 
     def text(self, node: Node, symbol: str, key: str) -> Data:
@@ -95,19 +100,19 @@ class Values:
         if text.lower() in ("true", "false") or ("bool" in kinds and text.lower() in SWITCHES):
             return SWITCHES[text.lower()]
         number: int | float | None = None
-        if len(text) <= _LONGEST_NUMBER and text.isascii():
-            if _DECIMAL.fullmatch(text):
+        digits = text if text.startswith("_") else text.replace("_", "")
+        if len(digits) <= _LONGEST_NUMBER:
+            if _DECIMAL.fullmatch(digits):
                 # In any other setting, 1.10 may be a version.
-                if "number" in kinds or repr(float(text)) == text:
-                    number = float(text)
-            elif "number" in kinds or _INTEGER.fullmatch(text):
-                with suppress(ValueError):
-                    number = int(text, 0)
+                if "number" in kinds or repr(float(digits)) == digits:
+                    number = float(digits)
+            elif _INTEGER.fullmatch(digits):
+                number = int(digits, 0)
         if isinstance(number, float) and math.isfinite(number):
             return number
         if isinstance(number, int) and limits.INT_MIN <= number <= limits.INT_MAX:
             return number
-        if number is not None or _DECIMAL.fullmatch(text) or text.lstrip("+-").isdecimal():
+        if any(form.fullmatch(digits) for form in (_INTEGER, _DECIMAL, _OTHER_NUMBER)):
             self.warn(node, "This number is kept as text, as a template would not hold it exactly.")
         return text
 
