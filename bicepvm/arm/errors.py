@@ -15,6 +15,7 @@ Json: TypeAlias = dict[str, Any]
 INVALID_TEMPLATE = "InvalidTemplate"
 # The code of a `TemplateWarning`.
 REFUSED_BY_AZURE = "RefusedByAzure"
+STAND_IN = "StandIn"
 
 
 class ArmError(Exception):

@@ -66,6 +66,7 @@ class Preparation:
         fresh = copy(self)
         fresh.work = Work(self.work.masker)
         fresh.work.literals = self.work.literals
+        fresh.work.stand_in_warnings = self.work.stand_in_warnings
         return fresh
 
 

@@ -10,7 +10,7 @@ from uuid import uuid4
 from bicepvm import limits
 from bicepvm.arm import ids
 from bicepvm.arm.deploy.plan import Plan
-from bicepvm.arm.errors import REFUSED_BY_AZURE, ArmError, Json
+from bicepvm.arm.errors import REFUSED_BY_AZURE, STAND_IN, ArmError, Json
 from bicepvm.arm.template.reader import TypedName
 from bicepvm.arm.template.resources import Resource
 from bicepvm.functions.hashes import murmur64
@@ -70,21 +70,22 @@ def deployment_document(plan: Plan, state: str, correlation_id: str) -> Json:
         "dependencies": _dependencies(plan),
     }
     if plan.warnings:
-        properties["diagnostics"] = [
-            {
-                "level": "Warning",
-                "code": REFUSED_BY_AZURE,
-                "message": text,
-                "target": path_text(place),
-            }
-            for text, place in dict.fromkeys(plan.warnings)
-        ]
+        properties["diagnostics"] = diagnostics(plan, ())
     document: Json = {"id": request.id, "name": request.name, "type": ids.DEPLOYMENTS}
     if request.location:
         document["location"] = to_plain(request.location)
     if request.tags:
         document["tags"] = to_plain(request.tags)
     return document | {"properties": properties}
+
+
+def diagnostics(plan: Plan, stand_in_warnings: Iterable[str]) -> list[Json]:
+    found = [(REFUSED_BY_AZURE, text, place) for text, place in dict.fromkeys(plan.warnings)]
+    found += [(STAND_IN, text, ()) for text in stand_in_warnings]
+    return [
+        {"level": "Warning", "code": code, "message": text, "target": path_text(place)}
+        for code, text, place in found
+    ]
 
 
 def target_of(resource: Resource) -> Json:

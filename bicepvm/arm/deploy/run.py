@@ -11,6 +11,7 @@ from bicepvm.arm.deploy import records
 from bicepvm.arm.deploy.plan import Plan, within_budget
 from bicepvm.arm.errors import ArmError, InvalidTemplateError, Json, own_fault
 from bicepvm.arm.ids import Address
+from bicepvm.arm.language.stand_ins import Outputs
 from bicepvm.arm.storage.history import ACCEPTED, RUNNING, Slot
 from bicepvm.arm.storage.provider import (
     CANCELED,
@@ -58,7 +59,7 @@ class Deployed:
         record = self._history.get(Slot(address.scope, address.name, self._tenant_id)).document
         document = shapes.as_object(from_plain(record), ())
         if key in self._outputs:
-            outputs = records.typed_values(self._outputs[key])
+            outputs = Outputs(records.typed_values(self._outputs[key]).entries)
             document = shapes.with_properties(document, {"outputs": outputs})
             self._deployments[key] = document
         return document
@@ -66,8 +67,10 @@ class Deployed:
     def action(self, address: Address, name: str) -> Value:
         outputs = self._outputs.get(key_of(address.id))
         if outputs is not None and ids.same(name, _SECURE_OUTPUTS):
-            return Object({each.name: value for each, value in outputs})
-        return from_plain(self._provider.action(address, name))
+            return Outputs({each.name: value for each, value in outputs})
+        answer = self._provider.action(address, name)
+        # An empty list is no guess at what a template reads there.
+        return from_plain({key: each for key, each in answer.items() if each != []})
 
 
 class Outcome(NamedTuple):
@@ -162,6 +165,8 @@ class Execution:
             changes["outputResources"] = [{"id": each} for each in dict.fromkeys(self._created)]
         if self.error is not None:
             changes["error"] = self.error.to_json()
+        if warnings := self.plan.work.stand_in_warnings:
+            changes["diagnostics"] = records.diagnostics(self.plan, warnings)
         self.state = state
         properties = self.document["properties"] | self._masker.json(changes)
         self.document = self.document | {"properties": properties}
@@ -191,7 +196,8 @@ class Execution:
 
     def _write(self, resource: Resource, body: Object) -> PutResult:
         provider, address = self.plan.preparation.provider, resource.locate()
-        document, before = provider.put(address, body)
+        kept = provider.find(address) if resource.declaration.is_create_only else None
+        document, before = (kept, kept) if kept else provider.put(address, body)
         while (state := provisioning_state(document)) not in ENDED:
             time.sleep(_SECONDS_BETWEEN_POLLS)
             self._check_time()

@@ -10,7 +10,7 @@ from bicepvm.arm.deploy.plan import Plan
 from bicepvm.arm.deploy.run import Deployed
 from bicepvm.arm.errors import ArmError, Json
 from bicepvm.arm.ids import Address
-from bicepvm.arm.storage.provider import as_written
+from bicepvm.arm.storage.provider import as_written, location_key
 from bicepvm.arm.storage.state import key_of
 from bicepvm.arm.template.documents import Usage
 from bicepvm.arm.template.resources import Resource
@@ -95,6 +95,11 @@ def _predict(plan: Plan, resource: Resource, world: _Predicted, usage: Usage) ->
     if resource.is_deployment:
         reason = "The changes of a nested deployment are not predicted."
         return Prediction(resource, ChangeKind.UNKNOWN, reason=reason)
+    if resource.declaration.is_create_only:
+        kept = plan.preparation.provider.find(resource.locate())
+        if kept is not None:
+            reason = "It exists, and is deployed only if it does not."
+            return Prediction(resource, ChangeKind.NO_CHANGE, kept, kept, reason=reason)
     try:
         body = plan.body(resource, plan.references(world), usage)
         if unknown := first_unknown(body):
@@ -127,8 +132,15 @@ def differences(
     elif isinstance(old, Array) and isinstance(new, Array) and not _has_surplus_null(old, new):
         for index, pair in enumerate(zip_longest(old.items, new.items)):
             yield from differences(*pair, (*path, index), is_whole=True)
-    elif not Sameness().is_same(old, new):
+    elif not Sameness().is_same(old, new) and not _is_same_location(old, new, path):
         yield Difference(path, old, new)
+
+
+def _is_same_location(old: Value, new: Value, path: Path) -> bool:
+    """Whether they name one region, as 'East US' and 'eastus' do, at a resource's location."""
+    is_location = len(path) == 1 and str(path[0]).lower() == "location"
+    are_texts = isinstance(old, str) and isinstance(new, str)
+    return is_location and are_texts and location_key(old) == location_key(new)
 
 
 def _has_surplus_null(one: Array, other: Array) -> bool:
@@ -166,7 +178,7 @@ def change_json(prediction: Prediction, *, ids_only: bool) -> Json:
     }
     if resource.symbol:
         change["symbolicName"] = resource.symbol
-    if prediction.reason:
+    if prediction.change is ChangeKind.UNKNOWN:
         change["unsupportedReason"] = prediction.reason
     if not ids_only:
         sides = {"before": _hidden_like(before, after), "after": _hidden_like(after, before)}

@@ -12,17 +12,24 @@ from bicepvm.arm.errors import ArmError
 from bicepvm.arm.language import table
 from bicepvm.arm.language.expressions import Access, Call, Expression
 from bicepvm.arm.language.scopes import DeploymentContext
-from bicepvm.arm.language.stand_ins import read_part
+from bicepvm.arm.language.stand_ins import (
+    ReferencedObject,
+    derived_stand_in,
+    is_stand_in,
+    read_part,
+    stand_in_as,
+)
 from bicepvm.arm.language.work import Work
 from bicepvm.evaluate.evaluator import truth
 from bicepvm.functions import calls
 from bicepvm.functions.registry import Closure, Function
 from bicepvm.model import choices, kinds, types
-from bicepvm.model.budget import EvaluationError
+from bicepvm.model.budget import EvaluationError, TooLargeError
 from bicepvm.model.conformance import brief
 from bicepvm.model.plain import to_plain
 from bicepvm.model.strings import lower
 from bicepvm.model.values import (
+    Object,
     Secret,
     Unknown,
     Value,
@@ -108,11 +115,31 @@ class Evaluator:
         function = table.FUNCTIONS.get(call.key)
         if function is not None:
             arguments = [self._argument(function, *each) for each in enumerate(call.arguments)]
-            return calls.call(function, self.names.context, arguments)
+            return self._apply(function, arguments)
         values = [self.evaluate(each) for each in call.arguments]
         if table.is_user_defined(call):
             return self.names.call(call.name, values)
         return self._read(call, values[0], lambda reader, target: reader.action(target, call.name))
+
+    def _apply(self, function: Function, arguments: list[calls.Argument]) -> Value:
+        """Call a built-in function, so that stand-ins pass through it."""
+        if function.name in ("first", "last") and isinstance(text := arguments[0], str):
+            # It stands in for an array, more likely than for text of which a letter is wanted.
+            arguments = [stand_in_as(text, kinds.ARRAY)]
+        try:
+            result = calls.call(function, self.names.context, arguments)
+        except TooLargeError:
+            raise
+        except EvaluationError:
+            for each in arguments:
+                if not isinstance(each, Closure) and is_stand_in(each):
+                    return derived_stand_in(each, function.name)
+            raise
+        if function.name == "union" and type(result) is Object:
+            for each in arguments:
+                if isinstance(each, ReferencedObject):
+                    return each.with_entries(result.entries)
+        return result
 
     def _argument(self, function: Function, index: int, written: Expression) -> calls.Argument:
         shape = function.parameter_at(index).shape
@@ -149,7 +176,7 @@ class Evaluator:
         return value
 
     def _decide(self, condition: Value) -> bool | Unknown:
-        decided = truth(condition)
+        decided = truth(stand_in_as(condition, kinds.BOOL))
         if isinstance(decided, str):
             raise EvaluationError(decided)
         return decided

@@ -1,7 +1,8 @@
-"""Made-up values for the read-only properties that templates most often read.
+"""Made-up values for what only an Azure service could give.
 
-Only an Azure service could give the real ones. They are no part of any document: `reference()`
-falls back on them where a template reads a property that the document lacks.
+`reference()` adds realistic ones for the read-only properties that templates read most. Any other
+missing property reads as a marked stand-in, with a warning. That is text, so it survives whatever
+a template does with it, and an operation that cannot work with it gives another stand-in.
 """
 
 from itertools import islice
@@ -13,12 +14,15 @@ from bicepvm.diagnostics.evaluation_codes import NO_PROPERTY, NOT_READABLE
 from bicepvm.diagnostics.phrase import Phrase
 from bicepvm.diagnostics.spelling import close_matches, did_you_mean, suggested_matches
 from bicepvm.evaluate import access
+from bicepvm.model import kinds
 from bicepvm.model.budget import Budget, EvaluationError
 from bicepvm.model.conformance import brief
 from bicepvm.model.plain import from_plain
 from bicepvm.model.strings import lower
 from bicepvm.model.values import EMPTY_OBJECT, Array, Object, Secret, Value
 
+_MARK = "bicepvm-stand-in"
+_MOST_WARNINGS = 100
 _STORAGE_SERVICES = ("blob", "dfs", "file", "queue", "table", "web")
 
 
@@ -56,26 +60,75 @@ def _properties(address: Address, tenant_id: str) -> Json:
     return {}
 
 
+def is_stand_in(value: Value) -> bool:
+    """Whether it is text with a marked stand-in, or an array that was split from such text."""
+    value = value.reveal() if isinstance(value, Secret) else value
+    if isinstance(value, Array):
+        return any(isinstance(each, str) and _MARK in each for each in value.items)
+    return isinstance(value, str) and _MARK in value
+
+
+def derived_stand_in(source: Value, step: str) -> Value:
+    """The stand-in for a part of a stand-in, or for a function's result."""
+    if isinstance(source, Secret):
+        return source.part(derived_stand_in(source.reveal(), step))
+    return f"{source if isinstance(source, str) else _MARK}.{step}"
+
+
+def stand_in_as(value: Value, wanted: int) -> Value:
+    """A stand-in as a value of one of the wanted kinds. Any other value as it is."""
+    if not isinstance(value, str) or not is_stand_in(value) or wanted & kinds.STRING:
+        return value
+    if wanted & kinds.OBJECT:
+        return Object({_MARK: value})
+    if wanted & kinds.ARRAY:
+        return Array([value])
+    return False if wanted & kinds.BOOL else 0
+
+
+class Outputs(Object):
+    """A deployment's outputs. Unlike a resource's properties, they are all known."""
+
+    __slots__ = ()
+
+
 class ReferencedObject(Object):
-    """A part of a resource as `reference()` answers it."""
+    """A part of a resource, or a `list*` answer, in which a missing property has a stand-in.
 
-    __slots__ = ("_owner", "_stand_ins")
+    `warnings` gets a message for each one that is read. `owner` is the id of the nearest resource.
+    """
 
-    def __init__(self, stored: Object, owner: str, stand_ins: Json) -> None:
-        super().__init__(stored.entries)
-        self._owner, self._stand_ins = owner, stand_ins
+    __slots__ = ("_address", "_owner", "_warnings")
+
+    def __init__(
+        self,
+        entries: dict[str, Value],
+        address: Address,
+        warnings: dict[str, None],
+        owner: str = "",
+    ) -> None:
+        super().__init__(entries)
+        self._address, self._warnings, self._owner = address, warnings, owner or address.id
+
+    def with_entries(self, entries: dict[str, Value]) -> "ReferencedObject":
+        return ReferencedObject(entries, self._address, self._warnings, self._owner)
 
     def read(self, key: str, budget: Budget, *, safe: bool) -> Value:
-        for holder in (self, from_plain(self._stand_ins)):
-            if isinstance(holder, Object) and (spelling := holder.spelling(key)) is not None:
-                return self._part(spelling, holder.get(key), budget)
+        if (spelling := self.spelling(key)) is not None:
+            return self._part(spelling, self.entries[spelling], budget)
+        name = self.get("name")
+        if lower(key) == "id" and isinstance(name, str) and self._owner != self._address.id:
+            return self._owner
         if safe:
             return None
-        hint = did_you_mean(close_matches(key, [*self._stand_ins, *islice(self.entries, 100)]))
-        raise EvaluationError(
-            f"The resource has no property {brief(key)}.{hint} bicepvm runs no Azure service, so "
-            "a resource has only what was written to it."
-        )
+        if len(self._warnings) < _MOST_WARNINGS:
+            hint = did_you_mean(close_matches(key, islice(self.entries, 100)))
+            message = (
+                f"'{self._address.label}' has no property {brief(key)}, so a stand-in was used: "
+                f"bicepvm runs no Azure service, which might supply it.{hint}"
+            )
+            self._warnings[message] = None
+        return f"{_MARK}-{_guid(self._address, 'stand-in')[:8]}.{key}"
 
     def _part(self, key: str, part: Value, budget: Budget) -> Value:
         """A named item of a list, such as a subnet, is a child of the resource and has an id."""
@@ -85,19 +138,31 @@ class ReferencedObject(Object):
         if not isinstance(part, Object):
             return part
         budget.spend(len(part.entries))
-        name = part.get("name")
-        child = f"{self._owner}/{key}/{name}" if isinstance(name, str) else None
-        return ReferencedObject(part, child or self._owner, {"id": child} if child else {})
+        entries, name = part.entries, part.get("name")
+        owner = f"{self._owner}/{key}/{name}" if isinstance(name, str) else self._owner
+        # A name and a value alone, as of an app setting, may be copied into another resource.
+        if isinstance(name, str) and part.spelling("properties"):
+            entries = _with_defaults(part, {"id": owner})
+        return ReferencedObject(entries, self._address, self._warnings, owner)
 
 
-def with_stand_ins(address: Address, document: Object, tenant_id: str) -> Object:
+def _with_defaults(stored: Object, defaults: Json) -> dict[str, Value]:
+    missing = {key: from_plain(each) for key, each in defaults.items() if not stored.spelling(key)}
+    return stored.entries | missing
+
+
+def with_stand_ins(
+    address: Address, document: Object, tenant_id: str, warnings: dict[str, None]
+) -> Object:
+    """A resource's document, with the read-only properties that its service would add."""
     entries = dict(document.entries)
     made_up = _properties(address, tenant_id)
     parts = (("properties", made_up), ("identity", _principal(address, tenant_id)))
     for key, stand_ins in parts:
         stored = document.get(key) or (EMPTY_OBJECT if key == "properties" else None)
         if isinstance(stored, Object):
-            entries[document.spelling(key) or key] = ReferencedObject(stored, address.id, stand_ins)
+            part = ReferencedObject(_with_defaults(stored, stand_ins), address, warnings)
+            entries[document.spelling(key) or key] = part
     return Object(entries)
 
 
@@ -109,9 +174,15 @@ def read_part(value: Value, key: Value, budget: Budget, *, safe: bool) -> Value:
             return value.read(key, budget, safe=safe)
         if isinstance(value, Secret) and isinstance(provided := value.reveal(), ReferencedObject):
             return value.part(provided.read(key, budget, safe=safe))
+        if isinstance(value, Outputs) and not safe and not value.spelling(key):
+            hint = did_you_mean(close_matches(key, value.entries))
+            raise EvaluationError(f"The deployment has no output {brief(key)}.{hint}")
     try:
         return access.read(value, key, safe=safe)
     except EvaluationError as error:
+        source = value.get(_MARK) if isinstance(value, Object) else value
+        if is_stand_in(source) and isinstance(key, str | int):
+            return derived_stand_in(source, str(key))
         # The advice of `access` is for Bicep.
         reason = error.reason
         if reason.wording == NO_PROPERTY and not suggested_matches(reason):

@@ -46,13 +46,17 @@ class NameMasker:
 
 
 class Work:
-    """`literals` are the texts in a template that end up in a secure parameter."""
+    """`literals` are the texts in a template that end up in a secure parameter.
+
+    `stand_in_warnings` has a message for each missing property that was read, once and in order.
+    """
 
     def __init__(self, masker: NameMasker | None = None) -> None:
         self.budget = Budget()
         self.depth = 0
         self.masker = masker or NameMasker()
         self.literals: set[str] = set()
+        self.stand_in_warnings: dict[str, None] = {}
         self._expressions: dict[str, Expression] = {}
 
     def expression(self, text: str) -> Expression:

@@ -32,6 +32,14 @@ _OTHERS = (
         severity=Severity.WARNING,
     ),
     Code(
+        "StandIn",
+        "A property that only Azure would know was made up",
+        "The template reads a property that was not written to the resource. In Azure its service "
+        "may supply it; here it reads as text that begins with bicepvm-stand-in. If the name is "
+        "misspelt, the deployment will fail in Azure.",
+        severity=Severity.WARNING,
+    ),
+    Code(
         "InvalidContentLink",
         "A linked ARM template or parameter file cannot be used",
         "The link must answer 200 within 30 seconds, with a JSON object of at most 4 MB and the "

@@ -7,7 +7,8 @@ from bicepvm.arm import ids, shapes
 from bicepvm.arm.deploy import whatif
 from bicepvm.arm.deploy.run import Outcome
 from bicepvm.arm.deploy.whatif import Difference, Prediction
-from bicepvm.arm.errors import ArmError
+from bicepvm.arm.errors import STAND_IN, ArmError
+from bicepvm.arm.language.work import Work
 from bicepvm.arm.local.loader import Loaded
 from bicepvm.arm.storage.provider import missing_parent_code, needed_parent
 from bicepvm.arm.storage.state import key_of
@@ -24,6 +25,7 @@ from bicepvm.deploy.reports import (
     OperationStatus,
     WhatIf,
 )
+from bicepvm.diagnostics.diagnostic import Diagnostic
 from bicepvm.diagnostics.finding import Severity
 from bicepvm.model.paths import path_text
 from bicepvm.model.plain import to_plain
@@ -71,7 +73,13 @@ def predict(loaded: Loaded) -> WhatIf:
                 report.diagnostics.append(loaded.places.diagnostic(code, message, place))
         written.add(key_of(address.id))
         follows_nested |= resource.is_deployment
+    report.diagnostics.extend(_stand_in_warnings(loaded, plan.work))
     return report
+
+
+def _stand_in_warnings(loaded: Loaded, work: Work) -> list[Diagnostic]:
+    messages = map(work.masker.text, work.stand_in_warnings)
+    return [loaded.places.warning(STAND_IN, each, ()) for each in messages]
 
 
 def _change(resource: Resource, prediction: Prediction | None) -> Change:
@@ -155,6 +163,7 @@ def deploy(
         report.error = ErrorDetail(error.code, error.problem)
         return report
     report.id, report.status = masker.text(plan.request.id), DeploymentStatus(run.state.lower())
+    report.diagnostics.extend(_stand_in_warnings(loaded, plan.work))
     for resource in (each for each in plan.order if each not in tried):
         symbol, kind, name = _names(resource)
         change = ChangeKind.UNKNOWN if resource.is_written else _resting_kind(resource)

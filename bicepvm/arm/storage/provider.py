@@ -279,4 +279,10 @@ def _made_up_keys(address: Address, action: str, salt: str) -> Json:
         )
     if ids.same(address.type, "Microsoft.Storage/storageAccounts") and ids.same(action, "listKeys"):
         return {"keys": answer["keys"]}
+    signature = "sig=" + hmac.digest(salt.encode(), key_of(address.id).encode(), "sha256").hex()
+    if ids.same(action, "listCallbackUrl"):
+        base = f"https://{address.names[0]}.logic.azure.com/triggers/{address.names[-1]}/invoke"
+        return {"value": f"{base}?{signature}", "basePath": base, "method": "POST"}
+    if lower(action) in ("listaccountsas", "listservicesas"):
+        return dict.fromkeys(("accountSasToken", "serviceSasToken"), signature)
     return answer | {"keyName": address.names[-1], "value": []}

@@ -6,6 +6,7 @@ from functools import cached_property
 from bicepvm.arm import shapes
 from bicepvm.arm.errors import InvalidTemplateError, at
 from bicepvm.arm.language.scopes import DeploymentContext
+from bicepvm.arm.language.stand_ins import stand_in_as
 from bicepvm.arm.language.work import Work
 from bicepvm.arm.template.documents import Expander, Loop, Usage, written_size
 from bicepvm.arm.template.reader import Template, TypedName, UserFunction, Variable
@@ -23,6 +24,7 @@ _IN_FUNCTION = "In the function {name:public}(): {problem}"
 
 def _conforming(value: Value, declared: TypedName, what: str, budget: Budget) -> Value:
     """The value, checked against its type. Secure parts are hidden first, as a refusal quotes."""
+    value = stand_in_as(value, declared.type.kinds)
     value = conceal_secure_parts(value, declared.type)
     if problem := find_mismatch(value, declared.type, budget):
         raise EvaluationError(f"{what} is not valid: {problem.text()}.")

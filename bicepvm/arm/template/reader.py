@@ -34,6 +34,7 @@ _SECTIONS = (
 )
 _UNSUPPORTED_SECTIONS = ("imports", "extensions")
 _TEMPLATE_ONLY = (
+    "@options",
     "apiVersion",
     "comments",
     "condition",
@@ -83,6 +84,12 @@ class Declaration(NamedTuple):
     @property
     def is_existing(self) -> bool:
         return self.body.get("existing") is True
+
+    @property
+    def is_create_only(self) -> bool:
+        """Whether it has `onlyIfNotExists`: a resource that exists is left as it is."""
+        options = self.body.get("@options")
+        return isinstance(options, Object) and options.spelling("onlyIfNotExists") is not None
 
 
 class Variable(NamedTuple):

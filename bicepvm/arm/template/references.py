@@ -5,7 +5,7 @@ from typing import Protocol
 from bicepvm.arm import ids
 from bicepvm.arm.errors import UndecidedError
 from bicepvm.arm.ids import Address
-from bicepvm.arm.language.stand_ins import with_stand_ins
+from bicepvm.arm.language.stand_ins import ReferencedObject, with_stand_ins
 from bicepvm.arm.template.addresses import has_secret_name
 from bicepvm.arm.template.resources import Resource, Resources
 from bicepvm.diagnostics.spelling import close_matches, did_you_mean
@@ -42,6 +42,7 @@ class References:
     def __init__(self, resources: Resources, world: World, outer: "References | None") -> None:
         self._resources, self._world, self._outer = resources, world, outer
         self._context = resources.names.context
+        self._warnings = resources.names.work.stand_in_warnings
         self.named: list[Resource] = []
         self.has_read = False
         self._locating: set[Resource] = set()
@@ -51,13 +52,27 @@ class References:
         document = self._world.get(address) if isinstance(address, Address) else address
         if isinstance(document, Unknown) or isinstance(address, Unknown):
             return document
-        whole = with_stand_ins(address, document, self._context.tenant_id)
-        found = _in_full(whole, address, api_version) if is_full else whole.get("properties")
+        # A deployment's record lacks nothing that Azure would have.
+        is_complete = ids.same(address.type, ids.DEPLOYMENTS)
+        if not is_complete:
+            document = with_stand_ins(address, document, self._context.tenant_id, self._warnings)
+        found = document.get("properties")
+        if is_full:
+            entries = _in_full(document, address, api_version).entries
+            found = (
+                Object(entries)
+                if is_complete
+                else ReferencedObject(entries, address, self._warnings)
+            )
         return conceal(found, secure=False) if is_secret else found
 
     def action(self, target: str, name: str) -> Value:
         address, is_secret = self._address(target)
-        found = self._world.action(address, name) if isinstance(address, Address) else address
+        if isinstance(address, Unknown):
+            return address
+        found = self._world.action(address, name)
+        if isinstance(found, Object) and not ids.same(address.type, ids.DEPLOYMENTS):
+            found = ReferencedObject(found.entries, address, self._warnings)
         return conceal(found, secure=False) if is_secret else found
 
     def _declares(self, target: str) -> bool:

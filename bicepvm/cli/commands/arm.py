@@ -3,6 +3,7 @@
 from contextlib import closing, suppress
 
 from bicepvm.arm.deploy.service import Service
+from bicepvm.arm.errors import STAND_IN
 from bicepvm.arm.http.app import Application
 from bicepvm.arm.local import reports
 from bicepvm.arm.local.loader import Loaded, Target
@@ -11,7 +12,7 @@ from bicepvm.cli.arguments import Options
 from bicepvm.cli.inputs import parameter_sources
 from bicepvm.cli.output import Output
 from bicepvm.cli.progress import deferred_interrupt
-from bicepvm.cli.render.diagnostics import exit_code_of
+from bicepvm.cli.render.diagnostics import diagnostic_lines, exit_code_of
 from bicepvm.cli.render.reports import KEPT, operation_lines, outcome_lines, whatif_lines
 from bicepvm.deploy.reports import DeploymentStatus, Operation
 from bicepvm.serving import Server
@@ -54,6 +55,9 @@ def _deploy(loaded: Loaded, options: Options, output: Output) -> int:
     if whatif is None:
         output.json(deployment.to_json())
     else:
+        shown = set(map(str, whatif.diagnostics))
+        stand_ins = [each for each in deployment.diagnostics if each.code == STAND_IN]
+        output.lines(diagnostic_lines(each for each in stand_ins if str(each) not in shown))
         aftermath = KEPT if options.state else "Nothing is kept without --state."
         output.lines(outcome_lines(deployment, whatif, aftermath))
     if is_interrupted():

@@ -71,7 +71,7 @@ def test_a_failure_skips_the_rest_and_says_what_stays(arm, cli, template):
 
 
 def test_an_output_that_fails_is_pointed_at(arm, template):
-    value = "[reference('a').missing]"
+    value = "[div(1, sub(length(reference('a')), length(reference('a'))))]"
     ran = arm("deploy", template(thing("a"), outputs={"o": {"type": "int", "value": value}}), *JSON)
     assert ran.json["status"] == "failed" and marked(ran.json["diagnostics"][0]) == f'"{value}"'
 
@@ -188,3 +188,23 @@ def test_completion_knows_the_actions_and_the_codes(cli):
     assert "'bicepvm arm #1') candidates='whatif deploy serve'" in script
     assert "'bicepvm arm deploy --state') candidates='<files>'" in script
     assert re.search(r"'bicepvm explain #1'\) .* InvalidTemplate ", script)
+
+
+def test_two_spellings_of_a_region_and_a_kept_resource_are_no_change(arm, template):
+    first = {"type": "A.B/c", "apiVersion": "1", "name": "a", "location": "East US"}
+    arm("deploy", template(first), "--state", "s.db")
+    respelt = template(first | {"location": "eastus"})
+    assert arm("whatif", respelt, "--state", "s.db", "--detailed-exitcode").code == 0
+    moved = first | {"location": "westus"}
+    assert arm("whatif", template(moved), "--state", "s.db", "--detailed-exitcode").code == 2
+    kept = template(moved | {"@options": {"onlyIfNotExists": []}})
+    assert arm("whatif", kept, "--state", "s.db", "--detailed-exitcode").code == 0
+
+
+def test_a_stand_in_is_warned_about(arm, template):
+    outputs = {"key": {"type": "string", "value": "[reference('a').Key]"}}
+    path = template({"type": "A.B/c", "apiVersion": "1", "name": "a"}, outputs=outputs)
+    ran = arm("deploy", path, "--format", "json")
+    assert ran.code == 0
+    assert [each["code"] for each in ran.json["diagnostics"]] == ["StandIn"]
+    assert "warning StandIn" in arm("deploy", path).out

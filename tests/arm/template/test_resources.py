@@ -233,7 +233,3 @@ def test_a_named_part_of_a_resource_has_an_id(azure):
     assert azure.outputs(template(declared, **read)) == {
         "it": f"{GROUP}/providers/{SINK}/a/subnets/s"
     }
-    missing = output("[reference('a').subnets[0].properties.state]", "string")
-    assert (
-        "runs no Azure service" in azure.deploy(template(declared, **missing))["error"]["message"]
-    )
