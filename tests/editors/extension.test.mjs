@@ -52,16 +52,6 @@ test("any symbol can be drawn", () => {
   assert.doesNotMatch(svg, /NaN|undefined|<b>/);
 });
 
-test("the snippets make a template without findings", () => {
-  const input = Object.values(require("./snippets.json"))
-    .flatMap((each) => each.body)
-    .join("\n")
-    .replace(/\$\{\d+(?::([^}]*)|\|([^,|]*)[^}]*)\}/g, (_, text, choice) => text ?? choice);
-  const report = execFileSync(process.env.BICEPVM, ["check", "-", "--format", "json"], { input });
-  const found = JSON.parse(report).diagnostics.filter((each) => !each.code.startsWith("unused"));
-  assert.deepEqual(found, []);
-});
-
 test("the extension has bicepvm's version", () => {
   const version = execFileSync(process.env.BICEPVM, ["--version"], { encoding: "utf8" });
   assert.equal(version.trim(), `bicepvm ${require("./package.json").version}`);

@@ -25,6 +25,14 @@ resource firewalls 'VirtualMetric/devices@2026-09-27' = {
 `;
 const LIBRARY = fs.readFileSync(path.join(ROOT, "docs/examples/library.bicep"), "utf8");
 const AZURE = "resource disk 'Microsoft.Compute/disks@2024-03-02' = {\n  name: 'a'\n}\n";
+const ASKS = `@secure()\nparam password string\n\n@secure()\noutput copy string = password\n`;
+const TYPING = `resource fw 'VirtualMetric/devices@2026-09-27' = {
+  name: 'fw'
+  properties: {
+    type: 
+  }
+}
+`;
 const SHELL_NAME = "a b;$(c).bicep";
 // The real bicepvm, in a workspace's virtualenv, leaving a mark when it is run.
 const LAUNCHER = `#!/bin/sh\ntouch "$0.ran"\nexec '${process.env.BICEPVM}' "$@"\n`;
@@ -41,6 +49,8 @@ describe("alone, in a trusted workspace", () => {
     "main.bicep": DEVICE,
     "wide.bicep": "var port = 1\r\noutput o array = ['é😀日本', prot]\r\n",
     "empty.bicep": "",
+    "secret.bicep": ASKS,
+    "typing.bicep": TYPING,
     [SHELL_NAME]: LIBRARY,
   });
   before(() => code.start(workspace, { trusted: true }));
@@ -96,6 +106,31 @@ describe("alone, in a trusted workspace", () => {
     await code.page.keyboard.insertText("var b = resourceGroup().name");
     await code.language("bicep");
     await code.page.locator(".squiggly-error").first().waitFor({ state: "detached" });
+  });
+
+  test("a value's completion offers no whole declaration, and a line's start does", async () => {
+    await code.open("typing.bicep");
+    await code.language(OURS);
+    await code.goTo(4, 11);
+    await code.page.keyboard.type("sys", { delay: 50 });
+    await code.see(".suggest-widget .monaco-list-row.focused", "syslog");
+    await code.page.keyboard.press("Enter");
+    await code.see(".view-line", /^\s*type:\s'syslog'$/);
+    await code.goTo(7, 1);
+    await code.page.keyboard.type("sys", { delay: 50 });
+    await code.see(".suggest-widget .monaco-list-row", "syslog listener");
+    await code.page.keyboard.press("Escape");
+    await code.command("File: Revert File");
+  });
+
+  test("a secret that What-If asks for is typed into its terminal", async () => {
+    await code.open("secret.bicep");
+    await code.language(OURS);
+    await code.command("bicepvm: What-If");
+    await code.see(".xterm-rows", /hidden\sas\syou\stype/);
+    await code.page.keyboard.type("made-up-4711\n");
+    await code.see(".xterm-rows", /No\schanges/);
+    assert.equal(await code.page.getByText("made-up-4711").count(), 0);
   });
 
   test("what-if of a file whose name a shell would misread", async () => {

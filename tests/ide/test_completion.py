@@ -6,6 +6,7 @@ import pytest
 import bicepvm
 from bicepvm.catalog.resource_types import RESOURCE_TYPES
 from bicepvm.ide.completion import complete
+from bicepvm.ide.completion.snippets import SNIPPETS
 from bicepvm.ide.workspace import Workspace
 
 MAIN, PARAMS = "/project/main.bicep", "/project/lab.bicepparam"
@@ -253,3 +254,9 @@ def test_settings_are_suggested_where_they_are_read(tail, label):
 def test_plain_text_keeps_the_line_ends_of_the_file():
     text = accepted("var a = 1\r\n$0", "resource director")
     assert text.count("\n") == text.count("\r\n") > 2
+
+
+def test_the_snippets_make_a_template_without_findings():
+    text = "\n".join(re.sub(r"\$\{\d+:([^}]*)\}", r"\1", each.snippet) for each in SNIPPETS)
+    found = bicepvm.check_source(HUB.replace("resource hub", "resource director") + text)
+    assert [each.code for each in found] == ["unused-parameter", "unused-parameter"]

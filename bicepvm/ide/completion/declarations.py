@@ -12,6 +12,7 @@ from bicepvm.catalog.resource_types import RESOURCE_TYPES
 from bicepvm.catalog.schema import VERSION, ResourceType
 from bicepvm.ide.completion.context import CompletionContext
 from bicepvm.ide.completion.item import BEST, BUILT_IN, DECLARED, FITTING, CompletionItem
+from bicepvm.ide.completion.snippets import SNIPPETS
 from bicepvm.ide.completion.values import SnippetBuilder, entry_item, entry_snippet
 from bicepvm.ide.document import ParameterDocument, declared_by
 from bicepvm.model import kinds, types
@@ -45,8 +46,7 @@ def statement_items(context: CompletionContext) -> Iterator[CompletionItem]:
         return
     for keyword, about in _KEYWORDS.items():
         yield CompletionItem(keyword, "Keyword", BEST, documentation=about)
-    secure = "@secure()\nparam ${1:password} string"
-    yield CompletionItem("secure param", "Snippet", FITTING, secure, "a parameter for a secret")
+    yield from SNIPPETS
     yield from resource_snippets(context, None)
 
 

@@ -23,6 +23,7 @@ export async function whatIf(clicked?: vscode.Uri): Promise<void> {
     "bicepvm",
     new vscode.ProcessExecution(command, ["whatif", file.fsPath], { cwd }),
   );
-  task.presentationOptions = { clear: true, showReuseMessage: false };
+  // It may ask for a secret, which must not be typed into the template.
+  task.presentationOptions = { focus: true, clear: true, showReuseMessage: false };
   await vscode.tasks.executeTask(task);
 }
