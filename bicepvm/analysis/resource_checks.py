@@ -4,7 +4,7 @@ import re
 from collections.abc import Hashable, Iterator
 
 from bicepvm import limits
-from bicepvm.binding.origins import Origin, origin_in_body
+from bicepvm.binding.origins import Origin, OriginWalker, origin_in_body
 from bicepvm.binding.symbols import Bindings
 from bicepvm.catalog import secret_properties, settings
 from bicepvm.catalog.schema import Property
@@ -16,7 +16,21 @@ from bicepvm.diagnostics.spelling import close_matches, did_you_mean
 from bicepvm.evaluate.instances import Instance
 from bicepvm.model.conformance import brief, find_mismatch
 from bicepvm.model.paths import Path, path_phrase
-from bicepvm.model.values import Object, Secret, Unknown, Value, kind_of, reveal_all, unfold
+from bicepvm.model.values import (
+    BROKEN,
+    HIDDEN,
+    RUNTIME,
+    SECURE,
+    Object,
+    Secret,
+    Unknown,
+    UnknownOf,
+    Value,
+    kind_of,
+    reveal_all,
+    unfold,
+)
+from bicepvm.syntax import tree
 from bicepvm.syntax.tree import Node
 from bicepvm.text import listing
 from bicepvm.typecheck.type_checks import BODY_KINDS, wrong_body_kind
@@ -194,9 +208,39 @@ class ResourceChecker:
                 else:
                     yield evaluation_codes.SECRET_MAY_BE_PLAIN.at(finding, reason=finding.text)
 
+    def foresee_plain_secrets(self, instance: Instance) -> Iterator[Finding]:
+        """The VM042 that a checked instance will get at its turn, whatever ids it reads by then."""
+        for path, value, is_secret, is_certain in self.leaves.get(instance, ()):
+            if not (is_secret and is_certain and isinstance(value, Unknown)) or value.options:
+                continue
+            if instance.deploys is not True or value.marks & (SECURE | HIDDEN | BROKEN):
+                continue
+            node = self._origin(instance, "properties", *path).value
+            start = _literal_start(OriginWalker(self._bindings).definition(node))
+            is_id = isinstance(value, UnknownOf) and value.is_id
+            if not value.marks & RUNTIME or (start is None and not is_id):
+                continue
+            phrase = path_phrase(("properties", *path))
+            if not (start or "").startswith("$"):
+                yield codes.PLAIN_SECRET.at(node, path=phrase)
+            elif not self._allow_references:
+                yield codes.SECRET_REFERENCE.at(node, path=phrase)
+
     def _plain_secret(self, instance: Instance, path: Path, value: Value) -> Finding:
         node = self._origin(instance, *path).value
         if secret_properties.is_reference(value):
             return codes.SECRET_REFERENCE.at(node, path=path_phrase(path))
         self.secret_expressions.append(node)
         return codes.PLAIN_SECRET.at(node, path=path_phrase(path))
+
+
+def _literal_start(node: Node) -> str | None:
+    """The text with which a built string begins. None if the string may be empty."""
+    if isinstance(node, tree.Interpolation) and any(node.texts):
+        return node.texts[0]
+    if isinstance(node, tree.Call) and node.name.text in ("concat", "format") and node.arguments:
+        first = node.arguments[0]
+        text = first.value if isinstance(first, tree.Literal) else None
+        if isinstance(text, str) and text and not text.startswith("{"):
+            return text
+    return None

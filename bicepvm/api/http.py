@@ -97,8 +97,7 @@ class Http:
             except TenantError as error:
                 status = error.status if isinstance(error, StatusError) else 0
                 if not is_read and (status >= 500 or isinstance(error, UnexpectedReplyError)):
-                    is_open = status in (0, 504)
-                    raise LostReplyError(str(error), may_still_arrive=is_open) from None
+                    raise LostReplyError(str(error)) from None
                 is_transient = status in (408, 429) or (status >= 500 and status != 501)
                 attempt += 1
                 if attempt == ATTEMPTS or not (is_transient or isinstance(error, UnreachableError)):
@@ -204,7 +203,7 @@ class Http:
             text = f"The connection broke before the whole reply to {asked} came. Try again."
         if is_read or isinstance(error, _UNSENT):
             return UnreachableError(text)
-        return LostReplyError(text, may_still_arrive=isinstance(error, httpx.TimeoutException))
+        return LostReplyError(text)
 
 
 def _keys(body: Mapping[str, object], name: str) -> frozenset[str] | None:

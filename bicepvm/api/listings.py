@@ -63,6 +63,10 @@ class Listings:
             raise listing
         return listing
 
+    def cached(self, resource_type: ResourceType) -> Listing | None:
+        listing = self._listings.get((resource_type, False))
+        return listing if isinstance(listing, Listing) else None
+
     def put(self, resource_type: ResourceType, resource: Received, *, staged: bool = False) -> None:
         listing = self._listings.get((resource_type, staged))
         if isinstance(listing, Listing):

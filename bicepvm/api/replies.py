@@ -20,14 +20,7 @@ class UnreachableError(TenantError):
 
 
 class LostReplyError(TenantError):
-    """A write may or may not have arrived. Look before sending it again.
-
-    `may_still_arrive`: someone gave up waiting, so the server may be at work on it yet.
-    """
-
-    def __init__(self, text: str, *, may_still_arrive: bool = False) -> None:
-        super().__init__(text)
-        self.may_still_arrive = may_still_arrive
+    """A write may have arrived, or may be on its way yet. Look before sending it again."""
 
 
 class ReplyError(TenantError):

@@ -28,6 +28,7 @@ _ALSO_READ = {
 }
 # These only foresee a refusal. A tenant that does not show them refuses the write itself.
 _OPTIONAL_ROUTES = ("commits.list", "hub.list")
+_PIPELINE_TYPES = (types.PIPELINES, types.CHILD_PIPELINES, types.STAGINGS)
 _COMMIT_KEYS = ("id", "name", "parent", "stage", "author", "stale")
 
 
@@ -42,6 +43,9 @@ class RestReader:
         self._new_directors: set[str] = set()
         self._items_by_route: dict[str, list[dict[str, Any]]] = {}
         self._caller: str | None = None
+        # Paths of names, from a pipeline's down, at which the listings no longer hold.
+        self._outdated: set[tuple[str, ...]] = set()
+        self._synced: set[str] = set()
 
     def identify(self) -> Identity:
         return self._http.identify()
@@ -52,10 +56,24 @@ class RestReader:
 
     def prefetch(self, resource_types: Iterable[ResourceType]) -> None:
         needed = {t: None for each in resource_types for t in (each, *_ALSO_READ.get(each, ()))}
-        self._items_by_route = {}
+        self._items_by_route, self._outdated, self._synced = {}, set(), set()
         self._listings.start_over(each for each in needed if not each.is_action)
 
+    def _outdate(self, address: Address) -> None:
+        """Note a commit or a sync. The pipelines are listed again only if one needs its effect."""
+        names = _names(address)
+        if address.type is types.SYNCS:
+            self._synced.add(names[0])
+        else:
+            self._outdated.add(names)
+
     def find(self, address: Address) -> Stored | None:
+        names = _names(address)
+        if address.type in _PIPELINE_TYPES and (
+            names in self._outdated or names[0] in self._synced
+        ):
+            self._listings.forget(*_PIPELINE_TYPES)
+            self._outdated, self._synced = set(), set()
         if address.type is types.PIPELINES and names_clone(address):
             found = self._clone(address)
         elif address.type is types.STAGINGS:
@@ -190,6 +208,11 @@ class RestReader:
                 raise
         self._items_by_route[route] = found
         return found
+
+
+def _names(address: Address) -> tuple[str, ...]:
+    above = _names(address.parent.address) if address.parent else ()
+    return *above, _text(address)
 
 
 def _text(address: Address) -> str:

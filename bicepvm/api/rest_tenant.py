@@ -11,6 +11,7 @@ from bicepvm.catalog.settings import Catalog
 from bicepvm.deploy.desired import with_secrets_as
 from bicepvm.deploy.diff import Comparison
 from bicepvm.deploy.kinds.claims import claims_of, text_of
+from bicepvm.deploy.kinds.fleet import without_devices
 from bicepvm.deploy.kinds.pipelines import OWN_PENDING, names_clone
 from bicepvm.deploy.tenant import OperationError, Outcome, Stored, TenantError, Withheld, Write
 from bicepvm.model.masking import secret_texts
@@ -20,11 +21,8 @@ _MOST_SENDS = 3
 _LOOKS = 3
 # The refusals that are left out are about the caller or the server.
 _ABOUT_THE_RESOURCE = set(range(400, 500)) - {401, 403, 405, 407, 408, 413, 429}
-_ALSO_CHANGED = {
-    types.DATASETS: (types.PROFILES,),
-    types.PROFILES: (types.DATASETS,),
-    types.SYNCS: (types.PIPELINES, types.CHILD_PIPELINES, types.STAGINGS),
-}
+# A device that joins a group of one type leaves those of the other.
+_RIVALS = {types.DATASETS: types.PROFILES, types.PROFILES: types.DATASETS}
 _FOUND_WRITTEN = "The answer to this write was lost, and a lookup found it written."
 _KEY_LOST = "Its API key was in that answer: make a new one in the console."
 _LOOK_FIRST = (
@@ -44,7 +42,7 @@ class _AnySecret(Withheld):
 class RestTenant(RestReader):
     """A `Tenant` that sends one write at a time, and keeps its listings in step with them.
 
-    A write whose answer was lost is looked up before it is sent again.
+    A write whose answer was lost is looked up. Only an update is ever sent again.
     """
 
     def __init__(self, http: Http, catalog: Catalog) -> None:
@@ -56,14 +54,29 @@ class RestTenant(RestReader):
         resource_type = write.address.type
         with self._lock:
             try:
-                return self._deliver(write)
+                outcome = self._deliver(write)
             except TenantError as error:
-                self._listings.forget(resource_type)
+                self._listings.forget(resource_type, _RIVALS.get(resource_type, resource_type))
                 if isinstance(error, RefusedError) and error.status in _ABOUT_THE_RESOURCE:
                     raise OperationError(error.code, error.message) from None
                 raise
             finally:
-                self._listings.forget(*_ALSO_CHANGED.get(resource_type, ()))
+                if resource_type is types.SYNCS or _is_reviewed(write):
+                    self._outdate(write.address)
+            self._leave_rival_groups(write)
+            return outcome
+
+    def _leave_rival_groups(self, write: Write) -> None:
+        """Do to the listing what the tenant has done. Listing it after each write is quadratic."""
+        rival = _RIVALS.get(write.address.type)
+        listing = self._listings.cached(rival) if rival else None
+        if listing is None:
+            return
+        claims = claims_of(write.address.type, write.properties)
+        groups = {each.id: each for c in claims for each in listing.claiming(text_of(c) or "")}
+        devices = {device for (device,) in claims}
+        for group in groups.values():
+            listing.put(group._replace(properties=without_devices(group.properties, devices)))
 
     def _deliver(self, write: Write) -> Outcome:
         """Send a write until it is known to have arrived, or it is unsafe to send it again."""
@@ -91,9 +104,8 @@ class RestTenant(RestReader):
                 raise LostReplyError(f"{lost} {_LOOK_FIRST} The lookup failed: {error}") from None
             if found is not None and has_arrived:
                 return self._found_written(write, found)
-            # A create that the server took and may still be working on would be made twice.
-            is_unsettled = not isinstance(lost, LostReplyError) or lost.may_still_arrive
-            if found is None and (is_unsettled or write.current is not None):
+            # Whatever came back, a gateway may yet deliver a create, which would be made twice.
+            if found is None:
                 raise LostReplyError(f"{lost} {_LOOK_FIRST}")
             if not sends_left:
                 raise LostReplyError(
@@ -105,7 +117,10 @@ class RestTenant(RestReader):
         outcome = Outcome(found)
         if write.current is None and self._would_change(write, found):
             # Someone else may have made it meanwhile.
-            outcome = self._deliver(write._replace(current=found))
+            try:
+                outcome = self._deliver(write._replace(current=found))
+            except RefusedError as error:
+                raise LostReplyError(f"{_FOUND_WRITTEN} Updating it failed: {error}") from None
         has_key = write.address.type is types.DIRECTORS and write.current is None
         warning = f"{_FOUND_WRITTEN} {_KEY_LOST}" if has_key else _FOUND_WRITTEN
         return outcome._replace(warnings=(warning, *outcome.warnings))
@@ -175,9 +190,7 @@ class RestTenant(RestReader):
 
     def _remember(self, write: Write, written: Received) -> None:
         address = write.address
-        if _is_reviewed(write):
-            self._listings.forget(address.type)
-        elif not address.type.is_action:
+        if not _is_reviewed(write) and not address.type.is_action:
             # A merged write ends the caller's pending commits.
             facts = {key: fact for key, fact in written.facts.items() if key != OWN_PENDING}
             staged = names_clone(directing_address(write))

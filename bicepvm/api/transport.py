@@ -4,6 +4,7 @@ import ipaddress
 import os
 import re
 import ssl
+import urllib.request
 from dataclasses import dataclass, field
 
 import httpx
@@ -80,15 +81,40 @@ def new_client(connection: Connection, url: httpx.URL) -> httpx.Client:
             },
             verify=trust,
             # A proxy would read the token of a plain request.
-            trust_env=not is_plain,
+            proxy=None if is_plain else _proxy_for(url),
+            # httpx refuses a NO_PROXY with IPv6 networks or brackets, which curl takes.
+            trust_env=False,
             timeout=connection.timeout,
             follow_redirects=False,
         )
     except (ImportError, ValueError, httpx.InvalidURL):
         raise TenantError(
-            "The proxy settings cannot be used. Give HTTPS_PROXY or ALL_PROXY as "
-            "http://HOST:PORT, and NO_PROXY as host names with commas between."
+            "The proxy settings cannot be used. Give HTTPS_PROXY or ALL_PROXY as http://HOST:PORT."
         ) from None
+
+
+def _proxy_for(url: httpx.URL) -> str | None:
+    """The proxy that the environment or the system names for an HTTPS URL."""
+    proxies = urllib.request.getproxies()
+    proxy = proxies.get("https") or proxies.get("all")
+    exemptions = re.split(r"[\s,]+", proxies.get("no", ""))
+    if not proxy or any(_is_exempt(url, each) for each in exemptions if each):
+        return None
+    return proxy if "://" in proxy else f"http://{proxy}"
+
+
+def _is_exempt(url: httpx.URL, entry: str) -> bool:
+    """Whether an entry of NO_PROXY covers the URL: a domain, an address or a network."""
+    entry = entry.lower().removeprefix("https://")
+    host, _, port = entry.rpartition(":")
+    if port == str(url.port or 443) and (":" not in host or host.endswith("]")):
+        entry = host
+    try:
+        network = ipaddress.ip_network(re.sub(r"[\[\]]", "", entry), strict=False)
+        return ipaddress.ip_address(url.host) in network
+    except ValueError:
+        domain = entry.lstrip("*").strip(".")
+        return entry == "*" or f".{url.host}".endswith(f".{domain}")
 
 
 def trust_store(ca_bundle: str | None) -> ssl.SSLContext:
@@ -97,10 +123,14 @@ def trust_store(ca_bundle: str | None) -> ssl.SSLContext:
         return truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     try:
         if os.path.isdir(ca_bundle):
-            return ssl.create_default_context(capath=ca_bundle)
-        return ssl.create_default_context(cafile=ca_bundle)
+            context = ssl.create_default_context(capath=ca_bundle)
+        else:
+            context = ssl.create_default_context(cafile=ca_bundle)
     except OSError as error:
         reason = "it holds no certificate" if isinstance(error, ssl.SSLError) else error.strerror
         raise TenantError(
             f"The CA bundle {ca_bundle} cannot be read: {reason}. Give a PEM file."
         ) from None
+    # Python 3.13 is strict about extensions that most private authorities lack, as curl is not.
+    context.verify_flags &= ~ssl.VERIFY_X509_STRICT
+    return context

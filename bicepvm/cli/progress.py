@@ -1,4 +1,4 @@
-"""A running deployment on the terminal: its progress, and Ctrl-C to cancel it."""
+"""A running deployment on the terminal: its progress, and the signals that cancel it."""
 
 import signal
 import sys
@@ -9,6 +9,9 @@ from contextlib import contextmanager
 from bicepvm.cli.output import Output, printable
 from bicepvm.deploy.protocols import Observer
 from bicepvm.deploy.reports import Operation, OperationStatus
+
+# By name, as no system has all of them.
+_STOPS = ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
 
 
 @contextmanager
@@ -53,22 +56,29 @@ def live_progress(total: int, finished: Observer) -> Iterator[Observer]:
 
 
 @contextmanager
-def deferred_interrupt() -> Iterator[Callable[[], bool]]:
-    """Hold back the first Ctrl-C, and give a function that says whether it was pressed."""
+def deferred_interrupt(
+    is_urgent: Callable[[], bool] = lambda: False,
+) -> Iterator[Callable[[], bool]]:
+    """Hold back the first Ctrl-C or request to end, and give a function that says if one came.
+
+    A kill may follow a request to end, so that is not held back while `is_urgent`.
+    """
     was_pressed = False
 
-    def pressed(*_: object) -> None:
+    def pressed(number: int, _: object) -> None:
         nonlocal was_pressed
-        if was_pressed:
+        if was_pressed or (number != signal.SIGINT and is_urgent()):
             raise KeyboardInterrupt
         was_pressed = True
 
-    previous = signal.getsignal(signal.SIGINT)
-    is_ours = threading.current_thread() is threading.main_thread() and callable(previous)
-    if is_ours:
-        signal.signal(signal.SIGINT, pressed)
+    previous = {}
+    if threading.current_thread() is threading.main_thread():
+        for each in signal.Signals:
+            # Under nohup, or in the background, a signal is ignored on purpose.
+            if each.name in _STOPS and signal.getsignal(each) not in (signal.SIG_IGN, None):
+                previous[each] = signal.signal(each, pressed)
     try:
         yield lambda: was_pressed
     finally:
-        if is_ours:
-            signal.signal(signal.SIGINT, previous)
+        for each, handler in previous.items():
+            signal.signal(each, handler)

@@ -70,6 +70,8 @@ class Assessor:
             tenant, catalog, bindings, self._assessed, is_running, Ledger(tenant)
         )
         self._leftovers = _Leftovers(self._planning)
+        # A resource that could not be looked up may yet turn out to supply a secret.
+        self._has_unknown = False
 
     def find_secrets(self) -> SourceSecrets:
         """Find the literals that the instances so far, with the tenant's facts, made secrets of."""
@@ -80,6 +82,7 @@ class Assessor:
         if not self._planning.is_running:
             self._planning.ledger.record(result)
             self._leftovers.note(result)
+            self._has_unknown |= result.change is ChangeKind.UNKNOWN
         return result
 
     def _assess(self, instance: Instance) -> Assessment:
@@ -93,6 +96,8 @@ class Assessor:
         errors = [each for each in self._checker.check(instance) if each.severity is Severity.ERROR]
         if errors and result.error is None:
             result.refuse(errors, blocks_start=False)
+        if not self._planning.is_running and not self._has_unknown:
+            result.findings += self._checker.foresee_plain_secrets(instance)
         result.reason = result.error.message if result.error else self._why_unknown(instance)
         if result.reason is None:
             try:

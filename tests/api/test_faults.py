@@ -2,6 +2,7 @@
 
 import pytest
 
+from bicepvm.cli.render.reports import ending_lines
 from bicepvm.deploy.tenant import TenantError
 from tests.api.remote import remote_of
 from tests.api.stand_in import cut_off, dropped, once_written, page, refusal, reply, silent
@@ -23,7 +24,9 @@ def secret(description="one"):
     return "@secure()\nparam pw string\n" + resource("s", "vault/secrets", body)
 
 
-@pytest.mark.parametrize(("fault", "sends"), FAULTS)
+@pytest.mark.parametrize(
+    ("fault", "sends"), [(reply(429, Retry_After="1"), 2), *((each, 1) for each in AFTER)]
+)
 def test_a_create_is_made_once(remote, fault, sends):
     remote.wire.cue("POST", fault)
     assert remote.deploy(secret(), pw="hunter2").error is None
@@ -47,10 +50,19 @@ def test_a_new_secret_that_no_lookup_shows_is_sent_again(remote):
     assert remote.wire.count("PUT") == 2
 
 
-def test_a_create_that_may_still_arrive_is_not_sent_again(remote):
-    remote.wire.cue("POST", reply(504))
-    assert "not sent again" in remote.deploy(secret(), pw="hunter2").error.message
+@pytest.mark.parametrize("fault", [dropped, cut_off, *map(reply, (500, 502, 503, 504))])
+def test_a_create_that_may_still_arrive_is_not_sent_again(remote, fault):
+    remote.wire.cue("POST", fault)
+    deployment = remote.deploy(secret(), pw="hunter2")
+    assert "not sent again" in deployment.error.message
     assert remote.wire.count("POST") == 1
+    assert list(ending_lines(deployment))[-1][0].startswith("The last write may have been made")
+
+
+def test_a_refused_create_wrote_nothing(remote):
+    remote.wire.cue("POST", refusal(400))
+    deployment = remote.deploy(secret(), pw="hunter2")
+    assert list(ending_lines(deployment))[-1] == ("Nothing was written.",)
 
 
 def test_a_create_whose_answer_is_slow_is_found(emulator, folder, write):
@@ -61,10 +73,10 @@ def test_a_create_whose_answer_is_slow_is_found(emulator, folder, write):
         assert len(remote.stored()) == remote.wire.count("POST") == 1
 
 
-def test_a_create_that_arrives_after_the_lookups_is_made_once(remote):
-    remote.wire.cue("POST", dropped, once_written(refusal(409)))
-    assert remote.deploy(secret(), pw="hunter2").error is None
-    assert len(remote.stored()) == 1
+def test_an_update_that_arrives_after_the_lookups_has_succeeded(remote):
+    remote.deploy(secret(), pw="hunter2")
+    remote.wire.cue("PUT", dropped, once_written(refusal(409)))
+    assert remote.deploy(secret("two"), pw="hunter2").error is None
 
 
 def test_a_namesake_made_meanwhile_is_not_taken_for_the_lost_write(remote):
@@ -77,10 +89,11 @@ def test_a_namesake_made_meanwhile_is_not_taken_for_the_lost_write(remote):
     assert [body["description"] for _, body in remote.stored()] == ["one"]
 
 
-def test_a_write_that_never_arrives_fails(remote):
-    remote.wire.cue("POST", *[dropped] * 9)
-    assert "sent 3 times" in remote.deploy(secret(), pw="hunter2").error.message
-    assert remote.stored() == []
+def test_an_update_that_never_arrives_fails(remote):
+    remote.deploy(secret(), pw="hunter2")
+    remote.wire.cue("PUT", *[dropped] * 9)
+    assert "sent 3 times" in remote.deploy(secret("two"), pw="hunter2").error.message
+    assert [body["description"] for _, body in remote.stored()] == ["one"]
 
 
 @pytest.mark.parametrize(
@@ -128,3 +141,31 @@ def test_a_server_that_echoes_the_request_leaks_nothing(remote, folder, status):
     kept = b"".join(each.read_bytes() for each in folder.glob("runs.db*") if each.is_file())
     shown = repr(result) + kept.decode(errors="replace")
     assert "***" in result.error.message and "hunter2" not in shown and token not in shown
+
+
+def groups(n):
+    dataset = "{ type: 'windows', definitionType: 'windows_security_log_collector' }"
+    profile = f"{{ datasetIds: [d{n}.id] }}"
+    return resource(f"d{n}", "datasets", dataset) + resource(f"p{n}", "profiles", profile)
+
+
+def reviewed(n):
+    return resource(f"p{n}", "pipelines", "{ content: 'x', review: true }")
+
+
+def synced(n):
+    return (
+        resource(f"p{n}", "pipelines", "{ content: 'x' }")
+        + resource(f"c{n}", "pipelines/stagings", name="'staging'", parent=f"p{n}")
+        + resource(f"s{n}", "pipelines/stagings/syncs", "{}", name="'sync'", parent=f"c{n}")
+    )
+
+
+@pytest.mark.parametrize("declarations", [groups, reviewed, synced])
+def test_more_writes_take_no_more_listings(remote, declarations):
+    reads = []
+    for numbers in (range(2), range(2, 10)):
+        remote.wire.requests.clear()
+        assert remote.deploy("".join(map(declarations, numbers))).error is None
+        reads.append(sum("limit=" in each for each in remote.wire.requests))
+    assert reads[0] == reads[1] > 0

@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import chdir, closing
 
 from bicepvm.api.http import Http
 from bicepvm.api.rest_tenant import RestTenant
@@ -16,7 +16,8 @@ from bicepvm.deploy.tenant import Address, Write
 from bicepvm.diagnostics.diagnostic import BicepvmError
 from bicepvm.model.values import Object
 from tests.api.stand_in import StandIn
-from tests.benchmarks.measuring import BICEPVM, RUNS, WORK, print_table, side_by_side
+from tests.api.test_faults import groups
+from tests.benchmarks.measuring import BICEPVM, RUNS, WORK, print_table, run_once, side_by_side
 from tests.emulator.process import Emulator
 
 RESOURCES, DELAY = 800, 0.05
@@ -32,6 +33,25 @@ def _slow_whatif(emulator, template):
         f"bicepvm whatif of {RESOURCES} resources, {DELAY * 1000:.0f} ms added to each request",
         ["Requests", "Seconds, whole process", "Goal"],
         [[str(requests), f"{cost.seconds:.2f}", f"{RESOURCES * DELAY / 20:.2f}"]],
+    )
+
+
+def _deploy_groups(folder, pairs):
+    """Seconds to deploy datasets and profiles, each of which may change those of the other type."""
+    template = folder / f"groups-{pairs}.bicep"
+    template.write_text("".join(groups(n) for n in range(pairs)))
+    with Emulator(folder / f"groups-{pairs}.db") as emulator:
+        os.environ["BICEPVM_TOKEN"] = emulator.token()
+        with chdir(folder):
+            return run_once([*BICEPVM, "deploy", template, "--url", emulator.url, "--yes"]).seconds
+
+
+def _growth(folder):
+    few, many = (_deploy_groups(folder, pairs) for pairs in (RESOURCES // 20, RESOURCES // 2))
+    print_table(
+        f"bicepvm deploy of {RESOURCES // 10} / {RESOURCES} datasets and profiles over HTTP",
+        ["Seconds", "Growth"],
+        [[f"{few:.2f} / {many:.2f}", f"{many / few:.1f}×"]],
     )
 
 
@@ -74,3 +94,4 @@ def measure(workloads):
     with Emulator(sandbox) as emulator:
         _slow_whatif(emulator, template)
         _crowd(emulator)
+    _growth(folder)

@@ -87,7 +87,7 @@ def test_the_sandbox_still_compares_its_secrets(read, monkeypatch):
 
 def test_the_sandbox_still_knows_which_ports_are_taken(cli):
     ran = cli("whatif", "listener.bicep", "--env", "lab", "-p", "port=514")
-    assert ran.code == 0
+    assert ran.code == 1
     assert "DEVICE_PORT_ALREADY_EXISTS" in ran.out
 
 

@@ -1,27 +1,24 @@
 """`bicepvm deploy`: show the what-if, ask, and deploy."""
 
 import sys
+from functools import partial
 
 from bicepvm.cli import deploy_request, exit_codes
 from bicepvm.cli.arguments import Options
+from bicepvm.cli.deploy_run import run_and_report
 from bicepvm.cli.output import Output
-from bicepvm.cli.progress import deferred_interrupt, live_progress
 from bicepvm.cli.prompts import confirm
 from bicepvm.cli.render.diagnostics import exit_code_of
-from bicepvm.cli.render.reports import operation_lines, outcome_lines, whatif_lines
+from bicepvm.cli.render.reports import whatif_lines
 from bicepvm.cli.tenants import open_tenant
 from bicepvm.deploy.plans.file_format import read_plan
-from bicepvm.deploy.reports import Deployment, DeploymentStatus, ErrorDetail, Operation, WhatIf
+from bicepvm.deploy.reports import Deployment, DeploymentStatus, ErrorDetail, WhatIf
 from bicepvm.deploy.tenant import in_prose
 from bicepvm.diagnostics import operation_codes
 from bicepvm.diagnostics.diagnostic import InputError
 from bicepvm.library.rest_api import deployments_of
 
 _MOST_DIFFERENCES = 20
-_READER_LEFT = (
-    "The reader of the output went away, so the deployment may have stopped part-way. "
-    "'bicepvm deployments list' shows how it ended."
-)
 
 
 def run(options: Options, output: Output) -> int:
@@ -38,16 +35,6 @@ def _deploy(request: deploy_request.Request, options: Options, output: Output) -
     if not options.yes and not sys.stdin.isatty():
         raise InputError("deploy asks before it writes, and there is no terminal. Add --yes.")
     is_text, errors = options.format == "text", output.errors
-
-    def finished(operation: Operation) -> None:
-        if is_text:
-            try:
-                output.lines(operation_lines(operation, show_unchanged=options.show_unchanged))
-            except BrokenPipeError:
-                # Not carried on, as every later one-time output would be lost.
-                errors.line(_READER_LEFT)
-                raise
-
     with open_tenant(request.tenant, options) as tenant:
         deployments = deployments_of(tenant, request.tenant.config.catalog)
         prepared = deploy_request.prepare_with_prompts(request, options, deployments.identify())
@@ -71,21 +58,14 @@ def _deploy(request: deploy_request.Request, options: Options, output: Output) -
         previewed: WhatIf | None = whatif
         if must_ask:
             previewed = preview() if request.plan else None
-        with (
-            deferred_interrupt() as is_interrupted,
-            live_progress(len(whatif.changes), finished) as observe,
-        ):
-            deployment = deployments.deploy(
-                prepared,
-                observe=observe,
-                is_canceled=is_interrupted,
-                previewed=previewed,
-            )
-    if is_text:
-        output.lines(outcome_lines(deployment, whatif))
-    else:
-        output.json(deployment.to_json())
-    if is_interrupted():
+        deployment, is_interrupted = run_and_report(
+            partial(deployments.deploy, prepared, previewed=previewed),
+            prepared.name,
+            whatif,
+            options,
+            output,
+        )
+    if is_interrupted:
         return exit_codes.INTERRUPTED
     if deployment.error is None:
         return exit_codes.OK

@@ -17,9 +17,20 @@ from bicepvm.deploy.reports import (
     OperationStatus,
     WhatIf,
 )
+from bicepvm.diagnostics import operation_codes
 from bicepvm.diagnostics.finding import Severity
 
 KEPT = "What was written stays; deploy again to carry on from there."
+_UNCERTAIN = (
+    "The last write may have been made, and what was written stays. Run a what-if to see what is "
+    "left before you deploy again."
+)
+_UNCERTAIN_CODES = (
+    operation_codes.OPERATION_FAILED.id,
+    operation_codes.OPERATION_UNFINISHED.id,
+    operation_codes.INTERRUPTED.id,
+    operation_codes.INTERNAL_ERROR.id,
+)
 
 
 class Look(NamedTuple):
@@ -82,7 +93,8 @@ def whatif_lines(whatif: WhatIf, *, show_unchanged: bool) -> Iterator[Line]:
 
 def summary_line(whatif: WhatIf, *, is_folded: bool) -> Line:
     counts = Counter(each.change for each in whatif.changes)
-    line: list[Segment] = [("What-if: " if whatif.has_changes else "No changes: ", "bold")]
+    is_settled = not (whatif.has_changes or whatif.would_fail)
+    line: list[Segment] = [("No changes: " if is_settled else "What-if: ", "bold")]
     for kind, look in LOOKS.items():
         if counts[kind]:
             line += [(f"{counts[kind]} {look.planned}", look.colour), ", "]
@@ -136,7 +148,20 @@ def ending_lines(deployment: Deployment, aftermath: str = "") -> Iterator[Line]:
     yield (verdict, "bold green" if has_succeeded else "bold red"), f"{code}: {counts}."
     if not has_succeeded:
         has_written = any(words[LOOKS[kind].done] for kind in LOOKS if kind not in QUIET)
-        yield (aftermath or (KEPT if has_written else "Nothing was written."),)
+        if aftermath:
+            yield (aftermath,)
+        elif _may_have_written(deployment):
+            yield (_UNCERTAIN,)
+        else:
+            yield (KEPT if has_written else "Nothing was written.",)
+
+
+def _may_have_written(deployment: Deployment) -> bool:
+    """Whether it ended in a way that leaves open if a write was carried out."""
+    errors = [deployment.error, *(each.error for each in deployment.operations)]
+    if any(each is not None and each.code in _UNCERTAIN_CODES for each in errors):
+        return True
+    return any(each.status is OperationStatus.RUNNING for each in deployment.operations)
 
 
 def _word(operation: Operation) -> str:

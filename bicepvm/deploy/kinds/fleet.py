@@ -135,9 +135,11 @@ def departures(
                 "profile at once."
             )
     moving = {device for (device,) in claims}
-    return [_without(group, moving) for group in left.values()], warnings
+    changed = [g._replace(properties=without_devices(g.properties, moving)) for g in left.values()]
+    return changed, warnings
 
 
-def _without(group: Stored, devices: set[Id]) -> Stored:
-    kept = [e for e in items_of(group.properties.get("deviceIds")) if id_in(e) not in devices]
-    return group._replace(properties=Object(group.properties.entries | {"deviceIds": Array(kept)}))
+def without_devices(group: Object, devices: set[Id]) -> Object:
+    """A group's properties once these devices have left it."""
+    kept = [each for each in items_of(group.get("deviceIds")) if id_in(each) not in devices]
+    return Object(group.entries | {"deviceIds": Array(kept)})

@@ -12,6 +12,7 @@ from bicepvm.deploy.kinds.ledger import Ledger
 from bicepvm.deploy.kinds.references import require_references
 from bicepvm.deploy.tenant import Address, OperationError, Stored, Tenant, Write
 from bicepvm.diagnostics import resource_codes
+from bicepvm.diagnostics.finding import Finding, Severity
 from bicepvm.evaluate.instances import Instance
 from bicepvm.model.values import EMPTY_OBJECT, Object
 
@@ -60,7 +61,7 @@ class Kind:
     def review(self, planning: Planning, result: Assessment, requested: Object) -> None:
         """Add warnings and refusals once the change and its deltas are known.
 
-        What the tenant will refuse at the write is only a warning: the deployment does start,
+        What the tenant will refuse at the write fails the what-if. The deployment does start,
         and writes the resources before this one.
         """
         if result.write is None or result.error or planning.is_running:
@@ -69,6 +70,9 @@ class Kind:
             self.check_write(planning, result, result.write)
         except OperationError as error:
             result.warnings.append(f"This would fail with {error.code}. {error.message}")
+            place = result.instance.symbol.node
+            finding = Finding(error.code, Severity.ERROR, error.message, place.start, place.end)
+            result.findings.append(finding)
 
     def check_write(self, planning: Planning, result: Assessment, write: Write) -> None:
         """Raise the `OperationError` that the tenant would."""
