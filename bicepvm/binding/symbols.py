@@ -124,6 +124,10 @@ class Bindings:
         used = {each for symbol in self.symbols for each in symbol.uses}
         return [each for each in self.of_kind(kind) if each not in used]
 
+    def built_in(self, name: str) -> str:
+        """How to write a function or a decorator here: with `sys.` if a declaration hides it."""
+        return f"sys.{name}" if name in self.scope else name
+
     def parameter_type(self, name: str) -> types.Type | None:
         symbol = self.scope.get(name)
         return symbol.type if symbol is not None and symbol.kind == PARAMETER else None

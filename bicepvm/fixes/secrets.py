@@ -31,7 +31,8 @@ def secure_parameter(finding: Finding, context: FixContext) -> Iterator[Fix]:
     wanted, names = _name_for(path), list[str]()
     for count in range(1, len(texts) + 1):
         names.append(context.unused_name(wanted if count == 1 else f"{wanted}Case{count}"))
-    declared = "\n\n".join(f"@secure()\nparam {name} string" for name in names)
+    secure = context.bindings.built_in("secure")
+    declared = "\n\n".join(f"@{secure}()\nparam {name} string" for name in names)
     start = min(context.path_to(each)[1].start for each in texts)
     edits = [Edit(each.start, each.end, name) for each, name in zip(texts, names, strict=True)]
     title = f"Move it into a new @secure() parameter, {names[0]}"
@@ -80,7 +81,8 @@ def _secured(context: FixContext, symbol: Symbol) -> Iterator[Edit]:
     declaration, default = symbol.declaration, symbol.value
     assert declaration is not None
     start = declaration.keyword_start
-    yield Edit(start, start, f"@secure()\n{context.indent_at(start)}")
+    secure = context.bindings.built_in("secure")
+    yield Edit(start, start, f"@{secure}()\n{context.indent_at(start)}")
     is_secret = isinstance(default, tree.Literal) and default.value not in (None, "")
     if is_secret and declaration.type is not None:
         yield Edit(declaration.type.end, declaration.end, "")

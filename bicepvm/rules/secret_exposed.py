@@ -51,6 +51,7 @@ def check(context: RuleContext) -> Iterator[Finding]:
     for output, value in context.rehearsal.outputs.items():
         if _is_secure(value) and not types.holds_secure(output.type) and output.declaration:
             start = output.declaration.start
-            fix = Fix("Add @secure()", (Edit(start, start, "@secure()\n"),))
+            secure = context.bindings.built_in("secure")
+            fix = Fix("Add @secure()", (Edit(start, start, f"@{secure}()\n"),))
             can_be_secure = output.type.kinds & (kinds.STRING | kinds.OBJECT)
             yield _IN_OUTPUT.at(output.node, name=output.name, fix=fix if can_be_secure else None)

@@ -46,11 +46,12 @@ def _strings(text: str, statements: list[Node]) -> Iterator[tuple[Node, frozense
         pending += [(each, local) for each in node.children()]
 
 
-def _filling(string: Node, hole: re.Match[str]) -> Fix | None:
+def _filling(string: Node, hole: re.Match[str], bindings: symbols.Bindings) -> Fix | None:
     if not re.fullmatch(r"[\w.]+", hole[1]):
         return None
-    closing = f", '\\{hole[0]}', string({hole[1]}))"
-    edits = Edit(string.start, string.start, "replace("), Edit(string.end, string.end, closing)
+    replace, to_text = bindings.built_in("replace"), bindings.built_in("string")
+    closing = f", '\\{hole[0]}', {to_text}({hole[1]}))"
+    edits = Edit(string.start, string.start, f"{replace}("), Edit(string.end, string.end, closing)
     return Fix("Fill it in with replace()", edits)
 
 
@@ -66,4 +67,5 @@ def check(context: RuleContext) -> Iterator[Finding]:
             name = hole[2]
             is_value = name in local or (name in scope and scope[name].kind in _VALUES)
             if is_value and hole[0] not in replaced:
-                yield _ONLY_TEXT.at(Span(*hole.span()), name=name, fix=_filling(string, hole))
+                fix = _filling(string, hole, context.bindings)
+                yield _ONLY_TEXT.at(Span(*hole.span()), name=name, fix=fix)

@@ -12,7 +12,7 @@ from bicepvm.catalog.resource_types import RESOURCE_TYPES
 from bicepvm.catalog.schema import VERSION, ResourceType
 from bicepvm.ide.completion.context import CompletionContext
 from bicepvm.ide.completion.item import BEST, BUILT_IN, DECLARED, FITTING, CompletionItem
-from bicepvm.ide.completion.snippets import SNIPPETS
+from bicepvm.ide.completion.snippets import snippet_items
 from bicepvm.ide.completion.values import SnippetBuilder, entry_item, entry_snippet
 from bicepvm.ide.document import ParameterDocument, declared_by
 from bicepvm.model import kinds, types
@@ -46,7 +46,7 @@ def statement_items(context: CompletionContext) -> Iterator[CompletionItem]:
         return
     for keyword, about in _KEYWORDS.items():
         yield CompletionItem(keyword, "Keyword", BEST, documentation=about)
-    yield from SNIPPETS
+    yield from snippet_items(context.document.bindings)
     yield from resource_snippets(context, None)
 
 
@@ -151,8 +151,10 @@ def decorator_items(context: CompletionContext) -> Iterator[CompletionItem]:
         if is_placed and target.kinds & decorator.target and name not in given:
             argument = _ARGUMENTS.get(decorator.argument, "$0")
             call = "" if context.line_after.startswith("(") else f"({argument})"
+            is_qualified = context.line_before.endswith("sys.")
+            label = name if is_qualified else context.document.bindings.built_in(name)
             yield CompletionItem(
-                name, "Function", BEST, name + call, documentation=decorator.summary
+                label, "Function", BEST, label + call, documentation=decorator.summary
             )
 
 
@@ -192,7 +194,8 @@ def parameter_items(context: CompletionContext, prefix: str = "") -> Iterator[Co
         value, retrigger = entry_snippet(context, expected)
         if expected.secret and expected.kinds & kinds.STRING:
             variable = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", symbol.name).upper()
-            value, retrigger = f"readEnvironmentVariable('${{1:{variable}}}')", False
+            reader = document.bindings.built_in("readEnvironmentVariable")
+            value, retrigger = f"{reader}('${{1:{variable}}}')", False
         is_required = symbol.value is None and not expected.kinds & kinds.NULL
         snippet = "" if "=" in context.line_after else f"{prefix}{symbol.name} = {value}"
         expected = expected._replace(required=is_required)

@@ -66,10 +66,12 @@ def function_items(
     refused: tuple[str, ...] = ("deployment",) if _is_default(context) else ("newGuid", "utcNow")
     if _is_constant(context) and not isinstance(context.document, ParameterDocument):
         refused = ("newGuid", "utcNow", "deployment", "tenant")
+    hiding = {*context.document.bindings.scope, *(each.name for each in context.locals)}
+    hiding.update(name for each in context.resources for name in each.children)
     for name, function in context.document.functions.items():
         if name in refused:
             continue
-        is_hidden = not qualified and name in context.document.bindings.scope
+        is_hidden = not qualified and name in hiding
         parentheses = "($0)" if function.parameters else "()"
         call = "" if context.line_after.startswith("(") else parentheses
         label = f"sys.{name}" if is_hidden else name

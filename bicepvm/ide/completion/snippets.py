@@ -1,10 +1,12 @@
 """Ready-made declarations, which are offered only where a declaration may begin."""
 
+from bicepvm.binding.symbols import Bindings
 from bicepvm.catalog.schema import VERSION
 from bicepvm.ide.completion.item import DECLARED, FITTING, CompletionItem
 
-_DESCRIBED = "@description('${1:What it is for}')\nparam ${2:site} ${3:string}"
-_SECURE = "@secure()\nparam ${1:password} string"
+# These two follow their decorator's name.
+_DESCRIBED = "('${1:What it is for}')\nparam ${2:site} ${3:string}"
+_SECURE = "()\nparam ${1:password} string"
 _OUTPUT = "output ${1:directorId} string = ${2:director}.id"
 _LISTENER = """resource ${1:listener} 'VirtualMetric/devices@VERSION' = {
 \tname: '${2:syslog}'
@@ -29,10 +31,14 @@ processors:
 \t}
 }""".replace("VERSION", VERSION)
 
-SNIPPETS = [
-    CompletionItem("secure param", "Snippet", FITTING, _SECURE, "a parameter for a secret"),
-    CompletionItem("described param", "Snippet", DECLARED, _DESCRIBED, "with a description"),
-    CompletionItem("syslog listener", "Snippet", DECLARED, _LISTENER, "a device on a director"),
-    CompletionItem("pipeline with YAML", "Snippet", DECLARED, _PIPELINE, "with one processor"),
-    CompletionItem("output id", "Snippet", DECLARED, _OUTPUT, "a resource's id"),
-]
+
+def snippet_items(bindings: Bindings) -> list[CompletionItem]:
+    secure = "@" + bindings.built_in("secure") + _SECURE
+    described = "@" + bindings.built_in("description") + _DESCRIBED
+    return [
+        CompletionItem("secure param", "Snippet", FITTING, secure, "a parameter for a secret"),
+        CompletionItem("described param", "Snippet", DECLARED, described, "with a description"),
+        CompletionItem("syslog listener", "Snippet", DECLARED, _LISTENER, "a device on a director"),
+        CompletionItem("pipeline with YAML", "Snippet", DECLARED, _PIPELINE, "with one processor"),
+        CompletionItem("output id", "Snippet", DECLARED, _OUTPUT, "a resource's id"),
+    ]
