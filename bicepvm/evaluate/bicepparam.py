@@ -31,10 +31,14 @@ from bicepvm.text import Source, Span
 
 
 class ParameterFile(NamedTuple):
-    """A parsed and bound `.bicepparam` file. `using` is the template's path as it is written."""
+    """A parsed and bound `.bicepparam` file. `using` is the template's path as it is written.
+
+    Evaluating it adds to `loaded_paths` each file that it loads, or tries to.
+    """
 
     bindings: Bindings
     using: tree.Literal | None
+    loaded_paths: set[str]
 
     @property
     def source(self) -> Source:
@@ -61,10 +65,15 @@ def environment_value(name: str) -> str | Unknown:
     return value
 
 
-def parameter_file_functions(path: str) -> FunctionTable:
+def parameter_file_functions(path: str, loaded_paths: set[str] | None = None) -> FunctionTable:
     """Return the functions of the file at `path`: the template's, and three that read locally."""
     table = FunctionTable({n: f for n, f in FUNCTIONS.items() if n not in ENVIRONMENT_FUNCTIONS})
     path_parameter = Parameter("path", kinds.STRING)
+
+    def load(context: Context, relative: str) -> str:
+        if loaded_paths is not None:
+            loaded_paths.add(beside(path, relative))
+        return _load(context, beside(path, relative))
 
     @table.declare(
         "readEnvironmentVariable",
@@ -92,7 +101,7 @@ def parameter_file_functions(path: str) -> FunctionTable:
         returns=types.STRING,
     )
     def load_text_content(context: Context, relative: str) -> Value:
-        return conceal(_load(context, beside(path, relative)))
+        return conceal(load(context, relative))
 
     @table.declare(
         "loadJsonContent",
@@ -101,7 +110,7 @@ def parameter_file_functions(path: str) -> FunctionTable:
         example="loadJsonContent('ports.json') == [514]",
     )
     def load_json_content(context: Context, relative: str) -> Value:
-        return conceal(parse_json(_load(context, beside(path, relative)), context.budget))
+        return conceal(parse_json(load(context, relative), context.budget))
 
     return table
 
@@ -122,12 +131,13 @@ def _load(context: Context, path: str) -> str:
 def load_parameter_file(source: Source) -> ParameterFile:
     """Parse and bind a `.bicepparam` file."""
     file = parse_parameter_file(source)
-    bindings = bind_parameter_file(file, parameter_file_functions(source.path))
+    loaded_paths: set[str] = set()
+    bindings = bind_parameter_file(file, parameter_file_functions(source.path, loaded_paths))
     lines = [s for s in file.statements if isinstance(s, tree.Declaration) and s.keyword == "using"]
     if not lines and not file.findings:
         bindings.report(syntax_codes.NO_USING.at(Span(0, 0)))
     using = lines[0].value if lines else None
-    return ParameterFile(bindings, using if isinstance(using, tree.Literal) else None)
+    return ParameterFile(bindings, using if isinstance(using, tree.Literal) else None, loaded_paths)
 
 
 class EvaluatedFile(NamedTuple):

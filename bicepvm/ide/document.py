@@ -99,10 +99,14 @@ class TemplateDocument(Document):
 
 @dataclass
 class ParameterDocument(Document):
-    """A parameter file. Its `template` is None where `using` is missing or leads nowhere."""
+    """A parameter file. Its `template` is None where `using` is missing or leads nowhere.
+
+    `inputs` are the paths of its template and of the files that it loads, found or not.
+    """
 
     using: tree.Literal | None
     template: TemplateDocument | None
+    inputs: set[str]
 
 
 def analyse_template(
@@ -163,8 +167,17 @@ def analyse_parameter_file(
         )
     type_of = found.bindings.parameter_type if found else lambda _: None
     typing, secrets = Typing(file.bindings), find_secrets(file, type_of)
+    inputs = file.loaded_paths | ({file.template_path} if file.template_path else set())
     return ParameterDocument(
-        source, config.catalog, file.bindings, typing, diagnostics, secrets, file.using, found
+        source,
+        config.catalog,
+        file.bindings,
+        typing,
+        diagnostics,
+        secrets,
+        file.using,
+        found,
+        inputs,
     )
 
 

@@ -1,10 +1,14 @@
-"""Puts a user's text into Markdown, where it cannot become markup."""
+"""Puts a user's text into Markdown, where it cannot become markup, and takes our markup out."""
 
 import re
+
+from markdown_it import MarkdownIt
 
 from bicepvm.text import shorten
 
 _LONGEST_DESCRIPTION = 2_000
+# Only the markup that this module writes, so that all else stays as it is.
+_READER = MarkdownIt("zero").enable(["fence", "backticks", "escape"])
 
 
 def backticks(text: str, shortest: int) -> str:
@@ -25,3 +29,14 @@ def prose(text: str) -> str:
     lines = (each.strip() for each in shorten(text, _LONGEST_DESCRIPTION).splitlines())
     markup = r"(?m)[\\`*\[\]<>&|~]|(?<![^\W_])_|_(?![^\W_])|^[#+=-]"
     return re.sub(markup, r"\\\g<0>", "\n".join(lines).strip())
+
+
+def plain_text(markdown: str) -> str:
+    """The text without its fences, backticks and escapes, for an editor that shows no Markdown."""
+    paragraphs = []
+    for block in _READER.parse(markdown):
+        if block.type == "fence":
+            paragraphs.append(block.content.removesuffix("\n"))
+        elif block.children:
+            paragraphs.append("".join(each.content for each in block.children))
+    return "\n\n".join(paragraphs)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from bicepvm.binding import symbols
 from bicepvm.binding.symbols import Symbol
+from bicepvm.ide.disk_state import identity_of
 from bicepvm.ide.document import Document, ParameterDocument, TemplateDocument, declared_by
 from bicepvm.ide.workspace import Workspace
 from bicepvm.ide.written_members import Member, WrittenMembers
@@ -113,8 +114,10 @@ def _related(workspace: Workspace, document: Document) -> list[Document]:
     template = document.template if isinstance(document, ParameterDocument) else document
     if template is None:
         return [document]
-    files = [template, *workspace.parameter_files_of(template.path)]
-    return files if any(each.path == document.path for each in files) else [*files, document]
+    files: list[Document] = [template] if document is template else [template, document]
+    own = identity_of(document.path)
+    others = workspace.parameter_files_of(template.path)
+    return files + [each for each in others if identity_of(each.path) != own]
 
 
 def _place(location: Location) -> tuple[str, Span]:

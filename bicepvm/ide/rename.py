@@ -3,20 +3,24 @@
 Properties are not renamed: a key is data, which may be read by a computed name or be deployed.
 """
 
+from collections.abc import Callable
+
 from bicepvm.binding import symbols
 from bicepvm.binding.declared_types import BUILT_IN_TYPES
 from bicepvm.binding.references import RESERVED_NAMES
 from bicepvm.binding.symbols import Symbol
 from bicepvm.diagnostics import name_codes, syntax_codes
 from bicepvm.diagnostics.finding import Severity
-from bicepvm.ide.document import Document
+from bicepvm.ide.document import Document, TemplateDocument
+from bicepvm.ide.json_parameters import Key
 from bicepvm.ide.navigation import Location, mentions_of, namesakes
+from bicepvm.ide.rename_reach import Reach
 from bicepvm.ide.workspace import Workspace
 from bicepvm.model.strings import is_identifier, quote
 from bicepvm.syntax import tokens
 from bicepvm.syntax.lexer import tokenize
 from bicepvm.syntax.lookup import span_of
-from bicepvm.text import Span, shorten
+from bicepvm.text import Source, Span, shorten
 
 
 class RenameError(Exception):
@@ -29,8 +33,14 @@ def prepare_rename(workspace: Workspace, path: str, offset: int) -> Span | None:
     return found[1] if found else None
 
 
-def rename(workspace: Workspace, path: str, offset: int, new_name: str) -> list[Location]:
-    """The spans to replace with the new name."""
+def rename(
+    workspace: Workspace,
+    path: str,
+    offset: int,
+    new_name: str,
+    warn: Callable[[str], None] = lambda _: None,
+) -> list[Location]:
+    """The spans to replace with the new name. `warn` is told which files may keep the old one."""
     document = workspace.document(path)
     found = _symbol_at(document, offset)
     if found is None:
@@ -39,13 +49,32 @@ def rename(workspace: Workspace, path: str, offset: int, new_name: str) -> list[
         return []
     _check_spelling(found[0], new_name)
     locations = []
-    for file, symbol in namesakes(workspace, document, found[0]):
+    everywhere = namesakes(workspace, document, found[0])
+    for file, symbol in everywhere:
         mentions = mentions_of(file, symbol)
         _check_all_read(file, symbol)
         _check_declared_names(file, symbol, new_name)
         _check_meaning(file, mentions, new_name)
         locations += mentions
+    home, symbol = everywhere[0]
+    if symbol.kind != symbols.PARAMETER:
+        return locations
+    if not isinstance(home, TemplateDocument):
+        warn(f"'{symbol.name}' is renamed in this file only, as no template declares it.")
+        return locations
+    reach = Reach(workspace, home, symbol.name)
+    for source, keys in reach.json_files:
+        locations += _json_mentions(source, keys, symbol.name, new_name)
+    if reach.gaps:
+        warn(f"Rename '{symbol.name}' by hand where it was not reached. {' '.join(reach.gaps)}")
     return locations
+
+
+def _json_mentions(source: Source, keys: list[Key], name: str, new_name: str) -> list[Location]:
+    # JSON keys that differ only in case are one key.
+    if any(key.name != name and key.name.lower() == new_name.lower() for key in keys):
+        raise RenameError(f"'{new_name}' is already given in {source.path}. Choose another name.")
+    return [Location(source, key.span) for key in keys if key.name == name]
 
 
 def _symbol_at(document: Document, offset: int) -> tuple[Symbol, Span] | None:

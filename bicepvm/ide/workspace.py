@@ -1,12 +1,14 @@
 """The files that an editor has open, and those beside them on disk."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from pathlib import PurePath
 
 from bicepvm import limits
 from bicepvm.check.codes import config_finder
 from bicepvm.diagnostics.diagnostic import BicepvmError, InputError
 from bicepvm.evaluate.bicepparam import load_parameter_file
+from bicepvm.ide.disk_state import DiskState, identity_of
 from bicepvm.ide.document import (
     Document,
     ParameterDocument,
@@ -14,10 +16,12 @@ from bicepvm.ide.document import (
     analyse_parameter_file,
     analyse_template,
 )
+from bicepvm.ide.file_search import Search, repository_of, search
 from bicepvm.ide.incremental.analyser import Analyser
 from bicepvm.model.budget import Cancellation
 from bicepvm.project.config import Config
 from bicepvm.project.discovery import is_excluded, walk
+from bicepvm.project.environments import Environment
 from bicepvm.project.files import is_parameter_file, read_source
 from bicepvm.text import Source
 
@@ -36,38 +40,70 @@ class Workspace:
         self._documents: dict[str, Document] = {}
         self._cancellations: dict[str, Cancellation | None] = {}
         self._histories: dict[str, Analyser] = {}
+        self._identities: dict[str, str] = {}
+        # For each open parameter file that is analysed: the other files that it was made from.
+        self._inputs: dict[str, DiskState] = {}
         self._configs = config_finder()
+        self._config_files = DiskState()
+        self._configured_folders: set[str] = set()
 
     def set_text(self, path: str, text: str, cancellation: Cancellation | None = None) -> list[str]:
         """Open or edit a file. Returns the open files whose diagnostics may have changed.
 
         Once `cancellation` is due, whatever evaluates this text raises `Cancelled`.
         """
+        self._identities[path] = identity_of(path)
         self._texts[path] = text
         self._cancellations[path] = cancellation
         self._histories.setdefault(path, Analyser())
-        return self._forget(path)
+        return self._forget([path, *self._dependents(self._identities[path])])
 
     def close(self, path: str) -> list[str]:
         self._texts.pop(path, None)
         self._cancellations.pop(path, None)
         self._histories.pop(path, None)
-        return self._forget(path)
+        self._forget([path])
+        return self._forget(self._dependents(self._identities.pop(path, path)))
 
-    def changed_on_disk(self, path: str) -> list[str]:
-        """Note that any file changed. Returns the open files whose diagnostics may have too."""
-        if path.endswith(".toml"):
+    def changed_on_disk(self, paths: Iterable[str] = ()) -> list[str]:
+        """Look for changes on disk, at the reported `paths` and elsewhere.
+
+        Returns the open files whose diagnostics may have changed.
+        """
+        reported = set(map(identity_of, paths))
+        stale = [path for path, inputs in self._inputs.items() if inputs.changed(reported)]
+        if changed := self._config_files.changed(reported):
             self._configs = config_finder()
-            self._documents.clear()
-            return list(self._texts)
-        return [] if path in self._texts else self._forget(path)
+            self._config_files = DiskState()
+            self._configured_folders.clear()
+            folders = tuple(os.path.join(os.path.dirname(each), "") for each in changed)
+            for path in self._texts:
+                self._note_config_files(path)
+                if path.startswith(folders):
+                    stale += [path, *self._dependents(self._identities[path])]
+        return self._forget(stale)
 
-    def _forget(self, path: str) -> list[str]:
-        """Drop the file's analysis, and those that may rest on it."""
-        stale = [each for each in self._texts if each == path or is_parameter_file(each)]
-        for each in (path, *stale):
-            self._documents.pop(each, None)
-        return stale
+    def _dependents(self, identity: str) -> list[str]:
+        """The open parameter files that read this file, and those not yet known not to."""
+        return [
+            path
+            for path in filter(is_parameter_file, self._texts)
+            if path not in self._inputs or self._inputs[path].has(identity)
+        ]
+
+    def _forget(self, paths: list[str]) -> list[str]:
+        """Drop the files' analyses. Returns the paths, each once."""
+        for path in paths:
+            self._documents.pop(path, None)
+            self._inputs.pop(path, None)
+        return list(dict.fromkeys(paths))
+
+    def _as_opened(self, path: str) -> str:
+        """The path under which the file is open, which differs if either goes through a link."""
+        if path in self._texts:
+            return path
+        identity = identity_of(path)
+        return next((each for each, its in self._identities.items() if its == identity), path)
 
     def source(self, path: str) -> Source:
         """A file's text. Raises `InputError` or `TemplateError` if it cannot be read."""
@@ -78,10 +114,26 @@ class Workspace:
 
     def config(self, path: str) -> tuple[Config, str | None]:
         """The file's configuration; or the default one, and why its own cannot be used."""
+        self._note_config_files(path)
         try:
             return self._configs.for_file(path), None
         except InputError as error:
             return Config(), str(error)
+
+    def _note_config_files(self, path: str) -> None:
+        """Stamp each place where the file's configuration is, or may come to be."""
+        if os.path.dirname(path) not in self._configured_folders:
+            self._configured_folders.add(os.path.dirname(path))
+            for folder in PurePath(path).parents:
+                self._config_files.add(str(folder / "bicepvm.toml"))
+                self._config_files.add(str(folder / "pyproject.toml"))
+
+    def environments(self, template_path: str) -> list[Environment]:
+        """Those of the template's configuration or, if it has none, of the roots'."""
+        configs = [self.config(template_path)[0]]
+        if configs[0].path is None:
+            configs = [self.config(os.path.join(root, "bicepvm.toml"))[0] for root in self.roots]
+        return [each for config in configs for each in config.environments]
 
     def is_excluded(self, path: str) -> bool:
         return is_excluded(path, self.config(path)[0])
@@ -99,33 +151,52 @@ class Workspace:
             found = analyse_template(source, config, self._histories.get(path), cancellation)
         if path in self._texts:
             self._documents[path] = found
+            if isinstance(found, ParameterDocument):
+                self._inputs[path] = DiskState(found.inputs)
         return found
 
     def _template(self, path: str) -> TemplateDocument:
-        found = None if is_parameter_file(path) else self.document(path)
+        found = None if is_parameter_file(path) else self.document(self._as_opened(path))
         if not isinstance(found, TemplateDocument):
             raise InputError(f"{path} is a parameter file. Name a template.")
         return found
 
-    def paths(self, near: str | None = None) -> list[str]:
-        """Every open file, and every file under the roots or, failing those, beside `near`."""
-        folders = list(self.roots)
-        if near is not None and not any(near.startswith(root + os.sep) for root in folders):
-            folders.append(os.path.dirname(near))
+    def paths(self) -> list[str]:
+        """Every open file, and every file under the roots that `check` would find."""
         found = dict.fromkeys(self._texts)
-        for folder in folders:
+        for folder in self.roots:
             try:
                 found.update(dict.fromkeys(map(os.path.abspath, walk(folder, self._configs))))
             except InputError:
                 continue
         return list(found)
 
+    def search_around(self, template_path: str) -> Search:
+        """The files that may give the template values: those that are open, those in the roots and
+        in its folder, project and repository, and those that its environments list.
+        """
+        config_path = self.config(template_path)[0].path
+        tops = [
+            *self.roots,
+            os.path.dirname(template_path),
+            os.path.dirname(config_path) if config_path else None,
+            repository_of(template_path),
+        ]
+        on_disk = search(filter(None, tops))
+        listed = [p for each in self.environments(template_path) for p in each.parameter_files]
+        return Search(list(dict.fromkeys([*self._texts, *on_disk.paths, *listed])), on_disk.gaps)
+
     def parameter_files_of(self, template_path: str) -> Iterator[ParameterDocument]:
-        for path in filter(is_parameter_file, self.paths(near=template_path)):
+        """The `.bicepparam` files that use the template, each under one of its paths."""
+        wanted, seen = identity_of(template_path), set()
+        for path in filter(is_parameter_file, self.search_around(template_path).paths):
+            if identity_of(path) in seen:
+                continue
             try:
-                is_for_it = load_parameter_file(self.source(path)).template_path == template_path
-                found = self.document(path) if is_for_it else None
+                used = load_parameter_file(self.source(path)).template_path
+                found = self.document(path) if used and identity_of(used) == wanted else None
             except BicepvmError:
                 continue
             if isinstance(found, ParameterDocument):
+                seen.add(identity_of(path))
                 yield found

@@ -16,7 +16,7 @@ from bicepvm.project.template_files import template_of
 
 STANDARD_INPUT = "-"
 _SUFFIXES = (".bicep", ".bicepparam")
-_SKIPPED_FOLDERS = frozenset((".git", ".venv", "node_modules"))
+SKIPPED_FOLDERS = frozenset((".git", ".venv", "node_modules"))
 
 
 def find_files(paths: list[str], configs: ConfigFinder) -> list[str]:
@@ -100,7 +100,7 @@ def _files_under(top: str) -> Iterator[str]:
         layers = layers + git_patterns_in(absolute)
         folders[:] = [
             name
-            for name in sorted(set(folders) - _SKIPPED_FOLDERS)
+            for name in sorted(set(folders) - SKIPPED_FOLDERS)
             if not is_ignored(os.path.join(absolute, name), layers, is_folder=True)
         ]
         inherited.update((os.path.join(folder, name), layers) for name in folders)

@@ -16,8 +16,11 @@ from bicepvm.diagnostics.diagnostic import Diagnostic, origin_of
 from bicepvm.diagnostics.finding import Code, Severity
 from bicepvm.ide.document import ParameterDocument
 from bicepvm.text import Span, Spanned
+from bicepvm_server.client import Client
 from bicepvm_server.files import Files, OpenFile
 
+_HAS_LINKS = "text_document.publish_diagnostics.code_description_support"
+_HAS_RELATED = "text_document.publish_diagnostics.related_information"
 _SEVERITIES = {
     Severity.ERROR: types.DiagnosticSeverity.Error,
     Severity.WARNING: types.DiagnosticSeverity.Warning,
@@ -29,15 +32,19 @@ def diagnostics_of(files: Files, file: OpenFile) -> list[types.Diagnostic]:
     if files.workspace.is_excluded(file.path):
         return []
     document = files.workspace.document(file.path)
-    own = [to_lsp(each, file) for each in document.diagnostics if each.file == file.path]
+    own = [
+        to_lsp(files.client, each, file) for each in document.diagnostics if each.file == file.path
+    ]
     if isinstance(document, ParameterDocument):
         own += _caused_in_template(files, file, document)
     return own
 
 
-def to_lsp(diagnostic: Diagnostic, file: OpenFile, span: Spanned | None = None) -> types.Diagnostic:
+def to_lsp(
+    client: Client, diagnostic: Diagnostic, file: OpenFile, span: Spanned | None = None
+) -> types.Diagnostic:
     """The diagnostic as LSP has it, at `span` if it is not to stand at its own place."""
-    link = _explanation_uri(diagnostic.code)
+    link = _explanation_uri(diagnostic.code) if client.capability(_HAS_LINKS) else None
     return types.Diagnostic(
         range=file.positions.range(span or origin_of(diagnostic)[0]),
         severity=_SEVERITIES[diagnostic.severity],
@@ -62,9 +69,12 @@ def _caused_in_template(
     places = files.locations([(source, finding) for finding, source in map(origin_of, caused)])
     diagnostics = []
     for each, place in zip(caused, places, strict=True):
-        diagnostic = to_lsp(each, file, document.using or Span(0, 0))
-        related = types.DiagnosticRelatedInformation(place, "Here in the template.")
-        diagnostic.related_information = [related]
+        diagnostic = to_lsp(files.client, each, file, document.using or Span(0, 0))
+        if files.client.capability(_HAS_RELATED):
+            related = types.DiagnosticRelatedInformation(place, "Here in the template.")
+            diagnostic.related_information = [related]
+        else:
+            diagnostic.message += f" See line {place.range.start.line + 1} of the template."
         diagnostics.append(diagnostic)
     return diagnostics
 

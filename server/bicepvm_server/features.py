@@ -20,6 +20,7 @@ from bicepvm.model.budget import Cancelled
 from bicepvm.project.files import is_parameter_file
 from bicepvm.syntax.formatter import format_text
 from bicepvm.text import Source, Span
+from bicepvm_server.client import Client
 from bicepvm_server.diagnostics import to_lsp
 from bicepvm_server.files import Files, OpenFile
 
@@ -28,6 +29,9 @@ _HAS_SNIPPETS = "text_document.completion.completion_item.snippet_support"
 _ITEM_FORMATS = "text_document.completion.completion_item.documentation_format"
 _SIGNATURE_FORMATS = "text_document.signature_help.signature_information.documentation_format"
 _CAN_NEST = "text_document.document_symbol.hierarchical_document_symbol_support"
+_HAS_PREFERRED = "text_document.code_action.is_preferred_support"
+_DOCUMENT_KINDS = "text_document.document_symbol.symbol_kind.value_set"
+_WORKSPACE_KINDS = "workspace.symbol.symbol_kind.value_set"
 _SYMBOL_KINDS = {
     symbols.PARAMETER: types.SymbolKind.Field,
     symbols.VARIABLE: types.SymbolKind.Variable,
@@ -63,7 +67,7 @@ class _Requests:
             text = each.plain_text if each.snippet and not has_snippets else each.text
             item = types.CompletionItem(
                 label=each.label,
-                kind=types.CompletionItemKind[each.kind],
+                kind=self._client.completion_kind(types.CompletionItemKind[each.kind]),
                 detail=each.detail or None,
                 sort_text=f"{places[each.rank]:05}{each.label}",
                 filter_text=each.filter_text or None,
@@ -72,7 +76,7 @@ class _Requests:
             if each.snippet and has_snippets:
                 item.insert_text_format = types.InsertTextFormat.Snippet
             if each.documentation:
-                item.documentation = self._client.markup(each.documentation, _ITEM_FORMATS)
+                item.documentation = self._client.documentation(each.documentation, _ITEM_FORMATS)
             if each.retrigger and self._client.is_vs_code:
                 item.command = _SUGGEST_AGAIN
             items.append(item)
@@ -83,7 +87,7 @@ class _Requests:
         found = signature_help(self._document, offset)
         if found is None:
             return None
-        documentation = self._client.markup(found.documentation, _SIGNATURE_FORMATS)
+        documentation = self._client.documentation(found.documentation, _SIGNATURE_FORMATS)
         parameters = [types.ParameterInformation(each) for each in found.parameters]
         signature = types.SignatureInformation(found.label, documentation, parameters)
         return types.SignatureHelp([signature], active_signature=0, active_parameter=found.active)
@@ -119,6 +123,8 @@ class _Requests:
         return types.SemanticTokens(data)
 
     def code_actions(self, params: types.CodeActionParams) -> list[types.CodeAction]:
+        if not self._client.takes_code_actions:
+            return []
         kind, wanted = types.CodeActionKind.QuickFix, params.context.only
         if wanted and kind not in wanted and types.CodeActionKind.Empty not in wanted:
             return []
@@ -128,10 +134,11 @@ class _Requests:
             action = types.CodeAction(
                 title=fix.title,
                 kind=kind,
-                is_preferred=fix.is_preferred,
-                diagnostics=[to_lsp(fix.diagnostic, self._file)] if fix.diagnostic else [],
+                is_preferred=fix.is_preferred if self._client.capability(_HAS_PREFERRED) else None,
                 edit=types.WorkspaceEdit(changes={self._file.uri: edits}),
             )
+            if fix.diagnostic:
+                action.diagnostics = [to_lsp(self._client, fix.diagnostic, self._file)]
             actions.append(action)
         return actions
 
@@ -141,7 +148,7 @@ class _Requests:
 
     def rename_edit(self, params: types.RenameParams) -> types.WorkspaceEdit | None:
         offset = self._positions.offset(params.position)
-        found = rename(self._workspace, self._path, offset, params.new_name)
+        found = rename(self._workspace, self._path, offset, params.new_name, self._client.warn)
         changes: dict[str, list[types.TextEdit]] = {}
         for place in self._files.locations(found):
             changes.setdefault(place.uri, []).append(types.TextEdit(place.range, params.new_name))
@@ -187,7 +194,7 @@ class _Requests:
         flat = []
         for item in outline.flattened(found):
             location = types.Location(self._file.uri, self._positions.range(item.span))
-            symbol = types.SymbolInformation(location, item.name, _kind_of(item))
+            symbol = types.SymbolInformation(location, item.name, _kind_of(item, self._client))
             symbol.container_name = item.container
             flat.append(symbol)
         return flat
@@ -195,7 +202,7 @@ class _Requests:
     def _nested_symbol(self, item: OutlineItem) -> types.DocumentSymbol:
         return types.DocumentSymbol(
             name=item.name,
-            kind=_kind_of(item),
+            kind=_kind_of(item, self._client),
             detail=item.detail,
             range=self._positions.range(item.span),
             selection_range=self._positions.range(item.name_span),
@@ -207,7 +214,7 @@ class _Requests:
         for each in outline.folding_ranges(self._document):
             kind = types.FoldingRangeKind.Comment if each.is_comment else None
             ranges.append(types.FoldingRange(each.first_line, each.last_line, kind=kind))
-        return ranges
+        return ranges[: self._client.capability("text_document.folding_range.range_limit")]
 
     def selection_ranges(self, params: types.SelectionRangeParams) -> list[types.SelectionRange]:
         """For each position, the innermost range around it, which links to ever wider ones."""
@@ -227,13 +234,13 @@ def _workspace_symbols(
     found = outline.workspace_symbols(files.workspace, params.query)
     locations = files.locations([(source, item.name_span) for source, item in found])
     return [
-        types.SymbolInformation(location, item.name, _kind_of(item))
+        types.SymbolInformation(location, item.name, _kind_of(item, files.client, _WORKSPACE_KINDS))
         for (_, item), location in zip(found, locations, strict=True)
     ]
 
 
-def _kind_of(item: OutlineItem) -> types.SymbolKind:
-    return _SYMBOL_KINDS.get(item.kind, types.SymbolKind.Property)
+def _kind_of(item: OutlineItem, client: Client, kinds: str = _DOCUMENT_KINDS) -> types.SymbolKind:
+    return client.symbol_kind(_SYMBOL_KINDS.get(item.kind, types.SymbolKind.Property), kinds)
 
 
 class Feature(NamedTuple):

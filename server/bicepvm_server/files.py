@@ -1,8 +1,8 @@
-"""What the server knows of the editor: its abilities, and its open files' URIs and text."""
+"""The editor's open files: their URIs and their text."""
 
 import os
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from urllib.parse import quote
 
 from lsprotocol import types
@@ -11,36 +11,8 @@ from pygls.uris import from_fs_path, to_fs_path
 from bicepvm.ide.workspace import Workspace
 from bicepvm.model.budget import Cancellation
 from bicepvm.text import Source, Spanned
+from bicepvm_server.client import Client
 from bicepvm_server.positions import Positions
-
-_VS_CODE_FAMILY = ("visual studio code", "vscod", "code - oss", "code-server", "cursor", "windsurf")
-
-
-class Client:
-    """The editor's abilities. `encoding` is the one in which it counts columns."""
-
-    def __init__(self, params: types.InitializeParams, encoding: str) -> None:
-        self._capabilities = params.capabilities
-        self.encoding = encoding
-        name = params.client_info.name.lower() if params.client_info else ""
-        self.is_vs_code = any(each in name for each in _VS_CODE_FAMILY)
-        self.watches_files = self.capability(
-            "workspace.did_change_watched_files.dynamic_registration"
-        )
-
-    def capability(self, dotted_name: str) -> Any:
-        """The capability's value, or None if the editor did not name it."""
-        found: Any = self._capabilities
-        for name in dotted_name.split("."):
-            if found is not None:
-                found = getattr(found, name)
-        return found
-
-    def markup(self, markdown: str, formats_capability: str) -> types.MarkupContent:
-        """The text in a format that the editor shows. Our Markdown also reads as plain text."""
-        if types.MarkupKind.Markdown in (self.capability(formats_capability) or ()):
-            return types.MarkupContent(types.MarkupKind.Markdown, markdown)
-        return types.MarkupContent(types.MarkupKind.PlainText, markdown)
 
 
 def paths_on_disk(uris: Iterable[str]) -> list[str]:
@@ -118,16 +90,11 @@ class Files:
         return self.workspace.close(file.path)
 
     def save(self, params: types.DidSaveTextDocumentParams) -> list[str]:
-        if self.client.watches_files:
-            return []
-        # Nobody will tell us what else has changed on disk, so look again.
-        return self.workspace.changed_on_disk("bicepvm.toml")
+        # An editor reports no change outside its workspace, and some report none at all.
+        return self.workspace.changed_on_disk(paths_on_disk([params.text_document.uri]))
 
     def change_on_disk(self, params: types.DidChangeWatchedFilesParams) -> list[str]:
-        affected = []
-        for path in paths_on_disk(each.uri for each in params.changes):
-            affected += self.workspace.changed_on_disk(path)
-        return affected
+        return self.workspace.changed_on_disk(paths_on_disk(each.uri for each in params.changes))
 
     def change_roots(self, params: types.DidChangeWorkspaceFoldersParams) -> list[str]:
         added = paths_on_disk(each.uri for each in params.event.added)

@@ -22,13 +22,12 @@ from bicepvm.check.templates import describe_fault, internal_error
 from bicepvm.ide.rename import RenameError
 from bicepvm.ide.workspace import Workspace
 from bicepvm.model.budget import Cancellation, Cancelled
+from bicepvm_server.client import Client
 from bicepvm_server.collector import GarbageCollector
 from bicepvm_server.diagnostics import diagnostics_of, to_lsp
 from bicepvm_server.features import FEATURES, Feature
-from bicepvm_server.files import Client, Files, paths_on_disk
+from bicepvm_server.files import Files, paths_on_disk
 
-# Templates, configurations, and what parameter files usually load.
-_WATCHED_SUFFIXES = ("bicep", "bicepparam", "toml", "yaml", "yml", "json", "csv", "txt")
 # An outdated analysis that ends this soon is worth having, as the next one builds on it.
 _GRACE_SECONDS = 0.5
 
@@ -111,13 +110,17 @@ class Server(LanguageServer):
         if self._files is not None:
             code = types.ErrorCodes.InvalidRequest
             raise JsonRpcException("The server is initialized already.", code)
-        client = Client(params, self.workspace.position_encoding or "utf-16")
+        client = Client(params, self.workspace.position_encoding or "utf-16", self._warn)
+        if not client.takes_code_actions:
+            # LSP allows these options only for an editor that takes code action literals.
+            del self.protocol.fm.feature_options[types.TEXT_DOCUMENT_CODE_ACTION]
         folders = [each.uri for each in params.workspace_folders or ()]
         self._files = Files(client, Workspace(paths_on_disk(folders or [params.root_uri or ""])))
 
     def _watch_files(self) -> None:
         if self._files is not None and self._files.client.watches_files:
-            watchers = [types.FileSystemWatcher(f"**/*.{each}") for each in _WATCHED_SUFFIXES]
+            # A parameter file may load a file of any name, and a folder may be renamed.
+            watchers = [types.FileSystemWatcher("**/*")]
             options = types.DidChangeWatchedFilesRegistrationOptions(watchers)
             method = types.WORKSPACE_DID_CHANGE_WATCHED_FILES
             registration = types.Registration("bicepvm.files", method, options)
@@ -202,7 +205,7 @@ class Server(LanguageServer):
         except Cancelled:
             return
         except Exception as fault:
-            diagnostics = [to_lsp(internal_error(path, fault), file)]
+            diagnostics = [to_lsp(files.client, internal_error(path, fault), file)]
         if not file.is_outdated:
             self._publish(file.uri, diagnostics, file.version)
 
@@ -214,8 +217,10 @@ class Server(LanguageServer):
     def _show_config_problem(self, problem: str | None) -> None:
         if problem is not None and problem not in self._config_problems:
             self._config_problems.add(problem)
-            message = f"{problem} Until then, bicepvm uses its default settings."
-            self.window_show_message(types.ShowMessageParams(types.MessageType.Warning, message))
+            self._warn(f"{problem} Until then, bicepvm uses its default settings.")
+
+    def _warn(self, message: str) -> None:
+        self.window_show_message(types.ShowMessageParams(types.MessageType.Warning, message))
 
 
 def _log_fault(activity: str, fault: Exception) -> str:

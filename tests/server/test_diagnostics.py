@@ -86,7 +86,7 @@ async def test_a_parameter_file_follows_its_template_on_disk(editor, main):
     assert await editor.codes(values) == []
     editor.touch(main, "param a int\nparam b int\noutput o int = a + b\n")
     assert await editor.codes(values) == ["VM030"]
-    assert {"globPattern": "**/*.bicep"} in editor.registrations[0].register_options["watchers"]
+    assert {"globPattern": "**/*"} in editor.registrations[0].register_options["watchers"]
 
 
 async def test_what_values_cause_in_the_template_stands_at_using(editor, main):
