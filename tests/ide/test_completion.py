@@ -6,8 +6,9 @@ import pytest
 import bicepvm
 from bicepvm.catalog.resource_types import RESOURCE_TYPES
 from bicepvm.ide.completion import complete
-from bicepvm.ide.completion.snippets import SNIPPETS
+from bicepvm.ide.completion.snippets import snippet_items
 from bicepvm.ide.workspace import Workspace
+from tests.ide.fixtures import document_of
 
 MAIN, PARAMS = "/project/main.bicep", "/project/lab.bicepparam"
 HUB = "resource hub 'VirtualMetric/directors@2026-09-27' existing = { name: 'hub' }\n"
@@ -257,6 +258,7 @@ def test_plain_text_keeps_the_line_ends_of_the_file():
 
 
 def test_the_snippets_make_a_template_without_findings():
-    text = "\n".join(re.sub(r"\$\{\d+:([^}]*)\}", r"\1", each.snippet) for each in SNIPPETS)
+    items = snippet_items(document_of("").bindings)
+    text = "\n".join(re.sub(r"\$\{\d+:([^}]*)\}", r"\1", each.snippet) for each in items)
     found = bicepvm.check_source(HUB.replace("resource hub", "resource director") + text)
     assert [each.code for each in found] == ["unused-parameter", "unused-parameter"]
