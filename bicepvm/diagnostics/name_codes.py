@@ -43,6 +43,10 @@ BCP057 = Code(
     "var port = 514\noutput listening int = port",
 )
 UNKNOWN_NAME = BCP057.message("The name '{name:public}' does not exist here.{hint:public}")
+UNKNOWN_HIDDEN_NAME = BCP057.message(
+    "This name does not exist here. It is not shown, as it may be a secret. If it is text, put it "
+    "in single quotes."
+)
 NOT_A_VALUE = BCP057.message("'{name:public}' is {what:public}, which cannot be used as a value.")
 UNKNOWN_CHILD = BCP057.message(
     "'{parent:public}' has no nested resource '{name:public}'.{hint:public}"

@@ -18,6 +18,7 @@ from bicepvm.evaluate.evaluator import Evaluator
 from bicepvm.evaluate.literal_secrets import find_literal_secrets
 from bicepvm.evaluate.masked_findings import without_literal_secrets, without_values
 from bicepvm.evaluate.supplied import Assignment, Supplied, TypeOfParameter
+from bicepvm.evaluate.unread_text import find_unread_text, without_unread_text
 from bicepvm.functions import FUNCTIONS
 from bicepvm.functions.json_text import parse_json
 from bicepvm.functions.registry import Context, FunctionTable, Parameter
@@ -149,6 +150,11 @@ class EvaluatedFile(NamedTuple):
 
 
 def find_secrets(file: ParameterFile, type_of: TypeOfParameter) -> SourceSecrets:
+    """Find all that a quotation of the file must mask."""
+    return _secure_literals(file, type_of) | find_unread_text(file.bindings, type_of)
+
+
+def _secure_literals(file: ParameterFile, type_of: TypeOfParameter) -> SourceSecrets:
     """Find the literals from which the file makes the values of secure parameters."""
     values = [each.value for each in _secure_parameters(file, type_of) if each.value]
     return find_literal_secrets(file.bindings, values)
@@ -163,9 +169,11 @@ def _secure_parameters(file: ParameterFile, type_of: TypeOfParameter) -> set[sym
 def evaluate_parameter_file(file: ParameterFile, type_of: TypeOfParameter) -> EvaluatedFile:
     """Evaluate each parameter. `type_of` gives the template's types, which say what is secure."""
     bindings = file.bindings
-    secure, secrets = _secure_parameters(file, type_of), find_secrets(file, type_of)
+    secure, unread = _secure_parameters(file, type_of), find_unread_text(bindings, type_of)
+    secrets = _secure_literals(file, type_of) | unread
     evaluator = Evaluator(bindings, offline_context())
     findings = [*bindings.file.findings, *bindings.findings]
+    findings = without_unread_text(findings, file.source.text, unread)
     supplied = {}
     drawing_on_secure: set[symbols.Symbol] = set()
     for symbol in bindings.ordered:
@@ -179,7 +187,8 @@ def evaluate_parameter_file(file: ParameterFile, type_of: TypeOfParameter) -> Ev
             if not failure.certain:
                 continue
             # The reason could quote a literal that is part of the secret.
-            reason = without_values(failure.reason) if symbol in secure else failure.reason
+            is_hidden = symbol in secure or unread.within(failure.node)
+            reason = without_values(failure.reason) if is_hidden else failure.reason
             findings.append(evaluation_codes.DEFAULT_FAILS.at(failure.node, reason=reason))
         name, written = symbol.node, symbol.value
         place = Assignment(
@@ -187,7 +196,7 @@ def evaluate_parameter_file(file: ParameterFile, type_of: TypeOfParameter) -> Ev
         )
         stays_hidden = symbol in drawing_on_secure and symbol not in secure
         value = _opened(value, stays_hidden=stays_hidden)
-        if symbol.name:
+        if symbol.name and not unread.within(name):
             supplied[symbol.name] = Supplied(value, file.source.path, place=place)
     return EvaluatedFile(supplied, without_literal_secrets(findings, bindings, secrets), secrets)
 

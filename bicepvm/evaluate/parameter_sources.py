@@ -10,12 +10,15 @@ from bicepvm.diagnostics import evaluation_codes as codes
 from bicepvm.diagnostics.diagnostic import Diagnostic, InputError, TemplateError, locate
 from bicepvm.diagnostics.finding import Finding
 from bicepvm.evaluate import bicepparam
+from bicepvm.evaluate.given_names import is_variable_name, shown_parameter_name
 from bicepvm.evaluate.supplied import ARGUMENT_ORIGIN, ParameterSources, Supplied, TypeOfParameter
+from bicepvm.evaluate.unread_text import is_plain
 from bicepvm.functions.json_text import parse_json
+from bicepvm.model import types
 from bicepvm.model.budget import Budget, BudgetExhaustedError, EvaluationError
 from bicepvm.model.plain import from_plain
 from bicepvm.model.strings import well_formed
-from bicepvm.model.values import Object, Value, describe_kind
+from bicepvm.model.values import Object, Unknown, Value, describe_kind
 from bicepvm.project.files import is_parameter_file, read_source, refusal
 from bicepvm.text import Source, Span, shorten
 
@@ -55,11 +58,19 @@ def gather(
         except EvaluationError as error:
             raise InputError(f"The value of '{name}' cannot be used. {error}") from None
     for name, variable in (sources.variables or {}).items():
-        value = bicepparam.environment_value(variable)
-        supplied[name] = Supplied(value, f"the environment variable {variable}", is_text=True)
+        supplied[name] = _from_variable(variable, type_of(name))
     for name, text in (sources.texts or {}).items():
         supplied[name] = Supplied(well_formed(text), ARGUMENT_ORIGIN, is_text=True)
     return supplied, diagnostics
+
+
+def _from_variable(variable: str, declared: types.Type | None) -> Supplied:
+    """Read an environment variable. Its name is not repeated if it may be the secret itself."""
+    if is_plain(declared) or is_variable_name(variable):
+        value = bicepparam.environment_value(variable)
+        return Supplied(value, f"the environment variable {variable}", is_text=True)
+    cause = "the environment variable that --param-env names (write it without a $) is not set"
+    return Supplied(Unknown(types.STRING, cause), "--param-env", is_text=True)
 
 
 def _has_too_many_items(text: str) -> bool:
@@ -101,14 +112,18 @@ def _json_values(source: Source, type_of: TypeOfParameter) -> dict[str, Value]:
     entries = document.get("parameters")
     if not isinstance(entries, Object):
         raise _refuse(source, "an ARM parameters file needs a 'parameters' object.")
-    return {name: _arm_value(source, name, entry) for name, entry in entries.entries.items()}
+    return {
+        name: _arm_value(source, name, entry, type_of(name))
+        for name, entry in entries.entries.items()
+    }
 
 
-def _arm_value(source: Source, name: str, entry: Value) -> Value:
+def _arm_value(source: Source, name: str, entry: Value, declared: types.Type | None) -> Value:
     if isinstance(entry, Object) and entry.spelling("value") is not None:
         return entry.get("value")
     if isinstance(entry, Object) and entry.spelling("reference") is not None:
         problem = "refers to an Azure key vault, which bicepvm cannot read. Use --param-env."
     else:
         problem = 'must be written as { "value": … } in an ARM parameters file.'
-    raise _refuse(source, f"'{shorten(name)}' {problem}")
+    shown = name if declared else shown_parameter_name(name, Supplied(entry, source.path), [])
+    raise _refuse(source, f"'{shorten(shown)}' {problem}")

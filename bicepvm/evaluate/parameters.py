@@ -12,6 +12,7 @@ from bicepvm.diagnostics.finding import Finding
 from bicepvm.diagnostics.phrase import Phrase, own_words
 from bicepvm.diagnostics.spelling import close_matches, did_you_mean
 from bicepvm.evaluate.evaluator import Evaluator, Failure
+from bicepvm.evaluate.given_names import shown_parameter_name
 from bicepvm.evaluate.masked_findings import masked_if_secure
 from bicepvm.evaluate.supplied import ARGUMENT_ORIGIN, Supplied
 from bicepvm.functions.json_text import parse_json
@@ -96,9 +97,10 @@ class ParameterBinder:
         ]
         for name in names[: limits.NAMED_UNKNOWN_PARAMETERS]:
             given = self.supplied[name]
-            hint = did_you_mean(close_matches(name, declared))
+            matches = close_matches(name, declared)
+            shown, hint = shorten(shown_parameter_name(name, given, matches)), did_you_mean(matches)
             span = given.place.name if given.place else Span(0, 0)
-            finding = codes.UNDECLARED.at(span, name=shorten(name), origin=given.origin, hint=hint)
+            finding = codes.UNDECLARED.at(span, name=shown, origin=given.origin, hint=hint)
             self._report(finding, given)
         if (more := len(names) - limits.NAMED_UNKNOWN_PARAMETERS) > 0:
             self.findings.append(codes.MORE_UNDECLARED.at(Span(0, 0), count=more))

@@ -6,8 +6,8 @@ from bicepvm.binding import symbols
 from bicepvm.binding.references import RESERVED_NAMES
 from bicepvm.catalog.secret_names import looks_secret
 from bicepvm.diagnostics.evaluation_codes import NO_PROPERTY, VM032
-from bicepvm.diagnostics.finding import Finding, Fix, replacement
-from bicepvm.diagnostics.name_codes import BCP057
+from bicepvm.diagnostics.finding import Edit, Finding, Fix, replacement
+from bicepvm.diagnostics.name_codes import BCP057, UNKNOWN_HIDDEN_NAME
 from bicepvm.diagnostics.spelling import suggested_matches
 from bicepvm.fixes.context import FixContext
 from bicepvm.fixes.required import placeholder
@@ -72,6 +72,12 @@ def missing_declaration(finding: Finding, context: FixContext) -> Iterator[Fix]:
     if finding.code != BCP057.id:
         return
     path = context.path_to(finding)
+    if finding.phrase.wording == UNKNOWN_HIDDEN_NAME.wording:
+        # A declaration would repeat what may be a secret.
+        if len(path) > 1 and isinstance(path[-2], tree.Declaration | tree.Property):
+            quotes = (Edit(finding.start, finding.start, "'"), Edit(finding.end, finding.end, "'"))
+            yield Fix("Put it in single quotes", quotes)
+        return
     node = path[-1]
     if not isinstance(node, tree.Name) or not _can_be_declared(context, node, path):
         return

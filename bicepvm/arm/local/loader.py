@@ -22,6 +22,7 @@ from bicepvm.diagnostics.diagnostic import Diagnostic, InputError, TemplateError
 from bicepvm.diagnostics.finding import Finding, Severity
 from bicepvm.diagnostics.spelling import close_matches, did_you_mean
 from bicepvm.evaluate.bicepparam import load_parameter_file
+from bicepvm.evaluate.given_names import shown_parameter_name
 from bicepvm.evaluate.parameter_sources import gather
 from bicepvm.evaluate.parameters import read_by_type
 from bicepvm.evaluate.supplied import ARGUMENT_ORIGIN, ParameterSources, Supplied
@@ -63,8 +64,9 @@ class Parameters:
         if has_errors(self.diagnostics):
             return
         for name, given in list(undeclared.items())[: limits.NAMED_UNKNOWN_PARAMETERS]:
-            hint = did_you_mean(close_matches(name, (each.name for each in declared.values())))
-            message = f"The template has no parameter {brief(name)}, which {given.origin} sets."
+            matches = close_matches(name, (each.name for each in declared.values()))
+            shown, hint = brief(shown_parameter_name(name, given, matches)), did_you_mean(matches)
+            message = f"The template has no parameter {shown}, which {given.origin} sets."
             self.diagnostics.append(self._error(message + hint, given, None))
         for key in (each for each in declared if each in self._supplied):
             self._read(declared[key], self._supplied[key])

@@ -1,12 +1,12 @@
 """The command line's grammar."""
 
 import argparse
-import re
 from collections.abc import Sequence
 
 from bicepvm import __version__
 from bicepvm.cli.arguments import arm, offline, tenant
 from bicepvm.cli.arguments.parser import Parser
+from bicepvm.cli.arguments.stray_words import extra_words_problem, stray_path_problem
 
 # The parsed arguments. They are only read: what a command works out from them is a value.
 Options = argparse.Namespace
@@ -41,13 +41,12 @@ def parse_arguments(arguments: Sequence[str]) -> Options:
         options, extra = command.parse_known_intermixed_args(rest, Options(command=name))
     else:
         options, extra = command.parse_known_args(rest, Options(command=name))
-    # Only an option is named: a stray word may be the rest of an unquoted secret.
-    for each in extra:
-        flag = each.partition("=")[0]
-        if re.fullmatch("--.*|-.", flag):
-            command.error(f"unknown option {flag}")
     if extra:
-        command.error("too many arguments")
+        command.error(extra_words_problem(extra, rest))
+    if "params" in options:
+        paths = [*options.params, *getattr(options, "paths", []), getattr(options, "file", None)]
+        if problem := stray_path_problem([each for each in paths if each], rest):
+            command.error(problem)
     return options
 
 

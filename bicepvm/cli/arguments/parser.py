@@ -1,10 +1,18 @@
 """The parser, with the options that commands of every kind take."""
 
 import argparse
+import re
 from functools import cached_property
 from typing import NoReturn
 
 from bicepvm.cli import exit_codes
+
+# What argparse repeats of an argument, which may be a secret. It has no hook to leave that out.
+_ECHOES = (
+    r"""(?s)(?:(?<=invalid choice)|(?<=ignored explicit argument)|(?<= value)):? """
+    r"""(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")"""
+    r"|=.*(?= could match )|(?<=unrecognized arguments):.*"
+)
 
 
 def valid_text(argument: str) -> str:
@@ -44,6 +52,7 @@ class Parser(argparse.ArgumentParser):
 
     def error(self, message: str) -> NoReturn:
         """End a usage error with our exit code, and without the whole usage."""
+        message = re.sub(_ECHOES, "", message)
         self.exit(exit_codes.USAGE, f"error: {message}\nFor help, run: {self.prog} --help\n")
 
     @cached_property
