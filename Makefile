@@ -1,23 +1,34 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
+RUNNABLE := $(VENV)/.runnable
 INSTALLED := $(VENV)/.installed
 
-.PHONY: vsix test-editors install demo test lint bench fuzz docs
+.PHONY: vsix test-editors install demo test test-windows test-newest-python lint bench fuzz docs
 
 install: $(INSTALLED)
 
-$(INSTALLED): pyproject.toml
+$(RUNNABLE): pyproject.toml
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable .
 	$(BIN)/python -m compileall -q bicepvm server
 	touch $@
 
-demo: install
+$(INSTALLED): $(RUNNABLE)
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	touch $@
+
+demo: $(RUNNABLE)
 	@PATH="$(BIN):$$PATH" sh docs/examples/demo.sh
 
 test: install
 	$(BIN)/python -m pytest --quiet --numprocesses auto
+
+test-windows:
+	tests/platforms/windows.sh --numprocesses auto $(ONLY)
+
+test-newest-python:
+	tests/platforms/newest-python.sh --numprocesses auto $(ONLY)
 
 lint: install
 	$(BIN)/ruff check .

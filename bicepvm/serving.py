@@ -1,7 +1,6 @@
 """Listening on a port, and serving until the process is told to stop."""
 
 import errno
-import os
 import socket
 import ssl
 from ipaddress import ip_address
@@ -28,7 +27,7 @@ def _listen(host: str, port: int) -> socket.socket:
                 f"Port {port} on {host} is in use. Name another with --port; 0 takes a free one."
             ) from None
         raise InputError(
-            f"Cannot listen on {host}, port {port}: {os.strerror(error.errno or 0)}. "
+            f"Cannot listen on {host}, port {port}: {error.strerror}. "
             "Name another --host or --port."
         ) from None
     # Connections inherit it. Without it each reply's body waits 40 ms behind its headers.

@@ -15,6 +15,7 @@ from bicepvm.api.profile import WireProfile
 from bicepvm.api.transport import Connection, checked_url, new_client
 from bicepvm.deploy.tenant import TenantError
 from bicepvm.diagnostics.diagnostic import InputError
+from bicepvm.project.files import why_unreadable
 
 _HOLE = r"\{[^}]*\}"
 # What the paging rows are commonly called.
@@ -49,7 +50,7 @@ def _read(path: str) -> bytes:
         with open(path, "rb") as file:
             return file.read(LARGEST_REPLY + 1)
     except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+        raise InputError(f"Cannot read {path}: {why_unreadable(path, error)}.") from None
 
 
 def _fetch(place: str, connection: Connection) -> bytes:

@@ -4,13 +4,17 @@ Everything goes through `printable`, so no user's text can send control codes to
 reaches rich as `Text`, so none is read as markup. Rich is loaded only to show colour.
 """
 
+import errno
 import json
 import os
 import re
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING, TextIO, TypeAlias
+
+from bicepvm.cli.streams import is_terminal
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -38,7 +42,7 @@ class Output:
 
     def __init__(self, stream: TextIO) -> None:
         self.stream = stream
-        self.is_terminal = stream.isatty()
+        self.is_terminal = is_terminal(stream)
         self._has_colour = (
             self.is_terminal and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
         )
@@ -81,8 +85,26 @@ class Output:
         self.raw(json.dumps(data, indent=2) + "\n")
 
     def raw(self, text: str) -> None:
-        self.stream.write(text)
-        self.stream.flush()
+        with _closed_pipe_named():
+            self.stream.write(text)
+            self.stream.flush()
+
+    def encoded(self, data: bytes) -> None:
+        """Write a file's bytes as they are."""
+        with _closed_pipe_named():
+            self.stream.buffer.write(data)
+            self.stream.buffer.flush()
+
+
+@contextmanager
+def _closed_pipe_named() -> Iterator[None]:
+    """Windows reports a pipe whose reader has gone as an invalid argument."""
+    try:
+        yield
+    except OSError as error:
+        if sys.platform == "win32" and error.errno == errno.EINVAL:
+            raise BrokenPipeError from None
+        raise
 
 
 def table_lines(headings: list[str], rows: list[list[str]]) -> list[Line]:

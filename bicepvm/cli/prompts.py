@@ -11,6 +11,7 @@ from bicepvm.binding import symbols
 from bicepvm.binding.symbols import Symbol
 from bicepvm.cli.output import Output
 from bicepvm.cli.render.deltas import value_text
+from bicepvm.cli.streams import is_terminal
 from bicepvm.diagnostics.diagnostic import InputError
 from bicepvm.evaluate.contexts import offline_context
 from bicepvm.evaluate.evaluator import Evaluator
@@ -29,7 +30,7 @@ _MOST_LISTED = 50
 
 
 def can_ask() -> bool:
-    return all(each is not None and each.isatty() for each in (sys.stdin, sys.stderr))
+    return all(each is not None and is_terminal(each) for each in (sys.stdin, sys.stderr))
 
 
 def confirm(question: str, screen: Output) -> bool:

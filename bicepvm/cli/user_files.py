@@ -7,6 +7,7 @@ import stat
 import tempfile
 
 from bicepvm.diagnostics.diagnostic import InputError
+from bicepvm.project.files import why_unreadable
 
 # The mark of UTF-32 begins with that of UTF-16, so it comes first.
 _MARKED_ENCODINGS = ("utf-32-le", "utf-32-be", "utf-8", "utf-16-le", "utf-16-be")
@@ -17,7 +18,7 @@ def read_start(path: str, size: int) -> bytes:
         with open(path, "rb") as file:
             return file.read(size)
     except OSError as error:
-        raise InputError(f"{path} cannot be read: {error.strerror or error}.") from None
+        raise InputError(f"{path} cannot be read: {why_unreadable(path, error)}.") from None
 
 
 def encode_like(original: bytes, text: str) -> bytes:
@@ -45,10 +46,13 @@ def rewrite(path: str, data: bytes) -> None:
         raise InputError(f"{path} cannot be written, and is left as it is: {reason}.") from None
 
 
-def write_whole(path: str, data: bytes) -> None:
-    """Create or replace a file. A new one is for its owner alone."""
+def write_whole(path: str, data: bytes, *, is_private: bool) -> None:
+    """Create or replace a file. `is_private`: a new one is for its owner alone."""
     target = os.path.realpath(path)
     try:
+        if not is_private and not os.path.exists(target):
+            # It takes the usual permissions, which the replacement then keeps.
+            open(target, "xb").close()
         _replace(target, data, os.stat(target) if os.path.exists(target) else None)
     except OSError as error:
         raise InputError(f"{path} cannot be written: {error.strerror or error}.") from None

@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from itertools import islice
 
 from bicepvm import limits
@@ -30,11 +31,19 @@ def read_source(
             return source_of(file.read(most_bytes(limit)), name, limit, what)
     except FileNotFoundError:
         raise InputError(f"There is no {what} at {name}. Check the path.") from None
-    except IsADirectoryError:
-        raise InputError(f"{name} is a folder. Name the {what} in it.") from None
     except (OSError, ValueError) as error:
-        reason = getattr(error, "strerror", None) or error
-        raise InputError(f"The {what} {name} cannot be read: {reason}.") from None
+        if os.path.isdir(name):
+            raise InputError(f"{name} is a folder. Name the {what} in it.") from None
+        raise InputError(
+            f"The {what} {name} cannot be read: {why_unreadable(name, error)}."
+        ) from None
+
+
+def why_unreadable(path: str | os.PathLike[str], error: Exception) -> str:
+    """The cause in words. For a folder, Windows would say "Permission denied"."""
+    if os.path.isdir(path):
+        return "it is a folder"
+    return str(getattr(error, "strerror", None) or error)
 
 
 def most_bytes(limit: int = limits.TEMPLATE_BYTES) -> int:
@@ -81,7 +90,9 @@ def refusal(name: str, finding: Finding) -> TemplateError:
 
 def file_identity(path: str | os.PathLike[str]) -> str:
     """Return a key that is the same for every spelling of one file's path, links included."""
-    return os.path.normcase(os.path.realpath(path))
+    resolved = os.path.normcase(os.path.realpath(path))
+    # macOS ignores case too, unless a disk was formatted otherwise, but `normcase` keeps it there.
+    return resolved.lower() if sys.platform == "darwin" else resolved
 
 
 def beside(anchor: str, relative: str) -> str:

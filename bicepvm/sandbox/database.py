@@ -1,7 +1,6 @@
 """The file format of a sandbox, and of the local history of a REST tenant."""
 
-import shlex
-
+from bicepvm.shell import command_line
 from bicepvm.storage.database import Database
 
 # Step n takes a file from version n to n + 1. Steps are only ever appended.
@@ -70,5 +69,5 @@ class SandboxDatabase(HistoryDatabase):
     noun = "sandbox"
 
     def how_to_start_over(self) -> str:
-        command = f"bicepvm sandbox reset --sandbox {shlex.quote(str(self.path))}"
+        command = f"bicepvm sandbox reset --sandbox {command_line(str(self.path))}"
         return f"To set it aside and start an empty one, run: {command}"

@@ -1,7 +1,6 @@
 """The sandbox as a `Tenant`."""
 
 import os
-import shlex
 import time
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -22,6 +21,7 @@ from bicepvm.sandbox.database import SandboxDatabase
 from bicepvm.sandbox.history import SqliteHistory
 from bicepvm.sandbox.pull import Pulled, pull_tenant
 from bicepvm.sandbox.store import Store
+from bicepvm.shell import command_line
 from bicepvm.storage.database import DamagedError
 
 DEFAULT_PATH = Path(".bicepvm", "sandbox.db")
@@ -169,7 +169,7 @@ class Sandbox:
             words += ["--parent", _word(address.parent.address) if address.parent else "PIPELINE"]
         if self.path != DEFAULT_PATH:
             words += ["--sandbox", str(self.path)]
-        return f"To add it to the sandbox, run: {shlex.join(words)}"
+        return f"To add it to the sandbox, run: {command_line(*words)}"
 
 
 def _word(address: Address) -> str:

@@ -5,6 +5,7 @@ and between threads too. A cancel is a second file, so it never waits for the da
 """
 
 import glob
+import re
 import sqlite3
 from contextlib import closing, suppress
 from pathlib import Path
@@ -56,8 +57,10 @@ class Liveness:
 
 
 def _is_locked(path: Path) -> bool:
+    # SQLite refuses a URI with a host, so a network share's host goes into the path.
+    uri = re.sub("^file://(?!/)", "file:////", path.as_uri())
     try:
-        with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True, timeout=0)) as probe:
+        with closing(sqlite3.connect(f"{uri}?mode=ro", uri=True, timeout=0)) as probe:
             probe.execute("SELECT count(*) FROM sqlite_master")
     except sqlite3.Error as error:
         return error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_BUSY

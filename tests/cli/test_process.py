@@ -67,7 +67,7 @@ def test_a_pipe_gets_no_colour_and_any_locale_will_do(write, monkeypatch):
     monkeypatch.setenv("PYTHONIOENCODING", "ascii")
     done = subprocess.run([*COMMAND, "deploy", write(HUB), "--yes"], capture_output=True)
     assert (done.returncode, done.stderr) == (0, b"")
-    assert b"h\\xfcb" in done.stdout and b"\x1b" not in done.stdout
+    assert "hüb".encode() in done.stdout and b"\x1b" not in done.stdout
 
 
 def test_a_closed_pipe_ends_quietly():

@@ -1,12 +1,47 @@
 """The options of the commands that need no tenant."""
 
+import argparse
+import glob
+import os
+from collections.abc import Sequence
+from typing import Any
+
 from bicepvm.cli.arguments.parser import Parser, file_path, valid_text
+
+
+class _Paths(argparse.Action):
+    """Takes paths, and expands `*` and `?` in them, which no shell of Windows does."""
+
+    def __call__(
+        self,
+        parser: argparse.ArgumentParser,
+        namespace: argparse.Namespace,
+        values: str | Sequence[Any] | None,
+        option_string: str | None = None,
+    ) -> None:
+        paths = []
+        for each in values or ():
+            matches = []
+            if ("*" in each or "?" in each) and not os.path.lexists(each):
+                matches = glob.glob(each.replace("[", "[[]"), recursive=True)
+            paths += sorted(matches) or [each]
+        setattr(namespace, self.dest, paths)
+
+
+def add_out(command: Parser, option: str = "--out") -> None:
+    command.add_argument(
+        option, type=file_path, dest="out_file", metavar="PATH", help="save the output, as UTF-8"
+    )
 
 
 def declare_checking(parser: Parser) -> None:
     command = parser.add_command("check", "find the mistakes in templates and parameter files")
     command.add_argument(
-        "paths", nargs="*", metavar="PATH", help="files, or folders to search; - is standard input"
+        "paths",
+        action=_Paths,
+        nargs="*",
+        metavar="PATH",
+        help="files, or folders to search; - is standard input",
     )
     command.add_flag("--strict", "fail on warnings too")
     command.add_flag("--fix", "apply the safe fixes, in place")
@@ -16,17 +51,20 @@ def declare_checking(parser: Parser) -> None:
         "also check the .bicepparam files under the current folder that use these templates",
     )
     command.add_format("sarif", "github")
+    add_out(command)
     command.add_parameters()
 
     command = parser.add_command("fmt", "format templates and parameter files")
     command.add_argument(
         "paths",
+        action=_Paths,
         nargs="*",
         type=file_path,
         metavar="PATH",
         help="files, or folders to search; - is standard input to standard output",
     )
     command.add_flag("--check", "write nothing; name the files that would change")
+    add_out(command)
 
     command = parser.add_command("eval", "print an expression's value as JSON")
     command.add_argument("expression", type=valid_text, metavar="EXPR")
@@ -36,6 +74,7 @@ def declare_checking(parser: Parser) -> None:
         help="evaluate among the declarations of this template, or of this .bicepparam file's",
     )
     command.add_format()
+    add_out(command)
     command.add_parameters()
 
 
@@ -43,6 +82,7 @@ def declare_authoring(parser: Parser) -> None:
     command = parser.add_command("graph", "print which resources wait for which")
     command.add_argument("file", metavar="FILE", help="a template, or a .bicepparam file")
     command.add_argument("--format", choices=("mermaid", "json"), default="mermaid")
+    add_out(command)
 
     command = parser.add_command(
         "types", "list resource types, their properties and their settings"
@@ -73,18 +113,22 @@ def declare_authoring(parser: Parser) -> None:
     command.add_argument(
         "--type", dest="kind", metavar="KIND", help="a device's or target's type, such as syslog"
     )
+    add_out(command)
 
     command = parser.add_command("import", "print a DataStream YAML configuration as a template")
     command.add_argument(
         "paths",
+        action=_Paths,
         nargs="+",
         type=file_path,
         metavar="PATH",
         help="YAML files or folders; - is standard input",
     )
+    add_out(command)
 
     command = parser.add_command("completion", "print the completion script for a shell")
     command.add_argument("shell", choices=("bash", "zsh"))
+    add_out(command)
 
     command = parser.add_command("lsp", "run the language server, for an editor")
     command.add_flag("--stdio", "talk over standard input and output (the default)")

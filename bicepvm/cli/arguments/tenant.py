@@ -2,6 +2,7 @@
 
 import argparse
 
+from bicepvm.cli.arguments.offline import add_out
 from bicepvm.cli.arguments.parser import Parser, file_path, valid_text
 
 
@@ -85,6 +86,7 @@ def declare_deploying(parser: Parser) -> None:
     command.add_argument("file", metavar="FILE", help="a template, or a .bicepparam file")
     _add_deployment(command, "markdown")
     command.add_path("--out", "PLAN", "save a plan for deploy --plan")
+    add_out(command, "--report")
     command.add_detailed_exitcode()
 
     command = parser.add_command("deploy", "show the what-if, ask, and deploy")
@@ -118,6 +120,7 @@ def declare_inspecting(parser: Parser) -> None:
     )
     command.add_argument("name", type=valid_text, nargs="?", metavar="NAME")
     command.add_flag("--all", "the whole tenant as one template")
+    add_out(command)
     command.add_format()
     _add_tenant(command)
 
@@ -136,6 +139,7 @@ def declare_inspecting(parser: Parser) -> None:
     choice.add_argument("--url", help="compare this one tenant")
     _add_sandbox(choice)
     command.add_detailed_exitcode("has drifted")
+    add_out(command)
     command.add_format()
     _add_network(command)
     command.add_parameters()

@@ -10,6 +10,7 @@ from bicepvm.cli.output import Output
 from bicepvm.cli.prompts import confirm
 from bicepvm.cli.render.diagnostics import exit_code_of
 from bicepvm.cli.render.reports import whatif_lines
+from bicepvm.cli.streams import is_terminal
 from bicepvm.cli.tenants import open_tenant
 from bicepvm.deploy.plans.file_format import read_plan
 from bicepvm.deploy.reports import Deployment, DeploymentStatus, ErrorDetail, WhatIf
@@ -32,7 +33,7 @@ def run(options: Options, output: Output) -> int:
 
 
 def _deploy(request: deploy_request.Request, options: Options, output: Output) -> int:
-    if not options.yes and not sys.stdin.isatty():
+    if not options.yes and not is_terminal(sys.stdin):
         raise InputError("deploy asks before it writes, and there is no terminal. Add --yes.")
     is_text, errors = options.format == "text", output.errors
     with open_tenant(request.tenant, options) as tenant:

@@ -1,7 +1,5 @@
 """`bicepvm export`: print a resource, or the whole tenant, as a template."""
 
-import io
-
 from bicepvm.cli import exit_codes
 from bicepvm.cli.arguments import Options
 from bicepvm.cli.output import Output
@@ -28,9 +26,6 @@ def run(options: Options, output: Output) -> int:
         output.json(export.to_json())
     else:
         errors.lines([tenant_line(export.tenant)])
-        if isinstance(output.stream, io.TextIOWrapper):
-            # A template is UTF-8, and its line ends are part of its text, whatever the platform.
-            output.stream.reconfigure(encoding="utf-8", newline="\n")
         output.raw(export.template)
         errors.lines((("warning: ", "bold yellow"), each) for each in export.warnings)
     return exit_codes.OK if export.within_limits else exit_codes.FAILED

@@ -45,13 +45,12 @@ class _Outcome(Enum):
 
 def run(options: Options, output: Output) -> int:
     paths = find_files(options.paths, config_finder())
-    errors = output.errors
     is_filter = STANDARD_INPUT in paths and not options.check
     if is_filter and len(paths) > 1:
         raise InputError("- writes to standard output, so give it without other paths.")
     outcomes: Counter[_Outcome] = Counter()
     for path in paths:
-        outcome = _attempt(path, options.check, errors)
+        outcome = _attempt(path, options.check, output)
         outcomes[outcome] += 1
         if outcome is _Outcome.WOULD_CHANGE:
             output.line(f"Would format {_name(path)}")
@@ -59,7 +58,8 @@ def run(options: Options, output: Output) -> int:
             output.line(f"Formatted {path}")
     if not is_filter:
         counts = [f"{outcomes[each]:,} {each.value}" for each in _Outcome if outcomes[each]]
-        errors.line(f"{count_of(len(paths), 'file')}: {', '.join(counts) or 'nothing to do'}.")
+        summary = ", ".join(counts) or "nothing to do"
+        output.errors.line(f"{count_of(len(paths), 'file')}: {summary}.")
     if outcomes[_Outcome.OUR_FAULT]:
         return exit_codes.INTERNAL
     failed = outcomes[_Outcome.REFUSED] or outcomes[_Outcome.WOULD_CHANGE]
@@ -70,10 +70,11 @@ def _name(path: str) -> str:
     return "<stdin>" if path == STANDARD_INPUT else path
 
 
-def _attempt(path: str, only_check: bool, errors: Output) -> _Outcome:
+def _attempt(path: str, only_check: bool, output: Output) -> _Outcome:
     """Format a file and report its trouble, so that it does not stop the others."""
+    errors = output.errors
     try:
-        return _format_file(path, only_check)
+        return _format_file(path, only_check, output)
     except TemplateError as error:
         errors.lines(diagnostic_lines(error.diagnostics))
     except InputError as error:
@@ -84,7 +85,7 @@ def _attempt(path: str, only_check: bool, errors: Output) -> _Outcome:
     return _Outcome.REFUSED
 
 
-def _format_file(path: str, only_check: bool) -> _Outcome:
+def _format_file(path: str, only_check: bool, output: Output) -> _Outcome:
     if path == STANDARD_INPUT:
         data = sys.stdin.buffer.read(most_bytes(limits.PARAMETER_FILE_BYTES))
         for_parameters = _has_using(data)
@@ -106,8 +107,7 @@ def _format_file(path: str, only_check: bool) -> _Outcome:
     if only_check:
         return _Outcome.WOULD_CHANGE if is_changed else _Outcome.UNCHANGED
     if path == STANDARD_INPUT:
-        sys.stdout.buffer.write(encode_like(data, text))
-        sys.stdout.buffer.flush()
+        output.encoded(encode_like(data, text))
     elif is_changed:
         rewrite(path, encode_like(data, text))
     return _Outcome.WRITTEN if is_changed else _Outcome.UNCHANGED

@@ -22,9 +22,7 @@ def run(options: Options, output: Output) -> int:
     config = ConfigFinder().for_folder(os.getcwd())
     imported = import_configuration([_read(each) for each in files.values()], config)
     output.errors.lines((("warning: ", "bold yellow"), each) for each in imported.warnings)
-    # A template is UTF-8, whatever the locale.
-    output.stream.buffer.write(imported.text.encode())
-    output.stream.buffer.flush()
+    output.encoded(imported.text.encode())
     return exit_codes.OK
 
 

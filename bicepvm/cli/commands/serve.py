@@ -1,6 +1,5 @@
 """`bicepvm serve`: serve the sandbox over HTTP, as an emulator of the API."""
 
-import shlex
 from contextlib import closing, suppress
 
 from bicepvm.cli import exit_codes
@@ -10,6 +9,7 @@ from bicepvm.emulator.app import create_app
 from bicepvm.sandbox import tokens
 from bicepvm.sandbox.tenant import DEFAULT_PATH, Sandbox
 from bicepvm.serving import Server
+from bicepvm.shell import command_line
 
 
 def run(options: Options, output: Output) -> int:
@@ -21,7 +21,7 @@ def run(options: Options, output: Output) -> int:
     with closing(server), suppress(KeyboardInterrupt):
         output.line(f"listening on {server.url}")
         if not has_tokens:
-            where = f" --sandbox {shlex.quote(options.sandbox)}" if options.sandbox else ""
+            where = f" --sandbox {command_line(options.sandbox)}" if options.sandbox else ""
             notes.line(f"Requests need a token. To make one, run: bicepvm sandbox token{where}")
         if not server.is_loopback:
             notes.line("warning: this is plain HTTP, so the network can read tokens and secrets.")

@@ -23,7 +23,7 @@ def run(options: Options, output: Output) -> int:
     is_saved = options.out and not whatif.would_fail
     if is_saved:
         # First, so that a pipe that closes early does not cost the plan.
-        write_whole(options.out, encode(request.current_plan(prepared, whatif)))
+        write_whole(options.out, encode(request.current_plan(prepared, whatif)), is_private=True)
     if options.format == "json":
         output.json(whatif.to_json())
     elif options.format == "markdown":

@@ -7,6 +7,7 @@ from typing import Any
 from bicepvm import limits
 from bicepvm.deploy.plans.plan import Plan, PlannedChange
 from bicepvm.diagnostics.diagnostic import InputError
+from bicepvm.project.files import why_unreadable
 
 FORMAT = "bicepvm-plan"
 FORMAT_VERSION = 1
@@ -32,7 +33,9 @@ def read_plan(path: str) -> Plan:
         with open(path, "rb") as file:
             data = file.read(MOST_BYTES + 1)
     except OSError as error:
-        raise InputError(f"The plan {path} cannot be read: {error.strerror}.") from None
+        raise InputError(
+            f"The plan {path} cannot be read: {why_unreadable(path, error)}."
+        ) from None
     if len(data) > MOST_BYTES:
         raise InputError(f"{path} is {_TOO_LARGE}. Check the path.")
     try:
