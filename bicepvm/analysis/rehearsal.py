@@ -7,7 +7,9 @@ it, and nothing is written.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
 
 from bicepvm import limits
 from bicepvm.analysis.resource_checks import ResourceChecker
@@ -23,6 +25,7 @@ from bicepvm.evaluate.outputs import evaluate_output
 from bicepvm.evaluate.parameters import Missing, ParameterBinder
 from bicepvm.evaluate.supplied import Supplied
 from bicepvm.functions.registry import Context
+from bicepvm.model.masking import secret_keys
 from bicepvm.model.values import Value
 from bicepvm.project.config import Config
 from bicepvm.syntax.tree import Node
@@ -67,6 +70,16 @@ class Rehearsal:
         self._bind_parameters(earlier)
         self._expand_resources(earlier)
         self._evaluate_the_rest()
+
+    @cached_property
+    def secure_keys(self) -> set[str]:
+        """The keys of the secure objects among the parameters that are not known to be plain."""
+        keys = {key for value in self.parameters.values.values() for key in secret_keys(value)}
+        if not keys:
+            return keys
+        keys -= set(re.findall(r"[\w-]+", self.template.source.text))
+        keys -= {name for each in self.instances for name in each.type.properties}
+        return {key for key in keys if not self.config.catalog.has_setting(key)}
 
     def _report(self, failures: Iterable[Failure], message: Message) -> Iterator[Finding]:
         for failure in failures:

@@ -23,6 +23,7 @@ from bicepvm.api.report_bodies import (
 from bicepvm.binding.symbols import Symbol
 from bicepvm.catalog.schema import ResourceType
 from bicepvm.deploy.access.permissions import DEPLOYMENT_READ, authorized, holds
+from bicepvm.deploy.delta_masks import DeltaMasker
 from bicepvm.deploy.engine import refused
 from bicepvm.deploy.follow import follow
 from bicepvm.deploy.history.records import Record
@@ -73,7 +74,7 @@ class ServerDeployments:
         body = self._http.call("deployments.whatif", body=request, is_read=True)
         if self._keeps_secrets(prepared):
             self._require_echo(body)
-        names = rehearsal.config.catalog.own_secret_names()
+        names, masker = rehearsal.config.catalog.own_secret_names(), DeltaMasker(rehearsal)
         with self._reading("deployments.whatif", body) as reply:
             findings = read_findings(reply, rehearsal.template.source)
             return WhatIf(
@@ -81,7 +82,9 @@ class ServerDeployments:
                 diagnostics=with_findings(
                     prepared.diagnostics, findings, rehearsal, prepared.secrets
                 ),
-                changes=[read_change(each, names) for each in reply.parts("changes")],
+                changes=[
+                    masker.change(read_change(each, names)) for each in reply.parts("changes")
+                ],
                 blocks_start=bool(reply.optional("blocksStart", bool)),
             )
 

@@ -59,7 +59,7 @@ class TypeResolver:
         self.bindings = resolver.bindings
         self._unions: list[tuple[tree.UnionOfTypes, types.UnionType]] = []
         self._decorated: list[tuple[list[tree.Decorator], Declared]] = []
-        self._selections: list[tuple[Node, Declared, Type, str]] = []
+        self._selections: list[tuple[Node, Declared, Type, tree.TypeSuffix]] = []
 
     def run(self, members: list[Symbol]) -> None:
         """Set each symbol's `declared_type`. `members` must hold all named types, or none."""
@@ -88,10 +88,12 @@ class TypeResolver:
         """Add the named types without which this has no value. `inside`: within a property."""
         if isinstance(node, tree.Name):
             symbol = self.bindings.scope.get(node.text)
-            if symbol is not None and symbol.kind == symbols.TYPE:
+            is_type = symbol is not None and symbol.kind == symbols.TYPE
+            if symbol and is_type and not (inside and self._is_nullable(symbol)):
                 found.setdefault(symbol, node)
         elif isinstance(node, tree.SuffixedType):
-            if "[]" not in node.suffixes and not (inside and node.suffixes[-1] == "?"):
+            operators = [each.operator for each in node.suffixes]
+            if "[]" not in operators and not (inside and operators[-1] == "?"):
                 self._find_required(node.base, found, inside=inside)
         elif isinstance(node, tree.StructuredType):
             for member in node.members:
@@ -100,6 +102,18 @@ class TypeResolver:
         elif isinstance(node, tree.Group) or (isinstance(node, tree.UnionOfTypes) and not inside):
             for child in node.children():
                 self._find_required(child, found, inside=inside)
+
+    def _is_nullable(self, symbol: Symbol) -> bool:
+        """Whether a named type is written with a final `?`, or is a name for one that is."""
+        for _ in range(limits.TYPE_HOPS):
+            written = _written_type(symbol)
+            node = tree.ungrouped(written) if written else None
+            if isinstance(node, tree.SuffixedType):
+                return node.suffixes[-1].operator == "?"
+            if not isinstance(node, tree.Name) or node.text not in self.bindings.scope:
+                break
+            symbol = self.bindings.scope[node.text]
+        return False
 
     def _declare(self, symbol: Symbol) -> None:
         written = _written_type(symbol)
@@ -132,6 +146,8 @@ class TypeResolver:
                 return types.NULL if node.value is None else types.LiteralType(node.value)
             case tree.Group():
                 return self._type(node.inner, owner)
+            case tree.Unary():
+                return _negated(node.operator, self._type(node.operand, owner))
             case tree.SuffixedType():
                 return self._suffixed(node, owner)
             case tree.StructuredType():
@@ -162,11 +178,14 @@ class TypeResolver:
         return types.ANY
 
     def _suffixed(self, node: tree.SuffixedType, owner: Symbol) -> Type:
-        result = self._type(node.base, owner)
-        for suffix in node.suffixes:
-            if suffix == "[]":
+        base, suffixes = node.base, node.suffixes
+        if isinstance(base, tree.Name) and base.text == "sys" and suffixes[0].operator == "[":
+            base, suffixes = tree.Name(base.start, base.end, f"sys.{suffixes[0].key}"), suffixes[1:]
+        result = self._type(base, owner)
+        for suffix in suffixes:
+            if suffix.operator == "[]":
                 result = types.ArrayType(result)
-            elif suffix == "?":
+            elif suffix.operator == "?":
                 result = types.UnionType((result, types.NULL))
             else:
                 selected = Declared(types.ANY)
@@ -204,16 +223,37 @@ class TypeResolver:
         for decorators, declared in self._decorated:
             bind_decorators(self.resolver, decorators, MEMBER, declared)
 
-    def _select(self, node: Node, base: Type, suffix: str) -> Type:
-        """Return the type of `base!` or `base.property`."""
+    def _select(self, node: Node, base: Type, suffix: tree.TypeSuffix) -> Type:
+        """Return the type of `base!`, or of the property or item that the suffix names."""
         base = _underlying(base)
-        if suffix == "!":
+        if suffix.operator == "!":
             members = base.members if isinstance(base, types.UnionType) else (base,)
             return types.UnionType([each for each in members if each is not types.NULL] or [base])
-        found = base.listed(suffix[1:]) if isinstance(base, types.ObjectType) else None
+        found = _part_of(base, suffix)
         if found is None and base is not types.ANY:
-            self.bindings.report(codes.UNKNOWN_TYPE_MEMBER.at(node, name=suffix[1:]))
+            self.bindings.report(codes.UNKNOWN_TYPE_MEMBER.at(node, name=str(suffix)))
         return found or types.ANY
+
+
+def _part_of(base: Type, suffix: tree.TypeSuffix) -> Type | None:
+    key = suffix.key
+    if isinstance(base, types.ObjectType):
+        if isinstance(key, str):
+            return base.listed(key)
+        return base.others if suffix.operator == ".*" else None
+    if isinstance(base, types.TupleType) and isinstance(key, int):
+        return base.items[key] if key < len(base.items) else None
+    if isinstance(base, types.ArrayType) and suffix.operator == "[*]":
+        return base.item
+    return None
+
+
+def _negated(operator: str, operand: Type) -> Type:
+    """The type `!operand` or `-operand`."""
+    literal = _underlying(operand)
+    if not isinstance(literal, types.LiteralType) or isinstance(literal.value, str):
+        return types.ANY
+    return types.LiteralType(not literal.value if operator == "!" else -literal.value)
 
 
 def _written_type(symbol: Symbol) -> Node | None:

@@ -37,31 +37,30 @@ DECORATORS: Final = {
         "Says what it is for, in the console's form and in the editor.",
         kinds.STRING,
         (PARAMETER, VARIABLE, RESOURCE, RESOURCE_LOOP, OUTPUT, *_TYPES),
-        (METADATA,),
     ),
     "allowed": Decorator(
         "Lists the values that it, or each of its items, may have.", kinds.ARRAY, (PARAMETER,)
     ),
-    "minValue": Decorator("The lowest value.", kinds.INT, (PARAMETER,), _TYPES, kinds.INT),
-    "maxValue": Decorator("The highest value.", kinds.INT, (PARAMETER,), _TYPES, kinds.INT),
+    "minValue": Decorator("The lowest value.", kinds.INT, (PARAMETER,), (MEMBER,), kinds.INT),
+    "maxValue": Decorator("The highest value.", kinds.INT, (PARAMETER,), (MEMBER,), kinds.INT),
     "minLength": Decorator(
-        "The fewest characters or items.", kinds.INT, (PARAMETER,), _TYPES, _SIZED
+        "The fewest characters or items.", kinds.INT, (PARAMETER,), (MEMBER,), _SIZED
     ),
     "maxLength": Decorator(
-        "The most characters or items.", kinds.INT, (PARAMETER,), _TYPES, _SIZED
+        "The most characters or items.", kinds.INT, (PARAMETER,), (MEMBER,), _SIZED
     ),
     "secure": Decorator(
         "Keeps the value out of all output, logs and history.",
         0,
         (PARAMETER, OUTPUT),
-        _TYPES,
+        (MEMBER,),
         kinds.STRING | kinds.OBJECT,
     ),
     "metadata": Decorator(
         "Free-form data. On a string parameter, picker makes the console's form offer resources.",
         kinds.OBJECT,
         (PARAMETER, RESOURCE, RESOURCE_LOOP, OUTPUT),
-        _TYPES,
+        (MEMBER,),
     ),
     "batchSize": Decorator(
         "Has no effect: resources always deploy one at a time.", kinds.INT, (RESOURCE_LOOP,)

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import json
 import os
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 Facts = dict[str, Any]
@@ -76,6 +76,16 @@ class Catalog:
             for path, facts in of_type.items()
             if facts.get("secret")
         }
+
+    def has_setting(self, name: str) -> bool:
+        """Whether any type of director, device or target has a setting of this name."""
+        return name.lower() in self._setting_names
+
+    @cached_property
+    def _setting_names(self) -> set[str]:
+        sections = [*map(_section, ("directors", "devices", "targets")), *self._additions.values()]
+        paths = {path for section in sections for of_type in section.values() for path in of_type}
+        return {name for path in paths for name in path.lower().replace("[]", "").split(".")}
 
     def settings_of(self, section: str, type_name: object) -> Setting:
         """The root of the type's settings; `NO_SETTINGS` if the catalogue does not know it."""

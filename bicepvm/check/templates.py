@@ -26,7 +26,7 @@ from bicepvm.diagnostics.diagnostic import (
 from bicepvm.diagnostics.finding import Finding, Severity
 from bicepvm.diagnostics.source_secrets import SourceSecrets
 from bicepvm.evaluate.contexts import offline_context
-from bicepvm.evaluate.masked_findings import without_literal_secrets
+from bicepvm.evaluate.masked_findings import without_keys, without_literal_secrets
 from bicepvm.evaluate.parameter_sources import gather
 from bicepvm.evaluate.parameters import Missing
 from bicepvm.evaluate.supplied import ParameterSources, Supplied
@@ -216,6 +216,7 @@ def _apply_rules(
     )
     findings = without_literal_secrets(findings, template.bindings, secrets)
     if findings:
+        findings = without_keys(findings, rehearsals[-1].secure_keys)
         context = FixContext(template.bindings, template.typing, rehearsal=rehearsals[-1])
         findings = with_fixes(findings, context)
     diagnostics = [*parameter_file_diagnostics, *locate(findings, template.source, secrets)]

@@ -16,7 +16,14 @@ from bicepvm.cli.tenants import TenantChoice, choose_tenant, open_tenant, shown_
 from bicepvm.cli.user_files import read_start
 from bicepvm.deploy.access.permissions import may_read
 from bicepvm.deploy.plans.file_format import FORMAT
-from bicepvm.deploy.plans.plan import Plan, differences, early_differences, plan_of, restored
+from bicepvm.deploy.plans.plan import (
+    Plan,
+    differences,
+    early_differences,
+    masked_as_now,
+    plan_of,
+    restored,
+)
 from bicepvm.deploy.prepared import Completion, Prepared, prepare, prepare_file
 from bicepvm.deploy.reports import WhatIf
 from bicepvm.deploy.selection import select
@@ -133,7 +140,9 @@ def verify(plan: Plan, prepared: Prepared, whatif: WhatIf, request: Request) -> 
         return
     errors = [each for each in whatif.diagnostics if each.severity is Severity.ERROR]
     found = [
-        *differences(plan, request.current_plan(prepared, whatif)),
+        *differences(
+            masked_as_now(plan, prepared.rehearsal), request.current_plan(prepared, whatif)
+        ),
         *(f"It would now fail: {each}" for each in errors),
     ]
     if found:

@@ -7,6 +7,7 @@ from bicepvm.binding import symbols
 from bicepvm.check.suppressions import visible
 from bicepvm.deploy.assessment import Assessment
 from bicepvm.deploy.assessor import Assessor
+from bicepvm.deploy.delta_masks import DeltaMasker
 from bicepvm.deploy.prepared import Prepared, new_evaluator
 from bicepvm.deploy.reports import Change, WhatIf
 from bicepvm.deploy.tenant import Remote, Tenant
@@ -14,6 +15,7 @@ from bicepvm.diagnostics import operation_codes
 from bicepvm.diagnostics.diagnostic import Diagnostic, locate, origin_of
 from bicepvm.diagnostics.finding import Finding, Severity
 from bicepvm.diagnostics.source_secrets import SourceSecrets
+from bicepvm.embedded.yaml_secrets import without_yaml_secrets
 from bicepvm.evaluate.evaluator import Evaluator
 from bicepvm.evaluate.instances import Expansion, Instance
 from bicepvm.evaluate.outputs import evaluate_output
@@ -45,7 +47,8 @@ def forecast(prepared: Prepared, tenant: Tenant) -> Forecast:
     findings += evaluate_outputs(evaluator)[1]
     secrets = prepared.secrets | assessor.find_secrets()
     diagnostics = with_findings(prepared.diagnostics, findings, rehearsal, secrets)
-    changes = [_change(each) for each in assessments]
+    masker = DeltaMasker(rehearsal)
+    changes = [masker.change(_change(each)) for each in assessments]
     is_blocked = any(each.blocks_start for each in assessments)
     whatif = WhatIf(tenant=label, diagnostics=diagnostics, changes=changes, blocks_start=is_blocked)
     return Forecast(assessments, whatif, secrets)
@@ -65,7 +68,7 @@ def evaluate_outputs(evaluator: Evaluator) -> tuple[dict[str, Plain], list[Findi
         value, failures = evaluate_output(evaluator, output)
         # At the end of a run, only what reads a resource that was left out is still unknown.
         if not marks_of(value) & UNKNOWN:
-            values[output.name] = to_plain(value)
+            values[output.name] = without_yaml_secrets(to_plain(value))
         findings += [
             operation_codes.OUTPUT_FAILS.at(each.node, name=output.name, reason=each.reason)
             for each in failures

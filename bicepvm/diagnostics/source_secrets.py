@@ -12,17 +12,25 @@ class SourceSecrets:
     """The `spans` of one file that no quotation may show. It never changes: join two with `|`.
 
     `strings` are the values of the string literals among them, which a message may repeat.
+    `outside_documents` are those that are not only credentials in a pipeline's text.
     """
 
-    def __init__(self, spans: Iterable[Span] = (), strings: Iterable[str] = ()) -> None:
-        self.spans = frozenset(spans)
+    def __init__(
+        self,
+        spans: Iterable[Span] = (),
+        strings: Iterable[str] = (),
+        in_documents: Iterable[Span] = (),
+    ) -> None:
+        self.outside_documents = frozenset(spans)
+        self.spans = self.outside_documents.union(in_documents)
         self.strings = frozenset(strings)
         self._merged = merged(self.spans)
 
     def __or__(self, other: SourceSecrets) -> SourceSecrets:
-        if other.spans <= self.spans:
+        if other.spans <= self.spans and other.outside_documents <= self.outside_documents:
             return self
-        return SourceSecrets(self.spans | other.spans, self.strings | other.strings)
+        outside = self.outside_documents | other.outside_documents
+        return SourceSecrets(outside, self.strings | other.strings, self.spans | other.spans)
 
     def within(self, span: Spanned) -> list[Span]:
         """Return the parts of the span that are secret, in order."""

@@ -95,7 +95,7 @@ EXPECTED_TYPE = BCP302.message("Expected a type, such as string or int, but foun
 MIXED_UNION = BCP302.message(
     "The members of a union must be literals of one kind, such as 'udp' | 'tcp'."
 )
-UNKNOWN_TYPE_MEMBER = BCP302.message("This type has no property '{name:public}'.")
+UNKNOWN_TYPE_MEMBER = BCP302.message("This type has nothing at {name:public}.")
 
 VM006 = Code(
     "VM006",

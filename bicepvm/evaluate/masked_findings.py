@@ -39,6 +39,16 @@ def without_literal_secrets(
     return [masker.masked(each) for each in findings]
 
 
+def without_keys(findings: list[Finding], keys: set[str]) -> list[Finding]:
+    """Mask these keys where a message names them, as in a property's path."""
+    hidden = keys | {quote(each) for each in keys}
+
+    def mask(text: str) -> str:
+        return HIDDEN_TEXT if text in hidden else text
+
+    return [each._replace(text=each.phrase.masked(mask)) for each in findings] if keys else findings
+
+
 class _FindingMasker:
     """Masks values that hold a secret, but no name that the reader can see in the file.
 

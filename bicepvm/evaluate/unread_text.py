@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from bicepvm.binding import symbols
 from bicepvm.binding.symbols import Bindings, Symbol
 from bicepvm.diagnostics import name_codes, syntax_codes
+from bicepvm.diagnostics.diagnostic import has_errors
 from bicepvm.diagnostics.finding import Edit, Finding, Fix, Severity
 from bicepvm.diagnostics.phrase import Phrase
 from bicepvm.diagnostics.source_secrets import SourceSecrets
@@ -40,6 +41,7 @@ def find_unread_text(bindings: Bindings, type_of: TypeOfParameter) -> SourceSecr
         return SourceSecrets()
     plain = {each.declaration for each in _plain_symbols(bindings, type_of)}
     comments = SourceSecrets(file.comments)
+    is_broken = has_errors([*file.findings, *bindings.findings])
     limits = [each.start for each in file.statements[1:]] + [len(text)]
     spans = []
     for statement, limit in zip(file.statements, limits, strict=False):
@@ -51,12 +53,19 @@ def find_unread_text(bindings: Bindings, type_of: TypeOfParameter) -> SourceSecr
                 start = _next_assignment(text, whole, type_of)
         elif syntax_errors.overlap(whole) or name_errors.overlap(whole):
             start = _end_of_head(text, whole, type_of)
-        elif not (isinstance(statement, tree.Declaration) and statement.keyword == "using"):
+        elif _keyword(statement) == "var" and is_broken:
+            # The mistake may be what hides that a secure parameter uses it.
+            start = _end_of_head(text, whole, type_of)
+        elif _keyword(statement) != "using":
             # A secret without quotes may hold the // that starts a comment.
             line = file.source.line_span(file.source.line_of(statement.end))
             spans += comments.within(Span(statement.end, min(limit, line.end)))
         spans.append(Span(start, start + len(text[start:limit].rstrip())))
     return SourceSecrets(each for each in spans if each.start < each.end)
+
+
+def _keyword(statement: tree.Node) -> str:
+    return statement.keyword if isinstance(statement, tree.Declaration) else ""
 
 
 def _errors(findings: list[Finding]) -> SpanIndex:

@@ -17,6 +17,7 @@ from bicepvm.catalog.secret_properties import leaves
 from bicepvm.catalog.settings import Catalog
 from bicepvm.deploy.access.permissions import may_read
 from bicepvm.deploy.tenant import Address, OperationError, Stored, Tenant
+from bicepvm.embedded.yaml_secrets import find_secrets
 from bicepvm.export.builder import TemplateBuilder
 from bicepvm.model import kinds
 from bicepvm.model.bicep_text import Data, Expression, bicep_text
@@ -194,7 +195,24 @@ class Body:
                 symbol := self._references.symbol_for(type_names, link[1], self._place(path))
             ):
                 return Expression(f"'$secret{{id=${{{symbol}.id}}}}'")
+        if isinstance(value, str) and declared and declared.document:
+            return self._document(value, path)
         return to_plain(value)
+
+    def _document(self, text: str, path: Path) -> Data:
+        """A pipeline's text, with a secure parameter filled in for each credential."""
+        spans = [each.span for each in find_secrets(text) if each.field]
+        filled: dict[str, str] = {}
+        for number, (start, end) in reversed(list(enumerate(spans, 1))):
+            placeholder = f"__SECRET_{number}__"
+            text = text[:start] + placeholder + text[start + len(text[start:end].rstrip()) :]
+            filled[placeholder] = self._secret((*path, number), is_required=True).text
+        if not filled:
+            return to_plain(text)
+        expression = bicep_text(to_plain(text), indent="    ")
+        for placeholder, parameter in filled.items():
+            expression = f"replace({expression}, '{placeholder}', {parameter})"
+        return Expression(expression)
 
     def _id(self, value: Value, path: Path, type_names: tuple[str, ...]) -> Data:
         symbol = self._references.symbol_for(type_names, str(value), self._place(path))

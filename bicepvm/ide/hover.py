@@ -48,6 +48,8 @@ def hover(document: Document, offset: int) -> Hover | None:
     if in_yaml := yaml_hover(document, offset):
         return Hover(*in_yaml)
     word = document.word_at(offset)
+    if word and isinstance(word[-1], tree.Name) and document.secrets.within(word[-1]):
+        return None
     paragraphs = [each for each in _describe(document, word) if each] if word else []
     return Hover(span_of(word[-1]), well_formed("\n\n".join(paragraphs))) if paragraphs else None
 
@@ -173,7 +175,7 @@ def _type_member(document: Document, word: list[Node], key: str) -> list[str]:
     found = symbol.type if symbol else types.ANY
     for node in word[2:]:
         if isinstance(node, tree.SuffixedType):
-            for _ in range(node.suffixes.count("[]")):
+            for _ in range(node.suffixes.count(tree.TypeSuffix("[]"))):
                 found = types.item_of(found)
         elif isinstance(node, tree.TypeMember):
             is_item = node.name is None

@@ -12,6 +12,7 @@ from bicepvm.binding import symbols
 from bicepvm.binding.symbols import Resource, Symbol
 from bicepvm.catalog.secret_names import looks_secret
 from bicepvm.diagnostics.resource_codes import VM042
+from bicepvm.embedded.yaml_secrets import find_secrets
 from bicepvm.evaluate.contexts import offline_context
 from bicepvm.evaluate.evaluator import OnDemandEvaluator, loop_items, truth
 from bicepvm.evaluate.instances import Instance
@@ -104,6 +105,8 @@ class KnownValues:
         if isinstance(node, tree.Literal | tree.Interpolation):
             is_masked = self._hides_every_literal or self._secret_spans.overlap(node)
             return conceal(value) if is_masked else self._masker.conceal_copies(value)
+        if isinstance(value, str) and find_secrets(value):
+            return conceal(value)
         if isinstance(node, tree.ObjectLiteral) and isinstance(value, Object):
             return Object({k: hidden_if_named_so(k, v) for k, v in value.entries.items()})
         return value

@@ -1,5 +1,6 @@
 """A file's structure, from its syntax alone: declarations, folds and nested selections."""
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -44,7 +45,20 @@ class Fold(NamedTuple):
 
 
 def document_symbols(document: Document) -> list[OutlineItem]:
-    return list(_items(document.file.statements))
+    return list(_items(_shown_statements(document.file)))
+
+
+def _shown_statements(file: tree.File) -> list[Node]:
+    """In a parameter file, a name without its `=` may be a secret that lost its own name."""
+    if not is_parameter_file(file.source.path):
+        return file.statements
+    assigned = re.compile(r"[ \t]*=")
+    return [
+        each
+        for each in file.statements
+        if isinstance(each, tree.Declaration) and each.name
+        if assigned.match(file.source.text, each.name.end)
+    ]
 
 
 def _items(nodes: Iterable[Node], container: str = "") -> Iterator[OutlineItem]:
@@ -79,7 +93,7 @@ def _written_type(node: Node | None) -> str:
         case tree.Group():
             return f"({_written_type(node.inner)})"
         case tree.SuffixedType():
-            return _written_type(node.base) + "".join(node.suffixes)
+            return _written_type(node.base) + "".join(map(str, node.suffixes))
         case tree.UnionOfTypes():
             return " | ".join(map(_written_type, node.members))
         case tree.StructuredType():
@@ -99,7 +113,7 @@ def workspace_symbols(workspace: Workspace, query: str) -> list[tuple[Source, Ou
             continue
         if _is_within(query, source.text):
             parse = parse_parameter_file if is_parameter_file(path) else parse_template
-            items = flattened(_items(parse(source).statements))
+            items = flattened(_items(_shown_statements(parse(source))))
             found += ((source, each) for each in items if _is_within(query, each.name))
 
     def rank(entry: tuple[Source, OutlineItem]) -> tuple[bool, bool, bool]:

@@ -55,7 +55,7 @@ class WrittenMembers(OriginWalker):
                 return [m for m in node.members if m.name and upper(m.name) == upper(key)]
             case tree.StructuredType() if node.is_tuple and not isinstance(key, str):
                 return list(node.members if key is None else node.members[key : key + 1])
-            case tree.SuffixedType() if node.suffixes[-1] == "[]":
+            case tree.SuffixedType() if node.suffixes[-1].operator == "[]":
                 return [] if isinstance(key, str) else [_without_last_suffix(node)]
             case tree.Name() if symbol := self.bindings.targets.get(node):
                 return self._parts_of_symbol(symbol, key)
@@ -67,8 +67,8 @@ class WrittenMembers(OriginWalker):
         match node:
             case tree.Access():
                 return self._after(node.base, node.steps)
-            case tree.SuffixedType() if node.suffixes[-1].startswith("."):
-                return self.values_at([_without_last_suffix(node)], [node.suffixes[-1][1:]])
+            case tree.SuffixedType() if node.suffixes[-1].operator in (".", "[", "[*]"):
+                return self.values_at([_without_last_suffix(node)], [node.suffixes[-1].key])
             case tree.SuffixedType():
                 return [_without_last_suffix(node)]
             case tree.UnionOfTypes() | tree.Invalid():

@@ -12,6 +12,7 @@ from bicepvm.check.templates import check_template, check_with_sources, faults_a
 from bicepvm.diagnostics import evaluation_codes as codes
 from bicepvm.diagnostics.diagnostic import Diagnostic, TemplateError, has_errors, locate
 from bicepvm.diagnostics.source_secrets import NO_SECRETS
+from bicepvm.embedded.yaml_secrets import without_yaml_secrets
 from bicepvm.evaluate.parameters import Missing
 from bicepvm.evaluate.supplied import ParameterSources
 from bicepvm.model.plain import Plain, to_plain
@@ -78,7 +79,8 @@ def evaluate_with_sources(text: str, template: PathLike | None, sources: Paramet
         source, config = read_source(files.template_path), files.config
         sources = sources._replace(files=[*files.parameter_files, *sources.files])
     with faults_as_diagnostics("<expression>"):
-        return to_plain(evaluate_lone_expression(text, source, sources, config))
+        value = evaluate_lone_expression(text, source, sources, config)
+        return without_yaml_secrets(to_plain(value))
 
 
 def evaluate_lone_expression(

@@ -33,6 +33,17 @@ def secret_texts(value: Value, *, is_secret: bool = False) -> Iterator[str]:
             yield from secret_texts(part, is_secret=is_secret)
 
 
+def secret_keys(value: Value, *, is_secret: bool = False) -> Iterator[str]:
+    """Yield the keys of each secret object in the value."""
+    if isinstance(value, Secret):
+        yield from secret_keys(reveal_all(value), is_secret=True)
+    elif isinstance(value, Array | Object) and (is_secret or value.marks & HIDDEN):
+        if isinstance(value, Object) and is_secret:
+            yield from value.entries
+        for part in value.items if isinstance(value, Array) else value.entries.values():
+            yield from secret_keys(part, is_secret=is_secret)
+
+
 class SecretMasker:
     """The texts that are known to be secrets, and the ways to hide them."""
 

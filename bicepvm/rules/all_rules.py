@@ -32,6 +32,7 @@ from bicepvm.rules import (
     repeated_director,
     route_name,
     secret_exposed,
+    secret_in_pipeline,
     secure_default,
     setting_kind,
     setting_range,
@@ -73,6 +74,7 @@ RULES = [
     Rule(name_case.CODE, name_case.check),
     Rule(possible_secret.CODE, possible_secret.check),
     Rule(secret_exposed.CODE, secret_exposed.check),
+    Rule(secret_in_pipeline.CODE, secret_in_pipeline.check),
     Rule(secure_default.CODE, secure_default.check, is_static=True),
     Rule(conditional_read.CODE, conditional_read.check),
     Rule(dataset_and_profile.CODE, dataset_and_profile.check),
@@ -116,4 +118,6 @@ def run_rules(rehearsals: list[Rehearsal]) -> tuple[list[Finding], SourceSecrets
     for rule in RULES:
         findings += islice(rule.check(context), _MOST_FINDINGS_PER_RULE)
     literals = find_literal_secrets(context.bindings, context.secret_expressions)
-    return findings, literals | SourceSecrets(context.secret_spans)
+    in_documents = find_literal_secrets(context.bindings, context.document_expressions).spans
+    in_documents |= set(context.document_secrets)
+    return findings, literals | SourceSecrets(context.secret_spans, in_documents=in_documents)

@@ -18,6 +18,7 @@ from bicepvm.deploy.kinds.pipelines import CLONE_KEPT, OWN_PENDING
 from bicepvm.deploy.kinds.references import LIKE_PIPELINES
 from bicepvm.deploy.tenant import Address, Stored, Tenant, Withheld
 from bicepvm.diagnostics.diagnostic import InputError
+from bicepvm.embedded.yaml_secrets import without_yaml_secrets
 from bicepvm.model.values import Array, Object, Secret, Value
 from bicepvm.sandbox.store import Store
 from bicepvm.sandbox.tokens import TOKEN
@@ -126,7 +127,7 @@ def _mapped(value: Value, text: Callable[[str], str]) -> Value:
         return Object({key: _mapped(item, text) for key, item in value.entries.items()})
     if isinstance(value, Array):
         return Array([_mapped(item, text) for item in value.items])
-    return text(value) if isinstance(value, str) else value
+    return text(str(without_yaml_secrets(value))) if isinstance(value, str) else value
 
 
 def _reference(value: Value, type_names: tuple[str, ...], ids: _Ids) -> Value:

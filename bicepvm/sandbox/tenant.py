@@ -13,6 +13,7 @@ from bicepvm.deploy.desired import with_plain_secrets_hidden
 from bicepvm.deploy.engine import Engine
 from bicepvm.deploy.history.records import Clock, OneTimeOutputs
 from bicepvm.deploy.tenant import SANDBOX_LABEL, Address, Identity, Outcome, Stored, Tenant, Write
+from bicepvm.embedded.yaml_secrets import without_yaml_secrets
 from bicepvm.model.plain import Plain, to_plain
 from bicepvm.project.config import ConfigFinder
 from bicepvm.sandbox import seed
@@ -96,7 +97,9 @@ class Sandbox:
                 "type": each.address.type.name,
                 "name": to_plain(each.address.name),
                 "parentId": each.address.parent.id if each.address.parent else None,
-                "properties": to_plain(with_plain_secrets_hidden(catalog, each).properties),
+                "properties": without_yaml_secrets(
+                    to_plain(with_plain_secrets_hidden(catalog, each).properties)
+                ),
                 **{key: value for key, value in each.facts.items() if key == "managedBy"},
             }
             for each in self.store.all()

@@ -80,7 +80,7 @@ class ExpressionParser(Cursor):
     def _unary(self) -> Node:
         operator, start = self.kind, self.starts[self.index]
         if operator == "-" and self.peek() in (tokens.INTEGER, tokens.DECIMAL):
-            return self.number()
+            return self._steps(self.number())
         self.enter("")
         self.advance()
         operand = self._operand()
@@ -256,11 +256,11 @@ class ExpressionParser(Cursor):
         return tree.Lambda(start, variables, body)
 
     def _variables(self, what: str) -> list[tree.Name]:
-        """variables = "(" [name {"," name}] ")" """
+        """variables = "(" [name {"," name} [","]] ")" """
         names: list[tree.Name] = []
         self.advance()
         self.skip_break_inside()
-        while (names or self.kind != ")") and (name := self.expect_name(what)):
+        while self.kind != ")" and (name := self.expect_name(what)):
             names.append(name)
             if not self.eat(","):
                 break

@@ -33,7 +33,7 @@ _STRING_TEXT = re.compile(r"(?:[^'\\$\r\n]++|\$(?!\{)|\\[^\r\n]?)*+")
 _ESCAPE = r"\\(?:u\{([0-9a-fA-F]+)\}|.?)"
 _ESCAPED = {"\\'": "'", "\\\\": "\\", "\\n": "\n", "\\r": "\r", "\\t": "\t", "\\$": "$"}
 _FOREIGN_STRING = r'"((?:[^"\\\r\n]|\\.)*+)"|[‘’“”]([^‘’“”\'\r\n]*+)[‘’“”\']'
-_DIRECTIVE = r"#disable-next-line\b[^\r\n]*"
+DIRECTIVE = r"#disable-next-line\b(?:[ \t]*+(?:[^\s/]|/(?![/*]))++)*+"
 _HINTS = {
     "#": " Comments begin with //.",
     "&": " 'And' is written &&.",
@@ -142,7 +142,7 @@ class _Lexer:
             self.out.comments.append(Span(start, end + 2))
             return end + 2
         begins_line = not self.out.kinds or self.out.kinds[-1] == tokens.NEWLINE
-        if begins_line and (directive := re.compile(_DIRECTIVE).match(text, start)):
+        if begins_line and (directive := re.compile(DIRECTIVE).match(text, start)):
             span = Span(*directive.span())
             self.out.comments.append(span)
             self.out.findings.append(codes.UNDESCRIBED.at(span, what="#disable-next-line"))

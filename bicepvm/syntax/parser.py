@@ -248,7 +248,7 @@ class _Parser(TypeParser):
         return None
 
     def _resource(self, declaration: Declaration) -> None:
-        """string ["existing"] "=" ([filter] body | loop)"""
+        """string ["existing"] "=" ([[newline] filter] body | loop)"""
         if self.kind == tokens.STRING:
             declaration.type = self.take_string()
         elif self.kind == tokens.HEAD:
@@ -263,6 +263,8 @@ class _Parser(TypeParser):
         if self.kind == "[" and self.at_loop():
             declaration.value = self.loop(of_resources=True)
             return
+        if self.kind == NEWLINE and self.values[self.index + 1] == "if" and self.peek() == NAME:
+            self.advance()
         if self.at_word("if"):
             declaration.condition = self.condition()
         if not self.failed:

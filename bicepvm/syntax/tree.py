@@ -7,7 +7,7 @@ The classes are written out because importing dataclasses would add a quarter to
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 from bicepvm.diagnostics.finding import Finding
 from bicepvm.text import Source, Span
@@ -225,16 +225,28 @@ class Decorator(Node):
         self.start, self.end, self.call = start, call.end, call
 
 
-# Types are a Name, a Literal, a Group, an Invalid, or one of these.
+# Types are a Name, a Literal, a Group, a Unary, an Invalid, or one of these.
+
+
+class TypeSuffix(NamedTuple):
+    """`[]`, `?`, `!`, `[*]`, `.*`, or with a key: `.` for `.name`, `[` for `[0]` and `['name']`."""
+
+    operator: str
+    key: str | int | None = None
+
+    def __str__(self) -> str:
+        if self.operator == "[":
+            return f"[{self.key!r}]"
+        return f".{self.key}" if self.operator == "." else self.operator
 
 
 class SuffixedType(Node):
-    """A type and what follows it: `[]`, `?`, `!` or `.property`."""
+    """A type and what follows it."""
 
     __slots__ = ("base", "suffixes")
     parts = ("base",)
 
-    def __init__(self, end: int, base: Node, suffixes: list[str]) -> None:
+    def __init__(self, end: int, base: Node, suffixes: list[TypeSuffix]) -> None:
         self.start, self.end, self.base, self.suffixes = base.start, end, base, suffixes
 
 

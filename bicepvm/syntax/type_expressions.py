@@ -61,28 +61,55 @@ class TypeParser(ExpressionParser):
         return members[0] if len(members) == 1 else tree.UnionOfTypes(members[0].start, members)
 
     def _suffixed_type(self) -> Node:
-        """suffixed = primary-type {"[" "]" | "?" | "!" | "." name}"""
+        """suffixed = primary-type {type-suffix}"""
         base = self._primary_type()
-        suffixes: list[str] = []
+        suffixes = []
         depth = len(self.open)
         while not self.failed and self.kind in ("[", "?", "!", "."):
             kind, here = self.kind, self.here
             self.enter("")
-            self.advance()
-            if kind == "[":
-                self.expect("]")
-            elif kind == "." and (name := self.expect_name("the type's property")):
-                kind += name.text
-            if kind[0] in "!." and not self.failed:
-                self.outside_subset(here, f"'{kind[0]}' after a type")
-            suffixes.append("[]" if kind == "[" else kind)
+            suffixes.append(self._type_suffix())
+            if suffixes[-1].operator not in ("[]", "?") and not self.failed:
+                self.outside_subset(here, f"'{kind}' after a type")
         del self.open[depth:]
         if self.failed:
             return self.invalid(base)
         return tree.SuffixedType(self.previous_end, base, suffixes) if suffixes else base
 
+    def _type_suffix(self) -> tree.TypeSuffix:
+        """type-suffix = "?" | "!" | "." (name | "*") | "[" ["*" | digits | string] "]" """
+        kind = self.kind
+        self.advance()
+        if kind == "." and self.eat("*"):
+            return tree.TypeSuffix(".*")
+        if kind == ".":
+            name = self.expect_name("the type's property")
+            return tree.TypeSuffix(".", name.text if name else "")
+        if kind != "[":
+            return tree.TypeSuffix(kind)
+        suffix = tree.TypeSuffix("[]")
+        if self.eat("*"):
+            suffix = tree.TypeSuffix("[*]")
+        elif self.kind in (tokens.STRING, tokens.INTEGER) and self.peek() == "]":
+            key = self.take_string() if self.kind == tokens.STRING else self.number()
+            suffix = tree.TypeSuffix("[", key.value if isinstance(key, tree.Literal) else 0)
+        self.expect("]")
+        return suffix
+
+    def _unary_type(self) -> Node:
+        """unary-type = ("!" | "-") primary-type"""
+        operator, here = self.kind, self.here
+        self.enter("")
+        self.advance()
+        operand = self._primary_type()
+        self.open.pop()
+        if self.failed:
+            return self.invalid(operand)
+        self.outside_subset(here, f"'{operator}' before a type")
+        return tree.Unary(here.start, operator, operand)
+
     def _primary_type(self) -> Node:
-        """primary-type = name | literal | "(" type ")" | object-type | tuple-type"""
+        """primary-type = name | literal | unary-type | "(" type ")" | object-type | tuple-type"""
         kind = self.kind
         if kind == NAME:
             return self._named_type()
@@ -92,6 +119,8 @@ class TypeParser(ExpressionParser):
             return self.interpolated_type()
         if (self.peek() if kind == "-" else kind) in (tokens.INTEGER, tokens.DECIMAL):
             return self.number()
+        if kind in ("!", "-"):
+            return self._unary_type()
         if kind in ("{", "["):
             return self._structured_type()
         if kind == "(":

@@ -100,7 +100,7 @@ def test_a_template_brings_its_parameter_files_and_each_is_named(write):
 
 
 def test_where_a_secret_is_kept_is_not_masked(write):
-    values = f"readEnvironmentVariable('DB_PASSWORD', '{SECRET}') + loadTextContent('key.txt') + x"
+    values = f"readEnvironmentVariable('DB_PASSWORD', '{SECRET}') + loadTextContent('key.txt')"
     write(
         {
             "main.bicep": "@secure()\nparam pw string",

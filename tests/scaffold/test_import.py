@@ -112,13 +112,13 @@ pipelines:
 
 def test_any_secret_fits_into_a_pipeline(cli, write):
     ran = cli("import", write("processors: [{openai: {api_key: hunter2}}]", "ask.yml"))
-    output = "output text string = ask.properties.content\n"
+    output = "output text string = replace(ask.properties.content, 'api_key', 'k')\n"
     template = write(ran.out.replace("@secure()\n", "") + output)
     value = "a: 'b' \"c\" #\n\\"
     ran = cli("deploy", template, "--yes", "--format", "json", "-p", f"askOpenaiApiKey={value}")
     shown = ran.json["outputs"]["text"]
     text = shown["value"] if isinstance(shown, dict) else shown
-    assert yaml.safe_load(text) == {"processors": [{"openai": {"api_key": value}}]}
+    assert yaml.safe_load(text) == {"processors": [{"openai": {"k": value}}]}
 
 
 BOMB = "a0: &a0 hunter2\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40))

@@ -96,3 +96,31 @@ def test_comments_are_kept_even_in_skipped_text():
 )
 def test_parameter_file(text, codes):
     assert [each.code for each in parse_parameter_file(Source(text)).findings] == codes
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "resource r 'VirtualMetric/directors@2026-09-27' =\n  if (true) { name: 'a' }",
+        "#disable-next-line a /* b\n c */\nvar a = 1",
+        "#disable-next-line a // b /* c\nvar a = 1",
+        "var a = map([1], (x,) => x)",
+        "var a = -1!",
+        "type t = { a: int[] }[]\nparam p t[*].a[*] = 1",
+        "type t = [int, string]\nparam p t[1] = 'a'",
+        "type t = { 'a b': int, *: bool }\nparam p t['a b'] = 1\nparam q t.* = true",
+        "type t = !true\ntype u = -(1)\nparam p t = false\nparam q u = -1",
+        "param p sys['string'] = 'a'",
+        "type hop = { next: hop }?",
+        "type hop = { next: maybe }\ntype maybe = hop?",
+        "type hop = ([hop])?",
+    ],
+)
+def test_what_bicep_accepts_is_no_error_and_can_be_formatted(cli, write, text):
+    assert cli("check", write(text)).code == 0
+    assert cli("fmt", "main.bicep").code == 0
+    assert cli("check", "main.bicep").code == 0
+
+
+def test_a_part_of_a_type_has_that_type(cli, write):
+    assert "BCP027" in cli("check", write("type t = [int, string]\nparam p t[1] = 1")).out

@@ -23,6 +23,7 @@ from bicepvm.diagnostics.diagnostic import (
 from bicepvm.diagnostics.finding import Severity
 from bicepvm.diagnostics.source_secrets import all_secret
 from bicepvm.evaluate.supplied import ParameterSources
+from bicepvm.evaluate.unread_text import without_unread_text
 from bicepvm.project.config import Config
 from bicepvm.project.discovery import STANDARD_INPUT, find_files
 from bicepvm.project.files import is_parameter_file, most_bytes, source_of
@@ -129,4 +130,6 @@ def _syntax_errors(source: Source, for_parameters: bool) -> list[Diagnostic]:
     checked = check(source, ParameterSources(), Config())
     secrets = secrets_by_source(checked).get(source) or all_secret(source)
     findings = (parse_parameter_file if for_parameters else parse_template)(source).findings
+    if for_parameters:
+        findings = without_unread_text(findings, source.text, secrets)
     return locate([each for each in findings if each.severity is Severity.ERROR], source, secrets)

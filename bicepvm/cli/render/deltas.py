@@ -90,7 +90,8 @@ def _text_diff(before: str, after: str) -> Iterator[Line]:
         return _INDENT, "  ", (f"{sign} | {text}", style)
 
     if old == new:
-        yield row(" ", "(only the line breaks differ)", "dim")
+        what = "a secret differs" if before == after else "the line breaks differ"
+        yield row(" ", f"(only {what})", "dim")
         return
     shown = 0
     for group in LineMatcher(old, new).get_grouped_opcodes(_CONTEXT_LINES):

@@ -13,8 +13,10 @@ from bicepvm.deploy.history.records import Inputs, Record
 from bicepvm.deploy.reports import ErrorDetail, Operation
 from bicepvm.diagnostics.excerpt import masked_text
 from bicepvm.diagnostics.source_secrets import SourceSecrets
+from bicepvm.embedded.yaml_secrets import without_yaml_secrets
 from bicepvm.model.masking import SecretMasker, secret_texts
-from bicepvm.model.plain import to_plain
+from bicepvm.model.plain import Plain, to_plain
+from bicepvm.model.values import Value
 
 
 class Redaction:
@@ -33,12 +35,12 @@ class Redaction:
         metadata = template.bindings.of_kind(symbols.METADATA)
         return Inputs(
             self.masker.mask(masked_text(template.source, self._secrets)),
-            {each.name: self.masker.mask_data(to_plain(value)) for each, value in values.items()},
-            {
-                each.name: self.masker.mask_data(to_plain(template.constants.get(each)))
-                for each in metadata
-            },
+            {each.name: self.shown(value) for each, value in values.items()},
+            {each.name: self.shown(template.constants.get(each)) for each in metadata},
         )
+
+    def shown(self, value: Value) -> Plain:
+        return self.masker.mask_data(without_yaml_secrets(to_plain(value)))
 
     def record(self, record: Record) -> Record:
         return replace(

@@ -2,20 +2,23 @@
 
 import hashlib
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
 from bicepvm import limits
+from bicepvm.analysis.rehearsal import Rehearsal
 from bicepvm.analysis.template import Template
 from bicepvm.binding import symbols
 from bicepvm.check.templates import check_with_values
+from bicepvm.deploy.delta_masks import DeltaMasker
 from bicepvm.deploy.history.redaction import Redaction
 from bicepvm.deploy.prepared import Prepared
-from bicepvm.deploy.reports import Change, WhatIf
+from bicepvm.deploy.reports import Change, Delta, DeltaKind, WhatIf
 from bicepvm.deploy.tenant import SANDBOX_LABEL, Identity
 from bicepvm.diagnostics.diagnostic import InputError, secrets_by_source
-from bicepvm.diagnostics.source_secrets import NO_SECRETS, SourceSecrets
+from bicepvm.diagnostics.source_secrets import NO_SECRETS
+from bicepvm.embedded.yaml_secrets import without_yaml_secrets
 from bicepvm.evaluate.contexts import offline_context
 from bicepvm.evaluate.parameters import Missing
 from bicepvm.evaluate.supplied import Supplied
@@ -26,7 +29,7 @@ from bicepvm.model.plain import Plain, from_plain, to_plain
 from bicepvm.model.values import HIDDEN, HIDDEN_TEXT, Array, Object, Value, marks_of
 from bicepvm.project.config import Config
 from bicepvm.project.files import file_identity
-from bicepvm.text import Source, listing, shorten
+from bicepvm.text import Source, Span, listing, shorten
 
 _NAMED_PATHS = 5
 
@@ -67,12 +70,12 @@ def plan_of(
     assert rehearsal is not None
     source = rehearsal.template.source
     secrets = prepared.secrets | secrets_by_source(whatif.diagnostics).get(source, NO_SECRETS)
-    masker, values = Redaction(rehearsal, secrets).masker, rehearsal.parameters.values
-    shown = {each.name: masker.mask_data(to_plain(value)) for each, value in values.items()}
+    redaction, values = Redaction(rehearsal, secrets), rehearsal.parameters.values
+    shown = {each.name: redaction.shown(value) for each, value in values.items()}
     return Plan(
         file=file,
         name=prepared.name,
-        template=_digest_of(source, secrets),
+        template=_digest_of(source, secrets.spans),
         tenant_id=prepared.tenant.id,
         tenant=prepared.tenant.label,
         only=only,
@@ -86,7 +89,7 @@ def plan_of(
             or shown[each.name] != to_plain(value)
         ],
         typed=[name for name, each in rehearsal.parameters.supplied.items() if each.is_text],
-        changes={each.symbol: _planned(each, masker) for each in whatif.changes},
+        changes={each.symbol: _planned(each, redaction.masker) for each in whatif.changes},
     )
 
 
@@ -101,10 +104,10 @@ def _planned(change: Change, masker: SecretMasker) -> PlannedChange:
     return PlannedChange(change.type, name, change.change.value, delta)
 
 
-def _digest_of(source: Source, secrets: SourceSecrets) -> str:
+def _digest_of(source: Source, secrets: Iterable[Span]) -> str:
     """A template's digest, without its literal secrets so that guesses cannot be tested."""
     pieces, position = [], 0
-    for start, end in sorted(secrets.spans):
+    for start, end in sorted(secrets):
         pieces += [source.text[position:start], HIDDEN_TEXT]
         position = max(position, end)
     text = "".join([*pieces, source.text[position:]]).replace("\r\n", "\n")
@@ -137,13 +140,15 @@ def _is_planned(
     plan: Plan, template: Template, given: Mapping[str, Supplied], config: Config
 ) -> bool:
     """Whether the plan was made from this text, whatever its literal secrets were."""
-    if plan.template == _digest_of(template.source, template.secrets):
+    if plan.template == _digest_of(template.source, template.secrets.spans):
         return True
     # The digest also leaves out the secrets that only a check with the plan's values finds.
     values = {**given, **restored(plan, template, given)}
     missing = Missing.ERROR_UNLESS_SECURE
     checked = check_with_values(template, config, values, [], offline_context(), missing)
-    return plan.template == _digest_of(template.source, checked.secrets)
+    # Plans of version 1 may have been saved before credentials in pipelines were left out.
+    spans = (checked.secrets.spans, checked.secrets.outside_documents)
+    return plan.template in (_digest_of(template.source, each) for each in spans)
 
 
 def early_differences(
@@ -163,6 +168,24 @@ def _place(label: str) -> str:
     """A tenant's label, made the same for every spelling of a sandbox's path."""
     path = label.removeprefix(SANDBOX_LABEL)
     return label if path == label or "\0" in path else file_identity(path)
+
+
+def masked_as_now(saved: Plan, rehearsal: Rehearsal) -> Plan:
+    """The plan with the masks of a new one. An earlier bicepvm saved more in the clear."""
+    masker, changes = DeltaMasker(rehearsal), {}
+    for symbol, change in saved.changes.items():
+        deltas = [_delta_of(path, sides) for path, sides in change.delta.items()]
+        masked: dict[str, Plain] = {
+            each.path: [each.before, each.after] for each in masker.deltas(symbol, deltas)
+        }
+        changes[symbol] = change._replace(delta=masked)
+    parameters = {name: without_yaml_secrets(each) for name, each in saved.parameters.items()}
+    return saved._replace(parameters=parameters, changes=changes)
+
+
+def _delta_of(path: str, sides: Plain) -> Delta:
+    before, after = sides if isinstance(sides, list) and len(sides) == 2 else (None, sides)
+    return Delta(path, DeltaKind.ADD if before is None else DeltaKind.CHANGE, before, after)
 
 
 def differences(saved: Plan, now: Plan) -> Iterator[str]:

@@ -36,7 +36,10 @@ def _visible(context: CompletionContext) -> Iterator[Symbol]:
     allowed = [symbols.PARAMETER]
     if not _is_default(context):
         allowed += [symbols.VARIABLE, symbols.RESOURCE]
-    yield from (s for s in scope.values() if s.kind in allowed and (is_output or s.name != own))
+    for symbol in scope.values():
+        is_unread = context.document.secrets.within(symbol.node)
+        if symbol.kind in allowed and (is_output or symbol.name != own) and not is_unread:
+            yield symbol
     for enclosing in context.resources[:-1]:
         parent = scope.get(enclosing.name)
         scope = parent.children if isinstance(parent, Resource) else {}

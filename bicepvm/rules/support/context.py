@@ -63,6 +63,9 @@ class RuleContext:
         # What the rules take for secrets, so that no quotation of the template shows them.
         self.secret_expressions: list[Node] = []
         self.secret_spans: list[Span] = []
+        # Likewise for the credentials inside pipelines.
+        self.document_expressions: list[Node] = []
+        self.document_secrets: list[Span] = []
 
     @cached_property
     def documents(self) -> list[Document]:

@@ -31,6 +31,9 @@ class Document(NamedTuple):
     text: str
     yaml: CheckedYaml
 
+    def expression(self, bindings: Bindings) -> Node:
+        return origin_in_body(bindings, self.instance.symbol, ("properties", self.key)).value
+
 
 def read_documents(
     bindings: Bindings, written: Iterable[tuple[Instance, Object]]
@@ -69,9 +72,8 @@ def finding_of(bindings: Bindings, document: Document, issue: YamlIssue) -> Find
     """Turn an issue in a document's text into a finding at its place in the template."""
     text, message, fix = document.text, issue.message, None
     source = bindings.file.source.text
-    path = ("properties", document.key)
-    expression = origin_in_body(bindings, document.instance.symbol, path).value
-    span = _place(bindings, expression, text, issue.span)
+    expression = document.expression(bindings)
+    span = place_of(bindings, document, issue.span)
     if span is None:
         line = text.count("\n", 0, issue.span.start) + 1
         message = Phrase("Line {line} of the YAML: {problem}", line=line, problem=message)
@@ -84,11 +86,11 @@ def finding_of(bindings: Bindings, document: Document, issue: YamlIssue) -> Find
     return Finding(issue.rule, severity, message, span.start, span.end, fix)
 
 
-def _place(bindings: Bindings, expression: Node, text: str, span: Span) -> Span | None:
+def place_of(bindings: Bindings, document: Document, span: Span) -> Span | None:
     """Find a span of the evaluated text in the multi-line string that it was made from."""
-    for each in text_templates_of(bindings, expression):
+    for each in text_templates_of(bindings, document.expression(bindings)):
         is_multiline = bindings.file.source.text.startswith("'''", each.literal.start)
-        if is_multiline and (found := each.place(text, span)):
+        if is_multiline and (found := each.place(document.text, span)):
             return found
     return None
 

@@ -18,6 +18,8 @@ from bicepvm.syntax.formatter.documents import (
 from bicepvm.syntax.formatter.words import WordCursor
 from bicepvm.syntax.tree import Node
 
+_WORDS_OF_SUFFIX = {"?": 1, "!": 1, "[]": 2, ".": 2, ".*": 2, "[": 3, "[*]": 3}
+
 
 class Layout(WordCursor):
     def file(self, file: tree.File) -> Document:
@@ -182,11 +184,14 @@ class Layout(WordCursor):
                 return self.bracket(members, self._member, COMMA, padding, keeps_break=keeps_break)
             case tree.SuffixedType():
                 parts = [self._single_type(node.base)]
-                for previous, suffix in zip(["", *node.suffixes], node.suffixes, strict=False):
+                operators = [each.operator for each in node.suffixes]
+                for previous, suffix in zip(["", *operators], operators, strict=False):
                     # Together they would be the operator `??`.
                     parts.append(" " if previous == suffix == "?" else "")
-                    parts.append(self.words(1 if suffix in ("?", "!") else 2))
+                    parts.append(self.words(_WORDS_OF_SUFFIX[suffix]))
                 return Concat(*parts)
+            case tree.Unary():
+                return Concat(self.word(), self._single_type(node.operand))
         return self._node(node)
 
     def _member(self, member: tree.TypeMember) -> Document:

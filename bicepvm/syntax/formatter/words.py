@@ -22,11 +22,11 @@ from bicepvm.syntax.formatter.documents import (
     LineSuffix,
     PinnedWord,
 )
-from bicepvm.syntax.lexer import tokenize
+from bicepvm.syntax.lexer import DIRECTIVE, tokenize
 from bicepvm.syntax.tokens import CLOSER_OF, CLOSERS
 from bicepvm.text import line_ending
 
-_GAP_ITEM = re.compile(r"/\*(?s:.*?)\*/|(?://|#)[^\r\n]*|\r\n?|[\n,|]")
+_GAP_ITEM = re.compile(rf"/\*(?s:.*?)\*/|//[^\r\n]*|{DIRECTIVE}|\r\n?|[\n,|]")
 _SEPARATORS = (",", "|")
 _VALUE_ENDS = CLOSERS | {tokens.NAME, tokens.INTEGER, tokens.STRING, tokens.MULTILINE}
 # Such a comment speaks of the line that it is on.

@@ -197,7 +197,8 @@ def test_a_nested_failure_is_told_from_the_outside_in(group):
 
 
 def test_a_failed_output_leaves_the_resources(group):
-    ended = group.deploy(request(template(thing("a"), outputs=outputs(o="[reference('a').no]"))))
+    failing = outputs(o="[div(length(reference('a')), 0)]")
+    ended = group.deploy(request(template(thing("a"), outputs=failing)))
     assert ended["error"]["code"] == "DeploymentOutputEvaluationFailed"
     assert [each["provisioningState"] for each in group.operations()] == ["Succeeded", "Failed"]
 
