@@ -197,7 +197,7 @@ def test_a_nested_failure_is_told_from_the_outside_in(group):
 
 
 def test_a_failed_output_leaves_the_resources(group):
-    failing = outputs(o="[div(length(reference('a')), 0)]")
+    failing = outputs(o="[string(div(1, length(take(string(reference('a')), 0))))]")
     ended = group.deploy(request(template(thing("a"), outputs=failing)))
     assert ended["error"]["code"] == "DeploymentOutputEvaluationFailed"
     assert [each["provisioningState"] for each in group.operations()] == ["Succeeded", "Failed"]
