@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.systems import needs_git
+
 ROOT = Path(__file__).parent.parent
 TEMPLATE = """param site string
 
@@ -18,6 +20,7 @@ resource flow 'VirtualMetric/pipelines@2026-09-27' = {
 pytestmark = pytest.mark.skipif(not (ROOT / ".git").exists(), reason="needs a Git checkout")
 
 
+@needs_git
 def test_a_bad_commit_is_stopped_and_a_good_one_is_not(tmp_path):
     repository = tmp_path / "repository"
     (repository / "azure").mkdir(parents=True)

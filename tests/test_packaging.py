@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.systems import IS_WINDOWS, needs_git
+
 ROOT = Path(__file__).parents[1]
 
 
@@ -19,6 +21,7 @@ def run(*command, cwd=None):
 
 
 def built_wheel(folder):
+    pytest.importorskip("build")
     run(sys.executable, "-m", "build", "--outdir", folder, ROOT)
     return next(folder.glob("*.whl"))
 
@@ -29,10 +32,11 @@ def git_url(folder):
     return f"git+{ROOT.as_uri()}"
 
 
-@pytest.mark.parametrize("package", [built_wheel, git_url])
+@pytest.mark.parametrize("package", [built_wheel, pytest.param(git_url, marks=needs_git)])
 def test_installed_package_checks_and_deploys(package, tmp_path):
     venv.create(tmp_path / "venv")
-    python, command = (tmp_path / "venv" / "bin" / name for name in ("python", "bicepvm"))
+    programs, suffix = ("Scripts", ".exe") if IS_WINDOWS else ("bin", "")
+    python, command = (tmp_path / "venv" / programs / f"{n}{suffix}" for n in ("python", "bicepvm"))
     run(sys.executable, "-m", "pip", "--python", python, "install", package(tmp_path / "dist"))
     shutil.copy(ROOT / "docs" / "examples" / "listener.bicep", tmp_path)
 

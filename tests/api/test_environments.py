@@ -14,6 +14,7 @@ import bicepvm
 from bicepvm.deploy.tenant import TenantError
 from bicepvm.model.plain import from_plain
 from bicepvm.sandbox.tenant import Sandbox
+from tests.systems import link
 
 SECRET = "tr0ub4dor-and-3"
 TEMPLATE = """
@@ -107,7 +108,7 @@ def test_verbose_logs_requests_and_no_secret(cli, configure, engine):
 
 def test_a_plan_holds_for_any_spelling_of_its_sandbox(cli, write, folder):
     assert cli("whatif", write(TEMPLATE), "--sandbox=a.db", "--out=plan.json").code == 0
-    (folder / "link").symlink_to(folder)
+    link(folder / "link", folder)
     assert cli("deploy", "--plan=plan.json", "-y", "--sandbox=b.db").code == 1
     assert cli("deploy", "--plan=plan.json", "-y", f"--sandbox={folder}/link/a.db").code == 0
 

@@ -1,12 +1,13 @@
 """Types into real shells on a terminal, and reads what Tab made of each line."""
 
 import os
-import pty
 import select
 import shutil
 import subprocess
 
 import pytest
+
+from tests.systems import needs_pty
 
 LINES = {
     "wha\t": "whatif",
@@ -30,13 +31,14 @@ SHELLS = {
 
 
 @pytest.mark.parametrize("shell", SHELLS)
+@needs_pty
 def test_tab(cli, write, folder, shell):
     command, setup = SHELLS[shell]
     if not shutil.which(command[0]):
         pytest.skip(f"{command[0]} is not installed")
     write(cli("completion", command[0]).out, "_bicepvm")
     write("", "unique.bicep")
-    ours, theirs = pty.openpty()
+    ours, theirs = os.openpty()
     environment = {"PATH": os.environ["PATH"], "HOME": str(folder), "TERM": "xterm"}
     streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
     with subprocess.Popen(command, env=environment, start_new_session=True, **streams) as process:

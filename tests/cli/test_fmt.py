@@ -3,6 +3,8 @@ import os
 
 import pytest
 
+from tests.systems import needs_file_modes
+
 UNTIDY, TIDY = "var  a='é'\n", "var a = 'é'\n"
 
 
@@ -62,6 +64,7 @@ def test_the_encoding_its_mark_and_the_line_ends_are_kept(cli, write, folder, en
     assert (folder / "main.bicep").read_bytes() == stored(TIDY)
 
 
+@needs_file_modes
 def test_a_link_is_followed_and_the_mode_is_kept(cli, write, folder):
     target = folder / write(UNTIDY, "real/main.bicep")
     target.chmod(0o640)

@@ -12,8 +12,7 @@ import pytest
 
 import bicepvm
 from tests.deploy.helpers import resource
-
-pty = pytest.importorskip("pty")
+from tests.systems import IS_WINDOWS, needs_pty
 
 COMMAND = (sys.executable, "-m", "bicepvm")
 HUB = resource("hub", "directors", name="'[bold]hüb'")
@@ -30,7 +29,7 @@ def environment(monkeypatch):
 
 def on_terminal(*arguments, answer=b"", stdout=None):
     """The exit code and the screen. `answer`, keys or a signal, is sent at the prompt."""
-    ours, theirs = pty.openpty()
+    ours, theirs = os.openpty()
     process = subprocess.Popen(
         [*COMMAND, *arguments],
         stdin=theirs,
@@ -60,7 +59,7 @@ def test_a_clean_check_loads_none_of_rich_sqlite_and_arm(write):
         "assert not {'rich', 'sqlite3', 'bicepvm.arm'} & set(sys.modules)"
     )
     write(HUB)
-    subprocess.run([sys.executable, "-c", script], check=True)
+    subprocess.run([sys.executable, "-c", script], capture_output=True, check=True)
 
 
 def test_a_pipe_gets_no_colour_and_any_locale_will_do(write, monkeypatch):
@@ -78,6 +77,7 @@ def test_a_closed_pipe_ends_quietly():
     assert (done.returncode, done.stderr) == (141, b"")
 
 
+@pytest.mark.skipif(IS_WINDOWS, reason="Windows has no preexec_fn.")
 @pytest.mark.parametrize("closed", [0, 1, 2])
 def test_a_stream_that_is_closed_from_the_start(write, closed):
     done = subprocess.run(
@@ -89,13 +89,14 @@ def test_a_stream_that_is_closed_from_the_start(write, closed):
     assert (done.returncode, done.stderr) == (0, b"")
 
 
-@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="Linux has this device.")
+@pytest.mark.skipif(sys.platform != "linux", reason="Linux has this device.")
 def test_a_full_disk_is_named():
     with open("/dev/full", "wb") as full:
         done = subprocess.run([*COMMAND, "explain"], stdout=full, stderr=subprocess.PIPE)
     assert done.returncode == 64 and b"Free some space" in done.stderr
 
 
+@needs_pty
 def test_a_terminal_gets_colour_unless_it_is_declined(write, monkeypatch):
     _, screen = on_terminal("whatif", write(HUB))
     assert "\x1b[32m" in screen and "[bold]" in screen
@@ -103,6 +104,7 @@ def test_a_terminal_gets_colour_unless_it_is_declined(write, monkeypatch):
     assert "\x1b" not in on_terminal("whatif", "main.bicep")[1]
 
 
+@needs_pty
 def test_yes_deploys_with_a_bar_and_then_there_is_nothing_to_ask(write):
     code, screen = on_terminal("deploy", write(HUB), answer=b"Y\n")
     assert code == 0 and screen.index("will be created") < screen.index("[y/N]")
@@ -114,12 +116,14 @@ def test_yes_deploys_with_a_bar_and_then_there_is_nothing_to_ask(write):
 @pytest.mark.parametrize(
     ("answer", "wanted"), [(b"n\n", 1), (b"\n", 1), (b"\x04", 1), (signal.SIGINT, 130)]
 )
+@needs_pty
 def test_any_other_answer_writes_nothing(write, folder, answer, wanted):
     code, screen = on_terminal("deploy", write(HUB), answer=answer)
     assert code == wanted and ("\nNot deployed" in screen or "Interrupted" in screen)
     assert not (folder / ".bicepvm").exists()
 
 
+@needs_pty
 def test_the_question_stays_out_of_the_json(write):
     with open("result.json", "wb") as result:
         _, screen = on_terminal(

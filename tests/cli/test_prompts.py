@@ -11,8 +11,9 @@ from pathlib import Path
 import pytest
 
 from tests.deploy.helpers import resource, target
+from tests.systems import needs_pty
 
-pty = pytest.importorskip("pty")
+pytestmark = needs_pty
 
 TEMPLATE = """
 @description('Where it listens.')
@@ -46,7 +47,7 @@ def converse(arguments, *turns):
 
 def converse_with(command, *turns):
     """Each turn is a prompt, and what to type at it or a function that returns that."""
-    ours, theirs = pty.openpty()
+    ours, theirs = os.openpty()
     streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
     plain = os.environ | {"NO_COLOR": "1", "PYTHONUTF8": "1", "PS1": "$ ", "HISTFILE": ""}
     process = subprocess.Popen(command, **streams, start_new_session=True, env=plain)

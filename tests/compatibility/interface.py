@@ -4,6 +4,7 @@ import contextlib
 import inspect
 import io
 import re
+from pathlib import Path
 
 import bicepvm
 from bicepvm.cli.main import main
@@ -33,7 +34,8 @@ def _parameters(function):
         if each.kind in (each.VAR_POSITIONAL, each.VAR_KEYWORD):
             continue
         place = "keyword" if each.kind is each.KEYWORD_ONLY else position
-        default = "" if each.default is each.empty else f"={each.default}"
+        value = each.default.as_posix() if isinstance(each.default, Path) else each.default
+        default = "" if value is each.empty else f"={value}"
         described.append(f"{place}: {each.name}{default}")
     return described
 

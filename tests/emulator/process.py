@@ -1,18 +1,17 @@
 """A `bicepvm serve --port 0` process."""
 
 import subprocess
-import sys
 
 import httpx
 
 from bicepvm.sandbox import tokens
 from bicepvm.sandbox.tenant import Sandbox
+from tests.systems import PIPES, logged_bicepvm
 from tests.waiting import eventually
 
 # No write ends before a cancel is asked for, so that a test need not outrun a deployment.
 _STALLING = """
 from bicepvm import Sandbox
-from bicepvm.cli.main import run
 import time
 write = Sandbox.write
 def stalled(self, request):
@@ -20,7 +19,6 @@ def stalled(self, request):
         time.sleep(0.005)
     return write(self, request)
 Sandbox.write = stalled
-run()
 """
 
 
@@ -31,14 +29,8 @@ class Emulator:
         self.sandbox, self.log = sandbox, sandbox.with_suffix(".log")
         self._clients = []
         command = ["serve", "--port", "0", "--sandbox", str(sandbox), *arguments]
-        program = ["-c", _STALLING] if stalls else ["-m", "bicepvm"]
-        with self.log.open("a") as log:
-            self.process = subprocess.Popen(
-                [sys.executable, *program, *command],
-                stdout=subprocess.PIPE,
-                stderr=log,
-                text=True,
-            )
+        program = logged_bicepvm(self.log, _STALLING if stalls else "")
+        self.process = subprocess.Popen([*program, *command], **PIPES, text=True)
         self.first_line = self.process.stdout.readline()
         assert self.first_line.startswith("listening on "), self.log.read_text()
         self.url = self.first_line.split()[-1]
@@ -78,9 +70,9 @@ class Emulator:
     def stop(self):
         """Kills it, as a crash would."""
         self._close_clients()
-        self.process.kill()
-        self.process.wait()
-        self.process.stdout.close()
+        # Leaving the block closes the pipes, and waits.
+        with self.process:
+            self.process.kill()
 
     def _close_clients(self):
         while self._clients:

@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from importlib.util import find_spec
 
 import httpx
 import pytest
@@ -11,6 +12,7 @@ import pytest
 from bicepvm import limits
 from bicepvm.api.profile import WireProfile
 from bicepvm.diagnostics.operation_codes import INTERRUPTED
+from tests.systems import needs_signals
 
 
 def bicepvm(*arguments):
@@ -60,12 +62,19 @@ def test_port_in_use_is_one_clear_error(emulator):
     assert re.fullmatch(rf"error: Port {port} on 127.0.0.1 is in use\..*\n", second.stderr)
 
 
+@needs_signals
+def test_ctrl_c_ends_it_quietly(start_emulator):
+    running = start_emulator()
+    running.client().get("/tenant").raise_for_status()
+    running.process.send_signal(signal.SIGINT)
+    assert running.process.wait(30) == 0
+    assert "Traceback" not in running.log.read_text()
+
+
 def test_tenant_id_is_the_sandboxes_own_and_survives_a_restart(emulator, start_emulator):
     first = start_emulator()
     own = first.client().get("/tenant").json()["id"]
-    first.process.send_signal(signal.SIGINT)
-    assert first.process.wait(30) == 0
-    assert "Traceback" not in first.log.read_text()
+    first.stop()
     again = start_emulator("--edition", "Basic", sandbox=first.sandbox).client()
     assert again.get("/tenant").json()["id"] == own != emulator.client().get("/tenant").json()["id"]
     assert again.get("/clusters").status_code == 403
@@ -118,6 +127,8 @@ def test_openapi_has_every_route_of_the_profile(emulator):
 
 
 def test_schemathesis_finds_no_server_error(emulator, tmp_path):
+    if not find_spec("schemathesis"):
+        pytest.skip("Schemathesis is not installed.")
     command = [sys.executable, "-c", "from schemathesis.cli import schemathesis as s; s()", "run"]
     command += [f"{emulator.url}/api/v1/openapi.json", "--seed=1", "--max-examples=3"]
     command += ["--header", f"Authorization: Bearer {emulator.token()}", "--phases=fuzzing"]

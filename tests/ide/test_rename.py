@@ -12,7 +12,7 @@ def test_only_the_symbol_is_renamed():
 
 def test_across_files_that_are_not_open(tmp_path):
     (tmp_path / "main.bicep").write_text("param p int")
-    (tmp_path / "a.bicepparam").write_text(USING + "param p = 1")
+    (tmp_path / "a.bicepparam").write_text(USING + "param p = 1", newline="\n")
     (tmp_path / "b.bicepparam").write_text(USING + "param p = 2")
     (tmp_path / "c.bicepparam").write_text("using 'other.bicep'\nparam p = 3")
     found = rename(Workspace([str(tmp_path)]), str(tmp_path / "a.bicepparam"), len(USING) + 6, "q")

@@ -9,6 +9,7 @@ from bicepvm.ide import file_search
 from bicepvm.ide.rename import RenameError, rename
 from bicepvm.ide.workspace import Workspace
 from tests.ide.fixtures import USING
+from tests.systems import link
 
 TEMPLATE = "param site string\nparam tags object = {}\n"
 GIVEN = "param site = 'a'\n"
@@ -19,15 +20,6 @@ def write(root, files):
     for name, text in {"main.bicep": TEMPLATE, **files}.items():
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         (root / name).write_bytes(text if isinstance(text, bytes) else text.encode())
-
-
-def link(path, target):
-    try:
-        path.symlink_to(target, target_is_directory=target.is_dir())
-    except OSError:
-        pytest.skip("This account may not make links.")
-    if not path.is_symlink():
-        pytest.skip("This system makes no links.")
 
 
 def renamed(root, files, template="main.bicep", opened="."):

@@ -31,6 +31,8 @@ print(*tomllib.load(open("pyproject.toml", "rb"))["project"]["dependencies"], se
   touch "$folder/installed"
 fi
 printf 'Z:%s\n' "$PWD" "$PWD/server" >"$python/Lib/site-packages/bicepvm.pth"
+# Wine 8 lacks CopyFile2, and shutil can do without it.
+echo 'import _winapi; del _winapi.CopyFile2' >"$python/Lib/site-packages/wine.pth"
 
 # Wine's services keep the pipes that they start with, so they get none.
 mkdir -p "$WINEPREFIX"

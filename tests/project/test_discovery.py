@@ -9,6 +9,7 @@ from bicepvm import InputError
 from bicepvm.check.codes import config_finder
 from bicepvm.project.discovery import find_files
 from tests.check.helpers import SECRET, resource
+from tests.systems import needs_git
 
 FLOW = "param site string\n" + resource("pipelines", "{ name: site }")
 
@@ -20,7 +21,7 @@ def write(tmp_path, monkeypatch):
     def files(texts):
         for name, text in texts.items():
             (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-            (tmp_path / name).write_text(text)
+            (tmp_path / name).write_bytes(text.encode())
 
     return files
 
@@ -34,8 +35,8 @@ def check(*arguments):
     return subprocess.run(command, capture_output=True, text=True)
 
 
-def test_a_walk_skips_what_git_ignores(write):
-    subprocess.run(["git", "init", "-q"], check=True)
+@pytest.fixture
+def ignoring(write):
     names = "a top x.gen out/a site/top site/x.gen site/keep.gen site/tmp/a tmp/a mine site/out/b"
     write({f"{each}.bicep": "" for each in names.split()})
     write(
@@ -45,10 +46,18 @@ def test_a_walk_skips_what_git_ignores(write):
             ".git/info/exclude": "mine.bicep\n",
         }
     )
+
+
+@needs_git
+def test_a_walk_finds_what_git_lists(ignoring):
+    subprocess.run(["git", "init", "-q"], capture_output=True, check=True)
     listing = ["git", "ls-files", "--others", "--exclude-standard", "*.bicep"]
-    by_git = subprocess.check_output(listing, text=True).split()
+    assert found() == subprocess.check_output(listing, text=True).split()
+
+
+def test_a_walk_skips_what_git_ignores(write, ignoring):
     write({".venv/a.bicep": "", "site/node_modules/a.bicep": ""})
-    assert found() == by_git == ["a.bicep", "site/keep.gen.bicep", "site/top.bicep", "tmp/a.bicep"]
+    assert found() == ["a.bicep", "site/keep.gen.bicep", "site/top.bicep", "tmp/a.bicep"]
     assert found("site") == ["site/keep.gen.bicep", "site/top.bicep"]
     assert found("out", "x.gen.bicep") == ["out/a.bicep", "x.gen.bicep"]
 

@@ -1,3 +1,4 @@
+import os
 import shlex
 
 import pytest
@@ -6,7 +7,9 @@ from tests.deploy.helpers import existing
 
 
 def test_add_list_and_reset(cli):
-    assert cli("sandbox", "list").out == "Tenant: sandbox .bicepvm/sandbox.db\nIt is empty.\n"
+    assert (
+        cli("sandbox", "list").out == f"Tenant: sandbox .bicepvm{os.sep}sandbox.db\nIt is empty.\n"
+    )
     for _ in range(2):
         added = cli("sandbox", "add", "VirtualMetric/pipelines", "flow", "--format", "json")
         assert added.json["id"] == "1"

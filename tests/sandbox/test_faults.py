@@ -12,8 +12,7 @@ import pytest
 import bicepvm
 from bicepvm.sandbox.database import MIGRATIONS, SandboxDatabase
 from tests.deploy.helpers import codes
-
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and limits")
+from tests.systems import IS_WINDOWS, PIPES, needs_resource_limits, needs_signals
 
 DEPLOY = ["deploy", "main.bicep", "--yes", "--sandbox=t.db", "--format=json"]
 RUN = "import sys\nfrom bicepvm.cli.main import main\nsys.exit(main(sys.argv[1:]))"
@@ -50,9 +49,8 @@ def directors(count):
 
 @contextmanager
 def deploying(prelude="", *options):
-    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     command = [sys.executable, "-B", "-c", f"{prelude}\n{RUN}", *DEPLOY, *options]
-    with subprocess.Popen(command, text=True, **pipes) as process:
+    with subprocess.Popen(command, text=True, **PIPES) as process:
         try:
             yield process
         finally:
@@ -71,7 +69,7 @@ def assert_converges(cli, folder, count):
     assert sorted(each.name for each in folder.iterdir()) == ["main.bicep", "t.db"]
 
 
-@pytest.mark.parametrize("by", ["ctrl-c", "another process"])
+@pytest.mark.parametrize("by", [pytest.param("ctrl-c", marks=needs_signals), "another process"])
 def test_a_cancel_lets_the_running_resource_finish(cli, write, by):
     write(directors(4))
     with deploying(
@@ -119,7 +117,7 @@ def test_a_killed_deployment_shows_as_interrupted_at_once(cli, write, folder):
 def test_a_kill_at_any_point_converges(cli, write, folder, statement):
     write(directors(6))
     with deploying(KILL_AT_STATEMENT.format(statement)) as process:
-        assert process.wait() == -signal.SIGKILL
+        assert process.wait() == (9 if IS_WINDOWS else -9)
     assert [each.error.code for each in history()] in ([], ["DEPLOYMENT_INTERRUPTED"])
     assert_converges(cli, folder, 6)
 
@@ -133,6 +131,7 @@ def test_two_deployments_at_once_create_each_resource_once(cli, write, folder):
     assert_converges(cli, folder, 200)
 
 
+@needs_resource_limits
 def test_a_full_disk(cli, write, folder):
     description = "x" * 20_000
     write(directors(40).replace("{}", f"{{ properties: {{ note: '{description}' }} }}"))

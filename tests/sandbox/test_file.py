@@ -10,6 +10,7 @@ from bicepvm import Sandbox, TenantError, deploy_file
 from bicepvm.sandbox.database import MIGRATIONS, SandboxDatabase
 from bicepvm.storage import database
 from tests.deploy.helpers import resource
+from tests.systems import needs_file_modes
 
 PATH = Path("tenant.db")
 
@@ -30,17 +31,25 @@ def seeded(folder):
         sandbox.add("vault/secrets", "key", properties={"value": "quokka7"})
 
 
-def test_the_default_file_is_private_and_kept_out_of_git(cli):
+@needs_file_modes
+def test_the_file_is_private_even_if_it_was_there_and_empty(cli):
     cli("sandbox", "add", "directors", "hub")
     assert stat.S_IMODE(Path(".bicepvm/sandbox.db").stat().st_mode) == 0o600
+    PATH.touch(mode=0o644)
+    cli("sandbox", "add", "directors", "hub", "--sandbox", PATH)
+    assert stat.S_IMODE(PATH.stat().st_mode) == 0o600
+
+
+def test_the_default_file_is_kept_out_of_git(cli):
+    cli("sandbox", "add", "directors", "hub")
     assert Path(".bicepvm/.gitignore").read_text() == "*\n"
 
 
 def test_an_empty_file_is_an_empty_sandbox(cli):
-    PATH.touch(mode=0o644)
+    PATH.touch()
     assert listed() == []
     cli("sandbox", "add", "directors", "hub", "--sandbox", PATH)
-    assert listed() == ["hub"] and stat.S_IMODE(PATH.stat().st_mode) == 0o600
+    assert listed() == ["hub"]
 
 
 def test_each_sandbox_salts_its_digests(seeded):

@@ -2,14 +2,15 @@
 
 import io
 import subprocess
+import sys
 from contextlib import contextmanager
 from functools import partial
-from pathlib import Path
 
 import pytest
 
 from tests.benchmarks.lsp_latency import Client
 from tests.server.editor import COMMAND, PATIENCE
+from tests.systems import logged_bicepvm
 
 URI = "untitled:a"
 LONG = "".join(f"output o{n} string = toUpper('a${{{n}}}')\n" for n in range(3000))
@@ -19,9 +20,9 @@ AT_START = {"textDocument": {"uri": URI}, "position": {"line": 0, "character": 8
 @pytest.fixture
 def client(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
-    with (tmp_path / "log").open("w") as log, monkeypatch.context() as patch:
-        patch.setattr(subprocess, "Popen", partial(subprocess.Popen, stderr=log))
-        client = Client(COMMAND, PATIENCE)
+    with monkeypatch.context() as patch:
+        patch.setattr(subprocess, "Popen", partial(subprocess.Popen, stderr=subprocess.PIPE))
+        client = Client([*logged_bicepvm(tmp_path / "log"), "lsp", "--stdio"], PATIENCE)
     client.request("initialize", {"capabilities": {}})
     yield client
     client.process.kill()
@@ -101,7 +102,7 @@ def test_it_ends_when_the_editor_goes():
     assert (ran.returncode, ran.stdout, ran.stderr) == (1, b"", b"")
 
 
-@pytest.mark.skipif(not Path("/proc/self").exists(), reason="reads memory from /proc")
+@pytest.mark.skipif(sys.platform != "linux", reason="reads memory from /proc")
 def test_memory_stays_flat(client):
     text, peaks = LONG[: LONG.index("output o200 ")], []
     for version in range(150):

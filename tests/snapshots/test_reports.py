@@ -9,12 +9,13 @@ from pathlib import Path
 import pytest
 
 INPUTS = Path(__file__).parent / "inputs"
-# What differs from one run to the next.
+# What differs from one run to the next, or from one system to the next.
 VARYING = {
     r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d)?(\.\d+)?(Z|\+00:00)?": "<time>",
     r"\b[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}\b": "<guid>",
     r"\bPT[\d.]+S\b|\b\d+(\.\d+)? ?m?s\b": "<duration>",
     r"sandbox-[0-9a-f]{48}": "<key>",
+    r"\.bicepvm\\": ".bicepvm/",
 }
 
 

@@ -5,15 +5,17 @@ import sys
 
 import httpx
 
+from tests.systems import PIPES, logged_bicepvm
 from tests.waiting import SECONDS_OF_PATIENCE, eventually
 
 DEPLOYMENTS = "providers/Microsoft.Resources/deployments"
 THINGS = "Test.Things/things"
 ENDED = ("Succeeded", "Failed", "Canceled")
+SERVE = ("arm", "serve", "--port", "0")
 
 
 def command(*arguments):
-    return [sys.executable, "-m", "bicepvm", "arm", "serve", "--port", "0", *map(str, arguments)]
+    return [sys.executable, "-m", "bicepvm", *SERVE, *map(str, arguments)]
 
 
 def thing(name, **properties):
@@ -58,10 +60,8 @@ class Server:
 
     def __init__(self, folder, *arguments):
         self.log, self.replies = folder / "serve.log", []
-        with self.log.open("a") as log:
-            self.process = subprocess.Popen(
-                command(*arguments), stdout=subprocess.PIPE, stderr=log, text=True
-            )
+        logged = [*logged_bicepvm(self.log), *SERVE, *map(str, arguments)]
+        self.process = subprocess.Popen(logged, **PIPES, text=True)
         first_line = self.process.stdout.readline()
         assert first_line.startswith("listening on "), self.log.read_text()
         self.url = first_line.split()[-1]
@@ -85,9 +85,9 @@ class Server:
 
     def kill(self):
         self.http.close()
-        self.process.kill()
-        self.process.wait()
-        self.process.stdout.close()
+        # Leaving the block closes the pipes, and waits.
+        with self.process:
+            self.process.kill()
 
     def group(self, subscription="sub", name="rg"):
         place = Place(self, f"/subscriptions/{subscription}/resourceGroups/{name}")
