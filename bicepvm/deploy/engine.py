@@ -94,15 +94,31 @@ class Engine:
         run.to_end()
         return _answer(run.record)
 
-    def start(self, prepared: Prepared, *, deployment_id: str | None = None) -> Deployment:
-        """Run it in a thread. `deployment_id`: a new UUID to use, in place of a random one."""
+    def start(
+        self,
+        prepared: Prepared,
+        *,
+        deployment_id: str | None = None,
+        at_end: Callable[[], None] = lambda: None,
+    ) -> Deployment:
+        """Run it in a thread, which calls `at_end` last.
+
+        `deployment_id`: a new UUID to use, in place of a random one.
+        """
         prepared = self._accepted(prepared, to_deploy=True)
         if prepared.rehearsal is None:
             return refused(prepared)
         run = self._begin(prepared, None, None, None, deployment_id)
         answer = _answer(run.record)
         limits.reserve_stack()
-        threading.Thread(target=run.to_end, name=f"deployment {answer.id}").start()
+
+        def work() -> None:
+            try:
+                run.to_end()
+            finally:
+                at_end()
+
+        threading.Thread(target=work, name=f"deployment {answer.id}").start()
         return answer
 
     def get(self, deployment_id: str) -> Record:

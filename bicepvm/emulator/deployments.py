@@ -59,7 +59,7 @@ def _create(call: Call) -> object:
     with _STARTING:
         if deployment_id and SqliteHistory(call.sandbox.store.database).ids(deployment_id):
             return Reply(200, _body(engine.get(deployment_id)))
-        deployment = engine.start(prepared, deployment_id=deployment_id)
+        deployment = engine.start(prepared, deployment_id=deployment_id, at_end=call.sandbox.close)
     return Reply(202 if deployment.id else 200, _body(deployment))
 
 
@@ -201,7 +201,6 @@ ENDPOINTS = [
         object_schema(_TEMPLATE, **_OPTIONAL, **_REQUEST_ID),
         _DEPLOYMENT,
         status=202,
-        outlives_request=True,
     ),
     Endpoint(
         "deployments.list",

@@ -73,8 +73,7 @@ class Endpoint(NamedTuple):
     """A route. `handle` runs in a worker thread and returns JSON data, or a `Reply`.
 
     The schemas only document: a handler checks its own body. `query` has the schema of each
-    query parameter. `outlives_request`: the handler may leave a thread working on
-    `call.sandbox`, which is then left open for it.
+    query parameter. A thread that a handler leaves working on `call.sandbox` must close it.
     """
 
     route_name: str
@@ -83,7 +82,6 @@ class Endpoint(NamedTuple):
     reply_schema: Schema = MappingProxyType({"type": "object"})
     status: int = 200
     query: Mapping[str, Schema] = MappingProxyType({})
-    outlives_request: bool = False
 
 
 def page(

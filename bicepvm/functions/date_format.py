@@ -1,7 +1,7 @@
 """A UTC time as .NET's `DateTime.ToString` writes it in the invariant culture."""
 
 import re
-import time
+from datetime import UTC, datetime, timedelta
 
 from bicepvm.model.budget import Budget, EvaluationError
 
@@ -27,6 +27,9 @@ _DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Su
 _MONTHS = "January February March April May June July August September October November December"
 _NUMERIC_FIELDS = {"d": "%d", "M": "%m", "h": "%I", "H": "%H", "m": "%M", "s": "%S"}
 _FRACTION_DIGITS = 7
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+# Of the years 1 and 9999.
+_FIRST_SECOND, _LAST_SECOND = -62_135_596_800, 253_402_300_799
 
 
 def format_utc(seconds: float, date_format: str, budget: Budget) -> str:
@@ -39,7 +42,9 @@ def format_utc(seconds: float, date_format: str, budget: Budget) -> str:
             "For a single field, put % before its letter, as in '%H'."
         )
     whole_seconds, microseconds = divmod(round(seconds * 1_000_000), 1_000_000)
-    moment = time.gmtime(whole_seconds)
+    # Not `gmtime`, which on Windows refuses early and late years. Rounding or an offset may have
+    # carried the time past an end of the calendar.
+    moment = _EPOCH + timedelta(seconds=min(max(whole_seconds, _FIRST_SECOND), _LAST_SECOND))
     pieces = [""]
     for match in re.finditer(_TOKEN, date_format):
         token = match[0]
@@ -60,17 +65,17 @@ def format_utc(seconds: float, date_format: str, budget: Budget) -> str:
     return budget.join(pieces)
 
 
-def _field(token: str, moment: time.struct_time, microseconds: int) -> str:
+def _field(token: str, moment: datetime, microseconds: int) -> str:
     """The text for a run of one letter, such as `MMM`. One that names no field is itself."""
     letter, count = token[0], len(token)
     if letter in "dM" and count > 2:
-        name = _DAYS[moment.tm_wday] if letter == "d" else _MONTHS.split()[moment.tm_mon - 1]
+        name = _DAYS[moment.weekday()] if letter == "d" else _MONTHS.split()[moment.month - 1]
         return name[:3] if count == 3 else name
     if letter in _NUMERIC_FIELDS:
-        number = time.strftime(_NUMERIC_FIELDS[letter], moment)
+        number = moment.strftime(_NUMERIC_FIELDS[letter])
         return str(int(number)) if count == 1 else number
     if letter == "y":
-        return str(moment.tm_year if count > 2 else moment.tm_year % 100).zfill(count)
+        return str(moment.year if count > 2 else moment.year % 100).zfill(count)
     if letter in "fF":
         if count > _FRACTION_DIGITS:
             raise EvaluationError(
@@ -79,7 +84,7 @@ def _field(token: str, moment: time.struct_time, microseconds: int) -> str:
         digits = f"{microseconds:06}0"[:count]
         return digits if letter == "f" else digits.rstrip("0")
     if letter == "t":
-        return ("AM" if moment.tm_hour < 12 else "PM")[:count]
+        return ("AM" if moment.hour < 12 else "PM")[:count]
     if letter == "z":
         return {1: "+0", 2: "+00"}.get(count, "+00:00")
     return {"g": "A.D.", "K": "Z"}.get(letter, token)

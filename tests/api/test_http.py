@@ -57,8 +57,12 @@ def connect(server, waits):
 def certificate(tmp_path_factory):
     path = tmp_path_factory.mktemp("tls") / "both.pem"
     command = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -days 1"
-    names = "-subj /CN=test -addext subjectAltName=IP:127.0.0.1"
+    names = "-subj /CN=test -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:TRUE"
     files = ["-keyout", path, "-out", path]
+    # Not every build of OpenSSL finds a configuration of its own.
+    configuration = path.with_name("openssl.cnf")
+    configuration.write_text("[req]\ndistinguished_name = name\n[name]\n")
+    files += ["-config", configuration]
     subprocess.run([*command.split(), *names.split(), *files], check=True, capture_output=True)
     return path
 

@@ -13,7 +13,10 @@ def test_a_folder_is_formatted_and_tidy_files_are_not_written(cli, write, folder
     write("using  '../main.bicep'\nparam a=1", "env/dev.bicepparam")
     before = os.stat(write(TIDY, "tidy.bicep"))
     ran = cli("fmt")
-    assert (ran.code, ran.out) == (0, "Formatted main.bicep\nFormatted env/dev.bicepparam\n")
+    assert (ran.code, ran.out) == (
+        0,
+        f"Formatted main.bicep\nFormatted env{os.sep}dev.bicepparam\n",
+    )
     assert (folder / "main.bicep").read_bytes() == TIDY.encode()
     assert (folder / "env/dev.bicepparam").read_text() == "using '../main.bicep'\nparam a = 1\n"
     after = os.stat("tidy.bicep")

@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from tests.deploy.helpers import existing, resource
@@ -19,7 +21,7 @@ def deployed(cli, write):
 
 def test_a_deployment_in_text(deployed):
     assert (deployed.code, deployed.err) == (0, "")
-    assert deployed.out.startswith("Tenant: sandbox .bicepvm/sandbox.db\n")
+    assert deployed.out.startswith(f"Tenant: sandbox .bicepvm{os.sep}sandbox.db\n")
     running = deployed.out.partition("What-if: 2 to create.\n\n")[2]
     assert running.startswith("  + hub created  (directors 'hub')\n      Shown only this once:\n")
     assert running.endswith(

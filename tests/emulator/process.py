@@ -1,9 +1,11 @@
 """A `bicepvm serve --port 0` process."""
 
 import subprocess
+from contextlib import suppress
 
 import httpx
 
+from bicepvm.deploy.tenant import StorageError
 from bicepvm.sandbox import tokens
 from bicepvm.sandbox.tenant import Sandbox
 from tests.systems import PIPES, logged_bicepvm
@@ -64,8 +66,14 @@ class Emulator:
         self._close_clients()
         # A deployment that the last test left running would share its journal with the new file.
         eventually(lambda: not any(self.sandbox.parent.glob(f"{self.sandbox.name}-run-*[0-9a-f]")))
-        with Sandbox(self.sandbox) as sandbox:
+        eventually(self._reset)
+
+    def _reset(self):
+        """False while Windows refuses, as the server has not yet closed the file."""
+        with suppress(StorageError), Sandbox(self.sandbox) as sandbox:
             sandbox.reset()
+            return True
+        return False
 
     def stop(self):
         """Kills it, as a crash would."""

@@ -7,11 +7,17 @@ import sys
 from contextlib import asynccontextmanager
 
 from lsprotocol import types
+from pygls.uris import from_fs_path
 from pytest_lsp import ClientServerConfig, LanguageClient, client_capabilities
 
 COMMAND = [sys.executable, "-m", "bicepvm", "lsp", "--stdio"]
 CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 PATIENCE = 60
+
+
+def uri_of(path):
+    """As the server spells a file that is not open: on Windows, with a small drive letter."""
+    return from_fs_path(str(path))
 
 
 class Editor(LanguageClient):
@@ -68,7 +74,7 @@ class Editor(LanguageClient):
         self.tell(types.TEXT_DOCUMENT_DID_CLOSE, textDocument={"uri": uri})
 
     def touch(self, path, text):
-        path.write_text(text)
+        path.write_bytes(text.encode())
         change = {"uri": path.as_uri(), "type": 2}
         self.tell(types.WORKSPACE_DID_CHANGE_WATCHED_FILES, changes=[change])
 

@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 
 import pytest
@@ -5,7 +6,7 @@ from pygls.uris import to_fs_path
 
 import bicepvm
 from bicepvm import limits
-from tests.server.editor import started
+from tests.server.editor import started, uri_of
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 
@@ -95,7 +96,7 @@ async def test_what_values_cause_in_the_template_stands_at_using(editor, main):
     (problem,) = await editor.problems(values)
     assert (problem.code, editor.text_at(values, problem.range)) == ("VM041", "'main.bicep'")
     place = problem.related_information[0].location
-    assert (place.uri, place.range.start.line) == (main.as_uri(), 2)
+    assert (place.uri, place.range.start.line) == (uri_of(main), 2)
 
 
 async def test_an_excluded_file_is_left_alone(editor, main):
@@ -113,7 +114,8 @@ async def test_a_bad_configuration_is_shown_once(editor, main):
     assert await editor.codes(uri) == ["BCP057"]
     editor.replace(uri, "missing", "1")
     assert await editor.codes(uri) == []
-    assert len([each for each in editor.messages if str(config) in each.message]) == 1
+    shown = to_fs_path(config.as_uri())
+    assert len([each for each in editor.messages if os.path.normpath(shown) in each.message]) == 1
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-32"])

@@ -4,7 +4,7 @@ import pytest
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
-from tests.server.editor import started
+from tests.server.editor import started, uri_of
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 
@@ -82,7 +82,7 @@ async def test_rename_reaches_a_parameter_file_that_is_not_open(editor, uri, mai
     assert editor.text_at(uri, await editor.ask("prepareRename", uri, "site")) == "site"
     changes = (await editor.ask("rename", uri, "site", newName="place")).changes
     assert editor.applied(uri, changes[uri]) == TEXT.replace("site", "place")
-    assert [str(each.range) for each in changes[values.as_uri()]] == ["1:6-1:10"]
+    assert [str(each.range) for each in changes[uri_of(values)]] == ["1:6-1:10"]
 
 
 async def test_rename_refuses_a_clash(editor, uri):
@@ -100,9 +100,9 @@ async def test_symbols(editor, uri, main):
 
 
 async def test_workspace_symbols_follow_the_folders(editor, main):
-    main.write_text(TEXT)
+    main.write_bytes(TEXT.encode())
     folder = [{"uri": main.parent.as_uri(), "name": "a"}]
-    for added, removed, expected in ((folder, [], [main.as_uri()]), ([], folder, [])):
+    for added, removed, expected in ((folder, [], [uri_of(main)]), ([], folder, [])):
         event = {"added": added, "removed": removed}
         editor.tell(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS, event=event)
         found = await editor.request(types.WORKSPACE_SYMBOL, query="shown")
