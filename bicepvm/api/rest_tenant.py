@@ -154,7 +154,7 @@ class RestTenant(RestReader):
         """Whether a write differs from a resource in anything but its secrets."""
         catalog, resource_type = self._catalog, write.address.type
         before = with_secrets_as(catalog, resource_type, stored.properties, lambda _: _AnySecret())
-        return bool(Comparison(catalog, resource_type, before, write.properties).deltas)
+        return bool(Comparison(catalog, resource_type, before, write.properties).differences)
 
     def _send(self, write: Write) -> Outcome:
         address, field = write.address, self._http.profile.field

@@ -6,6 +6,7 @@ import builtins
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
@@ -26,11 +27,12 @@ from bicepvm.deploy.access.permissions import DEPLOYMENT_READ, authorized, holds
 from bicepvm.deploy.delta_masks import DeltaMasker
 from bicepvm.deploy.engine import refused
 from bicepvm.deploy.follow import follow
-from bicepvm.deploy.history.records import Record
+from bicepvm.deploy.history.records import Owners, Record, owners_in
 from bicepvm.deploy.prepared import Prepared
 from bicepvm.deploy.protocols import ForbiddenError, NoSuchDeploymentError, Observer
-from bicepvm.deploy.reports import Deployment, OperationStatus, WhatIf
-from bicepvm.deploy.tenant import Identity, OperationError, TenantError
+from bicepvm.deploy.reports import Caveat, CaveatKind, Deployment, OperationStatus, WhatIf
+from bicepvm.deploy.review.review import reviewed_forecast, with_review_of
+from bicepvm.deploy.tenant import Identity, OperationError, Tenant, TenantError
 from bicepvm.deploy.whatif import with_findings
 from bicepvm.diagnostics import operation_codes
 from bicepvm.diagnostics.diagnostic import InputError, origin_of
@@ -38,10 +40,11 @@ from bicepvm.diagnostics.finding import Finding, Severity
 from bicepvm.export.exporter import Export
 from bicepvm.model.masking import secret_texts
 from bicepvm.model.plain import Plain, to_plain
-from bicepvm.model.values import HIDDEN, marks_of, reveal_all
+from bicepvm.model.values import HIDDEN, UNKNOWN, marks_of, reveal_all
 from bicepvm.text import Span
 
 _START_ATTEMPTS = 3
+_DEPLOYMENTS_FOR_OWNERS = 100
 _WITHOUT_PLACE = (operation_codes.CANCELED.id, operation_codes.TIMED_OUT.id)
 
 
@@ -53,10 +56,16 @@ class ServedProperty(NamedTuple):
 
 
 class ServerDeployments:
-    """Previews, starts and follows deployments that the tenant's server runs."""
+    """Previews, starts and follows deployments that the tenant's server runs.
 
-    def __init__(self, http: Http, *, keep_secrets: bool = False) -> None:
+    A server's what-if does not say what is left behind. That is read from the `resources`.
+    """
+
+    def __init__(
+        self, http: Http, resources: Tenant | None = None, *, keep_secrets: bool = False
+    ) -> None:
         self._http = http
+        self._resources = resources
         self._keep_secrets = keep_secrets
         self._can_keep_secrets = False
 
@@ -70,7 +79,30 @@ class ServerDeployments:
             return WhatIf(
                 tenant=label, diagnostics=prepared.diagnostics, changes=[], blocks_start=True
             )
-        request = self._request(prepared, rehearsal)
+        if self._resources is None:
+            return self._served_whatif(prepared, rehearsal)
+        prepared = prepared._replace(keep_secrets=self._keeps_secrets(prepared))
+        if any(marks_of(each) & UNKNOWN for each in rehearsal.parameters.values.values()):
+            # A server cannot be asked about a secure parameter that has no value.
+            return reviewed_forecast(prepared, self._resources, self.owners()).whatif
+        served = self._served_whatif(prepared, rehearsal)
+        try:
+            reviewed = reviewed_forecast(prepared, self._resources, self.owners()).whatif
+        except TenantError as error:
+            message = f"Something may be left behind or unmanaged, as this failed: {error}"
+            return replace(served, caveats=[Caveat(CaveatKind.NOT_CHECKED, message)])
+        return with_review_of(served, reviewed)
+
+    def owners(self) -> Owners:
+        """As the server's latest deployments show them, if the caller may see those."""
+        try:
+            records = self.list(_DEPLOYMENTS_FOR_OWNERS)
+        except ForbiddenError:
+            return {}
+        return {key: owner for each in records[::-1] for key, owner in owners_in(each).items()}
+
+    def _served_whatif(self, prepared: Prepared, rehearsal: Rehearsal) -> WhatIf:
+        label, request = self._http.label, self._request(prepared, rehearsal)
         body = self._http.call("deployments.whatif", body=request, is_read=True)
         if self._keeps_secrets(prepared):
             self._require_echo(body)
@@ -102,6 +134,8 @@ class ServerDeployments:
                 f"Following a deployment on the server needs {DEPLOYMENT_READ}, which your role "
                 "lacks. Nothing was written. Ask for it, or use the client engine."
             )
+        if previewed is None and self._resources is not None:
+            previewed = self.whatif(prepared, to_deploy=True)
         started = self.start(prepared)
         if started.id is None or prepared.rehearsal is None:
             return started
@@ -118,6 +152,8 @@ class ServerDeployments:
             ),
             outputs=ended.outputs,
             operations=ended.operations,
+            left_behind=previewed.left_behind if previewed else [],
+            caveats=previewed.caveats if previewed else [],
         )
 
     def start(self, prepared: Prepared) -> Deployment:
@@ -126,7 +162,7 @@ class ServerDeployments:
         if rehearsal is None:
             return refused(prepared)
         if self._keeps_secrets(prepared) and not self._can_keep_secrets:
-            self.whatif(prepared)
+            self._served_whatif(prepared, rehearsal)
         deployment, findings = self._start_once(self._request(prepared, rehearsal), rehearsal)
         deployment.diagnostics = with_findings(
             prepared.diagnostics, findings, rehearsal, prepared.secrets

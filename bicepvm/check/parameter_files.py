@@ -78,7 +78,7 @@ def check_parameter_file(
                 in_this_file.append(finding)
             else:
                 in_other_files.append(each)
-        in_other_files = _name_parameter_file(in_other_files, source.path, template, config)
+        in_other_files = with_values_named(in_other_files, source.path, template, config)
         in_other_files.sort(key=lambda each: (each.file, each.range))
         return _with_fixes(in_this_file, file, secrets, template) + in_other_files
 
@@ -98,10 +98,10 @@ def _with_fixes(
     return locate(findings, file.source, secrets)
 
 
-def _name_parameter_file(
-    diagnostics: list[Diagnostic], path: str, template: Template, config: Config
+def with_values_named(
+    diagnostics: list[Diagnostic], origin: str, template: Template, config: Config
 ) -> list[Diagnostic]:
-    """Name the parameter file in each diagnostic that the template does not get by itself."""
+    """Say where the values are from in each diagnostic that the template does not get alone."""
     if not diagnostics:
         return diagnostics
     checked = check_for_any_values(template, config)
@@ -114,7 +114,7 @@ def _name_parameter_file(
             named.append(each)
             continue
         if finding.end and (each.code, each.range) not in alone:
-            text = Phrase(codes.WITH_VALUES_OF, path=path, reason=finding.text)
+            text = Phrase(codes.WITH_VALUES_OF, path=origin, reason=finding.text)
             finding = finding._replace(text=text)
         named.append(Diagnostic(finding, source, secrets))
     return named

@@ -169,7 +169,10 @@ def gather_for(
     """The values that the sources give the template, and the mistakes in parameter files."""
     bindings = template.bindings
     return gather(
-        sources, bindings.parameter_type, lambda file: secret_to_plain.check_file(file, bindings)
+        sources,
+        bindings.parameter_type,
+        lambda file: secret_to_plain.check_file(file, bindings),
+        template.source.path,
     )
 
 

@@ -9,13 +9,19 @@ from bicepvm.analysis.template import Template
 from bicepvm.catalog.pickers import PICKERS
 from bicepvm.catalog.resource_types import require_type
 from bicepvm.check.codes import config_finder
+from bicepvm.check.environments import check_file_owners, sources_for
 from bicepvm.cli.arguments import Options
 from bicepvm.cli.inputs import parameter_sources, read_standard_input
-from bicepvm.cli.prompts import ask_for_missing, can_ask
-from bicepvm.cli.tenants import TenantChoice, choose_tenant, open_tenant, shown_path
-from bicepvm.cli.user_files import read_start
+from bicepvm.cli.plan_files import Plans, plan_for, read_plans
+from bicepvm.cli.prompts import ask_for, can_ask, missing_parameters
+from bicepvm.cli.tenants import (
+    TenantChoice,
+    choose_environments,
+    choose_tenant,
+    engine_of,
+    open_tenant,
+)
 from bicepvm.deploy.access.permissions import may_read
-from bicepvm.deploy.plans.file_format import FORMAT
 from bicepvm.deploy.plans.plan import (
     Plan,
     differences,
@@ -26,13 +32,17 @@ from bicepvm.deploy.plans.plan import (
 )
 from bicepvm.deploy.prepared import Completion, Prepared, prepare, prepare_file
 from bicepvm.deploy.reports import WhatIf
+from bicepvm.deploy.review.since import earlier_version
 from bicepvm.deploy.selection import select
 from bicepvm.deploy.tenant import Identity, OperationError, TenantError
 from bicepvm.diagnostics.diagnostic import BicepvmError, InputError, has_errors
 from bicepvm.diagnostics.finding import Severity
+from bicepvm.evaluate.parameters import Missing
 from bicepvm.evaluate.supplied import Supplied
 from bicepvm.library.rest_api import tenant_of
+from bicepvm.model import types
 from bicepvm.project.discovery import STANDARD_INPUT, refuse_json
+from bicepvm.project.git import Revision
 from bicepvm.project.template_files import TemplateFiles
 
 
@@ -46,7 +56,11 @@ class OutdatedPlanError(BicepvmError):
 
 
 class Request(NamedTuple):
-    """What to deploy and where, as the options and a saved plan say together."""
+    """What to deploy and where, as the options and a saved plan say together.
+
+    `since` is the commit of `--since`. `is_read_only`: secure parameters may stay unset.
+    `for_others` are the parameters of the other templates of the same command.
+    """
 
     files: TemplateFiles
     tenant: TenantChoice
@@ -54,6 +68,13 @@ class Request(NamedTuple):
     only: Sequence[str] = ()
     exclude: Sequence[str] = ()
     plan: Plan | None = None
+    since: Revision | None = None
+    is_read_only: bool = False
+    for_others: frozenset[str] = frozenset()
+
+    @property
+    def environment(self) -> str:
+        return self.tenant.environment.name
 
     def current_plan(self, prepared: Prepared, whatif: WhatIf) -> Plan:
         """The plan as it would be saved now."""
@@ -61,25 +82,58 @@ class Request(NamedTuple):
         return plan_of(prepared, whatif, file=self.files.path, only=only, exclude=exclude)
 
 
-def read_request(options: Options, plan: Plan | None = None) -> Request:
-    """The request of `whatif` or `deploy`. A plan stands in for the options that are left out."""
-    path, name, only, exclude = options.file, options.name, options.only, options.exclude
-    if plan is not None:
-        for flag, given, saved in (("only", only, plan.only), ("exclude", exclude, plan.exclude)):
-            if given and set(given) != set(saved):
-                raise InputError(f"The plan was made with another --{flag}. Leave the option out.")
-        path, name = path or plan.file, name or plan.name
-        only, exclude = plan.only, plan.exclude
+def is_for_several(options: Options) -> bool:
+    """Whether to report as for several tenants, even if the options come down to one."""
+    plan = getattr(options, "plan", None)
+    is_every_plan = plan is not None and os.path.isdir(plan) and not options.envs
+    return bool(options.all_envs or len(options.envs) > 1 or is_every_plan)
+
+
+def read_requests(options: Options) -> list[Request]:
+    """The requests of `whatif` or `deploy`, one for each tenant, in order."""
+    plans = read_plans(getattr(options, "plan", None), is_for_several=is_for_several(options))
+    path = options.file or next((each.file for each in plans.values()), None)
     if path is None:
         raise InputError("Name the template to deploy, or a saved plan with --plan.")
+    if path == STANDARD_INPUT and (options.since is not None or is_for_several(options)):
+        raise InputError("--since and several environments need a file. Name the template.")
     files = TemplateFiles(path, config_finder())
-    tenant = choose_tenant(options, files)
-    if (only or exclude) and (options.engine or tenant.environment.engine) == "server":
-        raise InputError(
-            "--only and --exclude do not work with the server engine, which sends the whole "
-            "template. Use --engine client."
-        )
-    return Request(files, tenant, name, only, exclude, plan)
+    since = None if options.since is None else Revision(options.since, path)
+    is_read_only = options.command == "whatif" and options.keep_secrets
+    requests = []
+    for tenant in _choose_tenants(options, files, plans):
+        request = Request(files, tenant, options.name, options.only, options.exclude)
+        if plans:
+            request = _with_plan(request, plan_for(tenant.environment.name, plans, options.plan))
+        if (request.only or request.exclude) and engine_of(tenant, options) == "server":
+            raise InputError(
+                "--only and --exclude do not work with the server engine, which sends the whole "
+                "template. Use --engine client."
+            )
+        requests.append(request._replace(since=since, is_read_only=is_read_only))
+    return requests
+
+
+def _choose_tenants(options: Options, files: TemplateFiles, plans: Plans) -> list[TenantChoice]:
+    if options.envs or options.all_envs:
+        return choose_environments(options.envs, files.tenant_config())
+    if not is_for_several(options):
+        return [choose_tenant(options, files)]
+    if options.url is not None or options.sandbox:
+        raise InputError("A folder of plans is for environments. Leave out --url and --sandbox.")
+    config = files.tenant_config()
+    planned = choose_environments([name for name in plans if name is not None], config)
+    return sorted(planned, key=lambda each: config.environments.index(each.environment))
+
+
+def _with_plan(request: Request, plan: Plan) -> Request:
+    """A plan stands in for the options that are left out."""
+    selections = ("only", request.only, plan.only), ("exclude", request.exclude, plan.exclude)
+    for flag, given, saved in selections:
+        if given and set(given) != set(saved):
+            raise InputError(f"The plan was made with another --{flag}. Leave the option out.")
+    name = request.name or plan.name
+    return request._replace(name=name, only=plan.only, exclude=plan.exclude, plan=plan)
 
 
 def prepare_request(
@@ -87,13 +141,23 @@ def prepare_request(
 ) -> Prepared:
     """Read the template and bind its parameters. The options' values win over the environment's."""
     files, name = request.files, request.name
+    environment, config = request.tenant
     refuse_json(files.path)
-    configured = map(shown_path, request.tenant.environment.parameter_files)
-    sources = parameter_sources(options)._replace(files=[*configured, *options.params])
-    if files.path != STANDARD_INPUT:
-        return prepare_file(files, sources, identity, name, complete)
-    source = read_standard_input()
-    return prepare(source, sources, files.config, identity, name or "stdin", complete)
+    given = parameter_sources(options)._replace(for_others=request.for_others)
+    sources = sources_for(environment, given)
+    missing = Missing.READ_ONLY if request.is_read_only else Missing.ERROR
+    if files.path == STANDARD_INPUT:
+        source, name = read_standard_input(), name or "stdin"
+        prepared = prepare(source, sources, files.config, identity, name, complete, missing)
+    else:
+        prepared = prepare_file(files, sources, identity, name, complete, missing)
+    if request.since is not None:
+        prepared = prepared._replace(
+            earlier=earlier_version(request.since, files, sources, prepared)
+        )
+    foreign = check_file_owners([*files.parameter_files, *options.params], environment, config)
+    rehearsal = None if has_errors(foreign) else prepared.rehearsal
+    return prepared._replace(diagnostics=[*foreign, *prepared.diagnostics], rehearsal=rehearsal)
 
 
 def prepare_with_prompts(request: Request, options: Options, identity: Identity) -> Prepared:
@@ -108,7 +172,10 @@ def prepare_with_prompts(request: Request, options: Options, identity: Identity)
             more = restored(request.plan, template, given)
         if can_ask() and request.files.path != STANDARD_INPUT and not has_errors(template.findings):
             picker = partial(_picker_names, request.tenant, options)
-            more |= ask_for_missing(template, {**given, **more}, picker)
+            wanted = missing_parameters(template, {**given, **more})
+            if request.is_read_only:
+                wanted = [each for each in wanted if not types.holds_secure(each.type)]
+            more |= ask_for(wanted, template, picker, request.environment)
         return more
 
     prepared = prepare_request(request, options, identity, complete)
@@ -147,14 +214,3 @@ def verify(plan: Plan, prepared: Prepared, whatif: WhatIf, request: Request) -> 
     ]
     if found:
         raise OutdatedPlanError(whatif.tenant, found)
-
-
-def refuse_to_overwrite(path: str) -> None:
-    """Refuse to save a plan over any other file: `--out main.bicep` must not cost a template."""
-    if not os.path.exists(path):
-        return
-    if not os.path.isfile(path):
-        raise InputError(f"{path} is not a regular file. Give --out a file's name.")
-    head = read_start(path, 100)
-    if head and f'"{FORMAT}"'.encode() not in head:
-        raise InputError(f"{path} is not a plan, so it is not replaced. Give --out another name.")

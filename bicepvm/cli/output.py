@@ -9,6 +9,7 @@ import json
 import os
 import re
 import sys
+import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
@@ -35,6 +36,16 @@ def printable(text: str) -> str:
 
 def plain_text(line: Line) -> str:
     return "".join([each if isinstance(each, str) else each[0] for each in line])
+
+
+def wrapped(line: Line, width: int) -> list[Line]:
+    """The line, or if it is too wide its text on several, each indented below the first."""
+    text = printable(plain_text(line))
+    if len(text) <= width:
+        return [line]
+    indent = " " * (len(text) - len(text.lstrip()) + 2)
+    parts = textwrap.wrap(text, width, subsequent_indent=indent, break_on_hyphens=False)
+    return [(each,) for each in parts]
 
 
 class Output:

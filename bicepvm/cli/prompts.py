@@ -78,14 +78,20 @@ class _ResumedError(Exception):
     """The process was stopped at a prompt, and has been continued."""
 
 
-def ask_for_missing(
-    template: Template, given: Mapping[str, Supplied], picker: Picker
-) -> dict[str, Supplied]:
-    return {
-        each.name: _Question(template, each, picker).answer()
+def missing_parameters(template: Template, given: Mapping[str, Supplied]) -> list[Symbol]:
+    return [
+        each
         for each in template.bindings.of_kind(symbols.PARAMETER)
         if each.name not in given and each.value is None and not each.type.kinds & kinds.NULL
-    }
+    ]
+
+
+def ask_for(
+    parameters: list[Symbol], template: Template, picker: Picker, environment: str
+) -> dict[str, Supplied]:
+    if parameters and environment:
+        Output(sys.stderr).line((f"For the environment '{environment}':", "bold"))
+    return {each.name: _Question(template, each, picker).answer() for each in parameters}
 
 
 class _Question:

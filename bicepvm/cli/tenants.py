@@ -1,6 +1,7 @@
 """The tenant that the options choose: the sandbox, a URL, or an environment."""
 
 import os
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from bicepvm.check.codes import config_finder
@@ -9,6 +10,7 @@ from bicepvm.diagnostics.diagnostic import InputError
 from bicepvm.library.rest_api import TOKEN_VARIABLE, RestApi, origin_of
 from bicepvm.project.config import Config
 from bicepvm.project.environments import Environment
+from bicepvm.project.files import shown_path
 from bicepvm.project.template_files import TemplateFiles
 from bicepvm.sandbox.tenant import DEFAULT_PATH, Sandbox
 
@@ -20,6 +22,42 @@ class TenantChoice(NamedTuple):
 
     environment: Environment
     config: Config
+
+    @property
+    def arguments(self) -> list[str]:
+        """The options that name it, for a command that we suggest."""
+        environment = self.environment
+        if environment.name:
+            return ["--env", environment.name]
+        if environment.url is not None:
+            return ["--url", environment.url]
+        return ["--sandbox", environment.sandbox] if environment.sandbox else []
+
+
+def choose_environments(names: Sequence[str], config: Config) -> list[TenantChoice]:
+    """The environments of these names, each once. Without names, all that are configured."""
+    environments = tuple(map(config.environment, dict.fromkeys(names))) or config.environments
+    if not environments:
+        raise InputError(
+            "There are no environments. Give each tenant an [env.NAME] table in bicepvm.toml."
+        )
+    for index, each in enumerate(environments):
+        refuse_shared_token(each, environments[:index])
+    return [TenantChoice(each, config) for each in environments]
+
+
+def own_sandbox_path(options: Options) -> str | None:
+    """The file that `--sandbox` or `--env` names, for a command that works only on a sandbox."""
+    if options.env is None:
+        path: str | None = options.sandbox
+        return path
+    environment = config_finder().for_folder(os.getcwd()).environment(options.env)
+    if environment.sandbox is None:
+        raise InputError(
+            f"The environment '{environment.name}' is a real tenant, and this command works only "
+            "on a sandbox. Name another, or use --sandbox."
+        )
+    return shown_path(environment.sandbox)
 
 
 def choose_tenant(options: Options, files: TemplateFiles | None = None) -> TenantChoice:
@@ -53,7 +91,7 @@ def open_tenant(choice: TenantChoice, options: Options) -> Sandbox | RestApi:
     return RestApi(
         environment.url,
         token_variable=environment.token_variable or TOKEN_VARIABLE,
-        engine=getattr(options, "engine", None) or environment.engine or "client",
+        engine=engine_of(choice, options),
         tenant_id=environment.tenant_id,
         ca_bundle=options.ca_bundle or environment.ca_bundle,
         timeout=options.timeout,
@@ -61,6 +99,10 @@ def open_tenant(choice: TenantChoice, options: Options) -> Sandbox | RestApi:
         history_folder=shown_path(os.path.join(home, DEFAULT_PATH.parent)),
         verbose=options.verbose,
     )
+
+
+def engine_of(choice: TenantChoice, options: Options) -> str:
+    return getattr(options, "engine", None) or choice.environment.engine or "client"
 
 
 def refuse_shared_token(chosen: Environment, others: tuple[Environment, ...]) -> None:
@@ -79,8 +121,3 @@ def _refuse_options(options: Options, names: tuple[str, ...], tenant: str) -> No
     for name in names:
         if getattr(options, name, None):
             raise InputError(f"--{name} does not apply to {tenant}. Leave it out.")
-
-
-def shown_path(path: str) -> str:
-    """A path as messages show it: relative if it is below the current folder."""
-    return os.path.abspath(path).removeprefix(os.getcwd() + os.sep)

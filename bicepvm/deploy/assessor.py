@@ -1,11 +1,9 @@
 """Decides what one resource needs. A what-if and a deployment share it, so they cannot differ."""
 
 from collections.abc import Hashable, Iterator
-from contextlib import suppress
 
 from bicepvm.analysis.rehearsal import Rehearsal
 from bicepvm.analysis.resource_checks import ResourceChecker, identity_of
-from bicepvm.binding.symbols import Resource
 from bicepvm.deploy.assessment import Assessment
 from bicepvm.deploy.desired import (
     as_read_back,
@@ -14,13 +12,15 @@ from bicepvm.deploy.desired import (
     with_plain_secrets_hidden,
     with_secrets_kept,
 )
-from bicepvm.deploy.diff import ROOT, Comparison, additions
+from bicepvm.deploy.diff import ROOT, Comparison, Difference, additions
 from bicepvm.deploy.kinds import kind_of
 from bicepvm.deploy.kinds.kind import Planning
 from bicepvm.deploy.kinds.ledger import Ledger
 from bicepvm.deploy.kinds.pipelines import names_clone
-from bicepvm.deploy.reports import ChangeKind, Delta, DeltaKind
+from bicepvm.deploy.leftovers import Leftovers
+from bicepvm.deploy.reports import ChangeKind
 from bicepvm.deploy.tenant import Address, OperationError, Stored, Tenant, Write
+from bicepvm.deploy.unset_secrets import UnsetSecrets, with_unset_hidden
 from bicepvm.diagnostics import operation_codes, resource_codes
 from bicepvm.diagnostics.finding import Severity
 from bicepvm.diagnostics.source_secrets import SourceSecrets
@@ -30,13 +30,11 @@ from bicepvm.model.conformance import brief
 from bicepvm.model.values import (
     EMPTY_OBJECT,
     UNKNOWN,
-    UNKNOWN_TEXT,
     Array,
     Object,
     Unknown,
     first_unknown,
     marks_of,
-    reveal_all,
 )
 from bicepvm.text import count_of
 
@@ -64,12 +62,13 @@ class Assessor:
             bindings, catalog, allow_secret_references=rehearsal.config.allow_secret_references
         )
         self._catalog = catalog
+        self._unset = UnsetSecrets(catalog, rehearsal.parameters.values.values())
         self._assessed: dict[Instance, Assessment] = {}
         self._writers: dict[Hashable, Assessment] = {}
         self._planning = Planning(
             tenant, catalog, bindings, self._assessed, is_running, Ledger(tenant)
         )
-        self._leftovers = _Leftovers(self._planning)
+        self._leftovers = Leftovers(self._planning)
         # A resource that could not be looked up may yet turn out to supply a secret.
         self._has_unknown = False
 
@@ -168,7 +167,7 @@ class Assessor:
         result.reason = f"Its body is known only as the deployment runs: {unknown.cause}."
         if result.current is None:
             result.change = ChangeKind.RUN if instance.type.is_action else ChangeKind.CREATE
-            result.deltas = [Delta(ROOT, DeltaKind.ADD, None, UNKNOWN_TEXT)]
+            result.differences = [Difference("", None, unknown)]
         else:
             instance.settle(result.current.id, unknown)
 
@@ -176,7 +175,11 @@ class Assessor:
         resource_type = result.instance.type
         desired = kind_of(resource_type).desired(self._planning, result, requested)
         result.change = ChangeKind.RUN if resource_type.is_action else ChangeKind.CREATE
-        result.deltas = list(additions(desired))
+        result.differences = [
+            Difference(key, None, with_unset_hidden(value), below=below)
+            for key, each in desired.entries.items()
+            for below, value in additions(each)
+        ]
         result.write = Write(address, desired, None)
         place = self._planning.origin(result, ROOT).key
         for key in resource_type.missing_to_create(requested):
@@ -188,14 +191,15 @@ class Assessor:
         desired = kind_of(resource_type).desired(self._planning, result, requested)
         if self._keep_secrets:
             desired = with_secrets_kept(self._catalog, resource_type, desired, current.properties)
+        desired, result.uncompared = self._unset.kept(resource_type, desired, current.properties)
         comparison = Comparison(self._catalog, resource_type, current.properties, desired)
-        result.deltas = comparison.deltas
-        result.change = ChangeKind.MODIFY if result.deltas else ChangeKind.NO_CHANGE
+        result.differences = comparison.differences
+        result.change = ChangeKind.MODIFY if result.differences else ChangeKind.NO_CHANGE
         result.reason = _BLIND if comparison.is_blind else None
-        result.write = Write(current.address, desired, current) if result.deltas else None
+        result.write = Write(current.address, desired, current) if result.differences else None
         result.warnings += _cleared_lists(current.properties, requested, desired)
         instance.settle(current.id, as_read_back(self._catalog, resource_type, desired))
-        if not result.deltas:
+        if not result.differences:
             return
         for key, declared in resource_type.properties.items():
             old, new = current.properties.get(key), desired.get(key)
@@ -217,52 +221,6 @@ class Assessor:
 def _directives(instance: Instance, requested: Object) -> Object:
     names = [name for name, each in instance.type.properties.items() if each.directive]
     return Object({name: requested.get(name) for name in names if requested.get(name) is not None})
-
-
-class _Leftovers:
-    """Takes every assessment of a what-if in turn, and warns on ignored resources that exist."""
-
-    def __init__(self, planning: Planning) -> None:
-        self._planning = planning
-        self._found: dict[Resource, Stored | None] = {}
-        # Another declaration, with the opposite condition, may deploy the same resource.
-        self._deployed: set[Hashable] = set()
-        self._warned: dict[Hashable, list[Assessment]] = {}
-
-    def note(self, result: Assessment) -> None:
-        instance = result.instance
-        if instance.is_left_out:
-            return
-        is_ignored = instance.deploys is False
-        found = self._look_up(instance) if is_ignored else result.current
-        self._found[instance.symbol] = found
-        if found is None or instance.symbol.existing:
-            return
-        key = instance.type, found.id
-        if not is_ignored:
-            self._deployed.add(key)
-            for each in self._warned.pop(key, ()):
-                each.warnings.clear()
-        elif key not in self._deployed:
-            self._warned.setdefault(key, []).append(result)
-            result.warnings.append(
-                f"This {instance.type.noun} exists and stays live, as a deployment deletes "
-                "nothing. Switch it off or delete it in the console."
-            )
-
-    def _look_up(self, instance: Instance) -> Stored | None:
-        symbol, parent = instance.symbol, None
-        if isinstance(instance.parent, Instance) and instance.parent.deploys is True:
-            parent = self._planning.assessed[instance.parent].current
-        elif symbol.parent is not None and symbol.parent_index is None:
-            parent = self._found.get(symbol.parent)
-        can_be_found = isinstance(reveal_all(instance.name), str) and not instance.type.is_action
-        if can_be_found and (parent or instance.type.parent_name is None):
-            # What does not deploy must not fail, so the lookup's refusals go nowhere.
-            with suppress(OperationError):
-                address = Address(instance.type, instance.name, parent)
-                return kind_of(instance.type).find(self._planning, Assessment(instance), address)
-        return None
 
 
 def _cleared_lists(stored: Object, requested: Object, desired: Object) -> Iterator[str]:

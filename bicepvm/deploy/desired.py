@@ -48,6 +48,12 @@ def items_of(value: Value) -> Sequence[Value]:
     return value.items if isinstance(value, Array) else ()
 
 
+def is_passive(state: Object) -> bool:
+    """Whether a resource with these properties is switched off."""
+    status = state.get("status")
+    return isinstance(status, str) and status.lower() in ("passive", "deleted")
+
+
 def given(instance: Instance, key: str) -> Value:
     """A property as the template gives it, revealed. It may be an `Unknown`."""
     requested = requested_properties(instance.type, instance.properties)

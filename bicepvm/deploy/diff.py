@@ -3,6 +3,7 @@
 import json
 from collections.abc import Hashable, Iterator, Sequence
 from itertools import zip_longest
+from typing import NamedTuple
 
 from bicepvm import limits
 from bicepvm.catalog import settings
@@ -14,10 +15,11 @@ from bicepvm.deploy.reports import Delta, DeltaKind
 from bicepvm.deploy.tenant import Withheld
 from bicepvm.model.budget import Budget
 from bicepvm.model.equality import equal, identity
-from bicepvm.model.paths import step_text
+from bicepvm.model.paths import Path, step_text
 from bicepvm.model.plain import to_plain
 from bicepvm.model.strings import quote, well_formed
 from bicepvm.model.values import (
+    EMPTY_OBJECT,
     HIDDEN,
     HIDDEN_TEXT,
     UNKNOWN,
@@ -32,16 +34,41 @@ from bicepvm.model.values import (
 from bicepvm.text import with_lf
 
 ROOT = "properties"
-_INNER = f"{ROOT}.properties"
 
 
-def additions(value: Value, path: str = ROOT) -> Iterator[Delta]:
-    """What a create sets: a delta for each value that is not an object."""
-    if isinstance(value, Object) and (value.entries or path == ROOT):
+class Difference(NamedTuple):
+    """Two values that differ, under the property `key`. It holds secrets, unlike its `delta`.
+
+    `item` is the item that they belong to, if the property is a set. `below` leads on from there.
+    """
+
+    key: str
+    old: Value
+    new: Value
+    item: Value = None
+    below: Path = ()
+
+    def inside(self, step: str | int, old: Value, new: Value) -> "Difference":
+        return Difference(self.key, old, new, self.item, (*self.below, step))
+
+    @property
+    def path(self) -> str:
+        key = step_text(self.key) if self.key else ""
+        item = "" if self.item is None else _item_text(self.item)
+        return "".join([ROOT, key, item, *map(step_text, self.below)])
+
+    @property
+    def delta(self) -> Delta:
+        return delta_of(self.old, self.new, self.path)
+
+
+def additions(value: Value, path: Path = ()) -> Iterator[tuple[Path, Value]]:
+    """What a create sets: each value that is not an object with entries."""
+    if isinstance(value, Object) and value.entries:
         for key, item in value.entries.items():
-            yield from additions(item, path + step_text(key))
+            yield from additions(item, (*path, key))
     else:
-        yield Delta(path, DeltaKind.ADD, None, to_plain(value))
+        yield path, value
 
 
 def delta_of(old: Value, new: Value, path: str) -> Delta:
@@ -81,45 +108,45 @@ class Sameness:
 
 
 class Comparison(Sameness):
-    """Finds the `deltas` from a resource's stored properties to the desired ones."""
+    """Finds the `differences` from a resource's stored properties to the desired ones."""
 
     def __init__(
         self, catalog: Catalog, resource_type: ResourceType, stored: Object, desired: Object
     ) -> None:
         super().__init__()
-        self.deltas: list[Delta] = []
+        self.differences: list[Difference] = []
         for key in _keys(stored, desired):
             old, new = stored.get(key), desired.get(key)
             if old is new:
                 continue
-            declared, path = resource_type.properties.get(key), ROOT + step_text(key)
+            declared = resource_type.properties.get(key)
             if declared is not None and declared.document:
                 old, new = _same_line_ends(old, new)
             are_lists = isinstance(old, Array | None) and isinstance(new, Array | None)
             if declared is not None and declared.is_set and are_lists:
-                self._sets(items_of(old), items_of(new), path)
-            else:
-                holder = NO_SETTINGS
-                if key == ROOT:
-                    holder = settings_for(catalog, resource_type, desired)
-                self._compare(old, new, path, holder)
+                self._sets(key, items_of(old), items_of(new))
+                continue
+            holder = NO_SETTINGS
+            if key == ROOT:
+                holder = settings_for(catalog, resource_type, desired)
+                if old is None and isinstance(new, Object):
+                    old = EMPTY_OBJECT
+            self._compare(Difference(key, old, new), holder)
 
-    def _compare(self, old: Value, new: Value, path: str, holder: Setting) -> None:
-        if isinstance(new, Object) and (
-            isinstance(old, Object) or (old is None and path == _INNER)
-        ):
-            old = old or Object({})
+    def _compare(self, pair: Difference, holder: Setting) -> None:
+        old, new = pair.old, pair.new
+        if isinstance(old, Object) and isinstance(new, Object):
             for key in _keys(old, new):
                 member = settings.member(holder, key)
                 if new.spelling(key) is not None or not _holds_default(old.get(key), member):
-                    self._compare(old.get(key), new.get(key), path + step_text(key), member)
+                    self._compare(pair.inside(key, old.get(key), new.get(key)), member)
         elif isinstance(old, Array) and isinstance(new, Array) and _pair_up(old, new):
             for index, (before, after) in enumerate(zip_longest(old.items, new.items)):
-                self._compare(before, after, path + step_text(index), holder)
+                self._compare(pair.inside(index, before, after), holder)
         elif not self.is_same(old, new) and not _differ_in_line_ends_only(old, new):
-            self.deltas.append(delta_of(old, new, path))
+            self.differences.append(pair)
 
-    def _sets(self, old: Sequence[Value], new: Sequence[Value], path: str) -> None:
+    def _sets(self, name: str, old: Sequence[Value], new: Sequence[Value]) -> None:
         unmatched: dict[Hashable, list[Value]] = {}
         for item in old:
             unmatched.setdefault(self._key(item), []).append(item)
@@ -134,9 +161,9 @@ class Comparison(Sameness):
                 continue
             seen.add(key)
             before = unmatched.pop(key if twin is None else self._key(twin), [None])[0]
-            self._compare(before, item, path + _item_text(item), NO_SETTINGS)
+            self._compare(Difference(name, before, item, item), NO_SETTINGS)
         for item, *_ in unmatched.values():
-            self.deltas.append(delta_of(item, None, path + _item_text(item)))
+            self.differences.append(Difference(name, item, None, item))
 
     def _key(self, item: Value) -> Hashable:
         identifier = _identifier(item)

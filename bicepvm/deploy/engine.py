@@ -15,11 +15,13 @@ from bicepvm.deploy.access.permissions import (
     may_read,
     read_permission,
 )
+from bicepvm.deploy.history.modifications import Modification
 from bicepvm.deploy.history.records import (
     INTERRUPTED,
     Clock,
     History,
     OneTimeOutputs,
+    Owners,
     Record,
     conclude,
 )
@@ -33,9 +35,10 @@ from bicepvm.deploy.reports import (
     Operation,
     WhatIf,
 )
+from bicepvm.deploy.review.review import reviewed_forecast
 from bicepvm.deploy.run import DeploymentRun, Transaction
 from bicepvm.deploy.tenant import Identity, Tenant, TenantError
-from bicepvm.deploy.whatif import Forecast, forecast, read_afresh
+from bicepvm.deploy.whatif import Forecast, read_afresh
 from bicepvm.diagnostics import operation_codes
 from bicepvm.diagnostics.finding import Severity
 from bicepvm.evaluate.contexts import random_guid
@@ -73,7 +76,7 @@ class Engine:
 
     def whatif(self, prepared: Prepared, *, to_deploy: bool = False) -> WhatIf:
         with self._snapshot():
-            lookups = forecast(self._accepted(prepared, to_deploy=to_deploy), self._tenant)
+            lookups = self._forecast(self._accepted(prepared, to_deploy=to_deploy))
         self._preview = lookups if to_deploy else None
         return lookups.whatif
 
@@ -152,6 +155,16 @@ class Engine:
             self._history.request_cancel(record.id)
         return record
 
+    def owners(self) -> Owners:
+        return self._history.owners()
+
+    def modifications(self, deployment_id: str) -> dict[int, Modification]:
+        """What a deployment modified, by the position of the operation."""
+        return self._history.modifications(deployment_id)
+
+    def _forecast(self, prepared: Prepared) -> Forecast:
+        return reviewed_forecast(prepared, self._tenant, self.owners())
+
     def _accepted(self, prepared: Prepared, *, to_deploy: bool) -> Prepared:
         keep_secrets = self._keep_secrets or prepared.keep_secrets
         return authorized(prepared._replace(keep_secrets=keep_secrets), to_deploy=to_deploy)
@@ -179,7 +192,7 @@ class Engine:
         return DeploymentRun(
             id=deployment_id,
             prepared=prepared,
-            lookups=lookups or forecast(prepared, self._tenant),
+            lookups=lookups or self._forecast(prepared),
             history=self._history,
             clock=self._clock,
             tenant=self._tenant,
@@ -235,6 +248,8 @@ def _answer(record: Record) -> Deployment:
         diagnostics=record.diagnostics,
         outputs=record.outputs,
         operations=[replace(each) for each in record.operations],
+        left_behind=record.left_behind,
+        caveats=record.caveats,
     )
 
 

@@ -8,6 +8,7 @@ from bicepvm.analysis.rehearsal import Rehearsal
 from bicepvm.analysis.template import Template, analyse
 from bicepvm.catalog.settings import BUILT_IN, Catalog
 from bicepvm.check.templates import check_with_values, gather_for, internal_error
+from bicepvm.deploy.reports import Caveat, LeftBehind
 from bicepvm.deploy.tenant import Identity
 from bicepvm.diagnostics.diagnostic import BicepvmError, Diagnostic, TemplateError, has_errors
 from bicepvm.diagnostics.source_secrets import NO_SECRETS, SourceSecrets
@@ -18,11 +19,30 @@ from bicepvm.evaluate.parameters import Missing
 from bicepvm.evaluate.supplied import ParameterSources, Supplied
 from bicepvm.project.config import Config
 from bicepvm.project.files import read_source
+from bicepvm.project.git import Provenance
 from bicepvm.project.template_files import TemplateFiles
 from bicepvm.text import Source
 
 # Gives further values, which win, once the template and those that were supplied are known.
 Completion = Callable[[Template, Mapping[str, Supplied]], Mapping[str, Supplied]]
+
+
+class OneOff(NamedTuple):
+    """What to report with a template that we wrote for one change, such as a rollback.
+
+    Such a template says nothing of what it leaves out, and its resources do not become its own.
+    """
+
+    left_behind: list[LeftBehind]
+    caveats: list[Caveat]
+
+
+class Earlier(NamedTuple):
+    """A template's resources at the commit `ref`. `problem`: why these may not be all."""
+
+    ref: str
+    instances: list[Instance]
+    problem: str = ""
 
 
 class Prepared(NamedTuple):
@@ -31,6 +51,7 @@ class Prepared(NamedTuple):
     `left_out` has the reason, by label, for each resource that a selection leaves out.
     `keep_secrets`: the secret properties that are stored stay as they are.
     `secrets` are those that are written in the template.
+    `earlier` is a former version, whose resources may be left behind.
     """
 
     name: str
@@ -40,6 +61,9 @@ class Prepared(NamedTuple):
     left_out: Mapping[str, str] | None = None
     keep_secrets: bool = False
     secrets: SourceSecrets = NO_SECRETS
+    provenance: Provenance = Provenance()
+    earlier: Earlier | None = None
+    one_off: OneOff | None = None
 
     @property
     def catalog(self) -> Catalog:
@@ -68,6 +92,7 @@ def prepare_file(
     tenant: Identity,
     name: str | None = None,
     complete: Completion | None = None,
+    missing: Missing = Missing.ERROR,
 ) -> Prepared:
     """Read a template and prepare it. Raises `InputError` if a file cannot be opened."""
     path = files.path
@@ -75,9 +100,9 @@ def prepare_file(
         path = files.template_path
         source = read_source(path)
     except TemplateError as error:
-        return Prepared(name or _default_name(path), tenant, error.diagnostics, None)
+        return Prepared(name or default_name(path), tenant, error.diagnostics, None)
     parameters = parameters._replace(files=[*files.parameter_files, *parameters.files])
-    return prepare(source, parameters, files.config, tenant, name, complete)
+    return prepare(source, parameters, files.config, tenant, name, complete, missing)
 
 
 def prepare(
@@ -87,17 +112,16 @@ def prepare(
     tenant: Identity,
     name: str | None,
     complete: Completion | None = None,
+    missing: Missing = Missing.ERROR,
 ) -> Prepared:
-    name = name or _default_name(source.path)
+    name = name or default_name(source.path)
     context = deployment_context(name, tenant.id, tenant.name)
     try:
         template = analyse(source)
         supplied, file_diagnostics = gather_for(template, parameters)
         if complete is not None and not has_errors(file_diagnostics):
             supplied |= complete(template, supplied)
-        checked = check_with_values(
-            template, config, supplied, file_diagnostics, context, Missing.ERROR
-        )
+        checked = check_with_values(template, config, supplied, file_diagnostics, context, missing)
     except TemplateError as error:
         return Prepared(name, tenant, error.diagnostics, None)
     except BicepvmError:
@@ -108,5 +132,5 @@ def prepare(
     return Prepared(name, tenant, checked.diagnostics, accepted, secrets=checked.secrets)
 
 
-def _default_name(path: str) -> str:
+def default_name(path: str) -> str:
     return os.path.splitext(os.path.basename(path))[0]

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Protocol
 
-from bicepvm.deploy.history.records import Record
+from bicepvm.deploy.history.records import Owners, Record
 from bicepvm.deploy.prepared import Prepared
 from bicepvm.deploy.reports import Deployment, Operation, WhatIf
 from bicepvm.deploy.tenant import Identity
@@ -41,6 +41,9 @@ class Deployments(Protocol):
 
     def start(self, prepared: Prepared) -> Deployment:
         """Run it in the background. The answer is refused, or has an id to `get`."""
+
+    def owners(self) -> Owners:
+        """The deployment that last had each resource."""
 
     def get(self, deployment_id: str) -> Record:
         """The start of an id will do. Raises `NoSuchDeploymentError` and `ForbiddenError`."""

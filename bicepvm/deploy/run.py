@@ -18,6 +18,7 @@ from bicepvm.deploy.history.records import (
     History,
     Record,
     conclude,
+    owners_in,
     timestamp,
 )
 from bicepvm.deploy.history.redaction import Redaction
@@ -80,6 +81,9 @@ class DeploymentRun:
             started_at=timestamp(self.clock()),
             permissions=sorted(needs_of(prepared.selected, to_deploy=True).permissions),
             inputs=self._redaction.inputs(),
+            provenance=prepared.provenance,
+            left_behind=self.lookups.whatif.left_behind,
+            caveats=self.lookups.whatif.caveats,
         )
         self._deadline = self.clock() + limits.DEPLOYMENT_SECONDS
         self.history.begin(self._redaction.record(self.record))
@@ -105,6 +109,8 @@ class DeploymentRun:
         record.finished_at = timestamp(self.clock())
         try:
             self.history.finish(self._redaction.record(record))
+            if self.prepared.one_off is None:
+                self.history.set_owners(owners_in(record))
         except TenantError as error:
             # Not raised, or the one-time outputs would be lost with the answer.
             message = f"The end of the deployment was not recorded. {error}"
@@ -155,7 +161,7 @@ class DeploymentRun:
                 if assessment.change is not ChangeKind.UNKNOWN:
                     operation.change = assessment.change
                 if assessment.error is None:
-                    self._apply(assessment, operation)
+                    self._apply(assessment, position)
         except OperationError as error:
             assessment.fail(error.code, error.message, place)
         except TenantError as error:
@@ -183,12 +189,17 @@ class DeploymentRun:
         masked = {at: self._redaction.operation(self.record.operations[at]) for at in positions}
         self.history.update(self.id, masked)
 
-    def _apply(self, assessment: Assessment, operation: Operation) -> None:
+    def _apply(self, assessment: Assessment, position: int) -> None:
+        operation = self.record.operations[position]
         instance, write = assessment.instance, assessment.write
         # With every earlier resource deployed, nothing is left to be unknown.
         assert assessment.change is not ChangeKind.UNKNOWN
         operation.warnings = list(assessment.warnings)
         if write is not None:
+            if write.current is not None:
+                # Before the write, whose answer may never come.
+                made = self._redaction.modification(assessment, write)
+                self.history.keep_modification(self.id, position, made)
             outcome = self.tenant.write(write)
             assessment.current = outcome.resource
             catalog = self._rehearsal.config.catalog

@@ -1,9 +1,11 @@
 """What a deployment would do. It reads the tenant and writes nothing."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from bicepvm.analysis.rehearsal import Rehearsal
 from bicepvm.binding import symbols
+from bicepvm.catalog.schema import ResourceType
 from bicepvm.check.suppressions import visible
 from bicepvm.deploy.assessment import Assessment
 from bicepvm.deploy.assessor import Assessor
@@ -22,6 +24,11 @@ from bicepvm.evaluate.outputs import evaluate_output
 from bicepvm.model.plain import Plain, to_plain
 from bicepvm.model.values import BROKEN, UNKNOWN, marks_of
 
+STAYS_LIVE = (
+    "This {noun} exists and stays live, as a deployment deletes nothing. Switch it off or delete "
+    "it in the console."
+)
+
 
 class Forecast(NamedTuple):
     """The lookups before a deployment's first write, and the what-if that they make."""
@@ -31,14 +38,17 @@ class Forecast(NamedTuple):
     secrets: SourceSecrets
 
 
-def forecast(prepared: Prepared, tenant: Tenant) -> Forecast:
+def forecast(
+    prepared: Prepared, tenant: Tenant, also_read: Iterable[ResourceType] = ()
+) -> Forecast:
+    """`also_read` are types that the caller will ask for, to be read with the template's."""
     label, rehearsal = prepared.tenant.label, prepared.rehearsal
     if rehearsal is None:
         refusal = WhatIf(
             tenant=label, diagnostics=prepared.diagnostics, changes=[], blocks_start=True
         )
         return Forecast([], refusal, prepared.secrets)
-    read_afresh(prepared, tenant)
+    read_afresh(prepared, tenant, also_read)
     evaluator = new_evaluator(rehearsal)
     assessor = Assessor(rehearsal, tenant, keep_secrets=prepared.keep_secrets)
     instances = Expansion(evaluator, name_ignored=True, left_out=prepared.left_out)
@@ -54,11 +64,12 @@ def forecast(prepared: Prepared, tenant: Tenant) -> Forecast:
     return Forecast(assessments, whatif, secrets)
 
 
-def read_afresh(prepared: Prepared, tenant: Tenant) -> None:
+def read_afresh(prepared: Prepared, tenant: Tenant, also_read: Iterable[ResourceType] = ()) -> None:
     """Have a remote tenant read all that the template will look up."""
     if isinstance(tenant, Remote) and (rehearsal := prepared.rehearsal):
         tenant.hide(rehearsal.parameters.values.values(), rehearsal.instances)
-        tenant.prefetch({each.type for each in prepared.selected if each.deploys is not False})
+        used = {each.type for each in prepared.selected if each.deploys is not False}
+        tenant.prefetch(used.union(also_read))
 
 
 def evaluate_outputs(evaluator: Evaluator) -> tuple[dict[str, Plain], list[Finding]]:
@@ -99,13 +110,15 @@ def shown_name(instance: Instance) -> str | None:
 
 
 def _change(assessment: Assessment) -> Change:
-    instance = assessment.instance
+    instance, warnings = assessment.instance, assessment.warnings
+    if assessment.leftover is not None:
+        warnings = [*warnings, STAYS_LIVE.format(noun=instance.type.noun)]
     return Change(
         symbol=instance.label,
         type=instance.type.name,
         name=shown_name(instance),
         change=assessment.change,
         reason=assessment.reason,
-        delta=assessment.deltas,
-        warnings=assessment.warnings,
+        delta=[each.delta for each in assessment.differences],
+        warnings=warnings,
     )

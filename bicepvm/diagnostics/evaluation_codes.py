@@ -119,6 +119,20 @@ GIVEN_AS_ARGUMENT = SECRET_ON_COMMAND_LINE.message(
     "{name:public}=VARIABLE."
 )
 
+WRONG_ENVIRONMENT = warning(
+    "wrong-environment",
+    "Another environment's parameter file",
+    "The configuration gives this parameter file to one environment, and the command gives it to "
+    "another. That would deploy one tenant's values, such as its SIEM's address, to the other. "
+    "Name the template in place of the file: --env brings its own parameter files.",
+    "",
+    "",
+)
+OF_ANOTHER_ENVIRONMENT = WRONG_ENVIRONMENT.message(
+    "This file has the parameters of the environment '{owner:public}', and is given to "
+    "'{chosen:public}'. Leave it out, or use --env {owner:public}."
+)
+
 # The causes of failures that a fix, or the ARM emulator, looks for.
 WRONG_OPERANDS = "'{symbol:public}' takes {wanted:public}, not {found:public}.{hint:public}"
 NO_PROPERTY = "The object has no property {key}.{hint}"

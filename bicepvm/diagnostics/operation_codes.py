@@ -68,6 +68,24 @@ OPERATION_UNFINISHED = Code(
     "The deployment ended while this operation ran, as after a second Ctrl-C, so its result is "
     "not known. A what-if shows whether it was applied.",
 )
+CHANGED_SINCE = Code(
+    "ROLLBACK_OUTDATED",
+    "Changed since the deployment",
+    "A resource that the deployment modified has changed again, or is gone, and a rollback would "
+    "undo that too. Roll back the later deployments first, or deploy the template as it should be.",
+)
+CANNOT_UNDO = Code(
+    "NOT_REVERSIBLE",
+    "Cannot be rolled back or retired",
+    "A rollback needs the values from before, which only bicepvm's own engine keeps, in the "
+    "history on the machine that deployed. A retirement needs a type that has a status.",
+)
+IN_USE = Code(
+    "RESOURCE_IN_USE",
+    "Resource still in use",
+    "Another resource holds this one's id, so the sandbox does not remove it. Remove or change "
+    "that one first. bicepvm retire lists the order.",
+)
 
 VM403 = Code(
     "VM403",

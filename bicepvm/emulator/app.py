@@ -113,8 +113,8 @@ class _Emulator:
                 Call(sandbox, self._catalog, self._one_time, path, query, body)
             )
         finally:
-            # Windows cannot reset a sandbox that is open. A deployment's thread opens it again.
-            sandbox.store.database.close()
+            # Windows cannot reset a sandbox that is open.
+            sandbox.close()
         return _json(answer if isinstance(answer, Reply) else Reply(endpoint.status, answer))
 
     def _refuse(self, error: Exception) -> Response:

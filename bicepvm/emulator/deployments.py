@@ -2,6 +2,7 @@
 
 import threading
 import uuid
+from contextlib import ExitStack
 
 from bicepvm.api.report_bodies import report_body
 from bicepvm.catalog.resource_types import RESOURCE_TYPES, require_type
@@ -59,7 +60,12 @@ def _create(call: Call) -> object:
     with _STARTING:
         if deployment_id and SqliteHistory(call.sandbox.store.database).ids(deployment_id):
             return Reply(200, _body(engine.get(deployment_id)))
-        deployment = engine.start(prepared, deployment_id=deployment_id, at_end=call.sandbox.close)
+        with ExitStack() as unless_started:
+            own = unless_started.enter_context(call.sandbox.another())
+            engine = own.deployments(one_time=call.one_time)
+            deployment = engine.start(prepared, deployment_id=deployment_id, at_end=own.close)
+            if deployment.id:
+                unless_started.pop_all()
     return Reply(202 if deployment.id else 200, _body(deployment))
 
 

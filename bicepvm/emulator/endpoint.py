@@ -73,7 +73,7 @@ class Endpoint(NamedTuple):
     """A route. `handle` runs in a worker thread and returns JSON data, or a `Reply`.
 
     The schemas only document: a handler checks its own body. `query` has the schema of each
-    query parameter. A thread that a handler leaves working on `call.sandbox` must close it.
+    query parameter. `call.sandbox` is closed when the handler returns.
     """
 
     route_name: str

@@ -25,7 +25,7 @@ from bicepvm.functions.registry import Context, FunctionTable, Parameter
 from bicepvm.model import kinds, types
 from bicepvm.model.budget import EvaluationError
 from bicepvm.model.values import BROKEN, Array, Object, Secret, Unknown, Value, conceal
-from bicepvm.project.files import beside, read_source
+from bicepvm.project.files import Reader, beside, read_disk, read_source
 from bicepvm.syntax import tree
 from bicepvm.syntax.parser import parse_parameter_file
 from bicepvm.text import Source, Span
@@ -66,7 +66,9 @@ def environment_value(name: str) -> str | Unknown:
     return value
 
 
-def parameter_file_functions(path: str, loaded_paths: set[str] | None = None) -> FunctionTable:
+def parameter_file_functions(
+    path: str, loaded_paths: set[str] | None = None, read: Reader = read_disk
+) -> FunctionTable:
     """Return the functions of the file at `path`: the template's, and three that read locally."""
     table = FunctionTable({n: f for n, f in FUNCTIONS.items() if n not in ENVIRONMENT_FUNCTIONS})
     path_parameter = Parameter("path", kinds.STRING)
@@ -74,7 +76,7 @@ def parameter_file_functions(path: str, loaded_paths: set[str] | None = None) ->
     def load(context: Context, relative: str) -> str:
         if loaded_paths is not None:
             loaded_paths.add(beside(path, relative))
-        return _load(context, beside(path, relative))
+        return _load(context, beside(path, relative), read)
 
     @table.declare(
         "readEnvironmentVariable",
@@ -116,9 +118,9 @@ def parameter_file_functions(path: str, loaded_paths: set[str] | None = None) ->
     return table
 
 
-def _load(context: Context, path: str) -> str:
+def _load(context: Context, path: str, read: Reader) -> str:
     try:
-        text = read_source(path, limits.STRING_BYTES, "file").text
+        text = read_source(path, limits.STRING_BYTES, "file", read).text
     except InputError as error:
         raise EvaluationError(str(error)) from None
     except TemplateError as error:
@@ -129,11 +131,12 @@ def _load(context: Context, path: str) -> str:
     return text
 
 
-def load_parameter_file(source: Source) -> ParameterFile:
+def load_parameter_file(source: Source, read: Reader = read_disk) -> ParameterFile:
     """Parse and bind a `.bicepparam` file."""
     file = parse_parameter_file(source)
     loaded_paths: set[str] = set()
-    bindings = bind_parameter_file(file, parameter_file_functions(source.path, loaded_paths))
+    functions = parameter_file_functions(source.path, loaded_paths, read)
+    bindings = bind_parameter_file(file, functions)
     lines = [s for s in file.statements if isinstance(s, tree.Declaration) and s.keyword == "using"]
     if not lines and not file.findings:
         bindings.report(syntax_codes.NO_USING.at(Span(0, 0)))
@@ -190,10 +193,8 @@ def evaluate_parameter_file(file: ParameterFile, type_of: TypeOfParameter) -> Ev
             is_hidden = symbol in secure or unread.within(failure.node)
             reason = without_values(failure.reason) if is_hidden else failure.reason
             findings.append(evaluation_codes.DEFAULT_FAILS.at(failure.node, reason=reason))
-        name, written = symbol.node, symbol.value
-        place = Assignment(
-            file.source, secrets, Span(name.start, name.end), Span(written.start, written.end)
-        )
+        name = symbol.node
+        place = Assignment(file.source, secrets, Span(name.start, name.end), symbol.value)
         stays_hidden = symbol in drawing_on_secure and symbol not in secure
         value = _opened(value, stays_hidden=stays_hidden)
         if symbol.name and not unread.within(name):

@@ -19,7 +19,7 @@ from bicepvm.model.budget import Budget, BudgetExhaustedError, EvaluationError
 from bicepvm.model.plain import from_plain
 from bicepvm.model.strings import well_formed
 from bicepvm.model.values import Object, Unknown, Value, describe_kind
-from bicepvm.project.files import is_parameter_file, read_source, refusal
+from bicepvm.project.files import file_identity, is_parameter_file, read_source, refusal
 from bicepvm.text import Source, Span, shorten
 
 _ARM_KEYS = {"$schema", "contentversion", "metadata", "parameters"}
@@ -32,20 +32,24 @@ def gather(
     sources: ParameterSources,
     type_of: TypeOfParameter,
     rule: Callable[[Bindings], Iterable[Finding]] = lambda _: (),
+    template_path: str | None = None,
 ) -> tuple[dict[str, Supplied], list[Diagnostic]]:
     """Return the values of all the sources, and the mistakes in their files.
 
     `rule` sees each `.bicepparam` file. Raises `InputError` for a file that cannot be opened.
+    A file that uses another template than `template_path` may have names that this one lacks.
     """
     supplied: dict[str, Supplied] = {}
     diagnostics: list[Diagnostic] = []
     for path in [os.fspath(each) for each in sources.files]:
         try:
-            source = read_source(path, limits.PARAMETER_FILE_BYTES, "parameter file")
+            source = read_source(path, limits.PARAMETER_FILE_BYTES, "parameter file", sources.read)
             if is_parameter_file(path):
-                file = bicepparam.load_parameter_file(source)
+                file = bicepparam.load_parameter_file(source, sources.read)
                 values, findings, secrets = bicepparam.evaluate_parameter_file(file, type_of)
                 diagnostics += locate([*findings, *rule(file.bindings)], source, secrets)
+                if template_path and _is_for_another(file, template_path):
+                    values = {name: each for name, each in values.items() if type_of(name)}
             else:
                 values = {n: Supplied(v, path) for n, v in _json_values(source, type_of).items()}
         except TemplateError as error:
@@ -61,7 +65,18 @@ def gather(
         supplied[name] = _from_variable(variable, type_of(name))
     for name, text in (sources.texts or {}).items():
         supplied[name] = Supplied(well_formed(text), ARGUMENT_ORIGIN, is_text=True)
+    for name in sources.for_others:
+        if type_of(name) is None:
+            supplied.pop(name, None)
     return supplied, diagnostics
+
+
+def _is_for_another(file: bicepparam.ParameterFile, template_path: str) -> bool:
+    """Whether the file is `using` another template, against which its names are checked."""
+    used = file.template_path
+    if used is None or not os.path.isfile(used):
+        return False
+    return file_identity(used) != file_identity(template_path)
 
 
 def _from_variable(variable: str, declared: types.Type | None) -> Supplied:

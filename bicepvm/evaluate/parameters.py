@@ -42,6 +42,7 @@ class Missing(Enum):
     UNKNOWN = auto()  # Even if it has a default.
     DEFAULT_OR_UNKNOWN = auto()
     ERROR_UNLESS_SECURE = auto()  # A commit hook and an editor have no secrets.
+    READ_ONLY = auto()  # Likewise, but the variable of a plain parameter must be set.
     ERROR = auto()
 
 
@@ -124,7 +125,7 @@ class ParameterBinder:
         if given.origin == ARGUMENT_ORIGIN and types.holds_secure(symbol.type):
             self.findings.append(codes.GIVEN_AS_ARGUMENT.at(span, name=symbol.name))
         unset = first_unknown(given.value)
-        if unset is not None and not unset.marks & BROKEN and self._missing is Missing.ERROR:
+        if unset is not None and not unset.marks & BROKEN and self._must_be_set(symbol):
             self._report(codes.UNSET_VARIABLE.at(span, name=symbol.name, cause=unset.cause), given)
             return BROKEN_VALUE
         value, problem = read_by_type(given, symbol.type)
@@ -135,6 +136,11 @@ class ParameterBinder:
         if problem:
             return self._refuse(symbol, problem)
         return conceal_secure_parts(value, symbol.type)
+
+    def _must_be_set(self, symbol: Symbol) -> bool:
+        if self._missing is Missing.READ_ONLY:
+            return not types.holds_secure(symbol.type)
+        return self._missing is Missing.ERROR
 
     def _problem(self, value: Value, symbol: Symbol) -> Phrase | None:
         """Return why the parameter cannot take the value, if it cannot."""
@@ -169,7 +175,7 @@ class ParameterBinder:
         if symbol.type.kinds & kinds.NULL:
             return None
         is_secure = types.holds_secure(symbol.type)
-        if is_secure and self._missing is Missing.ERROR_UNLESS_SECURE:
+        if is_secure and self._missing is not Missing.ERROR:
             return _unknown(symbol)
         how = f"--param-env {symbol.name}=VARIABLE" if is_secure else f"-p {symbol.name}=VALUE"
         self.findings.append(

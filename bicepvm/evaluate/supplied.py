@@ -7,6 +7,8 @@ from typing import NamedTuple
 from bicepvm.diagnostics.source_secrets import SourceSecrets
 from bicepvm.model.types import Type
 from bicepvm.model.values import Value
+from bicepvm.project.files import Reader, read_disk
+from bicepvm.syntax.tree import Node
 from bicepvm.text import Source, Span
 
 
@@ -16,7 +18,7 @@ class Assignment(NamedTuple):
     source: Source
     secrets: SourceSecrets
     name: Span
-    value: Span
+    value: Node
 
 
 class Supplied(NamedTuple):
@@ -38,12 +40,17 @@ TypeOfParameter = Callable[[str], Type | None]
 
 
 class ParameterSources(NamedTuple):
-    """Where values come from, lowest precedence first: files, Python, variables, `-p` texts."""
+    """Where values come from, lowest precedence first: files, Python, variables, `-p` texts.
+
+    `for_others` are names that a template need not declare, as another one does.
+    """
 
     files: Sequence[str | os.PathLike[str]] = ()
     values: Mapping[str, object] | None = None
     variables: Mapping[str, str] | None = None
     texts: Mapping[str, str] | None = None
+    read: Reader = read_disk
+    for_others: frozenset[str] = frozenset()
 
     @property
     def is_empty(self) -> bool:

@@ -111,13 +111,15 @@ class RestApi(AbstractContextManager["RestApi"]):
         return RestTenant(self.http, catalog)
 
     def deployments(self, catalog: Catalog) -> Deployments:
-        identity = self._checked_identity()
         if self.engine == "client":
-            history = SqliteHistory(self._history_of(identity))
-            return Engine(self.tenant(catalog), history, keep_secrets=self._keep_secrets)
+            return self.client_engine(catalog)
         from bicepvm.api.server_engine import ServerDeployments
 
-        return ServerDeployments(self.http, keep_secrets=self._keep_secrets)
+        return ServerDeployments(self.http, self.tenant(catalog), keep_secrets=self._keep_secrets)
+
+    def client_engine(self, catalog: Catalog) -> Engine:
+        history = SqliteHistory(self._history_of(self._checked_identity()))
+        return Engine(self.tenant(catalog), history, keep_secrets=self._keep_secrets)
 
     def export(self, catalog: Catalog, resource_type: ResourceType, name: str) -> Export:
         # A server does not know a project's own secrets, and would write them out.
@@ -145,6 +147,11 @@ def tenant_of(chosen: Sandbox | RestApi, catalog: Catalog) -> Tenant:
 
 def deployments_of(chosen: Sandbox | RestApi, catalog: Catalog) -> Deployments:
     return chosen.deployments() if isinstance(chosen, Sandbox) else chosen.deployments(catalog)
+
+
+def client_engine_of(chosen: Sandbox | RestApi, catalog: Catalog) -> Engine:
+    """Our own engine, whichever is configured."""
+    return chosen.deployments() if isinstance(chosen, Sandbox) else chosen.client_engine(catalog)
 
 
 def origin_of(url: str) -> str:

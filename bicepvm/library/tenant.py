@@ -12,6 +12,7 @@ from bicepvm.diagnostics.diagnostic import InputError
 from bicepvm.export.exporter import Export, export_all, export_one
 from bicepvm.library.check import PathLike, sources_of
 from bicepvm.library.rest_api import RestApi, deployments_of, tenant_of
+from bicepvm.project.git import provenance_of
 from bicepvm.project.template_files import TemplateFiles
 from bicepvm.sandbox.tenant import Sandbox
 
@@ -53,6 +54,7 @@ def deploy_file(
         sources = sources_of(parameters, parameter_files)
         files = TemplateFiles(os.fspath(path), config_finder())
         prepared = prepare_file(files, sources, chosen.identify(), name)
+        prepared = prepared._replace(provenance=provenance_of(files.path))
         return deployments_of(chosen, prepared.catalog).deploy(prepared)
 
 

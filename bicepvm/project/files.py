@@ -3,6 +3,7 @@
 import os
 import re
 import sys
+from collections.abc import Callable
 from itertools import islice
 
 from bicepvm import limits
@@ -10,6 +11,10 @@ from bicepvm.diagnostics import syntax_codes
 from bicepvm.diagnostics.diagnostic import Diagnostic, InputError, TemplateError
 from bicepvm.diagnostics.finding import Finding
 from bicepvm.text import NotTextError, Source, Span, decode
+
+# Gives up to so many bytes of the file at a path, or raises `OSError`. It reads the disk, a commit,
+# or an editor's unsaved text.
+Reader = Callable[[str, int], bytes]
 
 # UTF-16 takes up to twice the bytes of the UTF-8 that limits count.
 _WIDEST_ENCODING = 2
@@ -21,14 +26,26 @@ def is_parameter_file(path: str) -> bool:
     return path.lower().endswith(".bicepparam")
 
 
+def read_disk(path: str, size: int) -> bytes:
+    with open(path, "rb") as file:
+        return file.read(size)
+
+
 def read_source(
-    path: str | os.PathLike[str], limit: int = limits.TEMPLATE_BYTES, what: str = "template"
+    path: str | os.PathLike[str],
+    limit: int = limits.TEMPLATE_BYTES,
+    what: str = "template",
+    read: Reader = read_disk,
 ) -> Source:
     """Read a file. Raises `InputError` if it cannot be opened, `TemplateError` if refused."""
     name = os.fspath(path)
+    return source_of(read_bytes(name, most_bytes(limit), what, read), name, limit, what)
+
+
+def read_bytes(name: str, size: int, what: str, read: Reader) -> bytes:
+    """Read the start of a file. Raises `InputError` if it cannot be opened."""
     try:
-        with open(name, "rb") as file:
-            return source_of(file.read(most_bytes(limit)), name, limit, what)
+        return read(name, size)
     except FileNotFoundError:
         raise InputError(f"There is no {what} at {name}. Check the path.") from None
     except (OSError, ValueError) as error:
@@ -98,3 +115,8 @@ def file_identity(path: str | os.PathLike[str]) -> str:
 def beside(anchor: str, relative: str) -> str:
     """Resolve a path that is written in the file `anchor`, and is relative to it."""
     return os.path.normpath(os.path.join(os.path.dirname(anchor), relative))
+
+
+def shown_path(path: str) -> str:
+    """A path as messages show it: relative if it is below the current folder."""
+    return os.path.abspath(path).removeprefix(os.getcwd() + os.sep)

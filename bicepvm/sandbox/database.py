@@ -52,6 +52,32 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
             PRIMARY KEY (deployment_id, position)
         )""",
     ),
+    (
+        """CREATE TABLE modifications (
+            deployment_id TEXT NOT NULL,
+            position INTEGER NOT NULL,  -- that of its operation
+            data TEXT NOT NULL,         -- JSON: the properties before and after, without secrets
+            PRIMARY KEY (deployment_id, position)
+        )""",
+        """CREATE TABLE owners (
+            type TEXT NOT NULL,
+            resource_id TEXT NOT NULL,
+            deployment TEXT NOT NULL,  -- the name of the last deployment that had the resource
+            symbol TEXT NOT NULL,
+            PRIMARY KEY (type, resource_id)
+        )""",
+        # A damaged row is passed over here, and is reported to whoever asks for it.
+        """INSERT OR REPLACE INTO owners
+        SELECT json_extract(o.data, '$.type'), json_extract(o.data, '$.id'),
+            json_extract(d.data, '$.name'), json_extract(o.data, '$.symbol')
+        FROM deployments AS d JOIN operations AS o ON o.deployment_id = d.id
+        WHERE CASE WHEN json_valid(d.data) AND json_valid(o.data) THEN
+            json_extract(o.data, '$.status') = 'succeeded'
+            AND json_extract(o.data, '$.change') IN ('create', 'modify', 'noChange')
+            AND json_extract(o.data, '$.id') IS NOT NULL
+        END
+        ORDER BY d.position""",
+    ),
 )
 
 
@@ -61,12 +87,15 @@ class HistoryDatabase(Database):
     noun = "deployment history"
     application_id = 0x6263766D  # "bcvm"
     migrations = MIGRATIONS
+    survives_power_cut = True
 
 
 class SandboxDatabase(HistoryDatabase):
     """A sandbox's file, which has its history too."""
 
     noun = "sandbox"
+    # Waiting for the disk would be nine tenths of a deployment, and this is only a rehearsal.
+    survives_power_cut = False
 
     def how_to_start_over(self) -> str:
         command = f"bicepvm sandbox reset --sandbox {command_line(str(self.path))}"

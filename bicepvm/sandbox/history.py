@@ -6,7 +6,8 @@ from dataclasses import asdict
 from typing import Any
 
 from bicepvm.catalog.resource_types import RESOURCE_TYPES
-from bicepvm.deploy.history.records import Inputs, Record
+from bicepvm.deploy.history.modifications import Modification, SavedState
+from bicepvm.deploy.history.records import Inputs, Owner, Owners, Record
 from bicepvm.deploy.reports import (
     ChangeKind,
     DeploymentStatus,
@@ -15,7 +16,8 @@ from bicepvm.deploy.reports import (
     OperationStatus,
 )
 from bicepvm.model.strings import well_formed
-from bicepvm.storage.database import Database
+from bicepvm.project.git import Provenance
+from bicepvm.storage.database import DamagedError, Database
 from bicepvm.storage.liveness import Liveness
 
 _PLAIN_FIELDS = (
@@ -71,6 +73,35 @@ class SqliteHistory:
             )
             self.update(record.id, dict(enumerate(record.operations)))
 
+    def keep_modification(self, deployment_id: str, position: int, made: Modification) -> None:
+        data = made._asdict() | {"before": made.before._asdict(), "after": made.after._asdict()}
+        with self._database.transaction():
+            self._database.execute(
+                "INSERT INTO modifications VALUES (?, ?, ?)",
+                deployment_id,
+                position,
+                json.dumps(data),
+            )
+
+    def modifications(self, deployment_id: str) -> dict[int, Modification]:
+        rows = self._database.query(
+            "SELECT position, data FROM modifications WHERE deployment_id = ?", deployment_id
+        )
+        try:
+            return {position: _modification(json.loads(data)) for position, data in rows}
+        except (ValueError, TypeError, LookupError):
+            raise self._damaged(deployment_id) from None
+
+    def set_owners(self, owners: Owners) -> None:
+        with self._database.transaction():
+            for resource, owner in owners.items():
+                texts = map(well_formed, (*resource, *owner))
+                self._database.execute("INSERT OR REPLACE INTO owners VALUES (?, ?, ?, ?)", *texts)
+
+    def owners(self) -> Owners:
+        rows = self._database.query("SELECT type, resource_id, deployment, symbol FROM owners")
+        return {(row[0], row[1]): Owner(row[2], row[3]) for row in rows}
+
     def release(self, deployment_id: str) -> None:
         self._liveness.release(deployment_id)
 
@@ -110,16 +141,26 @@ class SqliteHistory:
                 error=_error(data["error"]),
                 inputs=Inputs(**json.loads(inputs)) if inputs else None,
                 operations=[_operation(json.loads(row[0])) for row in operations],
+                provenance=Provenance(**data["provenance"]) if "provenance" in data else None,
                 **{key: data[key] for key in _PLAIN_FIELDS},
             )
         except (ValueError, TypeError, LookupError):
-            raise self._database.damaged(f"its deployment {deployment_id} is damaged") from None
+            raise self._damaged(deployment_id) from None
+
+    def _damaged(self, deployment_id: str) -> DamagedError:
+        return self._database.damaged(f"its deployment {deployment_id} is damaged")
 
 
 def _encoded(record: Record) -> str:
     error = asdict(record.error) if record.error else None
     kept = {key: getattr(record, key) for key in _PLAIN_FIELDS}
-    return json.dumps({**kept, "status": record.status, "error": error})
+    provenance = (record.provenance or Provenance())._asdict()
+    return json.dumps({**kept, "status": record.status, "error": error, "provenance": provenance})
+
+
+def _modification(data: Any) -> Modification:
+    states = {key: SavedState(**data[key]) for key in ("before", "after")}
+    return Modification(**(data | states))
 
 
 def _error(data: Any) -> ErrorDetail | None:

@@ -130,11 +130,13 @@ class Store:
 
     def remove(self, resource: Stored) -> None:
         self.database.execute("DELETE FROM resources WHERE id = ?", resource.id)
+        self.database.execute("DELETE FROM claims WHERE resource_id = ?", resource.id)
 
     def clear(self, kept_kind: str) -> None:
         """Every resource goes, and every record of another kind."""
         self.database.execute("DELETE FROM resources")
         self.database.execute("DELETE FROM claims")
+        self.database.execute("DELETE FROM owners")
         self.database.execute("DELETE FROM records WHERE kind != ?", kept_kind)
 
     def move_children(self, source: Stored, parent: Stored) -> None:

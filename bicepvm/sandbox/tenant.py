@@ -1,5 +1,6 @@
 """The sandbox as a `Tenant`."""
 
+import copy
 import os
 import time
 from collections.abc import Iterable, Mapping
@@ -57,6 +58,12 @@ class Sandbox:
         self.store.database.close()
         # A new store, as the old one remembers the salt of a file that may be replaced.
         self.store = Store(self.store.database, self.store.caller)
+
+    def another(self) -> Self:
+        """The same sandbox and caller with a connection of its own, for another thread."""
+        other = copy.copy(self)
+        other.store = Store(SandboxDatabase(self.path), self.store.caller)
+        return other
 
     def project_catalog(self) -> Catalog:
         """What is secret where no template says: the current folder's project, or else the file's.

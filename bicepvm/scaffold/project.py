@@ -64,6 +64,9 @@ resource route 'VirtualMetric/quickRoutes@{VERSION}' = {{
 }}
 """
 _CONFIGURATION = """\
+[rules]
+wrong-environment = "error"
+
 [env.dev]
 sandbox = ".bicepvm/sandbox.db"
 params = ["main.bicepparam"]

@@ -18,7 +18,7 @@ class DamagedError(TenantError):
 
 
 class Database:
-    """The base of each file format, which sets the three class attributes.
+    """The base of each file format, which sets the class attributes.
 
     No file exists until the first write; before it, every query finds nothing.
     """
@@ -29,6 +29,8 @@ class Database:
     application_id: int
     # Step n has the statements that take a file from version n to n + 1.
     migrations: tuple[tuple[str, ...], ...]
+    # Whether each write waits for the disk. If not, it still survives a killed process.
+    survives_power_cut = False
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -117,9 +119,8 @@ class Database:
             check_same_thread=False,
         )
         try:
-            # Waiting for the disk would be nine tenths of a deployment. The journal still
-            # protects a write from a killed process, though not from a power cut.
-            connection.execute("PRAGMA synchronous = OFF")
+            level = "EXTRA" if self.survives_power_cut else "OFF"
+            connection.execute(f"PRAGMA synchronous = {level}")
             version = self._version(connection)
             if version == 0 and not create:
                 connection.close()

@@ -277,9 +277,9 @@ def test_drift(cli, configure, emulator, monkeypatch):
     ran = cli(*drift)
     rows = [line.split() for line in ran.out.splitlines()]
     assert ran.code == 2 and SECRET not in ran.out
-    assert ["syslog", "same", "differs"] in rows
-    assert ["properties.properties.port", "1514", "->", "514"] in rows
-    assert ["directors", "'stray'", "-", "present"] in rows
+    assert ["~", "device", "'syslog'", "differs", "in", "prod"] in rows
+    assert ["~", "port:", "1514", "->", "514"] in rows
+    assert ["-", "director", "'stray'", "is", "undeclared", "in", "prod"] in rows
     _, prod = cli(*drift, "--format=json").json["environments"]
     assert [each["name"] for each in prod["unmentioned"]] == ["stray"]
     monkeypatch.delenv("PROD_TOKEN")

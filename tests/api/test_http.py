@@ -18,6 +18,7 @@ from bicepvm.api.replies import (
 from bicepvm.api.transport import Connection, checked_url
 from bicepvm.deploy.tenant import TenantError
 from tests.api.stand_in import StandIn, cut_off, dropped, page, refusal, reply, silent, trickling
+from tests.systems import IS_WINDOWS
 from tests.waiting import eventually
 
 TOKEN = "tok-5d41402abc"
@@ -249,6 +250,7 @@ def test_the_command_line_takes_a_bundle(cli, write, secure_server, certificate,
     assert cli(*whatif, "--ca-bundle", str(certificate)).code == 0
 
 
+@pytest.mark.skipif(IS_WINDOWS, reason="Windows has its own store, and ignores SSL_CERT_FILE.")
 def test_the_systems_store_is_trusted(secure_server, certificate, connect, monkeypatch):
     monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
     secure_server.cue("GET", OK)

@@ -158,7 +158,11 @@ def test_a_lost_deployment_is_followed_again(server, http, prepared, remote):
     with pytest.raises(follow.LostDeploymentError) as lost:
         server.deploy(prepared(HUB))
     ran = remote(*str(lost.value).rpartition("bicepvm ")[2].split())
-    assert (ran.code, ran.out.count("+ hub"), "succeeded: 1 created" in ran.out) == (0, 1, True)
+    assert (ran.code, ran.out.count("+ director 'hub'"), "succeeded: 1 created" in ran.out) == (
+        0,
+        1,
+        True,
+    )
     # The key is for the one who deployed, and this is another caller.
     assert "apiKey" not in ran.out
 

@@ -17,11 +17,20 @@ from bicepvm.diagnostics.diagnostic import BicepvmError
 from bicepvm.model.values import Object
 from tests.api.stand_in import StandIn
 from tests.api.test_faults import groups
-from tests.benchmarks.measuring import BICEPVM, RUNS, WORK, print_table, run_once, side_by_side
+from tests.benchmarks.measuring import (
+    BICEPVM,
+    ROOT,
+    RUNS,
+    WORK,
+    print_table,
+    run_once,
+    side_by_side,
+)
 from tests.emulator.process import Emulator
 
 RESOURCES, DELAY = 800, 0.05
 CLIENTS, WRITES = 20, 10
+TENANTS = 20
 
 
 def _slow_whatif(emulator, template):
@@ -33,6 +42,29 @@ def _slow_whatif(emulator, template):
         f"bicepvm whatif of {RESOURCES} resources, {DELAY * 1000:.0f} ms added to each request",
         ["Requests", "Seconds, whole process", "Goal"],
         [[str(requests), f"{cost.seconds:.2f}", f"{RESOURCES * DELAY / 20:.2f}"]],
+    )
+
+
+def _many_tenants(folder):
+    """One emulator stands for every tenant, and competes with the client for this machine."""
+    project = shutil.copytree(ROOT / "tests" / "five_tenants", folder / "tenants")
+    os.environ["ACME_SENTINEL_SECRET"] = "benchmark"
+    with chdir(project), Emulator(project / "served.db") as emulator:
+        served = ["--sandbox", emulator.sandbox]
+        run_once([*BICEPVM, "sandbox", "add", "directors", "acme-dir", *served])
+        run_once([*BICEPVM, "deploy", "tenants/acme.bicepparam", "--yes", *served])
+        os.environ["BICEPVM_TOKEN"] = emulator.token()
+        with StandIn(emulator.url, delay=DELAY) as wire:
+            table = f'url = "{wire.url}"\ntoken-variable = "BICEPVM_TOKEN"\n'
+            table += 'params = ["tenants/acme.bicepparam"]\n'
+            config = "".join(f"[env.t{n}]\n{table}" for n in range(TENANTS))
+            (project / "bicepvm.toml").write_text(config)
+            whatif = [*BICEPVM, "whatif", "main.bicep"]
+            one, every = side_by_side([*whatif, "--env", "t0"], [*whatif, "--all-envs"])
+    print_table(
+        f"bicepvm whatif of 1 / {TENANTS} tenants, {DELAY * 1000:.0f} ms added to each request",
+        ["Seconds", "Ratio"],
+        [[f"{one.seconds:.2f} / {every.seconds:.2f}", f"{every.seconds / one.seconds:.1f}×"]],
     )
 
 
@@ -95,3 +127,4 @@ def measure(workloads):
         _slow_whatif(emulator, template)
         _crowd(emulator)
     _growth(folder)
+    _many_tenants(folder)

@@ -35,7 +35,7 @@ def test_a_yaml_dash_is_no_removal(cli, write):
     write("param a string\n" + resource("flow", "pipelines", r"{ content: '- one\n- ${a}\n' }"))
     cli("deploy", "-y", "main.bicep", "-p", "a=two")
     out = cli("whatif", "main.bicep", "-p", "a=three", "--format", "markdown").out
-    assert "```diff\n~ properties.content:\n    | - one\n-   | - two\n+   | - three\n```" in out
+    assert "```diff\n~ content:\n    | - one\n-   | - two\n+   | - three\n```" in out
 
 
 def test_a_long_one_is_folded_and_says_what_it_cut():

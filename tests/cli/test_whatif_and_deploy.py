@@ -23,9 +23,9 @@ def test_a_deployment_in_text(deployed):
     assert (deployed.code, deployed.err) == (0, "")
     assert deployed.out.startswith(f"Tenant: sandbox .bicepvm{os.sep}sandbox.db\n")
     running = deployed.out.partition("What-if: 2 to create.\n\n")[2]
-    assert running.startswith("  + hub created  (directors 'hub')\n      Shown only this once:\n")
+    assert running.startswith("  + director 'hub' created  (hub)\n      Shown only this once:\n")
     assert running.endswith(
-        "  + flow created  (pipelines 'flow')\n\n"
+        "  + pipeline 'flow' created  (flow)\n\n"
         "Outputs:\n  id = '2'\n\n"
         "Deployment 'main' succeeded: 2 created.\n"
     )
@@ -33,9 +33,9 @@ def test_a_deployment_in_text(deployed):
 
 def test_a_whatif_in_text(deployed, cli):
     assert cli("whatif", "main.bicep", "-p", "level=info").out.splitlines()[2:] == [
-        "  ~ flow will be modified  (pipelines 'flow')",
-        "      ~ properties.title:           'warn' -> 'info'",
-        "      ~ properties.longDescription:",
+        "  ~ pipeline 'flow' will be modified  (flow)",
+        "      ~ title:           'warn' -> 'info'",
+        "      ~ longDescription:",
         "          | ...",
         "          | c",
         "          | d",
@@ -49,8 +49,8 @@ def test_a_whatif_in_text(deployed, cli):
 
 def test_unchanged_resources_are_shown_on_request(deployed, cli):
     assert "hub" not in cli("whatif", "main.bicep").out
-    assert "= hub is unchanged" in cli("whatif", "main.bicep", "--show-unchanged").out
-    assert "= hub unchanged" in cli("deploy", "main.bicep", "-y", "--show-unchanged").out
+    assert "= director 'hub' is unchanged" in cli("whatif", "main.bicep", "--show-unchanged").out
+    assert "= director 'hub' unchanged" in cli("deploy", "main.bicep", "-y", "--show-unchanged").out
 
 
 def test_detailed_exit_codes(deployed, cli):
@@ -104,7 +104,7 @@ def test_a_failure_before_the_start_says_that_nothing_was_written(cli, write, te
 def test_a_failure_halfway_points_at_its_cause(cli, write):
     late = resource("note", "library/scripts", "{ content: substring(flow.id, 99) }")
     ran = cli("deploy", write(TEMPLATE + late), "--yes")
-    assert ran.code == 1 and "x note failed" in ran.out and "main.bicep:13:" in ran.out
+    assert ran.code == 1 and "'note' failed" in ran.out and "main.bicep:13:" in ran.out
     assert "2 created, 1 failed.\nWhat was written stays" in ran.out
 
 

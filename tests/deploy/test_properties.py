@@ -1,15 +1,17 @@
 """What must hold for any template, over every resource type."""
 
+import io
 import json
 import re
 import tempfile
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 
 from hypothesis import HealthCheck, Phase, given, settings
 
 import bicepvm
 from bicepvm.catalog.resource_types import RESOURCE_TYPES
+from bicepvm.cli.main import main
 from bicepvm.model.bicep_text import bicep_text
 from bicepvm.syntax.formatter import format_text
 from bicepvm.text import Source
@@ -190,3 +192,26 @@ def test_no_secret_is_shown_or_stored(label, first, second):
         assert "***" in shown and SECRET not in shown + repr(reports)
         stored = b"".join(each.read_bytes() for each in tenant.file.parent.glob("t.db*"))
         assert b"splunk" in stored and SECRET.encode() not in stored
+
+
+@settings(quick, max_examples=25)
+@given(labels, deployments(), deployments())
+def test_a_rollback_restores_every_modified_resource(label, first, second):
+    with rehearsal(label) as tenant:
+        tenant.deploy(*first)
+        before = {each["id"]: each["properties"] for each in tenant.sandbox.resources()}
+        deployment = tenant.deploy(*second)
+        printed = io.StringIO()
+        with redirect_stdout(printed):
+            sandbox = str(tenant.sandbox.path)
+            code = main(["rollback", deployment.id, "-y", "--sandbox", sandbox, "--format=json"])
+        assert code == 0, printed.getvalue()
+        after = {each["id"]: each["properties"] for each in tenant.sandbox.resources()}
+        caveats = " ".join(each["message"] for each in json.loads(printed.getvalue())["caveats"])
+        for each in deployment.operations:
+            if each.change == "modify" and "***" not in json.dumps(
+                [before[each.id], after[each.id]]
+            ):
+                assert after[each.id] == before[each.id]
+            elif each.change == "modify" and after[each.id] != before[each.id]:
+                assert RESOURCE_TYPES[each.type].noun in caveats

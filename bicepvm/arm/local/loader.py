@@ -102,7 +102,7 @@ class Parameters:
             place = declared.place if declared else ()
             return self._places.diagnostic(INVALID_TEMPLATE, message, place)
         span = given.place.value if declared else given.place.name
-        finding = Finding(INVALID_TEMPLATE, Severity.ERROR, message, *span)
+        finding = Finding(INVALID_TEMPLATE, Severity.ERROR, message, span.start, span.end)
         return Diagnostic(finding, given.place.source, given.place.secrets)
 
 

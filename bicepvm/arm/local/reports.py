@@ -106,7 +106,8 @@ def _change(resource: Resource, prediction: Prediction | None) -> Change:
 def _deltas(prediction: Prediction) -> list[Delta]:
     if prediction.before is None and prediction.written is not None:
         body = shapes.without(prediction.written, ("id", "name", "type")).entries.items()
-        return [delta for key, each in body for delta in additions(each, path_text((key,)))]
+        added = (leaf for key, each in body for leaf in additions(each, (key,)))
+        return [delta_of(None, value, path_text(path)) for path, value in added]
     return [delta_of(old, new, path_text(path)) for path, old, new in prediction.differences]
 
 

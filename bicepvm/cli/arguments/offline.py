@@ -34,6 +34,18 @@ def add_out(command: Parser, option: str = "--out") -> None:
     )
 
 
+def add_environments(command: argparse._ActionsContainer, summary: str) -> None:
+    command.add_argument(
+        "--env",
+        type=valid_text,
+        action="append",
+        default=[],
+        dest="envs",
+        metavar="NAME",
+        help=summary,
+    )
+
+
 def declare_checking(parser: Parser) -> None:
     command = parser.add_command("check", "find the mistakes in templates and parameter files")
     command.add_argument(
@@ -50,6 +62,7 @@ def declare_checking(parser: Parser) -> None:
         "--with-parameter-files",
         "also check the .bicepparam files under the current folder that use these templates",
     )
+    add_environments(command, "check templates with this environment's parameters; may be repeated")
     command.add_format("sarif", "github")
     add_out(command)
     command.add_parameters()

@@ -1,14 +1,36 @@
 """The options of the commands that work on a tenant."""
 
 import argparse
+import sys
+from collections.abc import Sequence
+from typing import Any
 
-from bicepvm.cli.arguments.offline import add_out
+from bicepvm.cli.arguments.offline import add_environments, add_out
 from bicepvm.cli.arguments.parser import Parser, file_path, valid_text
+
+
+class _OneTenant(argparse.Action):
+    """Takes the last of an option that names a tenant, and says so if there were others."""
+
+    def __call__(
+        self,
+        parser: argparse.ArgumentParser,
+        namespace: argparse.Namespace,
+        values: str | Sequence[Any] | None,
+        option_string: str | None = None,
+    ) -> None:
+        if getattr(namespace, self.dest) is not None:
+            sys.stderr.write(
+                f"warning: {option_string} is given more than once, and only the last counts. "
+                "For several tenants, give whatif, deploy or drift several --env.\n"
+            )
+        setattr(namespace, self.dest, values)
 
 
 def _add_sandbox(command: argparse._ActionsContainer) -> None:
     command.add_argument(
         "--sandbox",
+        action=_OneTenant,
         type=file_path,
         metavar="PATH",
         help="the sandbox's file (default: .bicepvm/sandbox.db)",
@@ -21,11 +43,25 @@ def _seconds(text: str) -> float:
     return float(text)
 
 
+def _add_url(choice: argparse._ActionsContainer) -> None:
+    summary = "a tenant's address; the token is read from BICEPVM_TOKEN"
+    choice.add_argument("--url", action=_OneTenant, help=summary)
+
+
+def _add_environment(choice: argparse._ActionsContainer) -> None:
+    summary = "an environment of bicepvm.toml"
+    choice.add_argument("--env", action=_OneTenant, type=valid_text, metavar="NAME", help=summary)
+
+
 def _add_remote(choice: argparse._ActionsContainer) -> None:
-    choice.add_argument("--url", help="a tenant's address; the token is read from BICEPVM_TOKEN")
-    choice.add_argument(
-        "--env", type=valid_text, metavar="NAME", help="an environment of bicepvm.toml"
-    )
+    _add_url(choice)
+    _add_environment(choice)
+
+
+def _add_own_sandbox(command: Parser) -> None:
+    choice = command.add_mutually_exclusive_group()
+    _add_sandbox(choice)
+    _add_environment(choice)
 
 
 def _add_network(command: Parser) -> None:
@@ -43,10 +79,15 @@ def _add_network(command: Parser) -> None:
     group.add_argument("--verbose", action="store_true", help="log each request, without secrets")
 
 
-def _add_tenant(command: Parser) -> None:
+def _add_tenant(command: Parser, *, takes_several: bool = False) -> None:
     choice = command.add_argument_group("tenant").add_mutually_exclusive_group()
     _add_sandbox(choice)
-    _add_remote(choice)
+    _add_url(choice)
+    if takes_several:
+        add_environments(choice, "an environment of bicepvm.toml; may be repeated")
+        choice.add_argument("--all-envs", action="store_true", help="every environment, in order")
+    else:
+        _add_environment(choice)
     command.add_argument(
         "--engine",
         choices=("client", "server"),
@@ -70,8 +111,14 @@ def _add_deployment(command: Parser, *formats: str) -> None:
     command.add_name("--name", "the deployment's name (default: the template's)")
     command.add_flag("--show-unchanged", "list the resources that stay as they are")
     command.add_format(*formats)
-    _add_tenant(command)
+    _add_tenant(command, takes_several=True)
     command.add_flag("--keep-secrets", "leave the secrets of existing resources as they are")
+    command.add_argument(
+        "--since",
+        type=valid_text,
+        metavar="GIT_REF",
+        help="also report what the template had at this commit, and has no longer",
+    )
     command.add_parameters()
     group = command.add_argument_group("selection (a symbol, loop[0] or parent::child; repeatable)")
     for option, summary in (
@@ -81,13 +128,22 @@ def _add_deployment(command: Parser, *formats: str) -> None:
         group.add_argument(option, action="append", default=[], metavar="SYMBOL", help=summary)
 
 
+def _add_yes(command: Parser) -> None:
+    command.add_argument("--yes", "-y", action="store_true", help="do not ask first")
+
+
+def _add_resource(command: Parser) -> None:
+    command.add_argument("type", metavar="TYPE", help="the type or its last part, such as devices")
+    command.add_argument("name", type=valid_text, metavar="NAME")
+
+
 def declare_deploying(parser: Parser) -> None:
     command = parser.add_command("whatif", "show what a deployment would do")
     command.add_argument("file", metavar="FILE", help="a template, or a .bicepparam file")
     _add_deployment(command, "markdown")
-    command.add_path("--out", "PLAN", "save a plan for deploy --plan")
+    command.add_path("--out", "PLAN", "save a plan for deploy --plan; a folder for several")
     add_out(command, "--report")
-    command.add_detailed_exitcode()
+    command.add_detailed_exitcode("would change, stays behind or cannot be told")
 
     command = parser.add_command("deploy", "show the what-if, ask, and deploy")
     command.add_argument(
@@ -97,8 +153,18 @@ def declare_deploying(parser: Parser) -> None:
         help="a template, or a .bicepparam file (default: the plan's)",
     )
     _add_deployment(command)
-    command.add_path("--plan", "PLAN", "deploy only if this saved plan still holds")
-    command.add_argument("--yes", "-y", action="store_true", help="do not ask first")
+    command.add_path("--plan", "PLAN", "deploy only if this saved plan, or folder of plans, holds")
+    _add_yes(command)
+
+    rollback = parser.add_command("rollback", "restore what a deployment modified")
+    rollback.add_argument("id", metavar="ID", help="the deployment's id, or the start of it")
+    retire = parser.add_command("retire", "set a resource and its routes passive")
+    _add_resource(retire)
+    for command in (rollback, retire):
+        _add_yes(command)
+        command.add_format()
+        _add_tenant(command)
+        command.set_defaults(show_unchanged=False)
 
     command = parser.add_command("deployments", "list, show and cancel deployments")
     actions = command.add_subparsers(dest="action", required=True, metavar="ACTION")
@@ -124,23 +190,17 @@ def declare_inspecting(parser: Parser) -> None:
     command.add_format()
     _add_tenant(command)
 
-    command = parser.add_command("drift", "compare environments with a template")
-    command.add_argument("file", metavar="FILE", help="a template, or a .bicepparam file")
+    command = parser.add_command("drift", "compare environments with their templates")
+    command.add_argument("paths", nargs="+", metavar="FILE", help="templates, or .bicepparam files")
+    command.add_name("--name", "the deployment's name (default: the template's)")
     choice = command.add_mutually_exclusive_group()
-    choice.add_argument(
-        "--env",
-        type=valid_text,
-        action="append",
-        default=[],
-        dest="envs",
-        metavar="NAME",
-        help="an environment to compare; may be repeated (default: all of them)",
-    )
-    choice.add_argument("--url", help="compare this one tenant")
+    add_environments(choice, "an environment to compare; may be repeated")
+    choice.add_argument("--all-envs", action="store_true", help="every environment (the default)")
+    _add_url(choice)
     _add_sandbox(choice)
     command.add_detailed_exitcode("has drifted")
     add_out(command)
-    command.add_format()
+    command.add_format("markdown")
     _add_network(command)
     command.add_parameters()
 
@@ -155,7 +215,7 @@ def declare_inspecting(parser: Parser) -> None:
 
 def declare_sandbox(parser: Parser) -> None:
     command = parser.add_command("serve", "serve the sandbox over HTTP, as an emulator of the API")
-    _add_sandbox(command)
+    _add_own_sandbox(command)
     command.add_address(8470)
     command.add_argument(
         "--edition", default="Enterprise", help="Basic, Standard or Enterprise (the default)"
@@ -178,6 +238,9 @@ def declare_sandbox(parser: Parser) -> None:
         "--properties", type=valid_text, metavar="JSON", help="its properties, as a JSON object"
     )
     add.add_flag("--duplicate", "let a cluster or vault secret share its name")
+    remove = actions.add_parser("remove", help="delete a resource, as the console's Delete does")
+    _add_resource(remove)
+    remove.add_name("--parent", "the pipeline that a child belongs to")
     listing = actions.add_parser("list", help="list the sandbox's resources")
     pull = actions.add_parser("pull", help="copy a tenant into the sandbox, without its secrets")
     _add_remote(pull.add_mutually_exclusive_group(required=True))
@@ -191,7 +254,8 @@ def declare_sandbox(parser: Parser) -> None:
         help="User, Contributor, Admin, Owner (the default), or permission keys parted by commas",
     )
     token.add_name("--caller", "whose it is, in history and commits")
-    _add_sandbox(token)
-    for action in (add, listing, pull, reset):
-        _add_sandbox(action)
+    _add_sandbox(pull)
+    for action in (add, remove, listing, reset, token):
+        _add_own_sandbox(action)
+    for action in (add, remove, listing, pull, reset):
         action.add_format()

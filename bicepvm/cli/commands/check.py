@@ -6,6 +6,7 @@ It runs on every commit, so the modules of `--fix` and SARIF load only when they
 import os
 
 from bicepvm.check.codes import config_finder
+from bicepvm.check.environments import check_file_owners, check_in_environment
 from bicepvm.check.files import check_path
 from bicepvm.check.templates import check_template, guarded
 from bicepvm.cli import exit_codes
@@ -19,6 +20,8 @@ from bicepvm.diagnostics.finding import Severity
 from bicepvm.evaluate.supplied import ParameterSources
 from bicepvm.project.config import ConfigFinder
 from bicepvm.project.discovery import STANDARD_INPUT, find_files, parameter_files_for
+from bicepvm.project.files import is_parameter_file, read_source
+from bicepvm.project.template_files import TemplateFiles
 from bicepvm.text import count_of
 
 
@@ -37,7 +40,7 @@ def run(options: Options, output: Output) -> int:
     # A template is also checked with each of its parameter files, which may find the same.
     distinct: dict[object, Diagnostic] = {}
     for path in paths:
-        for each in _check(path, parameters, configs):
+        for each in _check(path, options, parameters, configs):
             distinct.setdefault((os.path.abspath(each.file), each.range, each.message), each)
     diagnostics = list(distinct.values())
     if options.format == "json":
@@ -55,8 +58,34 @@ def run(options: Options, output: Output) -> int:
     return exit_code_of(diagnostics) or (exit_codes.FAILED if failed else exit_codes.OK)
 
 
-def _check(path: str, parameters: ParameterSources, configs: ConfigFinder) -> list[Diagnostic]:
+def _check(
+    path: str, options: Options, parameters: ParameterSources, configs: ConfigFinder
+) -> list[Diagnostic]:
+    if options.envs:
+        return guarded(path, lambda: _check_in_environments(path, options, parameters, configs))
     if path != STANDARD_INPUT:
         return check_path(path, parameters, configs)
     config = configs.for_folder(os.getcwd())
     return guarded("<stdin>", lambda: check_template(read_standard_input(), parameters, config))
+
+
+def _check_in_environments(
+    path: str, options: Options, parameters: ParameterSources, configs: ConfigFinder
+) -> list[Diagnostic]:
+    if is_parameter_file(path):
+        # It has its own values. One that a folder brought was given to no environment.
+        found, given = (
+            check_path(path, parameters, configs),
+            [path] if path in options.paths else [],
+        )
+        config = configs.for_file(path)
+        for environment in map(config.environment, options.envs):
+            found += check_file_owners(given, environment, config)
+        return found
+    files, found = TemplateFiles(path, configs), []
+    source = read_standard_input() if path == STANDARD_INPUT else read_source(path)
+    config = files.tenant_config()
+    for environment in map(config.environment, options.envs):
+        found += check_file_owners(options.params, environment, config)
+        found += check_in_environment(source, environment, parameters, files.config)
+    return found

@@ -1,92 +1,73 @@
 """`bicepvm deploy`: show the what-if, ask, and deploy."""
 
-import sys
+from contextlib import ExitStack
 from functools import partial
 
-from bicepvm.cli import deploy_request, exit_codes
+from bicepvm.cli import exit_codes
 from bicepvm.cli.arguments import Options
-from bicepvm.cli.deploy_run import run_and_report
+from bicepvm.cli.deploy_request import OutdatedPlanError, Request, is_for_several, read_requests
+from bicepvm.cli.deploy_run import (
+    must_ask,
+    refusal,
+    require_consent_or_terminal,
+    run_and_report,
+    show_and_ask,
+)
 from bicepvm.cli.output import Output
-from bicepvm.cli.prompts import confirm
-from bicepvm.cli.render.diagnostics import exit_code_of
-from bicepvm.cli.render.reports import whatif_lines
-from bicepvm.cli.streams import is_terminal
-from bicepvm.cli.tenants import open_tenant
-from bicepvm.deploy.plans.file_format import read_plan
-from bicepvm.deploy.reports import Deployment, DeploymentStatus, ErrorDetail, WhatIf
+from bicepvm.cli.previews import preview_one, preview_several
+from bicepvm.cli.render.reports import Where, whatif_lines
+from bicepvm.cli.rollout import Rollout
+from bicepvm.deploy.reports import WhatIf
 from bicepvm.deploy.tenant import in_prose
 from bicepvm.diagnostics import operation_codes
-from bicepvm.diagnostics.diagnostic import InputError
-from bicepvm.library.rest_api import deployments_of
+from bicepvm.project.git import provenance_of
 
 _MOST_DIFFERENCES = 20
 
 
 def run(options: Options, output: Output) -> int:
-    plan = read_plan(options.plan) if options.plan else None
-    request = deploy_request.read_request(options, plan)
-    try:
-        return _deploy(request, options, output)
-    except deploy_request.OutdatedPlanError as outdated:
-        _show_outdated(outdated, request.name or "", options, output)
-        return exit_codes.FAILED
-
-
-def _deploy(request: deploy_request.Request, options: Options, output: Output) -> int:
-    if not options.yes and not is_terminal(sys.stdin):
-        raise InputError("deploy asks before it writes, and there is no terminal. Add --yes.")
-    is_text, errors = options.format == "text", output.errors
-    with open_tenant(request.tenant, options) as tenant:
-        deployments = deployments_of(tenant, request.tenant.config.catalog)
-        prepared = deploy_request.prepare_with_prompts(request, options, deployments.identify())
-
-        def preview() -> WhatIf:
-            found = deployments.whatif(prepared, to_deploy=True)
-            if request.plan is not None:
-                deploy_request.verify(request.plan, prepared, found, request)
-            return found
-
-        whatif = preview()
-        must_ask = not options.yes and whatif.has_changes and not whatif.blocks_start
-        if is_text or must_ask:
-            lines = whatif_lines(whatif, show_unchanged=options.show_unchanged)
-            (output if is_text else errors).lines([*lines, ()])
-        anyway = ", though it will stop at the error above" if whatif.would_fail else ""
-        if must_ask and not confirm(f"Deploy to {in_prose(whatif.tenant)}{anyway}?", errors):
-            errors.line("Not deployed. Nothing was written.")
+    requests = read_requests(options)
+    require_consent_or_terminal(options)
+    with ExitStack() as tenants:
+        if is_for_several(options):
+            return Rollout(preview_several(requests, options, tenants), options, output).run()
+        try:
+            return _deploy(requests[0], tenants, options, output)
+        except OutdatedPlanError as outdated:
+            _show_outdated(outdated, requests[0].name or "", options, output)
             return exit_codes.FAILED
-        # After a question, the tenant is looked at again.
-        previewed: WhatIf | None = whatif
-        if must_ask:
-            previewed = preview() if request.plan else None
-        deployment, is_interrupted = run_and_report(
-            partial(deployments.deploy, prepared, previewed=previewed),
-            prepared.name,
-            whatif,
-            options,
-            output,
-        )
-    if is_interrupted:
-        return exit_codes.INTERRUPTED
-    if deployment.error is None:
-        return exit_codes.OK
-    if deployment.error.code == operation_codes.INTERNAL_ERROR.id:
-        return exit_codes.INTERNAL
-    return exit_code_of(deployment.diagnostics) or exit_codes.FAILED
+
+
+def _deploy(request: Request, tenants: ExitStack, options: Options, output: Output) -> int:
+    preview = preview_one(request, options, tenants)
+    whatif, where = preview.whatif, Where(request.environment, request.tenant.arguments)
+    question = ""
+    if must_ask(whatif, options):
+        named = f"{request.environment}, " if request.environment else ""
+        anyway = ", though it will stop at the error above" if whatif.would_fail else ""
+        question = f"Deploy to {named}{in_prose(whatif.tenant)}{anyway}?"
+    lines = whatif_lines(whatif, where, show_unchanged=options.show_unchanged)
+    if not show_and_ask(lines, question, options, output):
+        return exit_codes.FAILED
+    # After a question, the tenant is looked at again.
+    previewed: WhatIf | None = None if question else whatif
+    if question and request.plan:
+        preview.look()
+        previewed = preview.whatif
+    prepared = preview.prepared._replace(provenance=provenance_of(request.files.path))
+    deploy = partial(preview.deployments.deploy, prepared, previewed=previewed)
+    _, code = run_and_report(
+        deploy, prepared.name, whatif, options, output, lambda each: output.json(each.to_json())
+    )
+    return code
 
 
 def _show_outdated(
-    outdated: deploy_request.OutdatedPlanError, name: str, options: Options, output: Output
+    outdated: OutdatedPlanError, name: str, options: Options, output: Output
 ) -> None:
     if options.format == "json":
-        refusal = Deployment(
-            id=None,
-            name=name,
-            tenant=outdated.tenant,
-            status=DeploymentStatus.REFUSED,
-            error=ErrorDetail(operation_codes.PLAN_OUTDATED.id, str(outdated)),
-        )
-        output.json(refusal.to_json())
+        code = operation_codes.PLAN_OUTDATED.id
+        output.json(refusal(name, outdated.tenant, code, str(outdated)).to_json())
         return
     found = outdated.differences
     output.line((f"The plan {options.plan} no longer holds:", "bold red"))

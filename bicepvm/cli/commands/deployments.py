@@ -99,6 +99,12 @@ def _record_lines(record: Record) -> Iterator[Line]:
     yield title, (record.status.value, "bold")
     yield (f"Id:       {record.id}",)
     yield (f"Started:  {record.started_at} by {record.started_by}",)
+    provenance = record.provenance
+    if provenance and provenance.user:
+        yield (f"User:     {provenance.user}",)
+    if provenance and provenance.commit:
+        changed = ", with changes that were not committed" if provenance.is_dirty else ""
+        yield (f"Commit:   {provenance.commit}{changed}",)
     if record.finished_at:
         yield (f"Finished: {record.finished_at}",)
     if record.error:

@@ -2,12 +2,15 @@
 
 import json
 
+from bicepvm.catalog.resource_types import require_type
 from bicepvm.catalog.schema import PROVIDER
 from bicepvm.cli import exit_codes
 from bicepvm.cli.arguments import Options
 from bicepvm.cli.output import Line, Output, table_lines
 from bicepvm.cli.render.reports import tenant_line
-from bicepvm.cli.tenants import choose_tenant, open_sandbox, open_tenant
+from bicepvm.cli.tenants import choose_tenant, open_sandbox, open_tenant, own_sandbox_path
+from bicepvm.deploy.repairs.patch import RefusedRepairError
+from bicepvm.deploy.review.inventory import Inventory, Place
 from bicepvm.diagnostics.diagnostic import InputError
 from bicepvm.functions.json_text import parse_json
 from bicepvm.library.rest_api import tenant_of
@@ -15,6 +18,7 @@ from bicepvm.model.budget import Budget, EvaluationError
 from bicepvm.model.plain import Plain, to_plain
 from bicepvm.project.files import file_identity
 from bicepvm.sandbox import tokens
+from bicepvm.sandbox.removal import remove
 from bicepvm.sandbox.seed import describe
 from bicepvm.sandbox.tenant import Sandbox
 
@@ -23,12 +27,18 @@ Result = tuple[dict[str, object], list[Line]]
 
 
 def run(options: Options, output: Output) -> int:
-    with open_sandbox(options.sandbox, options) as sandbox:
+    # The environment of a pull is its source.
+    path = options.sandbox if options.action == "pull" else own_sandbox_path(options)
+    with open_sandbox(path, options) as sandbox:
         if options.action == "token":
             output.line(tokens.mint(sandbox.store, options.role, options.caller))
             return exit_codes.OK
-        action = {"add": _add, "list": _list, "pull": _pull, "reset": _reset}[options.action]
-        data, lines = action(sandbox, options)
+        actions = {"add": _add, "remove": _remove, "list": _list, "pull": _pull, "reset": _reset}
+        try:
+            data, lines = actions[options.action](sandbox, options)
+        except RefusedRepairError as error:
+            output.errors.error(str(error), error.code)
+            return exit_codes.FAILED
         label = sandbox.identify().label
     if options.format == "json":
         output.json({"version": 1, "tenant": label, **data})
@@ -49,6 +59,16 @@ def _add(sandbox: Sandbox, options: Options) -> Result:
     )
     data: dict[str, object] = {"id": new_id, "type": type_name, "name": options.name}
     return data, [(f"The sandbox has the {noun} '{options.name}', with id {new_id}.",)]
+
+
+def _remove(sandbox: Sandbox, options: Options) -> Result:
+    resource_type = require_type("devices" if options.type == "agents" else options.type)
+    if resource_type.parent_name is not None and options.parent is None:
+        raise InputError(f"{resource_type.a_noun} belongs to a pipeline. Name it with --parent.")
+    place = Place(resource_type, options.name, options.parent)
+    removed = remove(sandbox.store, Inventory(sandbox, sandbox.identify()), place)
+    data: dict[str, object] = {"id": removed.id, "type": resource_type.name, "name": place.name}
+    return data, [(f"Removed the {place}.",)]
 
 
 def _json_object(text: str) -> dict[str, Plain]:

@@ -1,8 +1,10 @@
 """A resource's changed properties: before and after, and a line diff for long text."""
 
 import json
+import re
 from collections.abc import Iterator
 
+from bicepvm.catalog.resource_types import RESOURCE_TYPES
 from bicepvm.cli.output import Line, Segment
 from bicepvm.cli.render.line_diff import LineMatcher
 from bicepvm.deploy.reports import Delta, DeltaKind
@@ -18,24 +20,44 @@ _SIGNS = {
 _INDENT = " " * 6
 _WIDEST_PATH = 44
 _WIDEST_VALUE = 72
-_CONTEXT_LINES = 2
+CONTEXT_LINES = 2
 
 
-def delta_lines(deltas: list[Delta]) -> Iterator[Line]:
-    width = max((len(each.path) for each in deltas if len(each.path) <= _WIDEST_PATH), default=0)
-    for delta in deltas:
-        path = delta.path
+def label_of(path: str, type_name: str) -> str:
+    """A path without the `properties.` that all have, where no other property is then meant."""
+    resource_type = RESOURCE_TYPES.get(type_name)
+    if resource_type is None:
+        return path
+    label = path.removeprefix("properties.")
+    setting = label.removeprefix("properties.")
+    return label if resource_type.find(re.split(r"[.\[]", setting)[0]) else setting
+
+
+def delta_lines(
+    deltas: list[Delta], type_name: str, context: int = CONTEXT_LINES
+) -> Iterator[Line]:
+    """`context` is how many unchanged lines stand around each change of a long text."""
+    labels = [each.wording.label or label_of(each.path, type_name) for each in deltas]
+    width = max((len(each) for each in labels if len(each) <= _WIDEST_PATH), default=0)
+    for delta, path in zip(deltas, labels, strict=True):
+        _, before, after, source = delta.wording
+        origin = (f" {source}" if source else "", "dim")
         sign, colour = _SIGNS[delta.kind]
         head: list[Segment] = [_INDENT, (f"{sign} ", colour), f"{path}: ".ljust(width + 2)]
-        if (_has_lines(delta.before) or _has_lines(delta.after)) and _is_text(delta):
+        if before and after:
+            yield *head, (before, "red"), (" -> ", "dim"), (after, "green")
+        elif before or after:
+            yield *head, (before or after, colour)
+        elif (_has_lines(delta.before) or _has_lines(delta.after)) and _is_text(delta):
             yield *head[:2], f"{path}:"
-            yield from _text_diff(str(delta.before or ""), str(delta.after or ""))
+            yield from _text_diff(str(delta.before or ""), str(delta.after or ""), context)
         elif delta.kind is DeltaKind.CHANGE:
-            yield *head, _value(delta.before, "red"), (" -> ", "dim"), _value(delta.after, "green")
+            old, new = _value(delta.before, "red"), _value(delta.after, "green")
+            yield *head, old, (" -> ", "dim"), new, origin
         else:
             value = delta.after if delta.kind is DeltaKind.ADD else delta.before
             first, *rest = _folded(value)
-            yield *head, (first, colour) if rest else _value(value, colour)
+            yield *head, (first, colour) if rest else _value(value, colour), origin
             yield from ((_INDENT, "  ", (each, colour)) for each in rest)
 
 
@@ -82,7 +104,7 @@ def _lines_of(text: str) -> list[str]:
     return text.replace("\r\n", "\n").removesuffix("\n").split("\n") if text else []
 
 
-def _text_diff(before: str, after: str) -> Iterator[Line]:
+def _text_diff(before: str, after: str, context: int) -> Iterator[Line]:
     """A line diff. The bar keeps a YAML list's dash from being read as a removal."""
     old, new = _lines_of(before), _lines_of(after)
 
@@ -94,7 +116,7 @@ def _text_diff(before: str, after: str) -> Iterator[Line]:
         yield row(" ", f"(only {what})", "dim")
         return
     shown = 0
-    for group in LineMatcher(old, new).get_grouped_opcodes(_CONTEXT_LINES):
+    for group in LineMatcher(old, new).get_grouped_opcodes(context):
         if group[0][1] > shown:
             yield row(" ", "...", "dim")
         for tag, old_start, shown, new_start, new_end in group:

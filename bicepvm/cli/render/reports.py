@@ -1,24 +1,27 @@
 """A what-if and a deployment as text: each resource, and then a summary."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from bicepvm.catalog.schema import PROVIDER
+from bicepvm.catalog.resource_types import RESOURCE_TYPES
 from bicepvm.cli.output import Line, Segment
-from bicepvm.cli.render.deltas import delta_lines, value_text
+from bicepvm.cli.render.deltas import CONTEXT_LINES, delta_lines, label_of, value_text
 from bicepvm.cli.render.diagnostics import diagnostic_lines, tally
 from bicepvm.deploy.reports import (
     Change,
     ChangeKind,
     Deployment,
     DeploymentStatus,
+    LeftBehind,
     Operation,
     OperationStatus,
+    Unmanaged,
     WhatIf,
 )
 from bicepvm.diagnostics import operation_codes
 from bicepvm.diagnostics.finding import Severity
+from bicepvm.shell import command_line
 
 KEPT = "What was written stays; deploy again to carry on from there."
 _UNCERTAIN = (
@@ -59,46 +62,140 @@ def tenant_line(label: str) -> Line:
     return ("Tenant: ", "bold"), label
 
 
-def _resource_text(resource: Change | Operation) -> Segment:
-    # An ARM resource that has no symbolic name goes by its own, which is not worth saying twice.
-    is_said = resource.symbol == resource.name and not resource.type.startswith(PROVIDER)
-    name = "" if resource.name is None or is_said else f" {value_text(resource.name)}"
-    return f"  ({resource.type.removeprefix(PROVIDER)}{name})", "dim"
+class Where(NamedTuple):
+    """The environment of a report, if it has one, and the options that name its tenant."""
+
+    environment: str = ""
+    arguments: Sequence[str] = ()
+
+
+NOWHERE = Where()
+
+
+def heading_lines(tenant: str, where: Where) -> Iterator[Line]:
+    if where.environment:
+        yield ("Environment: ", "bold"), where.environment
+    yield tenant_line(tenant)
+
+
+def title_of(type_name: str, name: str | None) -> str:
+    """Such as "device 'fw'"."""
+    noun = RESOURCE_TYPES[type_name].noun
+    return noun if name is None else f"{noun} {value_text(name)}"
+
+
+def resource_line(resource: Change | Operation, sign: str, words: str, colour: str) -> Line:
+    """One of our resources goes by its type and name, and one of ARM's by its symbol."""
+    if resource.type in RESOURCE_TYPES:
+        title, aside = title_of(resource.type, resource.name), resource.symbol
+    else:
+        # One that has no symbolic name goes by its own, which is not worth saying twice.
+        is_said = resource.name in (None, resource.symbol)
+        title = resource.symbol
+        aside = resource.type if is_said else f"{resource.type} {value_text(resource.name)}"
+    return (
+        "  ",
+        (f"{sign} {title}", f"bold {colour}"),
+        (f" {words}", colour),
+        (f"  ({aside})", "dim"),
+    )
 
 
 def _warning_lines(warnings: list[str]) -> Iterator[Line]:
     return (("      ", ("! ", "bold yellow"), (each, "yellow")) for each in warnings)
 
 
-def whatif_lines(whatif: WhatIf, *, show_unchanged: bool) -> Iterator[Line]:
-    yield tenant_line(whatif.tenant)
+def shown_changes(whatif: WhatIf, *, show_unchanged: bool) -> list[Change]:
+    """Those worth reading. An ignored resource that is left behind is listed as that."""
+    left = {each.symbol for each in whatif.left_behind}
+    return [
+        each
+        for each in whatif.changes
+        if show_unchanged
+        or each.change not in QUIET
+        or each.unmanaged
+        or (each.warnings and each.symbol not in left)
+    ]
+
+
+def whatif_lines(whatif: WhatIf, where: Where = NOWHERE, *, show_unchanged: bool) -> Iterator[Line]:
+    yield from heading_lines(whatif.tenant, where)
     yield ()
-    shown = [c for c in whatif.changes if show_unchanged or c.change not in QUIET or c.warnings]
-    for change in shown:
-        look = LOOKS[change.change]
-        title = f"{look.sign} {change.symbol}", f"bold {look.colour}"
-        yield "  ", title, (f" {look.will}", look.colour), _resource_text(change)
-        if change.reason:
-            yield "      ", (change.reason, "italic")
-        yield from delta_lines(change.delta)
-        yield from _warning_lines(change.warnings)
-        yield ()
+    yield from change_lines(whatif, where, show_unchanged=show_unchanged)
     yield from diagnostic_lines(whatif.diagnostics)
     if whatif.changes or not whatif.would_fail:
+        shown = shown_changes(whatif, show_unchanged=show_unchanged)
         yield summary_line(whatif, is_folded=len(shown) < len(whatif.changes))
     if whatif.would_fail:
-        verdict = "The deployment would fail" if whatif.changes else "The template is refused"
-        yield ((f"{verdict}: {tally(whatif.diagnostics)}.", "bold red"),)
+        yield ((f"{verdict_of(whatif)}: {tally(whatif.diagnostics)}.", "bold red"),)
+
+
+def verdict_of(whatif: WhatIf) -> str:
+    """Of a what-if that would fail."""
+    return "The deployment would fail" if whatif.changes else "The template is refused"
+
+
+def change_lines(
+    whatif: WhatIf, where: Where, *, show_unchanged: bool, context: int = CONTEXT_LINES
+) -> Iterator[Line]:
+    """Each resource, then what is left behind, then the caveats."""
+    for change in shown_changes(whatif, show_unchanged=show_unchanged):
+        look = LOOKS[change.change]
+        yield resource_line(change, look.sign, look.will, look.colour)
+        if change.reason:
+            yield "      ", (change.reason, "italic")
+        yield from delta_lines(change.delta, change.type, context)
+        yield from unmanaged_lines(change)
+        yield from _warning_lines(change.warnings)
+        yield ()
+    for each in whatif.left_behind:
+        yield from left_behind_lines(each, where)
+        yield ()
+    for caveat in whatif.caveats:
+        yield "  ", (f"? {caveat.kind.capitalize()}: ", "bold cyan"), caveat.message
+        yield ()
+
+
+def unmanaged_text(each: Unmanaged, type_name: str) -> str:
+    label = each.wording.label or label_of(each.path, type_name)
+    return f"{label}: {each.wording.before or value_text(each.value)}"
+
+
+def unmanaged_lines(change: Change) -> Iterator[Line]:
+    for each in change.unmanaged:
+        stays = f"{unmanaged_text(each, change.type)} is unmanaged: the template leaves it out."
+        yield from _warning_lines([stays])
+        yield "        ", each.advice
+
+
+def command_of(left: LeftBehind, where: Where) -> str:
+    """The command that deals with it, if there is one."""
+    return command_line("bicepvm", *left.command, *where.arguments) if left.command else ""
+
+
+def left_behind_lines(left: LeftBehind, where: Where) -> Iterator[Line]:
+    yield "  ", (f"! {title_of(left.type, left.name)}", "bold red"), (" is left behind", "red")
+    yield "      ", left.reason
+    yield "      ", left.advice
+    if command := command_of(left, where):
+        yield "        ", (command, "bold")
+
+
+def _open_points(report: WhatIf | Deployment, unmanaged: int) -> list[str]:
+    """The counts of what stays as it is, though nobody asked for that."""
+    counts = {"left behind": len(report.left_behind), "unmanaged": unmanaged}
+    counts |= Counter(each.kind.value for each in report.caveats)
+    return [f"{count} {words}" for words, count in counts.items() if count]
 
 
 def summary_line(whatif: WhatIf, *, is_folded: bool) -> Line:
     counts = Counter(each.change for each in whatif.changes)
-    is_settled = not (whatif.has_changes or whatif.would_fail)
-    line: list[Segment] = [("No changes: " if is_settled else "What-if: ", "bold")]
-    for kind, look in LOOKS.items():
-        if counts[kind]:
-            line += [(f"{counts[kind]} {look.planned}", look.colour), ", "]
-    line = [*line[:-1], "."] if counts else [*line, "the template has no resources."]
+    parts = [(f"{counts[k]} {look.planned}", look.colour) for k, look in LOOKS.items() if counts[k]]
+    parts += [(each, "bold red") for each in _open_points(whatif, whatif.unmanaged_count)]
+    line: list[Segment] = [("No changes: " if whatif.is_settled else "What-if: ", "bold")]
+    for part in parts:
+        line += [part, ", "]
+    line = [*line[:-1], "."] if parts else [*line, "the template has no resources."]
     return [*line, (" --show-unchanged lists them all.", "dim")] if is_folded else line
 
 
@@ -114,9 +211,8 @@ def operation_lines(operation: Operation, *, show_unchanged: bool) -> Iterator[L
         sign, colour, word = ".", "dim", operation.status.value
     elif operation.change in QUIET and not (show_unchanged or operation.warnings):
         return
-    title = f"{sign} {operation.symbol}", f"bold {colour}"
     hidden = " restricted" if operation.restricted else ""
-    yield "  ", title, (f" {word}", colour), _resource_text(operation), hidden
+    yield *resource_line(operation, sign, word, colour), hidden
     yield from _warning_lines(operation.warnings)
     if operation.outputs:
         yield "      ", ("Shown only this once:", "bold")
@@ -131,17 +227,24 @@ def outcome_lines(deployment: Deployment, whatif: WhatIf, aftermath: str = "") -
     new = diagnostic_lines(each for each in errors if str(each) not in shown)
     if deployment.status is DeploymentStatus.REFUSED:
         return [*new, ("Nothing was written.",)]
-    return [(), *new, *ending_lines(deployment, aftermath)]
+    return [(), *new, *ending_lines(deployment, aftermath, whatif.unmanaged_count)]
 
 
-def ending_lines(deployment: Deployment, aftermath: str = "") -> Iterator[Line]:
+def done_text(deployment: Deployment, unmanaged: int = 0) -> str:
+    """Such as "2 created, 1 left behind"."""
+    words = Counter(map(_word, deployment.operations))
+    counts = [f"{count} {word}" for word, count in words.items()]
+    return ", ".join([*counts, *_open_points(deployment, unmanaged)]) or "no resources"
+
+
+def ending_lines(deployment: Deployment, aftermath: str = "", unmanaged: int = 0) -> Iterator[Line]:
     """`aftermath` says what is left of a failed deployment, where its operations do not."""
     if deployment.outputs:
         yield (("Outputs:", "bold"),)
         yield from (("  ", name, " = ", value_text(v)) for name, v in deployment.outputs.items())
         yield ()
     words = Counter(map(_word, deployment.operations))
-    counts = ", ".join(f"{count} {word}" for word, count in words.items()) or "no resources"
+    counts = done_text(deployment, unmanaged)
     has_succeeded = deployment.status is DeploymentStatus.SUCCEEDED
     verdict = f"Deployment '{deployment.name}' {deployment.status}"
     code = f" ({deployment.error.code})" if deployment.error else ""

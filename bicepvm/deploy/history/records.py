@@ -7,7 +7,9 @@ from datetime import UTC, datetime
 from typing import NamedTuple, Protocol
 
 from bicepvm import limits
+from bicepvm.deploy.history.modifications import Modification
 from bicepvm.deploy.reports import (
+    ChangeKind,
     Deployment,
     DeploymentStatus,
     ErrorDetail,
@@ -16,6 +18,7 @@ from bicepvm.deploy.reports import (
 )
 from bicepvm.diagnostics import operation_codes
 from bicepvm.model.plain import Plain
+from bicepvm.project.git import Provenance
 
 # Seconds since 1970.
 Clock = Callable[[], float]
@@ -49,6 +52,7 @@ class Record(Deployment):
     """A stored deployment, without diagnostics. A listing or restricted view has no `inputs`.
 
     `permissions` are those that it needed; `missing_permissions` those that its reader lacks.
+    `provenance` is None in a server's record, and in one from before we kept earlier values.
     """
 
     started_by: str
@@ -57,15 +61,22 @@ class Record(Deployment):
     permissions: list[str] = field(default_factory=list)
     inputs: Inputs | None = None
     missing_permissions: list[str] = field(default_factory=list)
+    provenance: Provenance | None = None
 
     def summary_json(self) -> dict[str, object]:
         whole = self.to_json()
         keys = ("id", "name", "status", "error", "startedBy", "startedAt", "finishedAt")
-        return {key: whole[key] for key in (*keys, "restricted")}
+        return {key: whole[key] for key in (*keys, "restricted", "user", "gitCommit")}
 
     def to_json(self) -> dict[str, object]:
+        deployment, provenance = Deployment.to_json(self), self.provenance or Provenance()
+        # These were true of the tenant only then, and are not kept.
+        del deployment["leftBehind"], deployment["caveats"]
         return {
-            **Deployment.to_json(self),
+            **deployment,
+            "user": provenance.user,
+            "gitCommit": provenance.commit,
+            "gitDirty": provenance.is_dirty,
             "startedBy": self.started_by,
             "startedAt": self.started_at,
             "finishedAt": self.finished_at,
@@ -81,6 +92,27 @@ def timestamp(seconds: float) -> str:
     return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
+class Owner(NamedTuple):
+    """The name of the last deployment that had a resource, and the resource's symbol in it."""
+
+    deployment: str
+    symbol: str
+
+
+# By the resource's type and id.
+Owners = Mapping[tuple[str, str], Owner]
+
+
+def owners_in(record: Record) -> Owners:
+    """The resources that a deployment made, or found to be as it declares them."""
+    declared = (ChangeKind.CREATE, ChangeKind.MODIFY, ChangeKind.NO_CHANGE)
+    return {
+        (each.type, each.id): Owner(record.name, each.symbol)
+        for each in record.operations
+        if each.id and each.change in declared and each.status is OperationStatus.SUCCEEDED
+    }
+
+
 class History(Protocol):
     """Where deployments are recorded. Operations are given by their position."""
 
@@ -91,6 +123,14 @@ class History(Protocol):
     def update(self, deployment_id: str, operations: Mapping[int, Operation]) -> None: ...
 
     def finish(self, record: Record) -> None: ...
+
+    def keep_modification(self, deployment_id: str, position: int, made: Modification) -> None: ...
+
+    def modifications(self, deployment_id: str) -> dict[int, Modification]: ...
+
+    def set_owners(self, owners: Owners) -> None: ...
+
+    def owners(self) -> Owners: ...
 
     def release(self, deployment_id: str) -> None: ...
 

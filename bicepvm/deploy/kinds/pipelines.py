@@ -12,7 +12,6 @@ from bicepvm.model.conformance import brief
 from bicepvm.model.types import ANY, STRING
 from bicepvm.model.values import (
     EMPTY_OBJECT,
-    UNKNOWN_TEXT,
     Object,
     Unknown,
     Value,
@@ -123,7 +122,7 @@ class Pipeline(Committed):
     def review(self, planning: Planning, result: Assessment, requested: Object) -> None:
         instance, stage = result.instance, reveal_all(requested.get("stage"))
         if isinstance(stage, Unknown) and result.current is not None:
-            result.change, result.deltas, result.write = ChangeKind.UNKNOWN, [], None
+            result.change, result.differences, result.write = ChangeKind.UNKNOWN, [], None
             result.reason = f"Its stage is known only as the deployment runs: {stage.cause}."
             instance.settle(Unknown(STRING, stage.cause), Unknown(ANY, stage.cause))
             return
@@ -173,7 +172,8 @@ def _after_sync(planning: Planning, main: Stored | None) -> Stored | None:
 
 def _surely_changes(result: Assessment) -> bool:
     """A value that is not known yet may turn out to be the stored one."""
-    return result.current is not None and any(each.after != UNKNOWN_TEXT for each in result.deltas)
+    is_known = (not isinstance(each.new, Unknown) for each in result.differences)
+    return result.current is not None and any(is_known)
 
 
 def _is_staged(planning: Planning, name: Value, main: Stored | None) -> bool | None:

@@ -21,10 +21,9 @@ def require_references(write: Write, exists: Callable[[ResourceType, Id], bool])
     """Refuse an id of nothing, unless the resource holds it already."""
     resource_type = write.address.type
     stored = write.current.properties if write.current else EMPTY_OBJECT
-    held = set(_references(resource_type, stored))
-    for key, held_id, wanted in _references(resource_type, write.properties):
-        accepted = wanted + LIKE_PIPELINES if "pipelines" in wanted else wanted
-        if (key, held_id, wanted) in held or any(exists(_type(t), held_id) for t in accepted):
+    held = set(references_in(resource_type, stored))
+    for key, held_id, wanted in references_in(resource_type, write.properties):
+        if (key, held_id, wanted) in held or any(exists(t, held_id) for t in types_for(wanted)):
             continue
         if not wanted:
             problem = "has an item whose type is neither 'director' nor 'cluster'."
@@ -38,11 +37,17 @@ def require_references(write: Write, exists: Callable[[ResourceType, Id], bool])
         raise OperationError(refusal_codes.BROKEN_REFERENCE.id, f"'{key}' {problem}")
 
 
+def types_for(wanted: tuple[str, ...]) -> list[ResourceType]:
+    """The types whose ids serve where those of these short names are wanted."""
+    accepted = wanted + LIKE_PIPELINES if "pipelines" in wanted else wanted
+    return [_type(each) for each in accepted]
+
+
 def _type(short_name: str) -> ResourceType:
     return RESOURCE_TYPES[PROVIDER + short_name]
 
 
-def _references(
+def references_in(
     resource_type: ResourceType, state: Object
 ) -> Iterator[tuple[str, Id, tuple[str, ...]]]:
     """Each reference as its property, the id, and the short names of the types that it may have."""

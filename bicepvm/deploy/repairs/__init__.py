@@ -1,0 +1,1 @@
+"""Changes for which we write the template: a rollback and a retirement."""

@@ -1,0 +1,4 @@
+using 'main.bicep'
+
+param customer = 'north'
+param siemToken = readEnvironmentVariable('NORTH_SIEM_TOKEN')
