@@ -1,9 +1,9 @@
 - id: bicepvm-check
   name: bicepvm check
-  description: Find the mistakes in DataStream templates and in the parameter files that use them.
-  entry: bicepvm check --with-parameter-files
+  description: Find the mistakes in the DataStream templates and parameter files that a change touches.
+  # It takes files of every kind, as a template may load any.
+  entry: bicepvm check --changed
   language: python
-  files: '(?i)\.bicep(param)?$'
   # One process, or a template and its parameter file would each report the same mistake.
   require_serial: true
 - id: bicepvm-fmt

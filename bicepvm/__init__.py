@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from bicepvm.deploy.reports import Deployment, WhatIf
     from bicepvm.deploy.tenant import TenantError
     from bicepvm.diagnostics.diagnostic import BicepvmError, Diagnostic, InputError, TemplateError
+    from bicepvm.library.build import build_template
     from bicepvm.library.check import check_file, check_source, evaluate_expression
     from bicepvm.library.rest_api import RestApi
     from bicepvm.library.tenant import deploy_file, export_template, whatif_file
@@ -29,6 +30,7 @@ __all__ = [
     "TenantError",
     "WhatIf",
     "__version__",
+    "build_template",
     "check_file",
     "check_source",
     "deploy_file",
@@ -47,6 +49,7 @@ _MODULE_OF = {
     "TemplateError": "bicepvm.diagnostics.diagnostic",
     "TenantError": "bicepvm.deploy.tenant",
     "WhatIf": "bicepvm.deploy.reports",
+    "build_template": "bicepvm.library.build",
     "check_file": "bicepvm.library.check",
     "check_source": "bicepvm.library.check",
     "deploy_file": "bicepvm.library.tenant",

@@ -18,6 +18,11 @@ RESOURCES = 800
 LOOP_ITERATIONS = 800
 RANGE_NUMBERS = 10_000
 
+# How deeply modules, imports and `extends` may nest, and how much one build may read and copy.
+FILE_NESTING = 32
+BUILT_DECLARATIONS = 50_000
+PROJECT_BYTES = 8 * MIB
+
 WRITTEN_NESTING = 128
 EXPRESSION_DEPTH = 1_000
 TYPE_HOPS = 64

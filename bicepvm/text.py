@@ -170,6 +170,10 @@ class Source:
         return Range(self.position(span.start), self.position(span.end))
 
 
+class LoadedSource(Source):
+    """A file that a template or a parameter file loads, and that is not Bicep."""
+
+
 def listing(words: list[str], conjunction: str = "and") -> str:
     """Join words for a message: "a, b and c"."""
     if len(words) < 2:

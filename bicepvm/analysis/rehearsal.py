@@ -12,6 +12,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 
 from bicepvm import limits
+from bicepvm.analysis.arguments import check_arguments
+from bicepvm.analysis.labels import written_label
 from bicepvm.analysis.resource_checks import ResourceChecker
 from bicepvm.analysis.template import Template
 from bicepvm.binding import symbols
@@ -68,6 +70,8 @@ class Rehearsal:
         if earlier is not None:
             self.evaluator.budget.left = earlier.evaluator.budget.left
         self._bind_parameters(earlier)
+        if template.facts is not None:
+            self.findings += check_arguments(template.facts, self.evaluator)
         self._expand_resources(earlier)
         self._evaluate_the_rest()
 
@@ -80,6 +84,16 @@ class Rehearsal:
         keys -= set(re.findall(r"[\w-]+", self.template.source.text))
         keys -= {name for each in self.instances for name in each.type.properties}
         return {key for key in keys if not self.config.catalog.has_setting(key)}
+
+    @cached_property
+    def written_labels(self) -> dict[str, str]:
+        """For each instance of a module's resource, by its label, what a user would call it."""
+        paths = self.template.facts.paths if self.template.facts else {}
+        return {
+            each.label: written_label(paths[each.symbol.name], each.index, self.evaluator)
+            for each in self.instances
+            if each.symbol.name in paths and each.symbol.enclosing is None
+        }
 
     def _report(self, failures: Iterable[Failure], message: Message) -> Iterator[Finding]:
         for failure in failures:
@@ -127,8 +141,9 @@ class Rehearsal:
         for output in bindings.of_kind(symbols.OUTPUT):
             self.outputs[output], failures = evaluate_output(evaluator, output)
             self.findings += self._report(failures, codes.UNNEEDED_FAILS)
+        made = self.template.facts.made if self.template.facts else frozenset()
         for variable in bindings.unused(symbols.VARIABLE):
             # One that is used only where nothing is evaluated may well fail there.
-            if not variable.broken:
+            if not variable.broken and variable.name not in made:
                 failures = evaluator.run(variable.node).failures
                 self.findings += self._report(failures, codes.UNNEEDED_FAILS)

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Set
 from typing import NamedTuple
 
 from bicepvm import limits
+from bicepvm.analysis.built import BuildFacts
 from bicepvm.binding import symbols
 from bicepvm.binding.binder import bind_again, bind_template
 from bicepvm.binding.symbols import Bindings, Symbol
@@ -32,6 +33,9 @@ class Template(NamedTuple):
     findings: list[Finding]
     # Those that the declarations show. A rehearsal and the rules find more.
     secrets: SourceSecrets
+    # Of one that was built: the files that it was made from, its own last, and what else is known.
+    parts: tuple["Template", ...] = ()
+    facts: BuildFacts | None = None
 
     @property
     def constants(self) -> dict[Symbol, Value]:
@@ -42,15 +46,17 @@ def analyse(source: Source) -> Template:
     """Parse, bind and type-check a text. Raises `TemplateError` only if it is too large."""
     limits.reserve_stack()
     check_length(source)
-    return _analyse_bound(bind_template(parse_template(source)), None, frozenset())
+    return analyse_bound(bind_template(parse_template(source)))
 
 
 def analyse_again(file: tree.File, earlier: Template, stale: Set[tree.Node]) -> Template:
     """Analyse a file that shares statements with `earlier`, which is used up: see `bind_again`."""
-    return _analyse_bound(bind_again(file, earlier.bindings, stale), earlier, stale)
+    return analyse_bound(bind_again(file, earlier.bindings, stale), earlier, stale)
 
 
-def _analyse_bound(bindings: Bindings, earlier: Template | None, stale: Set[tree.Node]) -> Template:
+def analyse_bound(
+    bindings: Bindings, earlier: Template | None = None, stale: Set[tree.Node] = frozenset()
+) -> Template:
     file = bindings.file
     secure = [s for s in bindings.of_kind(symbols.PARAMETER) if types.holds_secure(s.type)]
     defaults = [each.value for each in secure if each.value]

@@ -3,11 +3,12 @@
 from collections.abc import Mapping, Set
 from typing import Final
 
-from bicepvm.binding import cycles, resources, symbols
+from bicepvm.binding import cycles, resources, reuse, symbols
 from bicepvm.binding.declared_types import TypeResolver
-from bicepvm.binding.decorators import RESOURCE_LOOP, bind_decorators
+from bicepvm.binding.decorators import EXPORTABLE, RESOURCE_LOOP, bind_decorators, has_decorator
 from bicepvm.binding.references import ANYWHERE, CONSTANT, DEFAULT, Resolver
-from bicepvm.binding.symbols import Bindings, Resource, Symbol
+from bicepvm.binding.reuse import Linker
+from bicepvm.binding.symbols import Bindings, DeclaredFunction, Module, Resource, Symbol
 from bicepvm.diagnostics import name_codes, resource_codes, syntax_codes, unsupported_codes
 from bicepvm.diagnostics.finding import Finding, replacement
 from bicepvm.functions import FUNCTIONS
@@ -25,11 +26,17 @@ SYMBOL_KINDS: Final = {
     "metadata": symbols.METADATA,
     "type": symbols.TYPE,
 }
+_NAMELESS: Final = ("using", "extends")
+_CASELESS: Final = (symbols.PARAMETER, symbols.VARIABLE, symbols.TYPE)
+# In a parameter file, the values of the one that it extends.
+BASE: Final = "base"
 _PLACES: Final = {symbols.PARAMETER: DEFAULT, symbols.METADATA: CONSTANT}
 
 
-def bind_template(file: tree.File) -> Bindings:
-    return _Binder(file, FUNCTIONS, _PLACES).run()
+def bind_template(
+    file: tree.File, functions: Mapping[str, Function] = FUNCTIONS, linker: Linker | None = None
+) -> Bindings:
+    return _Binder(file, functions, _PLACES, linker).run()
 
 
 def bind_again(file: tree.File, earlier: Bindings, stale: Set[Node]) -> Bindings:
@@ -43,9 +50,18 @@ def bind_again(file: tree.File, earlier: Bindings, stale: Set[Node]) -> Bindings
     return binder.run()
 
 
-def bind_parameter_file(file: tree.File, functions: Mapping[str, Function]) -> Bindings:
+def bind_parameter_file(
+    file: tree.File, functions: Mapping[str, Function], linker: Linker
+) -> Bindings:
     """Bind a `.bicepparam` file, where a parameter's value may use anything in the file."""
-    return _Binder(file, functions, {}).run()
+    binder = _Binder(file, functions, {}, linker)
+    if declarations_with(file, "extends"):
+        binder.implicit[BASE] = Symbol(symbols.VARIABLE, tree.Name(0, 0, BASE))
+    return binder.run()
+
+
+def declarations_with(file: tree.File, keyword: str) -> list[tree.Declaration]:
+    return [s for s in file.statements if isinstance(s, tree.Declaration) and s.keyword == keyword]
 
 
 def bind_expression(expression: Node, template: Bindings) -> list[Finding]:
@@ -76,8 +92,15 @@ class _Binder:
     """One binding of one file. `places` restricts what each kind of declaration may refer to."""
 
     def __init__(
-        self, file: tree.File, functions: Mapping[str, Function], places: Mapping[str, str]
+        self,
+        file: tree.File,
+        functions: Mapping[str, Function],
+        places: Mapping[str, str],
+        linker: Linker | None = None,
     ) -> None:
+        self.linker = linker
+        # Names that are in scope unless the file declares them.
+        self.implicit: dict[str, Symbol] = {}
         self.bindings = Bindings(file)
         self.resolver = Resolver(self.bindings, functions)
         self.places = places
@@ -101,15 +124,21 @@ class _Binder:
         TypeResolver(self.resolver).run(unbound)
         for symbol in unbound:
             self._bind_decorators(symbol)
-            if not isinstance(symbol, Resource):
+            if isinstance(symbol, DeclaredFunction):
+                self._bind_function(symbol)
+            elif not isinstance(symbol, Resource):
                 self.resolver.resolve(symbol.value, symbol, self.places.get(symbol.kind, ANYWHERE))
             elif symbol.enclosing is None:
                 self._bind_resource(symbol)
         for symbol in unbound:
-            if isinstance(symbol, Resource):
+            if isinstance(symbol, Module):
+                bindings.findings += reuse.check_arguments(bindings, symbol)
+            elif isinstance(symbol, Resource):
                 resources.bind_parent(bindings, symbol)
         bindings.ordered = cycles.in_order(bindings, bindings.symbols, lambda each: each.uses)
         self._check_loop_sources()
+        if bindings.needs_build:
+            bindings.findings += reuse.check_constants(bindings)
         bindings.findings = _without_echoes(bindings.file.garbled, bindings.findings)
         return bindings
 
@@ -118,18 +147,28 @@ class _Binder:
         scopes: dict[str, dict[str, Symbol]] = {symbols.OUTPUT: {}, symbols.METADATA: {}}
         target_scopes = []
         for statement in bindings.file.statements:
-            if not isinstance(statement, tree.Declaration) or statement.keyword == "using":
+            if isinstance(statement, tree.Import):
+                reuse.declare_import(self.resolver, statement, self.linker)
+            if not isinstance(statement, tree.Declaration) or statement.keyword in _NAMELESS:
                 continue
             if statement.keyword == "targetScope":
                 target_scopes.append(statement)
             elif statement.keyword == "resource":
                 self._declare_resource(statement, None)
+            elif statement.keyword == "module":
+                file = reuse.link(bindings, statement.type, self.linker)
+                self._declare(Module(statement, file), bindings.scope)
+            elif statement.keyword == "func":
+                bindings.needs_build = True
+                self._declare(DeclaredFunction(statement), bindings.scope)
             else:
                 kind = SYMBOL_KINDS[statement.keyword]
                 symbol = self._kept.get(statement) or Symbol(kind, statement.name, statement)
                 self._declare(symbol, scopes.get(symbol.kind, bindings.scope))
         self._check_case(bindings.scope)
         self._check_target_scopes(target_scopes)
+        for word, symbol in self.implicit.items():
+            bindings.scope.setdefault(word, symbol)
         for statement in bindings.file.statements:
             if isinstance(statement, tree.Skipped):
                 for name in statement.names:
@@ -157,7 +196,7 @@ class _Binder:
         seen: dict[tuple[str, str], Symbol] = {}
         for symbol in scope.values():
             first = seen.setdefault((symbol.kind, symbol.name.lower()), symbol)
-            if first is not symbol and symbol.kind != symbols.RESOURCE:
+            if first is not symbol and symbol.kind in _CASELESS:
                 what = f"names that differ only in case ('{first.name}', '{symbol.name}')"
                 self.bindings.report(syntax_codes.UNDESCRIBED.at(symbol.node, what=what))
 
@@ -175,13 +214,25 @@ class _Binder:
     def _bind_decorators(self, symbol: Symbol) -> None:
         assert symbol.declaration is not None
         is_loop = isinstance(symbol, Resource) and symbol.loop is not None
-        place = RESOURCE_LOOP if is_loop else symbol.kind
-        bind_decorators(self.resolver, symbol.declaration.decorators, place, symbol.declared_type)
+        place = symbols.RESOURCE if isinstance(symbol, Module) else symbol.kind
+        decorators = symbol.declaration.decorators
+        bind_decorators(
+            self.resolver, decorators, RESOURCE_LOOP if is_loop else place, symbol.declared_type
+        )
+        symbol.is_exported = place in EXPORTABLE and has_decorator(decorators, "export")
         admitted = symbol.type.kinds
         is_nullable = admitted & kinds.NULL and admitted != kinds.ANY
         if symbol.kind == symbols.PARAMETER and is_nullable and symbol.value is not None:
             what = "a default on a nullable parameter"
             self.bindings.report(syntax_codes.UNDESCRIBED.at(symbol.value, what=what))
+
+    def _bind_function(self, function: DeclaredFunction) -> None:
+        if isinstance(function.value, tree.Function):
+            names: dict[str, Symbol] = {}
+            for each in function.parameters:
+                self.resolver.declare(each, names)
+            with self.resolver.scope(names):
+                self.resolver.resolve(function.value.body, function)
 
     def _bind_resource(self, resource: Resource) -> None:
         resolver, loop = self.resolver, resource.loop
@@ -191,6 +242,9 @@ class _Binder:
             variables = resolver.locals(loop.variables, loop.source)
         with resolver.scope(variables):
             resolver.resolve(resource.condition, resource)
+            if isinstance(resource, Module):
+                reuse.bind_module_body(resolver, resource)
+                return
             with resolver.scope(resource.children):
                 resources.bind_body(resolver, resource)
                 for nested in _nested_declarations(resource):

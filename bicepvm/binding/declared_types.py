@@ -12,11 +12,11 @@ from bicepvm import graphs, limits
 from bicepvm.binding import cycles, symbols
 from bicepvm.binding.decorators import MEMBER, bind_decorators, has_decorator
 from bicepvm.binding.references import Resolver
-from bicepvm.binding.symbols import Symbol
+from bicepvm.binding.symbols import DeclaredFunction, Namespace, Symbol
 from bicepvm.diagnostics import syntax_codes
 from bicepvm.diagnostics import type_codes as codes
 from bicepvm.diagnostics.finding import replacement
-from bicepvm.diagnostics.spelling import did_you_mean
+from bicepvm.diagnostics.spelling import close_matches, did_you_mean
 from bicepvm.model import kinds, types
 from bicepvm.model.types import Declared, Type
 from bicepvm.syntax import tree
@@ -82,14 +82,28 @@ class TypeResolver:
         for symbol in members:
             if symbol.kind in (symbols.PARAMETER, symbols.OUTPUT, symbols.VARIABLE):
                 self._declare(symbol)
+            elif isinstance(symbol, DeclaredFunction) and isinstance(symbol.value, tree.Function):
+                self._declare_function(symbol, symbol.value)
         self._finish()
+
+    def _declare_function(self, symbol: DeclaredFunction, written: tree.Function) -> None:
+        symbol.declared_type = Declared(self._type(written.result, symbol))
+        for each in written.parameters:
+            parameter = Symbol(symbols.LOCAL, each.name)
+            parameter.declared_type = Declared(self._type(each.type, symbol))
+            symbol.parameters.append(parameter)
 
     def _find_required(self, node: Node | None, found: dict[Symbol, Node], *, inside: bool) -> None:
         """Add the named types without which this has no value. `inside`: within a property."""
         if isinstance(node, tree.Name):
             symbol = self.bindings.scope.get(node.text)
             is_type = symbol is not None and symbol.kind == symbols.TYPE
-            if symbol and is_type and not (inside and self._is_nullable(symbol)):
+            if (
+                symbol
+                and is_type
+                and symbol.declaration
+                and not (inside and self._is_nullable(symbol))
+            ):
                 found.setdefault(symbol, node)
         elif isinstance(node, tree.SuffixedType):
             operators = [each.operator for each in node.suffixes]
@@ -181,7 +195,11 @@ class TypeResolver:
         base, suffixes = node.base, node.suffixes
         if isinstance(base, tree.Name) and base.text == "sys" and suffixes[0].operator == "[":
             base, suffixes = tree.Name(base.start, base.end, f"sys.{suffixes[0].key}"), suffixes[1:]
-        result = self._type(base, owner)
+        namespace = self.bindings.scope.get(base.text) if isinstance(base, tree.Name) else None
+        if isinstance(namespace, Namespace) and suffixes[0].operator == ".":
+            result, suffixes = self._exported(node, namespace, str(suffixes[0].key)), suffixes[1:]
+        else:
+            result = self._type(base, owner)
         for suffix in suffixes:
             if suffix.operator == "[]":
                 result = types.ArrayType(result)
@@ -192,6 +210,18 @@ class TypeResolver:
                 self._selections.append((node, selected, result, suffix))
                 result = selected
         return result
+
+    def _exported(self, node: tree.SuffixedType, namespace: Namespace, name: str) -> Type:
+        """The type `namespace.name`."""
+        self.bindings.targets[node.base] = namespace
+        known = {n: each for n, each in namespace.members.items() if each.kind == symbols.TYPE}
+        if name in known:
+            return known[name].type
+        hint = did_you_mean(close_matches(name, known))
+        self.bindings.report(
+            codes.UNKNOWN_TYPE.at(node, name=f"{namespace.name}.{name}", hint=hint)
+        )
+        return types.ANY
 
     def _structured(self, node: tree.StructuredType, owner: Symbol) -> Type:
         self.resolver.check_keys(node)

@@ -4,7 +4,16 @@ from typing import Final, NamedTuple
 
 from bicepvm.binding import symbols
 from bicepvm.binding.references import CONSTANT, Resolver, argument_count
-from bicepvm.binding.symbols import METADATA, OUTPUT, PARAMETER, RESOURCE, TYPE, VARIABLE, Symbol
+from bicepvm.binding.symbols import (
+    FUNCTION,
+    METADATA,
+    OUTPUT,
+    PARAMETER,
+    RESOURCE,
+    TYPE,
+    VARIABLE,
+    Symbol,
+)
 from bicepvm.diagnostics import name_codes, syntax_codes, unsupported_codes
 from bicepvm.diagnostics import type_codes as codes
 from bicepvm.diagnostics.finding import Finding, replacement
@@ -15,13 +24,15 @@ from bicepvm.text import Span, listing
 RESOURCE_LOOP: Final = "resource loop"
 MEMBER: Final = "type's property"
 _TYPES: Final = (TYPE, MEMBER)
+EXPORTABLE: Final = (VARIABLE, TYPE, FUNCTION)
 
 
 class Decorator(NamedTuple):
     """What a decorator takes, and where it may stand.
 
     `argument` has the kinds of its argument, or 0 if it takes none; `target` those of what it
-    decorates. `bicep_places` are valid in Bicep, but outside the subset.
+    decorates. `bicep_places` are valid in Bicep, but outside the subset. In `built_places` a build
+    takes it out of the text.
     """
 
     summary: str
@@ -29,6 +40,7 @@ class Decorator(NamedTuple):
     places: tuple[str, ...]
     bicep_places: tuple[str, ...] = ()
     target: int = kinds.ANY
+    built_places: tuple[str, ...] = ()
 
 
 _SIZED: Final = kinds.STRING | kinds.ARRAY
@@ -37,17 +49,23 @@ DECORATORS: Final = {
         "Says what it is for, in the console's form and in the editor.",
         kinds.STRING,
         (PARAMETER, VARIABLE, RESOURCE, RESOURCE_LOOP, OUTPUT, *_TYPES),
+        built_places=(FUNCTION,),
     ),
+    "export": Decorator("Lets other files import it.", 0, (), built_places=EXPORTABLE),
     "allowed": Decorator(
         "Lists the values that it, or each of its items, may have.", kinds.ARRAY, (PARAMETER,)
     ),
-    "minValue": Decorator("The lowest value.", kinds.INT, (PARAMETER,), (MEMBER,), kinds.INT),
-    "maxValue": Decorator("The highest value.", kinds.INT, (PARAMETER,), (MEMBER,), kinds.INT),
+    "minValue": Decorator(
+        "The lowest value.", kinds.INT, (PARAMETER,), (MEMBER,), kinds.INT, (TYPE,)
+    ),
+    "maxValue": Decorator(
+        "The highest value.", kinds.INT, (PARAMETER,), (MEMBER,), kinds.INT, (TYPE,)
+    ),
     "minLength": Decorator(
-        "The fewest characters or items.", kinds.INT, (PARAMETER,), (MEMBER,), _SIZED
+        "The fewest characters or items.", kinds.INT, (PARAMETER,), (MEMBER,), _SIZED, (TYPE,)
     ),
     "maxLength": Decorator(
-        "The most characters or items.", kinds.INT, (PARAMETER,), (MEMBER,), _SIZED
+        "The most characters or items.", kinds.INT, (PARAMETER,), (MEMBER,), _SIZED, (TYPE,)
     ),
     "secure": Decorator(
         "Keeps the value out of all output, logs and history.",
@@ -61,6 +79,7 @@ DECORATORS: Final = {
         kinds.OBJECT,
         (PARAMETER, RESOURCE, RESOURCE_LOOP, OUTPUT),
         (MEMBER,),
+        built_places=(FUNCTION, TYPE),
     ),
     "batchSize": Decorator(
         "Has no effect: resources always deploy one at a time.", kinds.INT, (RESOURCE_LOOP,)
@@ -112,7 +131,9 @@ def bind_decorators(
         if finding is not None:
             bindings.report(finding)
             continue
-        if place not in DECORATORS[name].places:
+        if place in DECORATORS[name].built_places:
+            bindings.needs_build = True
+        elif place not in DECORATORS[name].places:
             what = f"@{name} on {_with_article(place)}"
             bindings.report(syntax_codes.UNDESCRIBED.at(call.name, what=what))
         shadow = None if call.namespace else bindings.scope.get(name)
@@ -135,13 +156,17 @@ def _find_mistake(
 ) -> Finding | None:
     call, name = node.call, node.call.name.text
     decorator = DECORATORS.get(name)
-    if name == "export":
-        return unsupported_codes.UNSUPPORTED.at(node, what="@export()")
+    is_extended = resolver.bindings.file.is_extended
+    if name == "export" and not is_extended:
+        return unsupported_codes.UNSUPPORTED.at(
+            node, what="@export()", fix=unsupported_codes.OPT_IN
+        )
     if decorator is None:
         hint, fix = resolver.bindings.speller.suggest(name, call.name, DECORATORS)
         return name_codes.UNKNOWN_DECORATOR.at(call.name, name=name, hint=hint, fix=fix)
-    if place not in decorator.places + decorator.bicep_places:
-        allowed = decorator.places or decorator.bicep_places
+    built_places = decorator.built_places if is_extended else ()
+    if place not in decorator.places + decorator.bicep_places + built_places:
+        allowed = decorator.places or decorator.bicep_places or built_places
         places = listing([_with_article(each) for each in allowed], "or")
         message = _WRONG_PLACE.get(place, codes.NOT_FOR_OTHERS)
         return message.at(call.name, name=name, place=_with_article(place), places=places)

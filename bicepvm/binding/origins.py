@@ -1,6 +1,6 @@
 """Follows an expression to where its value, or a part of its value, is written."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from bicepvm.binding import symbols
@@ -56,6 +56,23 @@ def properties_named(bindings: Bindings, node: tree.ObjectLiteral, key: str) -> 
                 index.setdefault(upper(each.name), []).append(each)
         bindings.key_indexes[node] = index
     return bindings.key_indexes[node].get(upper(key), [])
+
+
+def parameters_in(bindings: Bindings, expression: tree.Node) -> Iterator[Symbol]:
+    """The parameters that an expression reads, also through variables and loops."""
+    pending, seen = [expression], set()
+    while pending:
+        for node in pending.pop().walk():
+            symbol = bindings.targets.get(node)
+            if symbol is None or symbol in seen:
+                continue
+            seen.add(symbol)
+            if symbol.kind == symbols.PARAMETER:
+                yield symbol
+            elif symbol.kind == symbols.VARIABLE and symbol.value is not None:
+                pending.append(symbol.value)
+            elif symbol in bindings.local_sources:
+                pending.append(bindings.local_sources[symbol])
 
 
 def is_variable(symbol: Symbol) -> bool:

@@ -1,14 +1,14 @@
 """Resolves the names and calls in expressions, and reports what cannot stand where it does."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import chain
 from typing import Any, Final
 
 from bicepvm.binding import symbols
-from bicepvm.binding.symbols import Bindings, Resource, Symbol
+from bicepvm.binding.symbols import Bindings, Module, Namespace, Resource, Symbol
+from bicepvm.diagnostics import build_codes, resource_codes, syntax_codes, unsupported_codes
 from bicepvm.diagnostics import name_codes as codes
-from bicepvm.diagnostics import resource_codes, syntax_codes, unsupported_codes
 from bicepvm.diagnostics.finding import Finding, replacement
 from bicepvm.diagnostics.spelling import did_you_mean
 from bicepvm.functions.registry import Function
@@ -16,7 +16,7 @@ from bicepvm.model.strings import quote, upper
 from bicepvm.syntax import tree
 from bicepvm.syntax.tokens import LITERAL_WORDS
 from bicepvm.syntax.tree import Node
-from bicepvm.text import Span, count_of, shorten
+from bicepvm.text import Span, count_of, listing, shorten
 
 # Where an expression stands.
 ANYWHERE: Final = "anywhere"
@@ -32,8 +32,8 @@ FILE_FUNCTIONS: Final = (
     "loadFileAsBase64",
     "loadDirectoryFileInfo",
 )
-_ONCE_ONLY: Final = ("newGuid", "utcNow")
-ENVIRONMENT_FUNCTIONS: Final = (*_ONCE_ONLY, "deployment", "tenant")
+ONCE_ONLY: Final = ("newGuid", "utcNow")
+ENVIRONMENT_FUNCTIONS: Final = (*ONCE_ONLY, "deployment", "tenant")
 
 
 def argument_count(fewest: int, most: int | None, noun: str = "argument") -> str:
@@ -145,8 +145,11 @@ class Resolver:
         kind = symbol.kind
         if kind in (symbols.LOCAL, symbols.SKIPPED):
             return
-        if kind == symbols.TYPE:
-            self._refuse(node, codes.NOT_A_VALUE.at(node, name=symbol.name, what="a type"))
+        if kind in (symbols.TYPE, symbols.FUNCTION, symbols.NAMESPACE):
+            self._refuse(node, codes.NOT_A_VALUE.at(node, name=symbol.name, what=symbol.a_kind))
+        elif symbol.declaration is None:
+            # It is imported, and so a constant, or it is a parameter file's `base`.
+            return
         elif self.place == CONSTANT:
             self._refuse(node, codes.NOT_CONSTANT.at(root or node, name=symbol.name))
         elif self.place == DEFAULT and kind != symbols.PARAMETER:
@@ -165,6 +168,14 @@ class Resolver:
         if isinstance(mention, tree.Name):
             is_unfinished = steps[0].key is None and steps[0].operator == "."
             symbol = None if is_unfinished and mention.text == "sys" else self._look_up(mention)
+            if isinstance(symbol, Namespace) and steps[0].operator == ".":
+                symbol, mention, position = (
+                    self._member(symbol, steps[0].key),
+                    steps[0].key or mention,
+                    1,
+                )
+            elif isinstance(symbol, Module):
+                self._check_module_read(symbol, steps)
             while symbol and position < len(steps) and steps[position].operator == "::":
                 symbol = self._child(symbol, steps[position])
                 mention = steps[position].key or mention
@@ -185,6 +196,47 @@ class Resolver:
                 self._visit(step.key)
             elif step.operator == "::" and node not in self.bindings.invalid:
                 self._misplaced_child(node, step)
+
+    def _member(self, namespace: Namespace, name: Node | None) -> Symbol | None:
+        """The export that `namespace.name` stands for."""
+        if not isinstance(name, tree.Name):
+            return None
+        member = namespace.members.get(name.text)
+        if member is None:
+            self._no_member(name, name.text, f"'{namespace.name}'", "export", namespace.members)
+        else:
+            self.bindings.targets[name] = member
+            self.bindings.foreign[name] = member.file, member.original
+        return member
+
+    def _check_module_read(self, module: Module, steps: list[tree.Step]) -> None:
+        reads = [each for each in steps if each.operator != "!"][1 if module.loop else 0 :]
+        names = [each.property_name if each.key else None for each in reads]
+        owner, outputs = f"The module '{module.name}'", module.declared(symbols.OUTPUT)
+        if module.file is None or not names or names[0] is None:
+            return
+        if names[0] not in ("name", "outputs"):
+            self._no_member(
+                reads[0].key or reads[0], names[0], owner, "property", ("name", "outputs")
+            )
+        elif names[0] == "outputs" and len(names) > 1 and names[1] is not None:
+            key = reads[1].key or reads[1]
+            if names[1] in outputs:
+                self.bindings.foreign[key] = module.file, outputs[names[1]]
+            else:
+                self._no_member(key, names[1], owner, "output", outputs)
+
+    def _no_member(
+        self, node: Node, name: str, owner: str, noun: str, known: Collection[str]
+    ) -> None:
+        hint, fix = self.bindings.speller.suggest(name, node, known)
+        hint = hint or f" It has {shorten(listing(list(known)), 200) or 'none'}."
+        fix = fix if isinstance(node, tree.Name) else None
+        self.bindings.report(
+            build_codes.NO_MEMBER.at(
+                node, owner=owner, noun=noun, name=shorten(name), hint=hint, fix=fix
+            )
+        )
 
     def _child(self, parent: Symbol, step: tree.Step) -> Symbol | None:
         children = parent.children if isinstance(parent, Resource) else {}
@@ -251,7 +303,53 @@ class Resolver:
         with self.scope(self.locals(node.variables, source)):
             self._visit(node.body)
 
+    def _own_function(self, node: tree.Call) -> Symbol | None:
+        """The declared or imported function that a call names. `SKIPPED` after a mistake."""
+        name, qualifier = node.name, node.namespace
+        if qualifier is None:
+            found = self._find(name.text)
+            return found if found and found.kind == symbols.FUNCTION else None
+        namespace = self._find(qualifier.text) if isinstance(qualifier, tree.Name) else None
+        if not isinstance(namespace, Namespace):
+            return None
+        self.bindings.targets[qualifier] = namespace
+        functions = {
+            n: each for n, each in namespace.members.items() if each.kind == symbols.FUNCTION
+        }
+        if name.text in functions:
+            return self._member(namespace, name)
+        hint, fix = self.bindings.speller.suggest(name.text, name, functions)
+        self.bindings.report(
+            build_codes.NO_FUNCTION.at(
+                name, namespace=namespace.name, name=name.text, hint=hint, fix=fix
+            )
+        )
+        return Symbol(symbols.SKIPPED, None)
+
+    def _call_own(self, node: tree.Call, symbol: Symbol) -> None:
+        for argument in node.arguments:
+            self._visit(argument)
+        if symbol.kind == symbols.FUNCTION:
+            self.bindings.targets[node.name] = symbol
+        if symbol.declaration is not None:
+            self.owner.uses.setdefault(symbol, node.name)
+        declared = symbols.function_of(symbol)
+        if declared is None or node.incomplete:
+            self.bindings.invalid.add(node)
+        elif len(declared[1]) != len(node.arguments):
+            signature = f"{node.name.text}({', '.join(each.name for each in declared[1])})"
+            finding = codes.ARGUMENT_COUNT.at(
+                Span(node.opening, node.end),
+                signature=signature,
+                expected=argument_count(len(declared[1]), len(declared[1])),
+                found=len(node.arguments),
+            )
+            self._refuse(node, finding)
+
     def _call(self, node: tree.Call) -> None:
+        if self.bindings.needs_build and (own := self._own_function(node)):
+            self._call_own(node, own)
+            return
         function = self._function(node)
         reported = len(self.bindings.findings)
         self.arguments(node)
@@ -262,6 +360,7 @@ class Resolver:
             return
         if finding is None:
             self.bindings.calls[node] = function
+            self.bindings.needs_build |= function.name in FILE_FUNCTIONS
         elif not self._is_echo(finding, reported):
             self.bindings.report(finding)
 
@@ -309,7 +408,11 @@ class Resolver:
         elif symbol is not None:
             report(codes.NOT_A_FUNCTION.at(node.name, name=name, what=symbol.a_kind))
         elif name in FILE_FUNCTIONS and FILE_FUNCTIONS[0] not in self.functions:
-            report(unsupported_codes.FILE_FUNCTION.at(node.name, name=name))
+            report(
+                unsupported_codes.FILE_FUNCTION.at(
+                    node.name, name=name, fix=unsupported_codes.OPT_IN
+                )
+            )
         else:
             hint, close = self.bindings.speller.suggest(name, node.name, self.functions)
             report(codes.UNKNOWN_FUNCTION.at(node.name, name=shorten(name), hint=hint, fix=close))
@@ -320,7 +423,7 @@ class Resolver:
         if name not in ENVIRONMENT_FUNCTIONS:
             return None
         self.owner.reads_environment = True
-        if name in _ONCE_ONLY:
+        if name in ONCE_ONLY:
             return None if self.place == DEFAULT else codes.ONLY_IN_DEFAULT.at(node.name, name=name)
         if self.place == CONSTANT:
             return codes.NOT_CONSTANT.at(node.name, name=f"{name}()")

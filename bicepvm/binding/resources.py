@@ -6,6 +6,7 @@ from bicepvm.binding.references import ANYWHERE, DEPENDS_ON, Resolver
 from bicepvm.binding.symbols import BODY_KEYS, Bindings, Resource
 from bicepvm.catalog.resource_types import RESOURCE_TYPES, find_type
 from bicepvm.catalog.schema import PROVIDER, VERSION, ResourceType
+from bicepvm.diagnostics import build_codes
 from bicepvm.diagnostics import resource_codes as codes
 from bicepvm.diagnostics.finding import Finding, replacement
 from bicepvm.diagnostics.spelling import close_matches, did_you_mean
@@ -109,6 +110,9 @@ def bind_body(resolver: Resolver, resource: Resource) -> None:
             misspelt |= finding.fix is not None
             bindings.report(finding)
     for extra in body.extras:
+        if isinstance(extra, tree.Spread):
+            bindings.report(build_codes.SPREAD_IN_BODY.at(extra, key="properties"))
+            resource.broken = True
         if not isinstance(extra, tree.Declaration):
             resolver.resolve(extra, resource)
     # A misspelt key is one mistake, not also a missing one.

@@ -1,5 +1,6 @@
 """What names stand for, and the result of binding a file."""
 
+from collections.abc import Callable
 from typing import Final, NamedTuple
 
 from bicepvm.catalog.schema import ResourceType
@@ -7,8 +8,10 @@ from bicepvm.diagnostics.finding import Finding
 from bicepvm.diagnostics.spelling import Speller
 from bicepvm.functions.registry import Function
 from bicepvm.model import types
+from bicepvm.model.values import Value
 from bicepvm.syntax import tree
 from bicepvm.syntax.tree import Node
+from bicepvm.text import LoadedSource
 
 PARAMETER: Final = "parameter"
 VARIABLE: Final = "variable"
@@ -16,6 +19,9 @@ RESOURCE: Final = "resource"
 OUTPUT: Final = "output"
 METADATA: Final = "metadata"
 TYPE: Final = "type"
+FUNCTION: Final = "function"
+MODULE: Final = "module"
+NAMESPACE: Final = "namespace"
 LOCAL: Final = "loop or lambda variable"
 # Declared by something that is reported and skipped.
 SKIPPED: Final = "skipped"
@@ -40,6 +46,7 @@ class Symbol:
         self.declared_type: types.Declared | None = None
         self.uses: dict[Symbol, Node] = {}
         self.reads_environment = False
+        self.is_exported = False
         self.broken = kind == SKIPPED
 
     def __repr__(self) -> str:
@@ -83,6 +90,77 @@ class Resource(Symbol):
         found = self.fields.get(key)
         return found.value if found else None
 
+    @property
+    def reference(self) -> types.Type | None:
+        """The type of its symbol, or of an item of its loop. None after a mistake."""
+        return self.resource_type.reference if self.resource_type else None
+
+
+class Linked(NamedTuple):
+    """Another file, analysed already. `type_of` gives the type of each of its symbols."""
+
+    bindings: "Bindings"
+    type_of: Callable[[Symbol], types.Type]
+
+    @property
+    def exports(self) -> dict[str, Symbol]:
+        return {name: each for name, each in self.bindings.scope.items() if each.is_exported}
+
+
+class Module(Resource):
+    """A declared module. Its `file` is None if that cannot be read."""
+
+    def __init__(self, declaration: tree.Declaration, file: Linked | None) -> None:
+        super().__init__(declaration, None)
+        self.kind = MODULE
+        self.file = file
+
+    def declared(self, kind: str) -> dict[str, Symbol]:
+        """Its file's parameters, or its outputs."""
+        return {each.name: each for each in self.file.bindings.of_kind(kind)} if self.file else {}
+
+    @property
+    def reference(self) -> types.Type:
+        listed = {name: each.type for name, each in self.declared(OUTPUT).items()}
+        outputs = types.ObjectType(listed, None) if self.file else types.ANY
+        return types.ResourceReference(MODULE, {"name": types.STRING, "outputs": outputs})
+
+
+class Imported(Symbol):
+    """A name in this file for the `original` that another `file` exports."""
+
+    def __init__(self, node: tree.Name, file: Linked, original: Symbol) -> None:
+        super().__init__(original.kind, node)
+        self.file, self.original = file, original
+        self.declared_type = original.declared_type
+        self.broken = original.broken
+
+
+class Namespace(Symbol):
+    """The name after `import * as`."""
+
+    def __init__(self, node: tree.Name, file: Linked) -> None:
+        super().__init__(NAMESPACE, node)
+        self.file = file
+        self.members = {name: Imported(node, file, each) for name, each in file.exports.items()}
+
+
+def function_of(symbol: Symbol) -> "tuple[tree.Function, list[Symbol]] | None":
+    """A declared or imported function's text, and the symbols of its parameters."""
+    declared = symbol.original if isinstance(symbol, Imported) else symbol
+    if isinstance(declared, DeclaredFunction) and isinstance(declared.value, tree.Function):
+        return declared.value, declared.parameters
+    return None
+
+
+class DeclaredFunction(Symbol):
+    """A `func`. Its `declared_type` is that of its result."""
+
+    def __init__(self, declaration: tree.Declaration) -> None:
+        super().__init__(FUNCTION, declaration.name, declaration)
+        self.parameters: list[Symbol] = []
+        self.broken = not isinstance(declaration.value, tree.Function)
+
 
 class Decoration(NamedTuple):
     """A decorator's argument, to be evaluated and put on `target`."""
@@ -114,6 +192,14 @@ class Bindings:
         # Expressions that have a symbol or a function, but no value because of a mistake.
         self.invalid: set[Node] = set()
         self.decorations: list[Decoration] = []
+        # The file that each path of a module or an import leads to.
+        self.links: dict[Node, Linked] = {}
+        # The other file's symbol that a key names: a module's parameter or output, or an export.
+        self.foreign: dict[Node, tuple[Linked, Symbol]] = {}
+        # What each call of a file function gives: the file for text, and otherwise the value.
+        self.loaded: dict[Node, LoadedSource | Value] = {}
+        # Whether it uses anything that the backend does not take.
+        self.needs_build = file.needs_build
         # Filled on demand: written properties by folded key.
         self.key_indexes: dict[tree.ObjectLiteral, dict[str, list[tree.Property]]] = {}
 
@@ -122,7 +208,7 @@ class Bindings:
 
     def unused(self, kind: str) -> list[Symbol]:
         used = {each for symbol in self.symbols for each in symbol.uses}
-        return [each for each in self.of_kind(kind) if each not in used]
+        return [each for each in self.of_kind(kind) if each not in used and not each.is_exported]
 
     def built_in(self, name: str) -> str:
         """How to write a function or a decorator here: with `sys.` if a declaration hides it."""

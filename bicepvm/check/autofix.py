@@ -4,15 +4,17 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from bicepvm.analysis.template import analyse
+from bicepvm.build.project import Project, root_of
 from bicepvm.check.codes import CodeRegistry
 from bicepvm.check.parameter_files import check_parameter_file
+from bicepvm.check.projects import built
 from bicepvm.check.suppressions import Suppressions
 from bicepvm.check.templates import check_for_any_values
-from bicepvm.diagnostics.diagnostic import origin_of
+from bicepvm.diagnostics.diagnostic import Diagnostic, TemplateError, origin_of
 from bicepvm.diagnostics.finding import Edit, Fix
-from bicepvm.evaluate.bicepparam import load_parameter_file
 from bicepvm.evaluate.supplied import ParameterSources
 from bicepvm.fixes import FixContext, fixes_for, may_have_safe_fix
+from bicepvm.parameters.bicepparam import load_parameter_file
 from bicepvm.project.config import Config
 from bicepvm.project.files import is_parameter_file
 from bicepvm.text import Source
@@ -65,6 +67,17 @@ def apply_fixes(text: str, fixes: Iterable[Fix]) -> Fixed:
     return Fixed("".join(pieces) + text[position:], applied)
 
 
+def _check_template(source: Source, config: Config) -> tuple[list[Diagnostic], FixContext]:
+    project = Project(root_of(source.path, config))
+    written = project.analyse(source) if config.builds else analyse(source)
+    try:
+        checked = check_for_any_values(built(written, project, config), config)
+    except TemplateError as error:
+        return error.diagnostics, FixContext(written.bindings, written.typing)
+    rehearsal = None if written.bindings.needs_build else checked.rehearsal
+    return checked.diagnostics, FixContext(written.bindings, written.typing, rehearsal=rehearsal)
+
+
 def _find_safe_fixes(source: Source, config: Config) -> tuple[list[Fix], bool]:
     """The fixes that need no asking, and whether the backend would refuse the file as it is."""
     if is_parameter_file(source.path):
@@ -72,10 +85,7 @@ def _find_safe_fixes(source: Source, config: Config) -> tuple[list[Fix], bool]:
         bindings = load_parameter_file(source).bindings
         context = FixContext(bindings, Typing(bindings), is_parameter_file=True)
     else:
-        template = analyse(source)
-        checked = check_for_any_values(template, config)
-        diagnostics, rehearsal = checked.diagnostics, checked.rehearsal
-        context = FixContext(template.bindings, template.typing, rehearsal=rehearsal)
+        diagnostics, context = _check_template(source, config)
     findings = [finding for finding, origin in map(origin_of, diagnostics) if origin is source]
     suppressions = Suppressions(source)
     fixes = []

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from bicepvm.diagnostics import (
+    build_codes,
     content_codes,
     evaluation_codes,
     ignore_codes,
@@ -23,6 +24,7 @@ from bicepvm.rules.all_rules import RULES
 from bicepvm.text import listing, shorten
 
 _MODULES = (
+    build_codes,
     content_codes,
     syntax_codes,
     name_codes,

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from bicepvm.analysis.template import analyse
 from bicepvm.check.codes import CodeRegistry
 from bicepvm.check.parameter_files import with_values_named
+from bicepvm.check.projects import load_template
 from bicepvm.check.templates import check_with_sources, guarded
 from bicepvm.diagnostics import evaluation_codes as codes
 from bicepvm.diagnostics.diagnostic import Diagnostic
@@ -27,7 +27,7 @@ def check_in_environment(
     """Check a template as it would be deployed there. No secret is needed."""
 
     def run() -> list[Diagnostic]:
-        template, sources = analyse(source), sources_for(environment, given)
+        template, sources = load_template(source, config), sources_for(environment, given)
         checked = check_with_sources(template, config, sources, Missing.ERROR_UNLESS_SECURE)
         origin = f"the environment '{environment.name}'"
         return with_values_named(checked.diagnostics, origin, template, config)

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 
 from bicepvm import limits
-from bicepvm.analysis.template import Template, analyse
+from bicepvm.analysis.template import Template
+from bicepvm.check.projects import load_template
 from bicepvm.check.suppressions import visible
 from bicepvm.check.templates import check_for_any_values, check_with_values, gather_for, guarded
 from bicepvm.diagnostics import evaluation_codes as codes
@@ -17,12 +18,12 @@ from bicepvm.diagnostics.diagnostic import (
 from bicepvm.diagnostics.finding import Finding
 from bicepvm.diagnostics.phrase import Phrase
 from bicepvm.diagnostics.source_secrets import NO_SECRETS, SourceSecrets
-from bicepvm.evaluate import bicepparam
 from bicepvm.evaluate.contexts import offline_context
 from bicepvm.evaluate.parameters import Missing
 from bicepvm.evaluate.supplied import ParameterSources
 from bicepvm.fixes import FixContext, with_fixes
 from bicepvm.model.budget import Cancellation
+from bicepvm.parameters import bicepparam
 from bicepvm.project.config import Config
 from bicepvm.project.files import read_source
 from bicepvm.rules import secret_to_plain
@@ -30,15 +31,11 @@ from bicepvm.text import Source
 from bicepvm.typecheck.inference import Typing
 
 
-def _from_disk(path: str) -> Template:
-    return analyse(read_source(path))
-
-
 def check_parameter_file(
     source: Source,
     more: ParameterSources,
     config: Config,
-    load_template: Callable[[str], Template] = _from_disk,
+    template_at: Callable[[str], Template] | None = None,
     loaded: bicepparam.ParameterFile | None = None,
     cancellation: Cancellation | None = None,
 ) -> list[Diagnostic]:
@@ -51,17 +48,22 @@ def check_parameter_file(
         problems: list[Finding] = []
         if file.using is not None and file.template_path is not None:
             try:
-                template = load_template(file.template_path)
+                if template_at is None:
+                    template = load_template(read_source(file.template_path), config)
+                else:
+                    template = template_at(file.template_path)
             except InputError as error:
                 problems.append(codes.NO_TEMPLATE.at(file.using, reason=error))
         type_of = template.bindings.parameter_type if template else lambda _: None
-        supplied, findings, secrets = bicepparam.evaluate_parameter_file(file, type_of)
+        supplied, findings, secrets, inherited = bicepparam.evaluate_parameter_file(file, type_of)
         if template is not None:
             findings += secret_to_plain.check_file(file.bindings, template.bindings)
         findings += problems
-        own = locate(findings, source, secrets)
+        own = inherited + locate(findings, source, secrets)
         if template is None or file.using is None:
-            return _with_fixes(visible(findings, source, config), file, secrets, template)
+            return (
+                _with_fixes(visible(findings, source, config), file, secrets, template) + inherited
+            )
         others, of_others = gather_for(template, more)
         missing = Missing.ERROR_UNLESS_SECURE
         context = offline_context(cancellation)
@@ -105,16 +107,19 @@ def with_values_named(
     if not diagnostics:
         return diagnostics
     checked = check_for_any_values(template, config)
-    alone = {(d.code, d.range) for d in checked.diagnostics}
-    secrets = checked.secrets | secrets_by_source(diagnostics).get(template.source, NO_SECRETS)
+    alone = {(d.file, d.code, d.range) for d in checked.diagnostics}
+    files = {each.source for each in template.parts or [template]}
+    secrets = secrets_by_source(diagnostics)
+    if not template.parts:
+        secrets[template.source] = checked.secrets | secrets.get(template.source, NO_SECRETS)
     named = []
     for each in diagnostics:
         finding, source = origin_of(each)
-        if source is not template.source:
+        if source not in files:
             named.append(each)
             continue
-        if finding.end and (each.code, each.range) not in alone:
+        if finding.end and (each.file, each.code, each.range) not in alone:
             text = Phrase(codes.WITH_VALUES_OF, path=origin, reason=finding.text)
             finding = finding._replace(text=text)
-        named.append(Diagnostic(finding, source, secrets))
+        named.append(Diagnostic(finding, source, secrets[source]))
     return named

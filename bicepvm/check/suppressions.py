@@ -12,10 +12,10 @@ from bicepvm.diagnostics.spelling import Speller
 from bicepvm.project.config import Config
 from bicepvm.syntax import tokens
 from bicepvm.syntax.lexer import tokenize
-from bicepvm.text import Source, Span
+from bicepvm.text import LoadedSource, Source, Span
 
-_OPENING = r"//[ \t]*bicepvm[ \t]*:[ \t]*ignore\b[ \t]*(?:\[(?P<names>[^\]]*)\])?"
-
+_OPENING = r"(?://|#)[ \t]*bicepvm[ \t]*:[ \t]*ignore\b[ \t]*(?:\[(?P<names>[^\]]*)\])?"
+_PIECES = (tokens.HEAD, tokens.MIDDLE, tokens.TAIL)
 
 # Whether a warning, by its code, could arise in another run although it did not in this one.
 MayArise = Callable[[str], bool]
@@ -34,12 +34,16 @@ class Suppressions:
 
     def __init__(self, source: Source) -> None:
         self.source = source
-        lexed = tokenize(source.text)
+        lexed = (
+            _comments_of_yaml(source.text)
+            if isinstance(source, LoadedSource)
+            else tokenize(source.text)
+        )
         self._comments = lexed.comments
         self._strings = [
             Span(start, end)
             for kind, start, end in zip(lexed.kinds, lexed.starts, lexed.ends, strict=False)
-            if kind == tokens.MULTILINE
+            if kind == tokens.MULTILINE or (kind in _PIECES and "\n" in source.text[start:end])
         ]
         self.all: list[Suppression] = []
         # Other comments may stand between a suppression and its line.
@@ -121,6 +125,11 @@ class Suppressions:
         if self._stands_alone(suppression.comment) and line + 1 < len(source.line_starts):
             return Edit(line_start, source.line_starts[line + 1], "")
         return Edit(line_start + len(source.text[line_start:start].rstrip(" \t")), end, "")
+
+
+def _comments_of_yaml(text: str) -> tokens.Tokens:
+    comments = [Span(*each.span()) for each in re.finditer(r"(?<!\S)#[^\r\n]*", text)]
+    return tokens.Tokens([], [], [], [], comments, [])
 
 
 def visible(

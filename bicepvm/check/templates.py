@@ -9,8 +9,10 @@ from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 from bicepvm.analysis.rehearsal import Rehearsal
-from bicepvm.analysis.template import Template, analyse
+from bicepvm.analysis.template import Template
 from bicepvm.binding import symbols
+from bicepvm.build.builder import build, parts_of
+from bicepvm.check.projects import Placing, load_template, shown
 from bicepvm.check.suppressions import MayArise, visible
 from bicepvm.diagnostics import evaluation_codes as codes
 from bicepvm.diagnostics import syntax_codes
@@ -19,7 +21,6 @@ from bicepvm.diagnostics.diagnostic import (
     Diagnostic,
     TemplateError,
     has_errors,
-    locate,
     origin_of,
     secrets_by_source,
 )
@@ -27,15 +28,15 @@ from bicepvm.diagnostics.finding import Finding, Severity
 from bicepvm.diagnostics.source_secrets import SourceSecrets
 from bicepvm.evaluate.contexts import offline_context
 from bicepvm.evaluate.masked_findings import without_keys, without_literal_secrets
-from bicepvm.evaluate.parameter_sources import gather
 from bicepvm.evaluate.parameters import Missing
 from bicepvm.evaluate.supplied import ParameterSources, Supplied
 from bicepvm.fixes import FixContext, with_fixes
 from bicepvm.functions.registry import Context
 from bicepvm.model.budget import BudgetExhaustedError, Cancellation
+from bicepvm.parameters.sources import gather
 from bicepvm.project.config import Config
 from bicepvm.rules import secret_to_plain
-from bicepvm.rules.all_rules import RULES, run_rules
+from bicepvm.rules.all_rules import RULES, FileRule, run_rules
 from bicepvm.text import Source, Span, SpanIndex
 
 
@@ -58,7 +59,7 @@ def check_template(
     """Check a template, with the parameter values if there are any."""
 
     def run() -> list[Diagnostic]:
-        template = analyse(source)
+        template = load_template(source, config)
         if parameters.is_empty:
             return check_for_any_values(template, config).diagnostics
         missing = Missing.ERROR_UNLESS_SECURE
@@ -109,6 +110,7 @@ def check_for_any_values(
     config: Config,
     earlier: Sequence[Rehearsal] = (),
     cancellation: Cancellation | None = None,
+    modules: "_ModulesAlone | None" = None,
 ) -> Checked:
     """Check a template without parameter values.
 
@@ -119,7 +121,7 @@ def check_for_any_values(
     findings = _merge_findings(template.findings, general.findings)
     has_defaults = any(each.value for each in template.bindings.of_kind(symbols.PARAMETER))
     if not has_defaults or general.evaluator.exhausted:
-        return _apply_rules([general], findings, [])
+        return _apply_rules([general], findings, [], modules=modules)
     before = earlier[1] if len(earlier) > 1 else None
     usual = _rehearse(template, config, Missing.DEFAULT_OR_UNKNOWN, before, cancellation)
     of_defaults = set(usual.faults_of_defaults)
@@ -129,7 +131,7 @@ def check_for_any_values(
         for each in usual.findings
         if each in of_defaults or not reported.overlap(each)
     ]
-    return _apply_rules([general, usual], _merge_findings(findings, later), [])
+    return _apply_rules([general, usual], _merge_findings(findings, later), [], modules=modules)
 
 
 def _rehearse(
@@ -199,6 +201,7 @@ def _apply_rules(
     findings: list[Finding],
     parameter_file_diagnostics: list[Diagnostic],
     parameter_file: Source | None = None,
+    modules: "_ModulesAlone | None" = None,
 ) -> Checked:
     """Add the rules' warnings, apply suppressions and levels, and attach the fixes."""
     warnings, secrets = run_rules(rehearsals)
@@ -213,7 +216,6 @@ def _apply_rules(
         has_errors([*findings, *parameter_file_diagnostics])
         or any(r.evaluator.exhausted for r in rehearsals)
     )
-    findings = visible(findings, template.source, config, _may_arise(template, is_complete))
     parameter_file_diagnostics = _visible_in_parameter_files(
         parameter_file_diagnostics, config, parameter_file, is_complete
     )
@@ -221,9 +223,38 @@ def _apply_rules(
     if findings:
         findings = without_keys(findings, rehearsals[-1].secure_keys)
         context = FixContext(template.bindings, template.typing, rehearsal=rehearsals[-1])
-        findings = with_fixes(findings, context)
-    diagnostics = [*parameter_file_diagnostics, *locate(findings, template.source, secrets)]
-    return Checked(diagnostics, tuple(rehearsals), secrets)
+        own = with_fixes([each for each in findings if not each.elsewhere], context)
+        findings = own + [each for each in findings if each.elsewhere]
+    alone = (modules or _ModulesAlone(template, config)).places
+    labels = (
+        {old: new for each in rehearsals for old, new in each.written_labels.items()}
+        if findings
+        else {}
+    )
+    placing = Placing(template, config, secrets, _may_arise(template, is_complete), alone, labels)
+    return Checked(
+        [*parameter_file_diagnostics, *shown(findings, placing)], tuple(rehearsals), secrets
+    )
+
+
+class _ModulesAlone:
+    """Checks the modules of a built template by themselves, each once and only if asked."""
+
+    def __init__(self, template: Template, config: Config) -> None:
+        self._parts, self._config = template.parts, config
+        self._places: dict[Source, set[Span]] = {}
+
+    def places(self, module: Template) -> set[Span]:
+        if module.source not in self._places:
+            template = build(parts_of(module, self._parts))
+            # No level is to move a finding out of the module.
+            config = self._config._replace(rules=(), show_info=True)
+            checked = check_for_any_values(template, config, modules=self)
+            found = (
+                each for each, file in map(origin_of, checked.diagnostics) if file is module.source
+            )
+            self._places[module.source] = {Span(each.start, each.end) for each in found}
+        return self._places[module.source]
 
 
 def _visible_in_parameter_files(
@@ -236,14 +267,14 @@ def _visible_in_parameter_files(
     secrets = secrets_by_source(diagnostics)
     # What the environment holds differs from run to run.
     may_differ = not is_complete or bool(checked and "readEnvironmentVariable" in checked.text)
-    shown = []
+    kept = []
     for source, findings in by_source.items():
         may_arise = (lambda _: may_differ) if source is checked else None
-        shown += [
+        kept += [
             Diagnostic(each, source, secrets.get(source))
             for each in visible(findings, source, config, may_arise)
         ]
-    return shown
+    return kept
 
 
 def _may_arise(template: Template, is_complete: bool) -> MayArise:
@@ -251,7 +282,7 @@ def _may_arise(template: Template, is_complete: bool) -> MayArise:
     if not is_complete:
         return lambda _: True
     has_parameters = bool(template.bindings.of_kind(symbols.PARAMETER))
-    static = {rule.code.id for rule in RULES if rule.is_static}
+    static = {rule.code.id for rule in RULES if isinstance(rule, FileRule)}
     static.add(syntax_codes.OUTSIDE_SUBSET.id)
     return lambda code: has_parameters and code not in static
 
@@ -264,8 +295,8 @@ def _merge_findings(earlier: list[Finding], later: list[Finding]) -> list[Findin
     merged = list(earlier)
     for each in later:
         key = (each.code, each.start, each.end)
-        # These have no place of their own, so they share one.
-        is_unplaced = each.end == 0
+        # These have no place of their own in this text.
+        is_unplaced = each.end == 0 or each.elsewhere is not None
         is_outranked = each.severity is not Severity.ERROR and key[1:] in failing
         if is_unplaced or not (key in seen or is_outranked or errors.overlap(each)):
             seen.add(key)

@@ -11,7 +11,7 @@ from bicepvm.cli.user_files import write_whole
 from bicepvm.diagnostics.diagnostic import InputError
 from bicepvm.project.files import file_identity
 
-_PRINT_TEMPLATES = ("new", "import", "export", "fmt")
+_PRINT_TEMPLATES = ("new", "import", "export", "fmt", "build")
 
 
 def run_into_file(run: Callable[[Options, Output], int], options: Options) -> int:

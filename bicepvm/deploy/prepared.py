@@ -5,8 +5,9 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from bicepvm.analysis.rehearsal import Rehearsal
-from bicepvm.analysis.template import Template, analyse
+from bicepvm.analysis.template import Template
 from bicepvm.catalog.settings import BUILT_IN, Catalog
+from bicepvm.check.projects import load_template
 from bicepvm.check.templates import check_with_values, gather_for, internal_error
 from bicepvm.deploy.reports import Caveat, LeftBehind
 from bicepvm.deploy.tenant import Identity
@@ -117,7 +118,7 @@ def prepare(
     name = name or default_name(source.path)
     context = deployment_context(name, tenant.id, tenant.name)
     try:
-        template = analyse(source)
+        template = load_template(source, config, parameters.read)
         supplied, file_diagnostics = gather_for(template, parameters)
         if complete is not None and not has_errors(file_diagnostics):
             supplied |= complete(template, supplied)

@@ -132,9 +132,13 @@ class Caveat:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Change:
-    """What a deployment would do to one resource."""
+    """What a deployment would do to one resource.
+
+    `symbol` is that of the built template. One of a module has a `path` too: `site[2]/dev[0]`.
+    """
 
     symbol: str
+    path: str | None = None
     type: str
     name: str | None
     change: ChangeKind
@@ -146,6 +150,7 @@ class Change:
     def to_json(self) -> dict[str, object]:
         return {
             "symbol": self.symbol,
+            **({"path": self.path} if self.path else {}),
             "type": self.type,
             "name": self.name,
             "change": self.change.value,
@@ -218,6 +223,7 @@ class Operation:
     """
 
     symbol: str
+    path: str | None = None
     type: str
     name: str | None
     change: ChangeKind
@@ -231,6 +237,7 @@ class Operation:
     def to_json(self) -> dict[str, object]:
         return {
             "symbol": self.symbol,
+            **({"path": self.path} if self.path else {}),
             "type": self.type,
             "name": self.name,
             "id": self.id,

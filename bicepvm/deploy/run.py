@@ -74,7 +74,13 @@ class DeploymentRun:
             status=DeploymentStatus.RUNNING,
             diagnostics=prepared.diagnostics,
             operations=[
-                Operation(symbol=each.symbol, type=each.type, name=each.name, change=each.change)
+                Operation(
+                    symbol=each.symbol,
+                    path=each.path,
+                    type=each.type,
+                    name=each.name,
+                    change=each.change,
+                )
                 for each in self.lookups.whatif.changes
             ],
             started_by=prepared.tenant.caller,

@@ -19,7 +19,7 @@ def select(prepared: Prepared, only: Sequence[str], exclude: Sequence[str]) -> P
     """Apply both options. Raises `InputError` for an unknown symbol, or one that is in both."""
     if prepared.rehearsal is None or not (only or exclude):
         return prepared
-    graph = _Graph(new_evaluator(prepared.rehearsal))
+    graph = _Graph(new_evaluator(prepared.rehearsal), prepared.rehearsal.written_labels)
     excluded = {each for symbol in exclude for each in graph.named(symbol, "--exclude")}
     reasons = dict.fromkeys(excluded, "it is left out by --exclude")
     for label, needs in graph.needs.items():
@@ -42,10 +42,18 @@ def select(prepared: Prepared, only: Sequence[str], exclude: Sequence[str]) -> P
     return prepared._replace(left_out=reasons)
 
 
+def _is_under(path: str, wanted: str) -> bool:
+    """Whether `site[2]/dev[0]` is in what is wanted: `site`, `site[2]`, `site/dev` or itself."""
+    steps, wanted_steps = path.split("/"), wanted.split("/")
+    pairs = zip(steps, wanted_steps, strict=False)
+    return len(wanted_steps) <= len(steps) and all(b in (a, a.partition("[")[0]) for a, b in pairs)
+
+
 class _Graph:
     """The dependencies. `needs` maps each label, in deployment order, onto those that it reads."""
 
-    def __init__(self, evaluator: Evaluator) -> None:
+    def __init__(self, evaluator: Evaluator, paths: dict[str, str]) -> None:
+        self._paths = paths
         self._evaluator, self._bindings = evaluator, evaluator.bindings
         self._labels: dict[Symbol, list[str]] = {each: [] for each in self._bindings.resources}
         self._behind: dict[Symbol, dict[Symbol, None]] = {}
@@ -64,7 +72,10 @@ class _Graph:
         declared = {each.label: self._labels[each] for each in self._bindings.resources}
         if symbol in declared or symbol in self.needs:
             return declared.get(symbol, [symbol])
-        whole = symbol.partition("[")[0]
+        if found := [label for label, path in self._paths.items() if _is_under(path, symbol)]:
+            return found
+        declared |= {path: [] for path in self._paths.values()}
+        whole = symbol if "/" in symbol else symbol.partition("[")[0]
         if whole not in declared:
             nested = [each for each in declared if each.endswith(f"::{whole}")]
             hint = did_you_mean(nested or close_matches(whole, list(declared)))

@@ -1,12 +1,12 @@
 """What a deployment would do. It reads the tenant and writes nothing."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from bicepvm.analysis.rehearsal import Rehearsal
 from bicepvm.binding import symbols
 from bicepvm.catalog.schema import ResourceType
-from bicepvm.check.suppressions import visible
+from bicepvm.check.projects import Placing, shown
 from bicepvm.deploy.assessment import Assessment
 from bicepvm.deploy.assessor import Assessor
 from bicepvm.deploy.delta_masks import DeltaMasker
@@ -14,7 +14,7 @@ from bicepvm.deploy.prepared import Prepared, new_evaluator
 from bicepvm.deploy.reports import Change, WhatIf
 from bicepvm.deploy.tenant import Remote, Tenant
 from bicepvm.diagnostics import operation_codes
-from bicepvm.diagnostics.diagnostic import Diagnostic, locate, origin_of
+from bicepvm.diagnostics.diagnostic import Diagnostic, origin_of
 from bicepvm.diagnostics.finding import Finding, Severity
 from bicepvm.diagnostics.source_secrets import SourceSecrets
 from bicepvm.embedded.yaml_secrets import without_yaml_secrets
@@ -58,7 +58,7 @@ def forecast(
     secrets = prepared.secrets | assessor.find_secrets()
     diagnostics = with_findings(prepared.diagnostics, findings, rehearsal, secrets)
     masker = DeltaMasker(rehearsal)
-    changes = [masker.change(_change(each)) for each in assessments]
+    changes = [masker.change(_change(each, rehearsal.written_labels)) for each in assessments]
     is_blocked = any(each.blocks_start for each in assessments)
     whatif = WhatIf(tenant=label, diagnostics=diagnostics, changes=changes, blocks_start=is_blocked)
     return Forecast(assessments, whatif, secrets)
@@ -93,7 +93,10 @@ def with_findings(
 ) -> list[Diagnostic]:
     """Add the tenant's findings. An error among them replaces the warning that foresaw it."""
     source = rehearsal.template.source
-    found = locate(visible(findings, source, rehearsal.config), source, secrets)
+    placing = Placing(
+        rehearsal.template, rehearsal.config, secrets, labels=rehearsal.written_labels
+    )
+    found = shown(findings, placing)
     places = {(each.file, each.range) for each in found if each.severity is Severity.ERROR}
     kept = []
     for each in offline:
@@ -109,12 +112,13 @@ def shown_name(instance: Instance) -> str | None:
     return name if isinstance(name, str) and not marks_of(instance.name) & BROKEN else None
 
 
-def _change(assessment: Assessment) -> Change:
+def _change(assessment: Assessment, labels: Mapping[str, str]) -> Change:
     instance, warnings = assessment.instance, assessment.warnings
     if assessment.leftover is not None:
         warnings = [*warnings, STAYS_LIVE.format(noun=instance.type.noun)]
     return Change(
         symbol=instance.label,
+        path=labels.get(instance.label),
         type=instance.type.name,
         name=shown_name(instance),
         change=assessment.change,

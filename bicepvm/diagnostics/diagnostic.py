@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 
-from bicepvm.diagnostics.finding import Finding, Severity
+from bicepvm.diagnostics.finding import Finding, Related, Severity
+from bicepvm.diagnostics.source_map import BuiltSource
 from bicepvm.diagnostics.source_secrets import NO_SECRETS, SourceSecrets, all_secret
 from bicepvm.text import Range, Source, Span
 
@@ -16,6 +17,13 @@ class Diagnostic:
     def __init__(
         self, finding: Finding, source: Source, secrets: SourceSecrets | None = None
     ) -> None:
+        """A finding in a built text becomes one in the file that the user wrote."""
+        if finding.elsewhere is not None:
+            source, secrets = finding.elsewhere
+        elif isinstance(source, BuiltSource):
+            built = source
+            finding, source = built.traced(finding)
+            secrets = secrets and built.secrets_in(source, secrets)
         self.file = source.path
         self.code = finding.code
         self.severity = finding.severity
@@ -36,14 +44,25 @@ class Diagnostic:
         return f"<Diagnostic {self}>"
 
     def to_json(self) -> dict[str, object]:
+        related = self._finding.related
         return {
             "file": self.file,
             "code": self.code,
             "severity": self.severity.value,
             "message": self.message,
-            "range": {"start": self.range.start._asdict(), "end": self.range.end._asdict()},
+            "range": _range_json(self.range),
             "help": self.help,
+            **({"related": [_related_json(related)]} if related else {}),
         }
+
+
+def _range_json(place: Range) -> dict[str, object]:
+    return {"start": place.start._asdict(), "end": place.end._asdict()}
+
+
+def _related_json(related: Related) -> dict[str, object]:
+    place = _range_json(related.source.range(related.span))
+    return {"file": related.source.path, "range": place, "message": related.message}
 
 
 def origin_of(diagnostic: Diagnostic) -> tuple[Finding, Source]:

@@ -4,7 +4,8 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from bicepvm.diagnostics.phrase import Phrase
-from bicepvm.text import Spanned
+from bicepvm.diagnostics.source_secrets import SourceSecrets
+from bicepvm.text import Source, Span, Spanned
 
 
 class Severity(StrEnum):
@@ -38,10 +39,26 @@ def replacement(span: Spanned, text: str, title: str = "", *, safe: bool = False
     return Fix(title or f"Change it to {text}", (Edit(span.start, span.end, text),), safe)
 
 
+class Elsewhere(NamedTuple):
+    """Another file than the one that is checked, with what a quotation of it must mask."""
+
+    source: Source
+    secrets: SourceSecrets
+
+
+class Related(NamedTuple):
+    """A second place that a finding is about."""
+
+    source: Source
+    span: Span
+    message: str
+
+
 class Finding(NamedTuple):
     """A message at a place in a file.
 
     `text` is a plain string only if it was worded elsewhere, as by a tenant.
+    `elsewhere` is the file of `start` and `end`, if that is not the one that is checked.
     """
 
     code: str
@@ -50,6 +67,8 @@ class Finding(NamedTuple):
     start: int
     end: int
     fix: Fix | None = None
+    elsewhere: Elsewhere | None = None
+    related: Related | None = None
 
     @property
     def message(self) -> str:

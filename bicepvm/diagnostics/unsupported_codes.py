@@ -1,6 +1,9 @@
 """Bicep features that DataStream templates do not have."""
 
-from bicepvm.diagnostics.finding import Code
+from bicepvm.diagnostics.finding import Code, Fix
+
+# Advice without edits, for what a build would compile away.
+OPT_IN = Fix("To have bicepvm compile it away, set [build] enabled = true in bicepvm.toml")
 
 VM001 = Code(
     "VM001",

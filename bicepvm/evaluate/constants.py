@@ -9,7 +9,7 @@ from bicepvm.diagnostics import name_codes, type_codes
 from bicepvm.diagnostics.evaluation_codes import CONSTANT_FAILS
 from bicepvm.diagnostics.finding import Finding
 from bicepvm.evaluate.contexts import offline_context
-from bicepvm.evaluate.evaluator import Evaluator
+from bicepvm.evaluate.extended import ExtendedEvaluator
 from bicepvm.evaluate.masked_findings import masked_if_secure
 from bicepvm.model import kinds, types
 from bicepvm.model.budget import Budget
@@ -32,7 +32,7 @@ def evaluate_constants(bindings: Bindings, earlier: Constants | None = None) -> 
 
     `earlier` hands on its faultless values, for the symbols that are still there, and its budget.
     """
-    evaluator = Evaluator(bindings, offline_context())
+    evaluator = ExtendedEvaluator(bindings, offline_context())
     result = Constants({}, [], set(), evaluator.budget)
     if earlier is not None:
         evaluator.budget.left = earlier.budget.left

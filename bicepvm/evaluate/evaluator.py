@@ -412,47 +412,6 @@ class Evaluator:
         return conceal(Array(results), secure=False) if hidden else Array(results)
 
 
-class OnDemandEvaluator(Evaluator):
-    """Evaluates only what one question needs, for a caller that decides what names stand for.
-
-    `resolve` gives the value of a declared symbol, the first time that it is needed, and may call
-    `value_of` to do so. `screen` gets each expression with its value, and returns the value to go
-    on with. Unlike `run`, the methods here let `BudgetExhaustedError` through.
-    """
-
-    def __init__(
-        self,
-        bindings: Bindings,
-        context: Context,
-        *,
-        resolve: Callable[[Symbol], Value],
-        screen: Callable[[Node, Value], Value],
-    ) -> None:
-        super().__init__(bindings, context)
-        self._resolve = resolve
-        self._screen = screen
-
-    def value_of(self, node: Node) -> Value:
-        return self._evaluate(node)
-
-    def value_of_symbol(self, symbol: Symbol) -> Value:
-        if symbol not in self.values:
-            # This is what a symbol that refers to itself finds.
-            self.values[symbol] = BROKEN_VALUE
-            if not symbol.broken:
-                # Through a name, the depth grows as it does in a deployment.
-                self._depth += 1
-                self.values[symbol] = self._resolve(symbol)
-                self._depth -= 1
-        return self.values[symbol]
-
-    def _evaluate(self, node: Node) -> Value:
-        symbol = self.bindings.targets.get(node)
-        if symbol and symbol.kind != symbols.LOCAL and self._depth < limits.EVALUATION_DEPTH:
-            self.value_of_symbol(symbol)
-        return self._screen(node, super()._evaluate(node))
-
-
 def _steps_to_hand_on(value: Value) -> int:
     if not isinstance(value, Compound):
         return len(value) // _CHARACTERS_PER_STEP_HANDED_ON if isinstance(value, str) else 0
@@ -502,4 +461,6 @@ _METHODS: Final[dict[type[Node], Callable[[Evaluator, Any], Value]]] = {
     tree.Loop: Evaluator._loop,
     tree.Lambda: Evaluator._broken,
     tree.Invalid: Evaluator._broken,
+    tree.Spread: Evaluator._broken,
+    tree.Function: Evaluator._broken,
 }

@@ -11,7 +11,13 @@ from bicepvm.syntax.tree import Node
 from bicepvm.text import Span
 
 # Their first argument says where a secret is kept, not what it is.
-_READERS = ("readEnvironmentVariable", "loadTextContent", "loadJsonContent")
+_READERS = (
+    "readEnvironmentVariable",
+    "loadTextContent",
+    "loadJsonContent",
+    "loadYamlContent",
+    "loadFileAsBase64",
+)
 
 
 def find_literal_secrets(bindings: Bindings, expressions: Iterable[Node]) -> SourceSecrets:
@@ -26,7 +32,7 @@ def find_literal_secrets(bindings: Bindings, expressions: Iterable[Node]) -> Sou
             yield from node.arguments[1:]
         elif isinstance(node, tree.Name):
             symbol = bindings.targets.get(node)
-            if symbol is None or symbol.kind == symbols.RESOURCE:
+            if symbol is None or isinstance(symbol, symbols.Resource):
                 return
             if definition := symbol.value or bindings.local_sources.get(symbol):
                 yield definition
@@ -49,7 +55,7 @@ def find_literal_secrets(bindings: Bindings, expressions: Iterable[Node]) -> Sou
 
 def _accessed(bindings: Bindings, node: tree.Access) -> Iterator[Node]:
     """Only the property that is read, where the text shows which that is."""
-    walker = OriginWalker(bindings, follows=lambda symbol: symbol.kind != symbols.RESOURCE)
+    walker = OriginWalker(bindings, follows=lambda symbol: not isinstance(symbol, symbols.Resource))
     current = node.base
     for step in node.steps:
         value = walker.property_value(current, step.name) if step.operator == "." else None
@@ -61,8 +67,9 @@ def _accessed(bindings: Bindings, node: tree.Access) -> Iterator[Node]:
 
 def _spans(node: Node, text: str) -> Iterator[Span]:
     if isinstance(node, tree.Literal) and isinstance(node.value, str):
-        quotes = 3 if text.startswith("'''", node.start) and node.end - node.start >= 6 else 1
-        yield Span(node.start + quotes, node.end - quotes)
+        start = max(text.find("'", node.start, node.end), node.start)
+        quotes = 3 if text.startswith("'''", start) and node.end - start >= 6 else 1
+        yield Span(start + quotes, node.end - quotes)
     elif isinstance(node, tree.Literal) and type(node.value) is int:
         yield Span(node.start, node.end)
     elif isinstance(node, tree.Interpolation):

@@ -9,7 +9,7 @@ from bicepvm.model.types import Type
 from bicepvm.model.values import Value
 from bicepvm.project.files import Reader, read_disk
 from bicepvm.syntax.tree import Node
-from bicepvm.text import Source, Span
+from bicepvm.text import LoadedSource, Source, Span
 
 
 class Assignment(NamedTuple):
@@ -25,13 +25,15 @@ class Supplied(NamedTuple):
     """A value that is given for a parameter.
 
     `is_text`: the value is to be read by the parameter's type, as JSON unless that is string.
-    `origin` finishes "the value from …". A value in a `.bicepparam` file has a `place` too.
+    `origin` finishes "the value from …". A value in a `.bicepparam` file has a `place` too,
+    and if it is the text of a file, that is `loaded`.
     """
 
     value: Value
     origin: str
     is_text: bool = False
     place: Assignment | None = None
+    loaded: LoadedSource | None = None
 
 
 ARGUMENT_ORIGIN = "-p"

@@ -15,12 +15,16 @@ from bicepvm.check.parameter_files import check_parameter_file
 from bicepvm.check.templates import guarded
 from bicepvm.diagnostics.diagnostic import Diagnostic, TemplateError
 from bicepvm.diagnostics.source_secrets import SourceSecrets, all_secret
-from bicepvm.evaluate.bicepparam import find_secrets, load_parameter_file, parameter_file_functions
 from bicepvm.evaluate.supplied import ParameterSources
 from bicepvm.functions import FUNCTIONS
 from bicepvm.functions.registry import Function
 from bicepvm.ide.incremental.analyser import Analyser
 from bicepvm.model.budget import Cancellation
+from bicepvm.parameters.bicepparam import (
+    find_secrets,
+    load_parameter_file,
+    parameter_file_functions,
+)
 from bicepvm.project.config import Config
 from bicepvm.project.files import check_length
 from bicepvm.syntax import tree

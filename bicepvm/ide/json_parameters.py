@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from bicepvm import limits
 from bicepvm.diagnostics.diagnostic import TemplateError
-from bicepvm.evaluate.parameter_sources import gather
 from bicepvm.evaluate.supplied import ParameterSources, TypeOfParameter
 from bicepvm.functions.json_text import TOKEN, parse_json
 from bicepvm.model.budget import Budget
+from bicepvm.parameters.sources import gather
 from bicepvm.text import Source, Span
 
 

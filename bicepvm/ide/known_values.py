@@ -14,7 +14,8 @@ from bicepvm.catalog.secret_names import looks_secret
 from bicepvm.diagnostics.resource_codes import VM042
 from bicepvm.embedded.yaml_secrets import find_secrets
 from bicepvm.evaluate.contexts import offline_context
-from bicepvm.evaluate.evaluator import OnDemandEvaluator, loop_items, truth
+from bicepvm.evaluate.evaluator import loop_items, truth
+from bicepvm.evaluate.extended import OnDemandEvaluator
 from bicepvm.evaluate.instances import Instance
 from bicepvm.ide.document import Document, ParameterDocument
 from bicepvm.ide.navigation import home_of

@@ -12,11 +12,11 @@ from bicepvm import limits
 from bicepvm.binding import symbols
 from bicepvm.binding.binder import bind_template
 from bicepvm.diagnostics.diagnostic import BicepvmError
-from bicepvm.evaluate.bicepparam import load_parameter_file
 from bicepvm.ide.disk_state import identity_of
 from bicepvm.ide.document import Document
 from bicepvm.ide.json_parameters import Key, parameter_keys
 from bicepvm.ide.workspace import Workspace
+from bicepvm.parameters.bicepparam import load_parameter_file
 from bicepvm.project.environments import Environment
 from bicepvm.project.files import check_length, is_parameter_file, read_source
 from bicepvm.syntax.parser import parse_template

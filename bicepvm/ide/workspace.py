@@ -7,7 +7,6 @@ from pathlib import PurePath
 from bicepvm import limits
 from bicepvm.check.codes import config_finder
 from bicepvm.diagnostics.diagnostic import BicepvmError, InputError
-from bicepvm.evaluate.bicepparam import load_parameter_file
 from bicepvm.ide.disk_state import DiskState, identity_of
 from bicepvm.ide.document import (
     Document,
@@ -19,6 +18,7 @@ from bicepvm.ide.document import (
 from bicepvm.ide.file_search import Search, repository_of, search
 from bicepvm.ide.incremental.analyser import Analyser
 from bicepvm.model.budget import Cancellation
+from bicepvm.parameters.bicepparam import load_parameter_file
 from bicepvm.project.config import Config
 from bicepvm.project.discovery import is_excluded, walk
 from bicepvm.project.environments import Environment

@@ -4,10 +4,10 @@ import os
 from collections.abc import Mapping, Sequence
 
 from bicepvm import limits
-from bicepvm.analysis.template import analyse
 from bicepvm.binding.binder import bind_expression
 from bicepvm.check.codes import config_finder
 from bicepvm.check.files import check_path
+from bicepvm.check.projects import load_template
 from bicepvm.check.templates import check_template, check_with_sources, faults_as_diagnostics
 from bicepvm.diagnostics import evaluation_codes as codes
 from bicepvm.diagnostics.diagnostic import Diagnostic, TemplateError, has_errors, locate
@@ -88,7 +88,7 @@ def evaluate_lone_expression(
 ) -> Value:
     """Parameters without a value or a default are unknown. Raises `TemplateError`."""
     limits.reserve_stack()
-    template = analyse(template_source or Source(""))
+    template = load_template(template_source or Source(""), config)
     checked = check_with_sources(template, config, parameters, Missing.DEFAULT_OR_UNKNOWN)
     if has_errors(checked.diagnostics):
         raise TemplateError(checked.diagnostics)

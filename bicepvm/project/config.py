@@ -27,13 +27,16 @@ _KEYS = {
     "env": KeyType(dict, "tables, each headed [env.NAME]"),
     "catalog": KeyType(dict, "tables, such as [catalog.devices.syslog]"),
     "wire": KeyType(dict, "a table, headed [wire]"),
+    "build": KeyType(dict, "a table, headed [build]"),
 }
+_BUILD_KEYS = {"enabled": KeyType(bool, "true or false")}
 
 
 class Config(NamedTuple):
     """A project's settings, from the file at `path`. Without a file they are the defaults.
 
     `rules` is the `[rules]` table as it is written. `show_info` is the caller's, not the file's.
+    `builds`: its templates may use modules, functions, imports, spread and loaded files.
     """
 
     path: str | None = None
@@ -44,6 +47,7 @@ class Config(NamedTuple):
     catalog: Catalog = BUILT_IN
     rules: tuple[tuple[str, object], ...] = ()
     show_info: bool = False
+    builds: bool = False
 
     def environment(self, name: str) -> Environment:
         """The `[env.NAME]` of that name. Raises `InputError` if there is none."""
@@ -138,6 +142,7 @@ def _config(path: str, table: Mapping[str, Any]) -> Config:
             "Upgrade bicepvm."
         )
     check_keys(path, table, _KEYS)
+    check_keys(f"[build] of {path}", table.get("build", {}), _BUILD_KEYS)
     patterns = tuple(table.get("exclude", ()))
     if sum(len(str(each)) for each in patterns) > limits.CONFIG_EXCLUDE_CHARACTERS:
         raise InputError(
@@ -160,4 +165,5 @@ def _config(path: str, table: Mapping[str, Any]) -> Config:
         environments=tuple(read_environment(path, *each) for each in table.get("env", {}).items()),
         catalog=read_catalog(path, table["catalog"]) if table.get("catalog") else BUILT_IN,
         wire=tuple(read_wire(path, table.get("wire", {}))),
+        builds=table.get("build", {}).get("enabled") is True,
     )

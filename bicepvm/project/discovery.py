@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from bicepvm.diagnostics.diagnostic import BicepvmError, InputError
 from bicepvm.project.config import Config, ConfigFinder
-from bicepvm.project.files import file_identity, is_parameter_file
+from bicepvm.project.files import is_parameter_file
 from bicepvm.project.ignore_patterns import (
     Patterns,
     git_patterns_above,
@@ -15,7 +15,7 @@ from bicepvm.project.ignore_patterns import (
 from bicepvm.project.template_files import template_of
 
 STANDARD_INPUT = "-"
-_SUFFIXES = (".bicep", ".bicepparam")
+SUFFIXES = (".bicep", ".bicepparam")
 SKIPPED_FOLDERS = frozenset((".git", ".venv", "node_modules"))
 
 
@@ -67,18 +67,6 @@ def walk(top: str, configs: ConfigFinder) -> Iterator[str]:
     return (each for each in _files_under(top) if not is_excluded(each, configs.for_file(each)))
 
 
-def parameter_files_for(templates: list[str], top: str, configs: ConfigFinder) -> Iterator[str]:
-    """The parameter files under a folder whose `using` names one of the templates."""
-    wanted = {file_identity(each) for each in templates if not is_parameter_file(each)}
-    if not wanted:
-        return
-    for path in filter(is_parameter_file, _files_under(top)):
-        template = _template_or_none(path)
-        is_wanted = template is not None and file_identity(template) in wanted
-        if is_wanted and not is_excluded(path, configs.for_file(path)):
-            yield path
-
-
 def _template_or_none(path: str) -> str | None:
     try:
         return os.path.abspath(template_of(path))
@@ -104,7 +92,7 @@ def _files_under(top: str) -> Iterator[str]:
             if not is_ignored(os.path.join(absolute, name), layers, is_folder=True)
         ]
         inherited.update((os.path.join(folder, name), layers) for name in folders)
-        for name in sorted(each for each in files if each.lower().endswith(_SUFFIXES)):
+        for name in sorted(each for each in files if each.lower().endswith(SUFFIXES)):
             path = os.path.join(absolute, name)
             if os.path.isfile(path) and not is_ignored(path, layers):
                 yield os.path.normpath(os.path.join(folder, name))

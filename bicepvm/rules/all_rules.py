@@ -5,6 +5,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from bicepvm.analysis.rehearsal import Rehearsal
+from bicepvm.analysis.template import Template
 from bicepvm.diagnostics.finding import Code, Finding
 from bicepvm.diagnostics.source_secrets import SourceSecrets
 from bicepvm.evaluate.literal_secrets import find_literal_secrets
@@ -49,50 +50,55 @@ from bicepvm.rules import (
     yaml_duplicate_key,
     yaml_syntax,
 )
-from bicepvm.rules.support.context import RuleContext
+from bicepvm.rules.support.context import FileContext, RuleContext
 
 # Loops and shared variables can repeat one mistake a million times.
 _MOST_FINDINGS_PER_RULE = 10_000
 
 
 class Rule(NamedTuple):
-    """A rule's code, with its explanation and examples, and the function that yields its findings.
-
-    It `is_static` if it finds the same whatever values the parameters have: only then can its
-    suppressions be reported as unused in a template with parameters.
-    """
+    """A warning, and the function that finds it in a rehearsed template."""
 
     code: Code
     check: Callable[[RuleContext], Iterable[Finding]]
-    is_static: bool = False
+
+
+class FileRule(NamedTuple):
+    """A rule that reads only a file as it is written, and so sees each module by itself.
+
+    Only its suppressions can be reported as unused in a template with parameters.
+    """
+
+    code: Code
+    check: Callable[[FileContext], Iterable[Finding]]
 
 
 # Findings at one place are shown in this order.
-RULES = [
+RULES: list[Rule | FileRule] = [
     Rule(empty_secret_in_text.CODE, empty_secret_in_text.check),
     Rule(missing_property.CODE, missing_property.check),
     Rule(name_case.CODE, name_case.check),
     Rule(possible_secret.CODE, possible_secret.check),
     Rule(secret_exposed.CODE, secret_exposed.check),
     Rule(secret_in_pipeline.CODE, secret_in_pipeline.check),
-    Rule(secure_default.CODE, secure_default.check, is_static=True),
+    FileRule(secure_default.CODE, secure_default.check),
     Rule(conditional_read.CODE, conditional_read.check),
     Rule(dataset_and_profile.CODE, dataset_and_profile.check),
     Rule(needless_depends_on.CODE, needless_depends_on.check),
-    Rule(needless_interpolation.CODE, needless_interpolation.check, is_static=True),
+    FileRule(needless_interpolation.CODE, needless_interpolation.check),
     Rule(not_an_id.CODE, not_an_id.check),
     Rule(port_clash.CODE, port_clash.check),
     Rule(repeated_director.CODE, repeated_director.check),
     Rule(route_name.CODE, route_name.check),
     Rule(staging_order.CODE, staging_order.check),
-    Rule(unused_existing.CODE, unused_existing.check, is_static=True),
-    Rule(unused_parameter.CODE, unused_parameter.check, is_static=True),
-    Rule(unused_variable.CODE, unused_variable.check, is_static=True),
+    FileRule(unused_existing.CODE, unused_existing.check),
+    FileRule(unused_parameter.CODE, unused_parameter.check),
+    FileRule(unused_variable.CODE, unused_variable.check),
     Rule(wrong_id.CODE, wrong_id.check),
     Rule(call_not_awaited.CODE, call_not_awaited.check),
     Rule(misspelt_call.CODE, misspelt_call.check),
     Rule(pipeline_name.CODE, pipeline_name.check),
-    Rule(verbatim_interpolation.CODE, verbatim_interpolation.check, is_static=True),
+    FileRule(verbatim_interpolation.CODE, verbatim_interpolation.check),
     Rule(misplaced_setting.CODE, misplaced_setting.check),
     Rule(missing_setting.CODE, missing_setting.check),
     Rule(misspelt_type.CODE, misspelt_type.check),
@@ -111,12 +117,20 @@ RULES = [
 ]
 
 
+def run_file_rules(file: Template) -> list[Finding]:
+    """For a file of a project, which `run_rules` leaves to this."""
+    context = FileContext(file)
+    found = (rule.check(context) for rule in RULES if isinstance(rule, FileRule))
+    return [finding for each in found for finding in islice(each, _MOST_FINDINGS_PER_RULE)]
+
+
 def run_rules(rehearsals: list[Rehearsal]) -> tuple[list[Finding], SourceSecrets]:
     """Return what all the rules find in the rehearsals of one template: mistakes and secrets."""
     context = RuleContext(rehearsals)
     findings: list[Finding] = []
     for rule in RULES:
-        findings += islice(rule.check(context), _MOST_FINDINGS_PER_RULE)
+        if isinstance(rule, Rule) or not context.template.parts:
+            findings += islice(rule.check(context), _MOST_FINDINGS_PER_RULE)
     literals = find_literal_secrets(context.bindings, context.secret_expressions)
     in_documents = find_literal_secrets(context.bindings, context.document_expressions).spans
     in_documents |= set(context.document_secrets)

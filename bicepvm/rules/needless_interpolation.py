@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from bicepvm.binding import symbols
 from bicepvm.diagnostics.finding import Edit, Finding, Fix, warning
 from bicepvm.model import kinds
-from bicepvm.rules.support.context import RuleContext
+from bicepvm.rules.support.context import FileContext
 from bicepvm.rules.support.guards import symbols_in
 from bicepvm.syntax import tree
 
@@ -19,7 +19,7 @@ CODE = warning(
 _ALREADY_TEXT = CODE.message("This is a string already. Leave out the quotes and the ${{}}.")
 
 
-def check(context: RuleContext) -> Iterator[Finding]:
+def check(context: FileContext) -> Iterator[Finding]:
     typing, bindings = context.template.typing, context.bindings
     if not context.is_well_formed or not typing.lone_holes:
         return

@@ -25,11 +25,12 @@ CODE = warning(
 def check(context: RuleContext) -> Iterator[Finding]:
     for document in context.documents:
         for span, field in find_secrets(document.text):
-            if written := place_of(context.bindings, document, span):
-                context.document_secrets.append(written)
-            else:
-                context.document_expressions.append(document.expression(context.bindings))
+            placed = place_of(document.origins, document.text, span)
+            if placed is None:
+                context.document_expressions.append(document.expression)
+            elif placed[0].file is None:
+                context.document_secrets.append(placed[1])
             if field:
                 message = f"{field} is a credential. Write $secret{{…}} or $env{{…}} instead."
                 issue = YamlIssue(CODE.id, own_words(message), span)
-                yield finding_of(context.bindings, document, issue)
+                yield finding_of(context.template.source, document, issue)

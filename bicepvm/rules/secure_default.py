@@ -7,7 +7,7 @@ from bicepvm.catalog.secret_properties import is_empty, is_reference
 from bicepvm.diagnostics.finding import Finding, replacement, warning
 from bicepvm.model import kinds
 from bicepvm.model.values import Secret, reveal_all
-from bicepvm.rules.support.context import RuleContext
+from bicepvm.rules.support.context import FileContext
 
 CODE = warning(
     "secure-default",
@@ -22,7 +22,7 @@ _LITERAL = CODE.message(
 )
 
 
-def check(context: RuleContext) -> Iterator[Finding]:
+def check(context: FileContext) -> Iterator[Finding]:
     for symbol, value in context.template.constants.items():
         if symbol.kind != symbols.PARAMETER or not isinstance(value, Secret) or not symbol.value:
             continue

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from bicepvm.binding import symbols
 from bicepvm.diagnostics.finding import Edit, Finding, Fix, warning
 from bicepvm.rules.support import examples
-from bicepvm.rules.support.context import RuleContext
+from bicepvm.rules.support.context import FileContext
 from bicepvm.syntax import tree
 from bicepvm.syntax.tree import Node
 from bicepvm.text import Span
@@ -55,7 +55,7 @@ def _filling(string: Node, hole: re.Match[str], bindings: symbols.Bindings) -> F
     return Fix("Fill it in with replace()", edits)
 
 
-def check(context: RuleContext) -> Iterator[Finding]:
+def check(context: FileContext) -> Iterator[Finding]:
     text, scope = context.text, context.bindings.scope
     strings = list(_strings(text, list(context.bindings.file.statements)))
     # A template that spells out a placeholder, or builds them, replaces it itself.

@@ -170,6 +170,7 @@ def _error(data: Any) -> ErrorDetail | None:
 def _operation(data: Any) -> Operation:
     return Operation(
         symbol=data["symbol"],
+        path=data.get("path"),
         type=RESOURCE_TYPES[data["type"]].name,
         name=data["name"],
         id=data["id"],

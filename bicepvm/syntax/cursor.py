@@ -46,9 +46,10 @@ class TooDeepError(Exception):
 
 
 class Cursor:
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, *, is_extended: bool) -> None:
         self.source = source
-        lexed = tokenize(source.text)
+        self.is_extended = is_extended
+        lexed = tokenize(source.text, is_extended=is_extended)
         self.kinds, self.starts, self.ends, self.values, self.comments, self.findings = lexed
         self.index = 0
         self.kind = self.kinds[0]
@@ -176,6 +177,8 @@ class Cursor:
         word, following = self.values[index], self.kinds[index + 1]
         if word == "targetScope":
             return following == "="
+        if word == "import" and self.is_extended:
+            return following in ("{", "*")
         return word in _DECLARING_WORDS and following == NAME
 
     def begins_declaration(self, index: int) -> bool:

@@ -7,6 +7,7 @@ from bicepvm import limits
 from bicepvm.diagnostics import syntax_codes as codes
 from bicepvm.diagnostics import unsupported_codes
 from bicepvm.diagnostics.finding import Fix, replacement
+from bicepvm.diagnostics.unsupported_codes import OPT_IN
 from bicepvm.syntax import tokens, tree
 from bicepvm.syntax.cursor import Cursor
 from bicepvm.syntax.tokens import LITERAL_WORDS, NAME, NEWLINE
@@ -125,9 +126,12 @@ class ExpressionParser(Cursor):
         """interpolation = head expression {middle expression} tail"""
         start, texts = self.starts[self.index], [self.values[self.index]]
         holes: list[Node] = []
+        # Where each text but the last is followed by its `${`.
+        openings = []
         self.enter(tokens.TAIL)
         kind = tokens.HEAD
         while kind != tokens.TAIL:
+            openings.append(self.ends[self.index])
             self.advance()
             holes.append(self.expression())
             kind = self.kind
@@ -139,7 +143,10 @@ class ExpressionParser(Cursor):
             texts.append(self.values[self.index])
         self.open.pop()
         self.advance()
-        return tree.Interpolation(start, self.previous_end, texts, holes)
+        node = tree.Interpolation(start, self.previous_end, texts, holes)
+        if dollars := self.source.text.index("'", start) - start:
+            node.text_ends = [*(each - dollars - 1 for each in openings), node.end - 3]
+        return node
 
     def _skip_rest_of_string(self) -> None:
         depth = 1
@@ -338,11 +345,14 @@ class ExpressionParser(Cursor):
         return tree.ArrayLiteral(start, end, items, incomplete)
 
     def _spread(self, function: str) -> Node:
-        self.findings.append(unsupported_codes.SPREAD.at(self.here, function=function))
-        start = self.starts[self.index]
+        here = self.here
+        if not self.is_extended:
+            self.findings.append(unsupported_codes.SPREAD.at(here, function=function, fix=OPT_IN))
         self.advance()
         operand = self.expression()
-        return tree.Invalid(start, operand.end, [operand])
+        if self.is_extended:
+            return tree.Spread(here.start, operand)
+        return tree.Invalid(here.start, operand.end, [operand])
 
     def resource_body(self) -> Node:
         if self.kind == "{":

@@ -29,6 +29,7 @@ _RUN = re.compile(rf"(?:[{{}}\r\n{_CHARACTERS}]++|{_PLAIN_STRING}|{_OPERATOR})*+
 _RUN_IN_HOLE = re.compile(rf"(?:[{_CHARACTERS}]++|{_PLAIN_STRING}|{_OPERATOR})*+")
 _LINE_COMMENT = re.compile(r"//[^\r\n]*")
 
+_DOLLARS_AND_QUOTES = re.compile(r"(\${1,16})'''\r?\n?")
 _STRING_TEXT = re.compile(r"(?:[^'\\$\r\n]++|\$(?!\{)|\\[^\r\n]?)*+")
 _ESCAPE = r"\\(?:u\{([0-9a-fA-F]+)\}|.?)"
 _ESCAPED = {"\\'": "'", "\\\\": "\\", "\\n": "\n", "\\r": "\r", "\\t": "\t", "\\$": "$"}
@@ -41,8 +42,9 @@ _HINTS = {
 }
 
 
-def tokenize(text: str) -> Tokens:
-    return _Lexer(text).run()
+def tokenize(text: str, *, is_extended: bool = True) -> Tokens:
+    """`is_extended`: `$'''` starts a string."""
+    return _Lexer(text, is_extended).run()
 
 
 def _kind_of(word: str) -> str:
@@ -71,12 +73,15 @@ class _Memo(dict[str, str]):
 
 
 class _Lexer:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, is_extended: bool) -> None:
         self.text = text
+        self._is_extended = is_extended
         self._kind_of, self._value_of = _Memo(_kind_of).__getitem__, _Memo(_value_of).__getitem__
         self.out = Tokens([], [], [], [], [], [])
         # One entry for each open `${`: how many braces are open inside it.
         self.holes: list[int] = []
+        # For each depth of `holes`: how many dollars open a hole of that string, if it is `$'''`.
+        self._dollars: dict[int, int] = {}
 
     def run(self) -> Tokens:
         position, end = self._simple_tokens(0), len(self.text)
@@ -113,6 +118,8 @@ class _Lexer:
             return self._unclosed_string(start, start, "}'")
         if character == "}" and not self.holes[-1]:
             self.holes.pop()
+            if dollars := self._dollars.get(len(self.holes)):
+                return self._multiline_piece(start, start + 1, dollars, tokens.MIDDLE, tokens.TAIL)
             return self._string_piece(start, tokens.MIDDLE, tokens.TAIL)
         self.holes[-1] += 1 if character == "{" else -1
         return self._add(character, start, start + 1, character)
@@ -132,6 +139,11 @@ class _Lexer:
             return self._multiline_string(start)
         if text[start] == "'":
             return self._string_piece(start, tokens.HEAD, tokens.STRING)
+        if self._is_extended and (opener := _DOLLARS_AND_QUOTES.match(text, start)):
+            dollars = len(opener[1])
+            return self._multiline_piece(
+                start, opener.end(), dollars, tokens.HEAD, tokens.MULTILINE
+            )
         if comment := _LINE_COMMENT.match(text, start):
             self.out.comments.append(Span(*comment.span()))
             return comment.end()
@@ -166,6 +178,22 @@ class _Lexer:
         content = content.removeprefix("\r").removeprefix("\n")
         return self._add(tokens.MULTILINE, start, close + 3, content)
 
+    def _multiline_piece(
+        self, start: int, text_start: int, dollars: int, before_hole: str, before_quotes: str
+    ) -> int:
+        """Take the text of a `$'''` string up to its next hole, or its end."""
+        found = re.compile(rf"(\${{{dollars}}}\{{)|'{{3,}}").search(self.text, text_start)
+        if found is None:
+            whole = Span(start, len(self.text))
+            return self._unclosed_to_end(codes.UNCLOSED_MULTILINE_STRING.at(whole))
+        if not found[1]:
+            return self._add(
+                before_quotes, start, found.end(), self.text[text_start : found.end() - 3]
+            )
+        self._dollars[len(self.holes)] = dollars
+        self.holes.append(0)
+        return self._add(before_hole, start, found.end(), self.text[text_start : found.start()])
+
     def _string_piece(self, start: int, before_hole: str, before_quote: str) -> int:
         """Take the text from an opening quote or a hole's `}` to the next `${` or quote."""
         body = _STRING_TEXT.match(self.text, start + 1)
@@ -177,6 +205,7 @@ class _Lexer:
         content = self._unescape(body[0], start + 1) if "\\" in body[0] else body[0]
         if following == "'":
             return self._add(before_quote, start, end + 1, content)
+        self._dollars.pop(len(self.holes), None)
         self.holes.append(0)
         return self._add(before_hole, start, end + 2, content)
 

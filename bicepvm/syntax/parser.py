@@ -9,20 +9,25 @@ from bicepvm.diagnostics.finding import Edit, Fix, Severity
 from bicepvm.diagnostics.spelling import Speller
 from bicepvm.syntax import tokens, tree
 from bicepvm.syntax.cursor import TooDeepError
+from bicepvm.syntax.reuse import ReuseParser
 from bicepvm.syntax.tokens import END, NAME, NEWLINE
 from bicepvm.syntax.tree import Declaration, Node
-from bicepvm.syntax.type_expressions import TypeParser
 from bicepvm.text import Source, Span, listing
 
 TEMPLATE_KEYWORDS = ("param", "var", "resource", "output", "type", "metadata", "targetScope")
-PARAMETER_FILE_KEYWORDS = ("using", "param", "var")
+EXTENDED_KEYWORDS = (*TEMPLATE_KEYWORDS, "module", "func", "import")
+PARAMETER_FILE_KEYWORDS = ("using", "extends", "import", "param", "var")
 _UNSUPPORTED = ("func", "module", "import", "using", "extension", "provider", "test", "assert")
 _OWN_MESSAGES = {"func": unsupported_codes.FUNC, "module": unsupported_codes.MODULE}
-_NOUNS = {"param": "parameter", "var": "variable"}
+_NOUNS = {"param": "parameter", "var": "variable", "func": "function"}
+_WITH_BODY = ("resource", "module")
+_WITH_PATH = ("using", "extends")
 
 
-def parse_template(source: Source) -> tree.File:
-    return _Parser(source, TEMPLATE_KEYWORDS).file()
+def parse_template(source: Source, *, is_extended: bool = False) -> tree.File:
+    """`is_extended`: also read what a build compiles away, in place of refusing it."""
+    keywords = EXTENDED_KEYWORDS if is_extended else TEMPLATE_KEYWORDS
+    return _Parser(source, keywords).file()
 
 
 def parse_parameter_file(source: Source) -> tree.File:
@@ -34,9 +39,9 @@ def parse_expression(source: Source) -> tree.File:
     return _Parser(source, ()).lone_expression()
 
 
-class _Parser(TypeParser):
+class _Parser(ReuseParser):
     def __init__(self, source: Source, keywords: tuple[str, ...]) -> None:
-        super().__init__(source)
+        super().__init__(source, is_extended="import" in keywords)
         self.keywords = keywords
         self.speller = Speller()
         self.current: Declaration | None = None
@@ -53,7 +58,11 @@ class _Parser(TypeParser):
 
     def _file_of(self, statements: list[Node]) -> tree.File:
         file = tree.File(self.source, statements, self.comments, self.findings)
-        file.garbled = self.garbled
+        file.garbled, file.is_extended = self.garbled, self.is_extended
+        if self.is_extended:
+            text = self.source.text
+            has_dollars = "$'''" in text and any(text.startswith("$", at) for at in self.starts)
+            file.needs_build = has_dollars or "..." in self.kinds
         return file
 
     def lone_expression(self) -> tree.File:
@@ -106,7 +115,11 @@ class _Parser(TypeParser):
         self.fail(codes.EXPECTED_NEW_LINE, fix=fix)
         self.skip_statement()
         value = declaration.value
-        if declaration.keyword != "resource" and not semicolon and type(value) is not tree.Invalid:
+        if (
+            declaration.keyword not in _WITH_BODY
+            and not semicolon
+            and type(value) is not tree.Invalid
+        ):
             start = value.start if value else declaration.end
             declaration.value = tree.Invalid(start, declaration.end, [value] if value else [])
         declaration.end = max(declaration.end, self.previous_end)
@@ -155,9 +168,11 @@ class _Parser(TypeParser):
         decorators = self.decorators()
         word = self.values[self.index] if self.kind == NAME else ""
         if word in self.keywords:
-            if decorators and (word == "targetScope" or "using" in self.keywords):
+            if decorators and (word in ("targetScope", "import") or "using" in self.keywords):
                 self._misplaced(decorators)
                 decorators = []
+            if word == "import":
+                return self.import_statement()
             self.current = Declaration(word, self.starts[self.index], decorators)
             return self._declaration(self.current)
         if self.kind == END:
@@ -168,9 +183,10 @@ class _Parser(TypeParser):
         if word not in _UNSUPPORTED or self.peek() in ("=", ":"):
             self._fail_undeclared()
         elif word in _OWN_MESSAGES:
-            self.fail_with(_OWN_MESSAGES[word].at(self.here))
+            self.fail_with(_OWN_MESSAGES[word].at(self.here, fix=unsupported_codes.OPT_IN))
         else:
-            self.fail_with(unsupported_codes.UNSUPPORTED.at(self.here, what=f"'{word}'"))
+            fix = unsupported_codes.OPT_IN if word == "import" else None
+            self.fail_with(unsupported_codes.UNSUPPORTED.at(self.here, what=f"'{word}'", fix=fix))
         self.declaration_index = first
         self.skip_statement()
         return tree.Skipped(start, self.previous_end, self._names_declared_from(first))
@@ -207,15 +223,19 @@ class _Parser(TypeParser):
     def _declaration(self, declaration: Declaration) -> Declaration:
         keyword = declaration.keyword
         self.advance()
-        if keyword not in ("targetScope", "using"):
+        if keyword not in ("targetScope", *_WITH_PATH):
             declaration.name = self.expect_name(f"the {_NOUNS.get(keyword, keyword)}")
         if self.failed:
             pass
-        elif keyword == "resource":
+        elif keyword in _WITH_BODY:
             self._resource(declaration)
-        elif keyword == "using" and self.kind == tokens.STRING:
+        elif keyword == "func":
+            declaration.value = self.function()
+        elif keyword in _WITH_PATH and self.kind == tokens.STRING:
             declaration.value = self.take_string()
-        elif keyword == "using":
+        elif keyword == "using" and self.at_word("none"):
+            declaration.value = self.take_name()
+        elif keyword in _WITH_PATH:
             self.fail(codes.EXPECTED_PATH)
         elif keyword == "type":
             declaration.type = self.type_expression() if self.expect("=") else self.invalid()
@@ -251,11 +271,13 @@ class _Parser(TypeParser):
         """string ["existing"] "=" ([[newline] filter] body | loop)"""
         if self.kind == tokens.STRING:
             declaration.type = self.take_string()
+        elif declaration.keyword == "module":
+            self.fail(codes.EXPECTED_TOKEN, expected="the module's path, in quotes and without ${}")
         elif self.kind == tokens.HEAD:
             declaration.type = self.interpolated_type()
         else:
             self.fail(resource_codes.MALFORMED_TYPE)
-        if self.at_word("existing"):
+        if self.at_word("existing") and declaration.keyword == "resource":
             declaration.existing = True
             self.advance()
         if not self.expect("="):
@@ -291,7 +313,7 @@ def _mark_unreliable(declaration: Declaration) -> None:
     """Keep a declaration's names and nodes, but let nothing be concluded from their shape."""
     value = declaration.value
     body = value.body if isinstance(value, tree.Loop) else value
-    if declaration.keyword == "resource":
+    if declaration.keyword in _WITH_BODY:
         if isinstance(body, tree.ObjectLiteral):
             body.incomplete = True
             for each in body.properties:

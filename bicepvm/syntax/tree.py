@@ -65,13 +65,17 @@ class Literal(Node):
 
 
 class Interpolation(Node):
-    """A string with `${…}` holes. There is one more text than there are holes."""
+    """A string with `${…}` holes. There is one more text than there are holes.
 
-    __slots__ = ("holes", "texts")
+    A `$'''` string has no escapes, and `text_ends` says where each of its texts ends.
+    """
+
+    __slots__ = ("holes", "text_ends", "texts")
     parts = ("holes",)
 
     def __init__(self, start: int, end: int, texts: list[str], holes: list[Node]) -> None:
         self.start, self.end, self.texts, self.holes = start, end, texts, holes
+        self.text_ends: list[int] = []
 
 
 class ArrayLiteral(Node):
@@ -82,6 +86,15 @@ class ArrayLiteral(Node):
 
     def __init__(self, start: int, end: int, items: list[Node], incomplete: bool) -> None:
         self.start, self.end, self.items, self.incomplete = start, end, items, incomplete
+
+
+class Spread(Node):
+    """`...operand`: an array's item, or one of an object's `extras`."""
+
+    __slots__ = parts = ("operand",)
+
+    def __init__(self, start: int, operand: Node) -> None:
+        self.start, self.end, self.operand = start, operand.end, operand
 
 
 class Property(Node):
@@ -96,7 +109,7 @@ class Property(Node):
 
 
 class ObjectLiteral(Node):
-    """An object. `extras` are nested resources, and what was salvaged of anything else."""
+    """An object. `extras` are spreads, nested resources, and what was salvaged of anything else."""
 
     __slots__ = ("extras", "incomplete", "properties")
     parts = ("properties", "extras")
@@ -106,6 +119,10 @@ class ObjectLiteral(Node):
     ) -> None:
         self.start, self.end = start, end
         self.properties, self.extras, self.incomplete = properties, extras, incomplete
+
+    def members(self) -> list[Node]:
+        """The properties and the extras, in the order of the text."""
+        return sorted(self.children(), key=lambda each: each.start)
 
 
 class Loop(Node):
@@ -288,10 +305,50 @@ class StructuredType(Node):
         self.members, self.is_tuple, self.incomplete = members, is_tuple, incomplete
 
 
+class TypedName(Node):
+    """A function's parameter."""
+
+    __slots__ = parts = ("name", "type")
+
+    def __init__(self, name: Name, declared: Node) -> None:
+        self.start, self.end, self.name, self.type = name.start, declared.end, name, declared
+
+
+class Function(Node):
+    """The value of a `func` declaration: `(parameters) result => body`."""
+
+    __slots__ = parts = ("parameters", "result", "body")
+
+    def __init__(self, start: int, parameters: list[TypedName], result: Node, body: Node) -> None:
+        self.start, self.end = start, body.end
+        self.parameters, self.result, self.body = parameters, result, body
+
+
+class ImportItem(Node):
+    """`name`, `name as alias` or, with no name, `* as alias`."""
+
+    __slots__ = parts = ("name", "alias")
+
+    def __init__(self, span: Span, name: Name | None, alias: Name | None) -> None:
+        self.start, self.end = span
+        self.name, self.alias = name, alias
+
+
+class Import(Node):
+    """`import items from path`. The path is None while it is missing."""
+
+    __slots__ = parts = ("items", "path")
+
+    def __init__(self, span: Span, items: list[ImportItem], path: Literal | None) -> None:
+        self.start, self.end = span
+        self.items, self.path = items, path
+
+
 class Declaration(Node):
     """`keyword name type existing = if (condition) value`, each part where the keyword has it.
 
     A resource's `type` is its type string and its `value` its body or a `Loop` around it.
+    A module is like a resource, with its path for a type.
     """
 
     __slots__ = (
@@ -329,9 +386,21 @@ class Skipped(Node):
 
 
 class File(Node):
-    """A parsed file. `garbled` is text that a syntax error may have made the parser misread."""
+    """A parsed file. `garbled` is text that a syntax error may have made the parser misread.
 
-    __slots__ = ("comments", "findings", "garbled", "source", "statements")
+    `is_extended`: it was read with the syntax that a build compiles away, and
+    `needs_build`: it has a spread or a `$'''` string.
+    """
+
+    __slots__ = (
+        "comments",
+        "findings",
+        "garbled",
+        "is_extended",
+        "needs_build",
+        "source",
+        "statements",
+    )
     parts = ("statements",)
 
     def __init__(
@@ -341,6 +410,7 @@ class File(Node):
         self.source, self.statements = source, statements
         self.comments, self.findings = comments, findings
         self.garbled: list[Span] = []
+        self.is_extended = self.needs_build = False
 
 
 def ungrouped(node: Node) -> Node:

@@ -9,10 +9,11 @@ from collections.abc import Callable, Set
 from typing import Any, Final
 
 from bicepvm.binding import symbols
-from bicepvm.binding.symbols import Bindings, Resource, Symbol
+from bicepvm.binding.symbols import Bindings, Imported, Namespace, Resource, Symbol
 from bicepvm.catalog.schema import reference_type
 from bicepvm.functions import FUNCTIONS, result_types
 from bicepvm.model import kinds, types
+from bicepvm.model.strings import upper
 from bicepvm.model.type_text import type_text
 from bicepvm.model.types import Type
 from bicepvm.syntax import tree
@@ -49,8 +50,13 @@ class Typing:
 
     def of_symbol(self, symbol: Symbol) -> Type:
         if isinstance(symbol, Resource):
-            one = symbol.resource_type.reference if symbol.resource_type else _UNKNOWN_RESOURCE
+            one = symbol.reference or _UNKNOWN_RESOURCE
             return types.ArrayType(one) if symbol.loop else one
+        if isinstance(symbol, Imported):
+            return symbol.file.type_of(symbol.original)
+        if isinstance(symbol, Namespace):
+            values = (each for each in symbol.members.items() if each[1].kind == symbols.VARIABLE)
+            return types.ObjectType({name: self.of_symbol(each) for name, each in values}, None)
         return symbol.declared_type or self._symbols.get(symbol, types.ANY)
 
     def of(self, node: Node) -> Type:
@@ -74,7 +80,7 @@ class Typing:
         symbol = self._bindings.targets.get(node)
         if symbol is None or symbol.kind == symbols.TYPE or node in self._bindings.invalid:
             return types.ANY
-        if symbol.broken and symbol.kind != symbols.RESOURCE:
+        if symbol.broken and not isinstance(symbol, Resource):
             return types.ANY
         return self.of_symbol(symbol)
 
@@ -90,7 +96,17 @@ class Typing:
 
     def _array(self, node: tree.ArrayLiteral) -> Type:
         items = [self._infer(each) for each in node.items]
+        if self._bindings.needs_build and tree.Spread in map(type, node.items):
+            pairs = zip(node.items, items, strict=True)
+            items = [types.item_of(t) if isinstance(n, tree.Spread) else t for n, t in pairs]
+            return types.ArrayType(types.union_of(items))
         return types.ARRAY if node.incomplete else types.TupleType(items)
+
+    def _spread(self, node: tree.Spread) -> Type:
+        return self._infer(node.operand)
+
+    def _function(self, node: tree.Function) -> Type:
+        return self._infer(node.body)
 
     def _object(self, node: tree.ObjectLiteral) -> Type:
         properties: dict[str, Type] = {}
@@ -108,9 +124,25 @@ class Typing:
             else:
                 properties[each.name] = inferred
         for extra in node.extras:
-            if isinstance(extra, tree.Invalid):
+            if isinstance(extra, tree.Invalid | tree.Spread):
                 self._infer(extra)
+        if any(isinstance(each, tree.Spread) for each in node.extras):
+            return self._with_spreads(node, others)
         return types.ObjectType(properties, others)
+
+    def _with_spreads(self, node: tree.ObjectLiteral, others: Type | None) -> Type:
+        by_key: dict[str, tuple[str, Type]] = {}
+        for member in node.members():
+            spread = self.of(member)
+            if isinstance(member, tree.Property) and member.name is not None:
+                by_key[upper(member.name)] = member.name, self.of(member.value)
+            elif isinstance(spread, types.ObjectType) and spread.others is None:
+                by_key |= {upper(key): (key, each) for key, each in spread.properties.items()}
+            else:
+                # It may replace any property before it.
+                by_key = {folded: (key, types.ANY) for folded, (key, _) in by_key.items()}
+                others = types.ANY
+        return types.ObjectType(dict(by_key.values()), others)
 
     def _declare(self, variables: list[tree.Name], variable_types: list[Type]) -> None:
         for variable, each in zip(variables, variable_types, strict=False):
@@ -167,6 +199,10 @@ class Typing:
         return types.any_member_of(base)
 
     def _call(self, node: tree.Call) -> Type:
+        if own := self._bindings.targets.get(node.name):
+            for written in node.arguments:
+                self._infer(written)
+            return own.type
         function = self._bindings.calls.get(node)
         # A half-typed call still gives its lambda's variables their types.
         meant = function or FUNCTIONS.get(node.name.text)
@@ -205,6 +241,8 @@ _RULES: Final[dict[type[Node], Callable[[Typing, Any], Type]]] = {
     tree.Access: Typing._access,
     tree.Call: Typing._call,
     tree.Lambda: Typing._stray_lambda,
+    tree.Spread: Typing._spread,
+    tree.Function: Typing._function,
 }
 
 

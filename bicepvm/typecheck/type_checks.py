@@ -7,8 +7,9 @@ from collections.abc import Iterator, Mapping
 
 from bicepvm import limits
 from bicepvm.binding import symbols
-from bicepvm.binding.symbols import Bindings, Resource, Symbol
-from bicepvm.diagnostics import resource_codes, type_codes
+from bicepvm.binding.reuse import arguments_for
+from bicepvm.binding.symbols import Bindings, Module, Resource, Symbol
+from bicepvm.diagnostics import build_codes, resource_codes, type_codes
 from bicepvm.diagnostics.finding import Finding
 from bicepvm.diagnostics.phrase import Phrase, own_words
 from bicepvm.model import kinds, types
@@ -42,7 +43,58 @@ def check_types(
                 text = problem.text()
                 if types.holds_secure(symbol.type):
                     text = own_words("it is of another type")
-                yield message.at(symbol.value, name=symbol.name, problem=text)
+                place = (
+                    symbol.value.body if isinstance(symbol.value, tree.Function) else symbol.value
+                )
+                yield message.at(place, name=symbol.name, problem=text)
+    if bindings.needs_build:
+        yield from _check_reuse(bindings, typing, budget)
+
+
+def _check_reuse(bindings: Bindings, typing: Typing, budget: Budget) -> Iterator[Finding]:
+    """The type errors of spreads, and of what is passed to modules and declared functions."""
+
+    def misfit(node: Node, parameter: Symbol) -> Phrase | None:
+        problem = _certain_mismatch(typing.of(node), parameter.type, budget)
+        if problem is not None and types.holds_secure(parameter.type):
+            return own_words("it is of another type")
+        return problem.text() if problem else None
+
+    for node in bindings.file.walk():
+        if isinstance(node, tree.ArrayLiteral | tree.ObjectLiteral):
+            yield from _check_spreads(node, typing)
+        elif isinstance(node, tree.Call) and node.name in bindings.targets:
+            declared = symbols.function_of(bindings.targets[node.name])
+            for argument, each in zip(
+                node.arguments, declared[1] if declared else (), strict=False
+            ):
+                if text := misfit(argument, each):
+                    yield build_codes.ARGUMENT_MISFIT.at(
+                        argument, name=each.name, function=node.name.text, problem=text
+                    )
+    for module in (each for each in bindings.symbols if isinstance(each, Module)):
+        given = module.field("params")
+        if given is not None and not typing.of(given).kinds & kinds.OBJECT:
+            found = kinds.describe(typing.of(given).kinds)
+            yield resource_codes.BODY_KIND.at(
+                given, key="params", expected="an object", found=found
+            )
+        for name, each in module.declared(symbols.PARAMETER).items():
+            for argument, is_exact in arguments_for(bindings, module, name):
+                takes_default = each.value is not None and typing.of(argument).kinds == kinds.NULL
+                if is_exact and not takes_default and (text := misfit(argument, each)):
+                    yield build_codes.PARAMETER_MISFIT.at(argument, name=name, problem=text)
+
+
+def _check_spreads(
+    node: tree.ArrayLiteral | tree.ObjectLiteral, typing: Typing
+) -> Iterator[Finding]:
+    is_array = isinstance(node, tree.ArrayLiteral)
+    wanted = kinds.ARRAY if is_array else kinds.OBJECT
+    for each in node.children():
+        if isinstance(each, tree.Spread) and not typing.of(each).kinds & wanted:
+            found = kinds.describe(typing.of(each).kinds)
+            yield build_codes.SPREAD_KIND.at(each, expected=kinds.describe(wanted), found=found)
 
 
 def wrong_body_kind(key: str, node: Node, found: int) -> Finding:

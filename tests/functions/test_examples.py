@@ -3,14 +3,14 @@ import uuid
 import pytest
 
 from bicepvm.analysis.template import analyse
-from bicepvm.evaluate.bicepparam import (
+from bicepvm.evaluate.contexts import deployment_context, random_guid
+from bicepvm.evaluate.evaluator import Evaluator
+from bicepvm.functions import FUNCTIONS
+from bicepvm.parameters.bicepparam import (
     evaluate_parameter_file,
     load_parameter_file,
     parameter_file_functions,
 )
-from bicepvm.evaluate.contexts import deployment_context, random_guid
-from bicepvm.evaluate.evaluator import Evaluator
-from bicepvm.functions import FUNCTIONS
 from bicepvm.text import Source
 
 FILE_FUNCTIONS = {n: f for n, f in parameter_file_functions("").items() if n not in FUNCTIONS}

@@ -21,9 +21,7 @@ from bicepvm.diagnostics import evaluation_codes
 from bicepvm.diagnostics.diagnostic import Diagnostic, InputError, TemplateError, has_errors
 from bicepvm.diagnostics.finding import Finding, Severity
 from bicepvm.diagnostics.spelling import close_matches, did_you_mean
-from bicepvm.evaluate.bicepparam import load_parameter_file
 from bicepvm.evaluate.given_names import shown_parameter_name
-from bicepvm.evaluate.parameter_sources import gather
 from bicepvm.evaluate.parameters import read_by_type
 from bicepvm.evaluate.supplied import ARGUMENT_ORIGIN, ParameterSources, Supplied
 from bicepvm.functions.json_text import JsonError
@@ -32,6 +30,8 @@ from bicepvm.model.budget import EvaluationError
 from bicepvm.model.conformance import brief
 from bicepvm.model.strings import lower
 from bicepvm.model.values import Object, Value, first_unknown
+from bicepvm.parameters.bicepparam import load_parameter_file
+from bicepvm.parameters.sources import gather
 from bicepvm.project.files import is_parameter_file, read_source
 from bicepvm.text import Span
 

@@ -62,6 +62,10 @@ def declare_checking(parser: Parser) -> None:
         "--with-parameter-files",
         "also check the .bicepparam files under the current folder that use these templates",
     )
+    command.add_flag(
+        "--changed",
+        "take the paths as changed files, of any kind, and check all that uses them",
+    )
     add_environments(command, "check templates with this environment's parameters; may be repeated")
     command.add_format("sarif", "github")
     add_out(command)
@@ -77,6 +81,10 @@ def declare_checking(parser: Parser) -> None:
         help="files, or folders to search; - is standard input to standard output",
     )
     command.add_flag("--check", "write nothing; name the files that would change")
+    add_out(command)
+
+    command = parser.add_command("build", "print a project as the one template that is sent")
+    command.add_argument("file", metavar="FILE", help="a template, or a .bicepparam file")
     add_out(command)
 
     command = parser.add_command("eval", "print an expression's value as JSON")

@@ -8,6 +8,7 @@ import os
 from bicepvm.check.codes import config_finder
 from bicepvm.check.environments import check_file_owners, check_in_environment
 from bicepvm.check.files import check_path
+from bicepvm.check.roots import FileGraph
 from bicepvm.check.templates import check_template, guarded
 from bicepvm.cli import exit_codes
 from bicepvm.cli.arguments import Options
@@ -19,7 +20,7 @@ from bicepvm.diagnostics.diagnostic import Diagnostic
 from bicepvm.diagnostics.finding import Severity
 from bicepvm.evaluate.supplied import ParameterSources
 from bicepvm.project.config import ConfigFinder
-from bicepvm.project.discovery import STANDARD_INPUT, find_files, parameter_files_for
+from bicepvm.project.discovery import STANDARD_INPUT, SUFFIXES, find_files, walk
 from bicepvm.project.files import is_parameter_file, read_source
 from bicepvm.project.template_files import TemplateFiles
 from bicepvm.text import count_of
@@ -27,11 +28,7 @@ from bicepvm.text import count_of
 
 def run(options: Options, output: Output) -> int:
     parameters, configs = parameter_sources(options), config_finder(show_info=options.info)
-    paths = find_files(options.paths, configs)
-    if options.with_parameter_files:
-        named = set(map(os.path.abspath, paths))
-        using = parameter_files_for(paths, os.curdir, configs)
-        paths += [each for each in using if os.path.abspath(each) not in named]
+    paths = _files(options, configs)
     fix_failed = False
     if options.fix:
         from bicepvm.cli.autofix import fix_files
@@ -39,7 +36,7 @@ def run(options: Options, output: Output) -> int:
         fix_failed = not fix_files(paths, configs, output.errors)
     # A template is also checked with each of its parameter files, which may find the same.
     distinct: dict[object, Diagnostic] = {}
-    for path in paths:
+    for path in FileGraph(paths, configs).roots() if len(paths) > 1 else paths:
         for each in _check(path, options, parameters, configs):
             distinct.setdefault((os.path.abspath(each.file), each.range, each.message), each)
     diagnostics = list(distinct.values())
@@ -56,6 +53,19 @@ def run(options: Options, output: Output) -> int:
     fails_strict = options.strict and any(d.severity is Severity.WARNING for d in diagnostics)
     failed = fails_strict or fix_failed
     return exit_code_of(diagnostics) or (exit_codes.FAILED if failed else exit_codes.OK)
+
+
+def _files(options: Options, configs: ConfigFinder) -> list[str]:
+    if not (options.changed or options.with_parameter_files):
+        return find_files(options.paths, configs)
+    given = options.paths
+    if options.changed:
+        given = [each for each in given if each.lower().endswith(SUFFIXES) and os.path.exists(each)]
+    paths = find_files(given, configs) if given or not options.changed else []
+    changed = options.paths if options.changed else paths
+    users = FileGraph(walk(os.curdir, configs), configs).users_of(changed)
+    named = set(map(os.path.abspath, paths))
+    return paths + [each for each in users if os.path.abspath(each) not in named]
 
 
 def _check(

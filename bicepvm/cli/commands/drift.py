@@ -4,9 +4,9 @@ import shutil
 from contextlib import suppress
 from functools import partial
 
-from bicepvm.analysis.template import analyse
 from bicepvm.binding import symbols
 from bicepvm.check.codes import config_finder
+from bicepvm.check.projects import load_template
 from bicepvm.cli import exit_codes
 from bicepvm.cli.arguments import Options
 from bicepvm.cli.deploy_request import Request, prepare_request
@@ -70,7 +70,7 @@ def _parameter_names(templates: list[TemplateFiles]) -> frozenset[str]:
     for each in templates:
         # A template that is refused is reported with its environment.
         with suppress(TemplateError):
-            bindings = analyse(read_source(each.template_path)).bindings
+            bindings = load_template(read_source(each.template_path), each.config).bindings
             names |= {parameter.name for parameter in bindings.of_kind(symbols.PARAMETER)}
     return frozenset(names)
 

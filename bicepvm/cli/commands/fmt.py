@@ -23,14 +23,14 @@ from bicepvm.diagnostics.diagnostic import (
 from bicepvm.diagnostics.finding import Severity
 from bicepvm.diagnostics.source_secrets import all_secret
 from bicepvm.evaluate.supplied import ParameterSources
-from bicepvm.evaluate.unread_text import without_unread_text
+from bicepvm.parameters.unread_text import without_unread_text
 from bicepvm.project.config import Config
 from bicepvm.project.discovery import STANDARD_INPUT, find_files
 from bicepvm.project.files import is_parameter_file, most_bytes, source_of
 from bicepvm.syntax.formatter import MeaningChangedError, TooLongError, format_text
 from bicepvm.syntax.lexer import tokenize
 from bicepvm.syntax.parser import parse_parameter_file, parse_template
-from bicepvm.syntax.tokens import NEWLINE, STRING
+from bicepvm.syntax.tokens import NAME, NEWLINE, STRING
 from bicepvm.text import Source, count_of
 
 
@@ -95,15 +95,18 @@ def _format_file(path: str, only_check: bool, output: Output) -> _Outcome:
         for_parameters = is_parameter_file(path)
     limit = limits.PARAMETER_FILE_BYTES if for_parameters else limits.TEMPLATE_BYTES
     source = source_of(data, _name(path), limit, "parameter file" if for_parameters else "template")
+    config = config_finder().for_file(path)
     try:
-        text = format_text(source, is_parameter_file=for_parameters, most_bytes=limit)
+        text = format_text(
+            source, is_parameter_file=for_parameters, is_extended=config.builds, most_bytes=limit
+        )
     except TooLongError:
         raise InputError(
             f"{source.path} would be over the limit of {limit // limits.MIB} MiB once formatted, "
             "so it is left as it is. Split it."
         ) from None
     if text is None:
-        raise TemplateError(_syntax_errors(source, for_parameters))
+        raise TemplateError(_syntax_errors(source, for_parameters, config))
     is_changed = text != source.text
     if only_check:
         return _Outcome.WOULD_CHANGE if is_changed else _Outcome.UNCHANGED
@@ -121,15 +124,16 @@ def _has_using(data: bytes) -> bool:
         return False
     lexed = tokenize(text)
     triples = zip([NEWLINE, *lexed.kinds], lexed.values, lexed.kinds[1:], strict=False)
-    return (NEWLINE, "using", STRING) in triples
+    return not {(NEWLINE, "using", STRING), (NEWLINE, "using", NAME)}.isdisjoint(triples)
 
 
-def _syntax_errors(source: Source, for_parameters: bool) -> list[Diagnostic]:
+def _syntax_errors(source: Source, for_parameters: bool, config: Config) -> list[Diagnostic]:
     # Only a check finds the literal secrets, which the quoted lines must hide.
     check = check_parameter_file if for_parameters else check_template
-    checked = check(source, ParameterSources(), Config())
+    checked = check(source, ParameterSources(), config)
     secrets = secrets_by_source(checked).get(source) or all_secret(source)
-    findings = (parse_parameter_file if for_parameters else parse_template)(source).findings
     if for_parameters:
-        findings = without_unread_text(findings, source.text, secrets)
+        findings = without_unread_text(parse_parameter_file(source).findings, source.text, secrets)
+    else:
+        findings = parse_template(source, is_extended=config.builds).findings
     return locate([each for each in findings if each.severity is Severity.ERROR], source, secrets)

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from bicepvm.analysis.template import analyse
 from bicepvm.catalog.schema import PROVIDER
 from bicepvm.check.codes import config_finder
+from bicepvm.check.projects import load_template
 from bicepvm.check.templates import check_for_any_values
 from bicepvm.cli import exit_codes
 from bicepvm.cli.arguments import Options
@@ -21,28 +21,35 @@ def run(options: Options, output: Output) -> int:
     files = TemplateFiles(options.file, config_finder())
     path = files.template_path
     refuse_json(path)
-    template = analyse(read_source(path))
+    template = load_template(read_source(path), files.config)
     if has_errors(template.findings):
         # A name that does not resolve would be an edge left out in silence.
         found = check_for_any_values(template, files.config).diagnostics
         raise TemplateError([each for each in found if each.severity is Severity.ERROR])
     graph, flows = dependency_graph(template), data_flow(template)
+    paths = template.facts.paths if template.facts else {}
+    labels = {name: "/".join(step.name for step in steps) for name, steps in paths.items()}
     if options.format == "json":
         nodes = [each._asdict() for each in graph.vertices]
+        nodes = [
+            each | {"path": labels[each["symbol"]]} if each["symbol"] in labels else each
+            for each in nodes
+        ]
         edges = [{"from": each.waiting, "to": each.awaited} for each in graph.edges]
         hops = [{"from": each.source, "to": each.sink, "route": each.route} for each in flows]
         output.json({"version": 1, "file": path, "nodes": nodes, "edges": edges, "flows": hops})
     else:
-        output.lines([line] for line in _mermaid(graph, flows))
+        output.lines([line] for line in _mermaid(graph, flows, labels))
     return exit_codes.OK
 
 
-def _mermaid(graph: Graph, flows: list[Flow]) -> Iterator[str]:
+def _mermaid(graph: Graph, flows: list[Flow], labels: dict[str, str]) -> Iterator[str]:
     # Numbered, because a symbol may be one of Mermaid's keywords, such as `end`.
     ids = {each.symbol: f"r{number}" for number, each in enumerate(graph.vertices)}
     yield "flowchart BT"
     for each in graph.vertices:
-        yield f'  {ids[each.symbol]}["{each.symbol}<br>{each.type.removeprefix(PROVIDER)}"]'
+        label = labels.get(each.symbol, each.symbol)
+        yield f'  {ids[each.symbol]}["{label}<br>{each.type.removeprefix(PROVIDER)}"]'
     for edge in graph.edges:
         yield f"  {ids[edge.waiting]} --> {ids[edge.awaited]}"
     for flow in flows:

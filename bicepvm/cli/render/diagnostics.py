@@ -32,6 +32,9 @@ def diagnostic_lines(diagnostics: Iterable[Diagnostic]) -> Iterator[Line]:
             yield (f"{number} | ", _GUTTER), before, (marked, colour), after
             underline = "^" * max(_width(marked), 1)
             yield (f"{margin} | ", _GUTTER), " " * _width(before), (underline, colour)
+        if related := finding.related:
+            where = f"{related.source.path}:{related.source.line_of(related.span.start) + 1}"
+            yield (f"{margin} = ", _GUTTER), (f"{where}: ", "bold"), related.message
         if diagnostic.help:
             yield (f"{margin} = ", _GUTTER), ("fix: ", "bold green"), diagnostic.help
         yield ()

@@ -129,7 +129,9 @@ def _left_behind(left: LeftBehind, where: Where) -> str:
 
 def _section(change: Change, context: int) -> str:
     will = LOOKS[change.change].will
-    parts = [f"{_title(change.type, change.name)} **{will}** ({span(change.symbol)})"]
+    parts = [
+        f"{_title(change.type, change.name)} **{will}** ({span(change.path or change.symbol)})"
+    ]
     notes = [f"- {span(change.reason)}"] if change.reason else []
     for each in change.unmanaged:
         notes.append(f"- **Unmanaged:** {span(unmanaged_text(each, change.type))} {each.advice}")

@@ -87,7 +87,7 @@ def title_of(type_name: str, name: str | None) -> str:
 def resource_line(resource: Change | Operation, sign: str, words: str, colour: str) -> Line:
     """One of our resources goes by its type and name, and one of ARM's by its symbol."""
     if resource.type in RESOURCE_TYPES:
-        title, aside = title_of(resource.type, resource.name), resource.symbol
+        title, aside = title_of(resource.type, resource.name), resource.path or resource.symbol
     else:
         # One that has no symbolic name goes by its own, which is not worth saying twice.
         is_said = resource.name in (None, resource.symbol)

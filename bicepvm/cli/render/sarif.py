@@ -60,10 +60,13 @@ def _message(text: str) -> dict[str, str]:
     return {"text": _escaped(text)}
 
 
+def _artifact(path: str) -> dict[str, str]:
+    return {"uri": quote(workspace_path(path), errors="surrogateescape"), "uriBaseId": "%SRCROOT%"}
+
+
 def _result(diagnostic: Diagnostic, rule_index: int) -> dict[str, object]:
     finding, source = origin_of(diagnostic)
-    uri = quote(workspace_path(diagnostic.file), errors="surrogateescape")
-    artifact = {"uri": uri, "uriBaseId": "%SRCROOT%"}
+    artifact = _artifact(diagnostic.file)
     # Code scanning needs a line even for a finding about the whole file.
     region = _region(diagnostic.range) if finding.end else {"startLine": 1}
     result: dict[str, object] = {
@@ -73,6 +76,14 @@ def _result(diagnostic: Diagnostic, rule_index: int) -> dict[str, object]:
         "message": _message(diagnostic.message),
         "locations": [{"physicalLocation": {"artifactLocation": artifact, "region": region}}],
     }
+    if related := finding.related:
+        place = {
+            "artifactLocation": _artifact(related.source.path),
+            "region": _region(related.source.range(related.span)),
+        }
+        result["relatedLocations"] = [
+            {"physicalLocation": place, "message": _message(related.message)}
+        ]
     fix, secrets = finding.fix, secrets_of(diagnostic)
     if fix and fix.edits and all(_shows_no_secret(e, source, secrets, finding) for e in fix.edits):
         replacements = [

@@ -1,18 +1,16 @@
 """Where to edit a project so that it says what the tenant has."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from bicepvm.analysis.rehearsal import Rehearsal
-from bicepvm.binding import symbols
-from bicepvm.binding.origins import origin_in_body
-from bicepvm.binding.symbols import Bindings, Resource, Symbol
+from bicepvm.binding.origins import origin_in_body, parameters_in
+from bicepvm.binding.symbols import Resource
 from bicepvm.deploy.diff import ROOT, Difference
+from bicepvm.diagnostics.source_map import BuiltSource
 from bicepvm.evaluate.supplied import Assignment
 from bicepvm.model.values import Value
-from bicepvm.project.files import beside
 from bicepvm.syntax import tree
-from bicepvm.text import Source, with_lf
+from bicepvm.text import Source, Span, with_lf
 
 
 class EditPlace(NamedTuple):
@@ -32,31 +30,16 @@ def place_to_edit(rehearsal: Rehearsal, resource: Resource, difference: Differen
     origin = origin_in_body(bindings, resource, (ROOT, difference.key, *below))
     if isinstance(origin.value, tree.Literal):
         return _in_literal(source, origin.value, difference)
-    for parameter in _parameters_in(bindings, origin.value):
+    for parameter in parameters_in(bindings, origin.value):
         given = rehearsal.parameters.supplied.get(parameter.name)
         if given is None and parameter.value is not None:
             if literals := _literals(parameter.value, difference.new):
                 return _in_literal(source, literals[0], difference)
+        elif given and given.loaded and "\n" in str(difference.new):
+            return EditPlace(given.loaded.path, _equal_lines(difference) + 1)
         elif given and given.place and (found := _in_assignment(given.place, difference)):
             return found
-    return EditPlace(source.path, source.line_of(origin.value.start) + 1)
-
-
-def _parameters_in(bindings: Bindings, expression: tree.Node) -> Iterator[Symbol]:
-    """Those that an expression reads, also through variables and loops."""
-    pending, seen = [expression], set()
-    while pending:
-        for node in pending.pop().walk():
-            symbol = bindings.targets.get(node)
-            if symbol is None or symbol in seen:
-                continue
-            seen.add(symbol)
-            if symbol.kind == symbols.PARAMETER:
-                yield symbol
-            elif symbol.kind == symbols.VARIABLE and symbol.value is not None:
-                pending.append(symbol.value)
-            elif symbol in bindings.local_sources:
-                pending.append(bindings.local_sources[symbol])
+    return _place(source, origin.value.start)
 
 
 def _in_assignment(assignment: Assignment, difference: Difference) -> EditPlace | None:
@@ -64,12 +47,7 @@ def _in_assignment(assignment: Assignment, difference: Difference) -> EditPlace 
     if literals := _literals(written, difference.new):
         if len(literals) == 1:
             return _in_literal(source, literals[0], difference)
-        return EditPlace(source.path, source.line_of(written.start) + 1)
-    is_text = isinstance(difference.new, str) and "\n" in difference.new
-    if is_text and isinstance(written, tree.Call) and written.name.text == "loadTextContent":
-        path = written.arguments[0]
-        if isinstance(path, tree.Literal):
-            return EditPlace(beside(source.path, str(path.value)), _equal_lines(difference) + 1)
+        return _place(source, written.start)
     return None
 
 
@@ -82,7 +60,14 @@ def _in_literal(source: Source, literal: tree.Literal, difference: Difference) -
     first, last = source.line_of(literal.start), source.line_of(literal.end)
     # The text of a ''' string may start on the line after its quotes.
     start = max(first, last - with_lf(str(literal.value)).count("\n"))
-    return EditPlace(source.path, min(start + _equal_lines(difference), last) + 1)
+    line = min(start + _equal_lines(difference), last)
+    return _place(source, max(source.line_starts[line], literal.start))
+
+
+def _place(source: Source, offset: int) -> EditPlace:
+    if isinstance(source, BuiltSource):
+        source, (offset, _) = source.origin(Span(offset, offset))
+    return EditPlace(source.path, source.line_of(offset) + 1)
 
 
 def _equal_lines(difference: Difference) -> int:

@@ -86,6 +86,7 @@ class Search:
     ) -> None:
         self._prepared, self._inventory, self._owners = prepared, inventory, owners
         self._assessments = assessments
+        self._labels = prepared.rehearsal.written_labels if prepared.rehearsal else {}
         written = [each for each in assessments if not each.instance.symbol.existing]
         self._successors = Successors(written, inventory)
         self._planned = {
@@ -133,7 +134,8 @@ class Search:
         for each in self._assessments:
             if each.leftover is not None:
                 label, why = each.instance.label, each.instance.ignored_because
-                evidence = f"'{label}' is not deployed, as {why}."
+                written = self._labels.get(label, label)
+                evidence = f"'{written}' is not deployed, as {why}."
                 yield _Candidate(each.leftover, evidence, label, is_ignored=True)
 
     def _from_history(self) -> Iterator[_Candidate]:

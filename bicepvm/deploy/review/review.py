@@ -48,7 +48,8 @@ def with_review_of(served: WhatIf, reviewed: WhatIf) -> WhatIf:
             deltas = [same.get((each.path, each.kind), each) for each in change.delta]
             # Ours has the wording, and counts only where it says the same.
             deltas = [a if a == b else b for a, b in zip(deltas, change.delta, strict=True)]
-            change = replace(change, delta=deltas, unmanaged=own[change.symbol].unmanaged)
+            ours = own[change.symbol]
+            change = replace(change, path=ours.path, delta=deltas, unmanaged=ours.unmanaged)
         changes.append(change)
     return replace(
         served, changes=changes, left_behind=reviewed.left_behind, caveats=reviewed.caveats

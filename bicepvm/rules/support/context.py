@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from bicepvm.analysis.rehearsal import Rehearsal
 from bicepvm.analysis.resource_checks import known_properties
+from bicepvm.analysis.template import Template
 from bicepvm.binding import symbols
 from bicepvm.binding.origins import Origin, OriginWalker, origin_in, origin_in_body
 from bicepvm.catalog.schema import ResourceType
@@ -19,7 +20,7 @@ from bicepvm.rules.support.setting_issues import IssueKind, SettingChecker, Sett
 from bicepvm.rules.support.yaml_documents import Document, finding_of, read_documents, secret_near
 from bicepvm.syntax import tree
 from bicepvm.syntax.tree import Node
-from bicepvm.text import Span
+from bicepvm.text import LoadedSource, Span
 
 
 class WrittenResource(NamedTuple):
@@ -30,7 +31,22 @@ class WrittenResource(NamedTuple):
     leaves: list[Leaf]
 
 
-class RuleContext:
+class FileContext:
+    """One analysed file: all that a rule needs if no parameter's value matters to it."""
+
+    def __init__(self, template: Template) -> None:
+        self.template = template
+        self.bindings = template.bindings
+        self.text = template.source.text
+
+    @cached_property
+    def is_well_formed(self) -> bool:
+        """False after a mistake in syntax or in a name, when what refers to what is a guess."""
+        findings = (*self.bindings.file.findings, *self.bindings.findings)
+        return not any(each.severity is Severity.ERROR for each in findings)
+
+
+class RuleContext(FileContext):
     """A rehearsed template, and the means to find the text behind its values.
 
     `instances` has each resource that may deploy, as the best-informed rehearsal that evaluates it
@@ -39,14 +55,12 @@ class RuleContext:
     """
 
     def __init__(self, rehearsals: list[Rehearsal]) -> None:
+        super().__init__(rehearsals[-1].template)
         self.rehearsals = rehearsals
         self.rehearsal = rehearsals[-1]
         # Without supplied values, a second rehearsal tries the defaults.
         self.assumes_defaults = len(rehearsals) > 1
-        self.template = self.rehearsal.template
         self.catalog = self.rehearsal.config.catalog
-        self.bindings = self.template.bindings
-        self.text = self.template.source.text
         self.instances = [each for each in self.rehearsal.instances if each.deploys is not False]
         seen = {each.symbol for each in self.instances}
         for earlier in rehearsals[:-1]:
@@ -69,14 +83,19 @@ class RuleContext:
 
     @cached_property
     def documents(self) -> list[Document]:
-        return read_documents(
-            self.bindings, ((each.instance, each.properties) for each in self.written)
-        )
+        written = ((each.instance, each.properties) for each in self.written)
+        return read_documents(self.bindings, written, self.loaded_parameters)
+
+    @cached_property
+    def loaded_parameters(self) -> dict[str, LoadedSource]:
+        """The file that each parameter's value is, where a parameter file loads it."""
+        supplied = self.rehearsal.parameters.supplied
+        return {name: each.loaded for name, each in supplied.items() if each.loaded}
 
     def yaml_finding(self, document: Document, issue: YamlIssue) -> Finding:
         """Return the finding for an issue, and note a secret that quoting its line would show."""
-        finding = finding_of(self.bindings, document, issue)
-        if secret := secret_near(self.template.source, finding):
+        finding = finding_of(self.template.source, document, issue)
+        if not finding.elsewhere and (secret := secret_near(self.template.source, finding)):
             self.secret_spans.append(secret)
         return finding
 
@@ -89,12 +108,6 @@ class RuleContext:
 
     def issues_of(self, kind: IssueKind) -> list[SettingIssue]:
         return [each for each in self.setting_issues if each.kind is kind]
-
-    @cached_property
-    def is_well_formed(self) -> bool:
-        """False after a mistake in syntax or in a name, when what refers to what is a guess."""
-        findings = (*self.bindings.file.findings, *self.bindings.findings)
-        return not any(each.severity is Severity.ERROR for each in findings)
 
     def origin(self, instance: Instance, *path: str | int) -> Origin:
         """Find the key and the value at a path in a resource's body: `'properties', 'port'`."""

@@ -4,16 +4,16 @@ from collections.abc import Callable, Iterator
 
 from bicepvm.binding.symbols import Resource
 from bicepvm.diagnostics.finding import Code, Finding, Fix, Message
-from bicepvm.rules.support.context import RuleContext
+from bicepvm.rules.support.context import FileContext, RuleContext
 from bicepvm.rules.support.edits import removal
 
 Check = Callable[[RuleContext], Iterator[Finding]]
 
 
-def unused(kind: str, message: Message) -> Check:
+def unused(kind: str, message: Message) -> Callable[[FileContext], Iterator[Finding]]:
     """Return a `check` for unused declarations of this kind. Of resources, only existing ones."""
 
-    def check(context: RuleContext) -> Iterator[Finding]:
+    def check(context: FileContext) -> Iterator[Finding]:
         if not context.is_well_formed:
             return
         for symbol in context.bindings.unused(kind):

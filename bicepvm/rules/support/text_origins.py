@@ -1,6 +1,8 @@
-"""Traces evaluated text back to the ''' string that it was made from."""
+"""Traces evaluated text back to the string, or the loaded file, that it was made from."""
 
 import re
+from collections.abc import Mapping, Sequence
+from types import MappingProxyType
 from typing import NamedTuple
 
 from bicepvm.binding import symbols
@@ -10,20 +12,31 @@ from bicepvm.embedded.yaml_nodes import STAND_IN
 from bicepvm.model import types
 from bicepvm.syntax import tree
 from bicepvm.syntax.tree import Node
-from bicepvm.text import Span
+from bicepvm.text import LoadedSource, Span
+
+# Stands in a text for an expression whose value goes there.
+_HOLE = "\0"
+# How one character of a string in single quotes is written.
+_CHARACTER = r"(?s)\\u\{[0-9a-fA-F]+\}|\\.|."
 
 
 class TextTemplate(NamedTuple):
-    """A string literal, and the placeholders that `replace()` or `format()` fills in."""
+    """Written text, and the placeholders in it that are filled in when it is evaluated.
 
-    literal: tree.Literal
+    Each character is written from its entry in `starts` to that in `ends`, in the template or else
+    in `file`. `starts` has a last entry for the end. `is_verbatim`: it has no escapes.
+    """
+
     text: str
-    placeholders: tuple[str, ...]
+    starts: Sequence[int]
+    ends: Sequence[int]
+    is_verbatim: bool
+    placeholders: tuple[str, ...] = ()
+    file: LoadedSource | None = None
 
     @property
     def start(self) -> int:
-        """Where the text of a ''' string starts in the source."""
-        return self.literal.end - 3 - len(self.text)
+        return self.starts[0]
 
     def _pieces(self) -> list[str]:
         """Kept text and placeholders in turn."""
@@ -43,13 +56,17 @@ class TextTemplate(NamedTuple):
     def place(self, evaluated: str, span: Span) -> Span | None:
         """Where that part of the evaluated text is written. None if it is not made from this."""
         pieces = self._pieces()
-        written, position = self.start, 0
+        written = position = 0
         start = end = None
         for index in range(0, len(pieces), 2):
             kept = pieces[index]
             before = pieces[index - 1] if index else ""
             is_last = index == len(pieces) - 1
-            found = evaluated.rfind(kept, position) if is_last else evaluated.find(kept, position)
+            found = (
+                evaluated.rfind(kept, position)
+                if is_last and index
+                else evaluated.find(kept, position)
+            )
             if found < 0 or (found and not index):
                 return None
             position = found + len(kept)
@@ -64,11 +81,19 @@ class TextTemplate(NamedTuple):
             written += len(kept)
         if start is None or position != len(evaluated):
             return None
-        return Span(start, max(start, written if end is None else end))
+        end = written if end is None else end
+        return Span(self.starts[start], self.ends[end - 1] if end > start else self.starts[start])
 
 
-def text_templates_of(bindings: Bindings, expression: Node) -> list[TextTemplate]:
-    """The literals that the expression's text may come from."""
+def verbatim(text: str, start: int) -> TextTemplate:
+    end = start + len(text)
+    return TextTemplate(text, range(start, end + 1), range(start + 1, end + 1), is_verbatim=True)
+
+
+def text_templates_of(
+    bindings: Bindings, expression: Node, loaded: Mapping[str, LoadedSource] = MappingProxyType({})
+) -> list[TextTemplate]:
+    """The texts that the expression's may come from. `loaded` has the files that parameters are."""
     walker = OriginWalker(bindings, follows=_is_readable, most_lookups=10 * MOST_HOPS)
     found = []
     pending: list[tuple[Node, tuple[str, ...]]] = [(expression, ())]
@@ -76,8 +101,12 @@ def text_templates_of(bindings: Bindings, expression: Node) -> list[TextTemplate
         if not pending:
             break
         node, placeholders = pending.pop()
-        if isinstance(node, tree.Literal) and isinstance(node.value, str):
-            found.append(TextTemplate(node, node.value, placeholders))
+        symbol = bindings.targets.get(node)
+        if symbol and symbol.kind == symbols.PARAMETER and symbol.name in loaded:
+            file = loaded[symbol.name]
+            found.append(verbatim(file.text, 0)._replace(placeholders=placeholders, file=file))
+        elif written := _written_text(node, bindings.file.source.text):
+            found.append(written._replace(placeholders=written.placeholders + placeholders))
         elif isinstance(node, tree.Call) and node.name.text == "replace" and node.arguments[2:]:
             old = OriginWalker(bindings).past_names(node.arguments[1])
             if isinstance(old, tree.Literal) and isinstance(old.value, str) and old.value:
@@ -88,6 +117,50 @@ def text_templates_of(bindings: Bindings, expression: Node) -> list[TextTemplate
         else:
             pending += [(each, placeholders) for each in reversed(walker.sources(node))]
     return found
+
+
+def _written_text(node: Node, source: str) -> TextTemplate | None:
+    """Of a string, with or without holes, and of a `concat` that has one."""
+    if isinstance(node, tree.Literal) and isinstance(node.value, str):
+        if source.startswith(("'''", "$"), node.start):
+            return verbatim(node.value, node.end - 3 - len(node.value))
+        return _escaped(node.value, source, node.start + 1)
+    parts: list[TextTemplate | None] = []
+    if isinstance(node, tree.Interpolation):
+        start = node.start + 1
+        for at, (text, hole) in enumerate(zip(node.texts, [*node.holes, None], strict=True)):
+            if node.text_ends:
+                parts.append(verbatim(text, node.text_ends[at] - len(text)))
+            else:
+                parts.append(_escaped(text, source, start))
+            if hole is not None:
+                parts.append(_hole(hole))
+                start = source.find("}", hole.end) + 1
+    elif isinstance(node, tree.Call) and node.name.text == "concat":
+        parts = [_written_text(each, source) or _hole(each) for each in node.arguments]
+    known = [each for each in parts if each is not None]
+    if len(known) < len(parts) or all(each.text in ("", _HOLE) for each in known):
+        return None
+    starts = [at for each in known for at in each.starts[:-1]] + [known[-1].starts[-1]]
+    ends = [at for each in known for at in each.ends]
+    is_verbatim = all(each.is_verbatim or each.text == _HOLE for each in known)
+    return TextTemplate("".join(each.text for each in known), starts, ends, is_verbatim, (_HOLE,))
+
+
+def _hole(node: Node) -> TextTemplate:
+    return TextTemplate(_HOLE, (node.start, node.end), (node.end,), is_verbatim=False)
+
+
+def _escaped(text: str, source: str, start: int) -> TextTemplate | None:
+    if source.startswith(text, start) and "\\" not in text:
+        return verbatim(text, start)._replace(is_verbatim=False)
+    found = re.compile(_CHARACTER).finditer(source, start)
+    ends = [each.end() for each, _ in zip(found, text, strict=False)]
+    return (
+        TextTemplate(text, [start, *ends], ends, is_verbatim=False)
+        if len(ends) == len(text)
+        else None
+    )
 
 
 def _is_readable(symbol: Symbol) -> bool:

@@ -1,5 +1,8 @@
 """Lays a file out in Bicep's style. Only blanks, line breaks and separators change."""
 
+from collections.abc import Callable
+from functools import partial
+
 from bicepvm import limits
 from bicepvm.diagnostics.diagnostic import has_errors
 from bicepvm.syntax import tree
@@ -19,11 +22,17 @@ class TooLongError(Exception):
 
 
 def format_text(
-    source: Source, *, is_parameter_file: bool, most_bytes: int | None = None
+    source: Source,
+    *,
+    is_parameter_file: bool,
+    is_extended: bool = False,
+    most_bytes: int | None = None,
 ) -> str | None:
     """The formatted text. None if the file has syntax errors, or a construct that is skipped."""
     limits.reserve_stack()
-    parse = parse_parameter_file if is_parameter_file else parse_template
+    parse: Callable[[Source], tree.File] = partial(parse_template, is_extended=is_extended)
+    if is_parameter_file:
+        parse = parse_parameter_file
     file = parse(source)
     if has_errors(file.findings):
         return None

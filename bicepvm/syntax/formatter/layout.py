@@ -34,8 +34,7 @@ class Layout(WordCursor):
             case tree.Property():
                 return Concat(self.word(), self.word(), " ", self._node(node.value))
             case tree.ObjectLiteral():
-                members = sorted(node.children(), key=lambda member: member.start)
-                keeps_break = bool(node.properties)
+                members, keeps_break = node.members(), bool(node.properties)
                 return self.bracket(members, self._node, COMMA, SPACE, keeps_break=keeps_break)
             case tree.ArrayLiteral():
                 return self.bracket(node.items, self._node, COMMA, keeps_break=True)
@@ -48,7 +47,7 @@ class Layout(WordCursor):
                 for operand in node.operands[1:]:
                     parts += (" ", self.word(), " ", self._node(operand))
                 return Concat(*parts)
-            case tree.Unary():
+            case tree.Unary() | tree.Spread():
                 return Concat(self.word(), self._node(node.operand))
             case tree.Ternary():
                 return self._ternary(node)
@@ -60,7 +59,31 @@ class Layout(WordCursor):
                 return self.bracket([node], self._loop, SOFT)
             case tree.Declaration():
                 return self._declaration(node)
+            case tree.TypedName():
+                return Concat(self.word(), " ", self._type(node.type))
+            case tree.Import():
+                return self._import(node)
+            case tree.ImportItem():
+                return self._spaced(3) if node.alias else self.word()
         raise TypeError(type(node).__name__)
+
+    def _spaced(self, count: int) -> Document:
+        parts: list[Document] = [self.word()]
+        for _ in range(count - 1):
+            parts += (" ", self.word())
+        return Concat(*parts)
+
+    def _import(self, node: tree.Import) -> Document:
+        keyword = self.word()
+        if self.texts[self.index] == "*":
+            items = self._spaced(3)
+        else:
+            items = self.bracket(node.items, self._node, COMMA, SPACE, keeps_break=True)
+        return Concat(keyword, " ", items, " ", self._spaced(2))
+
+    def _function(self, node: tree.Function) -> Document:
+        signature = Concat(self._arguments(node.parameters)[0], " ", self._type(node.result))
+        return self._arrow(signature, node.body)
 
     def _decorators(self, decorators: list[tree.Decorator]) -> Document:
         return Concat(
@@ -71,13 +94,15 @@ class Layout(WordCursor):
         parts = [self._decorators(node.decorators), self.word()]
         if node.name:
             parts += (" ", self.word())
+        if isinstance(node.value, tree.Function):
+            return Concat(*parts, self._function(node.value))
         if node.keyword == "type":
             parts += (" ", self.word())
         if node.type:
             parts += (" ", self._type(node.type))
         if node.existing:
             parts += (" ", self.word())
-        if node.value and node.keyword != "using":
+        if node.value and node.keyword not in ("using", "extends"):
             parts += (" ", self.word())
         if node.value:
             parts += (" ", self._body(node.condition, node.value))
@@ -127,10 +152,13 @@ class Layout(WordCursor):
         return Concat(*parts, self.word())
 
     def _lambda(self, node: tree.Lambda) -> Concat:
-        head = Concat(self._variables(node.variables), " ", self.word())
-        if _is_collection(node.body) and not self.gap.needs_break:
-            return Concat(head, " ", self._node(node.body))
-        return Concat(head, Group(Indented(self.line(SPACE), self._node(node.body))))
+        return self._arrow(self._variables(node.variables), node.body)
+
+    def _arrow(self, signature: Document, body: Node) -> Concat:
+        head = Concat(signature, " ", self.word())
+        if _is_collection(body) and not self.gap.needs_break:
+            return Concat(head, " ", self._node(body))
+        return Concat(head, Group(Indented(self.line(SPACE), self._node(body))))
 
     def _call(self, node: tree.Call) -> Document:
         name = self._node(node.namespace) if node.namespace else self.word()

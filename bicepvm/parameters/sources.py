@@ -9,16 +9,16 @@ from bicepvm.binding.symbols import Bindings
 from bicepvm.diagnostics import evaluation_codes as codes
 from bicepvm.diagnostics.diagnostic import Diagnostic, InputError, TemplateError, locate
 from bicepvm.diagnostics.finding import Finding
-from bicepvm.evaluate import bicepparam
 from bicepvm.evaluate.given_names import is_variable_name, shown_parameter_name
 from bicepvm.evaluate.supplied import ARGUMENT_ORIGIN, ParameterSources, Supplied, TypeOfParameter
-from bicepvm.evaluate.unread_text import is_plain
 from bicepvm.functions.json_text import parse_json
 from bicepvm.model import types
 from bicepvm.model.budget import Budget, BudgetExhaustedError, EvaluationError
 from bicepvm.model.plain import from_plain
 from bicepvm.model.strings import well_formed
 from bicepvm.model.values import Object, Unknown, Value, describe_kind
+from bicepvm.parameters import bicepparam
+from bicepvm.parameters.unread_text import is_plain
 from bicepvm.project.files import file_identity, is_parameter_file, read_source, refusal
 from bicepvm.text import Source, Span, shorten
 
@@ -46,8 +46,12 @@ def gather(
             source = read_source(path, limits.PARAMETER_FILE_BYTES, "parameter file", sources.read)
             if is_parameter_file(path):
                 file = bicepparam.load_parameter_file(source, sources.read)
-                values, findings, secrets = bicepparam.evaluate_parameter_file(file, type_of)
-                diagnostics += locate([*findings, *rule(file.bindings)], source, secrets)
+                values, findings, secrets, elsewhere = bicepparam.evaluate_parameter_file(
+                    file, type_of
+                )
+                diagnostics += elsewhere + locate(
+                    [*findings, *rule(file.bindings)], source, secrets
+                )
                 if template_path and _is_for_another(file, template_path):
                     values = {name: each for name, each in values.items() if type_of(name)}
             else:

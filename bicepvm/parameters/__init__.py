@@ -1,0 +1,1 @@
+"""Parameter values as users give them: in files, in variables and as arguments."""
