@@ -25,6 +25,8 @@ SYMBOL_KINDS: Final = {
     "output": symbols.OUTPUT,
     "metadata": symbols.METADATA,
     "type": symbols.TYPE,
+    "module": symbols.MODULE,
+    "func": symbols.FUNCTION,
 }
 _NAMELESS: Final = ("using", "extends")
 _CASELESS: Final = (symbols.PARAMETER, symbols.VARIABLE, symbols.TYPE)

@@ -56,8 +56,7 @@ def _not_exported(bindings: Bindings, name: tree.Name, file: Linked) -> Finding:
     hint, fix = bindings.speller.suggest(name.text, name, file.exports)
     if name.text in file.bindings.scope:
         hint, fix = " Put @export() above it there.", None
-    path = file.bindings.file.source.path
-    return codes.NOT_EXPORTED.at(name, path=path, name=name.text, hint=hint, fix=fix)
+    return codes.NOT_EXPORTED.at(name, path=file.path, name=name.text, hint=hint, fix=fix)
 
 
 def bind_module_body(resolver: Resolver, module: Module) -> None:
@@ -130,9 +129,9 @@ def check_arguments(bindings: Bindings, module: Module) -> Iterator[Finding]:
             bindings.foreign[each.key] = module.file, declared[each.name]
         elif each.name is not None:
             hint, fix = bindings.speller.suggest(each.name, each.key, declared)
-            path, is_misspelt = module.file.bindings.file.source.path, is_misspelt or bool(fix)
+            is_misspelt = is_misspelt or bool(fix)
             yield codes.UNKNOWN_PARAMETER.at(
-                each.key, path=path, name=shorten(each.name), hint=hint, fix=fix
+                each.key, path=module.file.path, name=shorten(each.name), hint=hint, fix=fix
             )
     missing = []
     for name, parameter in declared.items():

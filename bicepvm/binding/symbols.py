@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Final, NamedTuple
 
+from bicepvm import graphs
 from bicepvm.catalog.schema import ResourceType
 from bicepvm.diagnostics.finding import Finding
 from bicepvm.diagnostics.spelling import Speller
@@ -63,6 +64,15 @@ class Symbol:
         return self.declared_type or types.ANY
 
     @property
+    def description(self) -> str:
+        """Its `@description`, if that is a literal or has been evaluated."""
+        for each in self.declaration.decorators if self.declaration else ():
+            match each.call.name.text, each.call.arguments:
+                case "description", [tree.Literal(value=str(text))]:
+                    return text
+        return types.description_of(self.type)
+
+    @property
     def a_kind(self) -> str:
         return f"an {self.kind}" if self.kind == OUTPUT else f"a {self.kind}"
 
@@ -101,6 +111,10 @@ class Linked(NamedTuple):
 
     bindings: "Bindings"
     type_of: Callable[[Symbol], types.Type]
+
+    @property
+    def path(self) -> str:
+        return self.bindings.file.source.path
 
     @property
     def exports(self) -> dict[str, Symbol]:
@@ -205,6 +219,12 @@ class Bindings:
 
     def of_kind(self, kind: str) -> list[Symbol]:
         return [each for each in self.symbols if each.kind == kind]
+
+    def with_those_it_uses(self) -> "list[Bindings]":
+        """This file, and each that its modules and imports lead to."""
+        return list(
+            graphs.reachable([self], lambda each: [e.bindings for e in each.links.values()])
+        )
 
     def unused(self, kind: str) -> list[Symbol]:
         used = {each for symbol in self.symbols for each in symbol.uses}

@@ -2,9 +2,7 @@
 
 from collections.abc import Iterable
 
-from bicepvm import graphs
 from bicepvm.analysis.template import Template, analyse
-from bicepvm.binding.symbols import Bindings
 from bicepvm.build.lowering import lower
 from bicepvm.build.spliced import BuildError
 from bicepvm.diagnostics.diagnostic import Diagnostic, TemplateError
@@ -12,7 +10,7 @@ from bicepvm.diagnostics.diagnostic import Diagnostic, TemplateError
 
 def parts_of(root: Template, known: Iterable[Template]) -> list[Template]:
     """The files that a root leads to, itself last."""
-    reached = set(graphs.reachable([root.bindings], _linked))
+    reached = set(root.bindings.with_those_it_uses())
     return [*(each for each in known if each.bindings in reached and each is not root), root]
 
 
@@ -27,7 +25,3 @@ def build(parts: list[Template]) -> Template:
         secrets = {each.source: each.secrets for each in parts}.get(error.source)
         raise TemplateError([Diagnostic(error.finding, error.source, secrets)]) from None
     return analyse(source)._replace(parts=tuple(parts), facts=facts)
-
-
-def _linked(bindings: Bindings) -> list[Bindings]:
-    return [each.bindings for each in bindings.links.values()]

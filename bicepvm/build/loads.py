@@ -50,7 +50,7 @@ class Files:
     """
 
     def __init__(self, read: Reader, root: str | None, most: int = limits.TEMPLATE_BYTES) -> None:
-        self._read, self._root, self._most = read, root, most
+        self._read, self.root, self._most = read, root, most
         self.paths: set[str] = set()
         self._texts: dict[tuple[str, str], LoadedSource] = {}
         self._encoded: dict[str, str] = {}
@@ -59,14 +59,14 @@ class Files:
     def resolve(self, anchor: str, written: str) -> str:
         """The path that the file `anchor` means. Raises `FileError`."""
         path = beside(anchor, written)
-        if self._root is not None:
+        if self.root is not None:
             if "\\" in written:
                 raise FileError(codes.BACKSLASH)
             if written.startswith("/") or os.path.isabs(written):
                 raise FileError(codes.ABSOLUTE_PATH)
-            top = os.path.join(file_identity(self._root), "")
+            top = os.path.join(file_identity(self.root), "")
             if "\0" in path or not os.path.join(file_identity(path), "").startswith(top):
-                raise FileError(codes.OUTSIDE_PROJECT, root=self._root)
+                raise FileError(codes.OUTSIDE_PROJECT, root=self.root)
         self.paths.add(path)
         return path
 

@@ -21,9 +21,7 @@ POSITION: Final = 2
 _MOST_WORK = 5 * limits.TEMPLATE_BYTES
 _WORK_PER_SEGMENT = 12
 _ESCAPED = r"['\\\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufeff]|\$(?=\{)"
-_NOT_FOR_MULTILINE = (
-    r"'''|\r(?!\n)|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufeff]"
-)
+_NOT_FOR_MULTILINE = r"'''|[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufeff]"
 
 
 class BuildError(Exception):
@@ -131,7 +129,10 @@ class Pen:
         return self.add(span, *parts, self.copy(Span(position, span.end)))
 
     def string(self, origin: Spanned, source: Source, span: Span, *, on_one_line: bool) -> Spliced:
-        """A literal whose value is that text of a file, to which each character leads back."""
+        """A literal whose value is that text of a file, to which each character leads back.
+
+        A carriage return is escaped, as Git or an editor may change the built file's line endings.
+        """
         text, other = source.text[span.start : span.end], Pen(source, None, self._work)
         if source is self.source:
             other = self

@@ -2,18 +2,23 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 
 from bicepvm import limits
 from bicepvm.analysis.rehearsal import Rehearsal
 from bicepvm.analysis.template import Template, analyse
-from bicepvm.binding.binder import bind_template
+from bicepvm.binding.binder import bind_parameter_file, bind_template
 from bicepvm.binding.symbols import Bindings, Symbol
+from bicepvm.build.project import Project, root_of
 from bicepvm.catalog.settings import Catalog
 from bicepvm.check.parameter_files import check_parameter_file
-from bicepvm.check.templates import guarded
+from bicepvm.check.projects import built
+from bicepvm.check.templates import check_for_any_values, guarded
 from bicepvm.diagnostics.diagnostic import Diagnostic, TemplateError
+from bicepvm.diagnostics.source_map import BuiltSource
 from bicepvm.diagnostics.source_secrets import SourceSecrets, all_secret
 from bicepvm.evaluate.supplied import ParameterSources
 from bicepvm.functions import FUNCTIONS
@@ -26,21 +31,25 @@ from bicepvm.parameters.bicepparam import (
     parameter_file_functions,
 )
 from bicepvm.project.config import Config
-from bicepvm.project.files import check_length
+from bicepvm.project.files import Reader, check_length, read_disk
 from bicepvm.syntax import tree
 from bicepvm.syntax.lookup import nodes_at
-from bicepvm.syntax.parser import parse_template
+from bicepvm.syntax.parser import parse_parameter_file, parse_template
 from bicepvm.syntax.tree import Node
 from bicepvm.text import Source
 from bicepvm.typecheck.expectations import Expectations
 from bicepvm.typecheck.inference import Typing
+
+# A text without any of these needs no build, and so can be analysed edit by edit.
+_MAY_NEED_BUILD = re.compile(r"\b(?:module|func|import|export|load[A-Z]\w+)\b|\.\.\.|\$'''")
 
 
 @dataclass
 class Document:
     """An analysed file. One that is refused whole, or on which we failed, has an empty tree.
 
-    `diagnostics` are those of `bicepvm check`, so a parameter file's may lie in its template.
+    `diagnostics` are those of `bicepvm check`, so they may lie in the files that it uses. `inputs`
+    are the paths of those, found or not. `project` reads them, and is None if it may use none.
     """
 
     source: Source
@@ -49,6 +58,9 @@ class Document:
     typing: Typing
     diagnostics: list[Diagnostic]
     secrets: SourceSecrets
+    functions: Mapping[str, Function]
+    project: Project | None
+    inputs: set[str]
 
     @property
     def path(self) -> str:
@@ -57,11 +69,6 @@ class Document:
     @property
     def file(self) -> tree.File:
         return self.bindings.file
-
-    @property
-    def functions(self) -> Mapping[str, Function]:
-        is_template = not isinstance(self, ParameterDocument)
-        return FUNCTIONS if is_template else parameter_file_functions(self.path)
 
     def word_at(self, offset: int) -> list[Node]:
         """The path to the name or the literal at the offset. Empty where there is none."""
@@ -73,9 +80,12 @@ class Document:
     def bind(self, text: str) -> Bindings:
         """Parse and bind another text as a file of this kind."""
         source = Source(text, self.path)
+        if self.project is None:
+            return bind_template(parse_template(source))
+        linker = partial(self.project.link, source)
         if isinstance(self, ParameterDocument):
-            return load_parameter_file(source).bindings
-        return bind_template(parse_template(source))
+            return bind_parameter_file(parse_parameter_file(source), self.functions, linker)
+        return bind_template(parse_template(source, is_extended=True), self.functions, linker)
 
     def expectations(
         self, bindings: Bindings | None = None, typing: Typing | None = None
@@ -95,7 +105,10 @@ class Document:
 
 @dataclass
 class TemplateDocument(Document):
-    """A template. Its `rehearsal` has each parameter at its default, or unknown."""
+    """A template. `template` is what would be sent, so it is built if the file needs that.
+
+    Its `rehearsal` has each parameter at its default, or unknown. It is None if there is no build.
+    """
 
     template: Template
     rehearsal: Rehearsal | None
@@ -103,14 +116,10 @@ class TemplateDocument(Document):
 
 @dataclass
 class ParameterDocument(Document):
-    """A parameter file. Its `template` is None where `using` is missing or leads nowhere.
-
-    `inputs` are the paths of its template and of the files that it loads, found or not.
-    """
+    """A parameter file. Its `template` is None where `using` is missing or leads nowhere."""
 
     using: tree.Literal | None
     template: TemplateDocument | None
-    inputs: set[str]
 
 
 def analyse_template(
@@ -118,26 +127,46 @@ def analyse_template(
     config: Config,
     history: Analyser | None = None,
     cancellation: Cancellation | None = None,
+    read: Reader = read_disk,
 ) -> TemplateDocument:
     """Analyse and check a template. This spoils the documents that `history` gave before."""
     analyser = history or Analyser()
+    project = Project(root_of(source.path, config), read) if config.builds else None
+    written: Template | None = None
     template: Template | None = None
     rehearsal: Rehearsal | None = None
     secrets = all_secret(source)
 
     def run() -> list[Diagnostic]:
-        nonlocal template, rehearsal, secrets
-        version = analyser.analyse(source)
-        template = version.template
-        checked = analyser.check(version, config, cancellation)
+        nonlocal written, template, rehearsal, secrets
+        if project is not None and _MAY_NEED_BUILD.search(source.text):
+            written = project.analyse(source)
+            secrets = written.secrets
+            template = built(written, project, config)
+            checked = check_for_any_values(template, config, cancellation=cancellation)
+        else:
+            version = analyser.analyse(source)
+            written = template = version.template
+            checked = analyser.check(version, config, cancellation)
         rehearsal, secrets = checked.rehearsal, checked.secrets
+        if isinstance(template.source, BuiltSource):
+            secrets = template.source.secrets_in(source, secrets)
         return checked.diagnostics
 
     diagnostics = guarded(source.path, run)
-    template = template or analyse(Source(""))
-    bindings, typing = template.bindings, template.typing
+    written = written or analyse(Source(""))
     return TemplateDocument(
-        source, config.catalog, bindings, typing, diagnostics, secrets, template, rehearsal
+        source,
+        config.catalog,
+        written.bindings,
+        written.typing,
+        diagnostics,
+        secrets,
+        project.functions_of(source.path) if project else FUNCTIONS,
+        project,
+        set(project.files.paths) if project else set(),
+        template or written,
+        rehearsal,
     )
 
 
@@ -146,6 +175,7 @@ def analyse_parameter_file(
     config: Config,
     find_template: Callable[[str], TemplateDocument],
     cancellation: Cancellation | None = None,
+    read: Reader = read_disk,
 ) -> ParameterDocument:
     """Analyse a parameter file, and check it against its template.
 
@@ -165,13 +195,15 @@ def analyse_parameter_file(
     except TemplateError as error:
         file, diagnostics = load_parameter_file(Source("")), error.diagnostics
     else:
-        file = load_parameter_file(source)
+        file = load_parameter_file(source, read)
         diagnostics = check_parameter_file(
             source, ParameterSources(), config, load, file, cancellation
         )
     type_of = found.bindings.parameter_type if found else lambda _: None
     typing, secrets = Typing(file.bindings), find_secrets(file, type_of)
-    inputs = file.loaded_paths | ({file.template_path} if file.template_path else set())
+    inputs = file.inputs | (found.inputs if found else set())
+    if file.template_path:
+        inputs.add(file.template_path)
     return ParameterDocument(
         source,
         config.catalog,
@@ -179,9 +211,11 @@ def analyse_parameter_file(
         typing,
         diagnostics,
         secrets,
+        parameter_file_functions(source.path, file.files),
+        file.project,
+        inputs,
         file.using,
         found,
-        inputs,
     )
 
 

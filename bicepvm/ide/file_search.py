@@ -1,4 +1,4 @@
-"""Finds every file that may name a template's parameter.
+"""Finds the files that may name another, or be named by it.
 
 Unlike `check`, it follows links and reads no ignore file: a parameter file that is kept out of Git
 is deployed all the same.
@@ -24,7 +24,9 @@ class Search(NamedTuple):
     gaps: list[str]
 
 
-def search(tops: Iterable[str]) -> Search:
+def search(
+    tops: Iterable[str], suffixes: tuple[str, ...] = _SUFFIXES, most_folders: int | None = None
+) -> Search:
     """Search the folders in turn, then those that links lead to, each once."""
     found = Search([], [])
     seen: set[str] = set()
@@ -35,14 +37,14 @@ def search(tops: Iterable[str]) -> Search:
         identity = file_identity(folder)
         if identity in seen:
             continue
-        if len(seen) == MOST_FOLDERS:
+        if len(seen) == (most_folders or MOST_FOLDERS):
             found.gaps.append(f"The search stopped at {folder}, after {len(seen):,} folders.")
             break
         seen.add(identity)
         for entry in _entries(folder, found.gaps):
             if os.path.isdir(entry) and entry.name not in SKIPPED_FOLDERS:
                 (starts if entry.is_symlink() else pending).append(entry.path)
-            elif entry.name.lower().endswith(_SUFFIXES) and os.path.isfile(entry):
+            elif entry.name.lower().endswith(suffixes) and os.path.isfile(entry):
                 found.paths.append(entry.path)
     return found
 

@@ -1,17 +1,18 @@
 """What the word under the cursor is: its type, what it is for, and its value if that is known."""
 
+import os
 from typing import NamedTuple
 
 from bicepvm.binding import symbols
 from bicepvm.binding.declared_types import BUILT_IN_TYPES
-from bicepvm.binding.symbols import Resource, Symbol
+from bicepvm.binding.symbols import Imported, Linked, Module, Namespace, Resource, Symbol
 from bicepvm.catalog.schema import VERSION, ResourceType
+from bicepvm.ide.across_files import home_of
 from bicepvm.ide.document import Document, declared_by
 from bicepvm.ide.known_values import KnownValue, KnownValues, hidden_if_named_so
 from bicepvm.ide.markdown import code_block, code_span, prose
-from bicepvm.ide.navigation import home_of
 from bicepvm.ide.pipeline_yaml import yaml_hover
-from bicepvm.ide.signature_help import callee_help
+from bicepvm.ide.signature_help import callee_help, declared_help
 from bicepvm.ide.written_members import WrittenMembers
 from bicepvm.model import types
 from bicepvm.model.bicep_text import preview_key, preview_text
@@ -59,6 +60,10 @@ def _describe(document: Document, word: list[Node]) -> list[str]:
     node, parent = word[-1], word[-2]
     if (symbol := document.bindings.targets.get(node)) is not None:
         return _symbol(document, symbol)
+    if foreign := document.bindings.foreign.get(node):
+        return _of_another_file(*foreign)
+    if linked := document.bindings.links.get(node):
+        return _interface(linked)
     if (key := key_text(node, parent)) is not None:
         if isinstance(parent, tree.Step):
             return _member(document, word, key)
@@ -93,7 +98,38 @@ def _resource_type(resource_type: ResourceType) -> list[str]:
     ]
 
 
+def _of_another_file(file: Linked, symbol: Symbol) -> list[str]:
+    """No value is shown, as only this file's secrets are known here."""
+    keyword = symbol.declaration.keyword if symbol.declaration else ""
+    title = f"{keyword} {symbol.name} {type_text(without_literals(file.type_of(symbol)))}"
+    if signature := declared_help(symbol):
+        title = f"func {signature.label}"
+    elif symbol.kind == symbols.TYPE and symbol.declared_type:
+        title = f"type {symbol.name} = {type_text(symbol.declared_type.target)}"
+    origin = f"From {code_span(os.path.basename(file.path))}."
+    return [code_block(title), prose(symbol.description), *_rules(symbol.type), origin]
+
+
+def _interface(file: Linked) -> list[str]:
+    """What a file takes, gives and exports."""
+    parts = {
+        "Parameters": [each.name for each in file.bindings.of_kind(symbols.PARAMETER)],
+        "Outputs": [each.name for each in file.bindings.of_kind(symbols.OUTPUT)],
+        "Exports": list(file.exports),
+    }
+    return [
+        f"{what}: {', '.join(map(code_span, names))}." for what, names in parts.items() if names
+    ]
+
+
 def _symbol(document: Document, symbol: Symbol) -> list[str]:
+    if isinstance(symbol, Imported):
+        return _of_another_file(symbol.file, symbol.original)
+    if isinstance(symbol, Module | Namespace):
+        title, about = code_block(f"{symbol.kind} {symbol.name}"), _description(document, symbol)
+        return [title, about, *(_interface(symbol.file) if symbol.file else [])]
+    if signature := declared_help(symbol):
+        return [code_block(f"func {signature.label}"), signature.documentation]
     if isinstance(symbol, Resource):
         return _resource(document, symbol)
     if symbol.kind == symbols.SKIPPED:

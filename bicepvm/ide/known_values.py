@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from bicepvm.binding import symbols
-from bicepvm.binding.symbols import Resource, Symbol
+from bicepvm.binding.symbols import Imported, Resource, Symbol
 from bicepvm.catalog.secret_names import looks_secret
 from bicepvm.diagnostics.resource_codes import VM042
 from bicepvm.embedded.yaml_secrets import find_secrets
@@ -17,8 +17,8 @@ from bicepvm.evaluate.contexts import offline_context
 from bicepvm.evaluate.evaluator import loop_items, truth
 from bicepvm.evaluate.extended import OnDemandEvaluator
 from bicepvm.evaluate.instances import Instance
+from bicepvm.ide.across_files import home_of
 from bicepvm.ide.document import Document, ParameterDocument
-from bicepvm.ide.navigation import home_of
 from bicepvm.model import kinds, types
 from bicepvm.model.budget import BudgetExhaustedError, EvaluationError
 from bicepvm.model.conformance import conceal_secure_parts
@@ -103,6 +103,11 @@ class KnownValues:
         return KnownValue(value, self._read_a_default)
 
     def _masked(self, node: Node, value: Value) -> Value:
+        bindings = self._document.bindings
+        named = node.name if isinstance(node, tree.Call) else node
+        if node in bindings.loaded or isinstance(bindings.targets.get(named), Imported):
+            # Only this file's secrets are known here.
+            return Unknown(types.ANY, "it comes from another file")
         if isinstance(node, tree.Literal | tree.Interpolation):
             is_masked = self._hides_every_literal or self._secret_spans.overlap(node)
             return conceal(value) if is_masked else self._masker.conceal_copies(value)

@@ -1,15 +1,23 @@
 """From a name to its declaration, and from there to all its uses."""
 
+import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from bicepvm.binding import symbols
-from bicepvm.binding.symbols import Symbol
-from bicepvm.ide.disk_state import identity_of
-from bicepvm.ide.document import Document, ParameterDocument, TemplateDocument, declared_by
+from bicepvm.binding.references import FILE_FUNCTIONS
+from bicepvm.binding.symbols import Imported
+from bicepvm.ide.across_files import (
+    home_of,
+    mentions_everywhere,
+    own_spans,
+    related_files,
+    symbol_at,
+)
+from bicepvm.ide.document import Document, ParameterDocument, declared_by
 from bicepvm.ide.workspace import Workspace
 from bicepvm.ide.written_members import Member, WrittenMembers
 from bicepvm.model.strings import upper
+from bicepvm.project.files import beside
 from bicepvm.syntax import tree
 from bicepvm.syntax.lookup import key_text, span_of
 from bicepvm.syntax.tree import Node
@@ -32,9 +40,14 @@ def definition(workspace: Workspace, path: str, offset: int) -> list[Location]:
     word = document.word_at(offset)
     if not word:
         return []
-    if isinstance(document, ParameterDocument) and word[-1] is document.using:
-        return [Location(document.template.source, Span(0, 0))] if document.template else []
+    if file := _file_named_by(document, word):
+        return [Location(file, Span(0, 0))]
     symbol = document.bindings.targets.get(word[-1])
+    foreign = document.bindings.foreign.get(word[-1])
+    if isinstance(symbol, Imported):
+        foreign = symbol.file, symbol.original
+    if foreign is not None:
+        return [Location(foreign[0].bindings.file.source, span_of(foreign[1].node))]
     if symbol is None:
         return _Properties(document).declarations(word)
     if word[-1] is symbol.node:
@@ -45,21 +58,21 @@ def definition(workspace: Workspace, path: str, offset: int) -> list[Location]:
 def references(
     workspace: Workspace, path: str, offset: int, *, include_declaration: bool
 ) -> list[Location]:
-    """Every use of the name or property at the offset, in a template and its parameter files."""
+    """Every use of the name or property at the offset, in every file."""
     document = workspace.document(path)
     word = document.word_at(offset)
     if not word:
         return []
-    symbol = document.bindings.targets.get(word[-1])
-    if symbol is None:
+    named = symbol_at(workspace, document, word[-1])
+    if named is None:
         declared = _Properties(document).declarations(word)
-        files = _related(workspace, document) if declared else []
+        files = related_files(workspace, document) if declared else []
         found = [each for file in files for each in _Properties(file).mentions(word, declared)]
     else:
-        everywhere = namesakes(workspace, document, symbol)
-        home, symbol = everywhere[0]
+        everywhere = mentions_everywhere(workspace, *named)
+        home, symbol = home_of(*named)
         declared = [Location(home.source, span_of(symbol.node))]
-        found = [each for file, namesake in everywhere for each in mentions_of(file, namesake)]
+        found = [Location(file.source, each) for file, _, spans in everywhere for each in spans]
     places = set(map(_place, declared))
     return [each for each in found if include_declaration or _place(each) not in places]
 
@@ -71,8 +84,8 @@ def highlights(document: Document, offset: int) -> list[Highlight]:
         return []
     symbol = document.bindings.targets.get(word[-1])
     if symbol is not None:
-        found = mentions_of(document, symbol)
-        return [Highlight(each.span, each.span.start == symbol.node.start) for each in found]
+        spans = own_spans(document, symbol)
+        return [Highlight(each, each.start == symbol.node.start) for each in spans]
     properties = _Properties(document)
     declared = properties.declarations(word)
     places = set(map(_place, declared))
@@ -80,44 +93,19 @@ def highlights(document: Document, offset: int) -> list[Highlight]:
     return [Highlight(each.span, _place(each) in places) for each in found]
 
 
-def mentions_of(document: Document, symbol: Symbol) -> list[Location]:
-    """A symbol's declaration and its uses, in the order of the text."""
-    targets = document.bindings.targets.items()
-    spans = {span_of(symbol.node), *(span_of(n) for n, each in targets if each is symbol)}
-    return [Location(document.source, each) for each in sorted(spans)]
-
-
-def home_of(document: Document, symbol: Symbol) -> tuple[Document, Symbol]:
-    """The template's own parameter for one in a parameter file. Any other symbol is at home."""
-    if isinstance(document, ParameterDocument) and document.template:
-        declared = document.template.bindings.scope.get(symbol.name)
-        if declared is not None and declared.kind == symbol.kind == symbols.PARAMETER:
-            return document.template, declared
-    return document, symbol
-
-
-def namesakes(
-    workspace: Workspace, document: Document, symbol: Symbol
-) -> list[tuple[Document, Symbol]]:
-    """The symbol at home first, then what stands for it in each parameter file."""
-    home, declared = home_of(document, symbol)
-    found = [(home, declared)]
-    if declared.kind == symbols.PARAMETER and home.bindings.scope.get(declared.name) is declared:
-        for file in _related(workspace, document)[1:]:
-            given = file.bindings.of_kind(symbols.PARAMETER)
-            found += [(file, each) for each in given if each.name == declared.name]
-    return found if isinstance(home, TemplateDocument) else found[:1]
-
-
-def _related(workspace: Workspace, document: Document) -> list[Document]:
-    """A template, then its parameter files."""
-    template = document.template if isinstance(document, ParameterDocument) else document
-    if template is None:
-        return [document]
-    files: list[Document] = [template] if document is template else [template, document]
-    own = identity_of(document.path)
-    others = workspace.parameter_files_of(template.path)
-    return files + [each for each in others if identity_of(each.path) != own]
+def _file_named_by(document: Document, word: list[Node]) -> Source | None:
+    """The file whose path the word is."""
+    node, parent = word[-1], word[-2]
+    if isinstance(document, ParameterDocument) and node is document.using:
+        return document.template.source if document.template else None
+    if linked := document.bindings.links.get(node):
+        return linked.bindings.file.source
+    is_base = isinstance(parent, tree.Declaration) and parent.keyword == "extends"
+    is_loaded = isinstance(parent, tree.Call) and parent.name.text in FILE_FUNCTIONS
+    if isinstance(node, tree.Literal) and (is_base or is_loaded):
+        path = beside(document.path, str(node.value))
+        return Source("", path) if os.path.isfile(path) else None
+    return None
 
 
 def _place(location: Location) -> tuple[str, Span]:

@@ -76,6 +76,7 @@ def _detail(declaration: tree.Declaration) -> str:
     """The type that the outline shows. Never the value, which could be a secret."""
     written = declaration.type
     if declaration.keyword != "resource":
+        # A module's is its path.
         return shorten(_written_type(written))
     if not isinstance(written, tree.Literal):
         return ""
@@ -112,8 +113,11 @@ def workspace_symbols(workspace: Workspace, query: str) -> list[tuple[Source, Ou
         except BicepvmError:
             continue
         if _is_within(query, source.text):
-            parse = parse_parameter_file if is_parameter_file(path) else parse_template
-            items = flattened(_items(_shown_statements(parse(source))))
+            if is_parameter_file(path):
+                file = parse_parameter_file(source)
+            else:
+                file = parse_template(source, is_extended=workspace.config(path)[0].builds)
+            items = flattened(_items(_shown_statements(file)))
             found += ((source, each) for each in items if _is_within(query, each.name))
 
     def rank(entry: tuple[Source, OutlineItem]) -> tuple[bool, bool, bool]:

@@ -43,7 +43,7 @@ def _yaml_at(document: Document, offset: int) -> TextTemplate | None:
         if resource.resource_type is PIPELINES or resource.resource_type is CHILD_PIPELINES:
             content = origin_in_body(bindings, resource, ("properties", "content")).value
             for written in text_templates_of(bindings, content):
-                if written.literal is node and written.start <= offset <= node.end - 3:
+                if node.start < written.start <= offset <= node.end - 3:
                     return written
     return None
 

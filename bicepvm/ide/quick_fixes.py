@@ -53,5 +53,8 @@ def _fix_context(document: Document) -> FixContext:
         return FixContext(
             document.bindings, document.typing, is_parameter_file=True, template=template
         )
-    rehearsal = document.rehearsal if isinstance(document, TemplateDocument) else None
+    rehearsal = None
+    # A build's rehearsal is of another text.
+    if isinstance(document, TemplateDocument) and not document.template.parts:
+        rehearsal = document.rehearsal
     return FixContext(document.bindings, document.typing, rehearsal=rehearsal)

@@ -11,15 +11,15 @@ from bicepvm.binding.references import RESERVED_NAMES
 from bicepvm.binding.symbols import Symbol
 from bicepvm.diagnostics import name_codes, syntax_codes
 from bicepvm.diagnostics.finding import Severity
+from bicepvm.ide.across_files import home_of, mentions_everywhere, name_span, symbol_at
 from bicepvm.ide.document import Document, TemplateDocument
 from bicepvm.ide.json_parameters import Key
-from bicepvm.ide.navigation import Location, mentions_of, namesakes
-from bicepvm.ide.rename_reach import Reach
+from bicepvm.ide.navigation import Location
+from bicepvm.ide.rename_reach import Reach, gaps_in_users
 from bicepvm.ide.workspace import Workspace
 from bicepvm.model.strings import is_identifier, quote
 from bicepvm.syntax import tokens
 from bicepvm.syntax.lexer import tokenize
-from bicepvm.syntax.lookup import span_of
 from bicepvm.text import Source, Span, shorten
 
 
@@ -29,8 +29,8 @@ class RenameError(Exception):
 
 def prepare_rename(workspace: Workspace, path: str, offset: int) -> Span | None:
     """The name that a rename at this offset would change, if there is one."""
-    found = _symbol_at(workspace.document(path), offset)
-    return found[1] if found else None
+    found = _symbol_at(workspace, path, offset)
+    return found[2] if found else None
 
 
 def rename(
@@ -41,32 +41,32 @@ def rename(
     warn: Callable[[str], None] = lambda _: None,
 ) -> list[Location]:
     """The spans to replace with the new name. `warn` is told which files may keep the old one."""
-    document = workspace.document(path)
-    found = _symbol_at(document, offset)
+    found = _symbol_at(workspace, path, offset)
     if found is None:
         raise RenameError("Only a declared name can be renamed. Put the cursor on one.")
-    if new_name == found[0].name:
+    home, symbol = home_of(*found[:2])
+    if new_name == symbol.name:
         return []
-    _check_spelling(found[0], new_name)
+    _check_spelling(symbol, new_name)
     locations = []
-    everywhere = namesakes(workspace, document, found[0])
-    for file, symbol in everywhere:
-        mentions = mentions_of(file, symbol)
-        _check_all_read(file, symbol)
-        _check_declared_names(file, symbol, new_name)
-        _check_meaning(file, mentions, new_name)
-        locations += mentions
-    home, symbol = everywhere[0]
-    if symbol.kind != symbols.PARAMETER:
-        return locations
+    for file, namesake, spans in mentions_everywhere(workspace, *found[:2]):
+        if namesake is not None:
+            _check_all_read(file, namesake)
+            _check_declared_names(file, namesake, new_name)
+            _check_meaning(file, spans, new_name)
+        locations += [Location(file.source, each) for each in spans]
     if not isinstance(home, TemplateDocument):
-        warn(f"'{symbol.name}' is renamed in this file only, as no template declares it.")
+        if symbol.kind == symbols.PARAMETER:
+            warn(f"'{symbol.name}' is renamed in this file only, as no template declares it.")
         return locations
-    reach = Reach(workspace, home, symbol.name)
-    for source, keys in reach.json_files:
-        locations += _json_mentions(source, keys, symbol.name, new_name)
-    if reach.gaps:
-        warn(f"Rename '{symbol.name}' by hand where it was not reached. {' '.join(reach.gaps)}")
+    gaps = gaps_in_users(workspace, home, symbol)
+    if symbol.kind == symbols.PARAMETER:
+        reach = Reach(workspace, home, symbol.name)
+        gaps += reach.gaps
+        for source, keys in reach.json_files:
+            locations += _json_mentions(source, keys, symbol.name, new_name)
+    if gaps:
+        warn(f"Rename '{symbol.name}' by hand where it was not reached. {' '.join(gaps)}")
     return locations
 
 
@@ -77,12 +77,17 @@ def _json_mentions(source: Source, keys: list[Key], name: str, new_name: str) ->
     return [Location(source, key.span) for key in keys if key.name == name]
 
 
-def _symbol_at(document: Document, offset: int) -> tuple[Symbol, Span] | None:
+def _symbol_at(
+    workspace: Workspace, path: str, offset: int
+) -> tuple[Document, Symbol, Span] | None:
+    """The file that has the symbol, the symbol, and the word at the offset."""
+    document = workspace.document(path)
     word = document.word_at(offset)
-    symbol = document.bindings.targets.get(word[-1]) if word else None
-    if symbol is None or symbol.kind == symbols.SKIPPED:
+    found = symbol_at(workspace, document, word[-1]) if word else None
+    # A parameter file's `base` is declared nowhere, so its name has no extent.
+    if found is None or found[1].kind == symbols.SKIPPED or found[1].node.end == 0:
         return None
-    return symbol, span_of(word[-1])
+    return *found, name_span(word[-1])
 
 
 def _check_spelling(symbol: Symbol, name: str) -> None:
@@ -147,11 +152,11 @@ def _check_declared_names(document: Document, symbol: Symbol, name: str) -> None
             )
 
 
-def _check_meaning(document: Document, mentions: list[Location], name: str) -> None:
+def _check_meaning(document: Document, mentions: list[Span], name: str) -> None:
     """Refuse unless, with the mentions renamed, each name means what it meant before."""
     text = document.source.text
-    starts = [0, *(each.span.end for each in mentions)]
-    ends = [*(each.span.start for each in mentions), len(text)]
+    starts = [0, *(each.end for each in mentions)]
+    ends = [*(each.start for each in mentions), len(text)]
     kept = (text[start:end] for start, end in zip(starts, ends, strict=True))
     before, after = document.bindings, document.bind(name.join(kept))
 
@@ -166,7 +171,12 @@ def _check_meaning(document: Document, mentions: list[Location], name: str) -> N
         raise RenameError(f"'{name}' is already declared in {document.path}. Choose another name.")
     twins = dict(zip(old_nodes, new_nodes, strict=True))
     for node, target in before.targets.items():
+        if node in before.foreign and node is not target.node:
+            # What another file declares is checked there.
+            continue
         now = after.targets.get(twins[node])
+        if now is not None and now.node.end == target.node.end == 0:
+            continue
         if now is None or now.node is not twins.get(target.node):
             raise RenameError(
                 f"On {_where(document, node.start)}, '{name}' would then mean another "

@@ -1,4 +1,4 @@
-"""How far a parameter's rename reaches among the files that no `using` ties to its template.
+"""How far a rename reaches among the files that may name a symbol without being bound to it.
 
 A JSON file does not say which template it is for. It is edited only if an environment lists it and
 it can be for no other template. Each other file that may keep the old name is reported.
@@ -11,16 +11,55 @@ from functools import cached_property
 from bicepvm import limits
 from bicepvm.binding import symbols
 from bicepvm.binding.binder import bind_template
-from bicepvm.diagnostics.diagnostic import BicepvmError
+from bicepvm.binding.reuse import arguments_for
+from bicepvm.binding.symbols import Module, Symbol
+from bicepvm.diagnostics.diagnostic import BicepvmError, has_errors
 from bicepvm.ide.disk_state import identity_of
-from bicepvm.ide.document import Document
+from bicepvm.ide.document import Document, ParameterDocument
 from bicepvm.ide.json_parameters import Key, parameter_keys
 from bicepvm.ide.workspace import Workspace
 from bicepvm.parameters.bicepparam import load_parameter_file
 from bicepvm.project.environments import Environment
 from bicepvm.project.files import check_length, is_parameter_file, read_source
+from bicepvm.syntax import tree
 from bicepvm.syntax.parser import parse_template
 from bicepvm.text import Source
+
+
+def gaps_in_users(workspace: Workspace, home: Document, symbol: Symbol) -> list[str]:
+    """A sentence for each user of a module or a library that may keep a symbol's old name."""
+    if not (symbol.is_exported or symbol.kind in (symbols.PARAMETER, symbols.OUTPUT)):
+        return []
+    gaps = []
+    for user in workspace.users_of(home.path):
+        if has_errors(user.file.findings):
+            gaps.append(f"{user.path} has a syntax error.")
+        for module in user.bindings.symbols:
+            if not isinstance(module, Module) or module.file is None:
+                continue
+            if identity_of(module.file.path) != identity_of(home.path):
+                continue
+            if symbol.kind == symbols.PARAMETER and _is_given_indirectly(user, module, symbol.name):
+                gaps.append(f"In {user.path}, '{module.name}' may get it from another object.")
+            if symbol.kind == symbols.OUTPUT and _are_outputs_handed_on(user, module):
+                gaps.append(f"In {user.path}, the outputs of '{module.name}' are used as a whole.")
+    return gaps
+
+
+def _is_given_indirectly(user: Document, module: Module, name: str) -> bool:
+    given = module.field("params")
+    direct = [p.value for p in given.properties] if isinstance(given, tree.ObjectLiteral) else []
+    return any(each.node not in direct for each in arguments_for(user.bindings, module, name))
+
+
+def _are_outputs_handed_on(user: Document, module: Module) -> bool:
+    accesses = (each for each in user.file.walk() if isinstance(each, tree.Access))
+    reads = (each for each in accesses if user.bindings.targets.get(each.base) is module)
+    return any(
+        not any(step.key in user.bindings.foreign for step in each.steps)
+        for each in reads
+        if any(step.property_name == "outputs" for step in each.steps)
+    )
 
 
 class Reach:
@@ -46,6 +85,23 @@ class Reach:
             if not path.lower().endswith((".bicep", ".bicepparam")):
                 self._look_at_json(path, self._listing(identity))
 
+    @cached_property
+    def _bases(self) -> dict[str, set[str]]:
+        """For each parameter file that is extended, the templates that it is extended for."""
+        found: dict[str, set[str]] = {}
+        for path in filter(is_parameter_file, self._paths):
+            try:
+                if "extends" not in self._workspace.source(path).text:
+                    continue
+                file = self._workspace.document(path)
+            except BicepvmError:
+                continue
+            template = file.template if isinstance(file, ParameterDocument) else None
+            for base in filter(is_parameter_file, file.inputs):
+                used = identity_of(template.path) if template else ""
+                found.setdefault(identity_of(base), set()).add(used)
+        return found
+
     def _listing(self, identity: str) -> list[Environment]:
         """The environments that list the file."""
         return [
@@ -66,7 +122,11 @@ class Reach:
         self._uses[identity_of(path)] = used
         if not re.search(rf"(?m)^[ \t]*param\s+{self._name}\b", source.text):
             return
-        if used != self._identity and not os.path.isfile(used):
+        if identity_of(path) in self._bases:
+            templates = self._bases[identity_of(path)] - {""}
+            if self._identity in templates and len(templates) > 1:
+                self.gaps.append(f"{path} is also extended for another template.")
+        elif used != self._identity and not os.path.isfile(used):
             self.gaps.append(f"{path} has no 'using' that leads to a template.")
         is_hidden = file.bindings.file.findings and self._name not in file.bindings.scope
         if used == self._identity and is_hidden:
@@ -126,6 +186,8 @@ class Reach:
             except BicepvmError:
                 continue
             if self._name in source.text:
-                declared = bind_template(parse_template(source)).of_kind(symbols.PARAMETER)
+                declared = bind_template(parse_template(source, is_extended=True)).of_kind(
+                    symbols.PARAMETER
+                )
                 found[path] = {each.name for each in declared}
         return found

@@ -29,6 +29,9 @@ _DECLARATION, _BUILT_IN = 1, 2
 _TYPE_OF_KIND = {
     symbols.PARAMETER: "parameter",
     symbols.RESOURCE: "class",
+    symbols.MODULE: "class",
+    symbols.FUNCTION: "function",
+    symbols.NAMESPACE: "namespace",
     symbols.TYPE: "type",
     symbols.METADATA: "property",
 }

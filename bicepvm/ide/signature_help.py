@@ -5,13 +5,15 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from bicepvm.binding.decorators import DECORATORS
+from bicepvm.binding.symbols import Imported, Namespace, Symbol, function_of
 from bicepvm.functions.registry import Parameter
 from bicepvm.ide.document import Document
+from bicepvm.ide.markdown import prose
 from bicepvm.model import kinds, types
 from bicepvm.model.type_text import type_text
 from bicepvm.syntax import tokens
 from bicepvm.syntax.lexer import tokenize
-from bicepvm.syntax.parser import TEMPLATE_KEYWORDS
+from bicepvm.syntax.parser import EXTENDED_KEYWORDS
 
 _CLOSER_OF = {**tokens.CLOSER_OF, tokens.HEAD: tokens.TAIL}
 _BEFORE_A_GROUP = ("if", "for", "in")
@@ -33,6 +35,7 @@ class _Bracket:
     closer: str
     callee: str = ""
     is_decorator: bool = False
+    namespace: str = ""
     commas: int = 0
 
 
@@ -41,7 +44,26 @@ def signature_help(document: Document, offset: int) -> SignatureHelp | None:
     index = bisect_right(statements, offset, key=lambda each: each.start)
     text = document.source.text[statements[index - 1].start : offset] if index else ""
     call = next((each for each in reversed(_open_brackets(text)) if each.callee), None)
-    return callee_help(document, call.callee, call.is_decorator, call.commas) if call else None
+    if call is None:
+        return None
+    symbol = document.bindings.scope.get(call.namespace or call.callee)
+    if isinstance(symbol, Namespace):
+        symbol = symbol.members.get(call.callee)
+    if symbol and (declared := declared_help(symbol, call.commas)):
+        return declared
+    return callee_help(document, call.callee, call.is_decorator, call.commas)
+
+
+def declared_help(symbol: Symbol, argument: int = 0) -> SignatureHelp | None:
+    """The signature of a `func`. None for any other symbol."""
+    declared = function_of(symbol)
+    if declared is None:
+        return None
+    original = symbol.original if isinstance(symbol, Imported) else symbol
+    parameters = [f"{each.name} {type_text(each.type)}" for each in declared[1]]
+    label = f"{original.name}({', '.join(parameters)}) {type_text(original.type)}"
+    active = max(min(argument, len(parameters) - 1), 0)
+    return SignatureHelp(label, prose(original.description), parameters, active)
 
 
 def callee_help(
@@ -88,7 +110,9 @@ def _open_brackets(text: str) -> list[_Bracket]:
         if kind == "(" and found[index - 1] == tokens.NAME:
             name = str(words[index - 1])
             before = found[index - 4] if found[index - 2] == "." else found[index - 2]
-            stack.append(_Bracket(")", "" if name in _BEFORE_A_GROUP else name, before == "@"))
+            namespace = str(words[index - 3]) if found[index - 2] == "." else ""
+            callee = "" if name in _BEFORE_A_GROUP else name
+            stack.append(_Bracket(")", callee, before == "@", namespace))
         elif kind in _CLOSER_OF:
             stack.append(_Bracket(_CLOSER_OF[kind]))
         elif kind in closers:
@@ -103,5 +127,5 @@ def _open_brackets(text: str) -> list[_Bracket]:
 
 def _ends_a_call(found: list[str], words: list[object], index: int) -> bool:
     """Whether the line that starts here shows that a call above it was left unclosed."""
-    is_keyword = found[index] == tokens.NAME and words[index] in TEMPLATE_KEYWORDS
+    is_keyword = found[index] == tokens.NAME and words[index] in EXTENDED_KEYWORDS
     return found[index] == "@" or (is_keyword and found[index + 1] == tokens.NAME)

@@ -22,7 +22,7 @@ from bicepvm.parameters.bicepparam import load_parameter_file
 from bicepvm.project.config import Config
 from bicepvm.project.discovery import is_excluded, walk
 from bicepvm.project.environments import Environment
-from bicepvm.project.files import is_parameter_file, read_source
+from bicepvm.project.files import is_parameter_file, read_disk, read_source
 from bicepvm.text import Source
 
 
@@ -41,7 +41,7 @@ class Workspace:
         self._cancellations: dict[str, Cancellation | None] = {}
         self._histories: dict[str, Analyser] = {}
         self._identities: dict[str, str] = {}
-        # For each open parameter file that is analysed: the other files that it was made from.
+        # For each open file that is analysed: the other files that it was made from.
         self._inputs: dict[str, DiskState] = {}
         self._configs = config_finder()
         self._config_files = DiskState()
@@ -84,12 +84,15 @@ class Workspace:
         return self._forget(stale)
 
     def _dependents(self, identity: str) -> list[str]:
-        """The open parameter files that read this file, and those not yet known not to."""
+        """The open files that read this file, and those not yet known not to."""
         return [
             path
-            for path in filter(is_parameter_file, self._texts)
-            if path not in self._inputs or self._inputs[path].has(identity)
+            for path in self._texts
+            if (self._inputs[path].has(identity) if path in self._inputs else self._may_read(path))
         ]
+
+    def _may_read(self, path: str) -> bool:
+        return is_parameter_file(path) or self.config(path)[0].builds
 
     def _forget(self, paths: list[str]) -> list[str]:
         """Drop the files' analyses. Returns the paths, each once."""
@@ -104,6 +107,10 @@ class Workspace:
             return path
         identity = identity_of(path)
         return next((each for each, its in self._identities.items() if its == identity), path)
+
+    def _read(self, path: str, size: int) -> bytes:
+        text = self._texts.get(self._as_opened(path))
+        return read_disk(path, size) if text is None else text.encode(errors="replace")[:size]
 
     def source(self, path: str) -> Source:
         """A file's text. Raises `InputError` or `TemplateError` if it cannot be read."""
@@ -146,17 +153,21 @@ class Workspace:
         source, (config, _) = self.source(path), self.config(path)
         cancellation = self._cancellations.get(path)
         if is_parameter_file(path):
-            found = analyse_parameter_file(source, config, self._template, cancellation)
+            found = analyse_parameter_file(source, config, self._template, cancellation, self._read)
         else:
-            found = analyse_template(source, config, self._histories.get(path), cancellation)
+            history = self._histories.get(path)
+            found = analyse_template(source, config, history, cancellation, self._read)
         if path in self._texts:
             self._documents[path] = found
-            if isinstance(found, ParameterDocument):
-                self._inputs[path] = DiskState(found.inputs)
+            self._inputs[path] = DiskState(found.inputs)
         return found
 
+    def document_at(self, path: str) -> Document:
+        """As `document`, for a path that a file names, which may be another of an open file's."""
+        return self.document(self._as_opened(path))
+
     def _template(self, path: str) -> TemplateDocument:
-        found = None if is_parameter_file(path) else self.document(self._as_opened(path))
+        found = None if is_parameter_file(path) else self.document_at(path)
         if not isinstance(found, TemplateDocument):
             raise InputError(f"{path} is a parameter file. Name a template.")
         return found
@@ -185,6 +196,22 @@ class Workspace:
         on_disk = search(filter(None, tops))
         listed = [p for each in self.environments(template_path) for p in each.parameter_files]
         return Search(list(dict.fromkeys([*self._texts, *on_disk.paths, *listed])), on_disk.gaps)
+
+    def users_of(self, path: str) -> Iterator[Document]:
+        """The files that have this one as a module, or import from it."""
+        wanted, name = identity_of(path), os.path.basename(path).lower()
+        paths = {identity_of(each): each for each in reversed(self.search_around(path).paths)}
+        for each in sorted(paths.values()):
+            if not each.lower().endswith((".bicep", ".bicepparam")) or not self._may_read(each):
+                continue
+            try:
+                if name not in self.source(each).text.lower():
+                    continue
+                found = self.document(each)
+            except BicepvmError:
+                continue
+            if wanted in {identity_of(link.path) for link in found.bindings.links.values()}:
+                yield found
 
     def parameter_files_of(self, template_path: str) -> Iterator[ParameterDocument]:
         """The `.bicepparam` files that use the template, each under one of its paths."""

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from bicepvm.catalog.schema import VERSION
-from bicepvm.diagnostics.diagnostic import InputError
+from bicepvm.scaffold.new_files import write_new_files
 
 _TEMPLATE = f"""\
 metadata description = 'Receives syslog, tags each event, and prints it.'
@@ -23,27 +23,19 @@ resource director 'VirtualMetric/directors@{VERSION}' = {{
   }}
 }}
 
-resource device 'VirtualMetric/devices@{VERSION}' = {{
-  name: '${{prefix}}-syslog'
-  properties: {{
-    type: 'syslog'
-    properties: {{
-      port: port
-      protocol: 'udp'
-    }}
-    relations: [{{ id: director.id, type: 'director' }}]
+module listener 'modules/listener.bicep' = {{
+  name: 'listener'
+  params: {{
+    name: '${{prefix}}-syslog'
+    port: port
+    directorId: director.id
   }}
 }}
 
 resource pipeline 'VirtualMetric/pipelines@{VERSION}' = {{
   name: 'tag_events'
   properties: {{
-    content: '''
-processors:
-  - set:
-      field: event.kind
-      value: event
-'''
+    content: loadTextContent('pipelines/tag_events.yml')
   }}
 }}
 
@@ -57,13 +49,43 @@ resource target 'VirtualMetric/targets@{VERSION}' = {{
 resource route 'VirtualMetric/quickRoutes@{VERSION}' = {{
   name: '${{prefix}}-syslog/${{prefix}}-console'
   properties: {{
-    deviceId: device.id
+    deviceId: listener.outputs.id
     targetId: target.id
     pipelineId: pipeline.id
   }}
 }}
 """
+_LISTENER = f"""\
+metadata description = 'A syslog listener.'
+
+param name string
+param port int
+param directorId string
+
+resource device 'VirtualMetric/devices@{VERSION}' = {{
+  name: name
+  properties: {{
+    type: 'syslog'
+    properties: {{
+      port: port
+      protocol: 'udp'
+    }}
+    relations: [{{ id: directorId, type: 'director' }}]
+  }}
+}}
+
+output id string = device.id
+"""
+_PIPELINE = """\
+processors:
+  - set:
+      field: event.kind
+      value: event
+"""
 _CONFIGURATION = """\
+[build]
+enabled = true
+
 [rules]
 wrong-environment = "error"
 
@@ -78,6 +100,8 @@ params = ["main.bicepparam"]
 _FILES = {
     "main.bicep": _TEMPLATE,
     "main.bicepparam": "using 'main.bicep'\n\nparam prefix = 'dev'\n",
+    "modules/listener.bicep": _LISTENER,
+    "pipelines/tag_events.yml": _PIPELINE,
     "bicepvm.toml": _CONFIGURATION,
     ".gitignore": ".bicepvm/\n",
 }
@@ -85,23 +109,4 @@ _FILES = {
 
 def write_project(folder: Path) -> list[Path]:
     """Write every file of a new project, or none. Returns their paths."""
-    written: list[Path] = []
-    try:
-        paths = [folder / name for name in _FILES]
-        if taken := [str(each) for each in paths if each.exists() or each.is_symlink()]:
-            raise InputError(
-                f"Nothing is written, as that would overwrite {', '.join(taken)}. "
-                "Name another folder."
-            )
-        folder.mkdir(parents=True, exist_ok=True)
-        for path in paths:
-            with path.open("x", encoding="utf-8", newline="\n") as file:
-                written.append(path)
-                file.write(_FILES[path.name])
-    except OSError as error:
-        for path in written:
-            path.unlink()
-        raise InputError(
-            f"The project cannot be written to {folder}: {error.strerror}. Name another folder."
-        ) from None
-    return written
+    return write_new_files(folder, _FILES)

@@ -47,6 +47,8 @@ def key_text(node: Node, parent: Node) -> str | None:
 def is_type_position(path: list[Node]) -> bool:
     """Whether the last node of the path stands where a type does."""
     for parent, child in zip(path[-2::-1], path[::-1], strict=False):
-        if isinstance(parent, tree.Declaration | tree.TypeMember):
+        if isinstance(parent, tree.Declaration | tree.TypeMember | tree.TypedName):
             return child is parent.type
+        if isinstance(parent, tree.Function):
+            return child is parent.result
     return False

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from itertools import pairwise
 
 from bicepvm.binding import symbols
-from bicepvm.binding.symbols import Bindings, Resource, Symbol
+from bicepvm.binding.symbols import Bindings, Module, Resource, Symbol
 from bicepvm.catalog.pickers import PICKERS
 from bicepvm.catalog.settings import Catalog
 from bicepvm.functions import FUNCTIONS
@@ -13,7 +13,14 @@ from bicepvm.model.values import Value
 from bicepvm.syntax import tree
 from bicepvm.syntax.lookup import path_to
 from bicepvm.syntax.tree import Node
-from bicepvm.typecheck.expected import ANYTHING, Expected, of_resource_body, of_setting, of_type
+from bicepvm.typecheck.expected import (
+    ANYTHING,
+    Expected,
+    of_module_body,
+    of_resource_body,
+    of_setting,
+    of_type,
+)
 from bicepvm.typecheck.inference import Typing, without_literals
 
 # These hand their arguments' parts on as they are.
@@ -190,6 +197,8 @@ class Expectations:
             body = of_resource_body(
                 self._catalog, symbol.resource_type, existing=symbol.existing, nested=nested
             )
+            if isinstance(symbol, Module):
+                body = of_module_body(symbol)
             return Expected(item=lambda: body) if symbol.loop else body
         scope = self._parameters if symbol.kind == symbols.PARAMETER else self._scope
         known = scope.get(symbol.name)

@@ -7,6 +7,8 @@ three sources: declared types, the body of a resource, and the catalogue of sett
 from collections.abc import Callable
 from typing import NamedTuple
 
+from bicepvm.binding import symbols
+from bicepvm.binding.symbols import Module
 from bicepvm.catalog import settings
 from bicepvm.catalog.resource_types import RELATION, RESOURCE_TYPES
 from bicepvm.catalog.schema import Property, ResourceType
@@ -152,17 +154,44 @@ def of_resource_body(
     body.append(_name(resource_type))
     if not existing:
         body.append(_properties(catalog, resource_type))
-    any_resource = Expected(symbols_of=tuple(each.short_name for each in RESOURCE_TYPES.values()))
-    body.append(
-        Expected(
-            name="dependsOn",
-            type_label="resource[]",
-            kinds=kinds.ARRAY,
-            description="Resources to wait for, beyond those that the body refers to.",
-            item=lambda: any_resource,
-        )
-    )
+    body.append(_depends_on())
     return Expected(kinds=kinds.OBJECT, members=lambda type_name: body)
+
+
+def of_module_body(module: Module) -> Expected:
+    """What the body of a module declaration takes."""
+    parameters = [
+        of_type(each.type, name)._replace(
+            required=each.value is None and not each.type.kinds & kinds.NULL
+        )
+        for name, each in module.declared(symbols.PARAMETER).items()
+    ]
+    body = [
+        of_type(types.STRING, "name")._replace(
+            description="What `deployment().name` is in the module."
+        ),
+        Expected(
+            name="params",
+            type=types.OBJECT,
+            kinds=kinds.OBJECT,
+            description="The values of the module's parameters.",
+            required=any(each.required for each in parameters),
+            members=lambda type_name: parameters,
+        ),
+        _depends_on(),
+    ]
+    return Expected(kinds=kinds.OBJECT, members=lambda type_name: body)
+
+
+def _depends_on() -> Expected:
+    any_resource = Expected(symbols_of=tuple(each.short_name for each in RESOURCE_TYPES.values()))
+    return Expected(
+        name="dependsOn",
+        type_label="resource[]",
+        kinds=kinds.ARRAY,
+        description="Resources to wait for, beyond those that the body refers to.",
+        item=lambda: any_resource,
+    )
 
 
 def _name(resource_type: ResourceType | None) -> Expected:

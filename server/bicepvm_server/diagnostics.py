@@ -14,9 +14,9 @@ from bicepvm import __version__
 from bicepvm.check.codes import CODES
 from bicepvm.diagnostics.diagnostic import Diagnostic, origin_of
 from bicepvm.diagnostics.finding import Code, Severity
-from bicepvm.ide.document import ParameterDocument
-from bicepvm.text import Span, Spanned
-from bicepvm_server.client import Client
+from bicepvm.ide.causes import cause_in
+from bicepvm.ide.document import Document, ParameterDocument
+from bicepvm.text import LoadedSource, Source, Spanned
 from bicepvm_server.files import Files, OpenFile
 
 _HAS_LINKS = "text_document.publish_diagnostics.code_description_support"
@@ -32,21 +32,38 @@ def diagnostics_of(files: Files, file: OpenFile) -> list[types.Diagnostic]:
     if files.workspace.is_excluded(file.path):
         return []
     document = files.workspace.document(file.path)
-    own = [
-        to_lsp(files.client, each, file) for each in document.diagnostics if each.file == file.path
-    ]
-    if isinstance(document, ParameterDocument):
-        own += _caused_in_template(files, file, document)
-    return own
+    own = [to_lsp(files, each, file) for each in document.diagnostics if each.file == file.path]
+    return own + _of_other_files(files, file, document)
 
 
-def to_lsp(
-    client: Client, diagnostic: Diagnostic, file: OpenFile, span: Spanned | None = None
-) -> types.Diagnostic:
-    """The diagnostic as LSP has it, at `span` if it is not to stand at its own place."""
-    link = _explanation_uri(diagnostic.code) if client.capability(_HAS_LINKS) else None
+def in_loaded_files(files: Files, file: OpenFile) -> dict[str, list[types.Diagnostic]]:
+    """The diagnostics in the files that this one loads, by URI. No editor sends us those."""
+    if files.workspace.is_excluded(file.path):
+        return {}
+    loaded = [each for each in files.workspace.document(file.path).diagnostics if _is_loaded(each)]
+    places = files.locations([(source, finding) for finding, source in map(origin_of, loaded)])
+    found: dict[str, list[types.Diagnostic]] = {}
+    for each, place in zip(loaded, places, strict=True):
+        found.setdefault(place.uri, []).append(_at(files, each, place.range))
+    return found
+
+
+def _is_loaded(diagnostic: Diagnostic) -> bool:
+    return isinstance(origin_of(diagnostic)[1], LoadedSource)
+
+
+def to_lsp(files: Files, diagnostic: Diagnostic, file: OpenFile) -> types.Diagnostic:
+    finding = origin_of(diagnostic)[0]
+    found = _at(files, diagnostic, file.positions.range(finding))
+    if finding.related is not None:
+        _relate(files, found, *finding.related)
+    return found
+
+
+def _at(files: Files, diagnostic: Diagnostic, place: types.Range) -> types.Diagnostic:
+    link = _explanation_uri(diagnostic.code) if files.client.capability(_HAS_LINKS) else None
     return types.Diagnostic(
-        range=file.positions.range(span or origin_of(diagnostic)[0]),
+        range=place,
         severity=_SEVERITIES[diagnostic.severity],
         code=diagnostic.code,
         code_description=types.CodeDescription(link) if link else None,
@@ -55,28 +72,38 @@ def to_lsp(
     )
 
 
-def _caused_in_template(
-    files: Files, file: OpenFile, document: ParameterDocument
-) -> list[types.Diagnostic]:
-    """What the values cause in the template. It stands at `using`, as other values may be fine."""
-    by_itself = document.template.diagnostics if document.template else []
-    known = {(each.code, each.range) for each in by_itself}
-    caused = [
-        each
-        for each in document.diagnostics
-        if each.file != file.path and (each.code, each.range) not in known
-    ]
-    places = files.locations([(source, finding) for finding, source in map(origin_of, caused)])
+def _of_other_files(files: Files, file: OpenFile, document: Document) -> list[types.Diagnostic]:
+    """What lies in another file and matters to this one, at the path that leads there.
+
+    That is each error and, for a parameter file, all that its values cause, as others may be fine.
+    """
+    is_parameters = isinstance(document, ParameterDocument)
+    template = document.template if isinstance(document, ParameterDocument) else None
+    by_itself = {(e.file, e.code, e.range) for e in template.diagnostics} if template else set()
     diagnostics = []
-    for each, place in zip(caused, places, strict=True):
-        diagnostic = to_lsp(files.client, each, file, document.using or Span(0, 0))
-        if files.client.capability(_HAS_RELATED):
-            related = types.DiagnosticRelatedInformation(place, "Here in the template.")
-            diagnostic.related_information = [related]
-        else:
-            diagnostic.message += f" See line {place.range.start.line + 1} of the template."
-        diagnostics.append(diagnostic)
+    for each in document.diagnostics:
+        if each.file == file.path or (each.file, each.code, each.range) in by_itself:
+            continue
+        if each.severity is Severity.ERROR or (is_parameters and not _is_loaded(each)):
+            finding, source = origin_of(each)
+            found = _at(files, each, file.positions.range(cause_in(document, each.file)))
+            is_template = template is not None and each.file == template.path
+            name = "the template" if is_template else os.path.basename(each.file)
+            _relate(files, found, source, finding, f"Here in {name}.", name)
+            diagnostics.append(found)
     return diagnostics
+
+
+def _relate(
+    files: Files, found: types.Diagnostic, source: Source, span: Spanned, why: str, name: str = ""
+) -> None:
+    """Add a second place to a diagnostic, in words for an editor that cannot show one."""
+    (place,) = files.locations([(source, span)])
+    if files.client.capability(_HAS_RELATED):
+        found.related_information = [types.DiagnosticRelatedInformation(place, why)]
+    else:
+        name = name or os.path.basename(source.path)
+        found.message += f" See line {place.range.start.line + 1} of {name}."
 
 
 @cache

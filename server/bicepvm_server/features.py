@@ -37,6 +37,8 @@ _SYMBOL_KINDS = {
     symbols.VARIABLE: types.SymbolKind.Variable,
     symbols.RESOURCE: types.SymbolKind.Object,
     symbols.OUTPUT: types.SymbolKind.Interface,
+    symbols.MODULE: types.SymbolKind.Module,
+    symbols.FUNCTION: types.SymbolKind.Function,
     symbols.TYPE: types.SymbolKind.Struct,
 }
 
@@ -138,7 +140,7 @@ class _Requests:
                 edit=types.WorkspaceEdit(changes={self._file.uri: edits}),
             )
             if fix.diagnostic:
-                action.diagnostics = [to_lsp(self._client, fix.diagnostic, self._file)]
+                action.diagnostics = [to_lsp(self._files, fix.diagnostic, self._file)]
             actions.append(action)
         return actions
 
@@ -157,7 +159,10 @@ class _Requests:
     def formatting(self, params: types.DocumentFormattingParams) -> list[types.TextEdit] | None:
         text = self._positions.text
         is_parameters = is_parameter_file(self._path)
-        formatted = format_text(Source(text, self._path), is_parameter_file=is_parameters)
+        builds = self._workspace.config(self._path)[0].builds
+        formatted = format_text(
+            Source(text, self._path), is_parameter_file=is_parameters, is_extended=builds
+        )
         if formatted is None:
             return None
         if formatted == text:

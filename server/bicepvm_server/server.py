@@ -24,7 +24,7 @@ from bicepvm.ide.workspace import Workspace
 from bicepvm.model.budget import Cancellation, Cancelled
 from bicepvm_server.client import Client
 from bicepvm_server.collector import GarbageCollector
-from bicepvm_server.diagnostics import diagnostics_of, to_lsp
+from bicepvm_server.diagnostics import diagnostics_of, in_loaded_files, to_lsp
 from bicepvm_server.features import FEATURES, Feature
 from bicepvm_server.files import Files, paths_on_disk
 
@@ -61,6 +61,8 @@ class Server(LanguageServer):
         self._cancellations: dict[str, Cancellation] = {}
         # For the worker: the paths that await a check, the most urgent last.
         self._unchecked: list[str] = []
+        # For each open URI, what it has found in the files that it loads, by their URIs.
+        self._in_loaded: dict[str, dict[str, list[types.Diagnostic]]] = {}
         self._config_problems: set[str] = set()
         self._collector = GarbageCollector()
         self._register_handlers()
@@ -165,6 +167,7 @@ class Server(LanguageServer):
     def _close(self, files: Files, params: types.DidCloseTextDocumentParams) -> list[str]:
         affected = files.close(params)
         self._publish(params.text_document.uri, [], None)
+        self._publish_loaded(params.text_document.uri, {})
         self._collector.collect()
         return affected
 
@@ -201,13 +204,24 @@ class Server(LanguageServer):
             return
         try:
             self._show_config_problem(files.workspace.config(path)[1])
-            diagnostics = diagnostics_of(files, file)
+            diagnostics, in_loaded = diagnostics_of(files, file), in_loaded_files(files, file)
         except Cancelled:
             return
         except Exception as fault:
-            diagnostics = [to_lsp(files.client, internal_error(path, fault), file)]
+            diagnostics, in_loaded = [to_lsp(files, internal_error(path, fault), file)], {}
         if not file.is_outdated:
             self._publish(file.uri, diagnostics, file.version)
+            self._publish_loaded(file.uri, in_loaded)
+
+    def _publish_loaded(self, owner: str, found: dict[str, list[types.Diagnostic]]) -> None:
+        """Replace what one open file has found. Several may load one file, and find the same."""
+        before = self._in_loaded.pop(owner, {})
+        if found:
+            self._in_loaded[owner] = found
+        for uri in sorted(before.keys() | found.keys()):
+            of_all = (each for files in self._in_loaded.values() for each in files.get(uri, []))
+            distinct = {(each.code, str(each.range)): each for each in of_all}
+            self._publish(uri, list(distinct.values()), None)
 
     def _publish(self, uri: str, diagnostics: list[types.Diagnostic], version: int | None) -> None:
         if not self._is_stopping:

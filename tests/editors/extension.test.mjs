@@ -5,7 +5,7 @@ import { execFileSync } from "node:child_process";
 import { test } from "node:test";
 import { folderWith, require, source } from "./support.mjs";
 
-const { ownerByText, usedTemplate } = source("signs");
+const { ownerByReuse, ownerByText, usedTemplate } = source("signs");
 const { locate } = source("locate");
 const { draw } = source("drawing");
 
@@ -14,9 +14,10 @@ test("whose file it is", () => {
     ["resource a 'VirtualMetric/", "datastream"],
     ["module m 'm.bicep' = {}\r\nresource a 'virtualmetric/devices@1' = {}", "datastream"],
     ["resource a 'Microsoft.Web/sites@1' = { name: 'VirtualMetric/x' }", "azure"],
-    ["/*\nresource a 'VirtualMetric/devices@1'\n*/\nmodule m 'm.bicep' = {}", "azure"],
+    ["/*\nresource a 'VirtualMetric/devices@1'\n*/\nmodule m 'br:m:1' = {}", "azure"],
     ["var a = 'http://${resourceGroup().name}'", "azure"],
-    ["@export()\ntype t = int", "azure"],
+    ["@export()\ntype t = int", undefined],
+    ["module m 'm.bicep' = {}", undefined],
     ["targetScope = 'subscription'", "azure"],
     ["using 'br:registry/module:1'", "azure"],
     ["// resourceGroup()\nvar a = '''\nmodule b\n'''", undefined],
@@ -25,6 +26,8 @@ test("whose file it is", () => {
   ]) {
     assert.equal(ownerByText(text), owner, text);
   }
+  assert.equal(ownerByReuse("module m 'm.bicep' = {}"), "azure");
+  assert.equal(ownerByReuse("var a = {\n  module: 1\n}"), undefined);
   assert.equal(usedTemplate("// using 'a.bicep'\nusing '../b.bicep'"), "../b.bicep");
 });
 

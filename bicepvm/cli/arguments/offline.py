@@ -145,6 +145,9 @@ def declare_authoring(parser: Parser) -> None:
         metavar="PATH",
         help="YAML files or folders; - is standard input",
     )
+    command.add_argument(
+        "--pipelines", type=file_path, metavar="DIR", help="write each pipeline to a file there"
+    )
     add_out(command)
 
     command = parser.add_command("completion", "print the completion script for a shell")

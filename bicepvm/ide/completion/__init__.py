@@ -2,19 +2,21 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 
 from bicepvm.catalog.processors import processor_names
 from bicepvm.embedded.pipeline_structure import kinds_text
-from bicepvm.ide.completion import declarations, values
+from bicepvm.ide.completion import declarations, paths, values
 from bicepvm.ide.completion.context import CompletionContext, context_at
 from bicepvm.ide.completion.item import BEST, FITTING, CompletionItem, placed
 from bicepvm.ide.document import ParameterDocument
 from bicepvm.ide.pipeline_yaml import YamlPlace, describe, place_at, takes_processor
 from bicepvm.ide.workspace import Workspace
 from bicepvm.syntax import tree
+from bicepvm.syntax.lookup import is_type_position
 
 _Suggester = Callable[[CompletionContext], Iterable[CompletionItem]]
-_RESOURCE_HEAD = r"\s*resource\s+\w+\s+'[^']*'\s*(existing\s*)?(=\s*(if\s*\(.*\)\s*)?)?"
+_RESOURCE_HEAD = r"\s*(resource|module)\s+\w+\s+'[^']*'\s*(existing\s*)?(=\s*(if\s*\(.*\)\s*)?)?"
 _TEMPLATE_HEADS: dict[str, _Suggester] = {
     r"\s*@(sys\.)?": declarations.decorator_items,
     r"\s*resource\s+\w+\s+": declarations.resource_type_items,
@@ -22,8 +24,16 @@ _TEMPLATE_HEADS: dict[str, _Suggester] = {
     _RESOURCE_HEAD: declarations.resource_head_items,
 }
 _PARAMETER_HEADS: dict[str, _Suggester] = {
-    r"\s*using\s+": declarations.template_items,
+    r"\s*using\s+": partial(paths.path_items, (".bicep",)),
+    r"\s*extends\s+": partial(paths.path_items, (".bicepparam",)),
     r"\s*param\s+": declarations.parameter_items,
+}
+# In a file that may use others.
+_PATH_HEADS: dict[str, _Suggester] = {
+    r"\s*module\s+\w+\s+|\s*(import\b.*|\})\s*from\s+": partial(paths.path_items, (".bicep",)),
+    r".*\bloadJsonContent\(\s*": partial(paths.path_items, (".json", ".jsonc")),
+    r".*\bloadYamlContent\(\s*": partial(paths.path_items, (".yml", ".yaml", ".json")),
+    r".*\bload(TextContent|FileAsBase64)\(\s*": partial(paths.path_items, ("",)),
 }
 # After anything else, a list that opens unasked would take the Enter meant to end the line.
 _INVITING = (".", ".?", "::", "@", "${")
@@ -58,6 +68,8 @@ def complete(
 def _in_head(context: CompletionContext) -> Iterable[CompletionItem] | None:
     """The places that the start of the line gives away, where the parser has given up."""
     heads = _PARAMETER_HEADS if isinstance(context.document, ParameterDocument) else _TEMPLATE_HEADS
+    if context.document.project is not None:
+        heads = heads | _PATH_HEADS
     for pattern, items in heads.items():
         if re.fullmatch(pattern, context.line_before):
             return items(context)
@@ -67,6 +79,8 @@ def _in_head(context: CompletionContext) -> Iterable[CompletionItem] | None:
 def _in_tree(context: CompletionContext) -> Iterable[CompletionItem]:
     """The places that the marker's position in the tree tells apart."""
     marker, declaration = context.marker, context.declaration
+    if context.path[1:] and isinstance(context.path[1], tree.Import):
+        return paths.import_items(context, context.path[1])
     if declaration is None:
         begins_line = not context.line_before.strip() and not context.in_string
         return declarations.statement_items(context) if begins_line else ()
@@ -75,7 +89,9 @@ def _in_tree(context: CompletionContext) -> Iterable[CompletionItem]:
     parent = context.path[-2]
     if marker is declaration.name or marker in getattr(parent, "variables", ()):
         return ()
-    if declaration.type in context.path and not context.in_decorator:
+    if isinstance(parent, tree.TypedName) and marker is parent.name:
+        return ()
+    if is_type_position(context.path):
         is_key = isinstance(parent, tree.TypeMember) and marker is parent.key
         return () if is_key or context.in_string else declarations.type_items(context)
     if isinstance(parent, tree.Property) and marker is parent.key:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from bicepvm import graphs
-from bicepvm.binding.symbols import Bindings, Resource, Symbol
+from bicepvm.binding.symbols import Bindings, DeclaredFunction, Resource, Symbol
 from bicepvm.ide.document import Document, declared_by
 from bicepvm.syntax import tokens, tree
 from bicepvm.syntax.lexer import tokenize
@@ -86,7 +86,9 @@ class CompletionContext:
             or (isinstance(node, tree.Loop) and child is not node.source)
             for variable in node.variables
         ]
-        return [self.bindings.targets[each] for each in names if each in self.bindings.targets]
+        found = [self.bindings.targets[each] for each in names if each in self.bindings.targets]
+        owner = declared_by(self.bindings, self.declaration)
+        return [*owner.parameters, *found] if isinstance(owner, DeclaredFunction) else found
 
 
 def context_at(document: Document, offset: int) -> CompletionContext | None:
@@ -158,4 +160,5 @@ def _needed(document: Document, statement_text: str, statement: Node | None) -> 
         return mentioned(text[part.start : part.end]) if part else []
 
     reached = graphs.reachable(mentioned(statement_text), draws_on)
-    return [each for each in reached if each is not statement]
+    imports = [each for each in document.file.statements if isinstance(each, tree.Import)]
+    return [each for each in (*imports, *reached) if each is not statement]

@@ -1,6 +1,5 @@
 """Completion in a declaration's head: keywords, decorators, types, resource types and bodies."""
 
-import os
 import re
 from collections.abc import Iterator
 
@@ -30,6 +29,12 @@ _KEYWORDS = {
     "metadata": "A constant that is kept with the deployment.",
     "targetScope": "Optional, and always 'tenant'.",
 }
+# In a project that is built: each keyword, its snippet, and what it declares.
+_BUILT_KEYWORDS = {
+    "module": ("module ${1:name} '$0'", "Another template, with values for its parameters."),
+    "func": ("func ${1:name}($2) ${3:string} => $0", "A function of your own."),
+    "import": ("import { $2 } from '$1'", "What another file exports."),
+}
 _ARGUMENTS = {0: "", kinds.STRING: "'$0'", kinds.ARRAY: "[$0]", kinds.OBJECT: "{ $0 }"}
 
 
@@ -42,10 +47,15 @@ def statement_items(context: CompletionContext) -> Iterator[CompletionItem]:
             )
         yield CompletionItem("param", "Keyword", FITTING, "param $0", retrigger=True)
         yield CompletionItem("var", "Keyword", FITTING)
+        yield CompletionItem("extends", "Keyword", FITTING, "extends '$0'", retrigger=True)
+        yield CompletionItem("import", "Keyword", FITTING, _BUILT_KEYWORDS["import"][0])
         yield from parameter_items(context, "param ")
         return
     for keyword, about in _KEYWORDS.items():
         yield CompletionItem(keyword, "Keyword", BEST, documentation=about)
+    if context.document.project is not None:
+        for keyword, (snippet, about) in _BUILT_KEYWORDS.items():
+            yield CompletionItem(keyword, "Keyword", BEST, snippet, documentation=about)
     yield from snippet_items(context.document.bindings)
     yield from resource_snippets(context, None)
 
@@ -113,7 +123,7 @@ def resource_head_items(context: CompletionContext) -> Iterator[CompletionItem]:
                 yield CompletionItem("existing", "Keyword", BEST)
             return
         yield CompletionItem("=", "Snippet", BEST, f"= {body}", "with what it requires")
-        if not resource.existing:
+        if not resource.existing and resource.kind == symbols.RESOURCE:
             snippet = f"existing = {SnippetBuilder(context).body_of(resource, existing=True)}"
             yield CompletionItem("existing", "Keyword", BEST, snippet, "only looked up")
         return
@@ -147,7 +157,10 @@ def decorator_items(context: CompletionContext) -> Iterator[CompletionItem]:
     owners = [n for n in context.path if isinstance(n, tree.Declaration | tree.TypeMember)]
     given = {each.call.name.text for each in owners[-1].decorators} if owners else set()
     for name, decorator in DECORATORS.items():
-        is_placed = place in decorator.places if place else bool(decorator.places)
+        places = decorator.places
+        if context.document.project is not None:
+            places += decorator.built_places
+        is_placed = place in places if place else bool(places)
         if is_placed and target.kinds & decorator.target and name not in given:
             argument = _ARGUMENTS.get(decorator.argument, "$0")
             call = "" if context.line_after.startswith("(") else f"({argument})"
@@ -167,15 +180,15 @@ def _decorated(context: CompletionContext) -> tuple[str, types.Type]:
         return "", types.ANY
     if isinstance(symbol, Resource) and symbol.loop:
         return RESOURCE_LOOP, symbol.type
-    return symbol.kind, symbol.type
+    return symbols.RESOURCE if isinstance(symbol, Resource) else symbol.kind, symbol.type
 
 
 def type_items(context: CompletionContext) -> Iterator[CompletionItem]:
     """Where a type belongs: the built-in ones and the file's own."""
     for name in BUILT_IN_TYPES:
         yield CompletionItem(name, "Keyword", BUILT_IN if name.startswith("secure") else FITTING)
-    for symbol in context.document.bindings.of_kind(symbols.TYPE):
-        if symbol.name and symbol.declared_type:
+    for symbol in context.document.bindings.scope.values():
+        if symbol.kind == symbols.TYPE and symbol.name and symbol.declared_type:
             detail = type_text(symbol.declared_type.target, 1)
             about = symbol.declared_type.description
             yield CompletionItem(symbol.name, "Class", FITTING, "", detail, about)
@@ -200,15 +213,3 @@ def parameter_items(context: CompletionContext, prefix: str = "") -> Iterator[Co
         snippet = "" if "=" in context.line_after else f"{prefix}{symbol.name} = {value}"
         expected = expected._replace(required=is_required)
         yield entry_item(symbol.name, "Field", expected, snippet, expected.description, retrigger)
-
-
-def template_items(context: CompletionContext) -> Iterator[CompletionItem]:
-    """After `using`: the templates in this folder and the one above it."""
-    folder = os.path.dirname(context.document.path)
-    for prefix in ("", "../"):
-        try:
-            names = sorted(os.listdir(os.path.join(folder, prefix)))
-        except OSError:
-            continue
-        for name in (each for each in names if each.endswith(".bicep")):
-            yield CompletionItem(quote(prefix + name), "File", FITTING if prefix else BEST)

@@ -3,16 +3,24 @@
 from collections.abc import Iterator
 
 from bicepvm.binding import symbols
-from bicepvm.binding.symbols import Resource, Symbol
+from bicepvm.binding.symbols import Linked, Resource, Symbol
 from bicepvm.ide.completion.context import CompletionContext
 from bicepvm.ide.completion.item import BEST, BUILT_IN, DECLARED, FITTING, CompletionItem
 from bicepvm.ide.document import ParameterDocument
+from bicepvm.ide.markdown import prose
+from bicepvm.ide.signature_help import declared_help
 from bicepvm.model import kinds, types
 from bicepvm.model.type_text import type_text
 from bicepvm.typecheck.expected import Expected
 from bicepvm.typecheck.inference import without_literals
 
-_KINDS = {symbols.PARAMETER: "Field", symbols.RESOURCE: "Interface"}
+_KINDS = {
+    symbols.PARAMETER: "Field",
+    symbols.RESOURCE: "Interface",
+    symbols.MODULE: "Module",
+    symbols.NAMESPACE: "Module",
+    symbols.TYPE: "Class",
+}
 
 
 def _is_constant(context: CompletionContext) -> bool:
@@ -33,9 +41,12 @@ def _visible(context: CompletionContext) -> Iterator[Symbol]:
     declaration = context.declaration
     own = declaration.name.text if declaration and declaration.name else ""
     is_output = context.keyword == "output"
-    allowed = [symbols.PARAMETER]
+    allowed = [symbols.FUNCTION, symbols.NAMESPACE]
+    if context.keyword != "func":
+        allowed += [symbols.PARAMETER]
     if not _is_default(context):
-        allowed += [symbols.VARIABLE, symbols.RESOURCE]
+        allowed += [symbols.VARIABLE]
+        allowed += [] if context.keyword == "func" else [symbols.RESOURCE, symbols.MODULE]
     for symbol in scope.values():
         is_unread = context.document.secrets.within(symbol.node)
         if symbol.kind in allowed and (is_output or symbol.name != own) and not is_unread:
@@ -55,11 +66,26 @@ def symbol_items(context: CompletionContext, expected: Expected) -> Iterator[Com
         rank = FITTING if fits or symbol.kind == symbols.LOCAL else DECLARED
         if expected.secret:
             rank = BEST if types.holds_secure(symbol_type) else DECLARED
-        detail = type_text(without_literals(symbol_type), 1)
-        about = types.description_of(symbol_type)
-        yield CompletionItem(
-            symbol.name, _KINDS.get(symbol.kind, "Variable"), rank, "", detail, about
+        yield _symbol_item(context, symbol, symbol_type, rank)
+
+
+def export_items(context: CompletionContext, file: Linked) -> Iterator[CompletionItem]:
+    for symbol in file.exports.values():
+        yield _symbol_item(context, symbol, file.type_of(symbol), BEST)
+
+
+def _symbol_item(
+    context: CompletionContext, symbol: Symbol, symbol_type: types.Type, rank: int
+) -> CompletionItem:
+    if signature := declared_help(symbol):
+        is_called = context.declaration is not None and not context.line_after.startswith("(")
+        snippet = f"{symbol.name}($0)" if is_called else ""
+        return CompletionItem(
+            symbol.name, "Function", rank, snippet, signature.label, signature.documentation
         )
+    detail = type_text(without_literals(symbol_type), 1)
+    about = types.description_of(symbol_type) or prose(symbol.description)
+    return CompletionItem(symbol.name, _KINDS.get(symbol.kind, "Variable"), rank, "", detail, about)
 
 
 def function_items(

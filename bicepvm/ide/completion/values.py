@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from itertools import count
 
-from bicepvm.binding.symbols import Resource
+from bicepvm.binding.symbols import Module, Namespace, Resource, Symbol
 from bicepvm.catalog.schema import ResourceType
 from bicepvm.ide.completion import names
 from bicepvm.ide.completion.context import CompletionContext
@@ -13,7 +13,7 @@ from bicepvm.model import kinds, types
 from bicepvm.model.strings import is_identifier, key_text, literal_text, quote
 from bicepvm.model.type_text import type_text
 from bicepvm.syntax import tree
-from bicepvm.typecheck.expected import Expected, of_resource_body
+from bicepvm.typecheck.expected import Expected, of_module_body, of_resource_body
 from bicepvm.typecheck.inference import without_literals
 
 _DEEPEST = 5
@@ -50,6 +50,8 @@ class SnippetBuilder:
 
     def body_of(self, resource: Resource, *, existing: bool = False) -> str:
         """The body that a resource, whose head is written, requires."""
+        if isinstance(resource, Module):
+            return self.value(of_module_body(resource))
         nested = resource.enclosing is not None
         return self.body(
             resource.resource_type, existing=existing or resource.existing, nested=nested
@@ -195,12 +197,18 @@ def member_items(context: CompletionContext) -> Iterator[CompletionItem]:
                 yield CompletionItem(name, "Interface", BEST, detail=detail)
     elif not earlier and isinstance(access.base, tree.Name) and access.base.text == "sys":
         yield from names.function_items(context, qualified=True)
+    elif not earlier and isinstance(namespace := _named(context, access.base), Namespace):
+        yield from names.export_items(context, namespace.file)
     else:
         if earlier:
             yield from _settings(context, tree.Access(access.base, earlier), step)
         yield from _members(
             context, context.typing.of(earlier[-1] if earlier else access.base), step
         )
+
+
+def _named(context: CompletionContext, node: tree.Node) -> Symbol | None:
+    return context.bindings.scope.get(node.text) if isinstance(node, tree.Name) else None
 
 
 def _settings(

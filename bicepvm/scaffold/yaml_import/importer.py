@@ -1,5 +1,6 @@
 """Puts the documents of a configuration together as one template."""
 
+import posixpath
 import re
 from collections.abc import Iterator, Sequence
 from itertools import product
@@ -21,7 +22,7 @@ from bicepvm.diagnostics.diagnostic import InputError
 from bicepvm.diagnostics.finding import Severity
 from bicepvm.evaluate.supplied import ParameterSources
 from bicepvm.export.builder import TemplateBuilder
-from bicepvm.model.bicep_text import Data, Expression
+from bicepvm.model.bicep_text import Data, Expression, string_text
 from bicepvm.model.strings import quote
 from bicepvm.project.config import Config
 from bicepvm.scaffold.yaml_import.entries import SECTIONS, Entries, Entry
@@ -35,18 +36,37 @@ _CALLED = re.compile(r'(?:\{\{\s*IngestPipeline\s+")?(.*?)(?:\.ya?ml)?(?:"\s*\}\
 
 
 class Imported(NamedTuple):
+    """A template, and the text of each file that it loads, by that file's name."""
+
     text: str
     warnings: list[str]
+    files: dict[str, str]
 
 
-def import_configuration(sources: Sequence[Source], config: Config) -> Imported:
-    """One template for these YAML files. Raises `InputError` if it would not pass a check."""
+def import_configuration(
+    sources: Sequence[Source], config: Config, pipelines_at: str | None = None
+) -> Imported:
+    """One template for these YAML files. Raises `InputError` if it would not pass a check.
+
+    With `pipelines_at`, it loads its pipelines from that folder, as a path from its own.
+    """
+    imported = _imported(sources, config, None)
+    _check(imported.text, config)
+    # The check is of the template that a build would make of this one.
+    return imported if pipelines_at is None else _imported(sources, config, pipelines_at)
+
+
+def _imported(sources: Sequence[Source], config: Config, pipelines_at: str | None) -> Imported:
     documents = [node for each in sources for node in read_documents(each) if not node.is_null]
     builder = TemplateBuilder("Imported from a DataStream YAML configuration.")
-    _Importer(builder, config).write(documents)
+    importer = _Importer(builder, config, pipelines_at)
+    importer.write(documents)
     if not builder.written and not builder.warnings:
         raise InputError("There is nothing to import: no devices, targets, pipelines or routes.")
-    text = builder.text()
+    return Imported(builder.text(), list(builder.warnings), importer.files)
+
+
+def _check(text: str, config: Config) -> None:
     if len(text.encode()) > limits.TEMPLATE_BYTES:
         raise InputError(
             f"The template would be over the limit of {limits.TEMPLATE_BYTES // limits.MIB} MiB. "
@@ -59,7 +79,6 @@ def import_configuration(sources: Sequence[Source], config: Config) -> Imported:
                 f"The template would have the error {found.code}, so none is written. "
                 "Import the configuration in parts to find what causes it."
             )
-    return Imported(text, list(builder.warnings))
 
 
 def _listed(document: Node) -> Iterator[tuple[ResourceType, Node]]:
@@ -84,7 +103,9 @@ def _listed(document: Node) -> Iterator[tuple[ResourceType, Node]]:
 class _Importer:
     """Declares the entries of a configuration in a template."""
 
-    def __init__(self, builder: TemplateBuilder, config: Config) -> None:
+    def __init__(self, builder: TemplateBuilder, config: Config, pipelines_at: str | None) -> None:
+        self.files: dict[str, str] = {}
+        self._pipelines_at = pipelines_at
         self._catalog = config.catalog
         self._builder = builder
         self._values = Values(builder, allows_references=config.allow_secret_references)
@@ -167,7 +188,12 @@ class _Importer:
                     renamed[name] = called.name
                 if called not in awaited and not self._waits_for(called, entry):
                     awaited.append(called)
-        content = content_of(entry.node, entry.symbol, renamed, self._values)
+        found = content_of(entry.node, entry.symbol, renamed, self._values)
+        content: Data = found.filled(string_text(found.text)) if found.parameters else found.text
+        if self._pipelines_at is not None:
+            self.files[f"{entry.name}.yml"] = found.text
+            path = posixpath.normpath(f"{self._pipelines_at}/{entry.name}.yml")
+            content = found.filled(f"loadTextContent({quote(path)})")
         after = [each.symbol for each in awaited]
         self._builder.resource(
             entry.symbol, PIPELINES, entry.name, {"content": content}, depends_on=after

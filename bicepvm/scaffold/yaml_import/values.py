@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
 import yaml
 
@@ -12,7 +13,7 @@ from bicepvm.catalog.secret_properties import is_reference
 from bicepvm.catalog.settings import Setting
 from bicepvm.diagnostics.diagnostic import InputError
 from bicepvm.export.builder import TemplateBuilder
-from bicepvm.model.bicep_text import Data, Expression, string_text
+from bicepvm.model.bicep_text import Data, Expression
 from bicepvm.model.paths import Path, path_text
 from bicepvm.model.strings import quote, upper
 from bicepvm.scaffold.yaml_import.nodes import Node, read_documents
@@ -117,8 +118,23 @@ class Values:
         return text
 
 
-def content_of(pipeline: Node, symbol: str, renamed: Edits, values: Values) -> Data:
-    """A pipeline's `content`, with its secrets filled in from parameters."""
+class Content(NamedTuple):
+    """A pipeline's text, and the parameter for each marker that stands for a secret in it."""
+
+    text: str
+    parameters: dict[str, str]
+
+    def filled(self, written: str) -> Expression:
+        """The expression that puts the secrets into `written`, an expression for the text."""
+        for marker, parameter in self.parameters.items():
+            # A JSON string is a YAML scalar, whatever the secret holds.
+            listed = f"string([{parameter}])"
+            as_json = f"substring({listed}, 1, length({listed}) - 2)"
+            written = f"replace({written}, {quote(marker)}, {as_json})"
+        return Expression(written)
+
+
+def content_of(pipeline: Node, symbol: str, renamed: Edits, values: Values) -> Content:
     edits = dict(renamed)
     parameters: dict[str, str] = {}
     for node, path in _scalars(pipeline, ()):
@@ -135,20 +151,13 @@ def content_of(pipeline: Node, symbol: str, renamed: Edits, values: Values) -> D
         text = rewritten
         if comments:
             values.warn(pipeline, "This pipeline is written anew, without its comments.")
-    if not parameters:
-        return text
-    values.warn(
-        pipeline,
-        "Whoever can read this pipeline in DataStream will see the secrets in it. "
-        "Supply a reference, such as $secret{id=...}, to keep them out.",
-    )
-    expression = string_text(text)
-    for marker, parameter in parameters.items():
-        # A JSON string is a YAML scalar, whatever the secret holds.
-        listed = f"string([{parameter}])"
-        as_json = f"substring({listed}, 1, length({listed}) - 2)"
-        expression = f"replace({expression}, {quote(marker)}, {as_json})"
-    return Expression(expression)
+    if parameters:
+        values.warn(
+            pipeline,
+            "Whoever can read this pipeline in DataStream will see the secrets in it. "
+            "Supply a reference, such as $secret{id=...}, to keep them out.",
+        )
+    return Content(text, parameters)
 
 
 def _scalars(node: Node, path: Path) -> Iterator[tuple[Node, Path]]:

@@ -4,7 +4,7 @@
 import * as fs from "node:fs";
 import * as path from "node:path";
 import * as vscode from "vscode";
-import { type Owner, ownerByText, usedTemplate } from "./signs";
+import { type Owner, ownerByReuse, ownerByText, usedTemplate } from "./signs";
 
 export const TEMPLATE = "bicepvm";
 export const PARAMETERS = "bicepvm-params";
@@ -74,6 +74,7 @@ function ownerOf(document: vscode.TextDocument, before: Owner | undefined): Owne
     ownerByText(document.getText()) ??
     ownerByTemplate(document) ??
     ownerByNearestConfiguration(document) ??
+    ownerByReuse(document.getText()) ??
     (vscode.extensions.getExtension(MICROSOFT_EXTENSION) ? (before ?? "azure") : "datastream")
   );
 }

@@ -6,11 +6,13 @@ const PROSE = /'''[^]*?(?:'{3,}|$)|'(?:\\.|[^'\\\r\n])*'|\/\/.*|\/\*[^]*?(?:\*\/
 const DATASTREAM = /^[ \t]*resource\s+\w+\s*'VirtualMetric\//im;
 const AZURE = [
   /^[ \t]*resource\s+\w+\s*'\w+\.[\w.]+\//m,
-  /^[ \t]*(?:module|func|extension|provider|extends)[ \t]+[\w']/m,
-  /^[ \t]*(?:import[ \t]+[{*']|@export\(|using[ \t]+(?:none\b|'(?:br|ts)[:/]|'.*\.json'))/m,
+  /^[ \t]*(?:(?:extension|provider)[ \t]+[\w']|import[ \t]+')/m,
+  /^[ \t]*(?:using|module[ \t]+\w+)[ \t]+'(?:(?:br|ts)[:/]|.*\.json')/m,
   /^[ \t]*targetScope\s*=\s*'(?:resourceGroup|subscription|managementGroup)'/m,
   /\b(?:resourceGroup|subscription|managementGroup|resourceId|az\.\w+)\(/,
 ];
+// Both have these, but a DataStream project only below a configuration.
+const REUSE = /^[ \t]*(?:(?:module|func|extends)[ \t]+[\w']|import[ \t]+[{*]|@export\(|using[ \t]+none\b)/m;
 
 /** Comments and multi-line strings may quote anything. */
 function code(text: string): string {
@@ -21,6 +23,11 @@ export function ownerByText(text: string): Owner | undefined {
   const written = code(text);
   if (DATASTREAM.test(written)) return "datastream";
   return AZURE.some((sign) => sign.test(written)) ? "azure" : undefined;
+}
+
+/** For a file that neither its text nor a configuration claims. */
+export function ownerByReuse(text: string): Owner | undefined {
+  return REUSE.test(code(text)) ? "azure" : undefined;
 }
 
 /** The path after a parameter file's `using`. */
