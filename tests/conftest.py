@@ -2,6 +2,7 @@
 
 import io
 import json
+import signal
 from pathlib import Path
 from typing import NamedTuple
 
@@ -67,3 +68,9 @@ def all_that_shows(cli, folder):
         return shown + "".join(p.read_bytes().decode("latin-1") for p in folder.glob("*.db*"))
 
     return all_that_shows
+
+
+@pytest.fixture(autouse=True, scope="session")
+def interruptible():
+    """A shell starts a background job with Ctrl+C ignored, and its children inherit that."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -216,6 +216,7 @@ class TypeResolver:
         self.bindings.targets[node.base] = namespace
         known = {n: each for n, each in namespace.members.items() if each.kind == symbols.TYPE}
         if name in known:
+            self.bindings.foreign[node.names[0]] = namespace.file, known[name].original
             return known[name].type
         hint = did_you_mean(close_matches(name, known))
         self.bindings.report(

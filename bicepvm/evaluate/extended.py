@@ -64,9 +64,9 @@ class ExtendedEvaluator(Evaluator):
             if isinstance(each, tree.Spread):
                 parts.append(unfold(self._evaluate(each.operand)))
                 if not kind_of(parts[-1]) & wanted:
-                    found = describe_kind(parts[-1])
                     raise EvaluationError(
-                        f"Only {kinds.describe(wanted)} can be spread here, not {found}."
+                        f"Only {kinds.describe(wanted)} can be spread here, "
+                        f"not {describe_kind(parts[-1])}."
                     )
             elif isinstance(each, tree.Property):
                 key = self._evaluate(each.key) if each.name is None else each.name

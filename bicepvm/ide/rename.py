@@ -8,7 +8,7 @@ from collections.abc import Callable
 from bicepvm.binding import symbols
 from bicepvm.binding.declared_types import BUILT_IN_TYPES
 from bicepvm.binding.references import RESERVED_NAMES
-from bicepvm.binding.symbols import Symbol
+from bicepvm.binding.symbols import Imported, Symbol
 from bicepvm.diagnostics import name_codes, syntax_codes
 from bicepvm.diagnostics.finding import Severity
 from bicepvm.ide.across_files import home_of, mentions_everywhere, name_span, symbol_at
@@ -175,6 +175,9 @@ def _check_meaning(document: Document, mentions: list[Span], name: str) -> None:
             # What another file declares is checked there.
             continue
         now = after.targets.get(twins[node])
+        if now is None and isinstance(target, Imported) and target.kind == symbols.FUNCTION:
+            # Its file does not have the new name yet, so this is no call.
+            continue
         if now is not None and now.node.end == target.node.end == 0:
             continue
         if now is None or now.node is not twins.get(target.node):

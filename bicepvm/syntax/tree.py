@@ -250,6 +250,8 @@ class TypeSuffix(NamedTuple):
 
     operator: str
     key: str | int | None = None
+    # Where the key after a dot is written.
+    name: Name | None = None
 
     def __str__(self) -> str:
         if self.operator == "[":
@@ -260,11 +262,12 @@ class TypeSuffix(NamedTuple):
 class SuffixedType(Node):
     """A type and what follows it."""
 
-    __slots__ = ("base", "suffixes")
-    parts = ("base",)
+    __slots__ = ("base", "names", "suffixes")
+    parts = ("base", "names")
 
     def __init__(self, end: int, base: Node, suffixes: list[TypeSuffix]) -> None:
         self.start, self.end, self.base, self.suffixes = base.start, end, base, suffixes
+        self.names = [each.name for each in suffixes if each.name]
 
 
 class UnionOfTypes(Node):

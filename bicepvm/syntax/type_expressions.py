@@ -84,7 +84,7 @@ class TypeParser(ExpressionParser):
             return tree.TypeSuffix(".*")
         if kind == ".":
             name = self.expect_name("the type's property")
-            return tree.TypeSuffix(".", name.text if name else "")
+            return tree.TypeSuffix(".", name.text if name else "", name)
         if kind != "[":
             return tree.TypeSuffix(kind)
         suffix = tree.TypeSuffix("[]")

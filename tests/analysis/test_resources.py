@@ -176,7 +176,7 @@ def test_a_fault_of_our_own_is_reported_without_its_message(monkeypatch):
     def fail(source):
         raise KeyError("made-up")
 
-    monkeypatch.setattr(templates, "analyse", fail)
+    monkeypatch.setattr(templates, "load_template", fail)
     (found,) = check_source("")
     assert found.code == "VM015"
     assert "KeyError" in found.message

@@ -45,7 +45,7 @@ def _write(count):
     director = "resource director 'VirtualMetric/directors@2026-09-27' existing = { name: 'd' }\n"
     files = {f"modules/site{n}.bicep": _module(n) for n in range(count)} | {
         "bicepvm.toml": "[build]\nenabled = true\n",
-        "lib.bicep": "@export()\nfunc label(site string, what string) string => '${site}-${what}'\n",
+        "lib.bicep": "@export()\nfunc label(site string, of string) string => '${site}-${of}'\n",
         "main.bicep": director + "".join(CALL.format(n=n) for n in range(count)),
     }
     for name, text in files.items():
@@ -54,7 +54,7 @@ def _write(count):
 
 
 def _edit_milliseconds(main, server):
-    """The median time to a module's diagnostics, with its root open too."""
+    """The mean times until a module's diagnostics show an edit, and until its root's do."""
     client = lsp_latency.Client(server, timeout=120)
     try:
         lsp_latency.initialize(client, main.parent)
@@ -62,12 +62,22 @@ def _edit_milliseconds(main, server):
         client.send(method="textDocument/didOpen", params={"textDocument": root})
         module = lsp_latency.Document(client, main.parent / "modules/site0.bicep")
         module.open()
-        durations = []
+        own, whole = [], []
+
+        def shows_it(message):
+            found = message.get("params", {})
+            has_error = any(each["severity"] == 1 for each in found.get("diagnostics", []))
+            is_broken = module.value == lsp_latency.UNKNOWN
+            return found.get("uri") == main.as_uri() and has_error == is_broken
+
         for _ in range(EDITS):
             # As between two thoughts, so that neither server is still at work on the root.
             time.sleep(1)
-            durations += lsp_latency.timed(module.toggle, 1)[0]
-        return statistics.median(durations)
+            own += lsp_latency.timed(module.toggle, 1)[0]
+            whole.append(
+                own[-1] + lsp_latency.timed(lambda: client.wait("root", shows_it), 1)[0][0]
+            )
+        return statistics.mean(own), statistics.mean(whole)
     finally:
         client.process.kill()
         client.process.wait()
@@ -76,12 +86,15 @@ def _edit_milliseconds(main, server):
 def measure(workloads):
     (main, lines), (tenfold, _) = _write(MODULES), _write(10 * MODULES)
     bicep = [*peer.program("bicep.dll"), "build", main, "--stdout", "--no-restore"]
-    ours, theirs, large = side_by_side([*BICEPVM, "check", main], bicep, [*BICEPVM, "check", tenfold])
+    ours, theirs, large = side_by_side(
+        [*BICEPVM, "check", main], bicep, [*BICEPVM, "check", tenfold]
+    )
     servers = [*BICEPVM, "lsp"], peer.program("Bicep.LangServer.dll")
-    our_edit, their_edit = (_edit_milliseconds(main, each) for each in servers)
+    in_module, in_root = zip(*(_edit_milliseconds(main, each) for each in servers), strict=True)
     rows = {
         "check / bicep build, seconds": (ours.seconds, theirs.seconds),
-        "An edit to a module, ours / Bicep's, milliseconds": (our_edit, their_edit),
+        "An edit shows in its module, ours / Bicep's, milliseconds": in_module,
+        "An edit shows in the root, ours / Bicep's, milliseconds": in_root,
         "check / check of ten times the modules, seconds": (ours.seconds, large.seconds),
     }
     print_table(

@@ -10,7 +10,18 @@ from importlib import import_module
 
 from tests.benchmarks.measuring import ROOT, WORK
 
-BENCHMARKS = ("checking", "editing", "deploying", "scaling", "remote", "arm", "limits", "release")
+BENCHMARKS = (
+    "checking",
+    "editing",
+    "deploying",
+    "scaling",
+    "projects",
+    "meaning",
+    "remote",
+    "arm",
+    "limits",
+    "release",
+)
 
 
 def _measure(name, workloads):

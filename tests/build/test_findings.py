@@ -43,7 +43,9 @@ def test_a_mistake_in_loaded_yaml_is_reported_once_in_that_file(project, cli, ne
 
 
 def test_a_modules_own_mistake_is_reported_once_for_all_its_uses(project, cli):
-    project({"main.bicep": module("a", "m.bicep") + module("b", "m.bicep"), "m.bicep": "\nvar u = 1"})
+    project(
+        {"main.bicep": module("a", "m.bicep") + module("b", "m.bicep"), "m.bicep": "\nvar u = 1"}
+    )
     assert places(cli, ".") == [("m.bicep", 1, "unused-variable")]
 
 
@@ -84,7 +86,9 @@ def chain(length, uses):
     return files | {f"m{length}.bicep": last, "main.bicep": module("m", "m0.bicep")}
 
 
-DOUBLING = "".join(f"func f{n + 1}(s string) string => f{n}(f{n}(s))\n" for n in range(40))
+DOUBLING = "func f0(s string) string => '${s}${s}'\n" + "".join(
+    f"func f{n + 1}(s string) string => f{n}(f{n}(s))\n" for n in range(40)
+)
 
 
 @pytest.mark.parametrize(
@@ -98,7 +102,10 @@ DOUBLING = "".join(f"func f{n + 1}(s string) string => f{n}(f{n}(s))\n" for n in
         ({"main.bicep": PIPELINE, "p.yml": "#" * 3 * limits.TEMPLATE_BYTES}, "BCP091"),
         (chain(limits.FILE_NESTING + 2, 1), "VM010"),
         (chain(25, 2), "VM010"),
-        ({"main.bicep": f"func f0(s string) string => '${{s}}${{s}}'\n{DOUBLING}output a string = f40('a')"}, "VM010"),
+        (
+            {"main.bicep": f"{DOUBLING}output a string = f40('a')"},
+            "VM010",
+        ),
     ],
     ids=["cycle", "missing", "outside", "registry", "load", "huge", "deep", "diamond", "doubling"],
 )

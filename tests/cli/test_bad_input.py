@@ -68,8 +68,8 @@ def test_a_bad_parameter_file(cli, write, folder, command, name, data):
     ("command", "place"),
     [
         (["check"], "bicepvm.cli.commands.check.find_files"),
-        (["whatif"], "bicepvm.deploy.prepared.analyse"),
-        (["deploy", "--yes"], "bicepvm.deploy.prepared.analyse"),
+        (["whatif"], "bicepvm.deploy.prepared.load_template"),
+        (["deploy", "--yes"], "bicepvm.deploy.prepared.load_template"),
         (["eval"], "bicepvm.library.check.evaluate_lone_expression"),
     ],
 )

@@ -7,7 +7,7 @@ import tempfile
 from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 
-from hypothesis import HealthCheck, Phase, given, settings
+from hypothesis import HealthCheck, Phase, assume, given, settings
 
 import bicepvm
 from bicepvm.catalog.resource_types import RESOURCE_TYPES
@@ -194,19 +194,27 @@ def test_no_secret_is_shown_or_stored(label, first, second):
         assert b"splunk" in stored and SECRET.encode() not in stored
 
 
+def settings_in(tenant):
+    """Each resource's properties by its id. A null is left out, as it means "not set"."""
+    text = json.dumps({each["id"]: each["properties"] for each in tenant.sandbox.resources()})
+    return json.loads(text, object_hook=lambda o: {k: v for k, v in o.items() if v is not None})
+
+
 @settings(quick, max_examples=25)
 @given(labels, deployments(), deployments())
 def test_a_rollback_restores_every_modified_resource(label, first, second):
+    # That is how a tenant shows a secret, so it cannot be told from one.
+    assume("***" not in repr((first, second)))
     with rehearsal(label) as tenant:
         tenant.deploy(*first)
-        before = {each["id"]: each["properties"] for each in tenant.sandbox.resources()}
+        before = settings_in(tenant)
         deployment = tenant.deploy(*second)
         printed = io.StringIO()
         with redirect_stdout(printed):
             sandbox = str(tenant.sandbox.path)
             code = main(["rollback", deployment.id, "-y", "--sandbox", sandbox, "--format=json"])
         assert code == 0, printed.getvalue()
-        after = {each["id"]: each["properties"] for each in tenant.sandbox.resources()}
+        after = settings_in(tenant)
         caveats = " ".join(each["message"] for each in json.loads(printed.getvalue())["caveats"])
         for each in deployment.operations:
             if each.change == "modify" and "***" not in json.dumps(

@@ -5,8 +5,11 @@ import pytest
 import bicepvm
 from bicepvm.check.codes import CODES
 
-# These take a huge template, supplied parameters, a tenant or a fault of our own.
+# These take a huge template, other files, parameters, a tenant or a fault of our own.
 WITHOUT_EXAMPLES = {
+    *("BCP051", "BCP053", "BCP091", "BCP095", "BCP098", "BCP186", "BCP235", "BCP360", "BCP372"),
+    *("BCP402", "BCP417", "BUILD_PATH_REFUSED"),
+    *("NOT_REVERSIBLE", "RESOURCE_IN_USE", "ROLLBACK_OUTDATED", "wrong-environment"),
     "CONTENT_PACK_NOT_AVAILABLE",
     "CONTENT_PACK_NOT_INSTALLED",
     "DEPLOYMENT_CANCELED",

@@ -13,7 +13,8 @@ from bicepvm.parameters.bicepparam import (
 )
 from bicepvm.text import Source
 
-FILE_FUNCTIONS = {n: f for n, f in parameter_file_functions("").items() if n not in FUNCTIONS}
+LOCAL_FUNCTIONS = parameter_file_functions("", load_parameter_file(Source("")).files)
+FILE_FUNCTIONS = {n: f for n, f in LOCAL_FUNCTIONS.items() if n not in FUNCTIONS}
 
 
 @pytest.mark.parametrize("name", FUNCTIONS)

@@ -50,4 +50,4 @@ def test_each_parameter_is_found_in_its_place_in_the_label():
 
 def test_a_parameter_file_has_functions_of_its_own():
     found = signature_help(*at_cursor("param p string", USING + "param p = loadTextContent($0"))
-    assert found.parameters == ["path: string"]
+    assert found.parameters == ["path: string", "[encoding: string]"]

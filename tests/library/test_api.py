@@ -20,6 +20,7 @@ def test_the_public_names():
         "TenantError",
         "WhatIf",
         "__version__",
+        "build_template",
         "check_file",
         "check_source",
         "deploy_file",

@@ -85,7 +85,7 @@ def test_a_mistake_is_marked_and_fixed(template, code, place, newline):
         (pipeline("- drop:"), "pipeline-shape", "-"),
         (pipeline("processors:\n- drop:\n  if: a"), "pipeline-shape", "if"),
         (step("grok", "patterns: abc"), "processor-value", "abc"),
-        (holding("'name: p\\nname: p'"), "yaml-duplicate-key", "'name: p\\nname: p'"),
+        (holding("'name: p\\nname: p'"), "yaml-duplicate-key", "name"),
     ],
 )
 def test_a_mistake_is_marked(template, code, place):

@@ -96,11 +96,6 @@ class Rollback:
             paths = listing(list(dict.fromkeys(each.key for each in since)))
             self._changed_since.append(f"{place} differs in {paths}")
             return
-        for path in made.secrets:
-            self._not_restored(
-                f"{path} of {place} stays as it is, as the history keeps no secret. To change "
-                "it, deploy the old value."
-            )
         requested, values = _requested(current, made.before), {}
         for key in dict.fromkeys(each.key for each in to_restore):
             declared = place.type.find(key)
@@ -108,6 +103,13 @@ class Rollback:
                 self._not_restored(f"'{key}' of {place} stays as it is, as it is fixed once set.")
             else:
                 values[key] = requested[key]
+        cleared = [f"properties.{key}" for key, each in values.items() if each is None]
+        for path in made.secrets:
+            if path not in cleared:
+                self._not_restored(
+                    f"{path} of {place} stays as it is, as the history keeps no secret. To "
+                    "change it, deploy the old value."
+                )
         if values:
             self.patches.append(Patch(place, current, values, made.directives))
 
