@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from bicepvm.library.build import build_template
     from bicepvm.library.check import check_file, check_source, evaluate_expression
     from bicepvm.library.rest_api import RestApi
+    from bicepvm.library.run import run_pipeline
     from bicepvm.library.tenant import deploy_file, export_template, whatif_file
     from bicepvm.sandbox.tenant import Sandbox
 
@@ -36,6 +37,7 @@ __all__ = [
     "deploy_file",
     "evaluate_expression",
     "export_template",
+    "run_pipeline",
     "whatif_file",
 ]
 
@@ -55,6 +57,7 @@ _MODULE_OF = {
     "deploy_file": "bicepvm.library.tenant",
     "evaluate_expression": "bicepvm.library.check",
     "export_template": "bicepvm.library.tenant",
+    "run_pipeline": "bicepvm.library.run",
     "whatif_file": "bicepvm.library.tenant",
 }
 

@@ -62,3 +62,12 @@ def reserve_stack() -> None:
     """Let the limits above, not the interpreter's, be what stops deep input."""
     if sys.getrecursionlimit() < _PYTHON_FRAMES:
         sys.setrecursionlimit(_PYTHON_FRAMES)
+
+
+# For one event in a simulation.
+EVENT_BYTES = MIB
+EVENT_DEPTH = 64
+EVENT_STEPS = 50_000
+EVENT_WORK = 32 * MIB
+EVENT_SECONDS = 2
+STEP_NESTING = 64

@@ -9,9 +9,9 @@ _SECTION = "processors"
 PIPELINE = Setting({"type": "object"})
 PIPELINE.members = {
     "name": Setting({"type": "string"}),
-    "description": Setting({"type": "string"}),
+    "description": Setting({"type": "string", "language": "other"}),
     "processors": Setting({"type": "processors"}),
-    "if": Setting({"type": "string"}),
+    "if": Setting({"type": "string", "language": "condition"}),
     "on_failure": Setting({"type": "processors"}),
     "ignore_failure": Setting({"type": "bool"}),
 }

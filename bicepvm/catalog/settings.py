@@ -23,6 +23,8 @@ class Setting:
     def __init__(self, facts: Facts, name: str = "") -> None:
         self.name = name
         self.kinds = "any"
+        # That of its text, such as `regex`. `other` is one that we do not read.
+        self.language = ""
         self.required = self.secret = self.is_open = False
         self.default: object = None
         self.values: list[str] = []
@@ -32,6 +34,7 @@ class Setting:
     def learn(self, facts: Facts) -> None:
         """Take in facts. Later ones win, but values add up and a secret stays one."""
         self.kinds = facts.get("type", self.kinds)
+        self.language = facts.get("language", self.language)
         self.required = facts.get("required", self.required)
         self.default = facts.get("default", self.default)
         self.values = list(dict.fromkeys((*self.values, *facts.get("enum", ()))))

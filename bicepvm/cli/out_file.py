@@ -34,6 +34,7 @@ def _refuse_to_replace(path: str, options: Options) -> None:
         raise InputError(f"{path} is not a regular file. Name a file for the output.")
     given = vars(options)
     inputs = [*given.get("paths", ()), *given.get("params", ()), given.get("file") or ""]
+    inputs.append(given.get("input") or "")
     is_template = path.lower().endswith((".bicep", ".bicepparam"))
     is_report = options.command not in _PRINT_TEMPLATES
     if file_identity(path) in map(file_identity, inputs) or (is_template and is_report):

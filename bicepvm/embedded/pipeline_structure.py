@@ -24,6 +24,7 @@ _KIND_WORDS = {
     "processor": "one processor",
     "processors": "a list of processors",
 }
+_NEEDING_A_PATTERN = ("grok", "dissect", "gsub", "regex_replace", "regex_extract")
 # What other log pipelines call our processors and their fields.
 _OTHER_NAMES = {
     "convert": ("cast",),
@@ -31,15 +32,19 @@ _OTHER_NAMES = {
     "field": ("source", "source_field", "field_name", "from"),
     "geoip": ("geo", "geolocation"),
     "if": ("when", "condition", "where"),
+    "integer": ("int32", "int16", "int8"),
+    "long": ("int64",),
     "ignore_failure": ("ignore_error", "ignore_errors"),
     "kv": ("key_value",),
     "lowercase": ("lower", "to_lower", "downcase"),
     "on_failure": ("on_error",),
     "override": ("overwrite",),
     "processors": ("steps", "stages"),
+    "pattern": ("regex",),
+    "regex": ("pattern",),
     "remove": ("delete", "unset", "drop_field", "drop_fields"),
     "separator": ("delimiter",),
-    "set": ("add_field", "add_fields"),
+    "set": ("add_field", "add_fields", "mutate"),
     "target_field": ("to", "target", "dest", "destination", "new_field", "new_name"),
     "uppercase": ("upper", "to_upper", "upcase"),
 }
@@ -48,8 +53,12 @@ _OTHER_NAMES = {
 class Processor(NamedTuple):
     """One use of a known processor."""
 
-    name: str
+    key: YamlNode
     body: YamlNode
+
+    @property
+    def name(self) -> str:
+        return self.key.text
 
 
 def kinds_text(field: Setting) -> str:
@@ -58,11 +67,12 @@ def kinds_text(field: Setting) -> str:
 
 
 class StructureChecker:
-    """Walks one document, and collects its `issues` and the `processors` that it uses."""
+    """Walks one document, and collects its `issues`, its `processors`, and their `lists`."""
 
     def __init__(self) -> None:
         self.issues: list[YamlIssue] = []
         self.processors: list[Processor] = []
+        self.lists: list[list[Processor | None]] = []
 
     def check_pipeline(self, root: YamlNode) -> None:
         if root.kind == MAP:
@@ -96,14 +106,14 @@ class StructureChecker:
         self.issues.append(YamlIssue(rule, message, node.highlight, nearest, bool(matches)))
         return matches
 
-    def _check_processor(self, item: YamlNode) -> None:
+    def _check_processor(self, item: YamlNode) -> Processor | None:
         if _may_be_anything(item) or item.get("<<"):
-            return
+            return None
         if item.kind != MAP or not item.parts:
             self._report_shape(
                 item, "A processor is its name and a colon, with its fields indented below."
             )
-            return
+            return None
         entries = item.entries()
         key, body = next((entry for entry in entries if processor(entry[0].text)), entries[0])
         extra = next((each for each, _ in entries if each.text != key.text), None)
@@ -118,12 +128,14 @@ class StructureChecker:
             problem = Phrase("{name} is not a known processor.", name=_named(key))
             self._report_unknown("unknown-processor", key, problem, processor_names())
         elif body.kind == MAP or body.is_null:
-            self.processors.append(Processor(key.text, body))
+            self.processors.append(found := Processor(key, body))
             self._check_fields(key, body, fields, f"the {key.text} processor")
+            return found
         elif not _may_be_anything(body):
             self._report_shape(
                 key, f"The {key.text} processor takes a map of fields, indented below it."
             )
+        return None
 
     def _check_fields(self, head: YamlNode, body: YamlNode, holder: Setting, owner: str) -> None:
         """Check the map `body` against `holder`. A missing field is reported at `head`."""
@@ -149,8 +161,10 @@ class StructureChecker:
         ]
         if missing:
             message = f"Add {listing(missing)}, which {owner} is documented to need."
+            # The docs call too much required, but these can do nothing with a field alone.
+            is_likely = head.text in _NEEDING_A_PATTERN and given == {"field"}
             rule = "missing-processor-field"
-            self.issues.append(YamlIssue(rule, own_words(message), head.highlight, is_likely=False))
+            self.issues.append(YamlIssue(rule, own_words(message), head.highlight, "", is_likely))
 
     def _check_value(self, key: YamlNode, value: YamlNode, field: Setting, owner: str) -> None:
         if _may_be_anything(value):
@@ -158,8 +172,7 @@ class StructureChecker:
         if field.kinds == "processors" and value.kind != LIST:
             self._report_shape(key, f"'{key.text}' takes a list. Start each processor with '- '.")
         elif field.kinds in ("processor", "processors"):
-            for item in value.as_list():
-                self._check_processor(item)
+            self.lists.append([self._check_processor(item) for item in value.as_list()])
         elif not _fits(value, field.kinds):
             # Braces around a key are an unquoted template, which is reported as such.
             if not any(each.kind == MAP for each, _ in value.entries()):

@@ -3,15 +3,20 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
+from bicepvm.catalog.processors import PIPELINE, processor
 from bicepvm.diagnostics.phrase import own_words
+from bicepvm.embedded.pipeline_flow import flow_issues
+from bicepvm.embedded.pipeline_strings import string_issues
 from bicepvm.embedded.pipeline_structure import Processor, StructureChecker
 from bicepvm.embedded.yaml_nodes import PLAIN, YamlIssue, YamlNode, misread_plain_scalar
 from bicepvm.embedded.yaml_reader import Cause, Unreadable, read_yaml
 from bicepvm.text import Span, advice_near
 
 LONGEST_TEXT = 1 << 20
+_MOST_ISSUES = 200
 _LONGEST_SHORT_TEXT = 16_384
 # By words in the parser's reason.
 _ADVICE = {
@@ -54,7 +59,20 @@ def _check(text: str, is_pipeline: bool) -> CheckedYaml:
         structure.check_pipeline(root)
     else:
         structure.check_route(root)
-    return CheckedYaml(root, [*_misreadings(root), *structure.issues], structure.processors)
+    issues = [*_misreadings(root), *structure.issues]
+    issues += islice(_meaning_issues(root, structure, text), _MOST_ISSUES)
+    return CheckedYaml(root, issues, structure.processors)
+
+
+def _meaning_issues(root: YamlNode, structure: StructureChecker, text: str) -> Iterator[YamlIssue]:
+    if root.get("if"):
+        yield from string_issues("", root, PIPELINE, text)
+    for each in structure.processors:
+        yield from string_issues(each.name, each.body, processor(each.name) or PIPELINE, text)
+    # A jump may lead past any step.
+    if not any(each.name == "go_to" for each in structure.processors):
+        for steps in structure.lists:
+            yield from flow_issues(steps)
 
 
 # The editor checks a template on each keystroke, and most of its YAML has not changed.

@@ -17,6 +17,8 @@ OPAQUE: Final = "opaque"  # An alias, which is not expanded, or a tagged scalar.
 NULL_WORDS: Final = ("", "~", "null", "Null", "NULL")
 # Stands in the text for a value that is unknown or secret.
 STAND_IN: Final = "__unknown__"
+# What a template is to replace, by custom.
+PLACEHOLDER: Final = r"(?<![A-Za-z0-9])__[A-Z][A-Z0-9_]{0,60}__"
 _FILLED_IN_LATER = (*PLACEHOLDER_STARTS, STAND_IN)
 
 
@@ -79,6 +81,7 @@ class YamlIssue(NamedTuple):
     """Something wrong at a span of the YAML's text, under the code of the rule that reports it.
 
     `replacement` is what to write there instead. One that is not `is_likely` is only a note.
+    There is none if the template declares a grok pattern of the name `unless_declared`.
     """
 
     rule: str
@@ -86,6 +89,7 @@ class YamlIssue(NamedTuple):
     span: Span
     replacement: str = ""
     is_likely: bool = True
+    unless_declared: str = ""
 
 
 def misread_plain_scalar(text: str) -> str:

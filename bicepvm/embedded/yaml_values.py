@@ -1,6 +1,8 @@
 """A YAML document as data, with scalars typed by YAML 1.2: `no` and `12:30` are text."""
 
 import re
+from collections.abc import Callable
+from typing import Any
 
 from bicepvm import limits
 from bicepvm.embedded.yaml_nodes import LIST, MAP, PLAIN, YamlNode
@@ -13,8 +15,8 @@ _INTEGER = r"[-+]?[0-9][0-9_]{0,30}|0x[0-9a-fA-F]{1,16}|0o[0-7]{1,22}"
 _DECIMAL = r"[-+]?(?:[0-9]+\.[0-9]*|\.[0-9]+|[0-9]+(?=[eE]))(?:[eE][-+]?[0-9]{1,2})?"
 
 
-def parse_yaml(text: str) -> Plain:
-    """Raises `EvaluationError`, which quotes none of the text."""
+def parse_yaml(text: str, scalar: Callable[[YamlNode], Any] | None = None) -> Any:
+    """Raises `EvaluationError`, which quotes none of the text. `scalar` replaces `scalar_of`."""
     documents = read_yaml(text)
     if isinstance(documents, Unreadable):
         line = text.count("\n", 0, documents.span.start) + 1
@@ -23,14 +25,14 @@ def parse_yaml(text: str) -> Plain:
         )
     if len(documents) > 1:
         raise EvaluationError("It has several documents, and only one can be loaded.")
-    return data_of(documents[0]) if documents else None
+    return data_of(documents[0], scalar or scalar_of) if documents else None
 
 
-def data_of(root: YamlNode) -> Plain:
+def data_of(root: YamlNode, scalar: Callable[[YamlNode], Any]) -> Any:
     """With its aliases expanded, up to the limits on values. Raises `EvaluationError`."""
     left = limits.VALUE_ITEMS
 
-    def data(node: YamlNode, depth: int) -> Plain:
+    def data(node: YamlNode, depth: int) -> Any:
         nonlocal left
         left -= 1
         if left < 0 or depth > limits.VALUE_DEPTH:
@@ -39,7 +41,7 @@ def data_of(root: YamlNode) -> Plain:
         if node.kind == LIST:
             return [data(each, depth + 1) for each in node.parts]
         if node.kind != MAP:
-            return scalar_of(node)
+            return scalar(node)
         merged: dict[str, Plain] = {}
         own: dict[str, Plain] = {}
         for key, value in node.entries():

@@ -26,6 +26,10 @@ def is_parameter_file(path: str) -> bool:
     return path.lower().endswith(".bicepparam")
 
 
+def is_pipeline_file(path: str) -> bool:
+    return path.lower().endswith((".yml", ".yaml"))
+
+
 def read_disk(path: str, size: int) -> bytes:
     with open(path, "rb") as file:
         return file.read(size)

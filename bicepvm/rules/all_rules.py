@@ -10,6 +10,15 @@ from bicepvm.diagnostics.finding import Code, Finding
 from bicepvm.diagnostics.source_secrets import SourceSecrets
 from bicepvm.evaluate.literal_secrets import find_literal_secrets
 from bicepvm.rules import (
+    bad_condition,
+    bad_date,
+    bad_dissect,
+    bad_grok,
+    bad_regex,
+    bad_schedule,
+    bad_template,
+    bad_token,
+    call_cycle,
     call_not_awaited,
     conditional_read,
     dataset_and_profile,
@@ -30,6 +39,7 @@ from bicepvm.rules import (
     port_clash,
     possible_secret,
     processor_value,
+    removed_field,
     repeated_director,
     route_name,
     secret_exposed,
@@ -42,6 +52,8 @@ from bicepvm.rules import (
     unknown_processor,
     unknown_processor_field,
     unknown_setting,
+    unreachable_step,
+    unreplaced_placeholder,
     unused_existing,
     unused_parameter,
     unused_variable,
@@ -114,6 +126,18 @@ RULES: list[Rule | FileRule] = [
     Rule(unknown_processor_field.CODE, unknown_processor_field.check),
     Rule(yaml_duplicate_key.CODE, yaml_duplicate_key.check),
     Rule(yaml_syntax.CODE, yaml_syntax.check),
+    Rule(bad_condition.CODE, bad_condition.check),
+    Rule(bad_date.CODE, bad_date.check),
+    Rule(bad_dissect.CODE, bad_dissect.check),
+    Rule(bad_grok.CODE, bad_grok.check),
+    Rule(bad_regex.CODE, bad_regex.check),
+    Rule(bad_schedule.CODE, bad_schedule.check),
+    Rule(bad_template.CODE, bad_template.check),
+    Rule(bad_token.CODE, bad_token.check),
+    Rule(call_cycle.CODE, call_cycle.check),
+    Rule(removed_field.CODE, removed_field.check),
+    Rule(unreachable_step.CODE, unreachable_step.check),
+    Rule(unreplaced_placeholder.CODE, unreplaced_placeholder.check),
 ]
 
 

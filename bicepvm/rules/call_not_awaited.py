@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from bicepvm.binding.symbols import Symbol
+from bicepvm.catalog.resource_types import TARGETS
 from bicepvm.diagnostics.finding import Finding, Fix, warning
 from bicepvm.diagnostics.phrase import own_words
 from bicepvm.embedded.yaml_nodes import YamlIssue
@@ -34,6 +35,9 @@ def check(context: RuleContext) -> Iterator[Finding]:
         target, caller = call.declared.get(call.name), call.document.instance.symbol
         tolerant = call.processor.body.get("ignore_missing_pipeline")
         if target is None or target.symbol.existing or (tolerant and tolerant.text == "true"):
+            continue
+        if call.type is TARGETS:
+            # A target often waits for the pipeline, as its own or through a route.
             continue
         called = target.symbol
         if (caller, called) in seen:

@@ -8,6 +8,7 @@ from bicepvm.catalog.resource_types import GROK_PATTERNS
 from bicepvm.diagnostics.finding import Finding, warning
 from bicepvm.diagnostics.phrase import Phrase
 from bicepvm.diagnostics.spelling import close_matches, did_you_mean
+from bicepvm.embedded.languages.grok import standard_patterns
 from bicepvm.embedded.yaml_nodes import YamlIssue
 from bicepvm.rules.support import examples
 from bicepvm.rules.support.context import RuleContext
@@ -16,24 +17,19 @@ from bicepvm.rules.support.pipeline_calls import Call, calls
 CODE = warning(
     "misspelt-call",
     "Call to a name that is nearly a declared one",
-    "The pipeline calls a pipeline, lookup or grok pattern that the template does not declare, "
-    "though it declares one of nearly that name. If the tenant has both, declare this one as "
-    "'existing'.",
+    "The pipeline names a pipeline, lookup, grok pattern or target that the template does not "
+    "declare, though it declares one of nearly that name. If the tenant has both, declare this one "
+    "as 'existing'.",
     examples.using_pattern("TIKCET_ID", waits=True),
     examples.using_pattern("TICKET_ID", waits=True),
 )
 _MOST_SEARCHES = 200
-_STANDARD_PATTERN = (
-    r"(SYSLOG|CISCO|HTTPD|URI|COMMON|COMBINED|DATE|TIME|MONTH|BASE1)[A-Z0-9]*|TIMESTAMP_ISO8601"
-    r"|IP(V4|V6|ORHOST)?|HOST(NAME|PORT)?|USER(NAME)?|(GREEDY)?DATA|(POS|NONNEG)?INT|NUMBER|WORD"
-    r"|(NOT)?SPACE|QUOTEDSTRING|UUID|MAC|(UNIX|WIN)?PATH|LOGLEVEL|EMAILADDRESS"
-)
 
 
 def _is_undeclared(call: Call) -> bool:
     if call.name in call.declared:
         return False
-    return not (call.type is GROK_PATTERNS and re.fullmatch(_STANDARD_PATTERN, call.name))
+    return not (call.type is GROK_PATTERNS and call.name in standard_patterns())
 
 
 def check(context: RuleContext) -> Iterator[Finding]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from bicepvm.diagnostics.finding import Finding, warning
 from bicepvm.diagnostics.phrase import own_words
 from bicepvm.embedded.yaml_nodes import YamlIssue
-from bicepvm.embedded.yaml_secrets import find_secrets
+from bicepvm.embedded.yaml_secrets import YamlSecret, find_secrets
 from bicepvm.rules.support import examples
 from bicepvm.rules.support.context import RuleContext
 from bicepvm.rules.support.yaml_documents import finding_of, place_of
@@ -22,6 +22,11 @@ CODE = warning(
 )
 
 
+def issue_of(secret: YamlSecret) -> YamlIssue:
+    message = f"{secret.field} is a credential. Write $secret{{…}} or $env{{…}} instead."
+    return YamlIssue(CODE.id, own_words(message), secret.span)
+
+
 def check(context: RuleContext) -> Iterator[Finding]:
     for document in context.documents:
         for span, field in find_secrets(document.text):
@@ -31,6 +36,5 @@ def check(context: RuleContext) -> Iterator[Finding]:
             elif placed[0].file is None:
                 context.document_secrets.append(placed[1])
             if field:
-                message = f"{field} is a credential. Write $secret{{…}} or $env{{…}} instead."
-                issue = YamlIssue(CODE.id, own_words(message), span)
+                issue = issue_of(YamlSecret(span, field))
                 yield finding_of(context.template.source, document, issue)

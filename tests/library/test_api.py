@@ -26,6 +26,7 @@ def test_the_public_names():
         "deploy_file",
         "evaluate_expression",
         "export_template",
+        "run_pipeline",
         "whatif_file",
     ]
     assert all(getattr(bicepvm, name) for name in dir(bicepvm))

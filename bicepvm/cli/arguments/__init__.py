@@ -18,6 +18,7 @@ def build_parser() -> Parser:
     parser.add_argument("--version", action="version", version=f"bicepvm {__version__}")
     # Help lists the commands in this order.
     offline.declare_checking(parser)
+    offline.declare_trying(parser)
     tenant.declare_deploying(parser)
     tenant.declare_inspecting(parser)
     offline.declare_authoring(parser)

@@ -99,6 +99,40 @@ def declare_checking(parser: Parser) -> None:
     command.add_parameters()
 
 
+def declare_trying(parser: Parser) -> None:
+    command = parser.add_command("run", "simulate what pipelines and routes do to an event")
+    command.add_argument(
+        "file", metavar="FILE", help="a pipeline's .yml file, a template, or a .bicepparam file"
+    )
+    start = command.add_mutually_exclusive_group()
+    start.add_argument("--pipeline", type=valid_text, metavar="NAME", help="run this pipeline")
+    start.add_argument(
+        "--device", type=valid_text, metavar="NAME", help="send from this device to every target"
+    )
+    events = command.add_mutually_exclusive_group(required=True)
+    events.add_argument("--line", type=valid_text, metavar="TEXT", help="an event's message")
+    events.add_argument("--event", type=valid_text, metavar="JSON", help="a whole event")
+    events.add_argument(
+        "--input",
+        type=file_path,
+        metavar="FILE",
+        help="a message or a JSON object on each line; - is standard input",
+    )
+    command.add_argument(
+        "--stub",
+        type=valid_text,
+        action="append",
+        default=[],
+        dest="stubs",
+        metavar="STEP=JSON",
+        help="the fields that a step which is not simulated would set, by its tag or processor",
+    )
+    command.add_name("--env", "take this environment's parameters")
+    command.add_format()
+    add_out(command)
+    command.add_parameters()
+
+
 def declare_authoring(parser: Parser) -> None:
     command = parser.add_command("graph", "print which resources wait for which")
     command.add_argument("file", metavar="FILE", help="a template, or a .bicepparam file")

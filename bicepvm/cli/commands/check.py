@@ -21,7 +21,7 @@ from bicepvm.diagnostics.finding import Severity
 from bicepvm.evaluate.supplied import ParameterSources
 from bicepvm.project.config import ConfigFinder
 from bicepvm.project.discovery import STANDARD_INPUT, SUFFIXES, find_files, walk
-from bicepvm.project.files import is_parameter_file, read_source
+from bicepvm.project.files import is_parameter_file, is_pipeline_file, read_source
 from bicepvm.project.template_files import TemplateFiles
 from bicepvm.text import count_of
 
@@ -71,7 +71,7 @@ def _files(options: Options, configs: ConfigFinder) -> list[str]:
 def _check(
     path: str, options: Options, parameters: ParameterSources, configs: ConfigFinder
 ) -> list[Diagnostic]:
-    if options.envs:
+    if options.envs and not is_pipeline_file(path):
         return guarded(path, lambda: _check_in_environments(path, options, parameters, configs))
     if path != STANDARD_INPUT:
         return check_path(path, parameters, configs)

@@ -9,14 +9,16 @@ from bicepvm.analysis.resource_checks import known_properties
 from bicepvm.analysis.template import Template
 from bicepvm.binding import symbols
 from bicepvm.binding.origins import Origin, OriginWalker, origin_in, origin_in_body
+from bicepvm.catalog.resource_types import GROK_PATTERNS
 from bicepvm.catalog.schema import ResourceType
 from bicepvm.catalog.secret_properties import Leaf, leaves
 from bicepvm.diagnostics.finding import Finding, Severity
 from bicepvm.embedded.yaml_nodes import YamlIssue
 from bicepvm.evaluate.instances import Instance
 from bicepvm.model.paths import Path
-from bicepvm.model.values import Object
+from bicepvm.model.values import EMPTY_OBJECT, Object
 from bicepvm.rules.support.setting_issues import IssueKind, SettingChecker, SettingIssue
+from bicepvm.rules.support.setting_strings import string_findings
 from bicepvm.rules.support.yaml_documents import Document, finding_of, read_documents, secret_near
 from bicepvm.syntax import tree
 from bicepvm.syntax.tree import Node
@@ -105,6 +107,20 @@ class RuleContext(FileContext):
         for instance, properties, _ in self.written:
             checker.check(instance, properties)
         return checker.issues
+
+    @cached_property
+    def grok_patterns(self) -> dict[str, str]:
+        """The library's patterns that the template declares. One that is not known is empty."""
+        found = {}
+        for each in self.instances:
+            if each.type is GROK_PATTERNS and isinstance(each.name, str):
+                text = (known_properties(each) or EMPTY_OBJECT).get("pattern")
+                found[each.name] = text if isinstance(text, str) else ""
+        return found
+
+    @cached_property
+    def string_findings(self) -> list[Finding]:
+        return list(string_findings(self.bindings, self.catalog, self.written, self.grok_patterns))
 
     def issues_of(self, kind: IssueKind) -> list[SettingIssue]:
         return [each for each in self.setting_issues if each.kind is kind]

@@ -4,7 +4,13 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from bicepvm.catalog.resource_types import CHILD_PIPELINES, GROK_PATTERNS, LOOKUPS, PIPELINES
+from bicepvm.catalog.resource_types import (
+    CHILD_PIPELINES,
+    GROK_PATTERNS,
+    LOOKUPS,
+    PIPELINES,
+    TARGETS,
+)
 from bicepvm.catalog.schema import ResourceType
 from bicepvm.embedded.pipeline_structure import Processor
 from bicepvm.embedded.yaml_nodes import STAND_IN, YamlNode
@@ -15,11 +21,12 @@ from bicepvm.text import Span
 
 _PIPELINE = r"""^(?:\{\{\s*IngestPipeline\s+["'])?([\w-]+)(?:\.ya?ml)?(?:["']\s*\}\})?$"""
 _LOOKUP = r"^([\w -]+)(?:\.\w+)?$"
+_TARGET = r"^([\w .-]+)$"
 _PATTERN = r"%\{(\w+)[:}]"
 
 
 class Call(NamedTuple):
-    """A name by which a pipeline's YAML calls a pipeline, lookup or grok pattern.
+    """A name by which a pipeline's YAML calls a pipeline, lookup, grok pattern or target.
 
     `declared` has the template's resources of that type, by the name that calls them.
     """
@@ -60,6 +67,8 @@ def _mentions(processor: Processor) -> Iterator[tuple[ResourceType, YamlNode, st
         yield PIPELINES, node, _PIPELINE
     elif processor.name == "lookup" and (node := processor.body.get("lookup_file")):
         yield LOOKUPS, node, _LOOKUP
+    elif processor.name in ("reroute", "commit") and (node := processor.body.get("destination")):
+        yield TARGETS, node, _TARGET
     elif processor.name == "grok" and (node := processor.body.get("patterns")):
         for each in node.as_list():
             yield GROK_PATTERNS, each, _PATTERN

@@ -35,7 +35,18 @@ def yaml_issues(code: Code) -> Check:
             if document.yaml.issues and identity not in seen:
                 seen.add(identity)
                 for issue in document.yaml.issues:
-                    if issue.rule == code.id:
+                    if issue.rule == code.id and issue.unless_declared not in context.grok_patterns:
                         yield context.yaml_finding(document, issue)
+
+    return check
+
+
+def language_issues(code: Code) -> Check:
+    """Return the `check` of a language that stands both in pipelines and in properties."""
+    in_pipelines = yaml_issues(code)
+
+    def check(context: RuleContext) -> Iterator[Finding]:
+        yield from in_pipelines(context)
+        yield from (each for each in context.string_findings if each.code == code.id)
 
     return check

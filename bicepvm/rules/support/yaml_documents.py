@@ -23,6 +23,13 @@ from bicepvm.text import LoadedSource, Source, Span
 
 # A loop can make far more text than a template holds.
 _MOST_CHARACTERS = 2 * LONGEST_TEXT
+_TITLES = {
+    "yaml-syntax": "Put the value in quotes",
+    "bad-condition": "Correct the operator",
+    "bad-regex": "Write the group as ${n}",
+    "bad-date": "Correct it",
+    "bad-dissect": "Keep only the field's name",
+}
 
 
 class Document(NamedTuple):
@@ -92,7 +99,7 @@ def placed_finding(
     is_as_written = file.text[span.start : span.end] == text[slice(*issue.span)]
     needs_escapes = "'''" if origin.is_verbatim else r"['\\\n]|\$\{"
     if issue.replacement and is_as_written and not re.search(needs_escapes, issue.replacement):
-        title = "Put the value in quotes" if issue.rule == "yaml-syntax" else "Correct the name"
+        title = _TITLES.get(issue.rule, "Correct the name")
         fix = replacement(span, issue.replacement, title)
     finding = Finding(issue.rule, _severity(issue), issue.message, span.start, span.end, fix)
     if origin.file is None:
