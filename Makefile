@@ -49,6 +49,7 @@ fuzz: install
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check atheris
 	$(BIN)/python -m tests.fuzzing.guided .fuzz $(FUZZ_SECONDS)
 	$(BIN)/python -m tests.fuzzing.guided .fuzz 0
+	$(BIN)/python -m tests.fuzzing.languages $(FUZZ_SECONDS)
 
 vsix:
 	editors/vscode/package.sh

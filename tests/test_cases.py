@@ -35,3 +35,23 @@ def test_expressions(case):
         # Compared as JSON, because True == 1 in Python.
         value = bicepvm.evaluate_expression(case["expr"])
         assert json.dumps(value, sort_keys=True) == json.dumps(case["value"], sort_keys=True)
+
+
+@pytest.mark.parametrize("case", cases("embedded.jsonl"))
+def test_mistakes_inside_strings(case):
+    found = bicepvm.check_source(case["source"])
+    assert {each.severity for each in found} == {"warning"}
+
+
+@pytest.mark.parametrize("case", cases("pipelines.jsonl"))
+def test_pipelines(case):
+    def field(path):
+        value = result.event
+        for key in path.split("."):
+            value = value.get(key, KeyError) if isinstance(value, dict) else KeyError
+        return value
+
+    result = bicepvm.run_pipeline(case["pipeline"], case["event"])
+    assert result.status == case["status"]
+    assert json.dumps({each: field(each) for each in case["fields"]}) == json.dumps(case["fields"])
+    assert all(field(each) is KeyError for each in case["without"])

@@ -70,9 +70,10 @@ class Rehearsal:
         if earlier is not None:
             self.evaluator.budget.left = earlier.evaluator.budget.left
         self._bind_parameters(earlier)
-        if template.facts is not None:
-            self.findings += check_arguments(template.facts, self.evaluator)
         self._expand_resources(earlier)
+        if template.facts is not None:
+            # Not before: an argument may read a resource, and its value is remembered.
+            self.findings[:0] = check_arguments(template.facts, self.evaluator)
         self._evaluate_the_rest()
 
     @cached_property

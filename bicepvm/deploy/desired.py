@@ -145,13 +145,17 @@ def counterparts(new: Array, old: Sequence[Value]) -> list[Value]:
     """
     if not old:
         return [None] * len(new.items)
+    wanted = [_plain_settings(unfold(item)) for item in new.items]
+    places: list[int | None] = [None] * len(wanted)
     unclaimed: dict[object, list[int]] = {}
-    for index, item in enumerate(old):
-        unclaimed.setdefault(_plain_settings(item), []).append(index)
-    places: list[int | None] = []
-    for item in new.items:
-        alike = unclaimed.get(_plain_settings(unfold(item)))
-        places.append(alike.pop(0) if alike else None)
+    for index, item in enumerate(map(_plain_settings, old)):
+        if wanted[index : index + 1] == [item]:
+            places[index] = index
+        else:
+            unclaimed.setdefault(item, []).append(index)
+    for own, item in enumerate(wanted):
+        if places[own] is None and (alike := unclaimed.get(item)):
+            places[own] = alike.pop(0)
     claimed = set(places)
     for own, at in enumerate(places):
         if at is None and own not in claimed and own < len(old):

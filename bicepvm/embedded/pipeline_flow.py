@@ -6,7 +6,6 @@ from bicepvm.diagnostics.phrase import own_words
 from bicepvm.embedded.pipeline_structure import Processor
 from bicepvm.embedded.yaml_nodes import YamlIssue, YamlNode
 
-_ENDING = ("drop", "final", "return")
 _ONLY_DESCRIBING = ("description", "tag")
 # These fail without their `field`.
 _READING = (
@@ -30,8 +29,10 @@ def flow_issues(steps: list[Processor | None]) -> Iterator[YamlIssue]:
             removed.clear()
             continue
         keys = {key.text for key, _ in step.body.entries()}
-        if step.name in _ENDING and keys <= set(_ONLY_DESCRIBING) and steps[at + 1 :]:
-            message = f"This {step.name} has no 'if', so the steps after it never run."
+        if step.name == "drop" and keys <= set(_ONLY_DESCRIBING) and steps[at + 1 :]:
+            message = (
+                "This drop has no 'if', so every event is lost and the steps after it never run."
+            )
             yield YamlIssue("unreachable-step", own_words(message), step.key.highlight)
             return
         field = step.body.get("field")

@@ -6,7 +6,7 @@ The classes are written out because importing dataclasses would add a quarter to
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import ClassVar, NamedTuple
 
 from bicepvm.diagnostics.finding import Finding
@@ -250,8 +250,6 @@ class TypeSuffix(NamedTuple):
 
     operator: str
     key: str | int | None = None
-    # Where the key after a dot is written.
-    name: Name | None = None
 
     def __str__(self) -> str:
         if self.operator == "[":
@@ -265,9 +263,12 @@ class SuffixedType(Node):
     __slots__ = ("base", "names", "suffixes")
     parts = ("base", "names")
 
-    def __init__(self, end: int, base: Node, suffixes: list[TypeSuffix]) -> None:
+    def __init__(
+        self, end: int, base: Node, suffixes: list[TypeSuffix], names: Sequence[Name] = ()
+    ) -> None:
         self.start, self.end, self.base, self.suffixes = base.start, end, base, suffixes
-        self.names = [each.name for each in suffixes if each.name]
+        # The keys after dots, as they are written.
+        self.names = list(names)
 
 
 class UnionOfTypes(Node):

@@ -64,19 +64,20 @@ class TypeParser(ExpressionParser):
         """suffixed = primary-type {type-suffix}"""
         base = self._primary_type()
         suffixes = []
+        names: list[tree.Name] = []
         depth = len(self.open)
         while not self.failed and self.kind in ("[", "?", "!", "."):
             kind, here = self.kind, self.here
             self.enter("")
-            suffixes.append(self._type_suffix())
+            suffixes.append(self._type_suffix(names))
             if suffixes[-1].operator not in ("[]", "?") and not self.failed:
                 self.outside_subset(here, f"'{kind}' after a type")
         del self.open[depth:]
         if self.failed:
             return self.invalid(base)
-        return tree.SuffixedType(self.previous_end, base, suffixes) if suffixes else base
+        return tree.SuffixedType(self.previous_end, base, suffixes, names) if suffixes else base
 
-    def _type_suffix(self) -> tree.TypeSuffix:
+    def _type_suffix(self, names: list[tree.Name]) -> tree.TypeSuffix:
         """type-suffix = "?" | "!" | "." (name | "*") | "[" ["*" | digits | string] "]" """
         kind = self.kind
         self.advance()
@@ -84,7 +85,8 @@ class TypeParser(ExpressionParser):
             return tree.TypeSuffix(".*")
         if kind == ".":
             name = self.expect_name("the type's property")
-            return tree.TypeSuffix(".", name.text if name else "", name)
+            names += [name] if name else []
+            return tree.TypeSuffix(".", name.text if name else "")
         if kind != "[":
             return tree.TypeSuffix(kind)
         suffix = tree.TypeSuffix("[]")

@@ -173,7 +173,7 @@ def test_values_make_a_warning_an_error():
 
 
 def test_a_fault_of_our_own_is_reported_without_its_message(monkeypatch):
-    def fail(source):
+    def fail(source, config):
         raise KeyError("made-up")
 
     monkeypatch.setattr(templates, "load_template", fail)

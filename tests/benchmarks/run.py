@@ -17,6 +17,7 @@ BENCHMARKS = (
     "scaling",
     "projects",
     "meaning",
+    "running",
     "remote",
     "arm",
     "limits",

@@ -131,3 +131,13 @@ def test_import_writes_pipelines_to_files_that_deploy_the_same(project, cli, fol
     assert cli("deploy", "inline.bicep", "--yes").code == 0
     assert "No changes" in cli("whatif", "main.bicep").out
     assert "would overwrite" in cli("import", "c.yml", "--pipelines", "pipes").err
+
+
+def test_an_id_is_followed_through_a_modules_parameter(project, cli):
+    route = (
+        "param id string\nresource r 'VirtualMetric/advancedRoutes@2026-09-27' = "
+        "{ name: 'all', properties: { defaultTargetId: id } }\n"
+    )
+    main = "resource d 'VirtualMetric/directors@2026-09-27' existing = { name: 'd' }\n"
+    project({"main.bicep": main + module("a", "m.bicep", "id: d.id"), "m.bicep": route})
+    assert places(cli, "main.bicep") == [("main.bicep", 3, "wrong-id")]

@@ -35,7 +35,7 @@ def test_parameter_file_example_is_true(name, tmp_path):
     (tmp_path / "ports.json").write_text("[514]")
     text = f"using 'main.bicep'\nparam holds = {FILE_FUNCTIONS[name].example}"
     file = load_parameter_file(Source(text, str(tmp_path / "main.bicepparam")))
-    supplied, findings, _ = evaluate_parameter_file(file, lambda _: None)
+    supplied, findings, *_ = evaluate_parameter_file(file, lambda _: None)
     assert supplied["holds"].value is True
     assert findings == []
 

@@ -104,4 +104,5 @@ def test_the_examples_are_formatted():
     assert paths
     for path in paths:
         text = path.read_text(encoding="utf-8")
-        assert format_text(Source(text), is_parameter_file=path.suffix != ".bicep") == text
+        is_parameters = path.suffix != ".bicep"
+        assert format_text(Source(text), is_parameter_file=is_parameters, is_extended=True) == text
