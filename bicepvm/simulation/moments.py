@@ -110,12 +110,14 @@ def _moment(read: dict[str, str], zone: tzinfo) -> Moment:
     own = _zone_in(read)
     clock = hour, int(read.get("minute", 0)), int(read.get("second", 0))
     time = datetime(day.year, day.month, day.day, *clock, tzinfo=own or zone)
-    if time.utcoffset() != time.replace(fold=1).utcoffset():
+    if own is None and time.utcoffset() != time.replace(fold=1).utcoffset():
         raise CannotTellError("the clocks change at that time, so it has two meanings or none")
     return Moment(time, int(read.get("fraction", "")[1:10].ljust(9, "0")), own is not None)
 
 
 def _zone_in(read: dict[str, str]) -> tzinfo | None:
+    if read.get("offset") == "Z":
+        return UTC
     if offset := read.get("offset"):
         digits = offset[1:].replace(":", "").ljust(6, "0")
         seconds = int(digits[:2]) * 3600 + int(digits[2:4]) * 60 + int(digits[4:])
@@ -125,8 +127,26 @@ def _zone_in(read: dict[str, str]) -> tzinfo | None:
     return UTC if "zone_name" in read else None
 
 
-def written(moment: Moment, parts: list[Part]) -> str:
-    return "".join([_field(moment, text) if is_field else text for text, is_field in parts])
+class Writer:
+    """Writes moments in one format."""
+
+    def __init__(self, parts: list[Part]) -> None:
+        # The fields that are no plain attribute of a `datetime`.
+        self._computed: list[str] = []
+        pieces = []
+        for text, is_field in parts:
+            if not is_field:
+                pieces.append(text.replace("{", "{{").replace("}", "}}"))
+            elif text in ("2006", "01", "02", "15", "04", "05"):
+                pieces.append(f"{{time.{_READERS[text][0]}:0{len(text)}}}")
+            else:
+                pieces.append("{}")
+                self._computed.append(text)
+        self._format = "".join(pieces)
+
+    def write(self, moment: Moment) -> str:
+        computed = [_field(moment, each) for each in self._computed]
+        return self._format.format(*computed, time=moment.time)
 
 
 def _field(moment: Moment, field: str) -> str:
@@ -149,7 +169,7 @@ def _field(moment: Moment, field: str) -> str:
             return time.tzname() or ""
         case "day_of_year":
             number = time.timetuple().tm_yday
-        case "hour" if field != "15":
+        case "hour":
             number = time.hour % 12 or 12
         case _:
             number = getattr(time, name)

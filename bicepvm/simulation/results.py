@@ -46,16 +46,20 @@ class Step:
     changes: list[dict[str, Any]] = field(default_factory=list)
 
     def to_json(self) -> dict[str, Any]:
-        return {
+        """Without a name, a note or a pipeline where it has none."""
+        data = {
             "processor": self.processor,
-            "name": self.name,
             "depth": self.depth,
-            "pipeline": self.pipeline,
-            "position": self.position,
             "outcome": self.outcome,
-            "note": self.note,
             "changes": self.changes,
         }
+        if self.pipeline:
+            data["pipeline"], data["position"] = self.pipeline, self.position
+        if self.name:
+            data["name"] = self.name
+        if self.note:
+            data["note"] = self.note
+        return data
 
 
 class Delivery(NamedTuple):

@@ -38,6 +38,8 @@ def run_whole(pipeline: Pipeline, state: State) -> None:
 
 def outcome_of(ending: Exception, state: State) -> Outcome:
     step = state.culprit if state.ending is ending else state.step
+    # Its traceback leads back to the state, which only the collector could then free.
+    ending.__traceback__ = None
     where = f"{_named(step)}: " if step.processor else ""
     if isinstance(ending, Dropped):
         return Outcome(Status.DROPPED, f"{_named(step)} drops the event")

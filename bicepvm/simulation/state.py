@@ -46,7 +46,7 @@ class Trace:
 
     def copy(self, value: Any, depth: int = 0) -> Any:
         self.spend(len(value) if isinstance(value, str) else 0)
-        if not isinstance(value, dict | list):
+        if not isinstance(value, (dict, list)):
             return value
         if depth > limits.EVENT_DEPTH:
             raise CannotRunError(f"the event nests more than {limits.EVENT_DEPTH} levels deep")
@@ -138,11 +138,13 @@ class State:
         change = "changed" if parts[-1] in holder else "added"
         if change == "changed" and is_same(holder[parts[-1]], value):
             return
-        holder[parts[-1]] = self.trace.copy(value, len(parts))
-        if isinstance(value, dict | list):
-            value = self.trace.copy(value)
-        elif isinstance(value, Doubtful):
-            self.note(value.reason)
+        if isinstance(value, str):
+            self.trace.spend(len(value))
+            holder[parts[-1]] = value
+            if isinstance(value, Doubtful):
+                self.note(value.reason)
+        else:
+            holder[parts[-1]], value = self.trace.copy(value, len(parts)), self.trace.copy(value)
         self.step.changes.append({"field": path, "change": change, "value": value})
 
     def remove(self, path: str) -> None:
@@ -177,5 +179,6 @@ def is_same(one: Any, other: Any) -> bool:
         return one.keys() == other.keys() and all(is_same(e, other[k]) for k, e in one.items())
     if isinstance(one, list) and isinstance(other, list):
         return len(one) == len(other) and all(map(is_same, one, other))
-    is_odd = any(isinstance(each, bool | Doubtful) for each in (one, other))
-    return bool(one == other) and (type(one) is type(other) or not is_odd)
+    if type(one) is type(other):
+        return bool(one == other)
+    return {type(one), type(other)} == {int, float} and one == other

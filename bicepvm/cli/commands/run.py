@@ -72,8 +72,9 @@ def _write_json(
     """A result on each line, as it comes, so that memory does not grow with the input."""
     head = {"version": 1, "notice": NOTICE, "diagnostics": [e.to_json() for e in diagnostics]}
     output.raw(json.dumps(head).removesuffix("}") + ', "results": [')
+    encode = json.JSONEncoder(check_circular=False).encode
     for number, each in enumerate(results):
-        output.raw(("\n" if number == 0 else ",\n") + json.dumps(each.to_json()))
+        output.raw(("\n" if number == 0 else ",\n") + encode(each.to_json()))
     output.raw("\n]}\n")
 
 

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 
 from bicepvm.embedded.languages.dates import Part, parse_format, zone_names
 from bicepvm.simulation.endings import CannotTellError, StepError
-from bicepvm.simulation.moments import Moment, Reader, written
+from bicepvm.simulation.moments import Moment, Reader, Writer
 from bicepvm.simulation.registry import Action, Host, processor
 from bicepvm.simulation.results import Doubtful
 from bicepvm.simulation.settings import Settings
@@ -57,7 +57,7 @@ def _zone(name: str) -> tzinfo:
 def date(settings: Settings, host: Host) -> Action:
     field, target = settings.text("field"), settings.text("target_field", "@timestamp")
     zone_name, locale = settings.text("timezone", "UTC"), settings.text("locale", "en")
-    output = _parts(settings.plain("output_format", "2006-01-02T15:04:05.000Z07:00"))
+    output = Writer(_parts(settings.plain("output_format", "2006-01-02T15:04:05.000Z07:00")))
     given = [read for each in settings.plain_list("formats") for read in _readers(each)]
     detected = [read for each in _DETECTED for read in _readers(each)]
     detected += [partial(_since_epoch, r"(\d{10})(\d{3})?")]
@@ -68,19 +68,19 @@ def date(settings: Settings, host: Host) -> Action:
         if not locale(state).startswith("en"):
             raise CannotTellError("only an English locale is simulated")
         text = str(value) if isinstance(value, str | int | float) else ""
-        moment = next(filter(None, (read(text, zone) for read in given or detected)), None)
+        for read in given or detected:
+            if moment := read(text, zone):
+                break
         if moment is None and len(re.findall(r"\d", text)) >= 4:
             raise CannotTellError(f"no format fits {path}, but the product may detect one")
         if moment is None:
             raise StepError(f"no format fits {path}")
         try:
-            result = written(moment._replace(time=moment.time.astimezone(zone)), output)
+            local = moment.time.astimezone(zone)
         except OverflowError:
             raise CannotTellError("the date is out of the range that is simulated") from None
-        if (
-            moment.has_offset
-            and moment.time.utcoffset() != moment.time.astimezone(zone).utcoffset()
-        ):
+        result = output.write(Moment(local, moment.nanoseconds))
+        if moment.time.utcoffset() != local.utcoffset() and moment.has_offset:
             result = Doubtful(result, "the docs do not say whether a date keeps its own offset")
         state.put(target(state), result)
 
