@@ -12,3 +12,10 @@
   entry: bicepvm fmt
   language: python
   files: '(?i)\.bicep(param)?$'
+- id: bicepvm-test
+  name: bicepvm test
+  description: Run the tests of DataStream templates.
+  entry: bicepvm test
+  language: python
+  pass_filenames: false
+  files: '(?i)\.(bicep|bicepparam|ya?ml|json|toml)$'

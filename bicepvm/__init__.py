@@ -15,9 +15,11 @@ if TYPE_CHECKING:
     from bicepvm.diagnostics.diagnostic import BicepvmError, Diagnostic, InputError, TemplateError
     from bicepvm.library.build import build_template
     from bicepvm.library.check import check_file, check_source, evaluate_expression
+    from bicepvm.library.render import render_template
     from bicepvm.library.rest_api import RestApi
     from bicepvm.library.run import run_pipeline
     from bicepvm.library.tenant import deploy_file, export_template, whatif_file
+    from bicepvm.library.testing import run_tests
     from bicepvm.sandbox.tenant import Sandbox
 
 __all__ = [
@@ -37,7 +39,9 @@ __all__ = [
     "deploy_file",
     "evaluate_expression",
     "export_template",
+    "render_template",
     "run_pipeline",
+    "run_tests",
     "whatif_file",
 ]
 
@@ -58,6 +62,8 @@ _MODULE_OF = {
     "evaluate_expression": "bicepvm.library.check",
     "export_template": "bicepvm.library.tenant",
     "run_pipeline": "bicepvm.library.run",
+    "render_template": "bicepvm.library.render",
+    "run_tests": "bicepvm.library.testing",
     "whatif_file": "bicepvm.library.tenant",
 }
 

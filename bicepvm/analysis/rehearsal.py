@@ -39,6 +39,7 @@ class Rehearsal:
     """Runs a rehearsal, and holds its `instances`, `outputs` and `findings`.
 
     `faults_of_defaults` are the findings that a parameter's default causes on its own.
+    `reads_written`: a resource's properties read as they are written, which a tenant may not keep.
 
     `earlier` rehearsed another version of the template in the same way. The resources whose symbols
     this one still has are not evaluated again. It hands on its budget too, so what is spent is
@@ -53,7 +54,10 @@ class Rehearsal:
         missing: Missing,
         supplied: Mapping[str, Supplied] | None = None,
         earlier: Rehearsal | None = None,
+        *,
+        reads_written: bool = False,
     ) -> None:
+        self.missing, self._reads_written = missing, reads_written
         self.template = template
         self.config = config
         self.evaluator = Evaluator(template.bindings, context)
@@ -123,6 +127,8 @@ class Rehearsal:
         self._expanded, self.leaves = expansion.finished, checker.leaves
         for instance in expansion:
             self.instances.append(instance)
+            if self._reads_written:
+                instance.read_as_written()
             self.findings += self._report(instance.failures, codes.EXPRESSION_FAILS)
             if earlier is not None and instance in earlier._faultless:
                 refusals = list(checker.check_among_others(instance))

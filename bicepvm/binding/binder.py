@@ -1,6 +1,6 @@
 """Binds a file: declares its names, resolves every reference and orders the declarations."""
 
-from collections.abc import Mapping, Set
+from collections.abc import Iterable, Mapping, Set
 from typing import Final
 
 from bicepvm.binding import cycles, resources, reuse, symbols
@@ -27,6 +27,8 @@ SYMBOL_KINDS: Final = {
     "type": symbols.TYPE,
     "module": symbols.MODULE,
     "func": symbols.FUNCTION,
+    "test": symbols.TEST,
+    "assert": symbols.ASSERTION,
 }
 _NAMELESS: Final = ("using", "extends")
 _CASELESS: Final = (symbols.PARAMETER, symbols.VARIABLE, symbols.TYPE)
@@ -59,6 +61,13 @@ def bind_parameter_file(
     binder = _Binder(file, functions, {}, linker)
     if declarations_with(file, "extends"):
         binder.implicit[BASE] = Symbol(symbols.VARIABLE, tree.Name(0, 0, BASE))
+    return binder.run()
+
+
+def bind_with_names(file: tree.File, names: Iterable[str]) -> Bindings:
+    """Bind a lone expression, to whose evaluator the caller will give these names' values."""
+    binder = _Binder(file, FUNCTIONS, {})
+    binder.implicit = {each: Symbol(symbols.VARIABLE, tree.Name(0, 0, each)) for each in names}
     return binder.run()
 
 
@@ -146,7 +155,9 @@ class _Binder:
 
     def _declare_all(self) -> None:
         bindings = self.bindings
-        scopes: dict[str, dict[str, Symbol]] = {symbols.OUTPUT: {}, symbols.METADATA: {}}
+        scopes: dict[str, dict[str, Symbol]] = {
+            kind: {} for kind in (symbols.OUTPUT, symbols.METADATA, symbols.ASSERTION)
+        }
         target_scopes = []
         for statement in bindings.file.statements:
             if isinstance(statement, tree.Import):
@@ -160,6 +171,8 @@ class _Binder:
             elif statement.keyword == "module":
                 file = reuse.link(bindings, statement.type, self.linker)
                 self._declare(Module(statement, file), bindings.scope)
+            elif statement.keyword == "test":
+                self._declare(reuse.declare_test(bindings, statement, self.linker), bindings.scope)
             elif statement.keyword == "func":
                 bindings.needs_build = True
                 self._declare(DeclaredFunction(statement), bindings.scope)
@@ -217,6 +230,7 @@ class _Binder:
         assert symbol.declaration is not None
         is_loop = isinstance(symbol, Resource) and symbol.loop is not None
         place = symbols.RESOURCE if isinstance(symbol, Module) else symbol.kind
+        place = symbols.VARIABLE if place == symbols.ASSERTION else place
         decorators = symbol.declaration.decorators
         bind_decorators(
             self.resolver, decorators, RESOURCE_LOOP if is_loop else place, symbol.declared_type

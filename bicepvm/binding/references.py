@@ -212,13 +212,12 @@ class Resolver:
     def _check_module_read(self, module: Module, steps: list[tree.Step]) -> None:
         reads = [each for each in steps if each.operator != "!"][1 if module.loop else 0 :]
         names = [each.property_name if each.key else None for each in reads]
-        owner, outputs = f"The module '{module.name}'", module.declared(symbols.OUTPUT)
+        owner, outputs = f"The {module.kind} '{module.name}'", module.declared(symbols.OUTPUT)
         if module.file is None or not names or names[0] is None:
             return
-        if names[0] not in ("name", "outputs"):
-            self._no_member(
-                reads[0].key or reads[0], names[0], owner, "property", ("name", "outputs")
-            )
+        members = ("resources" if module.kind == symbols.TEST else "name", "outputs")
+        if names[0] not in members:
+            self._no_member(reads[0].key or reads[0], names[0], owner, "property", members)
         elif names[0] == "outputs" and len(names) > 1 and names[1] is not None:
             key = reads[1].key or reads[1]
             if names[1] in outputs:

@@ -7,8 +7,18 @@ from bicepvm import graphs
 from bicepvm.binding import symbols
 from bicepvm.binding.origins import MOST_HOPS, OriginWalker
 from bicepvm.binding.references import ANYWHERE, DEPENDS_ON, ONCE_ONLY, Resolver
-from bicepvm.binding.symbols import Bindings, Imported, Linked, Module, Namespace, Resource, Symbol
+from bicepvm.binding.symbols import (
+    Bindings,
+    Imported,
+    Linked,
+    Module,
+    Namespace,
+    Resource,
+    Symbol,
+    TemplateTest,
+)
 from bicepvm.diagnostics import build_codes as codes
+from bicepvm.diagnostics import test_codes
 from bicepvm.diagnostics.finding import Finding
 from bicepvm.model import kinds
 from bicepvm.model.strings import quote
@@ -20,6 +30,7 @@ from bicepvm.text import listing, shorten
 Linker = Callable[[tree.Literal], Linked | Finding]
 
 MODULE_KEYS = ("name", "params", "dependsOn")
+TEST_KEYS = ("params", "env", "snapshot", "refused")
 
 
 def link(bindings: Bindings, path: Node | None, linker: Linker | None) -> Linked | None:
@@ -59,6 +70,17 @@ def _not_exported(bindings: Bindings, name: tree.Name, file: Linked) -> Finding:
     return codes.NOT_EXPORTED.at(name, path=file.path, name=name.text, hint=hint, fix=fix)
 
 
+def declare_test(
+    bindings: Bindings, declaration: tree.Declaration, linker: Linker | None
+) -> TemplateTest:
+    path = declaration.type
+    is_of_parameters = isinstance(path, tree.Literal) and str(path.value).endswith(".bicepparam")
+    test = TemplateTest(declaration, link(bindings, None if is_of_parameters else path, linker))
+    if test.loop or test.condition:
+        bindings.report(test_codes.NO_LOOP.at(test.node))
+    return test
+
+
 def bind_module_body(resolver: Resolver, module: Module) -> None:
     """The loop's variables must be in scope."""
     body, bindings = module.body, resolver.bindings
@@ -67,24 +89,25 @@ def bind_module_body(resolver: Resolver, module: Module) -> None:
         return
     resolver.check_keys(body)
     module.broken |= body.incomplete
+    is_test = isinstance(module, TemplateTest)
+    keys = TEST_KEYS if is_test else MODULE_KEYS
+    unknown_key = test_codes.UNKNOWN_KEY if is_test else codes.UNKNOWN_MODULE_KEY
     for each in body.properties:
         resolver.resolve(each.value, module, DEPENDS_ON if each.name == "dependsOn" else ANYWHERE)
-        if each.name in MODULE_KEYS:
+        if each.name is not None and each.name in keys:
             module.fields[each.name] = each
             continue
         key = each.name or "…"
-        hint, fix = bindings.speller.suggest(key, each.key, MODULE_KEYS)
+        hint, fix = bindings.speller.suggest(key, each.key, keys)
         if key == "scope":
             hint = " Every resource belongs to the tenant, so leave it out."
-        bindings.report(
-            codes.UNKNOWN_MODULE_KEY.at(each.key, key=quote(shorten(key)), hint=hint, fix=fix)
-        )
+        bindings.report(unknown_key.at(each.key, key=quote(shorten(key)), hint=hint, fix=fix))
         module.broken = True
     for extra in body.extras:
         if isinstance(extra, tree.Spread):
             bindings.report(codes.SPREAD_IN_BODY.at(extra, key="params"))
         elif isinstance(extra, tree.Declaration):
-            bindings.report(codes.UNKNOWN_MODULE_KEY.at(extra, key="a resource", hint=""))
+            bindings.report(unknown_key.at(extra, key="a resource", hint=""))
 
 
 class Argument(NamedTuple):
@@ -127,12 +150,15 @@ def check_arguments(bindings: Bindings, module: Module) -> Iterator[Finding]:
     for each in given.properties if isinstance(given, tree.ObjectLiteral) else ():
         if each.name in declared:
             bindings.foreign[each.key] = module.file, declared[each.name]
-        elif each.name is not None:
+        elif each.name is not None and "refused" not in module.fields:
             hint, fix = bindings.speller.suggest(each.name, each.key, declared)
             is_misspelt = is_misspelt or bool(fix)
             yield codes.UNKNOWN_PARAMETER.at(
                 each.key, path=module.file.path, name=shorten(each.name), hint=hint, fix=fix
             )
+    if isinstance(module, TemplateTest):
+        # An environment may give the rest.
+        return
     missing = []
     for name, parameter in declared.items():
         if arguments_for(bindings, module, name):

@@ -22,12 +22,19 @@ METADATA: Final = "metadata"
 TYPE: Final = "type"
 FUNCTION: Final = "function"
 MODULE: Final = "module"
+TEST: Final = "test"
+ASSERTION: Final = "assertion"
 NAMESPACE: Final = "namespace"
 LOCAL: Final = "loop or lambda variable"
 # Declared by something that is reported and skipped.
 SKIPPED: Final = "skipped"
 
 BODY_KEYS: Final = ("name", "properties", "parent", "dependsOn")
+_VIEW_OF_A_RESOURCE: Final[dict[str, types.Type]] = {
+    **dict.fromkeys(("symbol", "type", "name"), types.STRING),
+    "existing": types.BOOL,
+    "properties": types.OBJECT,
+}
 
 
 class Symbol:
@@ -74,7 +81,7 @@ class Symbol:
 
     @property
     def a_kind(self) -> str:
-        return f"an {self.kind}" if self.kind == OUTPUT else f"a {self.kind}"
+        return f"an {self.kind}" if self.kind in (OUTPUT, ASSERTION) else f"a {self.kind}"
 
 
 class Resource(Symbol):
@@ -138,6 +145,22 @@ class Module(Resource):
         listed = {name: each.type for name, each in self.declared(OUTPUT).items()}
         outputs = types.ObjectType(listed, None) if self.file else types.ANY
         return types.ResourceReference(MODULE, {"name": types.STRING, "outputs": outputs})
+
+
+class TemplateTest(Module):
+    """A `test`. It gives a template values as a module does, but the file may refuse them."""
+
+    def __init__(self, declaration: tree.Declaration, file: Linked | None) -> None:
+        super().__init__(declaration, file)
+        self.kind = TEST
+
+    @property
+    def reference(self) -> types.Type:
+        # An id reads as a name, and a secret as unknown, so the outputs' own types do not hold.
+        listed: dict[str, types.Type] = dict.fromkeys(self.declared(OUTPUT), types.ANY)
+        resource = types.ObjectType(_VIEW_OF_A_RESOURCE, types.ANY)
+        outputs = types.ObjectType(listed, types.ANY)
+        return types.ObjectType({"resources": types.ArrayType(resource), "outputs": outputs}, None)
 
 
 class Imported(Symbol):

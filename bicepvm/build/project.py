@@ -21,13 +21,14 @@ from bicepvm.evaluate.extended import ExtendedEvaluator
 from bicepvm.evaluate.literal_secrets import find_literal_secrets
 from bicepvm.functions import FUNCTIONS
 from bicepvm.functions.registry import Function
+from bicepvm.functions.testing import Simulate, not_simulated, simulating_functions
 from bicepvm.model import types
 from bicepvm.model.budget import BudgetExhaustedError
 from bicepvm.model.values import marks_of
 from bicepvm.project.config import Config
 from bicepvm.project.files import Reader, check_length, file_identity, read_disk
 from bicepvm.syntax import tree
-from bicepvm.syntax.parser import parse_template
+from bicepvm.syntax.parser import is_test_file, parse_template
 from bicepvm.text import Source, SpanIndex
 
 _REGISTRY = r"(?i)(br|ts)(/[^:]*)?:"
@@ -47,7 +48,10 @@ class Project:
     `parts` has each analysed file, after those that it uses.
     """
 
-    def __init__(self, root: str | None, read: Reader = read_disk) -> None:
+    def __init__(
+        self, root: str | None, read: Reader = read_disk, simulate: Simulate = not_simulated
+    ) -> None:
+        self._simulate = simulate
         self.files = Files(read, root)
         self.parts: dict[Bindings, Template] = {}
         self._by_identity: dict[str, Template] = {}
@@ -56,7 +60,8 @@ class Project:
         self._open: dict[str, str] = {}
 
     def functions_of(self, path: str) -> dict[str, Function]:
-        return FUNCTIONS | load_functions(self.files, path, lambda value: value)
+        functions = FUNCTIONS | load_functions(self.files, path, lambda value: value)
+        return functions | simulating_functions(self._simulate) if is_test_file(path) else functions
 
     def analyse(self, source: Source) -> Template:
         """Analyse a file and all that it leads to. Raises `TemplateError` if it is too large."""
@@ -126,20 +131,21 @@ def _with_arguments_checked(template: Template) -> Template:
     bindings = template.bindings
     evaluator = ExtendedEvaluator(bindings, offline_context())
     reported, findings, secure = SpanIndex(template.findings), [], []
-    for parameter, node in _exact_arguments(bindings):
+    for module, parameter, node in _exact_arguments(bindings):
         if types.holds_secure(parameter.type):
             secure.append(node)
-        value = evaluator.run(node).value
+        # A test's values are checked when it runs, and a literal is fine for a secure one.
+        value = None if module.kind == symbols.TEST else evaluator.run(node).value
         if value is not None and not marks_of(value) and not reported.overlap(node):
             findings += argument_mistake(value, parameter.name, parameter.type, node)
     secrets = template.secrets | find_literal_secrets(bindings, secure)
     return template._replace(findings=[*template.findings, *findings], secrets=secrets)
 
 
-def _exact_arguments(bindings: Bindings) -> Iterator[tuple[symbols.Symbol, tree.Node]]:
+def _exact_arguments(bindings: Bindings) -> Iterator[tuple[Module, symbols.Symbol, tree.Node]]:
     for module in bindings.symbols:
         if isinstance(module, Module):
             for name, parameter in module.declared(symbols.PARAMETER).items():
                 given = arguments_for(bindings, module, name)
                 if len(given) == 1 and given[0].is_exact:
-                    yield parameter, given[0].node
+                    yield module, parameter, given[0].node

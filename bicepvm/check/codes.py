@@ -12,6 +12,7 @@ from bicepvm.diagnostics import (
     refusal_codes,
     resource_codes,
     syntax_codes,
+    test_codes,
     type_codes,
     unsupported_codes,
 )
@@ -19,7 +20,7 @@ from bicepvm.diagnostics.diagnostic import InputError
 from bicepvm.diagnostics.finding import Code, Finding, Severity
 from bicepvm.diagnostics.spelling import close_matches, did_you_mean
 from bicepvm.project.config import Config, ConfigFinder
-from bicepvm.rules import secret_to_plain
+from bicepvm.rules import policies, secret_to_plain
 from bicepvm.rules.all_rules import RULES
 from bicepvm.text import listing, shorten
 
@@ -36,6 +37,8 @@ _MODULES = (
     refusal_codes,
     ignore_codes,
     secret_to_plain,
+    policies,
+    test_codes,
 )
 _DECLARED = [
     each for module in _MODULES for each in vars(module).values() if isinstance(each, Code)
@@ -51,10 +54,16 @@ class CodeRegistry:
     """One project's codes and their levels. Raises `InputError` if its `[rules]` are not valid."""
 
     def __init__(self, config: Config) -> None:
-        self.codes = CODES
-        self.warnings = WARNINGS
+        self.policies = {each.name: each.code for each in config.policies}
+        if taken := [name for name in self.policies if {name, name.upper()} & CODES.keys()]:
+            raise InputError(
+                f"In {config.path}, the policy '{taken[0]}' has a rule's name. Rename it."
+            )
+        self.codes = CODES | self.policies
+        self.warnings = WARNINGS | self.policies
         self._config = config
-        self._levels = {name: self._read_level(name, level) for name, level in config.rules}
+        self._levels = {each.name: _LEVELS[each.level] for each in config.policies}
+        self._levels |= {name: self._read_level(name, level) for name, level in config.rules}
 
     def find_error(self, name: str) -> Code | None:
         """The error of that name, in either case."""

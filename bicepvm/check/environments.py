@@ -8,16 +8,14 @@ from bicepvm.check.projects import load_template
 from bicepvm.check.templates import (
     Checked,
     check_with_sources,
-    check_with_values,
     faults_as_diagnostics,
-    gather_for,
     guarded,
 )
 from bicepvm.diagnostics import evaluation_codes as codes
-from bicepvm.diagnostics.diagnostic import Diagnostic
+from bicepvm.diagnostics.diagnostic import Diagnostic, TemplateError, has_errors
+from bicepvm.evaluate.contexts import offline_context
 from bicepvm.evaluate.parameters import Missing
 from bicepvm.evaluate.supplied import ParameterSources
-from bicepvm.functions.registry import Context
 from bicepvm.project.config import Config
 from bicepvm.project.discovery import refuse_json
 from bicepvm.project.environments import Environment
@@ -66,16 +64,30 @@ def check_file_owners(
     return diagnostics
 
 
-def check_as_deployed(
-    files: TemplateFiles, environment_name: str | None, given: ParameterSources, context: Context
-) -> Checked:
-    """Rehearse a template with all its values. A secret may be missing, and is then unknown."""
-    refuse_json(files.template_path)
+def sources_of_files(
+    files: TemplateFiles, environment_name: str | None, given: ParameterSources
+) -> ParameterSources:
+    """The environment's parameter files, then the one that was named, then what is given."""
     sources = given._replace(files=[*files.parameter_files, *given.files])
-    if environment_name is not None:
-        sources = sources_for(files.tenant_config().environment(environment_name), sources)
+    if environment_name is None:
+        return sources
+    return sources_for(files.tenant_config().environment(environment_name), sources)
+
+
+def check_as_deployed(
+    files: TemplateFiles, environment_name: str | None, given: ParameterSources
+) -> Checked:
+    """Rehearse a template with all its values. A secret may be missing, and is then unknown.
+
+    Raises `TemplateError` if the backend would refuse it. A policy's errors are only reported.
+    """
+    refuse_json(files.template_path)
+    sources, config = sources_of_files(files, environment_name, given), files.config
     with faults_as_diagnostics(files.template_path):
-        template = load_template(read_source(files.template_path), files.config)
-        supplied, found = gather_for(template, sources)
+        template = load_template(read_source(files.template_path), config)
         missing = Missing.ERROR_UNLESS_SECURE
-        return check_with_values(template, files.config, supplied, found, context, missing)
+        checked = check_with_sources(template, config, sources, missing, offline_context())
+    warnings = CodeRegistry(config).warnings
+    if has_errors(each for each in checked.diagnostics if each.code not in warnings):
+        raise TemplateError(checked.diagnostics)
+    return checked

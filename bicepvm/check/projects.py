@@ -10,7 +10,7 @@ from bicepvm.build.builder import build, parts_of
 from bicepvm.build.project import Project, root_of
 from bicepvm.check.suppressions import MayArise, visible
 from bicepvm.diagnostics import syntax_codes
-from bicepvm.diagnostics.diagnostic import Diagnostic, TemplateError, has_errors, locate
+from bicepvm.diagnostics.diagnostic import Diagnostic, InputError, TemplateError, has_errors, locate
 from bicepvm.diagnostics.finding import Finding, Related
 from bicepvm.diagnostics.phrase import Phrase
 from bicepvm.diagnostics.source_map import BuiltSource, CallSite, Likeness
@@ -21,7 +21,9 @@ from bicepvm.project.config import Config
 from bicepvm.project.files import Reader, read_disk
 from bicepvm.rules import conditional_read, needless_depends_on
 from bicepvm.rules.all_rules import run_file_rules
+from bicepvm.syntax import tree
 from bicepvm.syntax.lookup import path_to
+from bicepvm.syntax.parser import holds_tests
 from bicepvm.text import Source, Span
 
 # These speak of how a text is written, so they are not about text that a build wrote.
@@ -30,6 +32,8 @@ _ABOUT_FORM = (syntax_codes.OUTSIDE_SUBSET.id, needless_depends_on.CODE.id)
 
 def load_template(source: Source, config: Config, read: Reader = read_disk) -> Template:
     """The template as it would be sent. Raises `TemplateError` if it cannot be built."""
+    if holds_tests(source):
+        raise InputError(f"{source.path} has tests, and is no template. Run: bicepvm test")
     if not config.builds:
         return analyse(source)
     project = Project(root_of(source.path, config), read)
@@ -40,15 +44,25 @@ def built(root: Template, project: Project, config: Config) -> Template:
     parts = parts_of(root, project.parts.values())
     if not root.bindings.needs_build or not any(has_errors(each.findings) for each in parts):
         return build(parts)
-    diagnostics = []
-    for each in parts:
-        findings = [f for f in each.findings if has_errors([f])] + run_file_rules(each)
-        findings = without_literal_secrets(
-            visible(findings, each.source, config), each.bindings, each.secrets
-        )
-        findings = with_fixes(findings, FixContext(each.bindings, each.typing))
-        diagnostics += locate(findings, each.source, each.secrets)
-    raise TemplateError(diagnostics)
+    raise TemplateError([found for each in parts for found in as_written(each, config)])
+
+
+def as_written(file: Template, config: Config) -> list[Diagnostic]:
+    """What is wrong with one file of a project, without a build."""
+    findings = [each for each in file.findings if has_errors([each])] + run_file_rules(file)
+    findings = visible(findings, file.source, config)
+    findings = without_literal_secrets(findings, file.bindings, file.secrets)
+    findings = with_fixes(findings, FixContext(file.bindings, file.typing))
+    return locate(findings, file.source, file.secrets)
+
+
+def check_test_file(file: Template, project: Project, config: Config) -> list[Diagnostic]:
+    """With the files that it imports from. What a template gets is for its test to say."""
+    imports = (each for each in file.bindings.file.statements if isinstance(each, tree.Import))
+    links = (file.bindings.links[each.path] for each in imports if each.path in file.bindings.links)
+    used = {each: None for link in links for each in link.bindings.with_those_it_uses()}
+    files = [file, *(project.parts[each] for each in used)]
+    return [found for each in files for found in as_written(each, config)]
 
 
 class Placing(NamedTuple):

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from bicepvm.check.codes import CodeRegistry
 from bicepvm.diagnostics import ignore_codes as codes
 from bicepvm.diagnostics.finding import Edit, Finding, Fix, Severity
+from bicepvm.diagnostics.phrase import Phrase
 from bicepvm.diagnostics.spelling import Speller
 from bicepvm.project.config import Config
 from bicepvm.syntax import tokens
@@ -27,6 +28,7 @@ class Suppression(NamedTuple):
     comment: Span
     line: int
     names: list[tuple[str, Span]]
+    has_reason: bool
 
 
 class Suppressions:
@@ -56,7 +58,8 @@ class Suppressions:
             if found := re.compile(_OPENING).match(source.text, *comment):
                 words = re.compile(r"[^\s,]+").finditer(source.text, *found.span("names"))
                 names = [(each[0], Span(*each.span())) for each in words]
-                self.all.append(Suppression(comment, leads_to.get(line, line), names))
+                has_reason = any(map(str.isalnum, source.text[found.end() : comment.end]))
+                self.all.append(Suppression(comment, leads_to.get(line, line), names, has_reason))
         self._suppressed = {(each.line, name) for each in self.all for name, _ in each.names}
         self._lines = {each.line for each in self.all}
 
@@ -82,6 +85,14 @@ class Suppressions:
         """Whether a comment suppresses the finding."""
         can_be_suppressed = finding.severity is not Severity.ERROR and finding.end > 0
         return can_be_suppressed and self.names(self.line_of(finding), finding.code)
+
+    def lacks_reason(self, finding: Finding) -> bool:
+        """Whether no comment that names the finding says why."""
+        return not any(
+            each.has_reason and any(name == finding.code for name, _ in each.names)
+            for each in self.all
+            if each.line == self.line_of(finding)
+        )
 
     def would_shift(self, fix: Fix) -> bool:
         """Whether a fix joins or empties a suppressed line, which changes what is suppressed."""
@@ -144,7 +155,13 @@ def visible(
     if "bicepvm" in source.text and "ignore" in source.text:
         suppressions = Suppressions(source)
         unused = list(_unused(suppressions, findings, registry, may_arise)) if may_arise else []
-        findings = [each for each in findings if not suppressions.cover(each)] + unused
+        unexplained = [
+            each._replace(text=Phrase(codes.NEEDS_REASON, problem=each.text))
+            for each in findings
+            if each.code in registry.policies and suppressions.cover(each)
+            if suppressions.lacks_reason(each)
+        ]
+        findings = [e for e in findings if not suppressions.cover(e)] + unexplained + unused
     return registry.apply_levels(findings)
 
 

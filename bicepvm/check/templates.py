@@ -12,7 +12,8 @@ from bicepvm.analysis.rehearsal import Rehearsal
 from bicepvm.analysis.template import Template
 from bicepvm.binding import symbols
 from bicepvm.build.builder import build, parts_of
-from bicepvm.check.projects import Placing, load_template, shown
+from bicepvm.build.project import Project
+from bicepvm.check.projects import Placing, check_test_file, load_template, shown
 from bicepvm.check.suppressions import MayArise, visible
 from bicepvm.diagnostics import evaluation_codes as codes
 from bicepvm.diagnostics import syntax_codes
@@ -37,6 +38,7 @@ from bicepvm.parameters.sources import gather
 from bicepvm.project.config import Config
 from bicepvm.rules import secret_to_plain
 from bicepvm.rules.all_rules import RULES, FileRule, run_rules
+from bicepvm.syntax.parser import holds_tests
 from bicepvm.text import Source, Span, SpanIndex
 
 
@@ -59,6 +61,9 @@ def check_template(
     """Check a template, with the parameter values if there are any."""
 
     def run() -> list[Diagnostic]:
+        if holds_tests(source):
+            project = Project(None)
+            return check_test_file(project.analyse(source), project, config)
         template = load_template(source, config)
         if parameters.is_empty:
             return check_for_any_values(template, config).diagnostics
@@ -159,10 +164,18 @@ def _only_with_defaults(finding: Finding) -> Finding:
 
 
 def check_with_sources(
-    template: Template, config: Config, sources: ParameterSources, missing: Missing
+    template: Template,
+    config: Config,
+    sources: ParameterSources,
+    missing: Missing,
+    as_written: Context | None = None,
 ) -> Checked:
+    """With a context `as_written`, a resource's properties read as the template gives them."""
     supplied, diagnostics = gather_for(template, sources)
-    return check_with_values(template, config, supplied, diagnostics, offline_context(), missing)
+    context, reads_written = as_written or offline_context(), as_written is not None
+    return check_with_values(
+        template, config, supplied, diagnostics, context, missing, reads_written=reads_written
+    )
 
 
 def gather_for(
@@ -186,11 +199,13 @@ def check_with_values(
     context: Context,
     missing: Missing,
     parameter_file: Source | None = None,
+    *,
+    reads_written: bool = False,
 ) -> Checked:
     """Check a template with these values. `parameter_file` is the one being checked, if any."""
     # A file with errors may have meant to give the values that are missing.
     missing = Missing.UNKNOWN if has_errors(parameter_file_diagnostics) else missing
-    rehearsal = Rehearsal(template, config, context, missing, supplied)
+    rehearsal = Rehearsal(template, config, context, missing, supplied, reads_written=reads_written)
     findings = _merge_findings(template.findings, rehearsal.findings)
     in_files = [*parameter_file_diagnostics, *rehearsal.parameters.parameter_file_diagnostics]
     return _apply_rules([rehearsal], findings, in_files, parameter_file)

@@ -17,3 +17,4 @@ MALFORMED = UNUSED_IGNORE.message(
 UNKNOWN = UNUSED_IGNORE.message("No warning has this name.{hint:public}")
 IS_ERROR = UNUSED_IGNORE.message("{name:public} is an error, and an error cannot be ignored.")
 UNUSED = UNUSED_IGNORE.message("Line {line:public} has no {name:public} warning to ignore.")
+NEEDS_REASON = "{problem} To ignore a policy, write the reason after the comment's ]."

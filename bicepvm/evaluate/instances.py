@@ -25,6 +25,7 @@ from bicepvm.model.values import (
     UnknownOf,
     Value,
     reveal_all,
+    unfold,
 )
 from bicepvm.syntax.tree import Node
 from bicepvm.text import count_of
@@ -71,6 +72,20 @@ class Instance:
                 "properties": properties,
             }
         )
+
+    def read_as_written(self) -> None:
+        """Make the properties that the template gives readable, as if it had been deployed."""
+        written = unfold(self.properties)
+        if self.deploys is not True or self.symbol.existing or not isinstance(written, Object):
+            return
+        cause = f"'{self.label}' does not set it"
+        others = {
+            name: Unknown(types.nullable(each.type), cause, RUNTIME)
+            for name, each in self.type.properties.items()
+            if written.spelling(name) is None
+        }
+        assert isinstance(self.view, Object)
+        self.settle(self.view.get("id"), Object(written.entries | others))
 
     def leave_unknown(self, cause: str) -> None:
         """Make the resource readable, with all that only a tenant could tell as unknown."""

@@ -15,7 +15,7 @@ from bicepvm.binding.symbols import Bindings, Symbol
 from bicepvm.build.project import Project, root_of
 from bicepvm.catalog.settings import Catalog
 from bicepvm.check.parameter_files import check_parameter_file
-from bicepvm.check.projects import built
+from bicepvm.check.projects import built, check_test_file
 from bicepvm.check.templates import check_for_any_values, guarded
 from bicepvm.diagnostics.diagnostic import Diagnostic, TemplateError
 from bicepvm.diagnostics.source_map import BuiltSource
@@ -34,7 +34,7 @@ from bicepvm.project.config import Config
 from bicepvm.project.files import Reader, check_length, read_disk
 from bicepvm.syntax import tree
 from bicepvm.syntax.lookup import nodes_at
-from bicepvm.syntax.parser import parse_parameter_file, parse_template
+from bicepvm.syntax.parser import holds_tests, parse_parameter_file, parse_template, parse_tests
 from bicepvm.syntax.tree import Node
 from bicepvm.text import Source
 from bicepvm.typecheck.expectations import Expectations
@@ -85,7 +85,13 @@ class Document:
         linker = partial(self.project.link, source)
         if isinstance(self, ParameterDocument):
             return bind_parameter_file(parse_parameter_file(source), self.functions, linker)
-        return bind_template(parse_template(source, is_extended=True), self.functions, linker)
+        # A piece of a file of tests may have none itself.
+        file = (
+            parse_tests(source)
+            if holds_tests(self.source)
+            else parse_template(source, is_extended=True)
+        )
+        return bind_template(file, self.functions, linker)
 
     def expectations(
         self, bindings: Bindings | None = None, typing: Typing | None = None
@@ -132,6 +138,8 @@ def analyse_template(
     """Analyse and check a template. This spoils the documents that `history` gave before."""
     analyser = history or Analyser()
     project = Project(root_of(source.path, config), read) if config.builds else None
+    if holds_tests(source):
+        project = Project(None, read)
     written: Template | None = None
     template: Template | None = None
     rehearsal: Rehearsal | None = None
@@ -139,6 +147,10 @@ def analyse_template(
 
     def run() -> list[Diagnostic]:
         nonlocal written, template, rehearsal, secrets
+        if project is not None and holds_tests(source):
+            written = project.analyse(source)
+            secrets = written.secrets
+            return check_test_file(written, project, config)
         if project is not None and _MAY_NEED_BUILD.search(source.text):
             written = project.analyse(source)
             secrets = written.secrets

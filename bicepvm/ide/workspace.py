@@ -23,6 +23,7 @@ from bicepvm.project.config import Config
 from bicepvm.project.discovery import is_excluded, walk
 from bicepvm.project.environments import Environment
 from bicepvm.project.files import is_parameter_file, read_disk, read_source
+from bicepvm.syntax.parser import is_test_file
 from bicepvm.text import Source
 
 
@@ -73,13 +74,14 @@ class Workspace:
         reported = set(map(identity_of, paths))
         stale = [path for path, inputs in self._inputs.items() if inputs.changed(reported)]
         if changed := self._config_files.changed(reported):
+            extending = [p for p in self._texts if set(self.config(p)[0].extended) & set(changed)]
             self._configs = config_finder()
             self._config_files = DiskState()
             self._configured_folders.clear()
             folders = tuple(os.path.join(os.path.dirname(each), "") for each in changed)
             for path in self._texts:
                 self._note_config_files(path)
-                if path.startswith(folders):
+                if path.startswith(folders) or path in extending:
                     stale += [path, *self._dependents(self._identities[path])]
         return self._forget(stale)
 
@@ -92,7 +94,7 @@ class Workspace:
         ]
 
     def _may_read(self, path: str) -> bool:
-        return is_parameter_file(path) or self.config(path)[0].builds
+        return is_parameter_file(path) or is_test_file(path) or self.config(path)[0].builds
 
     def _forget(self, paths: list[str]) -> list[str]:
         """Drop the files' analyses. Returns the paths, each once."""
@@ -123,9 +125,12 @@ class Workspace:
         """The file's configuration; or the default one, and why its own cannot be used."""
         self._note_config_files(path)
         try:
-            return self._configs.for_file(path), None
+            config = self._configs.for_file(path)
         except InputError as error:
             return Config(), str(error)
+        for each in config.extended:
+            self._config_files.add(each)
+        return config, None
 
     def _note_config_files(self, path: str) -> None:
         """Stamp each place where the file's configuration is, or may come to be."""

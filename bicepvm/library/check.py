@@ -13,6 +13,7 @@ from bicepvm.diagnostics import evaluation_codes as codes
 from bicepvm.diagnostics.diagnostic import Diagnostic, TemplateError, has_errors, locate
 from bicepvm.diagnostics.source_secrets import NO_SECRETS
 from bicepvm.embedded.yaml_secrets import without_yaml_secrets
+from bicepvm.evaluate.contexts import offline_context
 from bicepvm.evaluate.parameters import Missing
 from bicepvm.evaluate.supplied import ParameterSources
 from bicepvm.model.plain import Plain, to_plain
@@ -89,7 +90,11 @@ def evaluate_lone_expression(
     """Parameters without a value or a default are unknown. Raises `TemplateError`."""
     limits.reserve_stack()
     template = load_template(template_source or Source(""), config)
-    checked = check_with_sources(template, config, parameters, Missing.DEFAULT_OR_UNKNOWN)
+    # It is how one finds out why a policy fails, so none may stop it.
+    config = config.without_policies()
+    checked = check_with_sources(
+        template, config, parameters, Missing.DEFAULT_OR_UNKNOWN, offline_context()
+    )
     if has_errors(checked.diagnostics):
         raise TemplateError(checked.diagnostics)
 

@@ -10,11 +10,12 @@ from bicepvm.catalog.settings import BUILT_IN, Catalog
 from bicepvm.diagnostics.diagnostic import InputError, TemplateError
 from bicepvm.diagnostics.spelling import close_matches, did_you_mean
 from bicepvm.project.environments import Environment, read_environment, read_wire
-from bicepvm.project.files import read_source
+from bicepvm.project.files import beside, file_identity, read_source
 from bicepvm.project.ignore_patterns import is_valid_pattern
+from bicepvm.project.policies import Policy, read_policy
 from bicepvm.project.tables import KeyType, check_keys
 from bicepvm.project.user_catalog import read_catalog
-from bicepvm.text import advice_near, with_lf
+from bicepvm.text import Source, advice_near, with_lf
 
 FORMAT_VERSION = 1
 # A dot, and the bare or quoted name after it.
@@ -28,6 +29,8 @@ _KEYS = {
     "catalog": KeyType(dict, "tables, such as [catalog.devices.syslog]"),
     "wire": KeyType(dict, "a table, headed [wire]"),
     "build": KeyType(dict, "a table, headed [build]"),
+    "policy": KeyType(dict, "tables, each headed [policy.NAME]"),
+    "extend": KeyType(str, "the path of another configuration file"),
 }
 _BUILD_KEYS = {"enabled": KeyType(bool, "true or false")}
 
@@ -37,6 +40,7 @@ class Config(NamedTuple):
 
     `rules` is the `[rules]` table as it is written. `show_info` is the caller's, not the file's.
     `builds`: its templates may use modules, functions, imports, spread and loaded files.
+    `extended` are the paths of the files that it takes policies and levels from.
     """
 
     path: str | None = None
@@ -48,6 +52,12 @@ class Config(NamedTuple):
     rules: tuple[tuple[str, object], ...] = ()
     show_info: bool = False
     builds: bool = False
+    policies: tuple[Policy, ...] = ()
+    extended: tuple[str, ...] = ()
+
+    def without_policies(self) -> "Config":
+        names = {each.name for each in self.policies}
+        return self._replace(policies=(), rules=tuple(e for e in self.rules if e[0] not in names))
 
     def environment(self, name: str) -> Environment:
         """The `[env.NAME]` of that name. Raises `InputError` if there is none."""
@@ -96,12 +106,38 @@ def _read_folder(folder: str) -> Config | None:
     """The configuration in this very folder, or None."""
     own, shared = os.path.join(folder, "bicepvm.toml"), os.path.join(folder, "pyproject.toml")
     if os.path.isfile(own):
-        return _config(own, _read_toml(own))
+        return _extended(*_read_toml(own), ())
     if os.path.isfile(shared) and _mentions_us(shared):
-        tools = _read_toml(shared).get("tool")
-        if isinstance(tools, dict) and isinstance(tools.get("bicepvm"), dict):
-            return _config(shared, tools["bicepvm"])
+        source, table = _read_toml(shared)
+        if (ours := _our_table(table)) is not None:
+            return _extended(source, ours, ())
     return None
+
+
+def _our_table(pyproject: Mapping[str, Any]) -> Mapping[str, Any] | None:
+    tools = pyproject.get("tool")
+    ours = tools.get("bicepvm") if isinstance(tools, dict) else None
+    return ours if isinstance(ours, dict) else None
+
+
+def _extended(source: Source, table: Mapping[str, Any], below: tuple[str, ...]) -> Config:
+    """With the policies and levels of the file that it extends. `below` extend this one."""
+    config = _config(source, table)
+    if "extend" not in table:
+        return config
+    path, chain = beside(source.path, table["extend"]), (*below, source.path)
+    if not os.path.isfile(path):
+        raise InputError(f"{source.path} extends {path}, but there is no such file.")
+    if file_identity(path) in map(file_identity, chain) or len(chain) > limits.FILE_NESTING:
+        raise InputError(f"These extend each other without end: {' → '.join([*chain, path])}.")
+    base_source, base_table = _read_toml(path)
+    base = _extended(base_source, _our_table(base_table) or base_table, chain)
+    policies = {each.name: each for each in (*base.policies, *config.policies)}
+    return config._replace(
+        rules=tuple(dict((*base.rules, *config.rules)).items()),
+        policies=tuple(policies.values()),
+        extended=(path, *base.extended),
+    )
 
 
 def _mentions_us(pyproject: str) -> bool:
@@ -112,7 +148,7 @@ def _mentions_us(pyproject: str) -> bool:
         return False
 
 
-def _read_toml(path: str) -> dict[str, object]:
+def _read_toml(path: str) -> tuple[Source, dict[str, Any]]:
     # Here, as it is slow to load and many projects have no configuration.
     import tomllib
 
@@ -125,7 +161,7 @@ def _read_toml(path: str) -> dict[str, object]:
     if text.count(".") >= most and re.search(rf"(?:{_KEY_PART}){{{most}}}", text):
         raise InputError(f"{path} has a dotted key of more than {most} parts. Shorten it.")
     try:
-        return tomllib.loads(text)
+        return Source(text, path), tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         line = re.search(r"at line (\d+)", str(error))
         advice = advice_near(text, int(line[1]) - 1) if line else ""
@@ -134,7 +170,8 @@ def _read_toml(path: str) -> dict[str, object]:
         raise InputError(f"{path} is not valid TOML: {error}.{advice}") from None
 
 
-def _config(path: str, table: Mapping[str, Any]) -> Config:
+def _config(source: Source, table: Mapping[str, Any]) -> Config:
+    path = source.path
     version = table.get("version", FORMAT_VERSION)
     if type(version) is int and version > FORMAT_VERSION:
         raise InputError(
@@ -166,4 +203,5 @@ def _config(path: str, table: Mapping[str, Any]) -> Config:
         catalog=read_catalog(path, table["catalog"]) if table.get("catalog") else BUILT_IN,
         wire=tuple(read_wire(path, table.get("wire", {}))),
         builds=table.get("build", {}).get("enabled") is True,
+        policies=tuple(read_policy(source, *each) for each in table.get("policy", {}).items()),
     )

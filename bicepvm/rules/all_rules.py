@@ -62,6 +62,7 @@ from bicepvm.rules import (
     yaml_duplicate_key,
     yaml_syntax,
 )
+from bicepvm.rules.policies import check_policies
 from bicepvm.rules.support.context import FileContext, RuleContext
 
 # Loops and shared variables can repeat one mistake a million times.
@@ -155,6 +156,8 @@ def run_rules(rehearsals: list[Rehearsal]) -> tuple[list[Finding], SourceSecrets
     for rule in RULES:
         if isinstance(rule, Rule) or not context.template.parts:
             findings += islice(rule.check(context), _MOST_FINDINGS_PER_RULE)
+    if context.rehearsal.config.policies:
+        findings += check_policies(context)
     literals = find_literal_secrets(context.bindings, context.secret_expressions)
     in_documents = find_literal_secrets(context.bindings, context.document_expressions).spans
     in_documents |= set(context.document_secrets)

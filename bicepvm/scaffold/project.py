@@ -82,12 +82,29 @@ processors:
       field: event.kind
       value: event
 """
+_TESTS = """\
+test dev 'main.bicep' = {
+  env: 'dev'
+}
+
+var sent = sendEvent(dev, 'dev-syslog', { message: 'hello' })
+
+assert deliveredOnce = length(sent.deliveries) == 1
+assert tagged = sent.deliveries[0].event.event.kind == 'event'
+"""
 _CONFIGURATION = """\
 [build]
 enabled = true
 
 [rules]
 wrong-environment = "error"
+
+# A rule of your own, which check, whatif and deploy then hold every template to.
+# [policy.listener-tls]
+# for = "devices"
+# when = "properties.type == 'syslog'"
+# assert = "properties.properties.?tls.status == true"
+# message = "Every listener uses TLS."
 
 [env.dev]
 sandbox = ".bicepvm/sandbox.db"
@@ -102,6 +119,7 @@ _FILES = {
     "main.bicepparam": "using 'main.bicep'\n\nparam prefix = 'dev'\n",
     "modules/listener.bicep": _LISTENER,
     "pipelines/tag_events.yml": _PIPELINE,
+    "main.test.bicep": _TESTS,
     "bicepvm.toml": _CONFIGURATION,
     ".gitignore": ".bicepvm/\n",
 }

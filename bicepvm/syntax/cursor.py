@@ -17,7 +17,7 @@ from bicepvm.syntax.tree import Invalid, Literal, Name, Node
 from bicepvm.text import Source, Span, shorten
 
 _DECLARING_WORDS = frozenset(
-    ("param", "var", "resource", "output", "type", "metadata", "module", "func")
+    ("param", "var", "resource", "output", "type", "metadata", "module", "func", "assert")
 )
 # How many tokens before a mistake may have been misread because of it.
 _LOOK_BACK = 32

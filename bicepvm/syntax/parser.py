@@ -1,5 +1,6 @@
 """The parser for declarations: templates, parameter files and lone expressions."""
 
+import re
 from functools import cached_property
 
 from bicepvm import limits
@@ -16,18 +17,36 @@ from bicepvm.text import Source, Span, listing
 
 TEMPLATE_KEYWORDS = ("param", "var", "resource", "output", "type", "metadata", "targetScope")
 EXTENDED_KEYWORDS = (*TEMPLATE_KEYWORDS, "module", "func", "import")
+TEST_KEYWORDS = ("test", "assert", "var", "func", "import", "type", "metadata")
 PARAMETER_FILE_KEYWORDS = ("using", "extends", "import", "param", "var")
 _UNSUPPORTED = ("func", "module", "import", "using", "extension", "provider", "test", "assert")
 _OWN_MESSAGES = {"func": unsupported_codes.FUNC, "module": unsupported_codes.MODULE}
-_NOUNS = {"param": "parameter", "var": "variable", "func": "function"}
-_WITH_BODY = ("resource", "module")
+_NOUNS = {"param": "parameter", "var": "variable", "func": "function", "assert": "assertion"}
+_WITH_BODY = ("resource", "module", "test")
 _WITH_PATH = ("using", "extends")
+
+
+def is_test_file(path: str) -> bool:
+    return path.lower().endswith(".test.bicep")
+
+
+def holds_tests(source: Source) -> bool:
+    """A file that is only named like one may be the template of a test environment."""
+    is_named_so = is_test_file(source.path)
+    return (
+        is_named_so
+        and re.search(r"(?m)^[ \t]*(test|assert)[ \t]+\w+[ \t]*['=]", source.text) is not None
+    )
 
 
 def parse_template(source: Source, *, is_extended: bool = False) -> tree.File:
     """`is_extended`: also read what a build compiles away, in place of refusing it."""
     keywords = EXTENDED_KEYWORDS if is_extended else TEMPLATE_KEYWORDS
-    return _Parser(source, keywords).file()
+    return parse_tests(source) if holds_tests(source) else _Parser(source, keywords).file()
+
+
+def parse_tests(source: Source) -> tree.File:
+    return _Parser(source, TEST_KEYWORDS).file()
 
 
 def parse_parameter_file(source: Source) -> tree.File:
@@ -247,7 +266,7 @@ class _Parser(ReuseParser):
 
     def _typed_value(self, declaration: Declaration) -> None:
         """[type] "=" expression; a template's parameter may stop after its type"""
-        keyword, in_template = declaration.keyword, "resource" in self.keywords
+        keyword, in_template = declaration.keyword, "type" in self.keywords
         if in_template and keyword in ("param", "output"):
             declaration.type = self.type_expression()
         elif in_template and keyword == "var" and self.kind != "=":
@@ -271,8 +290,8 @@ class _Parser(ReuseParser):
         """string ["existing"] "=" ([[newline] filter] body | loop)"""
         if self.kind == tokens.STRING:
             declaration.type = self.take_string()
-        elif declaration.keyword == "module":
-            self.fail(codes.EXPECTED_TOKEN, expected="the module's path, in quotes and without ${}")
+        elif declaration.keyword != "resource":
+            self.fail(codes.EXPECTED_TOKEN, expected="a file's path, in quotes and without ${}")
         elif self.kind == tokens.HEAD:
             declaration.type = self.interpolated_type()
         else:

@@ -180,6 +180,14 @@ def of_module_body(module: Module) -> Expected:
         ),
         _depends_on(),
     ]
+    if module.kind == symbols.TEST:
+        about = {
+            "env": "The environment whose parameters it takes.",
+            "snapshot": "A .yaml file with all that it is expected to deploy.",
+            "refused": "The code with which it is expected to be refused.",
+        }
+        texts = [of_type(types.STRING, key)._replace(description=about[key]) for key in about]
+        body = [body[1], *texts]
     return Expected(kinds=kinds.OBJECT, members=lambda type_name: body)
 
 

@@ -9,7 +9,7 @@ from bicepvm import limits
 from bicepvm.binding import symbols
 from bicepvm.binding.reuse import arguments_for
 from bicepvm.binding.symbols import Bindings, Module, Resource, Symbol
-from bicepvm.diagnostics import build_codes, resource_codes, type_codes
+from bicepvm.diagnostics import build_codes, resource_codes, test_codes, type_codes
 from bicepvm.diagnostics.finding import Finding
 from bicepvm.diagnostics.phrase import Phrase, own_words
 from bicepvm.model import kinds, types
@@ -35,6 +35,9 @@ def check_types(
     for symbol in bindings.symbols:
         if isinstance(symbol, Resource):
             yield from _check_body(bindings, typing, symbol)
+        elif symbol.kind == symbols.ASSERTION and symbol.value is not None:
+            if not (found := typing.of(symbol.value).kinds) & kinds.BOOL:
+                yield test_codes.NOT_A_BOOL.at(symbol.value, found=kinds.describe(found))
         elif symbol.declared_type and symbol.value is not None and symbol not in constants:
             problem = _certain_mismatch(typing.of(symbol.value), symbol.declared_type, budget)
             if problem is not None:
@@ -64,9 +67,9 @@ def _check_reuse(bindings: Bindings, typing: Typing, budget: Budget) -> Iterator
         if isinstance(node, tree.ArrayLiteral | tree.ObjectLiteral):
             yield from _check_spreads(node, typing)
         elif isinstance(node, tree.Call) and node.name in bindings.targets:
-            declared = symbols.function_of(bindings.targets[node.name])
+            function = symbols.function_of(bindings.targets[node.name])
             for argument, each in zip(
-                node.arguments, declared[1] if declared else (), strict=False
+                node.arguments, function[1] if function else (), strict=False
             ):
                 if text := misfit(argument, each):
                     yield build_codes.ARGUMENT_MISFIT.at(
@@ -79,7 +82,9 @@ def _check_reuse(bindings: Bindings, typing: Typing, budget: Budget) -> Iterator
             yield resource_codes.BODY_KIND.at(
                 given, key="params", expected="an object", found=found
             )
-        for name, each in module.declared(symbols.PARAMETER).items():
+        # A test may expect a wrong value to be refused.
+        declared = {} if module.kind == symbols.TEST else module.declared(symbols.PARAMETER)
+        for name, each in declared.items():
             for argument, is_exact in arguments_for(bindings, module, name):
                 takes_default = each.value is not None and typing.of(argument).kinds == kinds.NULL
                 if is_exact and not takes_default and (text := misfit(argument, each)):

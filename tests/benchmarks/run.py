@@ -18,6 +18,7 @@ BENCHMARKS = (
     "projects",
     "meaning",
     "running",
+    "testing",
     "remote",
     "arm",
     "limits",

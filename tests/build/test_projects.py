@@ -67,7 +67,10 @@ def test_the_example_changes_nothing_in_tenants_of_its_one_file_form(cli, folder
         monkeypatch.setenv(f"{tenant.upper()}_SENTINEL_SECRET", f"{tenant}-secret-value")
         assert cli("sandbox", "add", "directors", f"{tenant}-dir", "--env", tenant).code == 0
     assert cli("deploy", "main.bicep", "--all-envs", "--yes").code == 0
-    shutil.copytree(ROOT / "docs/examples/five-tenants", folder, dirs_exist_ok=True)
+    # The example's own pipeline also masks earlier, which is a change.
+    without_pipelines = shutil.ignore_patterns("pipelines")
+    example = ROOT / "docs/examples/five-tenants"
+    shutil.copytree(example, folder, dirs_exist_ok=True, ignore=without_pipelines)
     ran = cli("whatif", "main.bicep", "--all-envs", "--detailed-exitcode")
     assert ran.code == 0, ran.out
     assert ran.out.count("No changes") >= 5

@@ -26,7 +26,9 @@ def test_the_public_names():
         "deploy_file",
         "evaluate_expression",
         "export_template",
+        "render_template",
         "run_pipeline",
+        "run_tests",
         "whatif_file",
     ]
     assert all(getattr(bicepvm, name) for name in dir(bicepvm))

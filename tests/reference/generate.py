@@ -152,7 +152,7 @@ def _types() -> Iterator[str]:
 def _processors() -> Iterator[str]:
     simulated = sorted(PROCESSORS)
     yield "# Processors"
-    yield f"`bicepvm check` knows the fields of all. [`run`](../run.md) simulates these {len(simulated)}:"
+    yield f"`check` knows them all. [`run`](../run.md) simulates these {len(simulated)}:"
     yield ", ".join(f"`{each}`" for each in simulated)
     yield "An event that reaches one of the others ends as `unknown`, unless it has a stub:"
     yield ", ".join(f"`{each}`" for each in processor_names() if each not in PROCESSORS)

@@ -17,7 +17,7 @@ WITH_EXAMPLES = [rule.code for rule in RULES] + [
 def test_every_file_is_in_the_list_of_rules():
     files = {each.stem for each in Path(all_rules.__file__).parent.glob("*.py")}
     listed = {rule.code.id.replace("-", "_") for rule in RULES}
-    assert files - listed == {"__init__", "all_rules", "secret_to_plain"}
+    assert files - listed == {"__init__", "all_rules", "policies", "secret_to_plain"}
 
 
 @pytest.mark.parametrize("code", WITH_EXAMPLES, ids=lambda code: code.id)

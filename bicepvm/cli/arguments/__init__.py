@@ -37,7 +37,7 @@ def parse_arguments(arguments: Sequence[str]) -> Options:
     command = commands[name]
     if name == "eval":
         rest = [_escape_expression(each) for each in rest]
-    if name in ("check", "fmt", "export", "new", "drift"):
+    if name in ("check", "test", "fmt", "export", "new", "drift"):
         # Options may stand between their positionals, which only the subparser itself can allow.
         options, extra = command.parse_known_intermixed_args(rest, Options(command=name))
     else:

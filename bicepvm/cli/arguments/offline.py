@@ -100,6 +100,34 @@ def declare_checking(parser: Parser) -> None:
 
 
 def declare_trying(parser: Parser) -> None:
+    command = parser.add_command("render", "print each resource as it would be deployed")
+    command.add_argument("file", metavar="FILE", help="a template, or a .bicepparam file")
+    command.add_name("--env", "take this environment's parameters")
+    command.add_argument("--format", choices=("yaml", "json"), default="yaml")
+    add_out(command)
+    command.add_parameters()
+
+    command = parser.add_command("test", "run the tests in *.test.bicep files")
+    command.add_argument(
+        "paths",
+        action=_Paths,
+        nargs="*",
+        type=file_path,
+        metavar="PATH",
+        help="files, or folders to search",
+    )
+    command.add_flag("--update", "write the snapshots that are missing or differ")
+    command.add_argument(
+        "-k",
+        type=valid_text,
+        default="",
+        dest="only",
+        metavar="TEXT",
+        help="only those with this in their name or file",
+    )
+    command.add_format("junit")
+    add_out(command)
+
     command = parser.add_command("run", "simulate what pipelines and routes do to an event")
     command.add_argument(
         "file", metavar="FILE", help="a pipeline's .yml file, a template, or a .bicepparam file"

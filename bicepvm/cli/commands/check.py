@@ -5,7 +5,7 @@ It runs on every commit, so the modules of `--fix` and SARIF load only when they
 
 import os
 
-from bicepvm.check.codes import config_finder
+from bicepvm.check.codes import CODES, config_finder
 from bicepvm.check.environments import check_file_owners, check_in_environment
 from bicepvm.check.files import check_path
 from bicepvm.check.roots import FileGraph
@@ -23,6 +23,7 @@ from bicepvm.project.config import ConfigFinder
 from bicepvm.project.discovery import STANDARD_INPUT, SUFFIXES, find_files, walk
 from bicepvm.project.files import is_parameter_file, is_pipeline_file, read_source
 from bicepvm.project.template_files import TemplateFiles
+from bicepvm.syntax.parser import holds_tests
 from bicepvm.text import count_of
 
 
@@ -45,7 +46,8 @@ def run(options: Options, output: Output) -> int:
     elif options.format == "sarif":
         from bicepvm.cli.render.sarif import sarif_log
 
-        output.json(sarif_log(diagnostics))
+        own = {e.name: e.code for path in paths for e in configs.for_file(path).policies}
+        output.json(sarif_log(diagnostics, CODES | own))
     else:
         render = annotation_lines if options.format == "github" else diagnostic_lines
         output.lines(render(diagnostics))
@@ -63,7 +65,10 @@ def _files(options: Options, configs: ConfigFinder) -> list[str]:
         given = [each for each in given if each.lower().endswith(SUFFIXES) and os.path.exists(each)]
     paths = find_files(given, configs) if given or not options.changed else []
     changed = options.paths if options.changed else paths
-    users = FileGraph(walk(os.curdir, configs), configs).users_of(changed)
+    users = list(walk(os.curdir, configs))
+    # A configuration's policies and levels bear on every file.
+    if not any(os.path.basename(each) == "bicepvm.toml" for each in changed):
+        users = FileGraph(users, configs).users_of(changed)
     named = set(map(os.path.abspath, paths))
     return paths + [each for each in users if os.path.abspath(each) not in named]
 
@@ -94,6 +99,8 @@ def _check_in_environments(
         return found
     files, found = TemplateFiles(path, configs), []
     source = read_standard_input() if path == STANDARD_INPUT else read_source(path)
+    if holds_tests(source):
+        return check_template(source, parameters, files.config)
     config = files.tenant_config()
     for environment in map(config.environment, options.envs):
         found += check_file_owners(options.params, environment, config)

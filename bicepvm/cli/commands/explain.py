@@ -1,20 +1,24 @@
 """`bicepvm explain`: explain a diagnostic code, or list them all."""
 
+import os
 import textwrap
 from collections.abc import Iterator
 
 from bicepvm.arm.local.codes import ARM_CODES
-from bicepvm.check.codes import CODES
+from bicepvm.check.codes import CODES, CodeRegistry
 from bicepvm.cli import exit_codes
 from bicepvm.cli.arguments import Options
 from bicepvm.cli.output import Line, Output
 from bicepvm.diagnostics.diagnostic import InputError
 from bicepvm.diagnostics.finding import Code
 from bicepvm.diagnostics.spelling import close_matches, did_you_mean
+from bicepvm.project.config import ConfigFinder
 
 
 def run(options: Options, output: Output) -> int:
     codes = CODES | ARM_CODES
+    if (options.code or "").lower() not in map(str.lower, codes):
+        codes |= CodeRegistry(ConfigFinder().for_folder(os.getcwd())).policies
     code = {name.lower(): each for name, each in codes.items()}.get((options.code or "").lower())
     if options.code and code is None:
         hint = did_you_mean(close_matches(options.code, codes))

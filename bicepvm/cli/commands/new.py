@@ -21,5 +21,6 @@ def run(options: Options, output: Output) -> int:
     output.lines((f"Wrote {each}",) for each in write_project(Path(options.name)))
     output.line("Try it:")
     output.line(f"  {command_line('cd', options.name)}")
+    output.line("  bicepvm test")
     output.line("  bicepvm deploy main.bicep --env dev")
     return exit_codes.OK

@@ -18,7 +18,6 @@ from bicepvm.cli.output import Output
 from bicepvm.cli.render.diagnostics import diagnostic_lines, exit_code_of
 from bicepvm.cli.render.runs import NOTICE, result_lines, summary_lines
 from bicepvm.diagnostics.diagnostic import Diagnostic, InputError, TemplateError, has_errors
-from bicepvm.evaluate.contexts import offline_context
 from bicepvm.library.run import lone_pipeline
 from bicepvm.project.files import is_pipeline_file, read_source
 from bicepvm.project.template_files import TemplateFiles
@@ -63,7 +62,7 @@ def run(options: Options, output: Output) -> int:
         output.lines(summary_lines(counts))
     if not counts:
         raise InputError("The input has no event. Give a message or a JSON object on each line.")
-    return exit_codes.OK if is_sound else exit_codes.FAILED
+    return exit_codes.OK if is_sound and not has_errors(diagnostics) else exit_codes.FAILED
 
 
 def _write_json(
@@ -102,9 +101,7 @@ def _of_template(options: Options, stubs: Stubs) -> tuple[_Runner, list[Diagnost
     if options.pipeline is None and options.device is None:
         raise InputError("Say where the event starts: --pipeline NAME or --device NAME.")
     files = TemplateFiles(options.file, config_finder())
-    checked = check_as_deployed(files, options.env, parameter_sources(options), offline_context())
-    if has_errors(checked.diagnostics):
-        raise TemplateError(checked.diagnostics)
+    checked = check_as_deployed(files, options.env, parameter_sources(options))
     estate = Estate(checked.rehearsal, stubs)
     if options.device is not None:
         start = partial(send_event, estate, estate.require(DEVICES, options.device))

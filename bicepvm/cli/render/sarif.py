@@ -1,10 +1,10 @@
 """Diagnostics as a SARIF 2.1.0 log. It quotes no source text, which could hold a secret."""
 
 import re
+from collections.abc import Mapping
 from urllib.parse import quote
 
 from bicepvm import __version__
-from bicepvm.check.codes import CODES
 from bicepvm.cli.render.annotations import workspace_path
 from bicepvm.diagnostics.diagnostic import Diagnostic, origin_of, secrets_of
 from bicepvm.diagnostics.evaluation_codes import VM015
@@ -16,9 +16,9 @@ from bicepvm.text import Range, Source
 _LEVELS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.INFO: "note"}
 
 
-def sarif_log(diagnostics: list[Diagnostic]) -> dict[str, object]:
+def sarif_log(diagnostics: list[Diagnostic], codes: Mapping[str, Code]) -> dict[str, object]:
     indexes = {code: i for i, code in enumerate(sorted({each.code for each in diagnostics}))}
-    rules = [_rule(CODES[each]) if each in CODES else {"id": each} for each in indexes]
+    rules = [_rule(codes[each]) if each in codes else {"id": each} for each in indexes]
     run = {
         "tool": {"driver": {"name": "bicepvm", "version": __version__, "rules": rules}},
         "invocations": [{"executionSuccessful": VM015.id not in indexes}],

@@ -42,7 +42,7 @@ def prepare_patches(
     """The patches as a deployment of this name, in which they are written in their order."""
     text = template_of(patches)
     # The values are the tenant's own, so the project's rules have no say in them.
-    config = config._replace(allow_secret_references=True, rules=())
+    config = config._replace(allow_secret_references=True, rules=(), policies=())
     prepared = prepare(Source(text, f"<{name}>"), ParameterSources(), config, identity, name)
     errors = [each for each in prepared.diagnostics if each.severity is Severity.ERROR]
     return prepared._replace(diagnostics=errors, one_off=report)

@@ -23,7 +23,7 @@ def earlier_version(
         for_others=frozenset(now.rehearsal.parameters.supplied),
     )
     # What the project has since made an error is no reason not to read it.
-    config = files.config._replace(rules=())
+    config = files.config._replace(rules=(), policies=())
     try:
         source = read_source(files.template_path, read=revision.read)
         then = prepare(

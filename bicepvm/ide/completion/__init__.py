@@ -16,7 +16,9 @@ from bicepvm.syntax import tree
 from bicepvm.syntax.lookup import is_type_position
 
 _Suggester = Callable[[CompletionContext], Iterable[CompletionItem]]
-_RESOURCE_HEAD = r"\s*(resource|module)\s+\w+\s+'[^']*'\s*(existing\s*)?(=\s*(if\s*\(.*\)\s*)?)?"
+_RESOURCE_HEAD = (
+    r"\s*(resource|module|test)\s+\w+\s+'[^']*'\s*(existing\s*)?(=\s*(if\s*\(.*\)\s*)?)?"
+)
 _TEMPLATE_HEADS: dict[str, _Suggester] = {
     r"\s*@(sys\.)?": declarations.decorator_items,
     r"\s*resource\s+\w+\s+": declarations.resource_type_items,
@@ -31,6 +33,7 @@ _PARAMETER_HEADS: dict[str, _Suggester] = {
 # In a file that may use others.
 _PATH_HEADS: dict[str, _Suggester] = {
     r"\s*module\s+\w+\s+|\s*(import\b.*|\})\s*from\s+": partial(paths.path_items, (".bicep",)),
+    r"\s*test\s+\w+\s+": partial(paths.path_items, (".bicep", ".bicepparam")),
     r".*\bloadJsonContent\(\s*": partial(paths.path_items, (".json", ".jsonc")),
     r".*\bloadYamlContent\(\s*": partial(paths.path_items, (".yml", ".yaml", ".json")),
     r".*\bload(TextContent|FileAsBase64)\(\s*": partial(paths.path_items, ("",)),

@@ -18,6 +18,7 @@ from bicepvm.model import kinds, types
 from bicepvm.model.strings import quote
 from bicepvm.model.type_text import type_text
 from bicepvm.syntax import tree
+from bicepvm.syntax.parser import TEST_KEYWORDS, holds_tests, is_test_file
 from bicepvm.typecheck.expected import of_type
 
 _KEYWORDS = {
@@ -51,6 +52,12 @@ def statement_items(context: CompletionContext) -> Iterator[CompletionItem]:
         yield CompletionItem("import", "Keyword", FITTING, _BUILT_KEYWORDS["import"][0])
         yield from parameter_items(context, "param ")
         return
+    if is_test_file(context.document.path):
+        yield CompletionItem("test", "Keyword", BEST, "test ${1:name} '$2' = {\n\t$0\n}")
+        yield CompletionItem("assert", "Keyword", BEST, "assert ${1:name} = $0")
+        if holds_tests(context.document.source):
+            yield from (CompletionItem(each, "Keyword", FITTING) for each in TEST_KEYWORDS)
+            return
     for keyword, about in _KEYWORDS.items():
         yield CompletionItem(keyword, "Keyword", BEST, documentation=about)
     if context.document.project is not None:

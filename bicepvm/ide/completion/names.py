@@ -46,7 +46,9 @@ def _visible(context: CompletionContext) -> Iterator[Symbol]:
         allowed += [symbols.PARAMETER]
     if not _is_default(context):
         allowed += [symbols.VARIABLE]
-        allowed += [] if context.keyword == "func" else [symbols.RESOURCE, symbols.MODULE]
+        allowed += (
+            [] if context.keyword == "func" else [symbols.RESOURCE, symbols.MODULE, symbols.TEST]
+        )
     for symbol in scope.values():
         is_unread = context.document.secrets.within(symbol.node)
         if symbol.kind in allowed and (is_output or symbol.name != own) and not is_unread:

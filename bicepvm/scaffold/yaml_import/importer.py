@@ -73,7 +73,9 @@ def _check(text: str, config: Config) -> None:
             "Import the configuration in parts."
         )
     # Only the backend's errors count here, and not a warning that the project has made one.
-    for found in check_template(Source(text), ParameterSources(), config._replace(rules=())):
+    for found in check_template(
+        Source(text), ParameterSources(), config._replace(rules=(), policies=())
+    ):
         if found.severity is Severity.ERROR:
             raise InputError(
                 f"The template would have the error {found.code}, so none is written. "

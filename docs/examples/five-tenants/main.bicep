@@ -19,6 +19,7 @@ resource fwParse 'VirtualMetric/pipelines@2026-09-27' = {
   properties: {
     content: replace(replace(loadTextContent('pipelines/fw_parse.yml'), '__TZ__', timezone), '__CUSTOMER__', customer)
   }
+  dependsOn: [maskPii]
 }
 
 resource maskPii 'VirtualMetric/pipelines@2026-09-27' = {

@@ -105,4 +105,7 @@ def test_the_examples_are_formatted():
     for path in paths:
         text = path.read_text(encoding="utf-8")
         is_parameters = path.suffix != ".bicep"
-        assert format_text(Source(text), is_parameter_file=is_parameters, is_extended=True) == text
+        assert (
+            format_text(Source(text, str(path)), is_parameter_file=is_parameters, is_extended=True)
+            == text
+        )
