@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import json
 import os
+from collections.abc import Collection
 from functools import cache, cached_property
 from typing import Any
 
@@ -130,3 +131,8 @@ def member(holder: Setting, key: str) -> Setting:
 
 def is_always_secret(key: str) -> bool:
     return key.lower() in ALWAYS_SECRET
+
+
+def built_in_paths(section: str, type_name: str) -> Collection[str]:
+    """The paths that the JSON file lists for a type."""
+    return _section(section).get(type_name, ())
