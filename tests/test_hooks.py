@@ -44,15 +44,16 @@ def test_a_bad_commit_is_stopped_and_a_good_one_is_not(tmp_path):
             "bicepvm.toml": 'exclude = ["azure/"]\n',
             "azure/main.bicep": "module   network 'network.bicep' = {}\n",
             "main.bicep": TEMPLATE,
+            "main.test.bicep": "test prod 'prod.bicepparam' = {}\n",
             "prod.bicepparam": "using 'main.bicep'\n\nparam site = 'east'\n",
         }
     )
-    assert (good.returncode, good.stdout.count("Passed")) == (0, 2), good.stdout + good.stderr
+    assert (good.returncode, good.stdout.count("Passed")) == (0, 3), good.stdout + good.stderr
     run("git", "-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "-m", "Add")
 
     # Fine by itself, but for its spacing. The parameter file is not part of this commit.
     changed = TEMPLATE.replace("name: site", "name: toUpper(site)")
     bad = try_hooks({"main.bicep": changed.replace("param site", "param   site")})
-    assert (bad.returncode, bad.stdout.count("Failed")) == (1, 2), bad.stdout + bad.stderr
+    assert (bad.returncode, bad.stdout.count("Failed")) == (1, 3), bad.stdout + bad.stderr
     assert "VM040: With the values in prod.bicepparam" in bad.stdout
     assert (repository / "main.bicep").read_text() == changed
