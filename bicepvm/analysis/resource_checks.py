@@ -170,6 +170,7 @@ class ResourceChecker:
         resource_type, origin = instance.type, self._origin(instance, "properties", key)
         matches = close_matches(key, resource_type.properties)
         meant += matches
+        matches = [each for each in matches if each not in properties.entries]
         known_settings = secret_properties.settings_for(self._catalog, resource_type, properties)
         if settings.member(known_settings, key) is not settings.NO_SETTINGS:
             hint, matches = " It is a setting: move it into the inner 'properties' object.", []

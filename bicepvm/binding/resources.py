@@ -106,7 +106,7 @@ def bind_body(resolver: Resolver, resource: Resource) -> None:
         elif key is not None:
             resource.fields[key] = each
         elif not body.incomplete:
-            finding = _unknown_key(resource, each)
+            finding = _unknown_key(resource, body, each)
             misspelt |= finding.fix is not None
             bindings.report(finding)
     for extra in body.extras:
@@ -121,9 +121,10 @@ def bind_body(resolver: Resolver, resource: Resource) -> None:
         bindings.report(codes.NO_NAME.at(resource.node, name=resource.name))
 
 
-def _unknown_key(resource: Resource, written: tree.Property) -> Finding:
+def _unknown_key(resource: Resource, body: tree.ObjectLiteral, written: tree.Property) -> Finding:
     key = written.name or "…"
-    matches = close_matches(key, BODY_KEYS)
+    given = {(each.name or "").lower() for each in body.properties}
+    matches = [each for each in close_matches(key, BODY_KEYS) if each.lower() not in given]
     hint = did_you_mean(matches)
     if not hint and resource.resource_type and resource.resource_type.find(key):
         hint = " Move it into 'properties'."

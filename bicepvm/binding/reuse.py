@@ -1,6 +1,6 @@
 """Binds what a file takes from others: imports, and the bodies and outputs of modules."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from bicepvm import graphs
@@ -98,7 +98,7 @@ def bind_module_body(resolver: Resolver, module: Module) -> None:
             module.fields[each.name] = each
             continue
         key = each.name or "…"
-        hint, fix = bindings.speller.suggest(key, each.key, keys)
+        hint, fix = bindings.speller.suggest(key, each.key, _not_in(body, keys))
         if key == "scope":
             hint = " Every resource belongs to the tenant, so leave it out."
         bindings.report(unknown_key.at(each.key, key=quote(shorten(key)), hint=hint, fix=fix))
@@ -141,6 +141,12 @@ def arguments_for(bindings: Bindings, module: Module, name: str) -> list[Argumen
     return [Argument(given, is_exact=False)] if given else []
 
 
+def _not_in(written: tree.ObjectLiteral, keys: Iterable[str]) -> Iterator[str]:
+    """The keys that the object does not have yet."""
+    given = {each.name for each in written.properties}
+    yield from (each for each in keys if each not in given)
+
+
 def check_arguments(bindings: Bindings, module: Module) -> Iterator[Finding]:
     """Report the parameters that a module does not have, and those that it lacks a value for."""
     if module.file is None or module.broken:
@@ -151,7 +157,8 @@ def check_arguments(bindings: Bindings, module: Module) -> Iterator[Finding]:
         if each.name in declared:
             bindings.foreign[each.key] = module.file, declared[each.name]
         elif each.name is not None and "refused" not in module.fields:
-            hint, fix = bindings.speller.suggest(each.name, each.key, declared)
+            assert isinstance(given, tree.ObjectLiteral)
+            hint, fix = bindings.speller.suggest(each.name, each.key, _not_in(given, declared))
             is_misspelt = is_misspelt or bool(fix)
             yield codes.UNKNOWN_PARAMETER.at(
                 each.key, path=module.file.path, name=shorten(each.name), hint=hint, fix=fix

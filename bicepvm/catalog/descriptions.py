@@ -11,7 +11,7 @@ import os
 from functools import cache
 from typing import Any
 
-from bicepvm.catalog.settings import EVERY_TYPE, built_in_paths
+from bicepvm.catalog.settings import Setting
 
 
 @cache
@@ -22,12 +22,17 @@ def _described(section: str) -> dict[str, Any]:
     return loaded
 
 
-def describe(section: str, type_name: str, path: str = "") -> str:
-    """What a built-in setting is for, or without a path its type. Empty for any other."""
-    type_name = type_name.lower()
-    # A project's own setting may share a name with a built-in one, and mean something else.
-    if path and not any(path in built_in_paths(section, each) for each in (type_name, EVERY_TYPE)):
+def describe_type(section: str, type_name: str) -> str:
+    """What a device type, target type or processor is for. Empty for one that is not built in."""
+    line: str = _described(section)["types"].get(type_name.lower(), {}).get("", "")
+    return line
+
+
+def describe_setting(setting: Setting) -> str:
+    """What a setting, or a processor's field, is for. Empty for one that is not built in."""
+    if setting.listed_at is None:
         return ""
+    section, type_name, path = setting.listed_at
     described = _described(section)
     line: str = described["types"].get(type_name, {}).get(path) or described["shared"].get(path, "")
     return line

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Collection
 from functools import cache, cached_property
 from typing import Any
 
@@ -30,6 +29,8 @@ class Setting:
         self.default: object = None
         self.values: list[str] = []
         self.members: dict[str, Setting] = {}
+        # The section, type and path under which a built-in one is listed.
+        self.listed_at: tuple[str, str, str] | None = None
         self.learn(facts)
 
     def learn(self, facts: Facts) -> None:
@@ -102,24 +103,26 @@ class Catalog:
             if name not in built_in and name not in own:
                 return NO_SETTINGS
         if (section, name) not in self._trees:
-            root = _tree(built_in.get(name, {}), own.get(EVERY_TYPE, {}), own.get(name, {}))
+            root = Setting({"type": "object"})
+            for path, facts in built_in.get(name, {}).items():
+                _add(root, path, facts).listed_at = section, name, path
+            for path, facts in (*own.get(EVERY_TYPE, {}).items(), *own.get(name, {}).items()):
+                _add(root, path, facts)
             # Of a type that nobody has listed, only the settings of every type are known.
             root.is_open = name == EVERY_TYPE and name not in built_in
             self._trees[section, name] = root
         return self._trees[section, name]
 
 
-def _tree(*layers: dict[str, Facts]) -> Setting:
-    root = Setting({"type": "object"})
-    for layer in layers:
-        for path, facts in layer.items():
-            setting = root
-            for name in path.replace("[]", "").split("."):
-                if name.lower() not in setting.members:
-                    setting.members[name.lower()] = Setting({}, name)
-                setting = setting.members[name.lower()]
-            setting.learn(facts)
-    return root
+def _add(root: Setting, path: str, facts: Facts) -> Setting:
+    """Teach the facts to the setting at a path, which is made if it is new, and return it."""
+    setting = root
+    for name in path.replace("[]", "").split("."):
+        if name.lower() not in setting.members:
+            setting.members[name.lower()] = Setting({}, name)
+        setting = setting.members[name.lower()]
+    setting.learn(facts)
+    return setting
 
 
 BUILT_IN = Catalog({})
@@ -131,8 +134,3 @@ def member(holder: Setting, key: str) -> Setting:
 
 def is_always_secret(key: str) -> bool:
     return key.lower() in ALWAYS_SECRET
-
-
-def built_in_paths(section: str, type_name: str) -> Collection[str]:
-    """The paths that the JSON file lists for a type."""
-    return _section(section).get(type_name, ())

@@ -16,10 +16,10 @@ from bicepvm.diagnostics import (
     type_codes,
     unsupported_codes,
 )
-from bicepvm.diagnostics.diagnostic import InputError
 from bicepvm.diagnostics.finding import Code, Finding, Severity
 from bicepvm.diagnostics.spelling import close_matches, did_you_mean
 from bicepvm.project.config import Config, ConfigFinder
+from bicepvm.project.tables import ConfigError
 from bicepvm.rules import policies, secret_to_plain
 from bicepvm.rules.all_rules import RULES
 from bicepvm.text import listing, shorten
@@ -56,8 +56,10 @@ class CodeRegistry:
     def __init__(self, config: Config) -> None:
         self.policies = {each.name: each.code for each in config.policies}
         if taken := [name for name in self.policies if {name, name.upper()} & CODES.keys()]:
-            raise InputError(
-                f"In {config.path}, the policy '{taken[0]}' has a rule's name. Rename it."
+            raise ConfigError(
+                f"In {config.path}, the policy '{taken[0]}' has a rule's name. Rename it.",
+                "policy",
+                taken[0],
             )
         self.codes = CODES | self.policies
         self.warnings = WARNINGS | self.policies
@@ -77,32 +79,39 @@ class CodeRegistry:
             level: Severity | None = each.severity
             if level is not Severity.ERROR:
                 level = self._levels.get(each.code, level)
-            if level is not None and (self._config.show_info or level is not Severity.INFO):
+            shows_info = self._config.show_info or each.code in self._config.hints
+            if level is not None and (shows_info or level is not Severity.INFO):
                 shown.append(each if level is each.severity else each._replace(severity=level))
         return shown
 
     def _read_level(self, name: str, level: object) -> Severity | None:
         path = self._config.path
         if code := self.find_error(name):
-            raise InputError(
+            raise ConfigError(
                 f"In {path}, [rules] names the error {code.id}. Only a warning has a level, so "
-                f"remove it. To see what it means, run: bicepvm explain {code.id}"
+                f"remove it. To see what it means, run: bicepvm explain {code.id}",
+                "rules",
+                name,
             )
         if name not in self.warnings:
             hint = did_you_mean(close_matches(name, self.warnings))
             hint = hint or " To list them, run: bicepvm explain"
-            raise InputError(
-                f"In {path}, [rules] names the unknown warning '{shorten(name)}'.{hint}"
+            raise ConfigError(
+                f"In {path}, [rules] names the unknown warning '{shorten(name)}'.{hint}",
+                "rules",
+                name,
             )
         if not isinstance(level, str) or level not in _LEVELS:
             levels = listing([f'"{each}"' for each in _LEVELS], "or")
             meant = ["warning"] if level == "warn" else close_matches(str(level), _LEVELS)
-            raise InputError(
-                f"In {path}, the level of '{name}' must be {levels}.{did_you_mean(meant)}"
+            raise ConfigError(
+                f"In {path}, the level of '{name}' must be {levels}.{did_you_mean(meant)}",
+                "rules",
+                name,
             )
         return _LEVELS[level]
 
 
-def config_finder(*, show_info: bool = False) -> ConfigFinder:
+def config_finder(*, show_info: bool = False, hints: frozenset[str] = frozenset()) -> ConfigFinder:
     """A finder that refuses a configuration whose `[rules]` are not valid."""
-    return ConfigFinder(validate=CodeRegistry, show_info=show_info)
+    return ConfigFinder(validate=CodeRegistry, show_info=show_info, hints=hints)

@@ -73,6 +73,8 @@ def check_parameter_file(
         in_this_file, in_other_files = [], []
         for each in checked.diagnostics:
             finding, origin = origin_of(each)
+            if finding.phrase.wording == codes.MISSING_VALUE.wording:
+                finding = codes.NOT_IN_FILE.at(finding, name=finding.phrase.fields["name"])
             if finding.code == codes.VM030.id:
                 # A missing value is this file's mistake, not the template's.
                 in_this_file.append(finding._replace(start=file.using.start, end=file.using.end))

@@ -10,6 +10,7 @@ from bicepvm.project.config import ConfigFinder
 from bicepvm.project.files import beside, file_identity, is_parameter_file, read_source
 from bicepvm.syntax import tokens
 from bicepvm.syntax.lexer import tokenize
+from bicepvm.syntax.parser import is_test_file
 
 _BEFORE_A_PATH = ("using", "extends", "from")
 
@@ -50,6 +51,16 @@ class FileGraph:
             if reached & wanted or (has_other_kind and reached & self._open_ended):
                 found.append(path)
         return found
+
+    def templates_of(self, path: str) -> list[str]:
+        """The root templates that are this file or use it, also through their parameter files."""
+        users = [file_identity(each) for each in self.users_of([path]) if not is_test_file(each)]
+        templates = {each for each in users if not is_parameter_file(each)}
+        used = {name for each in templates for name in self._names_of(each)}
+        if not templates:
+            named = {name for each in users for name in self._names_of(each)}
+            templates = {each for each in named & self._paths.keys() if not is_parameter_file(each)}
+        return sorted(self._paths[each] for each in templates - used)
 
     def _names_of(self, identity: str) -> list[str]:
         if identity not in self._named:

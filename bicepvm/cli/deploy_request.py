@@ -13,7 +13,7 @@ from bicepvm.check.environments import check_file_owners, sources_for
 from bicepvm.cli.arguments import Options
 from bicepvm.cli.inputs import parameter_sources, read_standard_input
 from bicepvm.cli.plan_files import Plans, plan_for, read_plans
-from bicepvm.cli.prompts import ask_for, can_ask, missing_parameters
+from bicepvm.cli.prompts import ask_for, can_ask
 from bicepvm.cli.tenants import (
     TenantChoice,
     choose_environments,
@@ -41,6 +41,7 @@ from bicepvm.evaluate.parameters import Missing
 from bicepvm.evaluate.supplied import Supplied
 from bicepvm.library.rest_api import tenant_of
 from bicepvm.model import types
+from bicepvm.parameters.sources import missing_parameters
 from bicepvm.project.discovery import STANDARD_INPUT, refuse_json
 from bicepvm.project.git import Revision
 from bicepvm.project.template_files import TemplateFiles
@@ -172,7 +173,7 @@ def prepare_with_prompts(request: Request, options: Options, identity: Identity)
             more = restored(request.plan, template, given)
         if can_ask() and request.files.path != STANDARD_INPUT and not has_errors(template.findings):
             picker = partial(_picker_names, request.tenant, options)
-            wanted = missing_parameters(template, {**given, **more})
+            wanted = missing_parameters(template.bindings, {**given, **more})
             if request.is_read_only:
                 wanted = [each for each in wanted if not types.holds_secure(each.type)]
             more |= ask_for(wanted, template, picker, request.environment)

@@ -3,11 +3,10 @@
 import getpass
 import signal
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 from bicepvm.analysis.template import Template
-from bicepvm.binding import symbols
 from bicepvm.binding.symbols import Symbol
 from bicepvm.cli.output import Output
 from bicepvm.cli.render.deltas import value_text
@@ -76,14 +75,6 @@ def _read_secret(prompt: str, screen: Output) -> str:
 
 class _ResumedError(Exception):
     """The process was stopped at a prompt, and has been continued."""
-
-
-def missing_parameters(template: Template, given: Mapping[str, Supplied]) -> list[Symbol]:
-    return [
-        each
-        for each in template.bindings.of_kind(symbols.PARAMETER)
-        if each.name not in given and each.value is None and not each.type.kinds & kinds.NULL
-    ]
 
 
 def ask_for(

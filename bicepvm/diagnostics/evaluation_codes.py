@@ -30,6 +30,10 @@ VM030 = Code(
 MISSING_VALUE = VM030.message(
     "The parameter '{name:public}' has no value. Give it one with {how:public}."
 )
+NOT_IN_FILE = VM030.message(
+    "The parameter '{name:public}' has no value. Add the line: param {name:public} = …"
+)
+NOT_IN_ENVIRONMENT = "The parameter '{name:public}' has no value. Add it to a parameter file."
 UNSET_VARIABLE = VM030.message(
     "The parameter '{name:public}' has no value, because {cause:public}. Set it and run the "
     "command again."

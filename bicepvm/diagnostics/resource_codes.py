@@ -236,6 +236,8 @@ NEEDED_TO_CREATE = VM040.message(
 )
 # The wording of the rule missing-property, which has the same fix.
 CANNOT_BE_CREATED = "{noun:public} cannot be created without {keys:public}."
+# Likewise for the rule missing-setting.
+LACKS_SETTINGS = "This {noun:public} lacks what its documentation requires: {names:public}."
 REFUSED_NAME = VM040.message("The name {name} is refused: {rule:public}.")
 
 _TARGET = (

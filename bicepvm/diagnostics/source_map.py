@@ -123,3 +123,10 @@ class BuiltSource(Source):
                 for each in {*spans, *self._own_secrets}
             }
         return self._mapped[secrets].get(source, NO_SECRETS)
+
+
+def written_at(source: Source, span: Spanned) -> tuple[Source, Span]:
+    """A span of a template, built or not, in the file that the user wrote."""
+    if isinstance(source, BuiltSource):
+        return source.origin(span)
+    return source, Span(span.start, span.end)

@@ -95,14 +95,20 @@ class StructureChecker:
         self.issues.append(YamlIssue("pipeline-shape", own_words(message), node.highlight))
 
     def _report_unknown(
-        self, rule: str, node: YamlNode, problem: Phrase, known: Collection[str]
+        self,
+        rule: str,
+        node: YamlNode,
+        problem: Phrase,
+        known: Collection[str],
+        given: Collection[str] = (),
     ) -> list[str]:
         """Report a name that is not among the known ones, and return those probably meant."""
         if len(self.issues) >= _MOST_ISSUES or not node.is_fixed:
             return []
         matches = close_matches(node.text, known) or _names_meant(node.text, known)
-        message = Phrase("{problem}{hint:public}", problem=problem, hint=did_you_mean(matches))
-        nearest = matches[0] if matches else ""
+        free = [each for each in matches if each not in given]
+        message = Phrase("{problem}{hint:public}", problem=problem, hint=did_you_mean(free))
+        nearest = free[0] if free else ""
         self.issues.append(YamlIssue(rule, message, node.highlight, nearest, bool(matches)))
         return matches
 
@@ -139,7 +145,8 @@ class StructureChecker:
 
     def _check_fields(self, head: YamlNode, body: YamlNode, holder: Setting, owner: str) -> None:
         """Check the map `body` against `holder`. A missing field is reported at `head`."""
-        given = {key.text for key in body.parts[::2]}
+        written = {key.text for key in body.parts[::2]}
+        given = set(written)
         for key, value in body.entries():
             if field := holder.members.get(key.text):
                 self._check_value(key, value, field, owner)
@@ -155,7 +162,8 @@ class StructureChecker:
                 known = [k for k, each in holder.members.items() if each.suggest]
                 wording = "{name} is not a known field of {owner:public}."
                 problem = Phrase(wording, name=_named(key), owner=owner)
-                given.update(self._report_unknown("unknown-processor-field", key, problem, known))
+                rule = "unknown-processor-field"
+                given.update(self._report_unknown(rule, key, problem, known, written))
         missing = [
             f"'{k}'" for k, each in holder.members.items() if each.required and k not in given
         ]

@@ -99,7 +99,8 @@ class ParameterBinder:
         for name in names[: limits.NAMED_UNKNOWN_PARAMETERS]:
             given = self.supplied[name]
             matches = close_matches(name, declared)
-            shown, hint = shorten(shown_parameter_name(name, given, matches)), did_you_mean(matches)
+            shown = shorten(shown_parameter_name(name, given, matches))
+            hint = did_you_mean([each for each in matches if each not in self.supplied])
             span = given.place.name if given.place else Span(0, 0)
             finding = codes.UNDECLARED.at(span, name=shown, origin=given.origin, hint=hint)
             self._report(finding, given)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from bicepvm.binding.decorators import DECORATORS
 from bicepvm.binding.references import FILE_FUNCTIONS, RESERVED_NAMES
@@ -21,11 +21,14 @@ _LONGEST_PART = 40
 
 
 class TemplateBuilder:
-    """Collects declarations and writes the template. `written` counts the new resources."""
+    """Collects declarations and writes the template. `written` counts the new resources.
 
-    def __init__(self, description: str) -> None:
+    `taken` are the symbols of a file that the declarations are to join.
+    """
+
+    def __init__(self, description: str, taken: Iterable[str] = ()) -> None:
         self.written = 0
-        self._metadata = f"metadata description = {quote(description)}"
+        self._metadata = f"metadata description = {quote(description)}" if description else ""
         self._parameters: list[str] = []
         self._existing: list[str] = []
         self._resources: list[str] = []
@@ -33,7 +36,7 @@ class TemplateBuilder:
         # Each once, in the order in which they arose.
         self.warnings: dict[str, None] = {}
         reserved = (*FUNCTIONS, *FILE_FUNCTIONS, *DECORATORS, *RESERVED_NAMES, *_KEYWORDS)
-        self._taken = {each.lower() for each in reserved}
+        self._taken = {each.lower() for each in (*reserved, *taken)}
         self._tries: Counter[str] = Counter()
 
     def warn(self, message: str) -> None:
@@ -105,9 +108,13 @@ class TemplateBuilder:
     def output_id(self, symbol: str) -> None:
         self._outputs.append(f"output {self.symbol(symbol, 'id')} string = {symbol}.id")
 
-    def text(self) -> str:
+    def declarations(self) -> str:
+        """The text, before it is formatted."""
         parts = [self._metadata, *self._parameters, *self._existing, *self._resources]
-        text = "\n\n".join([*parts, *self._outputs]) + "\n"
+        return "\n\n".join(filter(None, [*parts, *self._outputs]))
+
+    def text(self) -> str:
+        text = self.declarations() + "\n"
         # The parser turns away a text that is past a template's limits.
         return format_text(Source(text), is_parameter_file=False) or text
 

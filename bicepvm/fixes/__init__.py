@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 
 from bicepvm.diagnostics import evaluation_codes, resource_codes, type_codes
 from bicepvm.diagnostics.finding import Finding, Fix
-from bicepvm.fixes import names, required, secrets, strings
+from bicepvm.fixes import names, required, secrets, settings, strings
 from bicepvm.fixes.context import FixContext
 
 __all__ = ["FixContext", "fixes_for", "may_have_safe_fix", "with_fixes"]
@@ -16,11 +16,12 @@ _MOST_FIXED_AHEAD = 50
 # By the id of a message, which may be a finding's own or that of its cause.
 _FIXERS: dict[str, Callable[[Finding, FixContext], Iterator[Fix]]] = {
     evaluation_codes.DEFAULT_REFUSED.wording: required.missing_members,
-    evaluation_codes.MISSING_VALUE.wording: required.parameter_values,
+    evaluation_codes.NOT_IN_FILE.wording: required.parameter_values,
     evaluation_codes.UNSET_VARIABLE.wording: required.parameter_values,
     evaluation_codes.VALUE_REFUSED.wording: required.missing_members,
     evaluation_codes.WRONG_OPERANDS: strings.interpolation,
     resource_codes.CANNOT_BE_CREATED: required.missing_properties,
+    resource_codes.LACKS_SETTINGS: settings.missing_settings,
     resource_codes.LOOKS_SECRET: secrets.secure_parameter,
     resource_codes.NO_NAME.wording: required.missing_name,
     resource_codes.NO_PARENT.wording: required.missing_parent,

@@ -135,7 +135,7 @@ class FixContext:
         parameters = [s for s in above if s.keyword == "param"]
         anchors = parameters or [s for s in above if s.keyword in _PREAMBLE]
         if not anchors:
-            start = self._start_with_comments(statements[0].start) if statements else 0
+            start = self.start_with_comments(statements[0].start) if statements else 0
             return Edit(start, start, f"{written}\n\n")
         anchor = anchors[-1]
         end = self.line_at(anchor.end).end
@@ -145,7 +145,7 @@ class FixContext:
         is_close = anchor.keyword == "param" and not anchor.decorators and written[0] != "@"
         return Edit(end, end, ("\n" if is_close else "\n\n") + written)
 
-    def _start_with_comments(self, offset: int) -> int:
+    def start_with_comments(self, offset: int) -> int:
         """Where a declaration starts, with the comments directly above it."""
         source = self.source
         line = source.line_of(offset)

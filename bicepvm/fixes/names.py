@@ -4,13 +4,14 @@ from collections.abc import Iterator
 
 from bicepvm.binding import symbols
 from bicepvm.binding.references import RESERVED_NAMES
+from bicepvm.catalog.resource_types import require_type
 from bicepvm.catalog.secret_names import looks_secret
 from bicepvm.diagnostics.evaluation_codes import NO_PROPERTY, VM032
 from bicepvm.diagnostics.finding import Edit, Finding, Fix, replacement
 from bicepvm.diagnostics.name_codes import BCP057, UNKNOWN_HIDDEN_NAME
 from bicepvm.diagnostics.spelling import suggested_matches
 from bicepvm.fixes.context import FixContext
-from bicepvm.fixes.required import placeholder
+from bicepvm.fixes.required import existing_declaration, placeholder
 from bicepvm.model import kinds, types
 from bicepvm.model.bicep_text import bicep_text
 from bicepvm.model.strings import is_identifier, quote
@@ -79,7 +80,11 @@ def missing_declaration(finding: Finding, context: FixContext) -> Iterator[Fix]:
             yield Fix("Put it in single quotes", quotes)
         return
     node = path[-1]
-    if not isinstance(node, tree.Name) or not _can_be_declared(context, node, path):
+    if not isinstance(node, tree.Name) or node.text in (*context.bindings.scope, *RESERVED_NAMES):
+        return
+    existing = list(_existing_resources(context, node, path))
+    yield from existing
+    if not _can_be_declared(context, path) or (existing and isinstance(path[-2], tree.Access)):
         return
     name, expected = node.text, context.expectations.inferred_at(path)
     if context.is_parameter_file:
@@ -100,10 +105,24 @@ def missing_declaration(finding: Finding, context: FixContext) -> Iterator[Fix]:
     yield Fix(title, (context.add_declaration(written, path[1].start),))
 
 
-def _can_be_declared(context: FixContext, node: tree.Name, path: list[Node]) -> bool:
+def _existing_resources(context: FixContext, node: tree.Name, path: list[Node]) -> Iterator[Fix]:
+    """Declare a resource of each type whose id, or whose symbol, belongs at the name."""
+    parent = path[-2]
+    reads_id = isinstance(parent, tree.Access) and [e.name for e in parent.steps] == ["id"]
+    expected = context.expectations.declared_at(path[:-1] if reads_id else path)
+    # `dependsOn` takes any type, and waiting for an existing resource does nothing.
+    parents = expected.symbols_of if len(expected.symbols_of) == 1 else ()
+    for wanted in map(require_type, expected.ids_of or parents):
+        if wanted.parent_name is None:
+            declared = existing_declaration(context, wanted, node.text)
+            edits = [context.add_declaration(declared, path[1].start)]
+            if expected.ids_of and not reads_id:
+                edits.append(Edit(node.end, node.end, ".id"))
+            yield Fix(f"Declare it as an existing {wanted.noun}", tuple(edits))
+
+
+def _can_be_declared(context: FixContext, path: list[Node]) -> bool:
     """Whether a parameter could stand here: not where a constant or a resource's symbol belongs."""
-    if node.text in context.bindings.scope or node.text in RESERVED_NAMES:
-        return False
     parent = path[-2]
     if isinstance(parent, tree.Step) and parent.operator == "::":
         return False

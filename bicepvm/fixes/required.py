@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from bicepvm.analysis.resource_checks import known_properties
 from bicepvm.binding import symbols
 from bicepvm.binding.origins import origin_in_body
-from bicepvm.binding.symbols import Resource
-from bicepvm.catalog.resource_types import RESOURCE_TYPES
+from bicepvm.binding.symbols import Bindings, Resource
+from bicepvm.catalog.resource_types import QUICK_ROUTES, RESOURCE_TYPES
 from bicepvm.catalog.schema import VERSION, Property, ResourceType
 from bicepvm.diagnostics.finding import Edit, Finding, Fix
 from bicepvm.diagnostics.spelling import close_matches
@@ -49,6 +49,7 @@ def missing_name(finding: Finding, context: FixContext) -> Iterator[Fix]:
     if resource.loop and resource.loop.variables and not _fixed_name(resource.resource_type):
         # Each item needs a name of its own: the index if there is one, or else the item.
         name = f"{name[:-1]}_${{{resource.loop.variables[-1].text}}}'"
+    name = route_name(context.bindings, resource) or name
     edit = context.add_properties(resource.body, {"name": Expression(name)}, first=True)
     yield Fix("Add a name", (edit,))
 
@@ -61,6 +62,27 @@ def _fixed_name(resource_type: ResourceType | None) -> str | None:
 
 def _name_text(resource_type: ResourceType | None, symbol: str) -> str:
     return quote(_fixed_name(resource_type) or re.sub(r"(?<=[a-z])(?=[A-Z])", "_", symbol).lower())
+
+
+def existing_declaration(context: FixContext, wanted: ResourceType, symbol: str) -> str:
+    """The text that declares an existing resource, which is named after its symbol."""
+    body = bicep_text({"name": Expression(_name_text(wanted, symbol))}, unit=context.indent_unit)
+    return f"resource {symbol} '{wanted.name}@{VERSION}' existing = {body}"
+
+
+def route_name(bindings: Bindings, route: Resource) -> str | None:
+    """The text of a quick route's name, if it reads its ids from two resources."""
+    if route.resource_type is not QUICK_ROUTES:
+        return None
+    ends = []
+    for key in ("deviceId", "targetId"):
+        written = origin_in_body(bindings, route, ("properties", key)).value
+        if not isinstance(written, tree.Access) or written.steps[-1].name != "id":
+            return None
+        if bindings.resource_at(written)[0] is None:
+            return None
+        ends.append(bindings.file.source.text[written.start : written.steps[-1].start])
+    return f"'${{{ends[0]}.name}}/${{{ends[1]}.name}}'"
 
 
 def missing_parent(finding: Finding, context: FixContext) -> Iterator[Fix]:
@@ -77,8 +99,7 @@ def missing_parent(finding: Finding, context: FixContext) -> Iterator[Fix]:
         yield Fix(f"Add parent: {written}", (edit,))
     if not fitting and wanted.parent_name is None:
         name = context.unused_name(wanted.noun.split()[-1])
-        value = bicep_text({"name": Expression(_name_text(wanted, name))}, unit=context.indent_unit)
-        declared = f"resource {name} '{wanted.name}@{VERSION}' existing = {value}"
+        declared = existing_declaration(context, wanted, name)
         edits = (
             context.add_declaration(declared, context.path_to(body)[1].start),
             context.add_properties(body, {"parent": Expression(name)}, first=True),

@@ -1,7 +1,7 @@
 """Makes a secret come from a secure parameter."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from bicepvm.binding import symbols
 from bicepvm.binding.origins import branches_of
@@ -28,15 +28,20 @@ def secure_parameter(finding: Finding, context: FixContext) -> Iterator[Fix]:
     texts = [each for each in branches if _is_written_text(context, each)]
     if not texts:
         return
-    wanted, names = _name_for(path), list[str]()
+    wanted, names = name_for(path), list[str]()
     for count in range(1, len(texts) + 1):
         names.append(context.unused_name(wanted if count == 1 else f"{wanted}Case{count}"))
-    secure = context.bindings.built_in("secure")
-    declared = "\n\n".join(f"@{secure}()\nparam {name} string" for name in names)
+    declared = secure_declaration(context, names)
     start = min(context.path_to(each)[1].start for each in texts)
     edits = [Edit(each.start, each.end, name) for each, name in zip(texts, names, strict=True)]
     title = f"Move it into a new @secure() parameter, {names[0]}"
     yield Fix(title, (context.add_declaration(declared, start), *edits))
+
+
+def secure_declaration(context: FixContext, names: Iterable[str]) -> str:
+    """The text that declares a secure parameter of each name."""
+    secure = context.bindings.built_in("secure")
+    return "\n\n".join(f"@{secure}()\nparam {name} string" for name in names)
 
 
 def _branches(context: FixContext, node: Node) -> list[Node]:
@@ -88,9 +93,9 @@ def _secured(context: FixContext, symbol: Symbol) -> Iterator[Edit]:
         yield Edit(declaration.type.end, declaration.end, "")
 
 
-def _name_for(path: list[Node]) -> str:
-    """A name such as `elasticPassword`, from the declaration and the key."""
+def name_for(path: list[Node], key: str | None = None) -> str:
+    """A name such as `elasticPassword`, from the declaration and the key, by default the path's."""
     owner = next((n.name for n in reversed(path) if isinstance(n, tree.Declaration)), None)
-    key = next((n.name for n in reversed(path) if isinstance(n, tree.Property)), None)
-    words = re.findall(r"[A-Za-z0-9]+", key or "secret")
+    key = key or next((n.name for n in reversed(path) if isinstance(n, tree.Property)), None)
+    words = re.findall(r"[A-Za-z0-9]+", key or "value")
     return (owner.text if owner else "the") + "".join(w[0].upper() + w[1:] for w in words)

@@ -15,6 +15,7 @@ from bicepvm.binding.symbols import Bindings, Symbol
 from bicepvm.build.project import Project, root_of
 from bicepvm.catalog.settings import Catalog
 from bicepvm.check.parameter_files import check_parameter_file
+from bicepvm.check.pipeline_files import check_pipeline_file
 from bicepvm.check.projects import built, check_test_file
 from bicepvm.check.templates import check_for_any_values, guarded
 from bicepvm.diagnostics.diagnostic import Diagnostic, TemplateError
@@ -23,6 +24,7 @@ from bicepvm.diagnostics.source_secrets import SourceSecrets, all_secret
 from bicepvm.evaluate.supplied import ParameterSources
 from bicepvm.functions import FUNCTIONS
 from bicepvm.functions.registry import Function
+from bicepvm.ide.environments import Environments
 from bicepvm.ide.incremental.analyser import Analyser
 from bicepvm.model.budget import Cancellation
 from bicepvm.parameters.bicepparam import (
@@ -69,6 +71,11 @@ class Document:
     @property
     def file(self) -> tree.File:
         return self.bindings.file
+
+    @property
+    def shown_diagnostics(self) -> list[Diagnostic]:
+        """With those that only the chosen environment's values bring about."""
+        return self.diagnostics
 
     def word_at(self, offset: int) -> list[Node]:
         """The path to the name or the literal at the offset. Empty where there is none."""
@@ -118,6 +125,25 @@ class TemplateDocument(Document):
 
     template: Template
     rehearsal: Rehearsal | None
+    environments: Environments | None = None
+
+    @property
+    def shown_diagnostics(self) -> list[Diagnostic]:
+        in_environment = self.environments.outcome.diagnostics if self.environments else []
+        alone = {(each.file, each.code, each.range) for each in self.diagnostics}
+        more = [each for each in in_environment if (each.file, each.code, each.range) not in alone]
+        return self.diagnostics + more
+
+    @property
+    def best_rehearsal(self) -> Rehearsal | None:
+        """That with the chosen environment's values, or else with the defaults."""
+        in_environment = self.environments.outcome.rehearsal if self.environments else None
+        return in_environment or self.rehearsal
+
+
+@dataclass
+class PipelineDocument(Document):
+    """A pipeline's own YAML file. It has no Bicep, so its tree is empty."""
 
 
 @dataclass
@@ -228,6 +254,28 @@ def analyse_parameter_file(
         inputs,
         file.using,
         found,
+    )
+
+
+def analyse_pipeline_file(
+    source: Source, config: Config, is_declared: Callable[[str], bool]
+) -> PipelineDocument:
+    def run() -> list[Diagnostic]:
+        check_length(source, what="pipeline")
+        # A file that is only just begun is no mistake yet.
+        return check_pipeline_file(source, config, is_declared) if ":" in source.text else []
+
+    empty, diagnostics = analyse(Source("", source.path)), guarded(source.path, run)
+    return PipelineDocument(
+        source,
+        config.catalog,
+        empty.bindings,
+        empty.typing,
+        diagnostics,
+        all_secret(source),
+        FUNCTIONS,
+        None,
+        set(),
     )
 
 

@@ -1,17 +1,18 @@
 """What the word under the cursor is: its type, what it is for, and its value if that is known."""
 
 import os
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from bicepvm.binding import symbols
 from bicepvm.binding.declared_types import BUILT_IN_TYPES
 from bicepvm.binding.symbols import Imported, Linked, Module, Namespace, Resource, Symbol
+from bicepvm.catalog.descriptions import describe_setting, describe_type
 from bicepvm.catalog.schema import VERSION, ResourceType
 from bicepvm.ide.across_files import home_of
 from bicepvm.ide.document import Document, declared_by
 from bicepvm.ide.known_values import KnownValue, KnownValues, hidden_if_named_so
 from bicepvm.ide.markdown import code_block, code_span, prose
-from bicepvm.ide.pipeline_yaml import yaml_hover
 from bicepvm.ide.signature_help import callee_help, declared_help
 from bicepvm.ide.written_members import WrittenMembers
 from bicepvm.model import types
@@ -46,8 +47,6 @@ class Hover(NamedTuple):
 
 
 def hover(document: Document, offset: int) -> Hover | None:
-    if in_yaml := yaml_hover(document, offset):
-        return Hover(*in_yaml)
     word = document.word_at(offset)
     if word and isinstance(word[-1], tree.Name) and document.secrets.within(word[-1]):
         return None
@@ -81,7 +80,16 @@ def _describe(document: Document, word: list[Node]) -> list[str]:
         name = node.text.removeprefix("sys.")
         if name in BUILT_IN_TYPES:
             return [code_block(f"type {name}"), _BUILT_IN_SUMMARIES.get(name, "")]
+    if isinstance(node, tree.Literal) and isinstance(parent, tree.Property):
+        return [_type_description(document.expectations().declared_at(word), node)]
     return []
+
+
+def _type_description(expected: Expected, value: Node) -> str:
+    """What a device's or target's type is for, if that is what the value names."""
+    if expected.section and isinstance(value, tree.Literal) and isinstance(value.value, str):
+        return describe_type(expected.section, value.value)
+    return ""
 
 
 def _resource_type(resource_type: ResourceType) -> list[str]:
@@ -146,10 +154,29 @@ def _symbol(document: Document, symbol: Symbol) -> list[str]:
     paragraphs = [code_block(title + type_text(shown)), about, *_rules(declared.type)]
     if types.is_secure(declared.type):
         return [*paragraphs, _SECRET]
-    known = KnownValues(document).of_symbol(symbol)
     if home is document and symbol.kind == symbols.PARAMETER:
-        return [*paragraphs, _value(known._replace(rests_on_defaults=False), "Default")]
-    return [*paragraphs, _value(known)]
+        known = KnownValues(document, defaults_only=True).of_symbol(symbol)
+        paragraphs.append(_value(known._replace(rests_on_defaults=False), "Default"))
+    else:
+        paragraphs.append(_value(KnownValues(document).of_symbol(symbol)))
+    if declared.kind == symbols.PARAMETER:
+        paragraphs += _in_environments(home, declared)
+    return paragraphs
+
+
+def _in_environments(template: Document, parameter: Symbol) -> Iterator[str]:
+    """A paragraph on the parameter's value in each environment."""
+    values = KnownValues(template)
+    if values.environments is None:
+        return
+    for environment in values.environments.all:
+        label = f"In {code_span(environment.name)}"
+        label += " (chosen)" if environment is values.environments.chosen else ""
+        given = values.given_in(environment, parameter.name)
+        if given is None:
+            yield f"{label}: {'the default' if parameter.value else 'no value'}."
+        else:
+            yield _value(KnownValue(given.value, False), label) or f"{label}: not known here."
 
 
 def _resource(document: Document, resource: Resource) -> list[str]:
@@ -200,8 +227,8 @@ def _member(document: Document, word: list[Node], key: str) -> list[str]:
     value = "" if _is_in_secure(document, word) else _value(KnownValues(document).of(up_to_here))
     setting = document.expectations().setting_read_by(up_to_here)
     if setting is not None:
-        title = _title(key, setting.type_text)
-        return [title, _SECRET] if setting.secret else [title, *_expected(setting), value]
+        head = [_title(key, setting.type_text), describe_setting(setting.setting)]
+        return [*head, _SECRET] if setting.secret else [*head, *_expected(setting), value]
     return [_title(key, type_text(shown)), *_about(found), value]
 
 
@@ -230,7 +257,7 @@ def _key(document: Document, word: list[Node], key: str) -> list[str]:
     inferred = without_literals(document.typing.of(written.value))
     title = _title(key, type_text(inferred) if expected.type_text == "any" else expected.type_text)
     holders = (word[: i + 1] for i, each in enumerate(word) if isinstance(each, tree.Property))
-    about = prose(expected.description)
+    about = prose(expected.description) or describe_setting(expected.setting)
     if any(expectations.declared_at(each).secret for each in holders):
         return [title, about, "Required." if expected.required else "", _SECRET]
     owner = next((n for n in reversed(word) if isinstance(n, tree.Declaration)), None)
@@ -242,7 +269,7 @@ def _key(document: Document, word: list[Node], key: str) -> list[str]:
     else:
         known = KnownValues(document).of(written.value)
         value = _value(known._replace(value=hidden_if_named_so(key, known.value)))
-    return [title, about, *_expected(expected), value]
+    return [title, about, *_expected(expected), value, _type_description(expected, written.value)]
 
 
 def _is_in_secure(document: Document, word: list[Node]) -> bool:
@@ -292,6 +319,7 @@ def _value(known: KnownValue, label: str = "Value") -> str:
     if isinstance(known.value, Unknown):
         return ""
     label += ", with the parameters' defaults" if known.rests_on_defaults else ""
+    label += f", in {code_span(known.environment)}" if known.environment else ""
     text = preview_text(known.value)
     return f"{label}:\n{code_block(text)}" if "\n" in text else f"{label}: {code_span(text)}"
 

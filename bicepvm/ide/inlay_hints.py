@@ -38,14 +38,16 @@ def _hints(resource: Resource, values: KnownValues) -> Iterator[InlayHint]:
     computed = None if isinstance(written, tree.Literal) else written
     if resource.loop is None and computed is None:
         return
-    names, rests_on_defaults = values.names_of(resource)
+    known = values.names_of(resource)
+    names = known.value
     if computed and not resource.loop and not isinstance(names, Array):
         # Its name may be known though its condition is not.
-        name, rests_on_defaults = values.of(computed)
-        names = Array([name])
+        known = values.of(computed)
+        names = Array([known.value])
     if not isinstance(names, Array):
         return
-    note = " (with defaults)" if rests_on_defaults else ""
+    note = " (with defaults)" if known.rests_on_defaults else ""
+    note = f" (in {known.environment})" if known.environment else note
     if resource.loop is not None:
         yield InlayHint(resource.node.end, count_of(len(names.items), "resource") + note)
     first = names.items[:_MOST_NAMES]

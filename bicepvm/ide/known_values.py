@@ -11,6 +11,7 @@ from typing import NamedTuple
 from bicepvm.binding import symbols
 from bicepvm.binding.symbols import Imported, Resource, Symbol
 from bicepvm.catalog.secret_names import looks_secret
+from bicepvm.diagnostics.diagnostic import Diagnostic
 from bicepvm.diagnostics.resource_codes import VM042
 from bicepvm.embedded.yaml_secrets import find_secrets
 from bicepvm.evaluate.contexts import offline_context
@@ -18,7 +19,7 @@ from bicepvm.evaluate.evaluator import loop_items, truth
 from bicepvm.evaluate.extended import OnDemandEvaluator
 from bicepvm.evaluate.instances import Instance
 from bicepvm.ide.across_files import home_of
-from bicepvm.ide.document import Document, ParameterDocument
+from bicepvm.ide.document import Document, ParameterDocument, TemplateDocument
 from bicepvm.model import kinds, types
 from bicepvm.model.budget import BudgetExhaustedError, EvaluationError
 from bicepvm.model.conformance import conceal_secure_parts
@@ -34,6 +35,7 @@ from bicepvm.model.values import (
     kind_of,
     marks_of,
 )
+from bicepvm.project.environments import Environment
 from bicepvm.rules.possible_secret import CODE as POSSIBLE_SECRET
 from bicepvm.syntax import tree
 from bicepvm.syntax.tree import Node
@@ -45,10 +47,11 @@ _STEPS_IN_ALL = 600_000
 
 
 class KnownValue(NamedTuple):
-    """A value, and whether a parameter's default went into it."""
+    """A value, whether a parameter's default went into it, and the environment that it is for."""
 
     value: Value
     rests_on_defaults: bool
+    environment: str = ""
 
 
 def hidden_if_named_so(name: str, value: Value) -> Value:
@@ -59,20 +62,52 @@ def hidden_if_named_so(name: str, value: Value) -> Value:
     return conceal(value) if kind_of(value) & kinds.STRING and looks_secret(name) else value
 
 
-class KnownValues:
-    """Answers the questions about values of one request, which share a budget."""
+def _screened(name: str, value: Value) -> Value:
+    """A value from a parameter file, with each part hidden that looks like a secret."""
+    if isinstance(value, Object):
+        return Object({key: _screened(key, each) for key, each in value.entries.items()})
+    if isinstance(value, Array):
+        return Array([_screened(name, each) for each in value.items])
+    if isinstance(value, str) and find_secrets(value):
+        return conceal(value)
+    return hidden_if_named_so(name, value)
 
-    def __init__(self, document: Document) -> None:
+
+def _has_plain_secret(diagnostics: list[Diagnostic]) -> bool:
+    """These lie in the template, and do not say which of the given values they are about."""
+    return any(each.code in (VM042.id, POSSIBLE_SECRET.id) for each in diagnostics)
+
+
+class KnownValues:
+    """Answers the questions about values of one request, which share a budget.
+
+    A parameter has its value in the chosen environment, unless we are to go by `defaults_only`.
+    """
+
+    def __init__(self, document: Document, *, defaults_only: bool = False) -> None:
         self._document = document
+        self.environments = (
+            document.environments if isinstance(document, TemplateDocument) else None
+        )
+        self._chosen = self.environments.chosen if self.environments and not defaults_only else None
         self._steps_left = _STEPS_IN_ALL
         self._secret_spans = SpanIndex(document.secrets.spans)
         self._masker = SecretMasker(document.secrets.texts(document.source))
         self._hides_every_literal = isinstance(document, ParameterDocument) and (
             document.template is None
             or document.template.rehearsal is None
-            # These lie in the template, and do not say which value of this file they are about.
-            or any(each.code in (VM042.id, POSSIBLE_SECRET.id) for each in document.diagnostics)
+            or _has_plain_secret(document.diagnostics)
         )
+
+    def given_in(self, environment: Environment, name: str) -> KnownValue | None:
+        """The value that an environment gives a parameter, if it gives it one."""
+        given = self.environments.values_in(environment) if self.environments else {}
+        if name not in given:
+            return None
+        value = self._masker.conceal_copies(_screened(name, given[name]))
+        if _has_plain_secret(self._document.shown_diagnostics):
+            value = conceal(value, sealed=True)
+        return KnownValue(value, False, environment.name)
 
     def of(self, node: Node) -> KnownValue:
         return self._ask(lambda: self._evaluator.run(node).value)
@@ -92,7 +127,7 @@ class KnownValues:
         self._evaluator = OnDemandEvaluator(
             self._document.bindings, offline_context(), resolve=self._resolve, screen=self._masked
         )
-        self._read_a_default = False
+        self._read_a_parameter = False
         budget = self._evaluator.budget
         granted = budget.left = min(_STEPS_PER_QUESTION, self._steps_left)
         try:
@@ -100,7 +135,9 @@ class KnownValues:
         except (BudgetExhaustedError, EvaluationError):
             value = BROKEN_VALUE
         self._steps_left -= granted - budget.left
-        return KnownValue(value, self._read_a_default)
+        if self._chosen and self._read_a_parameter:
+            return KnownValue(value, False, self._chosen.name)
+        return KnownValue(value, self._read_a_parameter)
 
     def _masked(self, node: Node, value: Value) -> Value:
         bindings = self._document.bindings
@@ -121,15 +158,19 @@ class KnownValues:
         if isinstance(symbol, Resource):
             return self._view(symbol)
         home, declared = home_of(self._document, symbol)
+        is_parameter = symbol.kind == symbols.PARAMETER
+        if self._chosen and is_parameter and (given := self.given_in(self._chosen, symbol.name)):
+            self._read_a_parameter = True
+            return given.value
         if symbol.value is None:
             marks = HIDDEN if types.is_secure(symbol.type) else 0
             return Unknown(symbol.type, "it has no value here", marks)
         value = self._evaluator.value_of(symbol.value)
-        if symbol.kind == symbols.PARAMETER:
+        if is_parameter:
             if isinstance(home, ParameterDocument):
                 # A name that the template lacks may be a secure one misspelt.
                 return conceal(value, sealed=True)
-            self._read_a_default |= home is self._document
+            self._read_a_parameter |= home is self._document
         return hidden_if_named_so(symbol.name, conceal_secure_parts(value, declared.type))
 
     def _view(self, resource: Resource) -> Value:

@@ -14,6 +14,7 @@ from bicepvm.ide.across_files import (
     symbol_at,
 )
 from bicepvm.ide.document import Document, ParameterDocument, declared_by
+from bicepvm.ide.pipelines.names import declaration_of, name_at
 from bicepvm.ide.workspace import Workspace
 from bicepvm.ide.written_members import Member, WrittenMembers
 from bicepvm.model.strings import upper
@@ -37,6 +38,9 @@ class Highlight(NamedTuple):
 def definition(workspace: Workspace, path: str, offset: int) -> list[Location]:
     """Where the name or property at the offset is declared."""
     document = workspace.document(path)
+    if name := name_at(document, offset):
+        called = declaration_of(workspace, document, name)
+        return [Location(called.source, called.span)] if called else []
     word = document.word_at(offset)
     if not word:
         return []

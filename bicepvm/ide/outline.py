@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 from bicepvm.binding.binder import SYMBOL_KINDS
 from bicepvm.diagnostics.diagnostic import BicepvmError
-from bicepvm.ide.document import Document
+from bicepvm.embedded.yaml_document import check_yaml
+from bicepvm.ide.document import Document, PipelineDocument
+from bicepvm.ide.pipelines.places import pipelines_in, yaml_spans
 from bicepvm.ide.workspace import Workspace
 from bicepvm.model.strings import literal_text
 from bicepvm.project.files import check_length, is_parameter_file
@@ -16,6 +18,7 @@ from bicepvm.syntax.parser import parse_parameter_file, parse_template
 from bicepvm.syntax.tree import Node
 from bicepvm.text import Source, Span, shorten
 
+PROCESSOR = "processor"
 _FOLDED = (
     tree.ObjectLiteral,
     tree.ArrayLiteral,
@@ -45,7 +48,33 @@ class Fold(NamedTuple):
 
 
 def document_symbols(document: Document) -> list[OutlineItem]:
-    return list(_items(_shown_statements(document.file)))
+    if isinstance(document, PipelineDocument):
+        return _processors(document.source.text, 0, "")
+    items = list(_items(_shown_statements(document.file)))
+    pipelines = {span_of(each.node): each for each in pipelines_in(document)}
+    for item in list(flattened(items)) if pipelines else ():
+        if item.name_span not in pipelines:
+            continue
+        for start, end in yaml_spans(document, pipelines[item.name_span]):
+            # An item must lie inside its parent, which a variable's text does not.
+            if item.span.start <= start <= item.span.end:
+                item.children.extend(_processors(document.source.text[start:end], start, item.name))
+    return items
+
+
+def _processors(text: str, start: int, container: str) -> list[OutlineItem]:
+    """The steps of a pipeline's text, each with those inside it. No value is shown but a tag."""
+    top: list[OutlineItem] = []
+    for each in check_yaml(text, True).processors:
+        name_span = Span(start + each.key.start, start + each.key.end)
+        span = Span(name_span.start, max(start + each.body.end, name_span.end))
+        siblings, owner = top, container
+        while siblings and siblings[-1].span.start < span.start < siblings[-1].span.end:
+            siblings, owner = siblings[-1].children, siblings[-1].name
+        tag = each.body.get("tag")
+        detail = shorten(tag.text) if tag else ""
+        siblings.append(OutlineItem(each.name, PROCESSOR, detail, span, name_span, [], owner))
+    return top
 
 
 def _shown_statements(file: tree.File) -> list[Node]:

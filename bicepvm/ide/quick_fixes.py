@@ -9,7 +9,9 @@ from bicepvm.diagnostics.finding import Edit, Finding
 from bicepvm.diagnostics.ignore_codes import UNUSED_IGNORE
 from bicepvm.fixes import fixes_for
 from bicepvm.fixes.context import FixContext
-from bicepvm.ide.document import Document, ParameterDocument, TemplateDocument
+from bicepvm.ide.document import Document, ParameterDocument, PipelineDocument, TemplateDocument
+from bicepvm.ide.pipelines.editing import missing_fields
+from bicepvm.rules import missing_processor_field
 from bicepvm.text import Spanned
 
 # A selection may cover a whole file of mistakes.
@@ -28,7 +30,7 @@ class QuickFix(NamedTuple):
 def quick_fixes(document: Document, span: Spanned) -> list[QuickFix]:
     """The fixes of each diagnostic that the span touches, likeliest first, suppressions last."""
     touched: list[tuple[Diagnostic, Finding]] = []
-    for diagnostic in document.diagnostics:
+    for diagnostic in document.shown_diagnostics:
         finding, _ = origin_of(diagnostic)
         is_touched = finding.start <= span.end and span.start <= finding.end
         if diagnostic.file == document.path and is_touched and len(touched) < _MOST_DIAGNOSTICS:
@@ -38,6 +40,13 @@ def quick_fixes(document: Document, span: Spanned) -> list[QuickFix]:
     for diagnostic, finding in touched:
         for rank, fix in enumerate(fixes_for(finding, context)):
             found.setdefault(fix.edits, QuickFix(fix.title, fix.edits, diagnostic, rank == 0))
+        if diagnostic.code == missing_processor_field.CODE.id and (
+            edit := missing_fields(document, finding.start)
+        ):
+            found[edit,] = QuickFix("Add the required fields", (edit,), diagnostic, True)
+    if isinstance(document, PipelineDocument):
+        # A suppression is a comment in Bicep.
+        return list(found.values())
     suppressions = None
     for diagnostic, finding in touched:
         if finding.end and diagnostic.code in WARNINGS and diagnostic.code != UNUSED_IGNORE.id:

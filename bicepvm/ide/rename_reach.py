@@ -178,7 +178,7 @@ class Reach:
             if not path.lower().endswith(".bicep") or identity_of(path) == self._identity:
                 continue
             is_in_project = self._workspace.config(path)[0].path == self._config.path
-            if not is_in_project or self._workspace.is_excluded(path):
+            if not is_in_project or not self._workspace.serves(path):
                 continue
             try:
                 source = self._workspace.source(path)

@@ -2,29 +2,49 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import cache, partial
 from pathlib import PurePath
 
 from bicepvm import limits
+from bicepvm.catalog.resource_types import GROK_PATTERNS
 from bicepvm.check.codes import config_finder
+from bicepvm.check.roots import FileGraph
 from bicepvm.diagnostics.diagnostic import BicepvmError, InputError
+from bicepvm.ide.declared import declared_in
 from bicepvm.ide.disk_state import DiskState, identity_of
 from bicepvm.ide.document import (
     Document,
     ParameterDocument,
     TemplateDocument,
     analyse_parameter_file,
+    analyse_pipeline_file,
     analyse_template,
 )
+from bicepvm.ide.environments import Environments
 from bicepvm.ide.file_search import Search, repository_of, search
 from bicepvm.ide.incremental.analyser import Analyser
+from bicepvm.ide.neighbours import Neighbours, files_under
+from bicepvm.ide.pipeline_files import is_pipeline
 from bicepvm.model.budget import Cancellation
 from bicepvm.parameters.bicepparam import load_parameter_file
-from bicepvm.project.config import Config
-from bicepvm.project.discovery import is_excluded, walk
+from bicepvm.project.config import OWN_FILE, SHARED_FILE, Config
+from bicepvm.project.discovery import is_excluded
 from bicepvm.project.environments import Environment
-from bicepvm.project.files import is_parameter_file, read_disk, read_source
+from bicepvm.project.files import is_parameter_file, is_pipeline_file, read_disk, read_source
+from bicepvm.rules import missing_processor_field, missing_setting, unknown_processor
 from bicepvm.syntax.parser import is_test_file
 from bicepvm.text import Source
+
+# `check` shows these only on request. An editor has a quiet way to show them.
+_HINTS = frozenset(
+    each.CODE.id for each in (missing_setting, missing_processor_field, unknown_processor)
+)
+
+
+def is_bicep(path: str) -> bool:
+    """Whether an open file is a template or a parameter file, which may have any other suffix."""
+    return not is_pipeline_file(path) and not path.lower().endswith(".toml")
 
 
 class Workspace:
@@ -37,6 +57,7 @@ class Workspace:
     def __init__(self, roots: list[str] | None = None) -> None:
         limits.reserve_stack()
         self.roots = roots or []
+        self.environment = ""
         self._texts: dict[str, str] = {}
         self._documents: dict[str, Document] = {}
         self._cancellations: dict[str, Cancellation | None] = {}
@@ -44,9 +65,20 @@ class Workspace:
         self._identities: dict[str, str] = {}
         # For each open file that is analysed: the other files that it was made from.
         self._inputs: dict[str, DiskState] = {}
-        self._configs = config_finder()
+        self._forget_configs()
+
+    def _forget_configs(self) -> None:
+        self._configs = config_finder(hints=_HINTS)
+        self._neighbours = Neighbours(self._configs)
         self._config_files = DiskState()
         self._configured_folders: set[str] = set()
+
+    def choose_environment(self, name: str) -> list[str]:
+        """Choose it in each project that has one of this name. Returns the files to check again."""
+        if name == self.environment:
+            return []
+        self.environment = name
+        return self._forget(list(self._texts))
 
     def set_text(self, path: str, text: str, cancellation: Cancellation | None = None) -> list[str]:
         """Open or edit a file. Returns the open files whose diagnostics may have changed.
@@ -72,12 +104,11 @@ class Workspace:
         Returns the open files whose diagnostics may have changed.
         """
         reported = set(map(identity_of, paths))
+        self._neighbours.note_changes(reported)
         stale = [path for path, inputs in self._inputs.items() if inputs.changed(reported)]
         if changed := self._config_files.changed(reported):
             extending = [p for p in self._texts if set(self.config(p)[0].extended) & set(changed)]
-            self._configs = config_finder()
-            self._config_files = DiskState()
-            self._configured_folders.clear()
+            self._forget_configs()
             folders = tuple(os.path.join(os.path.dirname(each), "") for each in changed)
             for path in self._texts:
                 self._note_config_files(path)
@@ -94,6 +125,8 @@ class Workspace:
         ]
 
     def _may_read(self, path: str) -> bool:
+        if not is_bicep(path):
+            return False
         return is_parameter_file(path) or is_test_file(path) or self.config(path)[0].builds
 
     def _forget(self, paths: list[str]) -> list[str]:
@@ -110,7 +143,8 @@ class Workspace:
         identity = identity_of(path)
         return next((each for each, its in self._identities.items() if its == identity), path)
 
-    def _read(self, path: str, size: int) -> bytes:
+    def read(self, path: str, size: int) -> bytes:
+        """A `Reader` of the open files' text, and of the disk for the others."""
         text = self._texts.get(self._as_opened(path))
         return read_disk(path, size) if text is None else text.encode(errors="replace")[:size]
 
@@ -137,18 +171,27 @@ class Workspace:
         if os.path.dirname(path) not in self._configured_folders:
             self._configured_folders.add(os.path.dirname(path))
             for folder in PurePath(path).parents:
-                self._config_files.add(str(folder / "bicepvm.toml"))
-                self._config_files.add(str(folder / "pyproject.toml"))
+                self._config_files.add(str(folder / OWN_FILE))
+                self._config_files.add(str(folder / SHARED_FILE))
 
     def environments(self, template_path: str) -> list[Environment]:
         """Those of the template's configuration or, if it has none, of the roots'."""
         configs = [self.config(template_path)[0]]
         if configs[0].path is None:
-            configs = [self.config(os.path.join(root, "bicepvm.toml"))[0] for root in self.roots]
+            configs = [self.config(os.path.join(root, OWN_FILE))[0] for root in self.roots]
         return [each for config in configs for each in config.environments]
 
-    def is_excluded(self, path: str) -> bool:
-        return is_excluded(path, self.config(path)[0])
+    def serves(self, path: str) -> bool:
+        """Whether the file is a template, a parameter file or a pipeline, and is not excluded."""
+        config = self.config(path)[0]
+        if is_excluded(path, config):
+            return False
+        if is_pipeline_file(path) and path in self._texts:
+            in_project = config.path is not None
+            return is_pipeline(
+                self._texts[path], in_project, lambda: bool(self.users_on_disk(path))
+            )
+        return is_bicep(path)
 
     def document(self, path: str) -> Document:
         """A file's analysis. Raises as `source` does."""
@@ -156,15 +199,63 @@ class Workspace:
             return self._documents[path]
         found: Document
         source, (config, _) = self.source(path), self.config(path)
-        cancellation = self._cancellations.get(path)
+        cancellation, inputs = self._cancellations.get(path), DiskState()
         if is_parameter_file(path):
-            found = analyse_parameter_file(source, config, self._template, cancellation, self._read)
+            found = analyse_parameter_file(source, config, self._template, cancellation, self.read)
+        elif is_pipeline_file(path):
+            patterns = cache(partial(self._library_patterns, path, inputs))
+            found = analyse_pipeline_file(source, config, lambda name: name in patterns())
         else:
             history = self._histories.get(path)
-            found = analyse_template(source, config, history, cancellation, self._read)
+            found = analyse_template(source, config, history, cancellation, self.read)
+            if found.rehearsal is not None and config.environments:
+                read = partial(self._read_input, inputs)
+                is_root = partial(self._is_root, path)
+                found.environments = Environments(
+                    found.template, config, self.environment, read, is_root, cancellation
+                )
         if path in self._texts:
-            self._documents[path] = found
-            self._inputs[path] = DiskState(found.inputs)
+            self._documents[path], self._inputs[path] = found, inputs
+            for each in found.inputs:
+                inputs.add(each)
+        return found
+
+    def _read_input(self, inputs: DiskState, path: str, size: int) -> bytes:
+        inputs.add(path)
+        return self.read(path, size)
+
+    def _library_patterns(self, path: str, inputs: DiskState) -> set[str]:
+        """The names of the grok patterns in the templates that use a pipeline's file."""
+        names: set[str] = set()
+        for root in self.root_templates(path):
+            for each in (root.path, *root.inputs):
+                inputs.add(each)
+            names |= {each.name for each in declared_in(root) if each.type is GROK_PATTERNS}
+        return names
+
+    def _graph_around(self, path: str) -> FileGraph:
+        config_path = self.config(path)[0].path
+        project = [os.path.dirname(config_path)] if config_path else []
+        return self._neighbours.graph(path, list(dict.fromkeys([*self.roots, *project])))
+
+    def users_on_disk(self, path: str) -> list[str]:
+        """The other files that lead to this one, as they are saved."""
+        users = self._graph_around(path).users_of([path])
+        return [each for each in users if identity_of(each) != identity_of(path)]
+
+    def _is_root(self, path: str) -> bool:
+        if not self.config(path)[0].builds:
+            return True
+        return all(is_parameter_file(e) or is_test_file(e) for e in self.users_on_disk(path))
+
+    def root_templates(self, path: str) -> list[TemplateDocument]:
+        """The templates that deploy a file: those that use it, or else the template itself."""
+        is_template = is_bicep(path) and not is_parameter_file(path)
+        is_root = is_template and self._is_root(path)
+        found = []
+        for each in [path] if is_root else self._graph_around(path).templates_of(path):
+            with suppress(BicepvmError):
+                found.append(self._template(each))
         return found
 
     def document_at(self, path: str) -> Document:
@@ -179,13 +270,8 @@ class Workspace:
 
     def paths(self) -> list[str]:
         """Every open file, and every file under the roots that `check` would find."""
-        found = dict.fromkeys(self._texts)
-        for folder in self.roots:
-            try:
-                found.update(dict.fromkeys(map(os.path.abspath, walk(folder, self._configs))))
-            except InputError:
-                continue
-        return list(found)
+        opened = filter(is_bicep, self._texts)
+        return list(dict.fromkeys([*opened, *files_under(self.roots, self._configs)]))
 
     def search_around(self, template_path: str) -> Search:
         """The files that may give the template values: those that are open, those in the roots and
@@ -200,7 +286,8 @@ class Workspace:
         ]
         on_disk = search(filter(None, tops))
         listed = [p for each in self.environments(template_path) for p in each.parameter_files]
-        return Search(list(dict.fromkeys([*self._texts, *on_disk.paths, *listed])), on_disk.gaps)
+        opened = filter(is_bicep, self._texts)
+        return Search(list(dict.fromkeys([*opened, *on_disk.paths, *listed])), on_disk.gaps)
 
     def users_of(self, path: str) -> Iterator[Document]:
         """The files that have this one as a module, or import from it."""

@@ -19,7 +19,7 @@ from bicepvm.deploy.tenant import Identity, Tenant, TenantError
 from bicepvm.diagnostics.diagnostic import InputError
 from bicepvm.export.exporter import Export, export_one
 from bicepvm.project.config import ConfigFinder
-from bicepvm.project.environments import ENGINES
+from bicepvm.project.config_keys import ENGINES
 from bicepvm.sandbox.database import HistoryDatabase
 from bicepvm.sandbox.history import SqliteHistory
 from bicepvm.sandbox.tenant import Sandbox

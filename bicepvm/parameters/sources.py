@@ -2,17 +2,18 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 
 from bicepvm import limits
-from bicepvm.binding.symbols import Bindings
+from bicepvm.binding import symbols
+from bicepvm.binding.symbols import Bindings, Symbol
 from bicepvm.diagnostics import evaluation_codes as codes
 from bicepvm.diagnostics.diagnostic import Diagnostic, InputError, TemplateError, locate
 from bicepvm.diagnostics.finding import Finding
 from bicepvm.evaluate.given_names import is_variable_name, shown_parameter_name
 from bicepvm.evaluate.supplied import ARGUMENT_ORIGIN, ParameterSources, Supplied, TypeOfParameter
 from bicepvm.functions.json_text import parse_json
-from bicepvm.model import types
+from bicepvm.model import kinds, types
 from bicepvm.model.budget import Budget, BudgetExhaustedError, EvaluationError
 from bicepvm.model.plain import from_plain
 from bicepvm.model.strings import well_formed
@@ -146,3 +147,12 @@ def _arm_value(source: Source, name: str, entry: Value, declared: types.Type | N
         problem = 'must be written as { "value": … } in an ARM parameters file.'
     shown = name if declared else shown_parameter_name(name, Supplied(entry, source.path), [])
     raise _refuse(source, f"'{shorten(shown)}' {problem}")
+
+
+def missing_parameters(bindings: Bindings, given: Mapping[str, Supplied]) -> list[Symbol]:
+    """The parameters that need a value, and are given none."""
+    return [
+        each
+        for each in bindings.of_kind(symbols.PARAMETER)
+        if each.name not in given and each.value is None and not each.type.kinds & kinds.NULL
+    ]

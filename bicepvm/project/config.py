@@ -9,36 +9,26 @@ from bicepvm import limits
 from bicepvm.catalog.settings import BUILT_IN, Catalog
 from bicepvm.diagnostics.diagnostic import InputError, TemplateError
 from bicepvm.diagnostics.spelling import close_matches, did_you_mean
+from bicepvm.project.config_keys import BUILD_KEYS, KEYS
 from bicepvm.project.environments import Environment, read_environment, read_wire
 from bicepvm.project.files import beside, file_identity, read_source
 from bicepvm.project.ignore_patterns import is_valid_pattern
 from bicepvm.project.policies import Policy, read_policy
-from bicepvm.project.tables import KeyType, check_keys
+from bicepvm.project.tables import ConfigError, check_keys
 from bicepvm.project.user_catalog import read_catalog
 from bicepvm.text import Source, advice_near, with_lf
 
 FORMAT_VERSION = 1
+OWN_FILE, SHARED_FILE = "bicepvm.toml", "pyproject.toml"
 # A dot, and the bare or quoted name after it.
 _KEY_PART = r"""\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+"""
-_KEYS = {
-    "version": KeyType(int, "a whole number"),
-    "allow-secret-references": KeyType(bool, "true or false"),
-    "exclude": KeyType(list, 'a list of patterns, such as ["azure/"]'),
-    "rules": KeyType(dict, "a table, headed [rules]"),
-    "env": KeyType(dict, "tables, each headed [env.NAME]"),
-    "catalog": KeyType(dict, "tables, such as [catalog.devices.syslog]"),
-    "wire": KeyType(dict, "a table, headed [wire]"),
-    "build": KeyType(dict, "a table, headed [build]"),
-    "policy": KeyType(dict, "tables, each headed [policy.NAME]"),
-    "extend": KeyType(str, "the path of another configuration file"),
-}
-_BUILD_KEYS = {"enabled": KeyType(bool, "true or false")}
 
 
 class Config(NamedTuple):
     """A project's settings, from the file at `path`. Without a file they are the defaults.
 
     `rules` is the `[rules]` table as it is written. `show_info` is the caller's, not the file's.
+    Nor are `hints`, the codes that are shown at level info even without that.
     `builds`: its templates may use modules, functions, imports, spread and loaded files.
     `extended` are the paths of the files that it takes policies and levels from.
     """
@@ -54,6 +44,7 @@ class Config(NamedTuple):
     builds: bool = False
     policies: tuple[Policy, ...] = ()
     extended: tuple[str, ...] = ()
+    hints: frozenset[str] = frozenset()
 
     def without_policies(self) -> "Config":
         names = {each.name for each in self.policies}
@@ -82,10 +73,14 @@ class ConfigFinder:
     """
 
     def __init__(
-        self, validate: Callable[[Config], object] | None = None, *, show_info: bool = False
+        self,
+        validate: Callable[[Config], object] | None = None,
+        *,
+        show_info: bool = False,
+        hints: frozenset[str] = frozenset(),
     ) -> None:
         self._validate = validate
-        self._show_info = show_info
+        self._show_info, self._hints = show_info, hints
         self._by_folder: dict[str, Config] = {}
 
     def for_file(self, path: str) -> Config:
@@ -93,25 +88,29 @@ class ConfigFinder:
 
     def for_folder(self, folder: str) -> Config:
         if folder not in self._by_folder:
-            config, above = _read_folder(folder), os.path.dirname(folder)
+            path, above = config_file_in(folder), os.path.dirname(folder)
+            config = None if path is None else read_config(_read(path))
             if config is None:
                 config = Config() if above == folder else self.for_folder(above)
             elif self._validate is not None:
                 self._validate(config)
-            self._by_folder[folder] = config._replace(show_info=self._show_info)
+            self._by_folder[folder] = config._replace(show_info=self._show_info, hints=self._hints)
         return self._by_folder[folder]
 
 
-def _read_folder(folder: str) -> Config | None:
-    """The configuration in this very folder, or None."""
-    own, shared = os.path.join(folder, "bicepvm.toml"), os.path.join(folder, "pyproject.toml")
+def config_file_in(folder: str) -> str | None:
+    """The file in this very folder that may have a configuration."""
+    own, shared = os.path.join(folder, OWN_FILE), os.path.join(folder, SHARED_FILE)
     if os.path.isfile(own):
-        return _extended(*_read_toml(own), ())
-    if os.path.isfile(shared) and _mentions_us(shared):
-        source, table = _read_toml(shared)
-        if (ours := _our_table(table)) is not None:
-            return _extended(source, ours, ())
-    return None
+        return own
+    return shared if os.path.isfile(shared) and _mentions_us(shared) else None
+
+
+def read_config(source: Source) -> Config | None:
+    """None for a `pyproject.toml` without our table. Raises `InputError`."""
+    table = _parse(source)
+    ours = _our_table(table) if os.path.basename(source.path) == SHARED_FILE else table
+    return None if ours is None else _extended(source, ours, ())
 
 
 def _our_table(pyproject: Mapping[str, Any]) -> Mapping[str, Any] | None:
@@ -127,11 +126,16 @@ def _extended(source: Source, table: Mapping[str, Any], below: tuple[str, ...]) 
         return config
     path, chain = beside(source.path, table["extend"]), (*below, source.path)
     if not os.path.isfile(path):
-        raise InputError(f"{source.path} extends {path}, but there is no such file.")
+        raise ConfigError(f"{source.path} extends {path}, but there is no such file.", "extend")
     if file_identity(path) in map(file_identity, chain) or len(chain) > limits.FILE_NESTING:
-        raise InputError(f"These extend each other without end: {' → '.join([*chain, path])}.")
-    base_source, base_table = _read_toml(path)
-    base = _extended(base_source, _our_table(base_table) or base_table, chain)
+        circle = " → ".join([*chain, path])
+        raise ConfigError(f"These extend each other without end: {circle}.", "extend")
+    try:
+        base_source = _read(path)
+        base_table = _parse(base_source)
+        base = _extended(base_source, _our_table(base_table) or base_table, chain)
+    except InputError as error:
+        raise ConfigError(str(error), "extend") from None
     policies = {each.name: each for each in (*base.policies, *config.policies)}
     return config._replace(
         rules=tuple(dict((*base.rules, *config.rules)).items()),
@@ -148,51 +152,62 @@ def _mentions_us(pyproject: str) -> bool:
         return False
 
 
-def _read_toml(path: str) -> tuple[Source, dict[str, Any]]:
+def _read(path: str) -> Source:
+    try:
+        return Source(
+            with_lf(read_source(path, limits.CONFIG_BYTES, "configuration file").text), path
+        )
+    except TemplateError as error:
+        raise InputError(f"{path}: {error.diagnostics[0].message}") from None
+
+
+def _parse(source: Source) -> dict[str, Any]:
     # Here, as it is slow to load and many projects have no configuration.
     import tomllib
 
-    try:
-        text = with_lf(read_source(path, limits.CONFIG_BYTES, "configuration file").text)
-    except TemplateError as error:
-        raise InputError(f"{path}: {error.diagnostics[0].message}") from None
+    path, text = source.path, source.text
     # tomllib takes time and memory in the square of a dotted key's length.
     most = limits.CONFIG_KEY_PARTS
     if text.count(".") >= most and re.search(rf"(?:{_KEY_PART}){{{most}}}", text):
         raise InputError(f"{path} has a dotted key of more than {most} parts. Shorten it.")
     try:
-        return Source(text, path), tomllib.loads(text)
+        return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        line = re.search(r"at line (\d+)", str(error))
-        advice = advice_near(text, int(line[1]) - 1) if line else ""
+        # Before Python 3.14, only its text has the line.
+        said = re.search(r"at line (\d+)", str(error))
+        line = int(said[1]) - 1 if said else text.rstrip().count("\n")
+        advice = advice_near(text, line) if said else ""
         if re.match("Invalid hex value|Unescaped '\\\\'", str(error)):
             advice = " Put text with backslashes in single quotes, or write a path with /."
-        raise InputError(f"{path} is not valid TOML: {error}.{advice}") from None
+        raise ConfigError(f"{path} is not valid TOML: {error}.{advice}", line=line) from None
 
 
 def _config(source: Source, table: Mapping[str, Any]) -> Config:
     path = source.path
     version = table.get("version", FORMAT_VERSION)
     if type(version) is int and version > FORMAT_VERSION:
-        raise InputError(
+        raise ConfigError(
             f"{path} has version {version}, and this bicepvm reads up to {FORMAT_VERSION}. "
-            "Upgrade bicepvm."
+            "Upgrade bicepvm.",
+            "version",
         )
-    check_keys(path, table, _KEYS)
-    check_keys(f"[build] of {path}", table.get("build", {}), _BUILD_KEYS)
+    check_keys(path, table, KEYS)
+    check_keys(f"[build] of {path}", table.get("build", {}), BUILD_KEYS, "build")
     patterns = tuple(table.get("exclude", ()))
     if sum(len(str(each)) for each in patterns) > limits.CONFIG_EXCLUDE_CHARACTERS:
-        raise InputError(
+        raise ConfigError(
             f"In {path}, 'exclude' has more than {limits.CONFIG_EXCLUDE_CHARACTERS:,} characters. "
-            "Name folders, or use *, in place of single files."
+            "Name folders, or use *, in place of single files.",
+            "exclude",
         )
     for each in patterns:
         if not isinstance(each, str):
-            raise InputError(f"In {path}, 'exclude' must be {_KEYS['exclude'].wording}.")
+            raise ConfigError(f"In {path}, 'exclude' must be {KEYS['exclude'].wording}.", "exclude")
         if not is_valid_pattern(each):
-            raise InputError(
+            raise ConfigError(
                 f"In {path}, 'exclude' has the invalid pattern {each!r}. Write it as in "
-                ".gitignore, with / between folders."
+                ".gitignore, with / between folders.",
+                "exclude",
             )
     return Config(
         path,

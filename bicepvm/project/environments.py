@@ -4,20 +4,10 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from bicepvm.diagnostics.diagnostic import InputError
+from bicepvm.project.config_keys import ENVIRONMENT_KEYS
 from bicepvm.project.files import beside
-from bicepvm.project.tables import KeyType, check_keys
+from bicepvm.project.tables import ConfigError, check_keys
 
-ENGINES = ("client", "server")
-_KEYS = {
-    "url": KeyType(str, "the console's address, in quotes"),
-    "sandbox": KeyType(str, "a path, in quotes"),
-    "token-variable": KeyType(str, "the name of the environment variable that holds the token"),
-    "tenant-id": KeyType(str, "the tenant's id, in quotes"),
-    "params": KeyType(list, 'a list of paths, such as ["prod.bicepparam"]'),
-    "engine": KeyType(str, '"client" or "server"'),
-    "ca-bundle": KeyType(str, "a path, in quotes"),
-}
 _ONLY_WITH_URL = ("token-variable", "tenant-id", "engine", "ca-bundle")
 
 
@@ -36,25 +26,32 @@ class Environment(NamedTuple):
 
 def read_environment(path: str, name: str, table: Any) -> Environment:
     """Check and read one `[env.NAME]` of the configuration at `path`."""
-    place = f"[env.{name}] of {path}"
+    place, at = f"[env.{name}] of {path}", ("env", name)
     if not isinstance(table, dict):
-        raise InputError(f"In {path}, 'env.{name}' must be a table, headed [env.NAME].")
+        raise ConfigError(f"In {path}, 'env.{name}' must be a table, headed [env.NAME].", *at)
     if "token" in table:
-        raise InputError(
+        raise ConfigError(
             f"{place} has a 'token', which does not belong in a file. Put it in an environment "
-            "variable, and name that in 'token-variable'."
+            "variable, and name that in 'token-variable'.",
+            *at,
+            "token",
         )
-    check_keys(place, table, _KEYS)
+    check_keys(place, table, ENVIRONMENT_KEYS, *at)
     if ("url" in table) == ("sandbox" in table):
-        raise InputError(f"{place} must have either 'url' or 'sandbox'.")
+        raise ConfigError(f"{place} must have either 'url' or 'sandbox'.", *at)
     for key, value in table.items():
         if "sandbox" in table and key in _ONLY_WITH_URL:
-            raise InputError(f"In {place}, '{key}' goes with a 'url', not with a 'sandbox'.")
+            raise ConfigError(
+                f"In {place}, '{key}' goes with a 'url', not with a 'sandbox'.", *at, key
+            )
         if not _is_valid(key, value):
-            raise InputError(f"In {place}, '{key}' must be {_KEYS[key].wording}.")
+            raise ConfigError(
+                f"In {place}, '{key}' must be {ENVIRONMENT_KEYS[key].wording}.", *at, key
+            )
     # There is no default: a variable that is meant for one address must not reach another.
     if "url" in table and "token-variable" not in table:
-        raise InputError(f"{place} needs 'token-variable': {_KEYS['token-variable'].wording}.")
+        wording = ENVIRONMENT_KEYS["token-variable"].wording
+        raise ConfigError(f"{place} needs 'token-variable': {wording}.", *at)
 
     return Environment(
         name,
@@ -69,8 +66,6 @@ def read_environment(path: str, name: str, table: Any) -> Environment:
 
 
 def _is_valid(key: str, value: Any) -> bool:
-    if key == "engine":
-        return value in ENGINES
     if key == "token-variable":
         return re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", value) is not None
     texts = value if isinstance(value, list) else [value]
@@ -85,4 +80,8 @@ def read_wire(path: str, table: Mapping[str, object], above: str = "") -> Iterat
         elif isinstance(value, str):
             yield above + key, value
         else:
-            raise InputError(f"In [wire] of {path}, '{above}{key}' must be text, in quotes.")
+            raise ConfigError(
+                f"In [wire] of {path}, '{above}{key}' must be text, in quotes.",
+                "wire",
+                above[:-1] or key,
+            )

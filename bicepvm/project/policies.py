@@ -7,17 +7,9 @@ from bicepvm.catalog.resource_types import require_type
 from bicepvm.catalog.schema import ResourceType
 from bicepvm.diagnostics.diagnostic import InputError
 from bicepvm.diagnostics.finding import Code, Severity
-from bicepvm.project.tables import KeyType, check_keys
+from bicepvm.project.config_keys import POLICY_KEYS
+from bicepvm.project.tables import ConfigError, check_keys
 from bicepvm.text import Source, Span, shorten
-
-_EXPRESSION = KeyType(str, "a Bicep expression in quotes")
-_KEYS = {
-    "for": KeyType(str, 'a resource type, such as "devices"'),
-    "when": _EXPRESSION,
-    "assert": _EXPRESSION,
-    "message": KeyType(str, "text in quotes"),
-    "level": KeyType(str, '"error", "warning", "info" or "off"'),
-}
 
 
 class Expression(NamedTuple):
@@ -55,20 +47,19 @@ def read_policy(source: Source, name: str, table: object) -> Policy:
     head = re.search(rf"""policy\s*\.\s*["']?{re.escape(name)}(?![\w-])""", source.text)
     start = head.start() if head else max(source.text.find(name), 0)
     place = f"[policy.{shorten(name)}] at {source.path}:{source.line_of(start) + 1}"
+    at = ("policy", name)
     if not re.fullmatch(r"[A-Za-z0-9][\w-]{0,63}", name, re.ASCII):
-        raise InputError(f"The name of {place} must be letters, digits, - and _.")
+        raise ConfigError(f"The name of {place} must be letters, digits, - and _.", *at)
     if not isinstance(table, dict):
-        raise InputError(f"{place} must be a table, headed [policy.NAME].")
-    check_keys(place, table, _KEYS)
+        raise ConfigError(f"{place} must be a table, headed [policy.NAME].", *at)
+    check_keys(place, table, POLICY_KEYS, *at)
     for key in ("for", "assert"):
         if key not in table:
-            raise InputError(f"{place} needs '{key}': {_KEYS[key].wording}.")
-    if table.get("level", "error") not in ("error", "warning", "info", "off"):
-        raise InputError(f"In {place}, 'level' must be {_KEYS['level'].wording}.")
+            raise ConfigError(f"{place} needs '{key}': {POLICY_KEYS[key].wording}.", *at)
     try:
         resource_type = require_type(table["for"])
     except InputError as error:
-        raise InputError(f"In {place}: {error}") from None
+        raise ConfigError(f"In {place}: {error}", *at, "for") from None
 
     def expression(key: str) -> Expression:
         text = table[key]

@@ -5,58 +5,46 @@ from typing import Any
 
 from bicepvm.catalog.settings import EVERY_TYPE, Catalog, Facts
 from bicepvm.diagnostics.diagnostic import InputError
-from bicepvm.project.tables import KeyType, check_keys
-from bicepvm.text import listing
+from bicepvm.project.config_keys import CATALOG_KEYS, SETTING, SETTING_KEYS, SETTING_KINDS
+from bicepvm.project.tables import ConfigError, check_keys
 
-_KINDS = ["string", "number", "bool", "array", "object", "any"]
 _MOST_LEVELS = 16
-_SECTIONS = {
-    "devices": KeyType(dict, "tables, each headed [catalog.devices.TYPE]"),
-    "targets": KeyType(dict, "tables, each headed [catalog.targets.TYPE]"),
-    "directors": KeyType(dict, "a table, headed [catalog.directors]"),
-}
-_FACTS = {
-    "type": KeyType(str, f"{listing(_KINDS, 'or')}, or several of them joined by |"),
-    "values": KeyType(list, "a list of strings, or of whole numbers"),
-    "secret": KeyType(bool, "true or false"),
-    "required": KeyType(bool, "true or false"),
-    "open": KeyType(bool, "true or false"),
-}
 
 
 def read_catalog(path: str, table: Mapping[str, Any]) -> Catalog:
     """The built-in catalogue with the table's additions. Raises `InputError`."""
-    check_keys(f"[catalog] of {path}", table, _SECTIONS)
+    check_keys(f"[catalog] of {path}", table, CATALOG_KEYS, "catalog")
     additions: dict[str, dict[str, dict[str, Facts]]] = {}
     for section, written in table.items():
         is_typed = section != "directors"
         by_type = written if is_typed else {EVERY_TYPE: written}
         for name, entries in by_type.items():
-            heading = f"[catalog.{section}.{name}]" if is_typed else "[catalog.directors]"
+            at = ("catalog", section, name) if is_typed else ("catalog", section)
+            heading = f"[{'.'.join(at)}]"
             if not isinstance(entries, dict):
-                wording = _SECTIONS[section].wording
-                raise InputError(f"In [catalog] of {path}, '{section}' must be {wording}.")
+                wording = CATALOG_KEYS[section].wording
+                raise ConfigError(f"In [catalog] of {path}, '{section}' must be {wording}.", *at)
             found = additions.setdefault(section, {}).setdefault(name.lower(), {})
             for key, facts in entries.items():
-                found[key] = _facts(f"'{key}' in {heading} of {path}", key, facts)
+                found[key] = _facts(f"'{key}' in {heading} of {path}", key, facts, (*at, key))
     return Catalog(additions)
 
 
-def _facts(place: str, key: str, written: object) -> Facts:
+def _facts(place: str, key: str, written: object, at: tuple[str, ...]) -> Facts:
     """Read one setting, which is written as its kind or as a table."""
     steps = key.replace("[]", "").split(".")
     if not all(steps) or len(steps) > _MOST_LEVELS:
-        raise InputError(f'{place} is not the path of a setting, such as "tls.status".')
+        raise ConfigError(f'{place} is not the path of a setting, such as "tls.status".', *at)
     facts = {"type": written} if isinstance(written, str) else written
     if not isinstance(facts, dict):
-        raise InputError(f'{place} must be a kind, such as "string", or a table.')
+        raise ConfigError(f"{place} must be {SETTING.wording}.", *at)
     try:
-        check_keys(place, facts, _FACTS)
+        check_keys(place, facts, SETTING_KEYS)
     except InputError as error:
-        hint = "" if facts.keys() <= _FACTS.keys() else ' Quote a nested path: "tls.status".'
-        raise InputError(f"{error}{hint}") from None
-    if not set(facts.get("type", "any").split("|")) <= set(_KINDS):
-        raise InputError(f"In {place}, 'type' must be {_FACTS['type'].wording}.")
+        hint = "" if facts.keys() <= SETTING_KEYS.keys() else ' Quote a nested path: "tls.status".'
+        raise ConfigError(f"{error}{hint}", *at) from None
+    if not set(facts.get("type", "any").split("|")) <= set(SETTING_KINDS):
+        raise ConfigError(f"In {place}, 'type' must be {SETTING_KEYS['type'].wording}.", *at)
     if {type(each) for each in facts.get("values", ())} not in (set(), {str}, {int}):
-        raise InputError(f"In {place}, 'values' must be {_FACTS['values'].wording}.")
+        raise ConfigError(f"In {place}, 'values' must be {SETTING_KEYS['values'].wording}.", *at)
     return {"enum" if name == "values" else name: fact for name, fact in facts.items()}

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from bicepvm.diagnostics.finding import Code, Finding, Severity
+from bicepvm.diagnostics.resource_codes import LACKS_SETTINGS
 from bicepvm.rules.support import examples
 from bicepvm.rules.support.context import RuleContext
 from bicepvm.rules.support.setting_issues import IssueKind, SettingIssue
@@ -18,7 +19,7 @@ CODE = Code(
     examples.target("port: 9092, address: '192.0.2.7', topic: 'logs'", "kafka"),
     Severity.INFO,
 )
-_MISSING = CODE.message("This {noun:public} lacks what its documentation requires: {names:public}.")
+_MISSING = CODE.message(LACKS_SETTINGS)
 
 
 def check(context: RuleContext) -> Iterator[Finding]:

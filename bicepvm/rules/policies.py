@@ -67,6 +67,15 @@ def _bound(expression: Expression) -> tuple[Bindings, tree.Node]:
     return bindings, declaration.value
 
 
+def check_expressions(policy: Policy) -> Iterator[Finding]:
+    """What is wrong with a policy whatever the resources, at its place in its own file."""
+    try:
+        for each in filter(None, (policy.when, policy.assertion)):
+            _bound(each)
+    except _BrokenError as error:
+        yield _BROKEN.at(error.place, name=policy.name, where="", reason=error.reason)
+
+
 def check_policies(context: RuleContext) -> Iterator[Finding]:
     """Without parameter values, only what holds for all of them is reported."""
     rehearsal = context.rehearsals[0]

@@ -26,13 +26,14 @@ def check(context: RuleContext) -> Iterator[Finding]:
     for issue in context.issues_of(IssueKind.MISSPELT_KEY):
         if issue.is_secret:
             context.secret_expressions.append(issue.origin.value)
-        meant, fix = issue.meant[0], None
-        if issue.origin.is_exact and issue.holder and meant not in issue.holder.entries:
-            fix = replacement(issue.origin.key, key_text(meant))
+        given = issue.holder.entries if issue.holder else {}
+        meant, fix = [each for each in issue.meant if each not in given], None
+        if issue.origin.is_exact and meant:
+            fix = replacement(issue.origin.key, key_text(meant[0]))
         yield _MISSPELT.at(
             issue.origin.nearest_key,
             noun=issue.instance.type.noun,
             key=brief(issue.path[-1]),
-            hint=did_you_mean(list(issue.meant)),
+            hint=did_you_mean(meant),
             fix=fix,
         )

@@ -1,6 +1,7 @@
 """A template of one new resource, with what that resource refers to."""
 
 import re
+from collections.abc import Iterable, Mapping
 
 from bicepvm.catalog import resource_types as catalogue
 from bicepvm.catalog.listeners import listener_of
@@ -50,7 +51,25 @@ def new_resource(resource_type: ResourceType, name: str | None, kind: str | None
         raise InputError("The name is empty. Give one, or leave it out.")
     if name is not None and rule and not re.fullmatch(rule.pattern, name):
         raise InputError(f"'{name}' cannot be the name: {rule.wording}.")
-    return _Scaffold(resource_type, name).text(kind)
+    builder = TemplateBuilder(f"A new {resource_type.noun}.")
+    _Scaffold(builder, resource_type, name, {}).write(kind)
+    return builder.text()
+
+
+def new_endpoint(
+    resource_type: ResourceType,
+    kind: str,
+    name: Data,
+    taken: Iterable[str],
+    declared: Mapping[ResourceType, str],
+) -> str:
+    """The declarations of a new device or target, for a file that has the symbols `taken`.
+
+    They refer to the resources that it has `declared`, rather than declare others.
+    """
+    builder = TemplateBuilder("", taken)
+    _Scaffold(builder, resource_type, None, declared).write(kind, name)
+    return builder.declarations()
 
 
 def _known_kind(resource_type: ResourceType, kind: str) -> str:
@@ -64,20 +83,26 @@ def _known_kind(resource_type: ResourceType, kind: str) -> str:
 
 
 class _Scaffold:
-    """Writes the template of one new resource."""
+    """Declares one new resource, and what it needs."""
 
-    def __init__(self, resource_type: ResourceType, name: str | None) -> None:
-        self._type = resource_type
-        self._builder = TemplateBuilder(f"A new {resource_type.noun}.")
+    def __init__(
+        self,
+        builder: TemplateBuilder,
+        resource_type: ResourceType,
+        name: str | None,
+        declared: Mapping[ResourceType, str],
+    ) -> None:
+        self._builder, self._type, self._declared = builder, resource_type, declared
         default = "my_" + resource_type.noun.lower().replace(" ", "_")
         self._name = name or _NAMES.get(resource_type, default)
         self._symbol = self._builder.symbol(name if name and name[0].isalpha() else self._type.noun)
 
-    def text(self, kind: str | None) -> str:
+    def write(self, kind: str | None, name: Data = None) -> None:
         parent = self._parent(self._type)
         properties = self._properties(kind)
-        self._builder.resource(self._symbol, self._type, self._name, properties, parent=parent)
-        return self._builder.text()
+        self._builder.resource(
+            self._symbol, self._type, name or self._name, properties, parent=parent
+        )
 
     def _parent(self, child: ResourceType) -> str | None:
         """Declare the parent that a type needs, and return its symbol."""
@@ -91,6 +116,8 @@ class _Scaffold:
         return symbol
 
     def _existing(self, resource_type: ResourceType, name: str | None = None) -> str:
+        if resource_type in self._declared:
+            return self._declared[resource_type]
         symbol = self._builder.symbol(resource_type.noun)
         self._builder.existing(symbol, resource_type, name or self._text_parameter(symbol, "name"))
         return symbol

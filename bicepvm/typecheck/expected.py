@@ -43,6 +43,9 @@ class Expected(NamedTuple):
     fewest_items: int = 1
     default: object = None
     values: tuple[str | int, ...] = ()
+    # What the catalogue has for it; and the section, such as `devices`, whose types are `values`.
+    setting: Setting = settings.NO_SETTINGS
+    section: str = ""
     # Short names of the resource types whose ids, or whose symbols, belong here.
     ids_of: tuple[str, ...] = ()
     symbols_of: tuple[str, ...] = ()
@@ -129,6 +132,7 @@ def of_setting(setting: Setting, name: str = "") -> Expected:
         secret=setting.secret or settings.is_always_secret(name),
         default=setting.default,
         values=tuple(setting.values),
+        setting=setting,
         members=members,
         any_member=any_member,
         item=lambda: item if setting.members else ANYTHING,
@@ -239,6 +243,7 @@ def _property(
     known = declared.suggestions
     if declared.name == "type" and resource_type.settings:
         known = tuple(catalog.type_names(resource_type.settings))
+        expected = expected._replace(section=resource_type.settings)
     return expected._replace(
         description=declared.description,
         required=declared.required or declared.needed_to_create,

@@ -5,6 +5,7 @@ Each links to a Markdown page on its code, kept in the user's cache so that it w
 
 import os
 import sys
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
@@ -12,51 +13,67 @@ from lsprotocol import types
 
 from bicepvm import __version__
 from bicepvm.check.codes import CODES
+from bicepvm.check.templates import guarded
 from bicepvm.diagnostics.diagnostic import Diagnostic, origin_of
 from bicepvm.diagnostics.finding import Code, Severity
 from bicepvm.ide.causes import cause_in
+from bicepvm.ide.config_file import check_config_file, is_config_file
 from bicepvm.ide.document import Document, ParameterDocument
+from bicepvm.project.config import config_file_in
 from bicepvm.text import LoadedSource, Source, Spanned
-from bicepvm_server.files import Files, OpenFile
+from bicepvm_server.files import Files
 
 _HAS_LINKS = "text_document.publish_diagnostics.code_description_support"
 _HAS_RELATED = "text_document.publish_diagnostics.related_information"
 _SEVERITIES = {
     Severity.ERROR: types.DiagnosticSeverity.Error,
     Severity.WARNING: types.DiagnosticSeverity.Warning,
-    Severity.INFO: types.DiagnosticSeverity.Information,
+    Severity.INFO: types.DiagnosticSeverity.Hint,
 }
 
 
-def diagnostics_of(files: Files, file: OpenFile) -> list[types.Diagnostic]:
-    if files.workspace.is_excluded(file.path):
-        return []
-    document = files.workspace.document(file.path)
-    own = [to_lsp(files, each, file) for each in document.diagnostics if each.file == file.path]
-    return own + _of_other_files(files, file, document)
-
-
-def in_loaded_files(files: Files, file: OpenFile) -> dict[str, list[types.Diagnostic]]:
-    """The diagnostics in the files that this one loads, by URI. No editor sends us those."""
-    if files.workspace.is_excluded(file.path):
-        return {}
-    loaded = [each for each in files.workspace.document(file.path).diagnostics if _is_loaded(each)]
-    places = files.locations([(source, finding) for finding, source in map(origin_of, loaded)])
-    found: dict[str, list[types.Diagnostic]] = {}
-    for each, place in zip(loaded, places, strict=True):
-        found.setdefault(place.uri, []).append(_at(files, each, place.range))
+def diagnostics_of(files: Files, path: str) -> dict[str, list[types.Diagnostic]]:
+    """What the check of a file finds, by URI: in it, in what it loads, and in its configuration."""
+    workspace = files.workspace
+    if not workspace.serves(path):
+        return _by_uri(files, _in_config_file(files, path) if path in files.by_path else [])
+    document = workspace.document(path)
+    shown = document.shown_diagnostics
+    found = _by_uri(files, [each for each in shown if each.file == path or _is_loaded(each)])
+    for uri, each in _of_other_files(files, document):
+        found.setdefault(uri, []).append(each)
+    if workspace.config(path)[1] is not None:
+        folders = map(str, Path(path).parents)
+        broken = next(filter(None, map(config_file_in, folders)), None)
+        if broken and broken not in files.by_path:
+            found |= _by_uri(files, _in_config_file(files, broken))
     return found
+
+
+def _in_config_file(files: Files, path: str) -> list[Diagnostic]:
+    def run() -> list[Diagnostic]:
+        source = files.workspace.source(path)
+        return check_config_file(source) if is_config_file(source) else []
+
+    return guarded(path, run)
 
 
 def _is_loaded(diagnostic: Diagnostic) -> bool:
     return isinstance(origin_of(diagnostic)[1], LoadedSource)
 
 
-def to_lsp(files: Files, diagnostic: Diagnostic, file: OpenFile) -> types.Diagnostic:
-    finding = origin_of(diagnostic)[0]
-    found = _at(files, diagnostic, file.positions.range(finding))
-    if finding.related is not None:
-        _relate(files, found, *finding.related)
+def _by_uri(files: Files, diagnostics: list[Diagnostic]) -> dict[str, list[types.Diagnostic]]:
+    places = files.locations([(source, finding) for finding, source in map(origin_of, diagnostics)])
+    found: dict[str, list[types.Diagnostic]] = {}
+    for each, place in zip(diagnostics, places, strict=True):
+        found.setdefault(place.uri, []).append(to_lsp(files, each, place.range))
+    return found
+
+
+def to_lsp(files: Files, diagnostic: Diagnostic, place: types.Range) -> types.Diagnostic:
+    found, related = _at(files, diagnostic, place), origin_of(diagnostic)[0].related
+    if related is not None:
+        _relate(files, found, *related)
     return found
 
 
@@ -72,7 +89,7 @@ def _at(files: Files, diagnostic: Diagnostic, place: types.Range) -> types.Diagn
     )
 
 
-def _of_other_files(files: Files, file: OpenFile, document: Document) -> list[types.Diagnostic]:
+def _of_other_files(files: Files, document: Document) -> Iterator[tuple[str, types.Diagnostic]]:
     """What lies in another file and matters to this one, at the path that leads there.
 
     That is each error and, for a parameter file, all that its values cause, as others may be fine.
@@ -80,18 +97,17 @@ def _of_other_files(files: Files, file: OpenFile, document: Document) -> list[ty
     is_parameters = isinstance(document, ParameterDocument)
     template = document.template if isinstance(document, ParameterDocument) else None
     by_itself = {(e.file, e.code, e.range) for e in template.diagnostics} if template else set()
-    diagnostics = []
-    for each in document.diagnostics:
-        if each.file == file.path or (each.file, each.code, each.range) in by_itself:
+    for each in document.shown_diagnostics:
+        if each.file == document.path or (each.file, each.code, each.range) in by_itself:
             continue
         if each.severity is Severity.ERROR or (is_parameters and not _is_loaded(each)):
             finding, source = origin_of(each)
-            found = _at(files, each, file.positions.range(cause_in(document, each.file)))
+            (place,) = files.locations([(document.source, cause_in(document, each.file))])
+            found = _at(files, each, place.range)
             is_template = template is not None and each.file == template.path
             name = "the template" if is_template else os.path.basename(each.file)
             _relate(files, found, source, finding, f"Here in {name}.", name)
-            diagnostics.append(found)
-    return diagnostics
+            yield place.uri, found
 
 
 def _relate(

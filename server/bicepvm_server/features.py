@@ -8,20 +8,22 @@ from lsprotocol import types
 from bicepvm.binding import symbols
 from bicepvm.ide import navigation, outline
 from bicepvm.ide.completion import complete
-from bicepvm.ide.document import Document
+from bicepvm.ide.document import Document, PipelineDocument
 from bicepvm.ide.hover import hover
 from bicepvm.ide.inlay_hints import inlay_hints
 from bicepvm.ide.outline import OutlineItem
-from bicepvm.ide.quick_fixes import quick_fixes
+from bicepvm.ide.pipelines.editing import indentation
+from bicepvm.ide.pipelines.help import yaml_hover
+from bicepvm.ide.pipelines.places import pipelines_in
 from bicepvm.ide.rename import prepare_rename, rename
 from bicepvm.ide.semantic_tokens import TOKEN_MODIFIERS, TOKEN_TYPES, semantic_tokens
 from bicepvm.ide.signature_help import signature_help
 from bicepvm.model.budget import Cancelled
-from bicepvm.project.files import is_parameter_file
+from bicepvm.project.files import is_parameter_file, is_pipeline_file
 from bicepvm.syntax.formatter import format_text
-from bicepvm.text import Source, Span
+from bicepvm.text import Source, Span, Spanned
 from bicepvm_server.client import Client
-from bicepvm_server.diagnostics import to_lsp
+from bicepvm_server.code_actions import KINDS, code_actions
 from bicepvm_server.files import Files, OpenFile
 
 _SUGGEST_AGAIN = types.Command(title="Suggest", command="editor.action.triggerSuggest")
@@ -29,7 +31,6 @@ _HAS_SNIPPETS = "text_document.completion.completion_item.snippet_support"
 _ITEM_FORMATS = "text_document.completion.completion_item.documentation_format"
 _SIGNATURE_FORMATS = "text_document.signature_help.signature_information.documentation_format"
 _CAN_NEST = "text_document.document_symbol.hierarchical_document_symbol_support"
-_HAS_PREFERRED = "text_document.code_action.is_preferred_support"
 _DOCUMENT_KINDS = "text_document.document_symbol.symbol_kind.value_set"
 _WORKSPACE_KINDS = "workspace.symbol.symbol_kind.value_set"
 _SYMBOL_KINDS = {
@@ -40,6 +41,7 @@ _SYMBOL_KINDS = {
     symbols.MODULE: types.SymbolKind.Module,
     symbols.FUNCTION: types.SymbolKind.Function,
     symbols.TYPE: types.SymbolKind.Struct,
+    outline.PROCESSOR: types.SymbolKind.Function,
 }
 
 
@@ -79,6 +81,9 @@ class _Requests:
                 item.insert_text_format = types.InsertTextFormat.Snippet
             if each.documentation:
                 item.documentation = self._client.documentation(each.documentation, _ITEM_FORMATS)
+            if each.declares:
+                place = self._positions.range(each.declares)
+                item.additional_text_edits = [types.TextEdit(place, each.declares.text)]
             if each.retrigger and self._client.is_vs_code:
                 item.command = _SUGGEST_AGAIN
             items.append(item)
@@ -95,7 +100,8 @@ class _Requests:
         return types.SignatureHelp([signature], active_signature=0, active_parameter=found.active)
 
     def hover_card(self, params: types.HoverParams) -> types.Hover | None:
-        found = hover(self._document, self._positions.offset(params.position))
+        document, offset = self._document, self._positions.offset(params.position)
+        found = yaml_hover(self._workspace, document, offset) or hover(document, offset)
         if found is None:
             return None
         contents = self._client.markup(found.markdown, "text_document.hover.content_format")
@@ -124,25 +130,29 @@ class _Requests:
             previous = start
         return types.SemanticTokens(data)
 
-    def code_actions(self, params: types.CodeActionParams) -> list[types.CodeAction]:
-        if not self._client.takes_code_actions:
-            return []
-        kind, wanted = types.CodeActionKind.QuickFix, params.context.only
-        if wanted and kind not in wanted and types.CodeActionKind.Empty not in wanted:
-            return []
-        actions = []
-        for fix in quick_fixes(self._document, self._positions.span(params.range)):
-            edits = [types.TextEdit(self._positions.range(each), each.text) for each in fix.edits]
-            action = types.CodeAction(
-                title=fix.title,
-                kind=kind,
-                is_preferred=fix.is_preferred if self._client.capability(_HAS_PREFERRED) else None,
-                edit=types.WorkspaceEdit(changes={self._file.uri: edits}),
+    def actions(self, params: types.CodeActionParams) -> list[types.CodeAction]:
+        return code_actions(self._files, self._file, params)
+
+    def lenses(self, params: types.CodeLensParams) -> list[types.CodeLens]:
+        """One on each pipeline. Its command is the editor's, as it must ask for the line."""
+        document = self._document
+        spans: list[Spanned] = [each.node for each in pipelines_in(document) if not each.existing]
+        if isinstance(document, PipelineDocument):
+            spans = [Span(0, 0)]
+        lenses = []
+        for place in map(self._positions.range, spans):
+            arguments = [self._file.uri, place.start]
+            command = types.Command(
+                "Run on a sample line", "bicepvm.runPipeline", arguments=arguments
             )
-            if fix.diagnostic:
-                action.diagnostics = [to_lsp(self._files, fix.diagnostic, self._file)]
-            actions.append(action)
-        return actions
+            lenses.append(types.CodeLens(place, command))
+        return lenses
+
+    def new_line(self, params: types.DocumentOnTypeFormattingParams) -> list[types.TextEdit]:
+        edit = indentation(self._document, self._positions.offset(params.position))
+        if edit is None or self._positions.text[edit.start : edit.end] == edit.text:
+            return []
+        return [types.TextEdit(self._positions.range(edit), edit.text)]
 
     def rename_range(self, params: types.PrepareRenameParams) -> types.Range | None:
         span = prepare_rename(self._workspace, self._path, self._positions.offset(params.position))
@@ -157,6 +167,8 @@ class _Requests:
         return types.WorkspaceEdit(changes=changes) if changes else None
 
     def formatting(self, params: types.DocumentFormattingParams) -> list[types.TextEdit] | None:
+        if is_pipeline_file(self._path):
+            return None
         text = self._positions.text
         is_parameters = is_parameter_file(self._path)
         builds = self._workspace.config(self._path)[0].builds
@@ -249,7 +261,7 @@ def _kind_of(item: OutlineItem, client: Client, kinds: str = _DOCUMENT_KINDS) ->
 
 
 class Feature(NamedTuple):
-    """One kind of request. `handler` is a method of `_Requests`, if it is about a file.
+    """One kind of request. `handler` is a method of `_Requests`, if it is about an open file.
 
     Editors repeat what `is_asked_again` after an edit, so an overtaken request can be dropped.
     """
@@ -258,28 +270,29 @@ class Feature(NamedTuple):
     handler: Callable[..., Any]
     options: object = None
     is_asked_again: bool = False
+    is_about_a_file: bool = True
 
     def answer(self, files: Files, params: Any) -> Any:
-        if self.method == types.WORKSPACE_SYMBOL:
-            # The one request that is not about a file.
+        if not self.is_about_a_file:
             return self.handler(files, params)
         file = files.find(params.text_document.uri)
-        if file is None or files.workspace.is_excluded(file.path):
+        if file is None or not files.workspace.serves(file.path):
             return None
         if self.is_asked_again and file.is_outdated:
             raise Cancelled
         return self.handler(_Requests(files, file), params)
 
 
-_COMPLETION = types.CompletionOptions(trigger_characters=[".", ":", "?", "@", "'", "/", "{"])
+_COMPLETION = types.CompletionOptions(trigger_characters=[".", ":", "?", "@", "'", "/", "{", " "])
 _SIGNATURES = types.SignatureHelpOptions(trigger_characters=["(", ","])
-_ACTIONS = types.CodeActionOptions(code_action_kinds=[types.CodeActionKind.QuickFix])
+_ACTIONS = types.CodeActionOptions(code_action_kinds=KINDS)
+_NEW_LINE = types.DocumentOnTypeFormattingOptions("\n")
 _LEGEND = types.SemanticTokensLegend(TOKEN_TYPES, TOKEN_MODIFIERS)
 
 FEATURES = (
     Feature(types.TEXT_DOCUMENT_COMPLETION, _Requests.completion_list, _COMPLETION),
     Feature(types.TEXT_DOCUMENT_SIGNATURE_HELP, _Requests.signatures, _SIGNATURES),
-    Feature(types.TEXT_DOCUMENT_CODE_ACTION, _Requests.code_actions, _ACTIONS, is_asked_again=True),
+    Feature(types.TEXT_DOCUMENT_CODE_ACTION, _Requests.actions, _ACTIONS, is_asked_again=True),
     Feature(types.TEXT_DOCUMENT_PREPARE_RENAME, _Requests.rename_range),
     Feature(types.TEXT_DOCUMENT_RENAME, _Requests.rename_edit),
     Feature(types.TEXT_DOCUMENT_FORMATTING, _Requests.formatting),
@@ -294,5 +307,7 @@ FEATURES = (
     Feature(types.TEXT_DOCUMENT_DOCUMENT_SYMBOL, _Requests.document_symbols, is_asked_again=True),
     Feature(types.TEXT_DOCUMENT_FOLDING_RANGE, _Requests.folding_ranges, is_asked_again=True),
     Feature(types.TEXT_DOCUMENT_SELECTION_RANGE, _Requests.selection_ranges),
-    Feature(types.WORKSPACE_SYMBOL, _workspace_symbols),
+    Feature(types.TEXT_DOCUMENT_CODE_LENS, _Requests.lenses, is_asked_again=True),
+    Feature(types.TEXT_DOCUMENT_ON_TYPE_FORMATTING, _Requests.new_line, _NEW_LINE),
+    Feature(types.WORKSPACE_SYMBOL, _workspace_symbols, is_about_a_file=False),
 )

@@ -40,17 +40,32 @@ class OpenFile(NamedTuple):
 
 
 class Files:
-    """The open files. Each change returns the paths to check again, the most urgent first."""
+    """The open files. Each change returns the paths to check again, the most urgent first.
+
+    `changed` collects the paths of the files that have changed, open or not.
+    """
 
     def __init__(self, client: Client, workspace: Workspace) -> None:
         self.client = client
         self.workspace = workspace
         self.by_path: dict[str, OpenFile] = {}
+        self.changed: list[str] = []
         self._unsaved_paths: dict[str, str] = {}
+
+    def configure(self, settings: object) -> list[str]:
+        """Take the setting `environment`, which editors send by itself or under `bicepvm`."""
+        ours = settings.get("bicepvm", settings) if isinstance(settings, dict) else None
+        if not isinstance(ours, dict) or "environment" not in ours:
+            return []
+        return self.workspace.choose_environment(str(ours["environment"] or ""))
+
+    def path_of(self, uri: str) -> str:
+        """That of a file which need not be open. Empty if the URI names none."""
+        return path_on_disk(uri) or self._unsaved_paths.get(uri, "")
 
     def find(self, uri: str) -> OpenFile | None:
         """The open file with this URI, however the editor spells it."""
-        return self.by_path.get(path_on_disk(uri) or self._unsaved_paths.get(uri, ""))
+        return self.by_path.get(self.path_of(uri))
 
     def locations(self, places: Iterable[tuple[Source, Spanned]]) -> list[types.Location]:
         """Places in any files, open or not. An open file's URI is spelled as the editor did."""
@@ -80,6 +95,7 @@ class Files:
         if file is None:
             return []
         positions = file.positions.changed(params.content_changes)
+        self.changed.append(file.path)
         return self._store(OpenFile(file.uri, file.path, item.version, positions, cancellation))
 
     def close(self, params: types.DidCloseTextDocumentParams) -> list[str]:
@@ -87,6 +103,9 @@ class Files:
         if file is None:
             return []
         del self.by_path[file.path]
+        if file.version > 1:
+            # Its edits may be thrown away.
+            self.changed.append(file.path)
         return self.workspace.close(file.path)
 
     def save(self, params: types.DidSaveTextDocumentParams) -> list[str]:
@@ -94,7 +113,9 @@ class Files:
         return self.workspace.changed_on_disk(paths_on_disk([params.text_document.uri]))
 
     def change_on_disk(self, params: types.DidChangeWatchedFilesParams) -> list[str]:
-        return self.workspace.changed_on_disk(paths_on_disk(each.uri for each in params.changes))
+        paths = paths_on_disk(each.uri for each in params.changes)
+        self.changed += paths
+        return self.workspace.changed_on_disk(paths)
 
     def change_roots(self, params: types.DidChangeWorkspaceFoldersParams) -> list[str]:
         added = paths_on_disk(each.uri for each in params.event.added)

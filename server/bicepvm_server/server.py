@@ -7,6 +7,7 @@ analysis needs no locks. Changes and requests keep their order, and checks wait 
 import logging
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from threading import Event
 from typing import Any, BinaryIO
@@ -19,14 +20,19 @@ from pygls.protocol import JsonRPCRequestMessage, LanguageServerProtocol, lsp_me
 
 from bicepvm import __version__
 from bicepvm.check.templates import describe_fault, internal_error
+from bicepvm.diagnostics.diagnostic import InputError, TemplateError
 from bicepvm.ide.rename import RenameError
-from bicepvm.ide.workspace import Workspace
+from bicepvm.ide.workspace import Workspace, is_bicep
 from bicepvm.model.budget import Cancellation, Cancelled
+from bicepvm.text import Span
 from bicepvm_server.client import Client
+from bicepvm_server.closed_files import ClosedFiles
 from bicepvm_server.collector import GarbageCollector
-from bicepvm_server.diagnostics import diagnostics_of, in_loaded_files, to_lsp
+from bicepvm_server.diagnostics import diagnostics_of, to_lsp
 from bicepvm_server.features import FEATURES, Feature
 from bicepvm_server.files import Files, paths_on_disk
+from bicepvm_server.own_requests import OWN_REQUESTS
+from bicepvm_server.publisher import Publisher
 
 # An outdated analysis that ends this soon is worth having, as the next one builds on it.
 _GRACE_SECONDS = 0.5
@@ -61,8 +67,8 @@ class Server(LanguageServer):
         self._cancellations: dict[str, Cancellation] = {}
         # For the worker: the paths that await a check, the most urgent last.
         self._unchecked: list[str] = []
-        # For each open URI, what it has found in the files that it loads, by their URIs.
-        self._in_loaded: dict[str, dict[str, list[types.Diagnostic]]] = {}
+        self._publisher = Publisher(self._send_diagnostics)
+        self._closed_files = ClosedFiles(self._queue_closed_files)
         self._config_problems: set[str] = set()
         self._collector = GarbageCollector()
         self._register_handlers()
@@ -92,6 +98,7 @@ class Server(LanguageServer):
         notifications: dict[str, Callable[[Files, Any], list[str]]] = {
             types.TEXT_DOCUMENT_DID_SAVE: Files.save,
             types.WORKSPACE_DID_CHANGE_WATCHED_FILES: Files.change_on_disk,
+            types.WORKSPACE_DID_CHANGE_CONFIGURATION: self._configure,
             types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS: Files.change_roots,
         }
         for method, change in notifications.items():
@@ -102,7 +109,7 @@ class Server(LanguageServer):
         self.feature(types.INITIALIZE)(lambda params: self._initialize(params))
         self.feature(types.INITIALIZED)(lambda _: self._watch_files())
         self.feature(types.SHUTDOWN)(lambda _: self._stop())
-        for feature in FEATURES:
+        for feature in (*FEATURES, *OWN_REQUESTS):
             on_worker = self.thread()(partial(self._answer, feature))
             self.feature(feature.method, feature.options)(on_worker)
 
@@ -118,6 +125,7 @@ class Server(LanguageServer):
             del self.protocol.fm.feature_options[types.TEXT_DOCUMENT_CODE_ACTION]
         folders = [each.uri for each in params.workspace_folders or ()]
         self._files = Files(client, Workspace(paths_on_disk(folders or [params.root_uri or ""])))
+        self._files.configure(params.initialization_options)
 
     def _watch_files(self) -> None:
         if self._files is not None and self._files.client.watches_files:
@@ -149,6 +157,11 @@ class Server(LanguageServer):
         if self._files is not None:
             self.thread_pool.submit(self._apply, change, self._files, params)
 
+    def _queue_closed_files(self) -> None:
+        """Called by a timer, which may outlast the worker."""
+        with suppress(RuntimeError):
+            self._queue_change(self._closed_files_due, None)
+
     # On the worker.
 
     def _apply(self, change: Callable[[Files, Any], list[str]], files: Files, params: Any) -> None:
@@ -157,6 +170,9 @@ class Server(LanguageServer):
         except Exception as fault:
             _log_fault("applying a change", fault)
             return
+        if files.changed:
+            self._closed_files.note(files.changed)
+            files.changed = []
         if affected and not self._unchecked:
             self.thread_pool.submit(self._check_next, files)
         for path in reversed(affected):
@@ -165,10 +181,22 @@ class Server(LanguageServer):
             self._unchecked.append(path)
 
     def _close(self, files: Files, params: types.DidCloseTextDocumentParams) -> list[str]:
+        file = files.find(params.text_document.uri)
         affected = files.close(params)
-        self._publish(params.text_document.uri, [], None)
-        self._publish_loaded(params.text_document.uri, {})
+        if file is not None:
+            self._publisher.replace(file.path, {file.uri: []})
+            if file.path in self._unchecked:
+                self._unchecked.remove(file.path)
         self._collector.collect()
+        return affected
+
+    def _closed_files_due(self, files: Files, _: None) -> list[str]:
+        return self._closed_files.take(files, self._publisher.owners)
+
+    def _configure(self, files: Files, params: types.DidChangeConfigurationParams) -> list[str]:
+        affected = files.configure(params.settings)
+        if affected and files.client.capability("workspace.inlay_hint.refresh_support"):
+            self.workspace_inlay_hint_refresh(None)
         return affected
 
     def _answer(self, feature: Feature, params: Any) -> Any:
@@ -180,7 +208,7 @@ class Server(LanguageServer):
         except Cancelled:
             code = types.LSPErrorCodes.ContentModified
             raise JsonRpcException("The file has changed since.", code) from None
-        except RenameError as error:
+        except (RenameError, InputError, TemplateError) as error:
             raise JsonRpcException(str(error), types.LSPErrorCodes.RequestFailed) from None
         except Exception as fault:
             message = _log_fault(feature.method, fault)
@@ -191,7 +219,8 @@ class Server(LanguageServer):
     def _check_next(self, files: Files) -> None:
         """Check one file. The next goes to the end of the queue, behind what came in meanwhile."""
         try:
-            self._check(files, self._unchecked.pop())
+            if self._unchecked:
+                self._check(files, self._unchecked.pop())
         finally:
             if self._unchecked:
                 self.thread_pool.submit(self._check_next, files)
@@ -200,32 +229,27 @@ class Server(LanguageServer):
     def _check(self, files: Files, path: str) -> None:
         file = files.by_path.get(path)
         # Skipping an outdated text makes a burst of typing cost one check, without a delay.
-        if file is None or file.is_outdated:
+        if file is not None and file.is_outdated:
             return
         try:
-            self._show_config_problem(files.workspace.config(path)[1])
-            diagnostics, in_loaded = diagnostics_of(files, file), in_loaded_files(files, file)
+            if file is not None and is_bicep(path):
+                self._show_config_problem(files.workspace.config(path)[1])
+            found = diagnostics_of(files, path)
         except Cancelled:
             return
         except Exception as fault:
-            diagnostics, in_loaded = [to_lsp(files, internal_error(path, fault), file)], {}
-        if not file.is_outdated:
-            self._publish(file.uri, diagnostics, file.version)
-            self._publish_loaded(file.uri, in_loaded)
+            found = {}
+            # A closed file may be gone, or no longer be text.
+            if file is not None:
+                start = file.positions.range(Span(0, 0))
+                found[file.uri] = [to_lsp(files, internal_error(path, fault), start)]
+        if file is None:
+            self._publisher.replace(path, found)
+        elif not file.is_outdated:
+            self._publisher.replace(path, {file.uri: [], **found}, {file.uri: file.version})
 
-    def _publish_loaded(self, owner: str, found: dict[str, list[types.Diagnostic]]) -> None:
-        """Replace what one open file has found. Several may load one file, and find the same."""
-        before = self._in_loaded.pop(owner, {})
-        if found:
-            self._in_loaded[owner] = found
-        for uri in sorted(before.keys() | found.keys()):
-            of_all = (each for files in self._in_loaded.values() for each in files.get(uri, []))
-            distinct = {(each.code, str(each.range)): each for each in of_all}
-            self._publish(uri, list(distinct.values()), None)
-
-    def _publish(self, uri: str, diagnostics: list[types.Diagnostic], version: int | None) -> None:
+    def _send_diagnostics(self, params: types.PublishDiagnosticsParams) -> None:
         if not self._is_stopping:
-            params = types.PublishDiagnosticsParams(uri, diagnostics, version)
             self.text_document_publish_diagnostics(params)
 
     def _show_config_problem(self, problem: str | None) -> None:

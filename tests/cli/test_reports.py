@@ -50,3 +50,14 @@ def test_sarif_messages_have_no_placeholders_or_links(cli, write):
     placeholder, link = (each["message"]["text"] for each in run["results"])
     assert "{{1}}" in placeholder
     assert r"'\[a\](b)'" in link
+
+
+def test_the_format_for_editors_leads_each_change_to_its_declaration(cli, folder):
+    cli("new", "project", ".")
+    found = cli("whatif", "main.bicep", "--env", "dev", "--format", "editor").json
+    assert [each["text"] for each in found["lines"]] == cli(
+        "whatif", "main.bicep", "--env", "dev"
+    ).out.splitlines()
+    (device,) = [each for each in found["lines"] if "+ device '" in each["text"]]
+    assert (device["file"], device["line"]) == (str(folder / "modules" / "listener.bicep"), 7)
+    assert (found["hasChanges"], found["summary"]) == (True, "What-if: 5 to create.")

@@ -49,9 +49,11 @@ test("the setting comes first, then the virtualenv, then PATH", () => {
 });
 
 test("any symbol can be drawn", () => {
-  const nodes = ["constructor", "__proto__"].map((symbol) => ({ symbol, type: "a/<b>", line: 0 }));
-  const svg = draw({ nodes, edges: [{ from: "constructor", to: "__proto__" }] });
-  assert.match(svg, /constructor waits for __proto__/);
+  const rest = { noun: "device", names: [], kinds: ["<b>"], modules: ["a[]", "<b>"], isLoop: true };
+  const boxes = ["constructor", "__proto__"].map((id) => ({ id, symbol: id, ...rest }));
+  const arrows = [{ from: "constructor", to: "__proto__", isFlow: true, route: "<b>" }];
+  const svg = draw({ boxes, arrows });
+  assert.match(svg, /__proto__.*device \(loop\)/);
   assert.doesNotMatch(svg, /NaN|undefined|<b>/);
 });
 

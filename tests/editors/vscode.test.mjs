@@ -2,9 +2,9 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
-import { after, afterEach, before, describe, test } from "node:test";
+import { after, before, describe, test } from "node:test";
 import { eventually, EXTENSION, folderWith, ROOT } from "./support.mjs";
-import { Workbench } from "./workbench.mjs";
+import { LAUNCHER, Workbench } from "./workbench.mjs";
 
 const OURS = "DataStream Bicep";
 const DEVICE = `resource director 'VirtualMetric/directors@2026-09-27' existing = {
@@ -34,13 +34,6 @@ const TYPING = `resource fw 'VirtualMetric/devices@2026-09-27' = {
 }
 `;
 const SHELL_NAME = "a b;$(c).bicep";
-// The real bicepvm, in a workspace's virtualenv, leaving a mark when it is run.
-const LAUNCHER = `#!/bin/sh\ntouch "$0.ran"\nexec '${process.env.BICEPVM}' "$@"\n`;
-
-/** Keeps a picture of each test's end, to look at after a failure. */
-function photograph(code) {
-  afterEach((t) => code.page?.screenshot({ path: `${ROOT}/.editors/screens/${t.name}.png` }));
-}
 
 describe("alone, in a trusted workspace", () => {
   const code = new Workbench();
@@ -55,7 +48,7 @@ describe("alone, in a trusted workspace", () => {
   });
   before(() => code.start(workspace, { trusted: true }));
   after(() => code.stop());
-  photograph(code);
+  code.photographEach();
 
   test("a diagnostic, and completion inside a device's settings", async () => {
     await code.open("main.bicep");
@@ -64,16 +57,6 @@ describe("alone, in a trusted workspace", () => {
     await code.goTo(12, 7);
     await code.page.keyboard.press("Control+Space");
     await code.see(".suggest-widget .monaco-list-row", "address");
-    if (process.env.SCREENSHOT) {
-      await code.page.keyboard.press("Escape");
-      await code.goTo(1, 1);
-      await code.page.keyboard.press("F8");
-      await code.see(".marker-widget", "BCP057");
-      await code.goTo(12, 7);
-      await code.page.keyboard.press("Control+Space");
-      await code.see(".suggest-widget .monaco-list-row", "address");
-      await code.page.locator(".part.editor").screenshot({ path: process.env.SCREENSHOT });
-    }
     await code.page.keyboard.press("Escape");
   });
 
@@ -123,13 +106,13 @@ describe("alone, in a trusted workspace", () => {
     await code.command("File: Revert File");
   });
 
-  test("a secret that What-If asks for is typed into its terminal", async () => {
+  test("a secret that What-If asks for is typed into a password box", async () => {
     await code.open("secret.bicep");
     await code.language(OURS);
     await code.command("bicepvm: What-If");
-    await code.see(".xterm-rows", /hidden\sas\syou\stype/);
-    await code.page.keyboard.type("made-up-4711\n");
-    await code.see(".xterm-rows", /No\schanges/);
+    await code.page.locator(".quick-input-box input[type=password]").waitFor();
+    await code.answer("password", "made-up-4711");
+    await code.report("No changes");
     assert.equal(await code.page.getByText("made-up-4711").count(), 0);
   });
 
@@ -137,24 +120,27 @@ describe("alone, in a trusted workspace", () => {
     await code.open(SHELL_NAME);
     await code.language(OURS);
     await code.command("bicepvm: What-If");
-    await code.see(".xterm-rows", /4\sto\screate/);
+    await code.report("will be created");
   });
 
-  test("the graph leads to a resource's line", async () => {
-    await code.command("View: Toggle Panel Visibility");
-    await code.command("bicepvm: Show Dependency Graph");
-    const graph = code.page.frameLocator("iframe.webview").frameLocator("#active-frame");
-    await graph.getByRole("link", { name: "sudo::owner" }).waitFor();
-    assert.equal(await graph.locator("polyline").count(), 3);
-    await graph.getByRole("link", { name: "sudoLine" }).press("Enter");
-    const line = LIBRARY.split("\n").findIndex((each) => each.startsWith("resource sudoLine")) + 1;
-    await code.see('[id="status.editor.selection"]', `Ln ${line},`);
+  test("an explanation opens rendered", async () => {
+    await code.open("main.bicep");
+    await code.command("View: Close Editors in Other Groups");
+    await code.goTo(9, 25);
+    await code.command("Show or Focus Hover");
+    await code.click(".monaco-hover a", "BCP057");
+    await code.webview.getByRole("heading", { name: "BCP057" }).waitFor();
   });
 
-  test("says how to install a missing bicepvm", async () => {
-    fs.rmSync(`${workspace}/.venv`, { recursive: true });
+  test("a server that cannot start gives one message, with its cause", async () => {
+    const broken = "#!/bin/sh\necho \"ModuleNotFoundError: No module named 'pygls'\" >&2\nexit 1\n";
+    fs.writeFileSync(`${workspace}/.venv/bin/bicepvm`, broken);
     await code.command("bicepvm: Restart Language Server");
-    await code.see(".notification-list-item", "pip install");
+    await code.see(".notification-list-item", "No module named 'pygls'");
+    await code.see(".statusbar-item", "bicepvm is not running");
+    await code.command("Notifications: Show Notifications");
+    const shown = await code.page.locator(".notifications-center .notification-list-item .codicon-error").count();
+    assert.equal(shown, 1);
   });
 });
 
@@ -189,7 +175,7 @@ describe("beside another Bicep extension, in an untrusted workspace", () => {
   });
   before(() => code.start(workspace, { trusted: false, extensions: [microsoftStandIn()] }));
   after(() => code.stop());
-  photograph(code);
+  code.photographEach();
 
   test("each file gets its own language", async () => {
     await code.page.getByRole("treeitem", { name: "estate" }).click();

@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
+import { afterEach } from "node:test";
 import { eventually, folderWith, require, ROOT } from "./support.mjs";
 
 const SETTINGS = {
@@ -21,14 +22,22 @@ const SETTINGS = {
   "terminal.integrated.gpuAcceleration": "off",
 };
 
+// The real bicepvm, in a workspace's virtualenv, leaving a mark when it is run.
+export const LAUNCHER = `#!/bin/sh\ntouch "$0.ran"\nexec '${process.env.BICEPVM}' "$@"\n`;
+
+/** The editor draws a space as another character. */
+export function spaced(text) {
+  return new RegExp(text.replace(/[.*+?^${}()|[\]\\]/g, "\\$&").replaceAll(" ", "\\s"));
+}
+
 export class Workbench {
-  async start(workspace, { trusted, extensions = [] }) {
+  async start(workspace, { trusted, extensions = [], programs = [] }) {
     const home = folderWith({ "data/User/settings.json": JSON.stringify(SETTINGS) });
     const command = fs.realpathSync(process.env.CODE_SERVER);
     const env = {
       ...process.env,
       // Its own Node.js comes first, and no bicepvm but the workspace's is found.
-      PATH: [path.dirname(process.env.CODE_SERVER), "/usr/bin", "/bin"].join(path.delimiter),
+      PATH: [path.dirname(process.env.CODE_SERVER), ...programs, "/usr/bin", "/bin"].join(path.delimiter),
       XDG_CONFIG_HOME: `${home}/config`,
       XDG_DATA_HOME: `${home}/share`,
       EXTENSIONS_GALLERY: "{}",
@@ -51,8 +60,8 @@ export class Workbench {
       args: ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
     });
     const url = await eventually(() => /http:\/\/127\.0\.0\.1:\d+/.exec(log)?.[0] ?? assert.fail(log));
-    this.page = await this.browser.newPage({ viewport: { width: 1000, height: 620 } });
-    this.page.setDefaultTimeout(60_000);
+    this.page = await this.browser.newPage({ viewport: { width: 1280, height: 760 }, permissions: ["clipboard-read", "clipboard-write"] });
+    this.page.setDefaultTimeout(Number(process.env.PATIENCE_MS ?? 60_000));
     await this.page.goto(`${url}/?folder=${workspace}`);
   }
 
@@ -79,6 +88,44 @@ export class Workbench {
 
   language(name) {
     return this.see('[id="status.editor.mode"]', new RegExp(`^\\s*${name}\\s*$`));
+  }
+
+  /** Types as a person would. A key's name stands in angle brackets. */
+  async type(keys) {
+    for (const [, name, text] of keys.matchAll(/<([A-Z][\w+.]+)>|([^<]+)/g)) {
+      if (name) await this.page.keyboard.press(name);
+      else await this.page.keyboard.type(text, { delay: 40 });
+    }
+  }
+
+  /** Types, waits for the list to put that row first, and takes it. */
+  async complete(keys, row) {
+    await this.type(keys);
+    await this.see(".suggest-widget.visible .monaco-list-row.focused", row);
+    await this.type("<Enter>");
+  }
+
+  async answer(title, text) {
+    await this.see(".quick-input-title", title);
+    await this.type(`${text}<Enter>`);
+  }
+
+  click(selector, hasText) {
+    return this.page.locator(selector, { hasText }).first().click();
+  }
+
+  /** A line of a command's report. */
+  report(text) {
+    return this.see('.monaco-editor[data-uri^="bicepvm-report"] .view-line', spaced(text));
+  }
+
+  get webview() {
+    return this.page.frameLocator("iframe.webview").frameLocator("#active-frame");
+  }
+
+  /** Keeps a picture of each test's end, to look at. */
+  photographEach() {
+    afterEach((t) => this.page?.screenshot({ path: `${ROOT}/.editors/screens/${t.name}.png` }));
   }
 
   async pick(typed, row) {

@@ -37,3 +37,9 @@ def marked(locations):
 
 def resource(body, tail="devices", symbol="r", head="", foot=""):
     return f"resource {symbol} 'VirtualMetric/{tail}@2026-09-27' = {head}{{\n{body}\n}}{foot}\n"
+
+
+def edited(text, edits):
+    for start, end, new in sorted(edits, reverse=True):
+        text = text[:start] + new + text[end:]
+    return text

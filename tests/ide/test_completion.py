@@ -133,7 +133,10 @@ def test_suggests_nothing(text):
             resource("targets", "").replace("name: 'it'", "dependsOn: [$0]"),
             {"hub", "flow", "flow::step"},
         ),
-        ("@secure()\nparam s string\nparam p string\n" + device("password: $0", "'kafka'"), {"s"}),
+        (
+            "@secure()\nparam s string\nparam p string\n" + device("password: $0", "'kafka'"),
+            {"s", "itPassword"},
+        ),
         ("@allowed(['a', 'b'])\nparam p string = $0", {"'a'", "'b'"}),
         ("param p 'a' | 'b'\nvar x = p == $0", {"'a'", "'b'"}),
         ("targetScope = $0", {"'tenant'"}),

@@ -1,5 +1,6 @@
 """Writes docs/reference/ from the declarations. Run it with `make docs`."""
 
+import json
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 from bicepvm.arm.language import table
 from bicepvm.arm.language.functions import PURE
 from bicepvm.binding.decorators import DECORATORS
+from bicepvm.catalog.descriptions import describe_type
 from bicepvm.catalog.processors import processor_names
 from bicepvm.catalog.resource_types import RESOURCE_TYPES
 from bicepvm.catalog.schema import VERSION, Property
@@ -16,6 +18,8 @@ from bicepvm.functions import FUNCTIONS
 from bicepvm.ide.markdown import code_block, prose
 from bicepvm.model import kinds, types
 from bicepvm.model.type_text import type_text
+from bicepvm.project import config_keys
+from bicepvm.project.tables import KeyType
 from bicepvm.simulation.engine import PROCESSORS
 
 FOLDER = Path(__file__).parents[2] / "docs" / "reference"
@@ -150,18 +154,61 @@ def _types() -> Iterator[str]:
 
 
 def _processors() -> Iterator[str]:
-    simulated = sorted(PROCESSORS)
     yield "# Processors"
-    yield f"`check` knows them all. [`run`](../run.md) simulates these {len(simulated)}:"
-    yield ", ".join(f"`{each}`" for each in simulated)
-    yield "An event that reaches one of the others ends as `unknown`, unless it has a stub:"
-    yield ", ".join(f"`{each}`" for each in processor_names() if each not in PROCESSORS)
+    yield (
+        f"`check` knows them all, and [`run`](../run.md) simulates {len(PROCESSORS)}. An event "
+        "that reaches another ends as `unknown`, unless it has a stub. For the fields of one, "
+        "run `bicepvm types processors/NAME`. The descriptions are model-written."
+    )
+    rows = (
+        [f"`{each}`", "yes" if each in PROCESSORS else "", describe_type("processors", each)]
+        for each in processor_names()
+    )
+    yield _table(["Processor", "Simulated", "What it does"], rows)
+
+
+def _configuration() -> Iterator[str]:
+    yield "# Configuration"
+    yield "The keys of `bicepvm.toml`. They have a [JSON schema](bicepvm.schema.json) too."
+    tables = {
+        "At the top": config_keys.KEYS,
+        "`[env.NAME]`": config_keys.ENVIRONMENT_KEYS,
+        "`[build]`": config_keys.BUILD_KEYS,
+        "`[policy.NAME]`": config_keys.POLICY_KEYS,
+        "A setting under `[catalog]`": config_keys.SETTING_KEYS,
+    }
+    for heading, keys in tables.items():
+        yield f"## {heading}"
+        rows = ([f"`{key}`", prose(each.wording), each.about] for key, each in keys.items())
+        yield _table(["Key", "Takes", "Meaning"], rows)
+
+
+def _schema(declared: KeyType) -> dict[str, object]:
+    names = {str: "string", int: "integer", bool: "boolean", list: "array", dict: "object"}
+    schema: dict[str, object] = {"type": names[declared.kind]}
+    if declared is config_keys.SETTING:
+        schema["type"] = ["string", "object"]
+    if declared.about:
+        schema["description"] = declared.about
+    if declared.choices:
+        schema["enum"] = declared.choices
+    if declared.keys is not None:
+        schema["properties"] = {key: _schema(each) for key, each in declared.keys.items()}
+        schema["additionalProperties"] = False
+    if declared.each is not None:
+        key = "items" if declared.kind is list else "additionalProperties"
+        schema[key] = _schema(declared.each)
+    return schema
 
 
 def pages() -> dict[str, str]:
     parts = {"codes": _codes(), "rules": _rules(), "functions": _functions(), "types": _types()}
     parts |= {"arm-functions": _arm_functions(), "processors": _processors()}
-    return {f"{name}.md": "\n\n".join([_NOTICE, *page]) + "\n" for name, page in parts.items()}
+    parts["configuration"] = _configuration()
+    found = {f"{name}.md": "\n\n".join([_NOTICE, *page]) + "\n" for name, page in parts.items()}
+    head = {"$schema": "http://json-schema.org/draft-07/schema#", "title": "bicepvm.toml"}
+    schema = head | _schema(KeyType(dict, "", keys=config_keys.KEYS))
+    return found | {"bicepvm.schema.json": json.dumps(schema, indent=2, ensure_ascii=False) + "\n"}
 
 
 if __name__ == "__main__":

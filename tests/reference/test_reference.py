@@ -5,7 +5,7 @@ from tests.reference.generate import FOLDER, pages
 
 def test_the_pages_are_up_to_date():
     wanted = pages()
-    written = {each.name: each.read_text("utf-8") for each in FOLDER.glob("*.md")}
+    written = {each.name: each.read_text("utf-8") for each in FOLDER.iterdir()}
     stale = sorted(name for name in wanted | written if wanted.get(name) != written.get(name))
     assert not stale, "Run: make docs"
 

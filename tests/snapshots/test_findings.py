@@ -52,7 +52,10 @@ async def test_quick_fixes(group, tmp_path, snapshot):
         for number, (name, text) in enumerate(templates(group)):
             uri = editor.open(tmp_path / f"{number}.bicep", text)
             await editor.problems(uri)
-            asked = {"range": editor.range(uri), "context": {"diagnostics": []}}
+            asked = {
+                "range": editor.range(uri),
+                "context": {"diagnostics": [], "only": ["quickfix"]},
+            }
             for action in await editor.ask("codeAction", uri, **asked) or ():
                 fixed = editor.applied(uri, action.edit.changes[uri])
                 preferred = " (preferred)" if action.is_preferred else ""

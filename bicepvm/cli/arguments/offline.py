@@ -174,7 +174,8 @@ def declare_authoring(parser: Parser) -> None:
         "type",
         nargs="?",
         metavar="TYPE",
-        help="a resource type (devices), or a device or target type (syslog, targets/syslog)",
+        help="a resource type (devices), a device or target type (syslog, targets/syslog), "
+        "or processors[/NAME]",
     )
     command.add_format()
 

@@ -140,7 +140,7 @@ def _add_resource(command: Parser) -> None:
 def declare_deploying(parser: Parser) -> None:
     command = parser.add_command("whatif", "show what a deployment would do")
     command.add_argument("file", metavar="FILE", help="a template, or a .bicepparam file")
-    _add_deployment(command, "markdown")
+    _add_deployment(command, "markdown", "editor")
     command.add_path("--out", "PLAN", "save a plan for deploy --plan; a folder for several")
     add_out(command, "--report")
     command.add_detailed_exitcode("would change, stays behind or cannot be told")

@@ -12,7 +12,13 @@ def run(options: Options, output: Output) -> int:
     report = run_tests(options.paths, only=options.only, update=options.update)
     if options.format == "json":
         results = [
-            {"file": e.file, "name": e.name, "status": e.status.value, "message": full_message(e)}
+            {
+                "file": e.file,
+                "line": e.line,
+                "name": e.name,
+                "status": e.status.value,
+                "message": full_message(e),
+            }
             for e in report.results
         ]
         output.json(

@@ -1,4 +1,4 @@
-"""`bicepvm types`: list resource types, their properties and their settings."""
+"""`bicepvm types`: list resource types and processors, with their properties and settings."""
 
 import json
 import os
@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from bicepvm.catalog import settings
+from bicepvm.catalog.descriptions import describe_setting, describe_type
+from bicepvm.catalog.processors import processor, processor_names
 from bicepvm.catalog.resource_types import DEVICES, RESOURCE_TYPES, TARGETS, require_type
 from bicepvm.catalog.schema import VERSION, Property, ResourceType
 from bicepvm.catalog.setting_fit import types_meant
@@ -15,7 +17,7 @@ from bicepvm.cli import exit_codes
 from bicepvm.cli.arguments import Options
 from bicepvm.cli.output import Line, Output, table_lines
 from bicepvm.diagnostics.diagnostic import InputError
-from bicepvm.diagnostics.spelling import did_you_mean
+from bicepvm.diagnostics.spelling import close_matches, did_you_mean
 from bicepvm.model.type_text import type_text
 
 Data = dict[str, Any]
@@ -28,6 +30,8 @@ def run(options: Options, output: Output) -> int:
         described = [_summary(each) for each in RESOURCE_TYPES.values()]
         rows = [[each.short_name, each.summary] for each in RESOURCE_TYPES.values()]
         lines = table_lines(["TYPE", "WHAT IT IS"], rows)
+    elif options.type.lower().partition("/")[0] == "processors":
+        described, lines = _processors(options.type.lower().partition("/")[2])
     else:
         described = _described(catalog, options.type)
         lines = [line for each in described for line in (*_lines(each), ())][:-1]
@@ -36,6 +40,23 @@ def run(options: Options, output: Output) -> int:
     else:
         output.lines(lines)
     return exit_codes.OK
+
+
+def _processors(name: str) -> tuple[list[Data], list[Line]]:
+    """One processor with its fields or, without a name, the list of all."""
+    if not name:
+        rows = [[each, describe_type("processors", each)] for each in processor_names()]
+        listed = [{"processor": each, "description": line} for each, line in rows]
+        return listed, table_lines(["PROCESSOR", "WHAT IT DOES"], rows)
+    found = processor(name)
+    if found is None:
+        hint = did_you_mean(close_matches(name, processor_names()))
+        hint = hint or " To list them, run: bicepvm types processors"
+        raise InputError(f"There is no processor '{name}'.{hint}")
+    about, fields = describe_type("processors", name), list(_settings(found))
+    table = table_lines(["FIELD", "TYPE", "NOTES"], list(map(_row, fields)))
+    lines: list[Line] = [((name, "bold"), f": {about}"), (), *table]
+    return [{"processor": name, "description": about, "fields": fields}], lines
 
 
 def _described(catalog: Catalog, name: str) -> list[Data]:
@@ -51,7 +72,8 @@ def _described(catalog: Catalog, name: str) -> list[Data]:
     for each, kind in typed.values():
         if kind == wanted:
             listed = list(_settings(catalog.settings_of(each.settings, kind)))
-            found.append({**_summary(each), "settingsType": kind, "settings": listed})
+            about = {"settingsType": kind, "description": describe_type(each.settings, kind)}
+            found.append({**_summary(each), **about, "settings": listed})
     if found:
         return found
     try:
@@ -71,10 +93,12 @@ def _summary(resource_type: ResourceType) -> Data:
 
 def _of_resource(catalog: Catalog, resource_type: ResourceType) -> Data:
     section = resource_type.settings
+    kinds = catalog.type_names(section) if section else []
     return {
         **_summary(resource_type),
         "properties": [_property(each) for each in resource_type.properties.values()],
-        "settingsTypes": catalog.type_names(section) if section else [],
+        "settingsTypes": kinds,
+        "descriptions": {each: describe_type(section, each) for each in kinds},
         "settings": list(_settings(catalog.settings_of(section, None))),
     }
 
@@ -101,6 +125,7 @@ def _settings(holder: Setting, above: str = "") -> Iterator[Data]:
                 "secret": each.secret or settings.is_always_secret(each.name),
                 "values": each.values,
                 "default": each.default,
+                "description": describe_setting(each),
             }
             separator = "[]." if each.kinds == "array" else "."
             yield from _settings(each, above + each.name + separator)
@@ -110,15 +135,23 @@ def _lines(described: Data) -> Iterator[Line]:
     kind = described.get("settingsType")
     title = f"{described['type']}@{VERSION}"
     yield (title, "bold"), f", type '{kind}'" if kind else f": {described['summary']}"
+    if described.get("description"):
+        yield (described["description"],)
     for heading, key in (("PROPERTY", "properties"), ("SETTING", "settings")):
-        if rows := [[e["name"], e["type"], _notes(e)] for e in described.get(key, ())]:
+        if rows := list(map(_row, described.get(key, ()))):
             yield ()
             yield from table_lines([heading, "TYPE", "NOTES"], rows)
     if kinds := described.get("settingsTypes"):
         yield ()
-        yield (f"Types: {', '.join(kinds)}.",)
+        rows = [list(each) for each in described["descriptions"].items()]
+        yield from table_lines(["TYPE", "WHAT IT IS"], rows)
+        yield ()
         short_name = described["type"].partition("/")[2]
         yield (f"For the settings of one, run: bicepvm types {short_name}/{kinds[0]}",)
+
+
+def _row(entry: Data) -> list[str]:
+    return [entry["name"], entry["type"], _notes(entry)]
 
 
 def _notes(entry: Data) -> str:

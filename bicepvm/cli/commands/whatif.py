@@ -8,16 +8,21 @@ from bicepvm.cli.deploy_request import is_for_several, read_requests
 from bicepvm.cli.output import Output
 from bicepvm.cli.plan_files import plan_path, save_plan
 from bicepvm.cli.previews import Preview, preview_one, preview_several
+from bicepvm.cli.render.linked import linked_whatif
 from bicepvm.cli.render.markdown import several_markdown, whatif_markdown
 from bicepvm.cli.render.reports import Where, whatif_lines
 from bicepvm.cli.render.several import several_lines
 from bicepvm.deploy.reports import JSON_VERSION
+from bicepvm.deploy.review.edit_places import declarations_of
+from bicepvm.diagnostics.diagnostic import InputError
 from bicepvm.shell import command_line
 from bicepvm.text import listing
 
 
 def run(options: Options, output: Output) -> int:
     requests, is_several, out = read_requests(options), is_for_several(options), options.out
+    if is_several and options.format == "editor":
+        raise InputError("--format editor is for one tenant. Name one environment.")
     names = [each.environment for each in requests] if out else []
     paths = {name: plan_path(out, name, is_for_several=is_several) for name in names}
     with ExitStack() as tenants:
@@ -56,6 +61,10 @@ def _print_one(preview: Preview, options: Options, output: Output) -> None:
     where = Where(preview.request.environment, preview.request.tenant.arguments)
     if options.format == "json":
         output.json(whatif.to_json())
+    elif options.format == "editor":
+        rehearsal = preview.prepared.rehearsal
+        places = declarations_of(rehearsal) if rehearsal else {}
+        output.json(linked_whatif(whatif, where, places, show_unchanged=show_unchanged))
     elif options.format == "markdown":
         output.raw(whatif_markdown(whatif, where, show_unchanged=show_unchanged))
     else:

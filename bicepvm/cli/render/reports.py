@@ -123,6 +123,10 @@ def whatif_lines(whatif: WhatIf, where: Where = NOWHERE, *, show_unchanged: bool
     yield ()
     yield from change_lines(whatif, where, show_unchanged=show_unchanged)
     yield from diagnostic_lines(whatif.diagnostics)
+    yield from closing_lines(whatif, show_unchanged=show_unchanged)
+
+
+def closing_lines(whatif: WhatIf, *, show_unchanged: bool) -> Iterator[Line]:
     if whatif.changes or not whatif.would_fail:
         shown = shown_changes(whatif, show_unchanged=show_unchanged)
         yield summary_line(whatif, is_folded=len(shown) < len(whatif.changes))
@@ -140,14 +144,22 @@ def change_lines(
 ) -> Iterator[Line]:
     """Each resource, then what is left behind, then the caveats."""
     for change in shown_changes(whatif, show_unchanged=show_unchanged):
-        look = LOOKS[change.change]
-        yield resource_line(change, look.sign, look.will, look.colour)
-        if change.reason:
-            yield "      ", (change.reason, "italic")
-        yield from delta_lines(change.delta, change.type, context)
-        yield from unmanaged_lines(change)
-        yield from _warning_lines(change.warnings)
-        yield ()
+        yield from lines_of_change(change, context)
+    yield from open_point_lines(whatif, where)
+
+
+def lines_of_change(change: Change, context: int = CONTEXT_LINES) -> Iterator[Line]:
+    look = LOOKS[change.change]
+    yield resource_line(change, look.sign, look.will, look.colour)
+    if change.reason:
+        yield "      ", (change.reason, "italic")
+    yield from delta_lines(change.delta, change.type, context)
+    yield from unmanaged_lines(change)
+    yield from _warning_lines(change.warnings)
+    yield ()
+
+
+def open_point_lines(whatif: WhatIf, where: Where) -> Iterator[Line]:
     for each in whatif.left_behind:
         yield from left_behind_lines(each, where)
         yield ()

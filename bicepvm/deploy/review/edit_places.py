@@ -6,7 +6,7 @@ from bicepvm.analysis.rehearsal import Rehearsal
 from bicepvm.binding.origins import origin_in_body, parameters_in
 from bicepvm.binding.symbols import Resource
 from bicepvm.deploy.diff import ROOT, Difference
-from bicepvm.diagnostics.source_map import BuiltSource
+from bicepvm.diagnostics.source_map import written_at
 from bicepvm.evaluate.supplied import Assignment
 from bicepvm.model.values import Value
 from bicepvm.syntax import tree
@@ -42,6 +42,12 @@ def place_to_edit(rehearsal: Rehearsal, resource: Resource, difference: Differen
     return _place(source, origin.value.start)
 
 
+def declarations_of(rehearsal: Rehearsal) -> dict[str, EditPlace]:
+    """Where each instance is declared, by its label."""
+    source = rehearsal.template.source
+    return {each.label: _place(source, each.symbol.node.start) for each in rehearsal.instances}
+
+
 def _in_assignment(assignment: Assignment, difference: Difference) -> EditPlace | None:
     source, written = assignment.source, assignment.value
     if literals := _literals(written, difference.new):
@@ -65,8 +71,7 @@ def _in_literal(source: Source, literal: tree.Literal, difference: Difference) -
 
 
 def _place(source: Source, offset: int) -> EditPlace:
-    if isinstance(source, BuiltSource):
-        source, (offset, _) = source.origin(Span(offset, offset))
+    source, (offset, _) = written_at(source, Span(offset, offset))
     return EditPlace(source.path, source.line_of(offset) + 1)
 
 

@@ -1,16 +1,15 @@
 """Completion: decides what kind of place the cursor is in, and suggests what fits there."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from functools import partial
 
-from bicepvm.catalog.processors import processor_names
-from bicepvm.embedded.pipeline_structure import kinds_text
 from bicepvm.ide.completion import declarations, paths, values
 from bicepvm.ide.completion.context import CompletionContext, context_at
-from bicepvm.ide.completion.item import BEST, FITTING, CompletionItem, placed
+from bicepvm.ide.completion.item import CompletionItem, placed
+from bicepvm.ide.completion.pipelines import yaml_items
 from bicepvm.ide.document import ParameterDocument
-from bicepvm.ide.pipeline_yaml import YamlPlace, describe, place_at, takes_processor
+from bicepvm.ide.pipelines.places import line_at
 from bicepvm.ide.workspace import Workspace
 from bicepvm.syntax import tree
 from bicepvm.syntax.lookup import is_type_position
@@ -49,15 +48,19 @@ def complete(
 
     `triggered` says that the editor asks because of the character just typed, not the user.
     """
+    if triggered and _is_after_idle_space(workspace.source(path).text, offset):
+        return []
     document = workspace.document(path)
-    if place := place_at(document, offset):
-        items = () if triggered else _in_yaml(place, document.source.text)
-        return [placed(each, place.word, document.source.text, "") for each in items]
+    if line := line_at(document, offset):
+        return yaml_items(workspace, document, offset, line, triggered=triggered)
     found = context_at(document, offset)
     if found is None:
         return []
     before = found.line_before
-    if triggered and not found.in_string and not before.endswith(_INVITING):
+    is_inviting = found.in_string or before.endswith(_INVITING)
+    if document.source.text.endswith(" ", 0, offset):
+        is_inviting = isinstance(document, ParameterDocument) and before.lstrip() == "param "
+    if triggered and not is_inviting:
         return []
     indent = before[: len(before) - len(before.lstrip())]
     # Of two with one label the first wins, as an inner name hides an outer one.
@@ -66,6 +69,11 @@ def complete(
         distinct.setdefault(item.label, item)
     text = found.document.source.text
     return [placed(each, found.word, text, indent) for each in distinct.values()]
+
+
+def _is_after_idle_space(text: str, offset: int) -> bool:
+    """Whether a space was typed that opens no list. Most are, and none is worth an analysis."""
+    return text.endswith(" ", 0, offset) and not text.endswith(("- ", "param "), 0, offset)
 
 
 def _in_head(context: CompletionContext) -> Iterable[CompletionItem] | None:
@@ -121,31 +129,3 @@ def _in_skipped_text(context: CompletionContext) -> Iterable[CompletionItem]:
     if is_loop_body and context.line_before.rstrip().endswith((":", ")")):
         return declarations.resource_head_items(context)
     return ()
-
-
-def _in_yaml(at: YamlPlace, text: str) -> Iterator[CompletionItem]:
-    """A field's values, the processors, or the fields that are not written yet."""
-    has_colon = text.startswith(":", at.word.end)
-    if at.key:
-        if field := at.holder.members.get(at.key):
-            values = field.values or (["true", "false"] if field.kinds == "bool" else [])
-            yield from (CompletionItem(str(each), "EnumMember", BEST) for each in values)
-    elif takes_processor(at.holder):
-        dash = "- " if at.holder.kinds == "processors" and not at.has_dash else ""
-        for name in processor_names():
-            snippet = "" if has_colon else f"{dash}{name}:"
-            yield CompletionItem(
-                name, "Function", BEST, snippet, "processor", describe(at.holder, name)
-            )
-    else:
-        for name, field in at.holder.members.items():
-            if field.suggest and name not in at.siblings:
-                yield CompletionItem(
-                    name,
-                    "Property",
-                    BEST if field.required else FITTING,
-                    "" if has_colon else f"{name}: ",
-                    kinds_text(field),
-                    describe(at.holder, name),
-                    retrigger=bool(field.values) and not has_colon,
-                )

@@ -1,6 +1,5 @@
 """Completion in a declaration's head: keywords, decorators, types, resource types and bodies."""
 
-import re
 from collections.abc import Iterator
 
 from bicepvm.binding import symbols
@@ -11,9 +10,10 @@ from bicepvm.catalog.resource_types import RESOURCE_TYPES
 from bicepvm.catalog.schema import VERSION, ResourceType
 from bicepvm.ide.completion.context import CompletionContext
 from bicepvm.ide.completion.item import BEST, BUILT_IN, DECLARED, FITTING, CompletionItem
-from bicepvm.ide.completion.snippets import snippet_items
+from bicepvm.ide.completion.snippets import endpoint_items, snippet_items
 from bicepvm.ide.completion.values import SnippetBuilder, entry_item, entry_snippet
 from bicepvm.ide.document import ParameterDocument, declared_by
+from bicepvm.ide.refactorings import variable_for
 from bicepvm.model import kinds, types
 from bicepvm.model.strings import quote
 from bicepvm.model.type_text import type_text
@@ -65,6 +65,7 @@ def statement_items(context: CompletionContext) -> Iterator[CompletionItem]:
             yield CompletionItem(keyword, "Keyword", BEST, snippet, documentation=about)
     yield from snippet_items(context.document.bindings)
     yield from resource_snippets(context, None)
+    yield from endpoint_items(context.document.bindings)
 
 
 def _types_under(parent: Resource | None) -> dict[str, ResourceType]:
@@ -80,7 +81,7 @@ def resource_snippets(
     context: CompletionContext, parent: Resource | None
 ) -> Iterator[CompletionItem]:
     """A whole declaration for each type, new or existing."""
-    taken = context.document.bindings.scope
+    taken, leads = context.document.bindings.scope, set()
     for written, resource_type in _types_under(parent).items():
         first, *rest = resource_type.noun.lower().split()
         stem = first + "".join(map(str.capitalize, rest))
@@ -95,8 +96,12 @@ def resource_snippets(
             body = builder.body(resource_type, existing=bool(keyword), nested=bool(parent))
             text = f"{head} = {body}"
             label = f"resource{keyword} {resource_type.noun}"
+            # Of those that one word finds, such as `route`, the most common is listed first.
+            lead = resource_type.noun.split()[-1]
+            rank = DECLARED if lead in leads else FITTING
+            leads.add(lead)
             yield CompletionItem(
-                label, "Snippet", DECLARED, text, resource_type.name, resource_type.summary
+                label, "Snippet", rank, text, resource_type.name, resource_type.summary, lead=lead
             )
 
 
@@ -213,7 +218,7 @@ def parameter_items(context: CompletionContext, prefix: str = "") -> Iterator[Co
         expected = of_type(symbol.type, symbol.name)
         value, retrigger = entry_snippet(context, expected)
         if expected.secret and expected.kinds & kinds.STRING:
-            variable = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", symbol.name).upper()
+            variable = variable_for(symbol.name)
             reader = document.bindings.built_in("readEnvironmentVariable")
             value, retrigger = f"{reader}('${{1:{variable}}}')", False
         is_required = symbol.value is None and not expected.kinds & kinds.NULL

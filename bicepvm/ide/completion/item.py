@@ -3,6 +3,7 @@
 import re
 from typing import Final, NamedTuple
 
+from bicepvm.diagnostics.finding import Edit
 from bicepvm.text import Span, line_ending
 
 # Lower ranks sort first.
@@ -29,6 +30,10 @@ class CompletionItem(NamedTuple):
     retrigger: bool = False
     # How many characters before the word it replaces as well.
     reaches_back: int = 0
+    # The word that finds it first, if its label does not begin with that.
+    lead: str = ""
+    # What else it writes in the file.
+    declares: Edit | None = None
     # Set by `placed`: what it replaces, its text for editors without snippets, and what typing
     # is matched against.
     span: Span = Span(0, 0)
@@ -52,7 +57,7 @@ def placed(item: CompletionItem, word: Span, text: str, indent: str) -> Completi
     plain = _plain(item.snippet).replace("\t", "  ").replace("\n", newline + indent)
     is_quoted = text.startswith("'", word.start) and word.end > word.start
     bare = item.label if is_quoted else item.label.strip("'")
-    filter_text = text[span.start : word.start] + bare
+    filter_text = text[span.start : word.start] + f"{item.lead} {bare}".lstrip()
     return item._replace(span=span, plain_text=plain or item.label, filter_text=filter_text)
 
 

@@ -1,8 +1,15 @@
 """Ready-made declarations, which are offered only where a declaration may begin."""
 
+from collections.abc import Iterator
+
 from bicepvm.binding.symbols import Bindings
+from bicepvm.catalog.descriptions import describe_type
+from bicepvm.catalog.resource_types import DEVICES, DIRECTORS, TARGETS
 from bicepvm.catalog.schema import VERSION
-from bicepvm.ide.completion.item import DECLARED, FITTING, CompletionItem
+from bicepvm.catalog.settings import BUILT_IN
+from bicepvm.ide.completion.item import DECLARED, FITTING, CompletionItem, escaped
+from bicepvm.model.bicep_text import Expression
+from bicepvm.scaffold.resources import new_endpoint
 
 # These two follow their decorator's name.
 _DESCRIBED = "('${1:What it is for}')\nparam ${2:site} ${3:string}"
@@ -42,3 +49,20 @@ def snippet_items(bindings: Bindings) -> list[CompletionItem]:
         CompletionItem("pipeline with YAML", "Snippet", DECLARED, _PIPELINE, "with one processor"),
         CompletionItem("output id", "Snippet", DECLARED, _OUTPUT, "a resource's id"),
     ]
+
+
+def endpoint_items(bindings: Bindings) -> Iterator[CompletionItem]:
+    """A whole device or target of each type, with the parameters that it needs."""
+    directors = [r for r in bindings.resources if r.resource_type is DIRECTORS and not r.loop]
+    declared = {DIRECTORS: directors[0].label} if directors else {}
+    # Only these can clash, and a large file has thousands of others.
+    stems = (DEVICES.noun, TARGETS.noun, DIRECTORS.noun)
+    taken = [each for each in bindings.scope if each.lower().startswith(stems)]
+    for resource_type in (DEVICES, TARGETS):
+        section, noun = resource_type.settings, resource_type.noun
+        for kind in BUILT_IN.type_names(section):
+            # A NUL marks the place of the tab stop, which must not be escaped.
+            text = new_endpoint(resource_type, kind, Expression("'\0'"), taken, declared)
+            snippet = escaped(text).replace("\0", f"${{1:{kind}}}")
+            about = describe_type(section, kind)
+            yield CompletionItem(f"{kind} {noun}", "Snippet", DECLARED, snippet, noun, about)

@@ -4,11 +4,17 @@ from collections.abc import Iterable, Iterator
 from itertools import count
 
 from bicepvm.binding.symbols import Module, Namespace, Resource, Symbol
+from bicepvm.catalog.descriptions import describe_setting, describe_type
+from bicepvm.catalog.resource_types import CHILD_PIPELINES, PIPELINES, QUICK_ROUTES
 from bicepvm.catalog.schema import ResourceType
+from bicepvm.fixes.context import FixContext
+from bicepvm.fixes.required import route_name
+from bicepvm.fixes.secrets import name_for, secure_declaration
 from bicepvm.ide.completion import names
 from bicepvm.ide.completion.context import CompletionContext
 from bicepvm.ide.completion.item import BEST, BUILT_IN, DECLARED, FITTING, CompletionItem, escaped
 from bicepvm.ide.completion.names import reference_items
+from bicepvm.ide.document import TemplateDocument
 from bicepvm.model import kinds, types
 from bicepvm.model.strings import is_identifier, key_text, literal_text, quote
 from bicepvm.model.type_text import type_text
@@ -19,6 +25,23 @@ from bicepvm.typecheck.inference import without_literals
 _DEEPEST = 5
 # Not required, but a resource is of little use without them.
 _USUAL = ("content", "pattern", "text", "schemaText")
+# The editor indents these lines all alike, which leaves YAML's meaning as it is.
+_PIPELINE_BODY = """{{
+\tname: '{name}'
+\tproperties: {{
+\t\tcontent: '''
+\t\t\tprocessors:
+\t\t\t  {steps}
+\t\t\t'''
+\t}}
+}}"""
+_ROUTE_BODY = """{{
+\tname: '\\${{{device}.name\\}}/\\${{{target}.name\\}}'
+\tproperties: {{
+\t\tdeviceId: {device}.id
+\t\ttargetId: {target}.id
+\t}}
+}}"""
 
 
 def _wanted_members(members: Iterable[Expected]) -> list[Expected]:
@@ -44,9 +67,21 @@ class SnippetBuilder:
 
     def body(self, resource_type: ResourceType | None, *, existing: bool, nested: bool) -> str:
         """The body that a resource of this type requires."""
+        if resource_type is QUICK_ROUTES and not existing:
+            # A tab stop that stands twice is typed once, so the name follows the ids.
+            return _ROUTE_BODY.format(
+                device=self._symbol("devices"), target=self._symbol("targets")
+            )
+        if not existing and resource_type is (CHILD_PIPELINES if nested else PIPELINES):
+            return _PIPELINE_BODY.format(name=self.stop(), steps=self.stop())
         catalog = self._context.document.catalog
         expected = of_resource_body(catalog, resource_type, existing=existing, nested=nested)
         return self.value(expected)
+
+    def _symbol(self, short_name: str) -> str:
+        """A tab stop for a resource of this type, which begins as the first that is declared."""
+        first = next(reference_items(self._context, Expected(symbols_of=(short_name,))), None)
+        return self.stop(first.label if first else short_name.removesuffix("s"))
 
     def body_of(self, resource: Resource, *, existing: bool = False) -> str:
         """The body that a resource, whose head is written, requires."""
@@ -104,7 +139,7 @@ class SnippetBuilder:
 
 
 def _about(expected: Expected) -> str:
-    facts, default = [expected.description], expected.default
+    facts, default = [expected.description or describe_setting(expected.setting)], expected.default
     if default is not None:
         shown = literal_text(default) if isinstance(default, str | int) else default
         facts.append(f"Default: `{shown}`.")
@@ -162,8 +197,15 @@ def value_items(context: CompletionContext) -> Iterator[CompletionItem]:
     for value in expected.values:
         if isinstance(value, str) or not context.in_string:
             detail = "the default" if value == expected.default else ""
-            yield CompletionItem(literal_text(value), "EnumMember", BEST, detail=detail)
+            about = describe_type(expected.section, str(value)) if expected.section else ""
+            yield CompletionItem(literal_text(value), "EnumMember", BEST, "", detail, about)
     yield from names.reference_items(context, expected)
+    resource = context.resource
+    is_name = resource is not None and resource.field("name") is context.marker
+    if resource and is_name and (name := route_name(context.bindings, resource)):
+        yield CompletionItem(name, "Value", BEST, detail="after its device and target")
+    if expected.secret and expected.kinds & kinds.STRING and resource is not None:
+        yield from _new_secure_parameter(context)
     if context.in_string:
         return
     kind = expected.kinds & ~kinds.NULL
@@ -181,6 +223,16 @@ def value_items(context: CompletionContext) -> Iterator[CompletionItem]:
     yield CompletionItem("null", "Keyword", BUILT_IN)
     yield from names.symbol_items(context, expected)
     yield from names.function_items(context)
+
+
+def _new_secure_parameter(context: CompletionContext) -> Iterator[CompletionItem]:
+    document = context.document
+    if isinstance(document, TemplateDocument):
+        file = FixContext(document.bindings, document.typing)
+        name = file.unused_name(name_for(context.path))
+        edit = file.add_declaration(secure_declaration(file, [name]), context.word.start)
+        edit = edit._replace(text=edit.text.replace("\n", file.newline))
+        yield CompletionItem(name, "Field", BEST, detail="a new @secure() parameter", declares=edit)
 
 
 def member_items(context: CompletionContext) -> Iterator[CompletionItem]:

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 from pathlib import PurePath
 from typing import NamedTuple
@@ -30,6 +30,7 @@ from bicepvm.scaffold.yaml_import.nodes import Node, read_documents
 from bicepvm.scaffold.yaml_import.values import Values, content_of
 from bicepvm.text import Source
 
+_ABOUT = "Imported from a DataStream YAML configuration."
 # The keys of a device, a target and a route alike.
 _KEYS = ("id", "name", "description", "pipelines", "status", "properties")
 _CALLED = re.compile(r'(?:\{\{\s*IngestPipeline\s+")?(.*?)(?:\.ya?ml)?(?:"\s*\}\})?', re.DOTALL)
@@ -50,15 +51,30 @@ def import_configuration(
 
     With `pipelines_at`, it loads its pipelines from that folder, as a path from its own.
     """
-    imported = _imported(sources, config, None)
+    imported = _imported(sources, TemplateBuilder(_ABOUT), config)
     _check(imported.text, config)
-    # The check is of the template that a build would make of this one.
-    return imported if pipelines_at is None else _imported(sources, config, pipelines_at)
+    if pipelines_at is None:
+        return imported
+    # The check was of the template that a build would make of this one.
+    return _imported(sources, TemplateBuilder(_ABOUT), config, pipelines_at)
 
 
-def _imported(sources: Sequence[Source], config: Config, pipelines_at: str | None) -> Imported:
+def import_declarations(source: Source, config: Config, taken: Iterable[str]) -> Imported:
+    """As `import_configuration`, for a template that has the symbols `taken` already."""
+    imported = _imported([source], TemplateBuilder("", taken), config)
+    _check(imported.text, config)
+    # What was left out must stay in sight.
+    notes = "".join(f"// {' '.join(each.split())}\n" for each in imported.warnings)
+    return imported._replace(text=notes + imported.text)
+
+
+def _imported(
+    sources: Sequence[Source],
+    builder: TemplateBuilder,
+    config: Config,
+    pipelines_at: str | None = None,
+) -> Imported:
     documents = [node for each in sources for node in read_documents(each) if not node.is_null]
-    builder = TemplateBuilder("Imported from a DataStream YAML configuration.")
     importer = _Importer(builder, config, pipelines_at)
     importer.write(documents)
     if not builder.written and not builder.warnings:

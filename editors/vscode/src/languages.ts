@@ -8,6 +8,7 @@ import { type Owner, ownerByReuse, ownerByText, usedTemplate } from "./signs";
 
 export const TEMPLATE = "bicepvm";
 export const PARAMETERS = "bicepvm-params";
+export const PIPELINE = "bicepvm-pipeline";
 const AZURE_TEMPLATE = "bicep";
 const AZURE_PARAMETERS = "bicep-params";
 const MICROSOFT_EXTENSION = "ms-azuretools.vscode-bicep";
@@ -16,6 +17,12 @@ const TYPING_PAUSE_MS = 300;
 
 export function isOurs(document: vscode.TextDocument): boolean {
   return document.languageId === TEMPLATE || document.languageId === PARAMETERS;
+}
+
+/** A YAML or TOML file below a configuration. The server can tell whether it is ours. */
+export function mayBelongToProject(document: vscode.TextDocument): boolean {
+  const isCandidate = /\.ya?ml$|[\\/]bicepvm\.toml$/i.test(document.fileName);
+  return isCandidate && ownerByNearestConfiguration(document) === "datastream";
 }
 
 function isAzures(document: vscode.TextDocument): boolean {
@@ -62,7 +69,8 @@ function ownerByNearestConfiguration(document: vscode.TextDocument): Owner | und
   if (document.uri.scheme !== "file") return undefined;
   for (let folder = path.dirname(document.fileName); ; folder = path.dirname(folder)) {
     if (fs.existsSync(path.join(folder, "bicepvm.toml"))) return "datastream";
-    if (/^\[tool\.bicepvm\b/m.test(textOf(path.join(folder, "pyproject.toml")))) return "datastream";
+    if (/^\[tool\.bicepvm\b/m.test(textOf(path.join(folder, "pyproject.toml"))))
+      return "datastream";
     if (fs.existsSync(path.join(folder, "bicepconfig.json"))) return "azure";
     if (folder === path.dirname(folder)) return undefined;
   }

@@ -5,6 +5,7 @@ import * as os from "node:os";
 import * as path from "node:path";
 
 const IS_WINDOWS = process.platform === "win32";
+export const SCRIPTS = IS_WINDOWS ? "Scripts" : "bin";
 
 function isProgram(file: string): boolean {
   try {
@@ -19,9 +20,8 @@ function candidates(setting: string, folders: string[], searchPath: string): str
   // A relative entry of PATH would run whatever lies in the current folder.
   const searched = searchPath.split(path.delimiter).filter((each) => path.isAbsolute(each));
   if (!setting) {
-    const scripts = IS_WINDOWS ? "Scripts" : "bin";
     const environments = folders.flatMap((folder) =>
-      [".venv", "venv"].map((name) => path.join(folder, name, scripts)),
+      [".venv", "venv"].map((name) => path.join(folder, name, SCRIPTS)),
     );
     return [...environments, ...searched].map((folder) => path.join(folder, "bicepvm"));
   }

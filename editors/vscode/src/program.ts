@@ -1,48 +1,72 @@
-// The one gate through which anything is run.
+// The one gate through which bicepvm is run, and its installation where there is none.
 
+import * as path from "node:path";
 import * as vscode from "vscode";
-import { isOurs } from "./languages";
+import { PrivateEnvironment } from "./install";
 import { locate } from "./locate";
 
-const INSTALL =
-  "Install it with `pip install .` in a clone of its repository (Python 3.11 or later), " +
-  "into the workspace's .venv or onto PATH, or give its path in the setting bicepvm.path.";
+export class Program {
+  private readonly own: PrivateEnvironment;
+  private installing: Thenable<void> | undefined;
 
-/** The path of bicepvm. If it is missing or may not be run, the user is told why. */
-export function program(): string | undefined {
-  if (!vscode.workspace.isTrusted) {
-    void vscode.window.showWarningMessage("bicepvm runs only in a workspace that you trust.");
-    return undefined;
-  }
-  const setting = vscode.workspace.getConfiguration("bicepvm").get<string>("path")?.trim() ?? "";
-  const folders = vscode.workspace.workspaceFolders?.map((each) => each.uri.fsPath) ?? [];
-  const found = locate(setting, folders, process.env.PATH ?? "");
-  if (!found) {
-    void reportMissing(
-      setting
-        ? `The setting bicepvm.path names ${setting}, which is not a program. Correct or clear it.`
-        : `The bicepvm command was not found. ${INSTALL}`,
+  constructor(
+    context: vscode.ExtensionContext,
+    private readonly log: vscode.LogOutputChannel,
+  ) {
+    this.own = new PrivateEnvironment(
+      context.asAbsolutePath("dist"),
+      context.globalStorageUri.fsPath,
     );
   }
-  return found;
-}
 
-async function reportMissing(message: string): Promise<void> {
-  const choice = await vscode.window.showErrorMessage(message, "Try Again", "Open Setting");
-  if (choice === "Try Again") await vscode.commands.executeCommand("bicepvm.restartServer");
-  if (choice === "Open Setting") {
-    await vscode.commands.executeCommand("workbench.action.openSettings", "bicepvm.path");
+  /** The path of bicepvm. If it is missing or may not be run, the user is told why. */
+  find(): string | undefined {
+    if (!vscode.workspace.isTrusted) {
+      void vscode.window.showWarningMessage("bicepvm runs only in a workspace that you trust.");
+      return undefined;
+    }
+    const setting = vscode.workspace.getConfiguration("bicepvm").get<string>("path")?.trim() ?? "";
+    const folders = vscode.workspace.workspaceFolders?.map((each) => each.uri.fsPath) ?? [];
+    const found = locate(
+      setting,
+      folders,
+      [process.env.PATH, this.own.scripts].join(path.delimiter),
+    );
+    if (!found) void this.reportMissing(setting);
+    return found;
   }
-}
 
-/** The file that a command is for, saved, as bicepvm reads it from disk. */
-export async function savedFile(clicked?: vscode.Uri): Promise<vscode.Uri | undefined> {
-  const document = clicked
-    ? await vscode.workspace.openTextDocument(clicked)
-    : vscode.window.activeTextEditor?.document;
-  if (!document || !isOurs(document) || document.uri.scheme !== "file") {
-    void vscode.window.showErrorMessage("Open a saved DataStream template or parameter file first.");
-    return undefined;
+  /** A second click joins the installation that is running. */
+  install(): Thenable<void> {
+    const progress = {
+      location: vscode.ProgressLocation.Notification,
+      title: "Installing bicepvm",
+    };
+    this.installing ??= vscode.window.withProgress(progress, async () => {
+      try {
+        await this.own.install((text) => this.log.append(text));
+        await vscode.commands.executeCommand("bicepvm.restartServer");
+      } catch (error) {
+        void vscode.window.showErrorMessage(
+          `bicepvm was not installed. ${(error as Error).message}`,
+        );
+      } finally {
+        this.installing = undefined;
+      }
+    });
+    return this.installing;
   }
-  return !document.isDirty || (await document.save()) ? document.uri : undefined;
+
+  private async reportMissing(setting: string): Promise<void> {
+    const message = setting
+      ? `The setting bicepvm.path names ${setting}, which is not a program. Correct or clear it.`
+      : "The bicepvm command was not found. Install it for this editor, with your Python?";
+    const first = setting ? "Try Again" : "Install";
+    const choice = await vscode.window.showErrorMessage(message, first, "Open Setting");
+    if (choice === "Install") await this.install();
+    if (choice === "Try Again") await vscode.commands.executeCommand("bicepvm.restartServer");
+    if (choice === "Open Setting") {
+      await vscode.commands.executeCommand("workbench.action.openSettings", "bicepvm.path");
+    }
+  }
 }

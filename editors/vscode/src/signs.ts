@@ -12,7 +12,8 @@ const AZURE = [
   /\b(?:resourceGroup|subscription|managementGroup|resourceId|az\.\w+)\(/,
 ];
 // Both have these, but a DataStream project only below a configuration.
-const REUSE = /^[ \t]*(?:(?:module|func|extends|test|assert)[ \t]+[\w']|import[ \t]+[{*]|@export\(|using[ \t]+none\b)/m;
+const REUSE =
+  /^[ \t]*(?:(?:module|func|extends|test|assert)[ \t]+[\w']|import[ \t]+[{*]|@export\(|using[ \t]+none\b)/m;
 
 /** Comments and multi-line strings may quote anything. */
 function code(text: string): string {
