@@ -23,7 +23,7 @@ from bicepvm.project.environments import Environment
 from bicepvm.project.files import check_length, is_parameter_file, is_pipeline_file
 from bicepvm.rules.support.text_origins import text_templates_of
 from bicepvm.syntax import tree
-from bicepvm.syntax.parser import TEST_KEYWORDS, is_test_file, parse_tests
+from bicepvm.syntax.parser import is_test_file, parse_tests
 from bicepvm.text import Source, Span
 
 
@@ -109,5 +109,5 @@ def declared_tests(workspace: Workspace) -> Iterator[tuple[Source, list[tree.Nam
             check_length(source)
             statements = parse_tests(source).statements
             declared = (each for each in statements if isinstance(each, tree.Declaration))
-            if names := [e.name for e in declared if e.keyword in TEST_KEYWORDS and e.name]:
+            if names := [e.name for e in declared if e.keyword in ("test", "assert") and e.name]:
                 yield source, names

@@ -25,7 +25,9 @@ def is_config_file(source: Source) -> bool:
 
 
 def config_problem(source: Source, span: Span, error: InputError) -> Diagnostic:
-    return Diagnostic(Finding("configuration", Severity.ERROR, str(error), *span), source)
+    # In the file itself, its whole path would only push the advice out of sight.
+    message = str(error).replace(source.path, os.path.basename(source.path))
+    return Diagnostic(Finding("configuration", Severity.ERROR, message, *span), source)
 
 
 def check_config_file(source: Source) -> list[Diagnostic]:

@@ -15,7 +15,12 @@ describe("a new user", () => {
   const cwd = folderWith({});
   const bicepvm = (...args) => execFileSync(process.env.BICEPVM, args, { cwd, encoding: "utf8" });
   const nextDeclaration = () => code.type("<Escape><Escape><Control+End><Enter><Enter>");
-  before(() => code.start(cwd, { trusted: true, programs: [folderWith({ python3: `#!/bin/sh\nexec '${PYTHON}' "$@"\n` })] }));
+  before(() =>
+    code.start(cwd, {
+      trusted: true,
+      programs: [folderWith({ python3: `#!/bin/sh\nexec '${PYTHON}' "$@"\n` })],
+    }),
+  );
   after(() => code.stop());
   code.photographEach();
 
@@ -31,7 +36,9 @@ describe("a new user", () => {
     await code.see(".explorer-viewlet input");
     await code.type("main.bicep<Enter>");
     await code.click(".notification-list-item .monaco-button", "Install");
-    await code.page.locator(".statusbar-item", { hasText: "No environment" }).waitFor({ timeout: 600_000 });
+    await code.page
+      .locator(".statusbar-item", { hasText: "No environment" })
+      .waitFor({ timeout: 600_000 });
   });
 
   test("types a director and a device", async () => {
@@ -52,7 +59,9 @@ describe("a new user", () => {
     await code.complete("grok", "grok");
     await code.type("message<Tab>");
     await code.complete("%{IPV4", "IPV4");
-    await code.type(":source.ip}<Escape><End><Enter><Backspace><Backspace><Backspace>- lowercase:<Escape><Enter>");
+    await code.type(
+      ":source.ip}<Escape><End><Enter><Backspace><Backspace><Backspace>- lowercase:<Escape><Enter>",
+    );
     await code.complete("fie", "field");
     await code.type("message<Escape>");
   });
@@ -79,6 +88,11 @@ describe("a new user", () => {
     await code.report("succeeded: 5 created");
     await code.see('[id="status.problems"][aria-label^="No Problems"]');
     assert.match(bicepvm("check", "--info"), /no problems/i);
-    await eventually(() => assert.match(bicepvm("export", "--all"), /name: 'parse'[^]*- lowercase:\n {6,}field: message/));
+    await eventually(() =>
+      assert.match(
+        bicepvm("export", "--all"),
+        /name: 'parse'[^]*- lowercase:\n {6,}field: message/,
+      ),
+    );
   });
 });

@@ -1,4 +1,5 @@
--- Run in a folder with wide.bicep and wide.bicepparam. A failed assertion exits with 1.
+-- Run in the folder that setups.test.mjs writes. A failed assertion exits with 1.
+vim.g.bicepvm_env = 'dev'
 dofile(arg[1])
 
 local function await(what, condition)
@@ -38,3 +39,12 @@ assert(vim.fn.getline(2) == "output o array = ['é😀日本', gate]", vim.fn.ge
 vim.cmd.edit('wide.bicepparam')
 assert(vim.fn.getline(2) == "param gate = 'text'", vim.fn.getline(2))
 await('a wrong value', function() return #errors() == 1 and errors()[1].lnum == 1 end)
+
+vim.cmd.edit('flow.bicep')
+await('the server', function() return #vim.lsp.get_clients({ bufnr = 0 }) == 1 end)
+vim.api.nvim_win_set_cursor(0, { 1, 7 })
+assert(ask('textDocument/hover').contents.value:find('`dev` %(chosen%)'))
+local printed
+vim.fn.input, print = function() return 'hello' end, function(text) printed = text end
+vim.lsp.get_clients({ bufnr = 0 })[1]:exec_cmd(ask('textDocument/codeLens')[1].command)
+assert(printed:find('~ message: "HELLO"', 1, true), printed)

@@ -11,7 +11,10 @@ describe("a project", () => {
   const code = new Workbench();
   const cwd = folderWith({ ".venv/bin/bicepvm": LAUNCHER });
   const read = (name) => fs.readFileSync(`${cwd}/${name}`, "utf8");
-  const lineOf = (name, text) => read(name).split("\n").findIndex((each) => each.includes(text)) + 1;
+  const lineOf = (name, text) =>
+    read(name)
+      .split("\n")
+      .findIndex((each) => each.includes(text)) + 1;
   const alone = async (name) => {
     await code.command("View: Close All Editor Groups");
     await code.open(name);
@@ -43,7 +46,10 @@ describe("a project", () => {
     await code.goTo(lineOf("main.bicep", "= 5140"), 22);
     await code.type("<Backspace>1");
     await code.command("bicepvm: What-If");
-    await code.click('.monaco-editor[data-uri^="bicepvm-report"] .view-line', spaced("port: 5140 -> 5141"));
+    await code.click(
+      '.monaco-editor[data-uri^="bicepvm-report"] .view-line',
+      spaced("port: 5140 -> 5141"),
+    );
     await code.type("<F12>");
     await code.see(".tab.active", "listener.bicep");
   });
@@ -78,12 +84,17 @@ describe("a project", () => {
     await code.page.getByRole("treeitem", { name: "pipelines" }).click();
     await alone("tag_events.yml");
     await code.language("DataStream Pipeline");
-    await code.type("<Control+End>  - grok:<Escape><Enter>field: message<Escape><Enter>patterns:<Escape><Enter>");
+    await code.type(
+      "<Control+End>  - grok:<Escape><Enter>field: message<Escape><Enter>patterns:<Escape><Enter>",
+    );
     await code.type("- '%{IP:source.ip} %{WORD:event.action}<Escape>");
     await code.click(".codelens-decoration a", "Run on a sample line");
     await code.answer("Run the pipeline", "10.0.0.7 allow");
     await code.report('+ source.ip: "10.0.0.7"');
-    assert.match(read("pipelines/tag_events.yml"), /- grok:\n {6}field: message\n {6}patterns:\n {8}- /);
+    assert.match(
+      read("pipelines/tag_events.yml"),
+      /- grok:\n {6}field: message\n {6}patterns:\n {8}- /,
+    );
     if (process.env.SCREENSHOT) await picture(code, process.env.SCREENSHOT);
   });
 
@@ -121,7 +132,9 @@ describe("a project", () => {
     await code.open("main.bicep");
     await refactor("'managed'", 14, "Extract a variable");
     await code.see(".view-line", spaced("var directorMode = 'managed'"));
-    await code.page.evaluate(() => navigator.clipboard.writeText("targets:\n  - name: copy\n    type: console\n"));
+    await code.page.evaluate(() =>
+      navigator.clipboard.writeText("targets:\n  - name: copy\n    type: console\n"),
+    );
     await code.type("<Control+End><Enter>");
     await code.command("bicepvm: Paste DataStream YAML as Template");
     await code.see(".view-line", spaced("name: 'copy'"));
@@ -130,7 +143,7 @@ describe("a project", () => {
 
 /** The README's. */
 async function picture(code, path) {
-  await code.goTo(6, 9);
+  await code.goTo(3, 9);
   await code.command("Show or Focus Hover");
   await code.see(".monaco-hover", "takes");
   const { x, y, width } = await code.page.locator(".part.editor").boundingBox();

@@ -139,7 +139,9 @@ describe("alone, in a trusted workspace", () => {
     await code.see(".notification-list-item", "No module named 'pygls'");
     await code.see(".statusbar-item", "bicepvm is not running");
     await code.command("Notifications: Show Notifications");
-    const shown = await code.page.locator(".notifications-center .notification-list-item .codicon-error").count();
+    const shown = await code.page
+      .locator(".notifications-center .notification-list-item .codicon-error")
+      .count();
     assert.equal(shown, 1);
   });
 });

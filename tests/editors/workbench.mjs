@@ -37,7 +37,9 @@ export class Workbench {
     const env = {
       ...process.env,
       // Its own Node.js comes first, and no bicepvm but the workspace's is found.
-      PATH: [path.dirname(process.env.CODE_SERVER), ...programs, "/usr/bin", "/bin"].join(path.delimiter),
+      PATH: [path.dirname(process.env.CODE_SERVER), ...programs, "/usr/bin", "/bin"].join(
+        path.delimiter,
+      ),
       XDG_CONFIG_HOME: `${home}/config`,
       XDG_DATA_HOME: `${home}/share`,
       EXTENSIONS_GALLERY: "{}",
@@ -59,8 +61,13 @@ export class Workbench {
       executablePath: process.env.CHROMIUM,
       args: ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
     });
-    const url = await eventually(() => /http:\/\/127\.0\.0\.1:\d+/.exec(log)?.[0] ?? assert.fail(log));
-    this.page = await this.browser.newPage({ viewport: { width: 1280, height: 760 }, permissions: ["clipboard-read", "clipboard-write"] });
+    const url = await eventually(
+      () => /http:\/\/127\.0\.0\.1:\d+/.exec(log)?.[0] ?? assert.fail(log),
+    );
+    this.page = await this.browser.newPage({
+      viewport: { width: 1280, height: 760 },
+      permissions: ["clipboard-read", "clipboard-write"],
+    });
     this.page.setDefaultTimeout(Number(process.env.PATIENCE_MS ?? 60_000));
     await this.page.goto(`${url}/?folder=${workspace}`);
   }
@@ -129,9 +136,19 @@ export class Workbench {
   }
 
   async pick(typed, row) {
-    await this.page.keyboard.press("F1");
-    await this.page.locator(".quick-input-box input").fill(typed);
-    await this.page.locator(".quick-input-list .monaco-list-row", { hasText: row }).first().click();
+    // A list that is open does not learn of an extension that is still loading.
+    await eventually(async () => {
+      await this.page.keyboard.press("F1");
+      await this.page.locator(".quick-input-box input").fill(typed);
+      const found = this.page.locator(".quick-input-list .monaco-list-row", { hasText: row });
+      await found
+        .first()
+        .click({ timeout: 3000 })
+        .catch(async (error) => {
+          await this.page.keyboard.press("Escape");
+          throw error;
+        });
+    });
   }
 
   command(title) {

@@ -15,6 +15,9 @@ from bicepvm.ide.pipelines.names import CalledName, candidates, name_at
 from bicepvm.ide.pipelines.places import YamlLine, YamlPlace, place_at, takes_processor
 from bicepvm.ide.workspace import Workspace
 
+# These are not required only because another field can take their place.
+_USUAL_FIELDS = {"set": ("value",), "rename": ("field", "target_field")}
+
 
 def yaml_items(
     workspace: Workspace, document: Document, offset: int, line: YamlLine, *, triggered: bool
@@ -66,9 +69,7 @@ def _processors(place: YamlPlace, line: YamlLine) -> Iterator[CompletionItem]:
 def _fields_snippet(name: str, margin: str) -> str:
     stops = count(1)
     lines = required_fields(name, (), lambda: f"${next(stops)}")
-    if name == "set":
-        # It is not required, as `copy_from` can take its place.
-        lines.append(f"value: ${next(stops)}")
+    lines += [f"{each}: ${next(stops)}" for each in _USUAL_FIELDS.get(name, ())]
     return "".join(margin + each for each in lines)
 
 

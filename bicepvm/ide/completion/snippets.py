@@ -11,6 +11,8 @@ from bicepvm.ide.completion.item import DECLARED, FITTING, CompletionItem, escap
 from bicepvm.model.bicep_text import Expression
 from bicepvm.scaffold.resources import new_endpoint
 
+# Where a device and a target have one name, the target is listed first, but for these.
+_USUALLY_DEVICES = ("syslog", "tcp", "http")
 # These two follow their decorator's name.
 _DESCRIBED = "('${1:What it is for}')\nparam ${2:site} ${3:string}"
 _SECURE = "()\nparam ${1:password} string"
@@ -65,4 +67,6 @@ def endpoint_items(bindings: Bindings) -> Iterator[CompletionItem]:
             text = new_endpoint(resource_type, kind, Expression("'\0'"), taken, declared)
             snippet = escaped(text).replace("\0", f"${{1:{kind}}}")
             about = describe_type(section, kind)
-            yield CompletionItem(f"{kind} {noun}", "Snippet", DECLARED, snippet, noun, about)
+            is_usual = resource_type is TARGETS or kind in _USUALLY_DEVICES
+            rank = DECLARED if is_usual else DECLARED + 1
+            yield CompletionItem(f"{kind} {noun}", "Snippet", rank, snippet, noun, about)

@@ -148,9 +148,7 @@ export class Commands {
   private async write(job: Job, plan: string): Promise<void> {
     // Each has a report of its own, which may hold a key that is shown only once.
     const title = titleOf(`Deployment ${++this.deployments}`, job);
-    let text = "";
-    await this.reports.show(title, text);
-    const onText = (more: string) => this.reports.update(title, (text += more));
+    const onText = await this.reports.begin(title);
     const ended = await execute("deploy", job, ["--plan", plan, "--yes"], onText);
     if (ended.code === 0) void vscode.window.showInformationMessage("The deployment succeeded.");
     else

@@ -13,8 +13,10 @@ export interface ReportLine {
 
 export class Reports implements vscode.Disposable {
   private readonly lines = new Map<string, ReportLine[]>();
+  private readonly growing = new Set<string>();
   private readonly changes = new vscode.EventEmitter<vscode.Uri>();
   private readonly providers = vscode.Disposable.from(
+    vscode.workspace.onDidChangeTextDocument(({ document }) => this.follow(document)),
     vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
       onDidChange: this.changes.event,
       provideTextDocumentContent: (uri) =>
@@ -56,13 +58,27 @@ export class Reports implements vscode.Disposable {
     });
   }
 
-  update(title: string, content: ReportLine[] | string): vscode.Uri {
+  private update(title: string, content: ReportLine[] | string): vscode.Uri {
     const uri = vscode.Uri.from({ scheme: SCHEME, path: `/${title.replaceAll("/", " ")}` });
     const lines =
       typeof content === "string" ? content.split(/\r?\n/).map((text) => ({ text })) : content;
     this.lines.set(uri.path, lines);
     this.changes.fire(uri);
     return uri;
+  }
+
+  /** Shows a report that grows, with its last line in view. Returns what adds to it. */
+  async begin(title: string): Promise<(more: string) => void> {
+    let text = "";
+    this.growing.add(this.update(title, text).toString());
+    await this.show(title, text);
+    return (more) => this.update(title, (text += more));
+  }
+
+  private follow(document: vscode.TextDocument): void {
+    if (!this.growing.has(document.uri.toString())) return;
+    const editor = vscode.window.visibleTextEditors.find((each) => each.document === document);
+    editor?.revealRange(document.lineAt(document.lineCount - 1).range);
   }
 
   private linesOf(uri: vscode.Uri): ReportLine[] {

@@ -114,6 +114,8 @@ export function exploreTests(program: Program, server: Server): vscode.Disposabl
 
 /** A test that only feeds assertions has no result unless it fails. */
 function record(testRun: vscode.TestRun, item: vscode.TestItem, result: Result | undefined): void {
+  const said = `${result?.status ?? "passed"}  ${item.label}\n${result?.message ?? ""}`.trimEnd();
+  testRun.appendOutput(`${said}\n`.replaceAll("\n", "\r\n"));
   if (result === undefined || result.status === "passed") return testRun.passed(item);
   const message = new vscode.TestMessage(result.message);
   message.location = new vscode.Location(item.uri!, new vscode.Position(result.line - 1, 0));
