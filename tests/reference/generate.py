@@ -63,7 +63,7 @@ def _codes() -> Iterator[str]:
 
 def _rules() -> Iterator[str]:
     yield "# Rules"
-    yield "Each can be [given another level, or ignored on one line](../rules.md)."
+    yield "Each can be [given another level, or ignored on one line](../checking.md#levels)."
     rows = ([_link(each.id), each.severity.value, prose(each.title)] for each in WARNINGS.values())
     yield _table(["Rule", "Default level", "Finds"], rows)
     yield from _explained(WARNINGS.values())
@@ -138,7 +138,7 @@ def _property(declared: Property) -> list[str]:
 
 def _types() -> Iterator[str]:
     yield "# Resource types"
-    yield "[What each does on a deployment](../types/resources.md) has its own page."
+    yield "[What each does on a deployment](../resources.md) has its own page."
     yield ", ".join(_link(each.short_name) for each in RESOURCE_TYPES.values())
     for each in RESOURCE_TYPES.values():
         yield from (f"## {each.short_name}", f"`{each.name}@{VERSION}`", prose(each.summary))
@@ -156,7 +156,7 @@ def _types() -> Iterator[str]:
 def _processors() -> Iterator[str]:
     yield "# Processors"
     yield (
-        f"`check` knows them all, and [`run`](../run.md) simulates {len(PROCESSORS)}. An event "
+        f"`check` knows them all, and [`run`](../pipelines.md) simulates {len(PROCESSORS)}. An event "
         "that reaches another ends as `unknown`, unless it has a stub. For the fields of one, "
         "run `bicepvm types processors/NAME`. The descriptions are model-written."
     )
