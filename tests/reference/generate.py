@@ -156,9 +156,9 @@ def _types() -> Iterator[str]:
 def _processors() -> Iterator[str]:
     yield "# Processors"
     yield (
-        f"`check` knows them all, and [`run`](../pipelines.md) simulates {len(PROCESSORS)}. An event "
-        "that reaches another ends as `unknown`, unless it has a stub. For the fields of one, "
-        "run `bicepvm types processors/NAME`. The descriptions are model-written."
+        f"`check` knows them all, and [`run`](../pipelines.md) simulates {len(PROCESSORS)}. "
+        "An event that reaches another ends as `unknown`, unless it has a stub. For the fields of "
+        "one, run `bicepvm types processors/NAME`. The descriptions are model-written."
     )
     rows = (
         [f"`{each}`", "yes" if each in PROCESSORS else "", describe_type("processors", each)]
