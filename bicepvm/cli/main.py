@@ -21,7 +21,7 @@ def run() -> NoReturn:
     prepare_standard_streams()
     is_short_lived = sys.argv[1:2] in (["check"], ["fmt"], ["whatif"])
     # Trees and values have no cycles, so frequent collections would only walk them in vain.
-    gc.set_threshold(500_000 if is_short_lived else 200_000, 20, 100)
+    gc.set_threshold(2_000_000 if is_short_lived else 200_000, 20, 100)
     code = main(sys.argv[1:])
     # Or the interpreter would walk every tree once more as it exits.
     gc.freeze()

@@ -71,6 +71,9 @@ def _strings(node: YamlNode, field: Setting, key: str) -> Iterator[tuple[YamlNod
                 # A score rule's pattern is a regular expression only by that rule's type.
                 continue
             yield from _strings(value, member, each.text)
+    elif not field.language and "{" not in node.text:
+        # It could hold only a template or a token, and both have a brace.
+        return
     elif not field.secret or has_token(node.text):
         yield node, field.language, key
 

@@ -19,7 +19,7 @@ NULL_WORDS: Final = ("", "~", "null", "Null", "NULL")
 STAND_IN: Final = "__unknown__"
 # What a template is to replace, by custom.
 PLACEHOLDER: Final = r"(?<![A-Za-z0-9])__[A-Z][A-Z0-9_]{0,60}__"
-_FILLED_IN_LATER = (*PLACEHOLDER_STARTS, STAND_IN)
+_FILLED_IN_LATER = re.compile("|".join(map(re.escape, (*PLACEHOLDER_STARTS, STAND_IN))))
 
 
 class YamlNode:
@@ -53,7 +53,7 @@ class YamlNode:
     def is_fixed(self) -> bool:
         """Whether it is a scalar that is not filled in later, by the template or the product."""
         is_scalar = self.kind in (PLAIN, QUOTED)
-        return is_scalar and not any(each in self.text for each in _FILLED_IN_LATER)
+        return is_scalar and not _FILLED_IN_LATER.search(self.text)
 
     @property
     def highlight(self) -> Span:
@@ -71,9 +71,10 @@ class YamlNode:
         return list(zip(self.parts[::2], self.parts[1::2], strict=True))
 
     def get(self, key: str) -> "YamlNode | None":
-        for each, value in self.entries():
-            if each.text == key:
-                return value
+        if self.kind == MAP:
+            for at in range(0, len(self.parts), 2):
+                if self.parts[at].text == key:
+                    return self.parts[at + 1]
         return None
 
 

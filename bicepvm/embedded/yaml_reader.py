@@ -2,6 +2,7 @@
 
 import re
 from enum import Enum, auto
+from sys import intern
 from typing import TYPE_CHECKING, NamedTuple
 
 from bicepvm.embedded.yaml_nodes import LIST, MAP, OPAQUE, PLAIN, QUOTED, YamlNode
@@ -62,7 +63,8 @@ def _compose(text: str, offset: int) -> list[YamlNode] | Unreadable:
         if isinstance(event, yaml.ScalarEvent):
             kind = QUOTED if event.style else PLAIN
             node = YamlNode(OPAQUE if event.tag else kind, start, end, event.tag)
-            node.text, node.style = event.value, event.style or ""
+            # Most are the same few keys.
+            node.text, node.style = intern(event.value), event.style or ""
         elif isinstance(event, yaml.CollectionStartEvent):
             if len(unclosed) > _DEEPEST:
                 return Unreadable(Cause.TOO_DEEP, Span(start, end))

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from bicepvm import limits
 from bicepvm.binding.binder import bind_expression
 from bicepvm.check.codes import config_finder
-from bicepvm.check.files import check_path
+from bicepvm.check.files import FileChecker
 from bicepvm.check.projects import load_template
 from bicepvm.check.templates import check_template, check_with_sources, faults_as_diagnostics
 from bicepvm.diagnostics import evaluation_codes as codes
@@ -58,7 +58,7 @@ def check_file(
 ) -> list[Diagnostic]:
     """Check a `.bicep` or `.bicepparam` file. Raises `InputError` if a file cannot be opened."""
     sources = sources_of(parameters, parameter_files)
-    return check_path(os.fspath(path), sources, config_finder(show_info=info))
+    return FileChecker(sources, config_finder(show_info=info)).check(os.fspath(path))
 
 
 def evaluate_expression(

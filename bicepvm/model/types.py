@@ -39,6 +39,7 @@ BOOL: Final = Primitive("bool", kinds.BOOL)
 INT: Final = Primitive("int", kinds.INT)
 DECIMAL: Final = Primitive("decimal", kinds.DECIMAL)
 STRING: Final = Primitive("string", kinds.STRING)
+_PRIMITIVES: Final = {str: STRING, int: INT, bool: BOOL}
 
 
 class LiteralType(Type):
@@ -46,7 +47,7 @@ class LiteralType(Type):
 
     def __init__(self, value: str | int | bool) -> None:
         self.value = value
-        self.primitive = {str: STRING, int: INT, bool: BOOL}[type(value)]
+        self.primitive = _PRIMITIVES[type(value)]
         self.kinds = self.primitive.kinds
 
 

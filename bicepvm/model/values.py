@@ -25,6 +25,9 @@ BROKEN: Final = 16  # Unknown because of a mistake that is already reported.
 BLANK: Final = 32  # An empty secure value, which stands for "keep what is stored".
 GAPPED: Final = 64  # Text built around an empty secure value, and so not empty itself.
 
+# An object with no more keys than this is searched, which costs less than an index of it.
+_FEW_KEYS: Final = 8
+
 
 class Compound:
     """Any value but a scalar. `size` counts its items at every level, and `characters` their text.
@@ -99,6 +102,11 @@ class Object(Container):
         """The key as this object spells it, or None if it has no such key."""
         if key in self.entries:
             return key
+        if len(self.entries) <= _FEW_KEYS:
+            for each in self.entries:
+                if len(each) == len(key) and upper(each) == upper(key):
+                    return each
+            return None
         if self._spellings is None:
             self._spellings = {upper(each): each for each in self.entries}
         return self._spellings.get(upper(key))

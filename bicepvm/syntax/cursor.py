@@ -45,6 +45,9 @@ class TooDeepError(Exception):
         self.finding = finding
 
 
+_USUAL_LINE = 256
+
+
 class Cursor:
     def __init__(self, source: Source, *, is_extended: bool) -> None:
         self.source = source
@@ -200,8 +203,13 @@ class Cursor:
 
     def indent(self, index: int) -> int:
         """The indentation of the line that the token is on."""
-        start = self.source.line_starts[self.source.line_of(self.starts[index])]
-        head = self.source.text[start : start + 256]
+        text, offset = self.source.text, self.starts[index]
+        # Looking back a little spares most files an index of all their lines.
+        nearby = max(offset - _USUAL_LINE, 0)
+        start = max(text.rfind("\n", nearby, offset), text.rfind("\r", nearby, offset)) + 1
+        if nearby and not start:
+            start = self.source.line_starts[self.source.line_of(offset)]
+        head = text[start : start + _USUAL_LINE]
         return len(head) - len(head.lstrip(" \t"))
 
     def close(self, opener: int, *, past_break: bool = False) -> bool:

@@ -5,6 +5,7 @@ Declarations are taken each after those that it refers to, so no name is ever fo
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Set
 from typing import Any, Final
 
@@ -20,6 +21,8 @@ from bicepvm.syntax import tree
 from bicepvm.syntax.tree import Node
 
 _UNKNOWN_RESOURCE: Final = reference_type("resource", types.ANY)
+_CONTAINERS: Final = (tree.ArrayLiteral, tree.ObjectLiteral)
+_HOLE_OR_CALL: Final = re.compile(r"\$\{|\(")
 
 
 class Typing:
@@ -45,8 +48,20 @@ class Typing:
                 continue
             if symbol.declaration is not None and symbol.declaration.condition is not None:
                 self._infer(symbol.declaration.condition)
-            if symbol.value is not None:
+            if symbol.value is not None and not self._is_plain_default(symbol):
                 self._symbols[symbol] = self._infer(symbol.value)
+
+    def _is_plain_default(self, symbol: Symbol) -> bool:
+        """Whether its value is a default that is only data, such as a long list of hosts.
+
+        A check holds the value itself to the declared type, so `of` infers such a one on demand.
+        """
+        value, text = symbol.value, self._bindings.file.source.text
+        if symbol.kind != symbols.PARAMETER or symbol.uses or not symbol.declared_type:
+            return False
+        return isinstance(value, _CONTAINERS) and not _HOLE_OR_CALL.search(
+            text, value.start, value.end
+        )
 
     def of_symbol(self, symbol: Symbol) -> Type:
         if isinstance(symbol, Resource):
@@ -62,6 +77,8 @@ class Typing:
     def of(self, node: Node) -> Type:
         if isinstance(node, tree.Literal):
             return types.NULL if node.value is None else types.LiteralType(node.value)
+        if isinstance(node, _CONTAINERS) and node not in self._nodes:
+            return self._infer(node)
         return self._nodes.get(node, types.ANY)
 
     def _infer(self, node: Node) -> Type:

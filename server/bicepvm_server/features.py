@@ -24,11 +24,9 @@ from bicepvm.syntax.formatter import format_text
 from bicepvm.text import Source, Span, Spanned
 from bicepvm_server.client import Client
 from bicepvm_server.code_actions import KINDS, code_actions
+from bicepvm_server.completions import Json, completion_list
 from bicepvm_server.files import Files, OpenFile
 
-_SUGGEST_AGAIN = types.Command(title="Suggest", command="editor.action.triggerSuggest")
-_HAS_SNIPPETS = "text_document.completion.completion_item.snippet_support"
-_ITEM_FORMATS = "text_document.completion.completion_item.documentation_format"
 _SIGNATURE_FORMATS = "text_document.signature_help.signature_information.documentation_format"
 _CAN_NEST = "text_document.document_symbol.hierarchical_document_symbol_support"
 _DOCUMENT_KINDS = "text_document.document_symbol.symbol_kind.value_set"
@@ -56,38 +54,12 @@ class _Requests:
     def _document(self) -> Document:
         return self._workspace.document(self._path)
 
-    def completion_list(self, params: types.CompletionParams) -> types.CompletionList:
-        has_snippets = self._client.capability(_HAS_SNIPPETS)
+    def completions(self, params: types.CompletionParams) -> Json:
         cause = params.context.trigger_kind if params.context else None
         triggered = cause == types.CompletionTriggerKind.TriggerCharacter
         offset = self._positions.offset(params.position)
         found = complete(self._workspace, self._path, offset, triggered=triggered)
-        # Editors sort by text, so each rank becomes its place among the ranks.
-        ranks = sorted({each.rank for each in found})
-        places = {rank: place for place, rank in enumerate(ranks)}
-        ranges = {span: self._positions.range(span) for span in {each.span for each in found}}
-        items = []
-        for each in found:
-            text = each.plain_text if each.snippet and not has_snippets else each.text
-            item = types.CompletionItem(
-                label=each.label,
-                kind=self._client.completion_kind(types.CompletionItemKind[each.kind]),
-                detail=each.detail or None,
-                sort_text=f"{places[each.rank]:05}{each.label}",
-                filter_text=each.filter_text or None,
-                text_edit=types.TextEdit(ranges[each.span], text),
-            )
-            if each.snippet and has_snippets:
-                item.insert_text_format = types.InsertTextFormat.Snippet
-            if each.documentation:
-                item.documentation = self._client.documentation(each.documentation, _ITEM_FORMATS)
-            if each.declares:
-                place = self._positions.range(each.declares)
-                item.additional_text_edits = [types.TextEdit(place, each.declares.text)]
-            if each.retrigger and self._client.is_vs_code:
-                item.command = _SUGGEST_AGAIN
-            items.append(item)
-        return types.CompletionList(is_incomplete=False, items=items)
+        return completion_list(found, self._client, self._positions)
 
     def signatures(self, params: types.SignatureHelpParams) -> types.SignatureHelp | None:
         offset = self._positions.offset(params.position)
@@ -290,7 +262,7 @@ _NEW_LINE = types.DocumentOnTypeFormattingOptions("\n")
 _LEGEND = types.SemanticTokensLegend(TOKEN_TYPES, TOKEN_MODIFIERS)
 
 FEATURES = (
-    Feature(types.TEXT_DOCUMENT_COMPLETION, _Requests.completion_list, _COMPLETION),
+    Feature(types.TEXT_DOCUMENT_COMPLETION, _Requests.completions, _COMPLETION),
     Feature(types.TEXT_DOCUMENT_SIGNATURE_HELP, _Requests.signatures, _SIGNATURES),
     Feature(types.TEXT_DOCUMENT_CODE_ACTION, _Requests.actions, _ACTIONS, is_asked_again=True),
     Feature(types.TEXT_DOCUMENT_PREPARE_RENAME, _Requests.rename_range),

@@ -6,6 +6,7 @@ from tests.benchmarks import peer
 from tests.benchmarks.measuring import BICEPVM, Cost, print_table, run_once, side_by_side
 
 SAMPLED_FILES = 10
+PARAMETER_FILES = 50
 
 
 def _lint(path):
@@ -37,6 +38,20 @@ def _folder_row(folder):
     return _row(f"{len(files)} files (Bicep extrapolated from {len(sample)})", files, ours, theirs)
 
 
+def _parameter_files_row(template):
+    folder = template.parent / "tenants"
+    folder.mkdir(exist_ok=True)
+    files = [folder / f"t{number}.bicepparam" for number in range(PARAMETER_FILES)]
+    for each in files:
+        each.write_text(f"using '../{template.name}'\n\nparam prefix = '{each.stem}'\n")
+    one, many = side_by_side([*BICEPVM, "check", files[0]], [*BICEPVM, "check", folder])
+    return [
+        template.stem,
+        f"{one.seconds:.3f} / {many.seconds:.3f}",
+        f"{many.seconds / one.seconds:.1f}×",
+    ]
+
+
 def measure(workloads):
     names = ("small", "medium", "large", "max", "loop800")
     print_table(
@@ -46,6 +61,11 @@ def measure(workloads):
             *(_file_row(workloads / f"{name}.bicep") for name in names),
             _folder_row(workloads / "repo"),
         ],
+    )
+    print_table(
+        f"bicepvm check of 1 / {PARAMETER_FILES} parameter files of one template",
+        ["Template", "Seconds", "Growth"],
+        [_parameter_files_row(workloads / "medium.bicep")],
     )
     (floor,) = side_by_side([sys.executable, "-c", "pass"])
     print(f"\nAn empty interpreter: {floor.seconds:.3f} s, at most {floor.mebibytes:.0f} MiB.")

@@ -13,6 +13,7 @@ EDITS = (100, 1_000, 5_000)
 TIMES = {
     "First diagnostics": "first_diagnostics_ms",
     "Edit": "edit_median_ms",
+    "Wide edit": "wide_edit_median_ms",
     "Broken edit": "broken_edit_median_ms",
     "Completion": "completion_median_ms",
     "Hover": "hover_median_ms",

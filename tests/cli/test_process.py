@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -11,6 +12,8 @@ from pathlib import Path
 import pytest
 
 import bicepvm
+from bicepvm.cli.arguments import build_parser
+from bicepvm.cli.main import main
 from tests.deploy.helpers import resource
 from tests.systems import IS_WINDOWS, needs_pty
 
@@ -131,3 +134,9 @@ def test_the_question_stays_out_of_the_json(write):
         )
     assert "will be created" in screen
     assert json.loads(Path("result.json").read_text())["status"] == "succeeded"
+
+
+def test_help_lists_every_command_under_one_task(capsys):
+    main(["--help"])
+    listed = re.findall(r"(?m)^    ([a-z]+)  +[a-z]", capsys.readouterr().out)
+    assert sorted(listed) == sorted(build_parser().commands.choices)

@@ -162,14 +162,12 @@ def declare_trying(parser: Parser) -> None:
 
 
 def declare_authoring(parser: Parser) -> None:
-    command = parser.add_command("graph", "print which resources wait for which")
+    command = parser.add_command("graph", "print where events go, and what waits for what")
     command.add_argument("file", metavar="FILE", help="a template, or a .bicepparam file")
     command.add_argument("--format", choices=("mermaid", "json"), default="mermaid")
     add_out(command)
 
-    command = parser.add_command(
-        "types", "list resource types, their properties and their settings"
-    )
+    command = parser.add_command("types", "describe resource types, settings and processors")
     command.add_argument(
         "type",
         nargs="?",

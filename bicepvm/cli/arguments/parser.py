@@ -3,7 +3,7 @@
 import argparse
 import re
 from functools import cached_property
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from bicepvm.cli import exit_codes
 
@@ -57,10 +57,14 @@ class Parser(argparse.ArgumentParser):
 
     @cached_property
     def commands(self) -> "argparse._SubParsersAction[Parser]":
-        return self.add_subparsers(dest="command", required=True, metavar="COMMAND")
+        return self.add_subparsers(
+            dest="command", required=True, metavar="COMMAND", help="one of those below"
+        )
 
     def add_command(self, name: str, summary: str) -> "Parser":
-        return self.commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        """A command's actions are listed in its help. Those of `bicepvm` itself go by task."""
+        listed: dict[str, Any] = {} if self.prog == "bicepvm" else {"help": summary}
+        return self.commands.add_parser(name, description=summary, allow_abbrev=False, **listed)
 
     def add_flag(self, option: str, summary: str) -> None:
         self.add_argument(option, action="store_true", help=summary)

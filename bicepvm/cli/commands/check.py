@@ -3,11 +3,12 @@
 It runs on every commit, so the modules of `--fix` and SARIF load only when they are asked for.
 """
 
+import gc
 import os
 
 from bicepvm.check.codes import CODES, config_finder
 from bicepvm.check.environments import check_file_owners, check_in_environment
-from bicepvm.check.files import check_path
+from bicepvm.check.files import FileChecker
 from bicepvm.check.roots import FileGraph
 from bicepvm.check.templates import check_template, guarded
 from bicepvm.cli import exit_codes
@@ -18,7 +19,6 @@ from bicepvm.cli.render.annotations import annotation_lines
 from bicepvm.cli.render.diagnostics import diagnostic_lines, exit_code_of, tally
 from bicepvm.diagnostics.diagnostic import Diagnostic
 from bicepvm.diagnostics.finding import Severity
-from bicepvm.evaluate.supplied import ParameterSources
 from bicepvm.project.config import ConfigFinder
 from bicepvm.project.discovery import STANDARD_INPUT, SUFFIXES, find_files, walk
 from bicepvm.project.files import is_parameter_file, is_pipeline_file, read_source
@@ -37,8 +37,12 @@ def run(options: Options, output: Output) -> int:
         fix_failed = not fix_files(paths, configs, output.errors)
     # A template is also checked with each of its parameter files, which may find the same.
     distinct: dict[object, Diagnostic] = {}
-    for path in FileGraph(paths, configs).roots() if len(paths) > 1 else paths:
-        for each in _check(path, options, parameters, configs):
+    checker = FileChecker(parameters, configs)
+    for index, path in enumerate(FileGraph(paths, configs).roots() if len(paths) > 1 else paths):
+        if index:
+            # A file's symbols refer to each other, so only the collector frees them.
+            gc.collect(0)
+        for each in _check(path, options, checker):
             distinct.setdefault((os.path.abspath(each.file), each.range, each.message), each)
     diagnostics = list(distinct.values())
     if options.format == "json":
@@ -73,26 +77,21 @@ def _files(options: Options, configs: ConfigFinder) -> list[str]:
     return paths + [each for each in users if os.path.abspath(each) not in named]
 
 
-def _check(
-    path: str, options: Options, parameters: ParameterSources, configs: ConfigFinder
-) -> list[Diagnostic]:
+def _check(path: str, options: Options, checker: FileChecker) -> list[Diagnostic]:
     if options.envs and not is_pipeline_file(path):
-        return guarded(path, lambda: _check_in_environments(path, options, parameters, configs))
+        return guarded(path, lambda: _check_in_environments(path, options, checker))
     if path != STANDARD_INPUT:
-        return check_path(path, parameters, configs)
-    config = configs.for_folder(os.getcwd())
+        return checker.check(path)
+    parameters, config = checker.parameters, checker.configs.for_folder(os.getcwd())
     return guarded("<stdin>", lambda: check_template(read_standard_input(), parameters, config))
 
 
-def _check_in_environments(
-    path: str, options: Options, parameters: ParameterSources, configs: ConfigFinder
-) -> list[Diagnostic]:
+def _check_in_environments(path: str, options: Options, checker: FileChecker) -> list[Diagnostic]:
+    parameters, configs = checker.parameters, checker.configs
     if is_parameter_file(path):
         # It has its own values. One that a folder brought was given to no environment.
-        found, given = (
-            check_path(path, parameters, configs),
-            [path] if path in options.paths else [],
-        )
+        found = checker.check(path)
+        given = [path] if path in options.paths else []
         config = configs.for_file(path)
         for environment in map(config.environment, options.envs):
             found += check_file_owners(given, environment, config)

@@ -6,7 +6,6 @@ and what only one of them takes is noted as `doubt`.
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from bicepvm.embedded.languages.problem import LanguageError, Problem
@@ -49,7 +48,6 @@ class Group(NamedTuple):
     type: str = ""
 
 
-@dataclass
 class Pattern:
     """`source` is for the `regex` package, in which `groups[n]` is the group `n + 1`.
 
@@ -57,10 +55,11 @@ class Pattern:
     end, its offset in the text and the length of `source` up to there.
     """
 
-    source: str = ""
-    groups: list[Group] = field(default_factory=list)
-    doubt: str = ""
-    cuts: list[tuple[int, int]] = field(default_factory=list)
+    def __init__(self, source: str = "") -> None:
+        self.source = source
+        self.groups: list[Group] = []
+        self.doubt = ""
+        self.cuts: list[tuple[int, int]] = []
 
 
 # Is given a text and an offset. If grok refers to a pattern there: its translation, and its end.
