@@ -80,7 +80,7 @@ def _continues(before: Segment, after: Segment) -> bool:
 
 
 class Work:
-    """What all the pens of one build may still write."""
+    """The budget of a build: how many characters its pens may still write."""
 
     def __init__(self) -> None:
         self.left = _MOST_WORK
@@ -102,10 +102,12 @@ class Pen:
         return text
 
     def copy(self, span: Spanned, reads: int = 0) -> Spliced:
+        """The user's text as it stands, so that each character leads back to its place."""
         text = self.source.text[span.start : span.end]
         return Spliced([self._segment(text, Likeness.COPY, span)], reads)
 
     def reword(self, origin: Spanned, text: str, reads: int = 0) -> Spliced:
+        """Other text with the meaning of that at `origin`, such as a symbol's new name."""
         return self._checked(
             Spliced([self._segment(text, Likeness.REWORDED, origin)], reads), origin
         )
@@ -118,7 +120,11 @@ class Pen:
         return self._checked(Spliced(list(joined), reads), origin)
 
     def listed(self, origin: Spanned, items: Iterable[str | Spliced], gap: str = ", ") -> Spliced:
-        return self.add(origin, *[part for each in items for part in (gap, each)][1:])
+        """The items with a `gap` between each two."""
+        parts: list[str | Spliced] = []
+        for each in items:
+            parts += [gap, each] if parts else [each]
+        return self.add(origin, *parts)
 
     def splice(self, span: Spanned, edits: Iterable[tuple[Spanned, Spliced]]) -> Spliced:
         """A copy of the span, with other text in the place of some parts of it."""

@@ -353,7 +353,8 @@ class ValueWriter(ExpressionWriter):
     ) -> tuple[Spliced, list[tree.Step]]:
         """The least of a module that the steps need, and the steps that are left."""
         outputs = module.declared(symbols.OUTPUT)
-        first, second = [*(each.property_name for each in steps[:2]), None, None][:2]
+        first = steps[0].property_name if steps else None
+        second = steps[1].property_name if len(steps) > 1 else None
 
         def value(key: Symbol | str) -> Spliced:
             return self.read(self.value_of(key, inside.frame), inside, pen, node)

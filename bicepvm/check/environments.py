@@ -67,11 +67,10 @@ def check_file_owners(
 def sources_of_files(
     files: TemplateFiles, environment_name: str | None, given: ParameterSources
 ) -> ParameterSources:
-    """The environment's parameter files, then the one that was named, then what is given."""
-    sources = given._replace(files=[*files.parameter_files, *given.files])
-    if environment_name is None:
-        return sources
-    return sources_for(files.tenant_config().environment(environment_name), sources)
+    """The parameter file that was named, the environment's, and what is given: as `deploy` does."""
+    if environment_name is not None:
+        given = sources_for(files.tenant_config().environment(environment_name), given)
+    return given._replace(files=[*files.parameter_files, *given.files])
 
 
 def check_as_deployed(

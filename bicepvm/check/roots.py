@@ -19,10 +19,13 @@ class FileGraph:
     """What each file names: its template, base, modules, imports and loaded files.
 
     It is read from the tokens, which is quick, and works on a file that has mistakes.
+    `always_builds`: also follow the paths in a template whose project has not opted in.
     """
 
-    def __init__(self, paths: Iterable[str], configs: ConfigFinder) -> None:
-        self._configs = configs
+    def __init__(
+        self, paths: Iterable[str], configs: ConfigFinder, *, always_builds: bool = False
+    ) -> None:
+        self._configs, self._always_builds = configs, always_builds
         self._paths = {file_identity(each): each for each in paths}
         self._named: dict[str, list[str]] = {}
         # The files that load one whose path is computed, and so may be any.
@@ -38,6 +41,10 @@ class FileGraph:
         # Files that only name each other are checked too.
         reached = set(graphs.reachable(roots, self._names_of))
         return [path for each, path in self._paths.items() if each in roots or each not in reached]
+
+    def reaches(self, path: str) -> bool:
+        """Whether the file is one of these, or one that they lead to."""
+        return file_identity(path) in graphs.reachable(self._paths, self._names_of)
 
     def users_of(self, changed: Iterable[str]) -> list[str]:
         """The files that are, or lead to, one of these."""
@@ -66,11 +73,15 @@ class FileGraph:
         if identity not in self._named:
             self._named[identity] = []
             path = self._paths.get(identity, identity)
-            is_template = path.lower().endswith(".bicep")
             with suppress(BicepvmError, ValueError):
-                if is_parameter_file(path) or (is_template and self._configs.for_file(path).builds):
+                if is_parameter_file(path) or self._is_built(path):
                     self._named[identity] = self._read(identity, path)
         return self._named[identity]
+
+    def _is_built(self, path: str) -> bool:
+        if not path.lower().endswith(".bicep"):
+            return False
+        return self._always_builds or self._configs.for_file(path).builds
 
     def _read(self, identity: str, path: str) -> list[str]:
         lexed = tokenize(read_source(path, limits.PARAMETER_FILE_BYTES).text)

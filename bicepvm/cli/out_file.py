@@ -3,13 +3,15 @@
 import io
 import os
 from collections.abc import Callable
-from contextlib import redirect_stdout
+from contextlib import redirect_stdout, suppress
 
+from bicepvm.check.roots import FileGraph
 from bicepvm.cli.arguments import Options
 from bicepvm.cli.output import Output
 from bicepvm.cli.user_files import write_whole
 from bicepvm.diagnostics.diagnostic import InputError
-from bicepvm.project.files import file_identity
+from bicepvm.project.config import OWN_FILE, SHARED_FILE, ConfigFinder
+from bicepvm.project.discovery import walk
 
 _PRINT_TEMPLATES = ("new", "import", "export", "fmt", "build")
 
@@ -32,10 +34,28 @@ def _refuse_to_replace(path: str, options: Options) -> None:
         return
     if not os.path.isfile(path):
         raise InputError(f"{path} is not a regular file. Name a file for the output.")
-    given = vars(options)
-    inputs = [*given.get("paths", ()), *given.get("params", ()), given.get("file") or ""]
-    inputs.append(given.get("input") or "")
     is_template = path.lower().endswith((".bicep", ".bicepparam"))
     is_report = options.command not in _PRINT_TEMPLATES
-    if file_identity(path) in map(file_identity, inputs) or (is_template and is_report):
+    is_config = os.path.basename(path) in (OWN_FILE, SHARED_FILE)
+    if is_config or (is_template and is_report) or _inputs_of(options).reaches(path):
         raise InputError(f"The output would replace {path}, which is an input. Name another file.")
+
+
+def _inputs_of(options: Options) -> FileGraph:
+    """The files that are named or in a named folder, and those that their configurations name."""
+    given, configs = vars(options), ConfigFinder()
+    named = [*given.get("params", ()), given.get("file"), given.get("input")]
+    if "paths" in given:
+        named += given["paths"] or [os.curdir]
+    paths: list[str] = []
+    # The command itself reports a broken configuration.
+    for each in filter(None, named):
+        paths.append(each)
+        with suppress(InputError):
+            paths += walk(each, configs) if os.path.isdir(each) else []
+    for each in list(paths):
+        with suppress(InputError):
+            config = configs.for_file(each)
+            paths += config.extended
+            paths += [file for env in config.environments for file in env.parameter_files]
+    return FileGraph(paths, configs, always_builds=True)

@@ -3,28 +3,28 @@
 import os
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from typing import NamedTuple
 
 from bicepvm.binding import symbols
-from bicepvm.binding.origins import origin_in_body
 from bicepvm.binding.symbols import Symbol
 from bicepvm.catalog.resource_types import CHILD_PIPELINES, PIPELINES
 from bicepvm.check.templates import gather_for
 from bicepvm.diagnostics.diagnostic import BicepvmError, InputError
-from bicepvm.diagnostics.source_map import written_at
 from bicepvm.evaluate.supplied import ParameterSources
-from bicepvm.ide.declared import Declared, declared_in
+from bicepvm.ide.declared import declared_in
 from bicepvm.ide.disk_state import identity_of
 from bicepvm.ide.document import ParameterDocument, TemplateDocument
+from bicepvm.ide.environments import Environments
+from bicepvm.ide.pipeline_files import content_texts
 from bicepvm.ide.workspace import Workspace
 from bicepvm.model.values import first_unknown
 from bicepvm.parameters.sources import missing_parameters
 from bicepvm.project.environments import Environment
 from bicepvm.project.files import check_length, is_parameter_file, is_pipeline_file
-from bicepvm.rules.support.text_origins import text_templates_of
 from bicepvm.syntax import tree
 from bicepvm.syntax.parser import is_test_file, parse_tests
-from bicepvm.text import Source, Span
+from bicepvm.text import Source
 
 
 class Deployable(NamedTuple):
@@ -41,12 +41,21 @@ def folder_of(workspace: Workspace, path: str) -> str:
 
 
 def chosen_environment(workspace: Workspace, path: str) -> Environment | None:
-    environments = workspace.config(path)[0].environments
-    return next((each for each in environments if each.name == workspace.environment), None)
+    """The one that the user chose. A parameter file is never taken to an environment that does not
+    list it while another does, as one tenant's values would be compared with another's.
+    """
+    environments, own = workspace.config(path)[0].environments, identity_of(path)
+    owners = [each for each in environments if own in map(identity_of, each.parameter_files)]
+    if len(owners) == 1:
+        return owners[0]
+    named = (each for each in owners or environments if each.name == workspace.environment)
+    return next(named, None)
 
 
 def deployables(workspace: Workspace, path: str) -> Iterator[Deployable]:
     """A parameter file or a root template is its own. Any other file has those that use it."""
+    if is_test_file(path):
+        return
     environment = chosen_environment(workspace, path)
     files = list(environment.parameter_files) if environment else []
     if not is_parameter_file(path):
@@ -55,7 +64,22 @@ def deployables(workspace: Workspace, path: str) -> Iterator[Deployable]:
         return
     document = workspace.document(path)
     if isinstance(document, ParameterDocument) and (template := document.template):
-        yield Deployable(path, template, _missing(workspace, template, [*files, path]))
+        yield Deployable(path, template, _missing(workspace, template, [path, *files]))
+
+
+def template_to_draw(workspace: Workspace, path: str) -> TemplateDocument | None:
+    """The first template that deploys the file, with the values that a command would give it."""
+    first = next(deployables(workspace, path), None)
+    if first is None or not is_parameter_file(path):
+        return first.template if first else None
+    chosen = chosen_environment(workspace, path) or Environment(os.path.basename(path))
+    files = tuple(dict.fromkeys([path, *chosen.parameter_files]))
+    config = workspace.config(path)[0]._replace(
+        environments=(chosen._replace(parameter_files=files),)
+    )
+    template = first.template.template
+    environments = Environments(template, config, chosen.name, workspace.read, lambda: True, None)
+    return replace(first.template, environments=environments)
 
 
 def _missing(workspace: Workspace, document: TemplateDocument, files: list[str]) -> list[Symbol]:
@@ -81,24 +105,12 @@ def pipelines_at(template: TemplateDocument, path: str, offset: int) -> list[str
         if each.type not in (PIPELINES, CHILD_PIPELINES) or not each.name:
             continue
         if is_pipeline_file(path):
-            is_there = wanted in map(identity_of, _content_files(template, each))
+            is_there = bool(content_texts(template, each, path))
         else:
             is_there = identity_of(each.source.path) == wanted and each.span.start == offset
         if is_there:
             names.append(each.name)
     return names
-
-
-def _content_files(template: TemplateDocument, pipeline: Declared) -> Iterator[str]:
-    rehearsal = template.best_rehearsal
-    if rehearsal is None:
-        return
-    bindings, supplied = rehearsal.template.bindings, rehearsal.parameters.supplied
-    loaded = {name: each.loaded for name, each in supplied.items() if each.loaded}
-    content = origin_in_body(bindings, pipeline.resource, ("properties", "content")).value
-    for text in text_templates_of(bindings, content, loaded):
-        inside = Span(text.start, text.start + 1)
-        yield (text.file or written_at(rehearsal.template.source, inside)[0]).path
 
 
 def declared_tests(workspace: Workspace) -> Iterator[tuple[Source, list[tree.Name]]]:

@@ -22,13 +22,16 @@ from bicepvm.evaluate.evaluator import Evaluator
 from bicepvm.evaluate.parameters import Missing, ParameterBinder
 from bicepvm.evaluate.supplied import ParameterSources, Supplied
 from bicepvm.ide.config_file import config_problem
+from bicepvm.model import types
 from bicepvm.model.budget import Cancellation
-from bicepvm.model.values import Value
+from bicepvm.model.values import Unknown, Value
 from bicepvm.project.config import Config
 from bicepvm.project.environments import Environment
 from bicepvm.project.files import Reader, file_identity, is_parameter_file
 from bicepvm.project.template_files import template_of
 from bicepvm.text import Span
+
+_FOR_ANOTHER = Unknown(types.ANY, "its value is written for another template")
 
 
 class Outcome(NamedTuple):
@@ -55,6 +58,7 @@ class Environments:
     ) -> None:
         self._template, self._config, self._chosen_name = template, config, chosen_name
         self._read, self._is_root, self._cancellation = read, is_root, cancellation
+        self._identity = file_identity(template.source.path)
         self._values: dict[str, dict[str, Value]] = {}
 
     @cached_property
@@ -104,20 +108,31 @@ class Environments:
         return self._is_for_this_template(environment) or self._is_root()
 
     def _is_for_this_template(self, environment: Environment) -> bool:
-        own = file_identity(self._template.source.path)
-        for path in filter(is_parameter_file, environment.parameter_files):
-            with suppress(BicepvmError):
-                if file_identity(template_of(path)) == own:
-                    return True
-        return False
+        return self._identity in map(_template_named_by, environment.parameter_files)
 
     def _gather(self, environment: Environment) -> tuple[dict[str, Supplied], list[Diagnostic]]:
-        sources = ParameterSources(environment.parameter_files, read=self._read)
-        supplied, diagnostics = gather_for(self._template, sources)
+        supplied: dict[str, Supplied] = {}
+        diagnostics: list[Diagnostic] = []
+        for path in environment.parameter_files:
+            values, found = gather_for(self._template, ParameterSources([path], read=self._read))
+            if _template_named_by(path) in (None, self._identity):
+                supplied |= values
+                diagnostics += found
+            else:
+                # That template may have them as secrets, or with other types.
+                supplied |= dict.fromkeys(values, Supplied(_FOR_ANOTHER, path))
         if self._is_for_this_template(environment):
             return supplied, diagnostics
         type_of = self._template.bindings.parameter_type
         return {name: each for name, each in supplied.items() if type_of(name)}, diagnostics
+
+
+def _template_named_by(path: str) -> str | None:
+    """The identity of the template that a parameter file is `using`, if it names one."""
+    if is_parameter_file(path):
+        with suppress(BicepvmError):
+            return file_identity(template_of(path))
+    return None
 
 
 def _naming(environment: Environment, diagnostic: Diagnostic) -> Diagnostic:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import count
 from typing import NamedTuple
 
+from bicepvm import graphs
 from bicepvm.binding import symbols
 from bicepvm.binding.references import FILE_FUNCTIONS
 from bicepvm.binding.symbols import Resource, Symbol
@@ -64,7 +65,9 @@ def extractions(document: Document, span: Span) -> Iterator[Fix]:
     may_be_default = all(
         e.kind == symbols.PARAMETER and not types.holds_secure(e.type) for e in used
     )
-    if type_name and is_plain and may_be_default and _takes_parameters(path):
+    # A default is always evaluated, so it would fail where a condition now guards it.
+    may_be_default &= not (_may_fail(node) and _is_guarded(path))
+    if type_name and is_plain and may_be_default and _takes_parameters(document, path):
         added = file.add_declaration(f"param {name} {type_name} = \0", path[1].start)
         text = added.text.replace("\n", file.newline).replace("\0", value)
         yield Fix("Extract a parameter", (added._replace(text=text), use))
@@ -84,7 +87,10 @@ def _selected(document: Document, span: Span) -> list[Node]:
     if owner is None or owner.keyword not in ("var", "resource", "module", "output"):
         return []
     is_key = isinstance(path[-2], tree.Property) and node is path[-2].key
-    if is_key or is_type_position(path) or any(isinstance(e, tree.Decorator) for e in path):
+    # The brackets of `if (…)` are part of the declaration.
+    is_condition = isinstance(path[-2], tree.Declaration | tree.Loop) and node is path[-2].condition
+    is_in_decorator = any(isinstance(each, tree.Decorator) for each in path)
+    if is_key or is_condition or is_in_decorator or is_type_position(path):
         return []
     if any(isinstance(each, tree.Invalid | tree.Declaration) for each in node.walk()):
         return []
@@ -96,14 +102,42 @@ def _selected(document: Document, span: Span) -> list[Node]:
     return path
 
 
-def _takes_parameters(path: list[Node]) -> bool:
-    """Whether the value may depend on one: a path and an exported variable must be constant."""
+def _may_fail(node: Node) -> bool:
+    return any(isinstance(each, tree.Access | tree.Call | tree.Binary) for each in node.walk())
+
+
+def _is_guarded(path: list[Node]) -> bool:
+    """Whether the last node may be left unevaluated."""
+    for each in path[:-1]:
+        if isinstance(each, tree.Ternary | tree.Loop | tree.Lambda):
+            return True
+        if isinstance(each, tree.Binary) and {"&&", "||", "??"} & set(each.operators):
+            return True
+        if isinstance(each, tree.Declaration) and (each.condition or each.keyword == "var"):
+            return True
+    return False
+
+
+def _takes_parameters(document: Document, path: list[Node]) -> bool:
+    """Whether the value may depend on a parameter, which it may not if it must be constant."""
     calls = [each for each in (*path, *path[-1].walk()) if isinstance(each, tree.Call)]
-    statement = path[1]
-    assert isinstance(statement, tree.Declaration)
-    is_exported = any(each.call.name.text == "export" for each in statement.decorators)
     is_loaded = any(each.name.text in FILE_FUNCTIONS for each in calls if each in path[:-1])
-    return not (is_exported or is_loaded or any(e.name.text == "deployment" for e in calls))
+    is_constant = declared_by(document.bindings, path[1]) in _constants(document)
+    return not (is_constant or is_loaded or any(e.name.text == "deployment" for e in calls))
+
+
+def _constants(document: Document) -> set[Symbol]:
+    """The symbols that are exported, or go into an export, a function, a decorator or a path."""
+    bindings, needed = document.bindings, set()
+    for node in document.file.walk():
+        is_load = isinstance(node, tree.Call) and node.name.text in FILE_FUNCTIONS
+        if is_load or isinstance(node, tree.Function | tree.Decorator):
+            needed |= _symbols_from_outside(document, node)
+        elif isinstance(node, tree.Declaration):
+            symbol = declared_by(bindings, node)
+            if symbol and any(each.call.name.text == "export" for each in node.decorators):
+                needed.add(symbol)
+    return set(graphs.reachable(needed, lambda each: each.uses))
 
 
 def _symbols_from_outside(document: Document, node: Node) -> set[Symbol]:

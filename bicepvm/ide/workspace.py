@@ -25,10 +25,10 @@ from bicepvm.ide.environments import Environments
 from bicepvm.ide.file_search import Search, repository_of, search
 from bicepvm.ide.incremental.analyser import Analyser
 from bicepvm.ide.neighbours import Neighbours, files_under
-from bicepvm.ide.pipeline_files import is_pipeline
+from bicepvm.ide.pipeline_files import found_when_filled_in, is_pipeline
 from bicepvm.model.budget import Cancellation
 from bicepvm.parameters.bicepparam import load_parameter_file
-from bicepvm.project.config import OWN_FILE, SHARED_FILE, Config
+from bicepvm.project.config import OWN_FILE, SHARED_FILE, Config, config_file_in
 from bicepvm.project.discovery import is_excluded
 from bicepvm.project.environments import Environment
 from bicepvm.project.files import is_parameter_file, is_pipeline_file, read_disk, read_source
@@ -156,12 +156,14 @@ class Workspace:
         return read_source(path, limit)
 
     def config(self, path: str) -> tuple[Config, str | None]:
-        """The file's configuration; or the default one, and why its own cannot be used."""
+        """The file's configuration; or a lenient one, and why its own cannot be used."""
         self._note_config_files(path)
         try:
             config = self._configs.for_file(path)
         except InputError as error:
-            return Config(), str(error)
+            # The broken file may allow these, and then refusing them would be a false error.
+            broken = next(filter(None, map(config_file_in, map(str, PurePath(path).parents))), None)
+            return Config(broken, allow_secret_references=True, builds=True), str(error)
         for each in config.extended:
             self._config_files.add(each)
         return config, None
@@ -205,6 +207,10 @@ class Workspace:
         elif is_pipeline_file(path):
             patterns = cache(partial(self._library_patterns, path, inputs))
             found = analyse_pipeline_file(source, config, lambda name: name in patterns())
+            # A placeholder may be all that is wrong with it.
+            if found.diagnostics:
+                filled_in = found_when_filled_in(self._users_as_inputs(path, inputs), path)
+                found.diagnostics = found.diagnostics if filled_in is None else filled_in
         else:
             history = self._histories.get(path)
             found = analyse_template(source, config, history, cancellation, self.read)
@@ -226,12 +232,16 @@ class Workspace:
 
     def _library_patterns(self, path: str, inputs: DiskState) -> set[str]:
         """The names of the grok patterns in the templates that use a pipeline's file."""
-        names: set[str] = set()
-        for root in self.root_templates(path):
+        declared = (e for root in self._users_as_inputs(path, inputs) for e in declared_in(root))
+        return {each.name for each in declared if each.type is GROK_PATTERNS}
+
+    def _users_as_inputs(self, path: str, inputs: DiskState) -> list[TemplateDocument]:
+        """The templates that use a pipeline's file, on which its analysis depends from now on."""
+        roots = self.root_templates(path)
+        for root in roots:
             for each in (root.path, *root.inputs):
                 inputs.add(each)
-            names |= {each.name for each in declared_in(root) if each.type is GROK_PATTERNS}
-        return names
+        return roots
 
     def _graph_around(self, path: str) -> FileGraph:
         config_path = self.config(path)[0].path

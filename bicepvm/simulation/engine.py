@@ -64,13 +64,17 @@ class Pipeline:
         return list(self.processors.values()) if self._root else []
 
     def _number(self, settings: Any) -> None:
-        for key, value in settings.items() if isinstance(settings, dict) else ():
-            if key in ("processors", "processor", "on_failure", "on_success"):
-                for item in _items(value):
-                    for name, body in item.items() if isinstance(item, dict) else ():
-                        self.processors[id(item)] = len(self.processors) + 1, name
-                        self._number(body)
-                        break
+        """Give each processor its position, in the order in which they are written."""
+        if not isinstance(settings, dict):
+            return
+        for key, value in settings.items():
+            if key not in ("processors", "processor", "on_failure", "on_success"):
+                continue
+            for item in _items(value):
+                if isinstance(item, dict) and item:
+                    name, body = next(iter(item.items()))
+                    self.processors[id(item)] = len(self.processors) + 1, name
+                    self._number(body)
 
     def block(self, written: Any) -> Action:
         steps = []

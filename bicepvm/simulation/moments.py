@@ -82,11 +82,13 @@ class Reader:
 
 
 def _reader_of(field: str) -> tuple[str, str]:
+    """What a field of a layout gives, and the regular expression that reads it."""
     if field[0] in ".,":
         digits = len(field) - 1
         return "fraction", rf"[.,]\d{{{digits}}}" if field[1] == "0" else r"[.,]\d++|"
     if field[0] in "-Z":
-        return "offset", "Z|" * (field[0] == "Z") + "[-+]" + re.sub(r"\d", r"\\d", field[1:])
+        signed = "[-+]" + re.sub(r"\d", r"\\d", field[1:])
+        return "offset", f"Z|{signed}" if field[0] == "Z" else signed
     return _READERS[field]
 
 

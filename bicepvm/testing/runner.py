@@ -79,18 +79,19 @@ class Runner:
 
     def _run_all(self, file: Template) -> None:
         bindings, source = file.bindings, file.source
+        runnable = [e for e in bindings.ordered if e.kind in (symbols.TEST, symbols.ASSERTION)]
         chosen = [
             each
-            for each in bindings.symbols
-            if each.kind in (symbols.TEST, symbols.ASSERTION)
+            for each in runnable
             if self._only in each.name.lower() or self._only in source.path.lower()
         ]
         needed = set(graphs.reachable(chosen, lambda each: each.uses))
-        used = {each for symbol in bindings.symbols for each in symbol.uses}
+        direct = (each for symbol in runnable for each in symbol.uses)
+        used = set(graphs.reachable(direct, lambda each: each.uses))
         values: dict[Symbol, Value] = {}
         results = []
-        for symbol in bindings.ordered:
-            if symbol not in needed or symbol.kind not in (symbols.TEST, symbols.ASSERTION):
+        for symbol in runnable:
+            if symbol not in needed:
                 continue
             line = source.line_of(symbol.node.start) + 1
             result = Result(source.path, line, symbol.name, Verdict.PASSED)

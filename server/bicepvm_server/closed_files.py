@@ -19,6 +19,7 @@ class ClosedFiles:
     def __init__(self, when_due: Callable[[], object]) -> None:
         self._when_due = when_due
         self._changed: dict[str, None] = {}
+        self._just_closed: list[str] = []
         self._timer: Timer | None = None
 
     def note(self, paths: Iterable[str]) -> None:
@@ -29,13 +30,18 @@ class ClosedFiles:
         self._timer.daemon = True
         self._timer.start()
 
+    def note_closed(self, path: str) -> None:
+        self._just_closed.append(path)
+        self.note([])
+
     def take(self, files: Files, with_findings: list[str]) -> list[str]:
         """The closed files to check now. Those `with_findings` may be mended, or gone."""
         changed, self._changed = self._changed, {}
+        just_closed, self._just_closed = self._just_closed, []
         ours = (each for each in changed if _is_ours(files, each))
         users = [user for each in ours for user in files.workspace.users_on_disk(each)]
         is_open = set(map(identity_of, files.by_path))
-        due = dict.fromkeys([*users, *with_findings])
+        due = dict.fromkeys([*users, *with_findings, *just_closed])
         return [each for each in due if identity_of(each) not in is_open]
 
 

@@ -19,7 +19,6 @@ from bicepvm.diagnostics.finding import Code, Severity
 from bicepvm.ide.causes import cause_in
 from bicepvm.ide.config_file import check_config_file, is_config_file
 from bicepvm.ide.document import Document, ParameterDocument
-from bicepvm.project.config import config_file_in
 from bicepvm.text import LoadedSource, Source, Spanned
 from bicepvm_server.files import Files
 
@@ -42,11 +41,9 @@ def diagnostics_of(files: Files, path: str) -> dict[str, list[types.Diagnostic]]
     found = _by_uri(files, [each for each in shown if each.file == path or _is_loaded(each)])
     for uri, each in _of_other_files(files, document):
         found.setdefault(uri, []).append(each)
-    if workspace.config(path)[1] is not None:
-        folders = map(str, Path(path).parents)
-        broken = next(filter(None, map(config_file_in, folders)), None)
-        if broken and broken not in files.by_path:
-            found |= _by_uri(files, _in_config_file(files, broken))
+    config, problem = workspace.config(path)
+    if problem is not None and config.path and config.path not in files.by_path:
+        found |= _by_uri(files, _in_config_file(files, config.path))
     return found
 
 

@@ -5,8 +5,7 @@ from typing import Any
 from lsprotocol import types
 
 from bicepvm.ide import commands
-from bicepvm.ide.document import ParameterDocument, TemplateDocument
-from bicepvm.ide.flow_graph import flow_graph
+from bicepvm.ide.flow_graph import FlowGraph, flow_graph
 from bicepvm.ide.refactorings import declarations_for
 from bicepvm.model.types import holds_secure
 from bicepvm.project.files import is_pipeline_file
@@ -53,9 +52,8 @@ def _deployables(files: Files, params: Any) -> list[Reply]:
 
 
 def _graph(files: Files, params: Any) -> Reply | None:
-    document = files.workspace.document(files.path_of(params.uri))
-    template = document.template if isinstance(document, ParameterDocument) else document
-    graph = flow_graph(template) if isinstance(template, TemplateDocument) else None
+    template = commands.template_to_draw(files.workspace, files.path_of(params.uri))
+    graph = flow_graph(template) if template else FlowGraph([], [])
     if graph is None:
         return None
     locations = files.locations([(each.source, each.span) for each in graph.boxes])

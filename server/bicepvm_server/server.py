@@ -184,6 +184,10 @@ class Server(LanguageServer):
         file = files.find(params.text_document.uri)
         affected = files.close(params)
         if file is not None:
+            is_in_project = files.workspace.config(file.path)[0].path is not None
+            if is_in_project and is_bicep(file.path) and file.path in self._publisher.owners:
+                # Closing a file does not mend it, so what is saved is checked again.
+                self._closed_files.note_closed(file.path)
             self._publisher.replace(file.path, {file.uri: []})
             if file.path in self._unchecked:
                 self._unchecked.remove(file.path)
@@ -255,7 +259,7 @@ class Server(LanguageServer):
     def _show_config_problem(self, problem: str | None) -> None:
         if problem is not None and problem not in self._config_problems:
             self._config_problems.add(problem)
-            self._warn(f"{problem} Until then, bicepvm uses its default settings.")
+            self._warn(f"{problem} Until then, bicepvm checks without its settings.")
 
     def _warn(self, message: str) -> None:
         self.window_show_message(types.ShowMessageParams(types.MessageType.Warning, message))

@@ -66,6 +66,25 @@ def test_out_replaces_no_input_and_nothing_after_a_failure(cli, write, arguments
     assert Path("c.yml").read_bytes() == b"devices: []"
 
 
+@pytest.mark.parametrize("command", [["build", "main.bicep"], ["check"], ["render", "main.bicep"]])
+@pytest.mark.parametrize(
+    "name",
+    ["modules/listener.bicep", "pipelines/tag_events.yml", "bicepvm.toml", "main.bicepparam"],
+)
+def test_out_replaces_no_file_of_the_project(cli, command, name):
+    cli("new", "project", ".")
+    before = Path(name).read_bytes()
+    assert "which is an input" in cli(*command, "--out", name).err
+    assert Path(name).read_bytes() == before
+
+
+def test_out_replaces_an_earlier_build(cli, write):
+    cli("new", "project", ".")
+    write("// old", "built.bicep")
+    assert cli("build", "main.bicep", "--out", "built.bicep").code == 0
+    assert "resource" in Path("built.bicep").read_text()
+
+
 def test_wildcards_are_expanded(cli, write):
     for name in ("a.bicep", "b.bicep", "[x]/c.bicep"):
         write("output o int = 1\n", name)

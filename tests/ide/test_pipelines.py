@@ -5,7 +5,7 @@ import pytest
 from bicepvm.ide.completion import complete
 from bicepvm.ide.navigation import definition
 from bicepvm.ide.outline import document_symbols, flattened
-from bicepvm.ide.pipelines.editing import indentation
+from bicepvm.ide.pipelines.editing import indentation, missing_fields
 from bicepvm.ide.pipelines.help import yaml_hover
 from bicepvm.ide.quick_fixes import quick_fixes
 from bicepvm.ide.workspace import Workspace
@@ -136,6 +136,7 @@ def test_definition(at, yaml, symbol):
     [
         ("processors:", 2),
         ("processors:\n  - grok:", 6),
+        ("processors:\n  - grok: # why", 6),
         (step("grok", "field: a"), 6),
         (step("grok", "patterns:"), 8),
         (step("grok", "patterns:", "  - a"), 8),
@@ -170,6 +171,25 @@ def test_a_hint_adds_the_required_fields(at):
     assert step("grok", "patterns:", "  - ''", "field: a") in text
 
 
+def test_no_lines_are_added_to_fields_in_flow_style(at):
+    workspace, path, offset = at(step("$0grok", "{ field: a }"))
+    assert missing_fields(workspace.document(path), offset) is None
+
+
+def test_a_placeholder_that_a_template_fills_in_is_no_mistake(write, folder):
+    write("[build]\nenabled = true\n", "bicepvm.toml")
+    write(
+        LOADING.replace(
+            "loadTextContent('p.yml')", "replace(loadTextContent('p.yml'), '@IF@', 'a == 1')"
+        )
+    )
+    workspace, path = Workspace(), str(folder / write("", "p.yml"))
+    workspace.set_text(path, step("drop", "if: @IF@"))
+    assert workspace.document(path).diagnostics == []
+    workspace.set_text(path, step("drop", "if: @IF@") + "\n  - grko:")
+    assert [each.code for each in workspace.document(path).diagnostics] == ["unknown-processor"]
+
+
 def test_the_library_s_patterns_are_no_mistake_in_a_file(tmp_path):
     (tmp_path / "bicepvm.toml").write_text("[build]\nenabled = true\n")
     workspace, path = Workspace(), str(tmp_path / "p.yml")
@@ -189,6 +209,7 @@ def test_the_library_s_patterns_are_no_mistake_in_a_file(tmp_path):
         ("project/any.yml", "", False),
         ("project/p.yml", "hosts: [a]\n", False),
         ("project/otel.yml", "receivers:\nprocessors:\n  batch:\n", False),
+        ("project/otel.yml", "processors:\n  batch:\n", False),
         ("elsewhere/ingest.yml", "processors:\n  - drop:\n", False),
     ],
 )

@@ -2,6 +2,7 @@ import pytest
 
 from bicepvm import check_file, check_source, render_template
 from bicepvm.ide import refactorings
+from bicepvm.ide.workspace import Workspace
 from bicepvm.project.config import Config
 from bicepvm.rules.support.examples import existing, resource, target
 from bicepvm.text import Span
@@ -33,6 +34,10 @@ def extracted(marked):
         ),
         ("output o array = «map([1], n => n + 1)»", {VARIABLE, PARAMETER}),
         (existing("t", "targets") + "output o string = «t.name»", {VARIABLE}),
+        ("param a array = []\noutput o int = empty(a) ? 0 : «length(a[0])»", {VARIABLE}),
+        ("param a array = []\noutput o bool = !empty(a) && «a[0] == 1»", {VARIABLE}),
+        ("param a array = []\noutput o int = empty(a) ? «0» : 1", {VARIABLE, PARAMETER}),
+        (target("address: 'a'").replace("= {", "= if «(true)» {", 1), set()),
         (LOOP.format("«n + 1»"), set()),
         ("output o int = «1 + 2» * 3", set()),
         ("param p int = «1»\noutput o int = p", set()),
@@ -53,6 +58,22 @@ def test_an_extraction_changes_nothing_that_is_deployed(marked, titles, write):
     for text in found.values():
         assert check_source(text) == []
         assert deployed(text) == deployed(marked.replace("«", "").replace("»", ""))
+
+
+@pytest.mark.parametrize(
+    "user",
+    [
+        "@export()\nvar w = v",
+        "func f() string => v",
+        "var w = v\noutput o string = loadTextContent(w)",
+    ],
+)
+def test_what_must_be_constant_does_not_become_a_parameter(write, folder, user):
+    write("[build]\nenabled = true\n", "bicepvm.toml")
+    workspace, path = Workspace(), str(folder / "main.bicep")
+    workspace.set_text(path, f"var v = 'a.txt'\n{user}\n")
+    found = refactorings.extractions(workspace.document(path), Span(8, 15))
+    assert [each.title for each in found] == [VARIABLE]
 
 
 def test_a_secret_does_not_become_a_plain_parameter():

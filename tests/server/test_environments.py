@@ -103,6 +103,47 @@ async def test_an_environment_s_secret_is_never_shown(editor, project, declared,
     assert SECRET not in str([shown, await editor.problems(uri)])
 
 
+async def test_a_value_for_another_template_is_neither_shown_nor_judged(editor, project):
+    (project / "main.bicep").write_text("@secure()\nparam given string\nparam port int\n")
+    values = f"using 'main.bicep'\nparam given = '{SECRET}'\nparam port = 1\n"
+    (project / "prod.bicepparam").write_text(values)
+    choose(editor, "prod")
+    text = "param given string\nparam port bool\noutput o array = [given, port]\n"
+    uri = editor.open(project / "other.bicep", text)
+    assert await editor.codes(uri) == []
+    shown = await hovered(editor, uri, "given,")
+    assert "(chosen): not known here" in shown
+    assert SECRET not in shown
+
+
+async def test_a_parameter_file_goes_with_the_environment_that_lists_it(editor, project):
+    choose(editor, "dev")
+    uri = show(editor, project / "prod.bicepparam")
+    assert (await ask(editor, "project", uri=uri)).environment == "prod"
+    graph = await ask(editor, "graph", uri=uri)
+    assert ["prod-syslog"] in [each.names for each in graph.boxes]
+
+
+@pytest.mark.parametrize("name", ["modules/listener.bicep", "pipelines/tag_events.yml"])
+async def test_a_part_s_graph_is_that_of_its_template(editor, project, name):
+    whole = await ask(editor, "graph", uri=uri_of(project / "main.bicep"))
+    assert await ask(editor, "graph", uri=show(editor, project / name)) == whole
+
+
+async def test_a_broken_configuration_brings_no_false_error(editor, project):
+    (project / "bicepvm.toml").write_text("[build]\nenabld = true\n")
+    assert await editor.codes(show(editor, project / "main.bicep")) == []
+
+
+async def test_closing_a_file_does_not_hide_its_mistake(editor, project):
+    (project / "prod.bicepparam").write_text(PROD.replace("1514", "true"))
+    uri = show(editor, project / "prod.bicepparam")
+    codes = await editor.codes(uri)
+    editor.close(uri)
+    await until(editor, uri, [])
+    assert await until(editor, uri, codes)
+
+
 async def test_closed_users_are_checked_after_an_edit(editor, project):
     module, main = show(editor, project / "modules/listener.bicep"), uri_of(project / "main.bicep")
     editor.replace(module, "param port int", "param port int\nparam more int")

@@ -182,3 +182,17 @@ def test_render_shows_what_a_tenant_would_get(cli, write):
     assert bicepvm.render_template("main.bicep").resources == rendered["resources"]
     assert "content: |\n        processors:\n" in cli("render", "main.bicep").out
     assert cli("eval", "t.properties.type", "--template", "main.bicep").json == "splunk"
+
+
+def test_a_test_that_only_an_unused_variable_reads_still_counts(results):
+    assert results(TEST + "var port = t.outputs.port\n") == {"t": ("passed", "")}
+
+
+def test_render_takes_parameter_files_in_the_order_that_deploy_does(cli, write):
+    write("param size int\noutput size int = size\n")
+    write("using 'main.bicep'\nparam size = 1\n", "named.bicepparam")
+    write("using 'main.bicep'\nparam size = 2\n", "dev.bicepparam")
+    write('[env.dev]\nsandbox = "dev.db"\nparams = ["dev.bicepparam"]\n', "bicepvm.toml")
+    options = ("named.bicepparam", "--env", "dev", "--format", "json")
+    assert cli("render", *options).json["outputs"] == {"size": 2}
+    assert cli("deploy", *options, "--yes").json["outputs"] == {"size": 2}

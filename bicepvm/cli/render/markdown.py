@@ -56,7 +56,7 @@ def whatif_markdown(whatif: WhatIf, where: Where = NOWHERE, *, show_unchanged: b
 def several_markdown(results: list[Result], *, show_unchanged: bool) -> str:
     settled = sum(each.error is None and each.whatif.is_settled for each in results)
     total = count_of(len(results), "environment")
-    title = f"What-if: {len(results) - settled} of {total} to look at."
+    title = f"What-if: changes or problems in {len(results) - settled} of {total}."
     parts = [f"### No changes in {total}." if settled == len(results) else f"### {title}"]
     parts.append("\n".join(f"- {span(each.environment)}: {each.summary}" for each in results))
     blocks = []

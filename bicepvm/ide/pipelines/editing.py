@@ -26,7 +26,7 @@ def indentation(document: Document, offset: int) -> Edit | None:
         return None
     indent, column, key = previous[0]
     wanted = column if key else indent
-    if key and re.search(r":\s*(?:[|>][+-]?\s*)?$", line.above[-1]):
+    if key and re.search(r":(?:\s+[|>][+-]?)?(?:\s+#.*)?\s*$", line.above[-1]):
         wanted += _STEP
     blank = len(line.after) - len(line.after.lstrip(" \t"))
     return Edit(offset - len(line.before), offset + blank, " " * wanted)
@@ -57,7 +57,12 @@ def missing_fields(document: Document, offset: int) -> Edit | None:
     if line is None or head is None:
         return None
     own, below = len(line.before), line_parts(line.below[:100])
-    column = below[0][0] if below and below[0][0] > own else own + _STEP
+    column = own + _STEP
+    if below and below[0].indent > own:
+        if not below[0].key:
+            # Its fields are in flow style, which block lines cannot join.
+            return None
+        column = below[0].indent
     given = keys_in_column(line.below, column, upwards=False)
     newline, end = line_ending(document.source.text), offset + len(line.after.rstrip("\r"))
     lines = required_fields(head[1], given, lambda: "")

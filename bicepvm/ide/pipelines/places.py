@@ -39,6 +39,14 @@ class YamlLine(NamedTuple):
         return [*keys, head[3]] if head[3] else keys
 
 
+class LineStart(NamedTuple):
+    """`column` is where the line's text begins, after any dash. `key` may be empty."""
+
+    indent: int
+    column: int
+    key: str
+
+
 class YamlPlace(NamedTuple):
     """The cursor's place. `holder` has the keys that fit there; `key` is set in a key's value."""
 
@@ -94,25 +102,26 @@ def place_at(document: Document, offset: int) -> YamlPlace | None:
     typed = line and re.fullmatch(r"( *)(- +)?(?:([\w.-]+): +)?([\w./-]*)", line.before)
     if line is None or not typed:
         return None
-    column = len(typed[1]) + len(typed[2] or "")
+    indent, dash, own_key, begun = typed.groups("")
+    column = len(indent) + len(dash)
     holder: Setting | None = PIPELINE
-    for key in line.keys[:-1] if typed[3] else line.keys:
+    for key in line.keys[:-1] if own_key else line.keys:
         if holder is not None:
             holder = processor(key) if takes_processor(holder) else holder.members.get(key)
     if holder is None:
         return None
     rest = len(re.split(r"[^\w./-]", line.after, maxsplit=1)[0])
     siblings = keys_in_column(line.below, column, upwards=False)
-    if not typed[2]:
+    if not dash:
         siblings |= keys_in_column(line.above[::-1], column, upwards=True)
-    word = Span(offset - len(typed[4]), offset + rest)
-    return YamlPlace(word, holder, typed[3] or "", bool(typed[2]), siblings)
+    word = Span(offset - len(begun), offset + rest)
+    return YamlPlace(word, holder, own_key, bool(dash), siblings)
 
 
-def line_parts(lines: list[str]) -> list[tuple[int, int, str]]:
-    """The indentation, the key's column and the key of each line that says something."""
+def line_parts(lines: list[str]) -> list[LineStart]:
+    """How each line that says something starts."""
     found = (_LINE.match(each) for each in lines if each.strip()[:1] not in ("", "#"))
-    return [(len(m[1]), len(m[1]) + len(m[2] or ""), m[3] or "") for m in found if m]
+    return [LineStart(len(m[1]), len(m[1]) + len(m[2] or ""), m[3] or "") for m in found if m]
 
 
 def _keys_above(lines: list[str], limit: int) -> list[str]:

@@ -130,6 +130,12 @@ export class Commands {
       subject = (await this.environments.pick(subject.project))
         ? await this.subjectOf(document)
         : undefined;
+      if (subject && !subject.project.environment) {
+        void vscode.window.showErrorMessage(
+          "This parameter file belongs to other environments. Choose one that lists it.",
+        );
+        return undefined;
+      }
     }
     const chosen = subject && (await oneOf(subject.deployables));
     const job = subject && chosen && (await withValues(subject, chosen, needs));

@@ -47,7 +47,8 @@ function picture(graph: Graph | undefined, isCurrent: boolean): string {
     return '<p class="warning">The template has errors. It is drawn once they are mended.</p>';
   if (!isCurrent)
     return `<p class="warning">The template has errors. This is its last good picture.</p>${draw(graph)}`;
-  if (graph.boxes.length === 0) return "<p>This template has no resources.</p>";
+  if (graph.boxes.length === 0)
+    return "<p>There is nothing to draw: this file deploys no resource.</p>";
   return `<p>Events follow the arrows. A dashed line joins a resource to what it waits for.</p>${draw(graph)}`;
 }
 

@@ -60,6 +60,21 @@ export function exploreTests(program: Program, server: Server): vscode.Disposabl
     const command = program.find();
     if (!command) return;
     const testRun = controller.createTestRun(request);
+    const stop = new AbortController();
+    cancelled.onCancellationRequested(() => stop.abort());
+    try {
+      await runChosen(command, request, testRun, stop.signal);
+    } finally {
+      testRun.end();
+    }
+  }
+
+  async function runChosen(
+    command: string,
+    request: vscode.TestRunRequest,
+    testRun: vscode.TestRun,
+    signal: AbortSignal,
+  ): Promise<void> {
     const isWanted = (item: vscode.TestItem) => {
       const isIn = (items?: readonly vscode.TestItem[]) =>
         items?.some((each) => each === item || each === item.parent);
@@ -68,10 +83,13 @@ export function exploreTests(program: Program, server: Server): vscode.Disposabl
     for (const [id, file] of controller.items) {
       const wanted = [...file.children].map(([, each]) => each).filter(isWanted);
       const cwd = folders.get(id)!;
-      if (wanted.length === 0 || cancelled.isCancellationRequested || !(await saveAllIn(cwd)))
-        continue;
+      if (wanted.length === 0 || signal.aborted || !(await saveAllIn(cwd))) continue;
       wanted.forEach((each) => testRun.started(each));
-      const ended = await run(command, ["test", file.uri!.fsPath, "--format", "json"], { cwd });
+      const ended = await run(command, ["test", file.uri!.fsPath, "--format", "json"], {
+        cwd,
+        signal,
+      });
+      if (signal.aborted) return;
       const results: Result[] = ended.stdout ? JSON.parse(ended.stdout).results : [];
       // A result that is no test's is that of a file which could not be run.
       const fault = ended.stdout
@@ -87,7 +105,6 @@ export function exploreTests(program: Program, server: Server): vscode.Disposabl
         else testRun.errored(item, new vscode.TestMessage(fault));
       }
     }
-    testRun.end();
   }
 
   controller.createRunProfile("Run", vscode.TestRunProfileKind.Run, runAll, true);
