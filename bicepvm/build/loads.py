@@ -65,7 +65,7 @@ class Files:
             if written.startswith("/") or os.path.isabs(written):
                 raise FileError(codes.ABSOLUTE_PATH)
             top = os.path.join(file_identity(self.root), "")
-            if "\0" in path or not os.path.join(file_identity(path), "").startswith(top):
+            if not os.path.join(file_identity(path), "").startswith(top):
                 raise FileError(codes.OUTSIDE_PROJECT, root=self.root)
         self.paths.add(path)
         return path

@@ -10,6 +10,7 @@ from bicepvm import limits
 from bicepvm.diagnostics import syntax_codes
 from bicepvm.diagnostics.diagnostic import Diagnostic, InputError, TemplateError
 from bicepvm.diagnostics.finding import Finding
+from bicepvm.model.strings import well_formed
 from bicepvm.text import NotTextError, Source, Span, decode
 
 # Gives up to so many bytes of the file at a path, or raises `OSError`. It reads the disk, a commit,
@@ -118,6 +119,8 @@ def file_identity(path: str | os.PathLike[str]) -> str:
 
 def beside(anchor: str, relative: str) -> str:
     """Resolve a path that is written in the file `anchor`, and is relative to it."""
+    # No file has these characters in its name, and asking the system for one would raise.
+    relative = well_formed(relative).replace("\0", "\ufffd")
     return os.path.normpath(os.path.join(os.path.dirname(anchor), relative))
 
 

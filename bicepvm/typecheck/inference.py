@@ -89,7 +89,8 @@ class Typing:
 
     def _invalid(self, node: tree.Invalid) -> Type:
         for each in node.salvaged:
-            if type(each) in _RULES:
+            # The names in what is left of a function are not bound.
+            if type(each) in _RULES and not isinstance(each, tree.Function):
                 self._infer(each)
         return types.ANY
 

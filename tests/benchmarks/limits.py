@@ -15,7 +15,7 @@ from fnmatch import fnmatch
 from typing import NamedTuple
 
 from bicepvm.text import decode
-from tests.benchmarks import lsp_latency, stress
+from tests.benchmarks import lsp_latency, stress, stress_projects
 from tests.benchmarks.measuring import BICEPVM, WORK, print_table
 
 ALLOWED_SECONDS = 10
@@ -181,6 +181,9 @@ def _measure_commands(cases, is_chosen):
     companions = (each for each in stress.oversized_companions() if is_chosen(each[0]))
     answers = [_companion(WORK / "companions", *each) for each in companions]
     _report("Parameter, configuration and plan files", answers)
+    stress_projects.write_parts(WORK / "built")
+    projects = (each for each in stress_projects.cases() if is_chosen(each[0]))
+    _report("Projects", [_companion(WORK / "built", *each) for each in projects])
 
 
 def _edit_all(folder, cases):

@@ -23,7 +23,9 @@ LAYERS = (
     "analysis",
     "rules",
     "fixes",
+    "build",
     "check",
+    "testing",
     "ide.workspace",
 )
 

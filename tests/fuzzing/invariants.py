@@ -2,7 +2,8 @@
 
 import os
 from collections import Counter
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from unittest import mock
 
@@ -13,7 +14,7 @@ from bicepvm.project import files
 from bicepvm.syntax.formatter import format_text
 from bicepvm.text import NotTextError, Source, decode
 
-TEMPLATE, BICEPPARAM, JSON, FORMAT = KINDS = range(4)
+TEMPLATE, BICEPPARAM, JSON, FORMAT, PROJECT, TESTS = KINDS = range(6)
 
 MAIN = """\
 @minLength(2)
@@ -31,7 +32,33 @@ param extra object = {}
 param enabled bool = true
 output summary string = '${name}:${port + 1} ${stage} ${site.?city} ${tags} ${extra} ${enabled}'
 """
-NEIGHBOURS = {"main.bicep": MAIN, "a.json": '{"a": [1]}', "a.txt": "text", "bicepvm.toml": ""}
+LIBRARY = """\
+@export()
+type site = { city: string, racks: int[]? }
+@export()
+var ports = [514, 601]
+@export()
+func label(name string, n int) string => '${name}-${n}'
+"""
+MODULE = """\
+param name string = 'p'
+resource p 'VirtualMetric/pipelines@2026-09-27' = {
+  name: name
+  properties: { content: loadTextContent('p.yml') }
+}
+output id string = p.id
+"""
+NEIGHBOURS = {
+    "main.bicep": MAIN,
+    "a.json": '{"a": [1]}',
+    "a.txt": "text",
+    "bicepvm.toml": "",
+    "project/bicepvm.toml": "[build]\nenabled = true\n",
+    "project/lib.bicep": LIBRARY,
+    "project/m.bicep": MODULE,
+    "project/a.json": '{"a": [1]}',
+    "project/p.yml": "processors:\n  - uppercase: { field: message }\n",
+}
 FORMATTED = "0, -1234567, 9223372036854775807, json('-0.125'), json('1e300'), 'é😀', true, [null]"
 # This also judges commas and line breaks, which formatting puts right.
 LAYOUT_CODES = {"outside-subset"}
@@ -49,6 +76,7 @@ def require(holds, what):
 @contextmanager
 def confined_to(folder):
     """Inputs name files and environment variables. They find only what is set up here."""
+    (folder / "project").mkdir(exist_ok=True)
     for name, text in NEIGHBOURS.items():
         (folder / name).write_text(text, encoding="utf-8")
 
@@ -72,8 +100,29 @@ def exercise(data, folder):
         (folder / "input.json").write_bytes(content)
         values = [folder / "input.json"]
         _sound(bicepvm.check_file(folder / "main.bicep", parameter_files=values))
+    elif kind == PROJECT:
+        _project(content, folder)
+    elif kind == TESTS:
+        (folder / "project/input.test.bicep").write_bytes(content)
+        # It refuses a file without a test.
+        with suppress(bicepvm.InputError):
+            _sound(bicepvm.run_tests(folder / "project/input.test.bicep").diagnostics)
     else:
         _file(content, folder / ("input.bicep" if kind == TEMPLATE else "input.bicepparam"))
+
+
+def _project(content, folder):
+    path = folder / "project/input.bicep"
+    _file(content, path, is_extended=True)
+    try:
+        built = bicepvm.build_template(path)
+    except bicepvm.TemplateError as refusal:
+        _sound(refusal.diagnostics)
+    except bicepvm.InputError:
+        require(b"test" in content or b"assert" in content, "build refuses a template unread")
+    else:
+        errors = {each.code for each in bicepvm.check_source(built) if each.severity == "error"}
+        require(not errors, f"the backend would refuse a build: {sorted(errors)}")
 
 
 def quoted(text):
@@ -96,7 +145,7 @@ def _format_string(text):
         _sound(refusal.diagnostics)
 
 
-def _file(content, path):
+def _file(content, path, *, is_extended=False):
     path.write_bytes(content)
     checked = _sound(bicepvm.check_file(path))
     try:
@@ -107,19 +156,27 @@ def _file(content, path):
     workspace = Workspace()
     workspace.set_text(str(path), text)
     edited = _sound(workspace.document(str(path)).diagnostics)
-    same = [each.to_json() for each in checked] == [each.to_json() for each in edited]
+    same = list(map(_compared, checked)) == list(map(_compared, edited))
     require(same, f"check and the editor differ: {_difference(checked, edited)}")
 
     is_parameter_file = path.suffix == ".bicepparam"
-    formatted = format_text(Source(text), is_parameter_file=is_parameter_file)
+    laid_out = partial(format_text, is_parameter_file=is_parameter_file, is_extended=is_extended)
+    formatted = laid_out(Source(text, str(path)))
     if formatted is None:
         require(any(each.severity == "error" for each in checked), "fmt refuses what check takes")
     elif formatted != text:
-        again = format_text(Source(formatted), is_parameter_file=is_parameter_file)
+        again = laid_out(Source(formatted, str(path)))
         require(again == formatted, "formatting is not idempotent")
         path.write_bytes(formatted.encode())
         changed = _difference(checked, _sound(bicepvm.check_file(path))) - LAYOUT_CODES
         require(not changed, f"formatting changes the codes: {sorted(changed)}")
+
+
+def _compared(diagnostic):
+    # The editor lists a project's further keywords only in a file that has one of them.
+    return (
+        (diagnostic.code, diagnostic.range) if diagnostic.code == "BCP007" else diagnostic.to_json()
+    )
 
 
 def _difference(first, second):

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from bicepvm.functions import FUNCTIONS
-from tests.fuzzing.invariants import BICEPPARAM, FORMAT, JSON, TEMPLATE
+from tests.fuzzing.invariants import BICEPPARAM, FORMAT, JSON, PROJECT, TEMPLATE, TESTS
 
 ROOT = Path(__file__).parents[2]
 LONGEST = 1500
@@ -22,6 +22,24 @@ _JSON_FILES = [
     '{"$schema": "", "contentVersion": "1", "parameters": {"port": {"value": 2}}}',
     "{site: {city: 'x', racks: [1,], /* c */ tier: 'a'}, // d\n}",
 ]
+_PROJECTS = [
+    "module m 'm.bicep' = { name: 'm' }\noutput o string = m.outputs.id\n",
+    "param on bool\nmodule m 'm.bicep' = if (on) { name: 'm' }\noutput o string? = m.?outputs.id\n",
+    "module m 'm.bicep' = [for (n, i) in ['a', 'b']: {\n  name: n\n  params: { name: '${n}${i}' }\n"
+    "}]\noutput o array = [for i in range(0, 2): m[i].outputs.id]\n",
+    "import { site, label as l } from 'lib.bicep'\nparam s site\noutput o string = l(s.city, 1)\n",
+    "import * as lib from 'lib.bicep'\noutput o array = [...lib.ports, lib.label('a', 2)]\n",
+    "param p object\nfunc f(n int) array => map(range(0, n), i => i * n)\n"
+    "output o object = { ...p, a: f(2), ...loadJsonContent('a.json') }\n",
+    "param n int = 1\noutput o array = [$'''\n${n}\n''', loadYamlContent('p.yml', 'processors')]\n",
+]
+_TESTS = [
+    "test t 'm.bicep' = { params: { name: 'a' } }\nassert one = length(t.resources) == 1\n",
+    "test t 'm.bicep' = { params: { name: 1 }, refused: 'VM031' }\n",
+    "import { label } from 'lib.bicep'\ntest t 'm.bicep' = {}\n"
+    "var r = runPipeline(t, 'p', { message: label('a', 1) })\n"
+    "assert up = r.event.message == 'A-1'\n",
+]
 _FORMATS = [
     *("{0:D3} {1:N} {2:X} {3:F1} {4:E2}", "{{{5,-8}}} {6,3} {7}", "{1:#,##0.00;(0);z} {3:0.0%}"),
     *("{3:G4} {1:P0} {1:C} {4:R} {1:0.0e+00}", "yyyy-MM-ddTHH:mm:ss.fffZ", "u", "ddd 'of' MMMM"),
@@ -33,6 +51,7 @@ _WORDS = (
     "@batchSize(1) @sealed() @discriminator('a') ''' ${ } \\u{ \\u{D800} :: .? [? ?? => =~ !~ == "
     "<= && || ... /* */ // *: [] {} 9223372036854775807 -9223372036854775808 1e999 {0} {{ "
     '#disable-next-line "value": "parameters": "reference": \\ud800 readEnvironmentVariable( '
+    "test assert from as with extends params: outputs @export() 'm.bicep' 'lib.bicep' $''' "
     "loadTextContent( loadJsonContent( é 😀 İ ß \ufeff"
 )
 
@@ -49,6 +68,8 @@ def seeds():
         text = path.read_text(encoding="utf-8")
         templates += [text, *re.split(r"\n\n(?=\S)", text)]
     texts = {TEMPLATE: templates, BICEPPARAM: _PARAMETER_FILES, JSON: _JSON_FILES, FORMAT: _FORMATS}
+    built = (text for case in _cases("build.jsonl") for text in case["files"].values())
+    texts |= {PROJECT: [*_PROJECTS, *built], TESTS: _TESTS}
     return [
         bytes([kind]) + text.encode("utf-8", "replace")
         for kind, group in texts.items()

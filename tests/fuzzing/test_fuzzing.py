@@ -14,6 +14,10 @@ ONCE_FAILED = [
     b"\0${name} }\n",
     b"\0var a = 1 // ends in blanks, without a line break \t",
     b"\0var a = sys.?concat( [1],[2] )",
+    b"\4func f(n int) array => map(range(0, n), i => i * n x",
+    b"\4output o string = loadTextContent('a\\u{D800}')",
+    b"\5test t 'a\\u{D800}.bicep' = {}",
+    b"\5test t 'a\\u{0}.bicep' = {}",
 ]
 
 
