@@ -1,5 +1,7 @@
 """Projects that are past a limit of the build, or that multiply as they are built."""
 
+from tests.benchmarks.stress import used
+
 _LEVELS = 40
 _FAR = 20_000
 
@@ -41,7 +43,7 @@ def cases():
             "1 MiB",
         ),
         "doubling_spread.bicep": (
-            f"var v0 = [1]\n{spreads}@minValue(length(v{_LEVELS}))\nparam p int\n",
+            f"var v0 = [1]\n{spreads}{used(f'length(v{_LEVELS})')}",
             "too much work",
         ),
         "deep_spread.bicep": (f"output o array = {'[...' * _FAR}[]{']' * _FAR}\n", "VM013"),

@@ -62,6 +62,7 @@ NEIGHBOURS = {
 FORMATTED = "0, -1234567, 9223372036854775807, json('-0.125'), json('1e300'), 'é😀', true, [null]"
 # This also judges commas and line breaks, which formatting puts right.
 LAYOUT_CODES = {"outside-subset"}
+HINTS = {"missing-setting", "missing-processor-field", "unknown-processor"}
 
 
 class BrokenInvariantError(Exception):
@@ -156,6 +157,8 @@ def _file(content, path, *, is_extended=False):
     workspace = Workspace()
     workspace.set_text(str(path), text)
     edited = _sound(workspace.document(str(path)).diagnostics)
+    # `check` shows these hints only on request.
+    edited = [each for each in edited if each.severity != "info" or each.code not in HINTS]
     same = list(map(_compared, checked)) == list(map(_compared, edited))
     require(same, f"check and the editor differ: {_difference(checked, edited)}")
 
