@@ -170,6 +170,8 @@ def _parse(source: Source) -> dict[str, Any]:
     most = limits.CONFIG_KEY_PARTS
     if text.count(".") >= most and re.search(rf"(?:{_KEY_PART}){{{most}}}", text):
         raise InputError(f"{path} has a dotted key of more than {most} parts. Shorten it.")
+    if text.count(".") > limits.CONFIG_DOTS:
+        raise InputError(f"{path} has more than {limits.CONFIG_DOTS:,} dots. Shorten its keys.")
     try:
         return tomllib.loads(text)
     except (ValueError, RecursionError) as error:

@@ -65,3 +65,9 @@ def test_in_pyproject_only_our_table_counts():
 )
 def test_the_schema_agrees_with_the_reader(text):
     assert SCHEMA.is_valid(tomllib.loads(text)) == (places(text) == [])
+
+
+def test_a_file_of_dotted_keys_is_refused_unread():
+    text = "".join(f"k{each}{'.a' * 60} = 1\n" for each in range(1_100))
+    (found,) = check_config_file(Source(text, "bicepvm.toml"))
+    assert "more than 65,536 dots" in found.message
