@@ -21,6 +21,7 @@ from bicepvm.text import Source, advice_near, with_lf
 FORMAT_VERSION = 1
 OWN_FILE, SHARED_FILE = "bicepvm.toml", "pyproject.toml"
 # A dot, and the bare or quoted name after it.
+_KEY = r"""(?m)^(?:[\w \t.\[-]++|"[^"\n]*+"|'[^'\n]*+')++(?=[=\]])"""
 _KEY_PART = r"""\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+"""
 
 
@@ -170,8 +171,9 @@ def _parse(source: Source) -> dict[str, Any]:
     most = limits.CONFIG_KEY_PARTS
     if text.count(".") >= most and re.search(rf"(?:{_KEY_PART}){{{most}}}", text):
         raise InputError(f"{path} has a dotted key of more than {most} parts. Shorten it.")
-    if text.count(".") > limits.CONFIG_DOTS:
-        raise InputError(f"{path} has more than {limits.CONFIG_DOTS:,} dots. Shorten its keys.")
+    most = limits.CONFIG_KEY_DOTS
+    if text.count(".") > most and sum(key.count(".") for key in re.findall(_KEY, text)) > most:
+        raise InputError(f"The keys in {path} have more than {most:,} dots. Shorten them.")
     try:
         return tomllib.loads(text)
     except (ValueError, RecursionError) as error:

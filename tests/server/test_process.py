@@ -105,8 +105,9 @@ def test_it_ends_when_the_editor_goes():
 @pytest.mark.skipif(sys.platform != "linux", reason="reads memory from /proc")
 def test_memory_stays_flat(client):
     text, peaks = LONG[: LONG.index("output o200 ")], []
-    for version in range(150):
+    for version in range(360):
         put(client, version, text)
         client.wait("diagnostics", is_version(version))
         peaks.append(client.usage()[1])
-    assert peaks[-1] - peaks[60] < 4
+    # Garbage may pile up for about 120 edits before it is collected. A leak would add 30 MiB.
+    assert peaks[-1] - peaks[180] < 6
