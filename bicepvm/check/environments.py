@@ -26,7 +26,7 @@ from bicepvm.text import Source, Span
 
 def sources_for(environment: Environment, given: ParameterSources) -> ParameterSources:
     """The environment's parameter files, and then what is given, which wins."""
-    return given._replace(files=[*map(shown_path, environment.parameter_files), *given.files])
+    return given.with_earlier_files(map(shown_path, environment.parameter_files))
 
 
 def check_in_environment(
@@ -70,7 +70,7 @@ def sources_of_files(
     """The parameter file that was named, the environment's, and what is given: as `deploy` does."""
     if environment_name is not None:
         given = sources_for(files.tenant_config().environment(environment_name), given)
-    return given._replace(files=[*files.parameter_files, *given.files])
+    return given.with_earlier_files(files.parameter_files)
 
 
 def check_as_deployed(

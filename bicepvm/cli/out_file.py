@@ -47,15 +47,17 @@ def _inputs_of(options: Options) -> FileGraph:
     named = [*given.get("params", ()), given.get("file"), given.get("input")]
     if "paths" in given:
         named += given["paths"] or [os.curdir]
-    paths: list[str] = []
+    paths = [each for each in named if each]
     # The command itself reports a broken configuration.
-    for each in filter(None, named):
-        paths.append(each)
+    for folder in [each for each in paths if os.path.isdir(each)]:
         with suppress(InputError):
-            paths += walk(each, configs) if os.path.isdir(each) else []
-    for each in list(paths):
+            paths += walk(folder, configs)
+    # A set, as most files share their configuration.
+    configured: set[str] = set()
+    for each in paths:
         with suppress(InputError):
             config = configs.for_file(each)
-            paths += config.extended
-            paths += [file for env in config.environments for file in env.parameter_files]
-    return FileGraph(paths, configs, always_builds=True)
+            configured.update(config.extended)
+            for environment in config.environments:
+                configured.update(environment.parameter_files)
+    return FileGraph([*paths, *configured], configs, always_builds=True)

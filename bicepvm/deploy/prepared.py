@@ -102,7 +102,7 @@ def prepare_file(
         source = read_source(path)
     except TemplateError as error:
         return Prepared(name or default_name(path), tenant, error.diagnostics, None)
-    parameters = parameters._replace(files=[*files.parameter_files, *parameters.files])
+    parameters = parameters.with_earlier_files(files.parameter_files)
     return prepare(source, parameters, files.config, tenant, name, complete, missing)
 
 

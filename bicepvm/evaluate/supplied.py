@@ -1,7 +1,7 @@
 """Parameter values as users give them, before a template has accepted them."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from bicepvm.diagnostics.source_secrets import SourceSecrets
@@ -53,6 +53,10 @@ class ParameterSources(NamedTuple):
     texts: Mapping[str, str] | None = None
     read: Reader = read_disk
     for_others: frozenset[str] = frozenset()
+
+    def with_earlier_files(self, files: Iterable[str]) -> "ParameterSources":
+        """These sources, with `files` read first, so that every other source wins over them."""
+        return self._replace(files=[*files, *self.files])
 
     @property
     def is_empty(self) -> bool:

@@ -41,8 +41,10 @@ def folder_of(workspace: Workspace, path: str) -> str:
 
 
 def chosen_environment(workspace: Workspace, path: str) -> Environment | None:
-    """The one that the user chose. A parameter file is never taken to an environment that does not
-    list it while another does, as one tenant's values would be compared with another's.
+    """The environment in which commands run for a file: as a rule, the one that the user chose.
+
+    A parameter file that some environments list runs only in one of those, so that one tenant's
+    values never reach another. If just one lists it, that is taken whatever the user chose.
     """
     environments, own = workspace.config(path)[0].environments, identity_of(path)
     owners = [each for each in environments if own in map(identity_of, each.parameter_files)]
@@ -70,16 +72,31 @@ def deployables(workspace: Workspace, path: str) -> Iterator[Deployable]:
 def template_to_draw(workspace: Workspace, path: str) -> TemplateDocument | None:
     """The first template that deploys the file, with the values that a command would give it."""
     first = next(deployables(workspace, path), None)
-    if first is None or not is_parameter_file(path):
-        return first.template if first else None
-    chosen = chosen_environment(workspace, path) or Environment(os.path.basename(path))
-    files = tuple(dict.fromkeys([path, *chosen.parameter_files]))
-    config = workspace.config(path)[0]._replace(
-        environments=(chosen._replace(parameter_files=files),)
+    if first is None:
+        return None
+    if is_parameter_file(path):
+        return _with_values_of(path, first.template, workspace)
+    return first.template
+
+
+def _with_values_of(
+    parameter_file: str, document: TemplateDocument, workspace: Workspace
+) -> TemplateDocument:
+    """A copy of the template's document, whose only environment also has that parameter file."""
+    unnamed = Environment(os.path.basename(parameter_file))
+    chosen = chosen_environment(workspace, parameter_file) or unnamed
+    files = tuple(dict.fromkeys([parameter_file, *chosen.parameter_files]))
+    config, _ = workspace.config(parameter_file)
+    config = config._replace(environments=(chosen._replace(parameter_files=files),))
+    environments = Environments(
+        document.template,
+        config,
+        chosen.name,
+        workspace.read,
+        is_root=lambda: True,
+        cancellation=None,
     )
-    template = first.template.template
-    environments = Environments(template, config, chosen.name, workspace.read, lambda: True, None)
-    return replace(first.template, environments=environments)
+    return replace(document, environments=environments)
 
 
 def _missing(workspace: Workspace, document: TemplateDocument, files: list[str]) -> list[Symbol]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from bicepvm.analysis.rehearsal import Rehearsal
@@ -58,8 +58,13 @@ class Environments:
     ) -> None:
         self._template, self._config, self._chosen_name = template, config, chosen_name
         self._read, self._is_root, self._cancellation = read, is_root, cancellation
-        self._identity = file_identity(template.source.path)
+        # Each answer costs the parsing of a file, and several questions need it.
+        self._template_named_by = cache(_template_named_by)
         self._values: dict[str, dict[str, Value]] = {}
+
+    @cached_property
+    def _identity(self) -> str:
+        return file_identity(self._template.source.path)
 
     @cached_property
     def all(self) -> list[Environment]:
@@ -108,14 +113,14 @@ class Environments:
         return self._is_for_this_template(environment) or self._is_root()
 
     def _is_for_this_template(self, environment: Environment) -> bool:
-        return self._identity in map(_template_named_by, environment.parameter_files)
+        return self._identity in map(self._template_named_by, environment.parameter_files)
 
     def _gather(self, environment: Environment) -> tuple[dict[str, Supplied], list[Diagnostic]]:
         supplied: dict[str, Supplied] = {}
         diagnostics: list[Diagnostic] = []
         for path in environment.parameter_files:
             values, found = gather_for(self._template, ParameterSources([path], read=self._read))
-            if _template_named_by(path) in (None, self._identity):
+            if self._template_named_by(path) in (None, self._identity):
                 supplied |= values
                 diagnostics += found
             else:

@@ -47,15 +47,17 @@ def content_texts(template: TemplateDocument, pipeline: Declared, path: str) -> 
     return found
 
 
-def found_when_filled_in(templates: list[TemplateDocument], path: str) -> list[Diagnostic] | None:
-    """What the templates find in a pipeline's file. None unless one fills in placeholders there."""
-    texts = (
-        text
-        for template in templates
-        for each in declared_in(template)
-        for text in content_texts(template, each, path)
-    )
-    if not any(each.placeholders for each in texts):
-        return None
+def fills_in_placeholders(templates: list[TemplateDocument], path: str) -> bool:
+    """Whether one of the templates replaces parts of a pipeline's file before it deploys that."""
+    for template in templates:
+        for each in declared_in(template):
+            if any(text.placeholders for text in content_texts(template, each, path)):
+                return True
+    return False
+
+
+def diagnostics_in_file(templates: list[TemplateDocument], path: str) -> list[Diagnostic]:
+    """Those of the templates' diagnostics that lie in the file at `path`."""
+    wanted = identity_of(path)
     found = (each for template in templates for each in template.shown_diagnostics)
-    return [each for each in found if identity_of(each.file) == identity_of(path)]
+    return [each for each in found if identity_of(each.file) == wanted]

@@ -66,7 +66,8 @@ def extractions(document: Document, span: Span) -> Iterator[Fix]:
         e.kind == symbols.PARAMETER and not types.holds_secure(e.type) for e in used
     )
     # A default is always evaluated, so it would fail where a condition now guards it.
-    may_be_default &= not (_may_fail(node) and _is_guarded(path))
+    if _may_fail(node) and _is_guarded(path):
+        return
     if type_name and is_plain and may_be_default and _takes_parameters(document, path):
         added = file.add_declaration(f"param {name} {type_name} = \0", path[1].start)
         text = added.text.replace("\n", file.newline).replace("\0", value)
@@ -107,7 +108,7 @@ def _may_fail(node: Node) -> bool:
 
 
 def _is_guarded(path: list[Node]) -> bool:
-    """Whether the last node may be left unevaluated."""
+    """Whether the last node may be left unevaluated. A variable is evaluated only when read."""
     for each in path[:-1]:
         if isinstance(each, tree.Ternary | tree.Loop | tree.Lambda):
             return True
@@ -122,21 +123,20 @@ def _takes_parameters(document: Document, path: list[Node]) -> bool:
     """Whether the value may depend on a parameter, which it may not if it must be constant."""
     calls = [each for each in (*path, *path[-1].walk()) if isinstance(each, tree.Call)]
     is_loaded = any(each.name.text in FILE_FUNCTIONS for each in calls if each in path[:-1])
-    is_constant = declared_by(document.bindings, path[1]) in _constants(document)
+    owner = declared_by(document.bindings, path[1])
+    # Only a variable can be a constant, and finding those walks the whole file.
+    is_variable = owner is not None and owner.kind == symbols.VARIABLE
+    is_constant = is_variable and owner in _constants(document)
     return not (is_constant or is_loaded or any(e.name.text == "deployment" for e in calls))
 
 
 def _constants(document: Document) -> set[Symbol]:
     """The symbols that are exported, or go into an export, a function, a decorator or a path."""
-    bindings, needed = document.bindings, set()
+    needed = {each for each in document.bindings.symbols if each.is_exported}
     for node in document.file.walk():
         is_load = isinstance(node, tree.Call) and node.name.text in FILE_FUNCTIONS
         if is_load or isinstance(node, tree.Function | tree.Decorator):
             needed |= _symbols_from_outside(document, node)
-        elif isinstance(node, tree.Declaration):
-            symbol = declared_by(bindings, node)
-            if symbol and any(each.call.name.text == "export" for each in node.decorators):
-                needed.add(symbol)
     return set(graphs.reachable(needed, lambda each: each.uses))
 
 

@@ -16,6 +16,7 @@ from bicepvm.ide.disk_state import DiskState, identity_of
 from bicepvm.ide.document import (
     Document,
     ParameterDocument,
+    PipelineDocument,
     TemplateDocument,
     analyse_parameter_file,
     analyse_pipeline_file,
@@ -25,10 +26,10 @@ from bicepvm.ide.environments import Environments
 from bicepvm.ide.file_search import Search, repository_of, search
 from bicepvm.ide.incremental.analyser import Analyser
 from bicepvm.ide.neighbours import Neighbours, files_under
-from bicepvm.ide.pipeline_files import found_when_filled_in, is_pipeline
+from bicepvm.ide.pipeline_files import diagnostics_in_file, fills_in_placeholders, is_pipeline
 from bicepvm.model.budget import Cancellation
 from bicepvm.parameters.bicepparam import load_parameter_file
-from bicepvm.project.config import OWN_FILE, SHARED_FILE, Config, config_file_in
+from bicepvm.project.config import OWN_FILE, SHARED_FILE, Config, nearest_config_file
 from bicepvm.project.discovery import is_excluded
 from bicepvm.project.environments import Environment
 from bicepvm.project.files import is_parameter_file, is_pipeline_file, read_disk, read_source
@@ -37,7 +38,7 @@ from bicepvm.syntax.parser import is_test_file
 from bicepvm.text import Source
 
 # `check` shows these only on request. An editor has a quiet way to show them.
-_HINTS = frozenset(
+HINTS = frozenset(
     each.CODE.id for each in (missing_setting, missing_processor_field, unknown_processor)
 )
 
@@ -68,7 +69,7 @@ class Workspace:
         self._forget_configs()
 
     def _forget_configs(self) -> None:
-        self._configs = config_finder(hints=_HINTS)
+        self._configs = config_finder(hints=HINTS)
         self._neighbours = Neighbours(self._configs)
         self._config_files = DiskState()
         self._configured_folders: set[str] = set()
@@ -162,7 +163,7 @@ class Workspace:
             config = self._configs.for_file(path)
         except InputError as error:
             # The broken file may allow these, and then refusing them would be a false error.
-            broken = next(filter(None, map(config_file_in, map(str, PurePath(path).parents))), None)
+            broken = nearest_config_file(path)
             return Config(broken, allow_secret_references=True, builds=True), str(error)
         for each in config.extended:
             self._config_files.add(each)
@@ -205,12 +206,7 @@ class Workspace:
         if is_parameter_file(path):
             found = analyse_parameter_file(source, config, self._template, cancellation, self.read)
         elif is_pipeline_file(path):
-            patterns = cache(partial(self._library_patterns, path, inputs))
-            found = analyse_pipeline_file(source, config, lambda name: name in patterns())
-            # A placeholder may be all that is wrong with it.
-            if found.diagnostics:
-                filled_in = found_when_filled_in(self._users_as_inputs(path, inputs), path)
-                found.diagnostics = found.diagnostics if filled_in is None else filled_in
+            found = self._pipeline_document(source, config, inputs)
         else:
             history = self._histories.get(path)
             found = analyse_template(source, config, history, cancellation, self.read)
@@ -230,18 +226,31 @@ class Workspace:
         inputs.add(path)
         return self.read(path, size)
 
-    def _library_patterns(self, path: str, inputs: DiskState) -> set[str]:
-        """The names of the grok patterns in the templates that use a pipeline's file."""
-        declared = (e for root in self._users_as_inputs(path, inputs) for e in declared_in(root))
-        return {each.name for each in declared if each.type is GROK_PATTERNS}
+    def _pipeline_document(
+        self, source: Source, config: Config, inputs: DiskState
+    ) -> PipelineDocument:
+        """A pipeline file's analysis. The templates that load it are analysed only if needed, and
+        their files are then added to `inputs`.
+        """
 
-    def _users_as_inputs(self, path: str, inputs: DiskState) -> list[TemplateDocument]:
-        """The templates that use a pipeline's file, on which its analysis depends from now on."""
-        roots = self.root_templates(path)
-        for root in roots:
-            for each in (root.path, *root.inputs):
-                inputs.add(each)
-        return roots
+        @cache
+        def templates() -> list[TemplateDocument]:
+            roots = self.root_templates(source.path)
+            for root in roots:
+                for each in (root.path, *root.inputs):
+                    inputs.add(each)
+            return roots
+
+        @cache
+        def grok_patterns() -> set[str]:
+            declared = (each for root in templates() for each in declared_in(root))
+            return {each.name for each in declared if each.type is GROK_PATTERNS}
+
+        found = analyse_pipeline_file(source, config, lambda name: name in grok_patterns())
+        # A placeholder may be all that is wrong with it.
+        if found.diagnostics and fills_in_placeholders(templates(), source.path):
+            found.diagnostics = diagnostics_in_file(templates(), source.path)
+        return found
 
     def _graph_around(self, path: str) -> FileGraph:
         config_path = self.config(path)[0].path

@@ -78,7 +78,7 @@ def evaluate_with_sources(text: str, template: PathLike | None, sources: Paramet
     if template is not None:
         files = TemplateFiles(os.fspath(template), config_finder())
         source, config = read_source(files.template_path), files.config
-        sources = sources._replace(files=[*files.parameter_files, *sources.files])
+        sources = sources.with_earlier_files(files.parameter_files)
     with faults_as_diagnostics("<expression>"):
         value = evaluate_lone_expression(text, source, sources, config)
         return without_yaml_secrets(to_plain(value))

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Mapping
+from pathlib import PurePath
 from typing import Any, NamedTuple
 
 from bicepvm import limits
@@ -20,8 +21,9 @@ from bicepvm.text import Source, advice_near, with_lf
 
 FORMAT_VERSION = 1
 OWN_FILE, SHARED_FILE = "bicepvm.toml", "pyproject.toml"
-# A dot, and the bare or quoted name after it.
+# The key that starts a line, or the one in a table's head.
 _KEY = r"""(?m)^(?:[\w \t.\[-]++|"[^"\n]*+"|'[^'\n]*+')++(?=[=\]])"""
+# A dot, and the bare or quoted name after it.
 _KEY_PART = r"""\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+"""
 
 
@@ -105,6 +107,14 @@ def config_file_in(folder: str) -> str | None:
     if os.path.isfile(own):
         return own
     return shared if os.path.isfile(shared) and _mentions_us(shared) else None
+
+
+def nearest_config_file(path: str) -> str | None:
+    """The nearest file above `path` that may have a configuration, even if it is broken."""
+    for folder in PurePath(path).parents:
+        if found := config_file_in(str(folder)):
+            return found
+    return None
 
 
 def read_config(source: Source) -> Config | None:

@@ -45,6 +45,7 @@ class TooDeepError(Exception):
         self.finding = finding
 
 
+# Few lines have more characters than this.
 _USUAL_LINE = 256
 
 

@@ -24,15 +24,19 @@ class ClosedFiles:
 
     def note(self, paths: Iterable[str]) -> None:
         self._changed.update(dict.fromkeys(paths))
+        self._restart_pause()
+
+    def note_closed(self, path: str) -> None:
+        """Have this file itself checked, as it is saved."""
+        self._just_closed.append(path)
+        self._restart_pause()
+
+    def _restart_pause(self) -> None:
         if self._timer is not None:
             self._timer.cancel()
         self._timer = Timer(_PAUSE_SECONDS, self._when_due)
         self._timer.daemon = True
         self._timer.start()
-
-    def note_closed(self, path: str) -> None:
-        self._just_closed.append(path)
-        self.note([])
 
     def take(self, files: Files, with_findings: list[str]) -> list[str]:
         """The closed files to check now. Those `with_findings` may be mended, or gone."""

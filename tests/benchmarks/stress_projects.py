@@ -1,13 +1,12 @@
 """Projects that are past a limit of the build, or that multiply as they are built."""
 
-from tests.benchmarks.stress import used
+from tests.benchmarks.stress import FAR, used
 
 _LEVELS = 40
-_FAR = 20_000
 
 
-def _module(symbol, path, params=""):
-    return f"module {symbol} '{path}.bicep' = {{ name: '{symbol}'{params} }}\n"
+def _module(symbol, path):
+    return f"module {symbol} '{path}.bicep' = {{ name: '{symbol}' }}\n"
 
 
 def write_parts(folder):
@@ -34,7 +33,7 @@ def cases():
     calls = "".join(f"func f{i + 1}(s string) string => f{i}(f{i}(s))\n" for i in range(_LEVELS))
     spreads = "".join(f"var v{i + 1} = [...v{i}, ...v{i}]\n" for i in range(_LEVELS))
     found = {
-        "deep_modules.bicep": (_module("m", f"deep{_LEVELS}"), "32"),
+        "deep_modules.bicep": (_module("m", f"deep{_LEVELS}"), "32 deep"),
         "doubling_modules.bicep": (_module("m", "twice30"), "50,000"),
         "own_module.bicep": (_module("m", "own_module"), "own_module.bicep → "),
         "doubling_calls.bicep": (
@@ -46,12 +45,12 @@ def cases():
             f"var v0 = [1]\n{spreads}{used(f'length(v{_LEVELS})')}",
             "too much work",
         ),
-        "deep_spread.bicep": (f"output o array = {'[...' * _FAR}[]{']' * _FAR}\n", "VM013"),
+        "deep_spread.bicep": (f"output o array = {'[...' * FAR}[]{']' * FAR}\n", "VM013"),
         "large_load.bicep": ("output o string = loadTextContent('large.txt')\n", "1 MiB"),
-        "alias_load.bicep": ("output o object = loadYamlContent('aliases.yml')\n", "error"),
+        "alias_load.bicep": ("output o object = loadYamlContent('aliases.yml')\n", "BCP186"),
         "deep_bases.bicepparam": (
             f"using 'main.bicep'\nextends 'base{_LEVELS}.bicepparam'\n",
-            "32",
+            "32 deep",
         ),
     }
     for name, (content, refusal) in found.items():

@@ -9,7 +9,7 @@ from unittest import mock
 
 import bicepvm
 from bicepvm.diagnostics.diagnostic import origin_of
-from bicepvm.ide.workspace import Workspace
+from bicepvm.ide.workspace import HINTS, Workspace
 from bicepvm.project import files
 from bicepvm.syntax.formatter import format_text
 from bicepvm.text import NotTextError, Source, decode
@@ -62,7 +62,6 @@ NEIGHBOURS = {
 FORMATTED = "0, -1234567, 9223372036854775807, json('-0.125'), json('1e300'), 'é😀', true, [null]"
 # This also judges commas and line breaks, which formatting puts right.
 LAYOUT_CODES = {"outside-subset"}
-HINTS = {"missing-setting", "missing-processor-field", "unknown-processor"}
 
 
 class BrokenInvariantError(Exception):
@@ -159,7 +158,7 @@ def _file(content, path, *, is_extended=False):
     edited = _sound(workspace.document(str(path)).diagnostics)
     # `check` shows these hints only on request.
     edited = [each for each in edited if each.severity != "info" or each.code not in HINTS]
-    same = list(map(_compared, checked)) == list(map(_compared, edited))
+    same = _compared(checked, is_extended) == _compared(edited, is_extended)
     require(same, f"check and the editor differ: {_difference(checked, edited)}")
 
     is_parameter_file = path.suffix == ".bicepparam"
@@ -175,11 +174,12 @@ def _file(content, path, *, is_extended=False):
         require(not changed, f"formatting changes the codes: {sorted(changed)}")
 
 
-def _compared(diagnostic):
+def _compared(diagnostics, is_extended):
     # The editor lists a project's further keywords only in a file that has one of them.
-    return (
-        (diagnostic.code, diagnostic.range) if diagnostic.code == "BCP007" else diagnostic.to_json()
-    )
+    return [
+        (each.code, each.range) if is_extended and each.code == "BCP007" else each.to_json()
+        for each in diagnostics
+    ]
 
 
 def _difference(first, second):

@@ -109,5 +109,5 @@ def test_memory_stays_flat(client):
         put(client, version, text)
         client.wait("diagnostics", is_version(version))
         peaks.append(client.usage()[1])
-    # Garbage may pile up for about 120 edits before it is collected. A leak would add 30 MiB.
-    assert peaks[-1] - peaks[180] < 6
+    # Garbage may pile up for about 120 edits before it is collected.
+    assert peaks[-1] - peaks[180] < 4

@@ -3,7 +3,7 @@
 import argparse
 import re
 from functools import cached_property
-from typing import Any, NoReturn
+from typing import NoReturn
 
 from bicepvm.cli import exit_codes
 
@@ -62,9 +62,11 @@ class Parser(argparse.ArgumentParser):
         )
 
     def add_command(self, name: str, summary: str) -> "Parser":
-        """A command's actions are listed in its help. Those of `bicepvm` itself go by task."""
-        listed: dict[str, Any] = {} if self.prog == "bicepvm" else {"help": summary}
-        return self.commands.add_parser(name, description=summary, allow_abbrev=False, **listed)
+        """Add a command to `bicepvm`, or an action to a command such as `sandbox`."""
+        if self.prog == "bicepvm":
+            # Without `help`, argparse leaves it out of its list. Ours groups the commands by task.
+            return self.commands.add_parser(name, description=summary, allow_abbrev=False)
+        return self.commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
 
     def add_flag(self, option: str, summary: str) -> None:
         self.add_argument(option, action="store_true", help=summary)

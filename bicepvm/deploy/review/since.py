@@ -16,8 +16,7 @@ def earlier_version(
     """Evaluate the template and its parameter files as they were, for the same tenant."""
     if now.rehearsal is None or not revision.has(files.template_path):
         return Earlier(revision.ref, [])
-    sources = given._replace(
-        files=[*files.parameter_files, *given.files],
+    sources = given.with_earlier_files(files.parameter_files)._replace(
         read=revision.read,
         # The command line is today's, and may give values to parameters that are new.
         for_others=frozenset(now.rehearsal.parameters.supplied),

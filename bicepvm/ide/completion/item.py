@@ -6,7 +6,7 @@ from typing import Final, NamedTuple
 from bicepvm.diagnostics.finding import Edit
 from bicepvm.text import Span, line_ending
 
-# Lower ranks sort first.
+# Lower ranks sort first. Editors sort by text, so a rank has one digit.
 BEST: Final = 0
 FITTING: Final = 1
 DECLARED: Final = 2
